@@ -1,0 +1,290 @@
+/* surefft: Fourier transforms of any size on NVIDIA GPUs and on CPUs.
+ *
+ *     surefft_problem problem = surefft_describe(SUREFFT_REAL, SUREFFT_F32, 3, shape, flags);
+ *     surefft_plan_create(&problem, &plan);
+ *     surefft_allocate(plan, SUREFFT_SIGNAL, &data);
+ *     surefft_forward(plan, &data, &data, NULL);
+ *     surefft_plan_destroy(plan);
+ *
+ * Every function may be called from any thread. A function that fails returns a status other than
+ * SUREFFT_OK, and surefft_last_error() says why. The library never prints, exits or aborts. */
+#ifndef SUREFFT_H
+#define SUREFFT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define SUREFFT_VERSION_MAJOR 0
+#define SUREFFT_VERSION_MINOR 1
+#define SUREFFT_VERSION_PATCH 0
+
+#define SUREFFT_MAX_RANK 8
+
+/* Bytes that hold any problem's token, with its terminator. */
+#define SUREFFT_TOKEN_BYTES 1024
+
+#if defined(__GNUC__)
+#define SUREFFT_API __attribute__((visibility("default")))
+#define SUREFFT_CHECKED __attribute__((visibility("default"), warn_unused_result))
+#else
+#define SUREFFT_API
+#define SUREFFT_CHECKED
+#endif
+
+/* Every struct starts with its own size, so that later releases can add fields. Start each one,
+ * also those that a function fills, as `surefft_buffer data = SUREFFT_INIT(surefft_buffer);`.
+ * That zeroes the other fields, and zero always means the usual thing. */
+#ifdef __cplusplus
+template <class Struct>
+inline Struct surefft_initial() {
+    Struct value = Struct();
+    value.size = sizeof value;
+    return value;
+}
+#define SUREFFT_INIT(type) surefft_initial<type>()
+extern "C" {
+#else
+#define SUREFFT_INIT(type)                                                                         \
+    { .size = sizeof(type) }
+#endif
+
+/* ---- Errors ---- */
+
+/* Numbers are never reused; later releases may add more. */
+typedef enum surefft_status {
+    SUREFFT_OK = 0,
+    SUREFFT_ERROR_ARGUMENT = 1,        /* an argument or a field makes no sense */
+    SUREFFT_ERROR_TOO_LARGE = 2,       /* an array would span more than 2^56 bytes */
+    SUREFFT_ERROR_BUFFER_SIZE = 3,     /* a buffer is too small for its layout */
+    SUREFFT_ERROR_OVERLAP = 4,         /* an output overlaps itself, or buffers overlap wrongly */
+    SUREFFT_ERROR_POINTER = 5,         /* a pointer is null, misaligned or out of reach */
+    SUREFFT_ERROR_MEMORY = 6,          /* the host or the device has too little memory */
+    SUREFFT_ERROR_WORKSPACE_LIMIT = 7, /* no plan fits in workspace_limit */
+    SUREFFT_ERROR_NO_DEVICE = 8,       /* the GPU, its driver or NVRTC is missing or unusable */
+    SUREFFT_ERROR_DEVICE = 9           /* the driver or NVRTC reported a failure */
+} surefft_status;
+
+/* The cause and remedy of this thread's latest failure, in UTF-8; valid until its next one. */
+SUREFFT_API const char *surefft_last_error(void);
+
+/* The name of the constant, such as "SUREFFT_ERROR_OVERLAP". */
+SUREFFT_API const char *surefft_status_name(surefft_status status);
+
+/* The version of the library in use, such as "0.1.0". */
+SUREFFT_API const char *surefft_version(void);
+
+/* ---- Problems ---- */
+
+typedef enum surefft_kind {
+    SUREFFT_COMPLEX = 0, /* complex signal and spectrum, each (real, imaginary) interleaved */
+    SUREFFT_REAL = 1     /* real signal; the spectrum keeps n/2 + 1 bins of the last listed axis */
+} surefft_kind;
+
+typedef enum surefft_precision {
+    SUREFFT_F32 = 0,
+    SUREFFT_F64 = 1
+} surefft_precision;
+
+/* The first three are NumPy's. N is the number of points in one transform. */
+typedef enum surefft_norm {
+    SUREFFT_NORM_BACKWARD = 0, /* the inverse is divided by N */
+    SUREFFT_NORM_ORTHO = 1,    /* both directions are divided by the square root of N */
+    SUREFFT_NORM_FORWARD = 2,  /* the forward transform is divided by N */
+    SUREFFT_NORM_NONE = 3      /* neither is scaled, as in cuFFT and FFTW */
+} surefft_norm;
+
+/* Bits of surefft_problem.flags. */
+enum {
+    SUREFFT_IN_PLACE = 1 << 0,         /* signal and spectrum share their element zero */
+    SUREFFT_FORWARD_ONLY = 1 << 1,     /* prepare nothing for the inverse */
+    SUREFFT_INVERSE_ONLY = 1 << 2,     /* prepare nothing for the forward transform */
+    SUREFFT_OVERWRITE_INPUT = 1 << 3,  /* out of place, a run may destroy its input */
+    SUREFFT_SIGNAL_STRIDED = 1 << 4,   /* use signal_strides even if all of them are zero */
+    SUREFFT_SPECTRUM_STRIDED = 1 << 5, /* likewise spectrum_strides */
+    SUREFFT_CALLER_SCRATCH = 1 << 6,   /* allocate no scratch: every run is given some */
+    SUREFFT_DRY_RUN = 1 << 7           /* only decide: the plan can be inspected, but not run */
+};
+
+/* What to transform, and where. The axes that are not transformed form the batch. */
+typedef struct surefft_problem {
+    size_t size;
+    surefft_kind kind;
+    surefft_precision precision;
+    surefft_norm norm;
+    uint32_t flags;
+    int32_t rank;                    /* of the whole array, batch axes included */
+    int32_t axis_count;              /* 0: transform every axis */
+    int32_t axes[SUREFFT_MAX_RANK];  /* negative numbers count from the end */
+    int64_t shape[SUREFFT_MAX_RANK]; /* of the signal */
+    /* In elements of that side: real numbers for a real signal, else complex ones. All zero means
+     * packed row-major, except that a real signal in place has n padded to 2 (n/2 + 1). */
+    int64_t signal_strides[SUREFFT_MAX_RANK];
+    int64_t spectrum_strides[SUREFFT_MAX_RANK];
+    /* "auto" or NULL (the first GPU, else the CPU), "cpu", "cuda" or "cuda:N". A dry run also
+     * takes an architecture, such as "sm_80", and takes a GPU that is missing for an sm_90. */
+    const char *device;
+    size_t workspace_limit; /* the most bytes of tables plus scratch; 0: no limit */
+    int64_t threads;        /* on the CPU; 0: OMP_NUM_THREADS, else the cores available */
+} surefft_problem;
+
+/* A packed problem over every axis, on the best device. Set more fields in the result at will. */
+static inline surefft_problem surefft_describe(surefft_kind kind, surefft_precision precision,
+                                               int rank, const int64_t *shape, uint32_t flags) {
+    surefft_problem problem = SUREFFT_INIT(surefft_problem);
+    problem.kind = kind;
+    problem.precision = precision;
+    problem.rank = rank;
+    problem.flags = flags;
+    for (int axis = 0; shape && axis < rank && axis < SUREFFT_MAX_RANK; axis++) {
+        problem.shape[axis] = shape[axis];
+    }
+    return problem;
+}
+
+/* A token names a problem, all but its device, in one word: "r2c:f32:8x64x64:axes=1,2:inplace".
+ * Parsing keeps the problem's device and replaces the rest. */
+SUREFFT_CHECKED surefft_status surefft_token_format(const surefft_problem *problem, char *token,
+                                                    size_t bytes);
+SUREFFT_CHECKED surefft_status surefft_token_parse(const char *token, surefft_problem *problem);
+
+/* ---- Plans ---- */
+
+/* Immutable: any number of threads and streams may run one plan at once. */
+typedef struct surefft_plan surefft_plan;
+
+typedef enum surefft_side {
+    SUREFFT_SIGNAL = 0,
+    SUREFFT_SPECTRUM = 1
+} surefft_side;
+
+typedef struct surefft_plan_info {
+    size_t size;
+    size_t table_bytes;   /* owned by the plan */
+    size_t scratch_bytes; /* what a run needs; owned by the plan unless SUREFFT_CALLER_SCRATCH */
+    char device[64];      /* "cpu", "cuda:0", or the architecture of a dry run */
+} surefft_plan_info;
+
+/* One side of a plan, with the defaults filled in. */
+typedef struct surefft_layout {
+    size_t size;
+    size_t bytes;         /* the smallest buffer; in place, the smallest that holds both sides */
+    size_t offset;        /* where element zero lies in that buffer, in bytes */
+    int32_t element_bytes;
+    int32_t rank;
+    int64_t shape[SUREFFT_MAX_RANK];
+    int64_t strides[SUREFFT_MAX_RANK]; /* in elements */
+} surefft_layout;
+
+/* Touches none of the caller's data. On failure *plan is NULL. */
+SUREFFT_CHECKED surefft_status surefft_plan_create(const surefft_problem *problem,
+                                                   surefft_plan **plan);
+
+/* Queued runs and captured graphs stay valid. NULL is allowed. */
+SUREFFT_API void surefft_plan_destroy(surefft_plan *plan);
+
+SUREFFT_CHECKED surefft_status surefft_plan_get_info(const surefft_plan *plan,
+                                                     surefft_plan_info *info);
+SUREFFT_CHECKED surefft_status surefft_plan_get_layout(const surefft_plan *plan, surefft_side side,
+                                                       surefft_layout *layout);
+
+/* What the plan runs, for people to read: the wording may change. It lives as long as the plan. */
+SUREFFT_API const char *surefft_plan_text(const surefft_plan *plan);
+
+/* The workspace that a plan would need. Needs no device, and allocates nothing on one. */
+SUREFFT_CHECKED surefft_status surefft_workspace(const surefft_problem *problem,
+                                                 surefft_plan_info *info);
+
+/* ---- Buffers ---- */
+
+typedef enum surefft_memory {
+    SUREFFT_MEMORY_DEFAULT = 0, /* wherever the plan runs */
+    SUREFFT_MEMORY_HOST = 1,
+    SUREFFT_MEMORY_CUDA = 2
+} surefft_memory;
+
+typedef struct surefft_buffer {
+    size_t size;
+    void *data;    /* the lowest address, aligned to a float or a double */
+    size_t bytes;  /* how many belong to the buffer from there on */
+    size_t offset; /* bytes from data to element zero, which negative strides need */
+    surefft_memory memory;
+    uint32_t reserved; /* zero */
+} surefft_buffer;
+
+/* A buffer over the caller's own memory: a device pointer for a GPU plan, else a host pointer. */
+static inline surefft_buffer surefft_wrap(void *data, size_t bytes) {
+    surefft_buffer buffer = SUREFFT_INIT(surefft_buffer);
+    buffer.data = data;
+    buffer.bytes = bytes;
+    return buffer;
+}
+
+/* Allocate on the plan's device, by one side's layout or by size. The contents are arbitrary. In
+ * place, one buffer of either side serves both. A buffer may outlive its plan. */
+SUREFFT_CHECKED surefft_status surefft_allocate(const surefft_plan *plan, surefft_side side,
+                                                surefft_buffer *buffer);
+SUREFFT_CHECKED surefft_status surefft_allocate_bytes(const surefft_plan *plan, size_t bytes,
+                                                      surefft_buffer *buffer);
+
+/* Frees what either of those gave, once queued runs are over, and empties the struct. */
+SUREFFT_API void surefft_free(surefft_buffer *buffer);
+
+/* Copy between a packed row-major host array, never padded, and a buffer in one side's layout.
+ * Gaps in the buffer stay as they are. All copies wait for earlier runs, and block until done. */
+SUREFFT_CHECKED surefft_status surefft_copy_in(const surefft_plan *plan, surefft_side side,
+                                               const surefft_buffer *buffer, const void *packed,
+                                               size_t packed_bytes);
+SUREFFT_CHECKED surefft_status surefft_copy_out(const surefft_plan *plan, surefft_side side,
+                                                const surefft_buffer *buffer, void *packed,
+                                                size_t packed_bytes);
+
+/* Copies from->bytes bytes as they are. Either buffer may be on the host or the plan's device. */
+SUREFFT_CHECKED surefft_status surefft_copy_bytes(const surefft_plan *plan,
+                                                  const surefft_buffer *to,
+                                                  const surefft_buffer *from);
+
+/* ---- Runs ---- */
+
+typedef struct surefft_run_options {
+    size_t size;
+    void *stream;                  /* a cudaStream_t or CUstream; NULL: the default stream */
+    const surefft_buffer *scratch; /* at least scratch_bytes; NULL: use the plan's */
+} surefft_run_options;
+
+/* A CPU run returns when it is done; a GPU run returns when it is queued. In place, pass the same
+ * buffer twice. `options` may be NULL. A run that is refused writes nothing. */
+SUREFFT_CHECKED surefft_status surefft_forward(const surefft_plan *plan,
+                                               const surefft_buffer *signal,
+                                               const surefft_buffer *spectrum,
+                                               const surefft_run_options *options);
+SUREFFT_CHECKED surefft_status surefft_inverse(const surefft_plan *plan,
+                                               const surefft_buffer *spectrum,
+                                               const surefft_buffer *signal,
+                                               const surefft_run_options *options);
+
+/* Blocks until the work queued on the plan's device, on any stream, is done. */
+SUREFFT_CHECKED surefft_status surefft_wait(const surefft_plan *plan);
+
+/* ---- Devices ---- */
+
+typedef struct surefft_device_info {
+    size_t size;
+    size_t memory_bytes;
+    int64_t processors; /* multiprocessors of a GPU; the default threads of the CPU */
+    char device[64];    /* "cpu" or "cuda:N" */
+    char model[256];
+    char architecture[32]; /* such as "sm_90" or "avx2" */
+} surefft_device_info;
+
+/* The number of GPUs that the driver shows; 0 without a driver. */
+SUREFFT_API int surefft_gpu_count(void);
+
+/* Describes a device named as in surefft_problem, or says what it lacks. */
+SUREFFT_CHECKED surefft_status surefft_device_get_info(const char *device,
+                                                       surefft_device_info *info);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,75 @@
+/* The number theory of lengths. */
+#include "base/integers.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+int64_t sf_gcd(int64_t a, int64_t b) {
+    while (b != 0) {
+        const int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+int sf_smallest_factor(int n) {
+    for (int factor = 2; factor <= n / factor; factor++) {
+        if (n % factor == 0) {
+            return factor;
+        }
+    }
+    return n;
+}
+
+int64_t sf_rough_part(int64_t n, int largest) {
+    for (int factor = 2; factor <= largest && n > 1; factor += factor == 2 ? 1 : 2) {
+        while (n % factor == 0) {
+            n /= factor;
+        }
+    }
+    return n;
+}
+
+static int64_t power_modulo(int64_t base, int exponent, int modulus) {
+    int64_t result = 1;
+    for (; exponent > 0; exponent /= 2) {
+        if (exponent % 2) {
+            result = result * base % modulus;
+        }
+        base = base * base % modulus;
+    }
+    return result;
+}
+
+/* The order of g divides prime - 1; it is all of it unless it divides (prime - 1) / factor. */
+static bool generates(int g, int prime) {
+    for (int rest = prime - 1; rest > 1;) {
+        const int factor = sf_smallest_factor(rest);
+        if (power_modulo(g, (prime - 1) / factor, prime) == 1) {
+            return false;
+        }
+        rest /= factor;
+    }
+    return true;
+}
+
+int sf_primitive_root(int prime) {
+    int g = 1;
+    while (!generates(g, prime)) {
+        g++;
+    }
+    return g;
+}
+
+bool sf_read_integer(const char **cursor, int64_t *value) {
+    const char *digits = *cursor + (**cursor == '-');
+    if (*digits < '0' || *digits > '9') {
+        return false;
+    }
+    char *end;
+    errno = 0;
+    *value = strtoll(*cursor, &end, 10);
+    *cursor = end;
+    return errno == 0;
+}

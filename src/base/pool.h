@@ -1,0 +1,22 @@
+/* One small pool of threads for the whole process. It survives fork, and carries on with fewer
+ * threads when the system refuses to start more. */
+#ifndef SF_POOL_H
+#define SF_POOL_H
+
+#include <stdint.h>
+
+enum {
+    SF_MAX_THREADS = 1024
+};
+
+/* `worker` is below the number of threads asked for, and no two threads share one at a time. */
+typedef void sf_task(void *context, int64_t index, int worker);
+
+/* Runs task(context, index, worker) for every index below `count`, on at most `threads` threads,
+ * of which the caller is one. Any number of callers may be in here at once. */
+void sf_parallel_for(int64_t count, int threads, sf_task *task, void *context);
+
+/* The cores that this process may run on. */
+int sf_core_count(void);
+
+#endif

@@ -1,0 +1,98 @@
+/* Reads a GPU's limits from the driver, and enters and leaves its context. */
+#include "cuda/device.h"
+
+#include "base/integers.h"
+#include "base/status.h"
+#include "cuda/compiler.h"
+
+#include <stdio.h>
+
+surefft_status sf_cuda_target(int ordinal, sf_target *target) {
+    SF_TRY(sf_driver_load());
+    if (ordinal >= sf_driver.device_count) {
+        return SF_FAIL(SUREFFT_ERROR_NO_DEVICE,
+                       "there is no cuda:%d, as the last GPU that the driver shows is cuda:%d; "
+                       "choose another, or check CUDA_VISIBLE_DEVICES",
+                       ordinal, sf_driver.device_count - 1);
+    }
+    *target = (sf_target){.gpu = true};
+    int major = 0;
+    int minor = 0;
+    const struct {
+        int attribute;
+        int *value;
+    } limits[] = {
+        {CU_DEVICE_MAJOR, &major},
+        {CU_DEVICE_MINOR, &minor},
+        {CU_DEVICE_SHARED_BYTES, &target->shared_bytes},
+        {CU_DEVICE_BLOCK_SHARED_BYTES, &target->block_shared_bytes},
+        {CU_DEVICE_RESERVED_SHARED_BYTES, &target->reserved_shared_bytes},
+        {CU_DEVICE_REGISTERS, &target->registers},
+        {CU_DEVICE_RESIDENT_THREADS, &target->resident_threads},
+        {CU_DEVICE_RESIDENT_BLOCKS, &target->resident_blocks},
+        {CU_DEVICE_F64_SLOWDOWN, &target->f64_slowdown},
+    };
+    for (int i = 0; i < SF_COUNT(limits); i++) {
+        SF_TRY(SF_CUDA(cuDeviceGetAttribute, limits[i].value, limits[i].attribute, ordinal));
+    }
+    target->architecture = 10 * major + minor;
+    sf_compiler_identity identity;
+    return sf_compiler_identify(target->architecture, false, &identity);
+}
+
+surefft_status sf_cuda_describe(int ordinal, surefft_device_info *info) {
+    sf_target target;
+    int processors = 0;
+    SF_TRY(sf_cuda_target(ordinal, &target));
+    SF_TRY(SF_CUDA(cuDeviceGetName, info->model, sizeof info->model, ordinal));
+    SF_TRY(SF_CUDA(cuDeviceTotalMem, &info->memory_bytes, ordinal));
+    SF_TRY(SF_CUDA(cuDeviceGetAttribute, &processors, CU_DEVICE_PROCESSORS, ordinal));
+    info->processors = processors;
+    snprintf(info->architecture, sizeof info->architecture, "sm_%d", target.architecture);
+    return SUREFFT_OK;
+}
+
+surefft_status sf_context_choose(int ordinal, sf_context *context) {
+    *context = (sf_context){.ordinal = ordinal};
+    int current_ordinal = -1;
+    SF_TRY(SF_CUDA(cuCtxGetCurrent, &context->handle));
+    if (context->handle && sf_driver.cuCtxGetDevice(&current_ordinal) == 0 &&
+        current_ordinal == ordinal && sf_driver.cuCtxGetId(context->handle, &context->id) == 0) {
+        return SUREFFT_OK;
+    }
+    /* Never released: that could destroy the context, with the caller's buffers in it. */
+    SF_TRY(SF_CUDA(cuDevicePrimaryCtxRetain, &context->handle, ordinal));
+    return SF_CUDA(cuCtxGetId, context->handle, &context->id);
+}
+
+bool sf_context_is_alive(const sf_context *context) {
+    cu_id id = 0;
+    return sf_driver.cuCtxGetId(context->handle, &id) == 0 && id == context->id;
+}
+
+surefft_status sf_context_enter(const sf_context *context, sf_visit *visit) {
+    SF_TRY(sf_driver_load());
+    if (!sf_context_is_alive(context)) {
+        return SF_FAIL(SUREFFT_ERROR_DEVICE,
+                       "the plan's context on cuda:%d has been reset or destroyed; destroy the "
+                       "plan and make a new one",
+                       context->ordinal);
+    }
+    cu_context current = NULL;
+    SF_TRY(SF_CUDA(cuCtxGetCurrent, &current));
+    *visit = (sf_visit){current != context->handle, CU_CAPTURE_MODE_RELAXED};
+    SF_TRY(SF_CUDA(cuThreadExchangeStreamCaptureMode, &visit->capture_mode));
+    const surefft_status status = visit->pushed ? SF_CUDA(cuCtxPushCurrent, context->handle) : SUREFFT_OK;
+    if (status != SUREFFT_OK) {
+        sf_driver.cuThreadExchangeStreamCaptureMode(&visit->capture_mode);
+    }
+    return status;
+}
+
+void sf_context_leave(sf_visit *visit) {
+    cu_context popped;
+    if (visit->pushed) {
+        sf_driver.cuCtxPopCurrent(&popped);
+    }
+    sf_driver.cuThreadExchangeStreamCaptureMode(&visit->capture_mode);
+}

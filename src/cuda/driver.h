@@ -1,0 +1,144 @@
+/* The CUDA driver, loaded when a GPU is first asked for. The declarations are ours, so that the
+ * library builds without a toolkit. */
+#ifndef SF_DRIVER_H
+#define SF_DRIVER_H
+
+#include "surefft.h"
+
+#include <stdbool.h>
+
+typedef int cu_result;
+typedef struct cu_context_ *cu_context;
+typedef struct cu_module_ *cu_module;
+typedef struct cu_function_ *cu_function;
+typedef struct cu_stream_ *cu_stream;
+typedef struct cu_event_ *cu_event;
+typedef struct cu_graph_ *cu_graph;
+typedef struct cu_user_object_ *cu_user_object;
+typedef unsigned long long cu_id;
+
+enum {
+    CU_OUT_OF_MEMORY = 2,
+    CU_NO_DEVICE = 100,
+
+    CU_MEMORY_HOST = 1,
+    CU_MEMORY_DEVICE = 2,
+    CU_MEMORY_UNIFIED = 4,
+
+    CU_STREAM_NON_BLOCKING = 1,
+    CU_STREAM_PER_THREAD = 2,
+    CU_EVENT_WITHOUT_TIMING = 2,
+    CU_CAPTURE_NONE = 0,
+    CU_CAPTURE_ACTIVE = 1,
+    CU_CAPTURE_MODE_RELAXED = 2,
+    CU_USER_OBJECT_WITHOUT_SYNC = 1,
+    CU_GRAPH_TAKES_REFERENCE = 1,
+    CU_FUNCTION_REGISTERS = 4,
+    CU_FUNCTION_LOCAL_BYTES = 3,
+    CU_FUNCTION_DYNAMIC_SHARED_BYTES = 8,
+
+    CU_POINTER_CONTEXT = 1,
+    CU_POINTER_MEMORY_TYPE = 2,
+    CU_POINTER_DEVICE_ADDRESS = 3,
+    CU_POINTER_IS_MANAGED = 8,
+    CU_POINTER_DEVICE = 9,
+    CU_POINTER_RANGE_START = 11,
+    CU_POINTER_RANGE_BYTES = 12,
+
+    CU_DEVICE_PROCESSORS = 16,
+    CU_DEVICE_RESIDENT_THREADS = 39,
+    CU_DEVICE_MAJOR = 75,
+    CU_DEVICE_MINOR = 76,
+    CU_DEVICE_SHARED_BYTES = 81,
+    CU_DEVICE_REGISTERS = 82,
+    CU_DEVICE_F64_SLOWDOWN = 87,
+    CU_DEVICE_BLOCK_SHARED_BYTES = 97,
+    CU_DEVICE_RESIDENT_BLOCKS = 106,
+    CU_DEVICE_RESERVED_SHARED_BYTES = 111
+};
+
+/* One side of CUDA_MEMCPY2D. */
+typedef struct {
+    size_t x_bytes, y;
+    int memory_type;
+    const void *host;
+    const void *device;
+    void *array;
+    size_t pitch;
+} cu_rows;
+
+typedef struct {
+    cu_rows from, to;
+    size_t width_bytes, height;
+} cu_row_copy;
+
+/* X(name, suffix of the symbol, parameters). Device addresses are 64-bit, like our pointers. */
+#define SF_DRIVER_FUNCTIONS(X)                                                                     \
+    X(cuInit, , (unsigned))                                                                        \
+    X(cuGetErrorString, , (cu_result, const char **))                                              \
+    X(cuDriverGetVersion, , (int *))                                                               \
+    X(cuDeviceGetCount, , (int *))                                                                 \
+    X(cuDeviceGetAttribute, , (int *, int, int))                                                   \
+    X(cuDeviceGetName, , (char *, int, int))                                                       \
+    X(cuDeviceTotalMem, _v2, (size_t *, int))                                                      \
+    X(cuDevicePrimaryCtxRetain, , (cu_context *, int))                                             \
+    X(cuCtxGetCurrent, , (cu_context *))                                                           \
+    X(cuCtxGetDevice, , (int *))                                                                   \
+    X(cuCtxGetId, , (cu_context, cu_id *))                                                         \
+    X(cuCtxPushCurrent, _v2, (cu_context))                                                         \
+    X(cuCtxPopCurrent, _v2, (cu_context *))                                                        \
+    X(cuCtxSynchronize, , (void))                                                                  \
+    X(cuMemAlloc, _v2, (char **, size_t))                                                          \
+    X(cuMemFree, _v2, (char *))                                                                    \
+    X(cuMemGetInfo, _v2, (size_t *, size_t *))                                                     \
+    X(cuMemcpyAsync, , (void *, const void *, size_t, cu_stream))                                  \
+    X(cuMemcpy2DUnaligned, _v2, (const cu_row_copy *))                                             \
+    X(cuPointerGetAttributes, , (unsigned, const int *, void **, const void *))                    \
+    X(cuModuleLoadData, , (cu_module *, const void *))                                             \
+    X(cuModuleUnload, , (cu_module))                                                               \
+    X(cuModuleGetFunction, , (cu_function *, cu_module, const char *))                             \
+    X(cuFuncSetAttribute, , (cu_function, int, int))                                               \
+    X(cuLaunchKernel, ,                                                                            \
+      (cu_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,          \
+       cu_stream, void **, void **))                                                               \
+    X(cuStreamCreate, , (cu_stream *, unsigned))                                                   \
+    X(cuStreamDestroy, _v2, (cu_stream))                                                           \
+    X(cuStreamSynchronize, , (cu_stream))                                                          \
+    X(cuStreamWaitEvent, , (cu_stream, cu_event, unsigned))                                        \
+    X(cuStreamGetCaptureInfo, _v2, (cu_stream, int *, cu_id *, cu_graph *, void *, size_t *))      \
+    X(cuThreadExchangeStreamCaptureMode, , (int *))                                                \
+    X(cuEventCreate, , (cu_event *, unsigned))                                                     \
+    X(cuEventDestroy, _v2, (cu_event))                                                             \
+    X(cuEventRecord, , (cu_event, cu_stream))                                                      \
+    X(cuUserObjectCreate, , (cu_user_object *, void *, void (*)(void *), unsigned, unsigned))      \
+    X(cuUserObjectRelease, , (cu_user_object, unsigned))                                           \
+    X(cuGraphRetainUserObject, , (cu_graph, cu_user_object, unsigned, unsigned))
+
+typedef struct {
+#define MEMBER(name, suffix, parameters) cu_result(*name) parameters; // NOLINT: not expressions
+    SF_DRIVER_FUNCTIONS(MEMBER)
+#undef MEMBER
+    int version; /* 12040 for CUDA 12.4 */
+    int device_count;
+} sf_driver_table;
+
+/* Valid once sf_driver_load has succeeded. */
+extern sf_driver_table sf_driver;
+
+/* Fails if there is no driver or no GPU, and in the child of a process that had loaded it. */
+surefft_status sf_driver_load(void);
+
+surefft_status sf_driver_failure(cu_result result, const char *call);
+
+/* Calls the driver, and yields a status. */
+#define SF_CUDA(name, ...) sf_driver_status(sf_driver.name(__VA_ARGS__), #name)
+
+static inline surefft_status sf_driver_status(cu_result result, const char *call) {
+    return result == 0 ? SUREFFT_OK : sf_driver_failure(result, call);
+}
+
+/* Whether the program has loaded the driver, so that a pointer could be a GPU's. Loads our table
+ * if so, and starts nothing. */
+bool sf_driver_is_present(void);
+
+#endif

@@ -1,0 +1,84 @@
+// Where a line's slots lie in the tile: src/plan/line.h, with everything known at compile time.
+// P is the generated struct that describes the pass.
+#pragma once
+
+#include "plan/arguments.h"
+
+enum Method {
+    DIRECT,
+    RADER,
+    BLUESTEIN
+};
+
+template <class P, int S>
+struct Stage {
+    static constexpr bool splits = S < P::split_count;
+    static constexpr unsigned radix = P::radix[S];
+    static constexpr unsigned span = P::span[S];
+    static constexpr unsigned pitch = P::pitch[S];
+    static constexpr unsigned gap = P::gap[S];
+    static constexpr unsigned live = P::live[S];
+    static constexpr unsigned butterflies = (splits ? P::length : P::sub_lines * P::padded) / radix;
+};
+
+// The gaps before step `index` of the lowest of the stages from S up to END.
+template <class P, int S, int END, unsigned UNIT>
+inline unsigned gaps_before(unsigned index) {
+    if constexpr (S >= END) {
+        return 0;
+    } else {
+        return index / (Stage<P, S>::span / UNIT) * Stage<P, S>::gap +
+               gaps_before<P, S + 1, END, UNIT>(index);
+    }
+}
+
+template <class P>
+inline unsigned slot_place(unsigned slot) {
+    return slot + gaps_before<P, P::split_count, P::stage_count, 1>(slot);
+}
+
+template <class P>
+inline unsigned sub_line_place(unsigned sub_line) {
+    return sub_line * slot_place<P>(P::padded) +
+           gaps_before<P, 0, P::split_count, P::rough>(sub_line);
+}
+
+// The place of the sub-line in which the split stages leave bin k, for k below their product.
+template <class P, int S = 0>
+inline unsigned reversed_place(unsigned k) {
+    if constexpr (S >= P::split_count) {
+        return 0;
+    } else if constexpr (S == P::split_count - 1) {
+        return k * Stage<P, S>::pitch;
+    } else {
+        constexpr unsigned radix = Stage<P, S>::radix;
+        return k % radix * Stage<P, S>::pitch + reversed_place<P, S + 1>(k / radix);
+    }
+}
+
+// A thread's share of a phase: one of a line's butterflies, or one of its points.
+struct Item {
+    unsigned line, index;
+};
+
+template <class P, unsigned COUNT, bool ACROSS>
+struct Items {
+    static constexpr unsigned total = COUNT * P::lines;
+    static constexpr unsigned rounds = (total + P::threads - 1) / P::threads;
+
+    static bool exists(unsigned round) {
+        return (round + 1) * P::threads <= total || threadIdx.x + round * P::threads < total;
+    }
+
+    static Item at(unsigned round) {
+        const unsigned number = threadIdx.x + round * P::threads;
+        if constexpr (ACROSS && P::threads % P::lines == 0) {
+            // Spelt out, so that the compiler sees a thread keep its line in every round.
+            return {threadIdx.x % P::lines, threadIdx.x / P::lines + round * (P::threads / P::lines)};
+        } else if constexpr (ACROSS) {
+            return {number % P::lines, number / P::lines};
+        } else {
+            return {number / COUNT, number % COUNT};
+        }
+    }
+};

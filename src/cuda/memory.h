@@ -1,0 +1,20 @@
+/* Memory on a GPU: allocating it, copying it, and telling whose a pointer is. */
+#ifndef SF_CUDA_MEMORY_H
+#define SF_CUDA_MEMORY_H
+
+#include "cuda/device.h"
+#include "problem/buffers.h"
+
+/* These three need the context to be current. */
+surefft_status sf_cuda_allocate(const sf_context *context, size_t bytes, const char *purpose,
+                                char **memory);
+surefft_status sf_cuda_check_region(const sf_context *context, const char *name, sf_region region);
+surefft_status sf_cuda_copy_rows(const sf_rows *rows);
+
+/* Frees from any context, or none. */
+void sf_cuda_free(char *memory);
+
+/* The GPU whose own memory this is, out of the host's reach; else -1. Needs the driver's table. */
+int sf_cuda_owner(const void *pointer);
+
+#endif

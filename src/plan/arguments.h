@@ -1,0 +1,108 @@
+/* What one run of a pass is told: addresses, strides and counts. Both back ends read it, and the
+ * GPU kernels include this very file, so it includes nothing and is valid C and C++. */
+#ifndef SF_ARGUMENTS_H
+#define SF_ARGUMENTS_H
+
+enum {
+    SF_MAX_LOOPS = 16,
+    SF_MAX_STAGES = 12
+};
+
+/* The two ends of a pass. */
+enum {
+    SF_LOAD,
+    SF_STORE
+};
+
+/* How a line of n complex points stands in memory. */
+typedef enum {
+    SF_COMPLEX,     /* as it is; also 2 n reals of one row, or two real rows, taken in pairs */
+    SF_REAL,        /* real parts only */
+    SF_TWO_REALS,   /* two real rows, of which the last line of an odd number has only the first */
+    SF_PACKED,      /* bins 0 to n of the row of 2 n reals that the line holds */
+    SF_TWO_SPECTRA, /* bins 0 to n/2 of each of the two real rows that the line holds */
+    SF_ONE_SIDED,   /* bins 0 to n/2 of a real row; loading takes the others for zero */
+    SF_MIRRORED     /* bins of a long real row: one past the middle is its mirror's conjugate */
+} sf_form;
+
+/* A pass's tables. The first SF_MAX_STAGES are the twiddles of each stage. */
+enum {
+    SF_CHIRP = SF_MAX_STAGES, /* Bluestein's w(j^2, 2 n) */
+    SF_FILTER,                /* the convolution's filter, in the order of the middle stage */
+    SF_POWERS,                /* Rader: slot t holds point g^t */
+    SF_SLOTS,                 /* Rader: the reverse; point 0 has the slot after the others */
+    SF_HALF_TURN,             /* w(k, 2 n), for SF_PACKED */
+    SF_COARSE,                /* the twiddles between the passes of a long line, in two factors */
+    SF_FINE,
+    SF_LOAD_FACTORS, /* by index in the long line */
+    SF_STORE_FACTORS,
+    SF_LOAD_PLACES, /* on the CPU: where each point lies in the tile, before and after */
+    SF_STORE_PLACES,
+    SF_TABLE_ROLES
+};
+
+/* Distances are in bytes. A line that is a piece of a long one has the points with the indices
+ * coordinate + j * step there. */
+typedef struct {
+    char *data;
+    long long stride;    /* from point to point */
+    long long imaginary; /* from a real part to its imaginary part */
+    long long partner;   /* from the first spectrum to the second */
+    long long step;
+    long long count;   /* indices from here on are zero on loading, and dropped on storing */
+    long long mirror;  /* from bin to bin of the long line */
+    long long aligned; /* every point is aligned to a whole complex number */
+} sf_port_arguments;
+
+typedef struct {
+    long long length;
+    long long stride[2];
+    long long weight; /* what a step adds to the line's coordinate */
+} sf_loop_arguments;
+
+typedef struct {
+    sf_port_arguments port[2];
+    long long first_line, line_count;
+    long long real_length;    /* of the whole row, in a real transform */
+    long long real_digit;     /* the length of the pass that is real, in a long real row */
+    long long rows;           /* along paired_loop, before pairing */
+    long long partner_weight; /* the second row's coordinate, less the first's */
+    long long twiddle_step;   /* bin k is multiplied by root number k * coordinate * twiddle_step */
+    int twiddle_shift;
+    int loop_count, paired_loop;
+    /* Factors of the imaginary part on loading, and of both parts on storing, in each precision.
+     * Conjugating at both ends makes a forward kernel an inverse one. */
+    float factors_f32[3];
+    double factors_f64[3];
+    const void *table[SF_TABLE_ROLES];
+    sf_loop_arguments loop[SF_MAX_LOOPS]; /* the fastest first */
+} sf_arguments;
+
+typedef struct {
+    long long offset[2];
+    long long coordinate;
+    int has_partner;
+    int own_mirror; /* the mirrors of this line's bins are bins of this line too */
+} sf_location;
+
+static inline sf_location sf_locate(const sf_arguments *arguments, unsigned long long line) {
+    sf_location at = {{0, 0}, 0, 1, 0};
+    for (int d = 0; d < arguments->loop_count; d++) {
+        const unsigned long long length = (unsigned long long)arguments->loop[d].length;
+        const unsigned long long rest = d + 1 < arguments->loop_count ? line / length : 0;
+        const long long index = (long long)(line - rest * length);
+        line = rest;
+        at.offset[SF_LOAD] += index * arguments->loop[d].stride[SF_LOAD];
+        at.offset[SF_STORE] += index * arguments->loop[d].stride[SF_STORE];
+        at.coordinate += index * arguments->loop[d].weight;
+        if (d == arguments->paired_loop) {
+            at.has_partner = 2 * index + 1 < arguments->rows;
+        }
+    }
+    if (arguments->real_digit != 0) {
+        at.own_mirror = 2 * at.coordinate % arguments->real_digit == 0;
+    }
+    return at;
+}
+
+#endif

@@ -1,0 +1,162 @@
+/* The cost model. A kernel loads four resources: the issue of instructions, the first-level cache,
+ * device memory, and the latency that too few resident blocks leave bare. Each load is a weighted
+ * sum of counts, and the time is a smooth maximum of the four. */
+#include "plan/model.h"
+
+#include "base/integers.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    ARITHMETIC, /* issue */
+    ACCESSES,
+    ITEMS,
+    SPILLS,
+    CODE,
+    SHARED_WAVES, /* first-level cache */
+    TABLE_WAVES,
+    LOAD_WAVES,
+    STORE_WAVES,
+    BYTES, /* device memory */
+    LOAD_SEGMENTS,
+    STORE_SEGMENTS,
+    PARTIAL_STORES,
+    CHAIN, /* latency */
+    OWN_ISSUE,
+    OWN_BYTES,
+    BARRIERS,
+    LOAD_ROUNDS,
+    BLOCK_STARTS,
+    TERMS
+};
+
+_Static_assert((int)TERMS == (int)SF_MODEL_TERMS, "model.h counts the terms");
+
+static const int resource_starts[] = {ARITHMETIC, SHARED_WAVES, BYTES, CHAIN, TERMS};
+
+/* Fitted to an H100 by bench/fit_model.py; see docs/performance.md. */
+static const double weights[TERMS] = {
+#include "plan/weights.inc"
+};
+
+static int registers_wanted(const sf_phases *phases) {
+    int most = 0;
+    for (int i = 0; i < phases->count; i++) {
+        most = (int)sf_max(most, phases->phase[i].registers);
+    }
+    return most;
+}
+
+/* Registers are handed out in eights, from four banks that each hold whole warps. */
+static int registers_given(const sf_target *target, const sf_tile *tile) {
+    const int64_t warps = sf_divide_up((int64_t)tile->threads / 32 * tile->blocks, 4);
+    return (int)sf_min(255, target->registers / 4 / (32 * warps) / 8 * 8);
+}
+
+int sf_recipe_shared_places(const sf_recipe *recipe) {
+    const sf_tile *tile = &recipe->tile;
+    const int phases = recipe->line.stage_count + tile->staged[SF_LOAD] + tile->staged[SF_STORE];
+    return phases > 1 ? tile->lines * tile->pitch : 0;
+}
+
+bool sf_model_occupy(const sf_target *target, const sf_phases *phases, sf_recipe *recipe) {
+    sf_tile *tile = &recipe->tile;
+    tile->bytes = sf_recipe_shared_places(recipe) * 2 * recipe->pattern.scalar_bytes +
+                  recipe->pattern.located * tile->lines * (int)sizeof(sf_location);
+    if (tile->bytes > target->block_shared_bytes) {
+        return false;
+    }
+    /* A thirty-second is kept for the gaps, which are chosen later. */
+    const int shared = tile->bytes + tile->bytes / 32 + target->reserved_shared_bytes + 128;
+    const int64_t registers = sf_round_up(sf_min(registers_wanted(phases), 255), 8);
+    const int64_t warps = target->registers / 4 / (32 * registers) * 4;
+    const int64_t threads = sf_min(32 * warps, target->resident_threads);
+    tile->blocks = (int)sf_min(sf_min(target->resident_blocks, threads / tile->threads),
+                               sf_max(1, target->shared_bytes / shared));
+    return tile->blocks > 0;
+}
+
+/* Adds what one end's accesses to global memory cost, given how many a tile makes. */
+static void count_global(const sf_recipe *recipe, const sf_phase *phase, int end, double warps,
+                         double *terms) {
+    const sf_end *shape = &recipe->pattern.end[end];
+    const double element = recipe->pattern.scalar_bytes * (shape->interleaved ? 2 : 1);
+    const double accesses = warps * phase->global[end];
+    const int run = shape->across ? recipe->tile.lines : phase->run[end];
+    const double segments = run < 32 ? 32.0 / run : 1;
+    terms[end == SF_LOAD ? LOAD_WAVES : STORE_WAVES] += accesses * (segments + element / 4);
+    if (shape->across) {
+        /* Device memory is slow to move between rows, and slower the less it gets from each. */
+        const double bytes = run * element;
+        terms[end == SF_LOAD ? LOAD_SEGMENTS : STORE_SEGMENTS] += accesses * 32 * element / bytes;
+    } else if (end == SF_STORE) {
+        terms[PARTIAL_STORES] += accesses * (segments - 1);
+    }
+}
+
+static void count_phase(const sf_target *target, const sf_recipe *recipe, const sf_phase *phase,
+                        double *terms) {
+    const sf_tile *tile = &recipe->tile;
+    const double words = recipe->pattern.scalar_bytes / 2.0;
+    const int items = phase->items * tile->lines;
+    const int warps = (items + 31) / 32;
+    const int rounds = (items + tile->threads - 1) / tile->threads;
+    const double arithmetic = phase->arithmetic * (words > 2 ? target->f64_slowdown : 1.0);
+    const int accesses = phase->shared + phase->table + phase->global[0] + phase->global[1];
+    const int spilled = phase->registers - registers_given(target, tile);
+    terms[ARITHMETIC] += warps * arithmetic;
+    terms[ACCESSES] += warps * accesses;
+    terms[ITEMS] += warps;
+    terms[SPILLS] += spilled > 0 ? warps * spilled : 0;
+    terms[CODE] += rounds * (phase->arithmetic + accesses);
+    terms[SHARED_WAVES] += warps * phase->shared * words;
+    terms[TABLE_WAVES] += warps * phase->table * (phase->across && tile->lines > 1 ? words / 2 : words);
+    terms[CHAIN] += rounds * (arithmetic + accesses);
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        if (phase->global[end] > 0) {
+            count_global(recipe, phase, end, warps, terms);
+        }
+    }
+    if (phase->global[SF_LOAD] > 0) {
+        terms[LOAD_ROUNDS] += fmin(rounds, ceil(rounds * phase->points * words / 32));
+    }
+}
+
+static double line_bytes(const sf_pattern *pattern, int end) {
+    const sf_form form = pattern->end[end].form;
+    const int scalars = form == SF_REAL ? 1 : form == SF_TWO_SPECTRA ? 4 : 2;
+    return (double)pattern->end[end].points * scalars * pattern->scalar_bytes;
+}
+
+double sf_model_cost(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases,
+                     double terms[SF_MODEL_TERMS]) {
+    double own[TERMS];
+    terms = terms ? terms : own;
+    memset(terms, 0, sizeof own);
+    for (int i = 0; i < phases->count; i++) {
+        count_phase(target, recipe, &phases->phase[i], terms);
+    }
+    /* Code past this many instructions no longer stays in the instruction caches. */
+    terms[CODE] = terms[ARITHMETIC] * fmax(0, terms[CODE] - 2000) / 2000;
+    /* Everything is counted for each 512 bytes moved: a warp's load and store of complex floats. */
+    terms[BYTES] = terms[OWN_BYTES] =
+        recipe->tile.lines *
+        (line_bytes(&recipe->pattern, SF_LOAD) + line_bytes(&recipe->pattern, SF_STORE)) / 512;
+    terms[OWN_ISSUE] = terms[ARITHMETIC] + terms[ACCESSES];
+    terms[BARRIERS] = phases->count;
+    terms[BLOCK_STARTS] = 1;
+
+    const double per_tile = 1 / terms[BYTES];
+    double cubes = 0;
+    for (int resource = 0; resource < 4; resource++) {
+        const double share = resource == 3 ? per_tile / recipe->tile.blocks : per_tile;
+        double load = 0;
+        for (int term = resource_starts[resource]; term < resource_starts[resource + 1]; term++) {
+            terms[term] *= share;
+            load += weights[term] * terms[term];
+        }
+        cubes += load * load * load;
+    }
+    return cbrt(cubes);
+}

@@ -1,0 +1,106 @@
+/* A pass: one trip through memory, which transforms many lines of one length, a tile at a time.
+ * Whatever else a transform needs (real packing, chirps, the twiddles of a long line, scaling) is a
+ * hook on loading or on storing. */
+#ifndef SF_PASS_H
+#define SF_PASS_H
+
+#include "plan/line.h"
+
+#include <stdint.h>
+
+/* The structs down to sf_recipe decide a kernel's text. They hold only ints, so that they can be
+ * compared as bytes. */
+typedef struct {
+    sf_form form;
+    int points;      /* of one line or spectrum in memory */
+    int indexed;     /* the hooks need each point's index in a long line */
+    int factors;     /* loading gives v * factor; storing, conj(v) * factor */
+    int interleaved; /* an imaginary part directly follows its real part */
+    int contiguous;  /* and the next point follows that */
+    int across;      /* neighbouring lines are nearer in memory than neighbouring points */
+} sf_end;
+
+typedef struct {
+    int scalar_bytes;
+    int length;
+    sf_end end[2];
+    int twiddled; /* storing multiplies by the twiddles of a long line */
+    int located;  /* finding a line takes more than one multiplication */
+} sf_pattern;
+
+typedef struct {
+    int lines;
+    int pitch; /* places from line to line */
+    int bytes;
+    /* On a GPU only. */
+    int threads;
+    int blocks;    /* that should fit on a multiprocessor, which caps the registers */
+    int staged[2]; /* that end is a loop of its own, not part of the first or last stage */
+    int derived;   /* most twiddles are products of two loaded ones */
+} sf_tile;
+
+typedef struct {
+    sf_pattern pattern;
+    sf_line line;
+    sf_tile tile;
+} sf_recipe;
+
+typedef enum {
+    SF_INPUT,
+    SF_OUTPUT,
+    SF_STAGING, /* scratch for whole members */
+    SF_LINES,   /* scratch for long lines */
+    SF_TABLES,
+    SF_ARRAYS
+} sf_array;
+
+/* As in sf_port_arguments, but in scalars. */
+typedef struct {
+    sf_array array;
+    int64_t offset, stride, imaginary, partner, step, count, mirror;
+    bool conjugate;
+} sf_port;
+
+typedef struct {
+    int64_t length;
+    int axis; /* if not -1, length is multiplied by the length of that axis's current chunk */
+    int64_t stride[2];
+    int64_t weight;
+    bool pairable; /* its lines belong to one member */
+} sf_loop;
+
+typedef struct {
+    sf_recipe recipe;
+    sf_port port[2];
+    int loop_count, paired_loop;
+    sf_loop loop[SF_MAX_LOOPS];
+    int64_t real_length, real_digit, rows, partner_weight;
+    int64_t twiddle_order, twiddle_step;
+    double scale;
+    int64_t table[SF_TABLE_ROLES]; /* offsets among the plan's tables, in bytes */
+    int axis;                      /* for printing; -1 for a copy */
+    int kernel;                    /* the index of its recipe among the plan's different ones */
+} sf_pass;
+
+/* Loops of length 1 are left out. */
+void sf_pass_add_loop(sf_pass *pass, sf_loop loop);
+
+/* Orders and merges the loops, and fills in what the pattern says of the layout. `real_end` is the
+ * end at which two real rows are to make one line, or -1. */
+void sf_pass_arrange(sf_pass *pass, int real_end);
+
+/* Whether the form's points are made from two others, so that no stage can load or store them. */
+static inline bool sf_form_mixes(sf_form form) {
+    return form == SF_PACKED || form == SF_TWO_SPECTRA;
+}
+
+/* Of the line's points: how many loading may make non-zero, or storing wants. */
+static inline int sf_pattern_points(const sf_pattern *pattern, int end) {
+    return sf_form_mixes(pattern->end[end].form) ? pattern->length : pattern->end[end].points;
+}
+
+/* `arrays` are the addresses of element zero; `chunks`, the current lengths of chunked axes. */
+void sf_pass_resolve(const sf_pass *pass, char *const arrays[SF_ARRAYS], const int64_t *chunks,
+                     sf_arguments *arguments);
+
+#endif

@@ -1,0 +1,117 @@
+/* Counts what each phase of a GPU kernel does. It mirrors src/cuda/kernels/; a difference between
+ * the two costs speed, never correctness. */
+#include "base/integers.h"
+#include "plan/model.h"
+
+static int registers_for(const sf_recipe *recipe, int radix, bool twiddled) {
+    const int words = recipe->pattern.scalar_bytes / 2;
+    /* A large prime keeps its inputs to the end, so outputs that wait for twiddles are extra. */
+    const bool keeps_inputs = radix > 7 && sf_smallest_factor(radix) == radix;
+    const int spare = !twiddled ? 2 : keeps_inputs ? radix / 2 + 3 : 3 + radix / 8;
+    return 20 + words * (radix + spare);
+}
+
+static void add_twiddles(const sf_recipe *recipe, sf_phase *phase) {
+    const int radix = phase->points;
+    const int base = radix <= 24 ? 4 : 8;
+    const int loaded =
+        recipe->tile.derived && radix > base ? base - 1 + (radix - 1) / base : radix - 1;
+    phase->table += loaded;
+    phase->arithmetic += 4 * (radix - 1) + 4 * (radix - 1 - loaded);
+}
+
+/* Turns a phase's accesses to shared memory at one end into `points` accesses to global memory. */
+static void make_global(const sf_recipe *recipe, sf_phase *phase, int end, int points, int run) {
+    const sf_end *shape = &recipe->pattern.end[end];
+    const bool twiddled = end == SF_STORE && recipe->pattern.twiddled;
+    phase->shared -= phase->points;
+    phase->across = shape->across;
+    phase->global[end] = points * (shape->interleaved || shape->form == SF_REAL ? 1 : 2);
+    phase->run[end] = run;
+    phase->arithmetic += points * (2 + (twiddled ? 14 : 0) + (shape->indexed ? 12 : 0));
+    phase->table += points * (2 * twiddled + shape->factors);
+}
+
+static sf_phase end_phase(const sf_recipe *recipe, int end) {
+    const sf_end *shape = &recipe->pattern.end[end];
+    const bool mixes = sf_form_mixes(shape->form);
+    sf_phase phase = {
+        .stage = -1,
+        .items = mixes ? recipe->line.length / 2 + 1 : end == SF_LOAD ? recipe->line.length : shape->points,
+        .points = mixes ? 2 : 1,
+        .arithmetic = shape->form == SF_PACKED ? 12 : mixes ? 4 : 0,
+        .registers = 32,
+    };
+    phase.shared = 2 * phase.points;
+    phase.table = (shape->form == SF_PACKED) + (recipe->line.method == SF_RADER) * phase.points;
+    make_global(recipe, &phase, end, phase.points, phase.items);
+    return phase;
+}
+
+static sf_phase stage_phase(const sf_recipe *recipe, int stage) {
+    const sf_line *line = &recipe->line;
+    const int radix = line->radix[stage];
+    const bool convolves = stage >= line->split_count;
+    const int slots = convolves ? line->length / line->rough * line->padded : line->length;
+    const bool twiddled = sf_line_span(line, stage) > 1;
+    sf_phase phase = {
+        .stage = stage,
+        .items = slots / radix,
+        .points = radix,
+        .across = recipe->pattern.end[SF_LOAD].across || recipe->pattern.end[SF_STORE].across,
+        .arithmetic = sf_butterfly_cost(radix),
+        .shared = 2 * radix,
+        .registers = registers_for(recipe, radix, twiddled || convolves),
+    };
+    if (twiddled) {
+        add_twiddles(recipe, &phase);
+    } else if (convolves) {
+        phase.arithmetic = 2 * phase.arithmetic + 4 * radix;
+        phase.table += radix;
+    }
+    return phase;
+}
+
+/* The phase of a stage that may be the first or the last, at that end. */
+static void finish_stage(const sf_recipe *recipe, sf_phase *phase, int end, bool outermost) {
+    const sf_line *line = &recipe->line;
+    const bool rim = phase->stage == line->split_count;
+    const bool global = outermost && !recipe->tile.staged[end];
+    int points = phase->points;
+    if (rim && line->method == SF_BLUESTEIN) {
+        const int live = end == SF_LOAD ? sf_line_rough_inputs(line) : sf_line_rough_outputs(line);
+        points = (int)sf_divide_up(live, sf_line_span(line, phase->stage));
+        phase->arithmetic += 4 * points - 2 * (phase->points - points);
+        phase->table += points;
+        phase->shared -= global ? 0 : phase->points - points;
+    }
+    if (global) {
+        const bool scattered = rim && line->method == SF_RADER;
+        phase->table += scattered ? points : 0;
+        make_global(recipe, phase, end, points, scattered ? 1 : phase->items);
+    }
+}
+
+void sf_recipe_phases(const sf_recipe *recipe, sf_phases *phases) {
+    const sf_line *line = &recipe->line;
+    const int last = line->stage_count - 1;
+    sf_phase *next = phases->phase;
+    if (recipe->tile.staged[SF_LOAD]) {
+        *next++ = end_phase(recipe, SF_LOAD);
+    }
+    for (int stage = 0; stage <= last; stage++, next++) {
+        *next = stage_phase(recipe, stage);
+        finish_stage(recipe, next, SF_LOAD, stage == 0);
+        if (line->method == SF_DIRECT) {
+            finish_stage(recipe, next, SF_STORE, stage == last);
+        }
+    }
+    for (int stage = last - 1; stage >= line->split_count; stage--, next++) {
+        *next = stage_phase(recipe, stage);
+        finish_stage(recipe, next, SF_STORE, stage == line->split_count);
+    }
+    if (recipe->tile.staged[SF_STORE]) {
+        *next++ = end_phase(recipe, SF_STORE);
+    }
+    phases->count = (int)(next - phases->phase);
+}

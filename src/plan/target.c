@@ -1,0 +1,49 @@
+/* The limits of GPU architectures, from the CUDA programming guide's table of capabilities. */
+#include "plan/target.h"
+
+#include "base/integers.h"
+#include "base/status.h"
+
+static const struct {
+    int architecture, shared_kib, block_shared_kib, threads, blocks, f64_slowdown;
+} architectures[] = {
+    {50, 64, 48, 2048, 32, 32},    {52, 96, 48, 2048, 32, 32},    {53, 64, 48, 2048, 32, 32},
+    {60, 64, 48, 2048, 32, 2},     {61, 96, 48, 2048, 32, 32},    {62, 64, 48, 2048, 32, 32},
+    {70, 96, 96, 2048, 32, 2},     {72, 96, 96, 2048, 32, 32},    {75, 64, 64, 1024, 16, 32},
+    {80, 164, 163, 2048, 32, 2},   {86, 100, 99, 1536, 16, 64},   {87, 164, 163, 1536, 16, 64},
+    {89, 100, 99, 1536, 24, 64},   {90, 228, 227, 2048, 32, 2},   {100, 228, 227, 2048, 32, 2},
+    {103, 228, 227, 2048, 32, 64}, {110, 228, 227, 1536, 24, 64}, {120, 100, 99, 1536, 24, 64},
+    {121, 100, 99, 1536, 24, 64},
+};
+
+surefft_status sf_target_for_architecture(int architecture, sf_target *target) {
+    for (int i = 0; i < SF_COUNT(architectures); i++) {
+        if (architectures[i].architecture == architecture) {
+            *target = (sf_target){
+                .gpu = true,
+                .architecture = architecture,
+                .shared_bytes = architectures[i].shared_kib * 1024,
+                .block_shared_bytes = architectures[i].block_shared_kib * 1024,
+                .reserved_shared_bytes = architecture >= 80 ? 1024 : 0,
+                .registers = 65536,
+                .resident_threads = architectures[i].threads,
+                .resident_blocks = architectures[i].blocks,
+                .f64_slowdown = architectures[i].f64_slowdown,
+            };
+            return SUREFFT_OK;
+        }
+    }
+    return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                   "the limits of sm_%d are not known without the device; name an architecture "
+                   "such as sm_75, sm_80, sm_86, sm_89, sm_90, sm_100 or sm_120",
+                   architecture);
+}
+
+int sf_target_capacity(const sf_target *target, int scalar_bytes) {
+    if (!target->gpu) {
+        /* A tile of 1 MiB: more would leave the second-level cache of any current core. */
+        return (1 << 20) / (2 * target->vector_bytes);
+    }
+    /* A sixteenth is kept for padding against bank conflicts. */
+    return target->block_shared_bytes / (2 * scalar_bytes) * 15 / 16;
+}

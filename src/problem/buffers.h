@@ -1,0 +1,31 @@
+/* Whether a caller's buffers can hold a problem. Nothing here reads or writes them. */
+#ifndef SF_BUFFERS_H
+#define SF_BUFFERS_H
+
+#include "problem/problem.h"
+
+/* The bytes that a layout touches in a buffer. */
+typedef struct {
+    char *zero; /* element zero */
+    char *begin;
+    size_t bytes;
+} sf_region;
+
+surefft_status sf_buffer_locate(const sf_problem *problem, surefft_side side,
+                                const surefft_buffer *buffer, sf_region *region);
+
+/* Checks the signal and the spectrum against each other: together in place, else apart. */
+surefft_status sf_regions_check_placement(const sf_problem *problem, const sf_region sides[2]);
+
+bool sf_regions_overlap(sf_region a, sf_region b);
+
+/* A copy of `count` rows of `bytes` bytes. */
+typedef struct {
+    char *to;
+    const char *from;
+    size_t to_pitch, from_pitch, bytes, count;
+} sf_rows;
+
+typedef surefft_status sf_row_copier(void *context, const sf_rows *rows);
+
+#endif

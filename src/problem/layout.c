@@ -1,0 +1,156 @@
+/* Extents, packing and overlap of strided layouts. */
+#include "problem/layout.h"
+
+#include "base/integers.h"
+
+int64_t sf_layout_count(const sf_layout *layout, sf_axes axes) {
+    int64_t count = 1;
+    for (int axis = 0; axis < layout->rank; axis++) {
+        count = sf_product(count, sf_has_axis(axes, axis) ? layout->length[axis] : 1);
+    }
+    return count;
+}
+
+sf_extent sf_layout_extent(const sf_layout *layout, sf_axes axes) {
+    sf_extent extent = {0, layout->width};
+    for (int axis = 0; axis < layout->rank; axis++) {
+        if (!sf_has_axis(axes, axis)) {
+            continue;
+        }
+        if (layout->length[axis] == 0) {
+            return (sf_extent){0, 0};
+        }
+        int64_t *end = layout->stride[axis] < 0 ? &extent.below : &extent.above;
+        *end = sf_sum(*end, sf_product(layout->length[axis] - 1, sf_abs(layout->stride[axis])));
+    }
+    return extent;
+}
+
+sf_extent sf_extent_union(sf_extent a, sf_extent b) {
+    return (sf_extent){sf_max(a.below, b.below), sf_max(a.above, b.above)};
+}
+
+void sf_layout_order(const sf_layout *layout, int order[SUREFFT_MAX_RANK]) {
+    for (int axis = 0; axis < layout->rank; axis++) {
+        const int64_t stride = sf_abs(layout->stride[axis]);
+        int slot = axis;
+        for (; slot > 0 && sf_abs(layout->stride[order[slot - 1]]) >= stride; slot--) {
+            order[slot] = order[slot - 1];
+        }
+        order[slot] = axis;
+    }
+}
+
+void sf_layout_pack_like(sf_layout *layout, const sf_layout *model) {
+    int order[SUREFFT_MAX_RANK];
+    sf_layout_order(model, order);
+    int64_t stride = layout->width;
+    for (int i = 0; i < model->rank; i++) {
+        layout->stride[order[i]] = stride;
+        stride = sf_product(stride, sf_max(layout->length[order[i]], 1));
+    }
+}
+
+void sf_layout_pack(sf_layout *layout) {
+    const sf_layout ties = {.rank = layout->rank};
+    sf_layout_pack_like(layout, &ties);
+}
+
+/* The points sum i[d] stride[d], 0 <= i[d] < length[d], with strides positive and rising. */
+typedef struct {
+    int count;
+    int64_t length[SUREFFT_MAX_RANK + 2];
+    int64_t stride[SUREFFT_MAX_RANK + 2];
+    int64_t reach[SUREFFT_MAX_RANK + 2];   /* the largest sum of the dimensions before d */
+    int64_t divisor[SUREFFT_MAX_RANK + 2]; /* what divides every sum up to and including d */
+    int64_t budget;
+} lattice;
+
+static void lattice_add(lattice *points, int64_t length, int64_t stride) {
+    if (length < 2) {
+        return;
+    }
+    int slot = points->count++;
+    for (; slot > 0 && points->stride[slot - 1] > sf_abs(stride); slot--) {
+        points->length[slot] = points->length[slot - 1];
+        points->stride[slot] = points->stride[slot - 1];
+    }
+    points->length[slot] = length;
+    points->stride[slot] = sf_abs(stride);
+}
+
+/* Whether steps of either sign along the dimensions up to d can add up to `distance`. */
+static bool can_cover(lattice *points, int d, int64_t distance) {
+    if (d < 0 || distance % points->divisor[d] != 0) {
+        return distance == 0;
+    }
+    distance = sf_abs(distance);
+    const int64_t stride = points->stride[d];
+    const int64_t most = points->length[d] - 1;
+    const int64_t last = sf_min(most, (distance + points->reach[d]) / stride);
+    for (int64_t steps = sf_max(-most, (distance - points->reach[d]) / stride); steps <= last;
+         steps++) {
+        if (--points->budget < 0 || can_cover(points, d - 1, distance - steps * stride)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Two points coincide if some steps along one dimension are undone by the smaller ones. */
+static bool lattice_repeats(lattice *points) {
+    points->budget = 1 << 22; /* a few hundredths of a second */
+    int64_t reach = 0;
+    int64_t divisor = 0;
+    for (int d = 0; d < points->count; d++) {
+        const int64_t stride = points->stride[d];
+        if (stride == 0) {
+            return true;
+        }
+        points->reach[d] = reach;
+        points->divisor[d] = divisor = sf_gcd(divisor, stride);
+        for (int64_t steps = 1; steps < points->length[d] && steps * stride <= reach; steps++) {
+            if (--points->budget < 0 || can_cover(points, d - 1, steps * stride)) {
+                return true;
+            }
+        }
+        reach += (points->length[d] - 1) * stride;
+    }
+    return false;
+}
+
+bool sf_layout_overlaps(const sf_layout *layout) {
+    if (sf_layout_count(layout, sf_all_axes(layout->rank)) == 0) {
+        return false;
+    }
+    lattice points = {0};
+    for (int axis = 0; axis < layout->rank; axis++) {
+        lattice_add(&points, layout->length[axis], layout->stride[axis] / layout->width);
+    }
+    return lattice_repeats(&points);
+}
+
+bool sf_layouts_separate(const sf_layout *a, const sf_layout *b, sf_axes axes) {
+    lattice points = {0};
+    int64_t grain = 0; /* divides every distance between elements of one slice */
+    for (int axis = 0; axis < a->rank; axis++) {
+        if (!sf_has_axis(axes, axis)) {
+            grain = a->length[axis] > 1 ? sf_gcd(grain, sf_abs(a->stride[axis])) : grain;
+            grain = b->length[axis] > 1 ? sf_gcd(grain, sf_abs(b->stride[axis])) : grain;
+        } else if (a->length[axis] > 1 && a->stride[axis] != b->stride[axis]) {
+            return false;
+        } else {
+            lattice_add(&points, a->length[axis], a->stride[axis]);
+        }
+    }
+    /* Cover a slice by every multiple of the grain in its extent, each an element wide. */
+    const sf_extent slice = sf_extent_union(sf_layout_extent(a, ~axes), sf_layout_extent(b, ~axes));
+    const int width = a->width > b->width ? a->width : b->width;
+    if (grain < width) {
+        lattice_add(&points, slice.below + slice.above, 1);
+    } else {
+        lattice_add(&points, (slice.below + slice.above - 1) / grain + 1, grain);
+        lattice_add(&points, width, 1);
+    }
+    return !lattice_repeats(&points);
+}

@@ -1,0 +1,159 @@
+/* Tokens: fields between colons, in any order. Only the shape is required. */
+#include "problem/token.h"
+
+#include "base/integers.h"
+#include "base/status.h"
+#include "problem/problem.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char *const kinds[] = {"c2c", "r2c"};
+static const char *const precisions[] = {"f32", "f64"};
+static const char *const norms[] = {"norm=backward", "norm=ortho", "norm=forward", "norm=none"};
+
+static const struct {
+    const char *word;
+    uint32_t bit;
+} flags[] = {
+    {"inplace", SUREFFT_IN_PLACE},
+    {"forward", SUREFFT_FORWARD_ONLY},
+    {"inverse", SUREFFT_INVERSE_ONLY},
+    {"overwrite", SUREFFT_OVERWRITE_INPUT},
+    {"scratch", SUREFFT_CALLER_SCRATCH},
+};
+
+static char *print_list(char *end, const char *label, const int64_t *values, int count,
+                        const char *separator) {
+    for (int i = 0; i < count; i++) {
+        end += sprintf(end, "%s%" PRId64, i ? separator : label, values[i]);
+    }
+    return end;
+}
+
+void sf_token_format(const surefft_problem *problem, char token[SUREFFT_TOKEN_BYTES]) {
+    char *end = token + sprintf(token, "%s:%s", kinds[problem->kind], precisions[problem->precision]);
+    end = print_list(end, ":", problem->shape, problem->rank, "x");
+    int64_t axes[SUREFFT_MAX_RANK];
+    for (int i = 0; i < problem->axis_count; i++) {
+        axes[i] = problem->axes[i];
+    }
+    end = print_list(end, ":axes=", axes, problem->axis_count, ",");
+    if (sf_problem_is_strided(problem, SUREFFT_SIGNAL)) {
+        end = print_list(end, ":signal=", problem->signal_strides, problem->rank, ",");
+    }
+    if (sf_problem_is_strided(problem, SUREFFT_SPECTRUM)) {
+        end = print_list(end, ":spectrum=", problem->spectrum_strides, problem->rank, ",");
+    }
+    for (int i = 0; i < SF_COUNT(flags); i++) {
+        if (problem->flags & flags[i].bit) {
+            end += sprintf(end, ":%s", flags[i].word);
+        }
+    }
+    if (problem->norm != SUREFFT_NORM_BACKWARD) {
+        end += sprintf(end, ":%s", norms[problem->norm]);
+    }
+    const int64_t limit = problem->workspace_limit > INT64_MAX ? 0 : (int64_t)problem->workspace_limit;
+    end = print_list(end, ":limit=", &limit, limit > 0, "");
+    print_list(end, ":threads=", &problem->threads, problem->threads > 0, "");
+}
+
+static int find_word(const char *field, const char *const *words, int count) {
+    while (--count >= 0 && strcmp(field, words[count]) != 0) {
+    }
+    return count;
+}
+
+static bool read_word(const char *field, surefft_problem *problem) {
+    int found;
+    if ((found = find_word(field, kinds, SF_COUNT(kinds))) >= 0) {
+        problem->kind = (surefft_kind)found;
+    } else if ((found = find_word(field, precisions, SF_COUNT(precisions))) >= 0) {
+        problem->precision = (surefft_precision)found;
+    } else if ((found = find_word(field, norms, SF_COUNT(norms))) >= 0) {
+        problem->norm = (surefft_norm)found;
+    }
+    for (int i = 0; i < SF_COUNT(flags); i++) {
+        if (strcmp(field, flags[i].word) == 0) {
+            problem->flags |= flags[i].bit;
+            found = i;
+        }
+    }
+    return found >= 0;
+}
+
+/* Returns how many numbers follow the label, or 0 if the field is anything else. */
+static int read_list(const char *field, const char *label, char separator,
+                     int64_t values[SUREFFT_MAX_RANK]) {
+    if (strncmp(field, label, strlen(label)) != 0) {
+        return 0;
+    }
+    const char *cursor = field + strlen(label);
+    for (int count = 1; count <= SUREFFT_MAX_RANK; count++) {
+        if (!sf_read_integer(&cursor, &values[count - 1]) || (*cursor && *cursor != separator)) {
+            return 0;
+        }
+        if (*cursor++ == '\0') {
+            return count;
+        }
+    }
+    return 0;
+}
+
+static bool read_numbers(const char *field, surefft_problem *problem, int stride_counts[2]) {
+    int64_t values[SUREFFT_MAX_RANK];
+    int count;
+    if (problem->rank == 0 && (count = read_list(field, "", 'x', problem->shape))) {
+        problem->rank = count;
+    } else if ((count = read_list(field, "signal=", ',', problem->signal_strides))) {
+        problem->flags |= SUREFFT_SIGNAL_STRIDED;
+        stride_counts[SUREFFT_SIGNAL] = count;
+    } else if ((count = read_list(field, "spectrum=", ',', problem->spectrum_strides))) {
+        problem->flags |= SUREFFT_SPECTRUM_STRIDED;
+        stride_counts[SUREFFT_SPECTRUM] = count;
+    } else if ((count = read_list(field, "axes=", ',', values))) {
+        problem->axis_count = count;
+        for (int i = 0; i < count; i++) {
+            problem->axes[i] = (int32_t)sf_max(INT32_MIN, sf_min(values[i], INT32_MAX));
+        }
+    } else if (read_list(field, "limit=", ',', values) == 1 && values[0] >= 0) {
+        problem->workspace_limit = (size_t)values[0];
+    } else if (read_list(field, "threads=", ',', values) == 1) {
+        problem->threads = values[0];
+    } else {
+        return false;
+    }
+    return true;
+}
+
+surefft_status sf_token_parse(const char *token, surefft_problem *problem) {
+    char copy[SUREFFT_TOKEN_BYTES];
+    if (snprintf(copy, sizeof copy, "%s", token) >= SUREFFT_TOKEN_BYTES) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "the token is longer than the limit of %d bytes",
+                       SUREFFT_TOKEN_BYTES - 1);
+    }
+    int stride_counts[2] = {0, 0};
+    char *rest = copy;
+    for (const char *field; (field = strsep(&rest, ":"));) {
+        if (!read_word(field, problem) && !read_numbers(field, problem, stride_counts)) {
+            return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                           "cannot read \"%.100s\" in the token; it takes one shape of up to 8 "
+                           "axes (64x48), c2c or r2c, f32 or f64, axes=, signal=, spectrum=, "
+                           "norm=, limit=, threads=, inplace, forward, inverse, overwrite and "
+                           "scratch, between colons",
+                           field);
+        }
+    }
+    if (problem->rank == 0) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "the token has no shape; add one, as in r2c:64x48");
+    }
+    for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_SPECTRUM; side++) {
+        if (stride_counts[side] != 0 && stride_counts[side] != problem->rank) {
+            return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                           "the token gives %d %s strides for %d axes; give one for each axis",
+                           stride_counts[side], sf_side_name(side), problem->rank);
+        }
+    }
+    return sf_problem_check_fields(problem);
+}

@@ -1,0 +1,13 @@
+/* A problem as one word, such as "r2c:f32:8x64x64:axes=1,2:inplace". See docs/reference.md. */
+#ifndef SF_TOKEN_H
+#define SF_TOKEN_H
+
+#include "surefft.h"
+
+/* The problem must have passed sf_problem_check_fields. */
+void sf_token_format(const surefft_problem *problem, char token[SUREFFT_TOKEN_BYTES]);
+
+/* Fills a zeroed problem. */
+surefft_status sf_token_parse(const char *token, surefft_problem *problem);
+
+#endif

@@ -1,0 +1,26 @@
+/* Checks a plan against the contract, through the public interface alone. It shares no code with
+ * the library. `surefft check`, the benchmark and the tests all use it. */
+#ifndef VERIFY_H
+#define VERIFY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <surefft.h>
+
+typedef struct {
+    uint64_t seed;
+    bool misaligned; /* put the buffers on an odd multiple of their scalar type */
+} verify_options;
+
+typedef struct {
+    bool passed;
+    surefft_status status; /* not SUREFFT_OK if the library refused or failed */
+    double error;          /* the worse direction's relative L2 error */
+    double bound;          /* what the contract allows */
+    char message[2048];    /* if not passed: what went wrong */
+} verify_result;
+
+/* Plans the problem on its device, and runs every direction that it allows on random data. */
+verify_result verify_problem(const surefft_problem *problem, verify_options options);
+
+#endif
