@@ -101,6 +101,10 @@ surefft_status sf_driver_failure(cu_result result, const char *call) {
                    result);
 }
 
+bool sf_driver_has_forked(void) {
+    return forked;
+}
+
 bool sf_driver_is_present(void) {
     void *library = forked ? NULL : dlopen(DRIVER_LIBRARY, RTLD_LAZY | RTLD_NOLOAD);
     if (library) {

@@ -141,4 +141,7 @@ static inline surefft_status sf_driver_status(cu_result result, const char *call
  * if so, and starts nothing. */
 bool sf_driver_is_present(void);
 
+/* Whether this is a child of the process that loaded the driver. */
+bool sf_driver_has_forked(void);
+
 #endif

@@ -21,6 +21,7 @@ struct sf_kernel {
     cu_module module;
     cu_function function;
     size_t bytes;
+    int processors;
     int users;
     sf_kernel *next;
 };
@@ -82,6 +83,7 @@ void sf_kernel_release(sf_kernel *kernel) {
 }
 
 static surefft_status load_module(sf_kernel *kernel, sf_blob binary) {
+    SF_TRY(SF_CUDA(cuDeviceGetAttribute, &kernel->processors, CU_DEVICE_PROCESSORS, kernel->context.ordinal));
     SF_TRY(SF_CUDA(cuModuleLoadData, &kernel->module, binary.data));
     SF_TRY(SF_CUDA(cuModuleGetFunction, &kernel->function, kernel->module, SF_KERNEL_NAME));
     return SF_CUDA(cuFuncSetAttribute, kernel->function, CU_FUNCTION_DYNAMIC_SHARED_BYTES,
@@ -187,6 +189,7 @@ cu_function sf_kernel_function(const sf_kernel *kernel) {
 surefft_status sf_kernel_launch(const sf_kernel *kernel, sf_arguments *arguments, cu_stream stream) {
     const sf_tile *tile = &kernel->recipe.tile;
     void *parameters[] = {arguments};
+    arguments->lookahead = (int64_t)kernel->processors * tile->blocks * tile->lines;
     for (arguments->first_line = 0; arguments->first_line < arguments->line_count;) {
         const int64_t left = arguments->line_count - arguments->first_line;
         const int64_t blocks = sf_min(sf_divide_up(left, tile->lines), INT32_MAX);

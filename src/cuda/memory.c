@@ -106,5 +106,5 @@ surefft_status sf_cuda_copy_rows(const sf_rows *rows) {
         SF_TRY(SF_CUDA(cuMemcpyAsync, rows->to + row * rows->to_pitch,
                        rows->from + row * rows->from_pitch, rows->bytes, NULL));
     }
-    return SUREFFT_OK;
+    return SF_CUDA(cuStreamSynchronize, NULL);
 }

@@ -3,7 +3,7 @@
 #define SF_CUDA_MEMORY_H
 
 #include "cuda/device.h"
-#include "problem/buffers.h"
+#include "problem/copy.h"
 
 /* These three need the context to be current. */
 surefft_status sf_cuda_allocate(const sf_context *context, size_t bytes, const char *purpose,

@@ -102,6 +102,7 @@ static void print_pass(FILE *out, const sf_recipe *recipe) {
     print_constant(out, "places", sf_recipe_shared_places(recipe));
     print_constant(out, "threads", tile->threads);
     print_constant(out, "blocks", tile->blocks);
+    print_constant(out, "prefetch", tile->prefetch);
     print_constant(out, "derived", tile->derived);
     fputs("};\n", out);
 }

@@ -38,7 +38,8 @@ enum {
     SF_STORE_FACTORS,
     SF_LOAD_PLACES, /* on the CPU: where each point lies in the tile, before and after */
     SF_STORE_PLACES,
-    SF_TABLE_ROLES
+    SF_PRIME_ROOTS, /* on the CPU, for each stage: w(k, radix) */
+    SF_TABLE_ROLES = SF_PRIME_ROOTS + SF_MAX_STAGES
 };
 
 /* Distances are in bytes. A line that is a piece of a long one has the points with the indices
@@ -63,6 +64,7 @@ typedef struct {
 typedef struct {
     sf_port_arguments port[2];
     long long first_line, line_count;
+    long long lookahead; /* on a GPU: how many lines are being worked on at any time */
     long long real_length;    /* of the whole row, in a real transform */
     long long real_digit;     /* the length of the pass that is real, in a long real row */
     long long rows;           /* along paired_loop, before pairing */

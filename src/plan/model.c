@@ -63,7 +63,7 @@ int sf_recipe_shared_places(const sf_recipe *recipe) {
 bool sf_model_occupy(const sf_target *target, const sf_phases *phases, sf_recipe *recipe) {
     sf_tile *tile = &recipe->tile;
     tile->bytes = sf_recipe_shared_places(recipe) * 2 * recipe->pattern.scalar_bytes +
-                  recipe->pattern.located * tile->lines * (int)sizeof(sf_location);
+                  recipe->pattern.located * (tile->prefetch ? 2 : 1) * tile->lines * (int)sizeof(sf_location);
     if (tile->bytes > target->block_shared_bytes) {
         return false;
     }

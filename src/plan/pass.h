@@ -36,6 +36,7 @@ typedef struct {
     int threads;
     int blocks;    /* that should fit on a multiprocessor, which caps the registers */
     int staged[2]; /* that end is a loop of its own, not part of the first or last stage */
+    int prefetch;
     int derived;   /* most twiddles are products of two loaded ones */
 } sf_tile;
 

@@ -60,7 +60,7 @@ static void list_line_tables(const sf_line *line, sf_table wanted[SF_TABLE_ROLES
     }
 }
 
-surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass, bool places) {
+surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass, bool cpu) {
     const sf_pattern *pattern = &pass->recipe.pattern;
     const sf_line *line = &pass->recipe.line;
     const int64_t length = line->length;
@@ -75,7 +75,11 @@ surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass, bool pla
         wanted[SF_FINE] = plain(SF_TABLE_ROOTS, order, 1, fine);
         wanted[SF_COARSE] = plain(SF_TABLE_ROOTS, order, fine, sf_divide_up(order, fine));
     }
-    if (places) {
+    if (cpu) {
+        for (int stage = 0; stage < line->stage_count; stage++) {
+            const int radix = line->radix[stage];
+            wanted[SF_PRIME_ROOTS + stage] = plain(SF_TABLE_ROOTS, radix, 1, radix > 16 ? radix : 0);
+        }
         wanted[SF_LOAD_PLACES] = of_line(SF_TABLE_LOAD_PLACES, line, length);
         wanted[SF_STORE_PLACES] = of_line(SF_TABLE_STORE_PLACES, line, length);
     }

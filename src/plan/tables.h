@@ -37,7 +37,7 @@ typedef struct {
 surefft_status sf_tables_add(sf_tables *tables, sf_table *table);
 
 /* Asks for what a pass's recipe and twiddles need. */
-surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass, bool places);
+surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass, bool cpu);
 
 /* Computes every table into host memory of tables->bytes bytes. */
 surefft_status sf_tables_fill(const sf_tables *tables, char *memory);

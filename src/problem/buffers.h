@@ -19,13 +19,4 @@ surefft_status sf_regions_check_placement(const sf_problem *problem, const sf_re
 
 bool sf_regions_overlap(sf_region a, sf_region b);
 
-/* A copy of `count` rows of `bytes` bytes. */
-typedef struct {
-    char *to;
-    const char *from;
-    size_t to_pitch, from_pitch, bytes, count;
-} sf_rows;
-
-typedef surefft_status sf_row_copier(void *context, const sf_rows *rows);
-
 #endif

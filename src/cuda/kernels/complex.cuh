@@ -57,7 +57,14 @@ inline void store_if(bool wanted, char *address, Complex value) {
     }
 }
 
+inline void prefetch(const char *address) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+}
+
 #else
+
+inline void prefetch(const char *) {
+}
 
 template <class Value>
 inline void store_if(bool wanted, char *address, Value value) {

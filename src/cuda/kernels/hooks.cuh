@@ -126,6 +126,28 @@ inline void load_items(const Tile<P> &tile, PointOf point_of, Work work) {
     }
 }
 
+// With few blocks on a multiprocessor nothing hides the wait for a tile's loads, so each block asks
+// the second-level cache for its successor's points, one address in every P::prefetch bytes.
+template <class P>
+inline void prefetch_successor(const Tile<P> &tile) {
+    using End = typename P::Load;
+    if constexpr (P::prefetch > 0) {
+        constexpr unsigned step = P::prefetch / sizeof(Complex);
+        constexpr unsigned line_step = End::across ? step : 1;
+        constexpr unsigned point_step = End::across ? 1 : step;
+        constexpr unsigned lines = (P::lines + line_step - 1) / line_step;
+        constexpr unsigned points = (End::points + point_step - 1) / point_step;
+        for (unsigned number = threadIdx.x; number < lines * points; number += P::threads) {
+            const unsigned line = (End::across ? number % lines : number / points) * line_step;
+            const unsigned point = (End::across ? number / lines : number % points) * point_step;
+            const Access access = find_point<P, End>(tile, tile.locate(P::lines + line), {point});
+            if (access.exists) {
+                prefetch(access.address);
+            }
+        }
+    }
+}
+
 template <class P>
 inline Complex long_twiddle(const Tile<P> &tile, const sf_location &at, Point point) {
     const sf_arguments &arguments = tile.arguments;

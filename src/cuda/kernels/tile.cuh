@@ -20,22 +20,27 @@ struct Tile {
         const long long left = given.line_count - first_line;
         line_count = left < P::lines ? (unsigned)left : P::lines;
         if constexpr (P::located) {
-            for (unsigned line = threadIdx.x; line < P::lines; line += P::threads) {
-                locations[line] = sf_locate(&given, first_line + existing(line));
+            for (unsigned line = threadIdx.x; line < (P::prefetch ? 2 : 1) * P::lines; line += P::threads) {
+                locations[line] = sf_locate(&given, number_of(line));
             }
             __syncthreads();
         }
     }
 
-    unsigned existing(unsigned line) const {
-        return line < line_count ? line : line_count - 1;
+    // Lines from P::lines on are those of the tile that is likely to take this one's place.
+    long long number_of(unsigned line) const {
+        if (P::prefetch && line >= P::lines) {
+            const long long number = first_line + arguments.lookahead + (line - P::lines);
+            return number < arguments.line_count ? number : arguments.line_count - 1;
+        }
+        return first_line + (line < line_count ? line : line_count - 1);
     }
 
     sf_location locate(unsigned line) const {
         if constexpr (P::located) {
             return locations[line];
         } else {
-            const long long number = first_line + existing(line);
+            const long long number = number_of(line);
             const long long *stride = arguments.loop[0].stride;
             return {{number * stride[SF_LOAD], number * stride[SF_STORE]}, 0, 1, 0};
         }

@@ -1,0 +1,59 @@
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+include_directories(. ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR})
+
+file(GLOB sources CONFIGURE_DEPENDS api/*.c base/*.c butterfly/*.c cuda/*.c plan/*.c problem/*.c)
+file(GLOB device_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cuda/kernels/*.cuh)
+list(APPEND device_files plan/arguments.h)
+add_custom_command(
+  OUTPUT device_files.c
+  COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_SOURCE_DIR} "-DFILES=${device_files}"
+          -DOUTPUT=device_files.c -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${device_files} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  VERBATIM)
+add_library(surefft_core OBJECT ${sources} cpu/engine.c cpu/levels.c device_files.c)
+target_compile_definitions(surefft_core PRIVATE SF_VERSION="${PROJECT_VERSION}")
+set(objects $<TARGET_OBJECTS:surefft_core>)
+
+add_executable(surefft_generate cpu/generate.c butterfly/butterfly.c base/integers.c base/roots.c
+               base/status.c)
+target_link_libraries(surefft_generate PRIVATE m)
+set_target_properties(surefft_generate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_command(OUTPUT cpu_butterflies.inc COMMAND surefft_generate cpu_butterflies.inc
+                   DEPENDS surefft_generate)
+add_custom_target(surefft_butterflies DEPENDS cpu_butterflies.inc)
+
+# The CPU's kernels for one instruction set, in both precisions: see cpu/levels.c.
+macro(add_cpu_level level vector_bytes)
+  foreach(scalar float double)
+    if(scalar STREQUAL float)
+      math(EXPR lanes "${vector_bytes} / 4")
+    else()
+      math(EXPR lanes "${vector_bytes} / 8")
+    endif()
+    set(kernel sf_kernel_${level}_${scalar})
+    add_library(${kernel} OBJECT cpu/kernel.c)
+    add_dependencies(${kernel} surefft_butterflies)
+    target_compile_definitions(${kernel} PRIVATE SF_KERNEL=${kernel} SF_SCALAR=${scalar} SF_LANES=${lanes})
+    # Strict C11 forbids fused multiply-add unless asked.
+    target_compile_options(${kernel} PRIVATE -ffp-contract=fast $<$<CONFIG:Release>:-O2> ${ARGN})
+    list(APPEND objects $<TARGET_OBJECTS:${kernel}>)
+  endforeach()
+endmacro()
+
+add_cpu_level(baseline 16)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_cpu_level(avx2 32 -mavx2 -mfma)
+  add_cpu_level(avx512 64 -mavx512f -mfma)
+endif()
+
+add_library(surefft SHARED ${objects})
+add_library(surefft_static STATIC ${objects})
+foreach(library surefft surefft_static)
+  target_include_directories(${library} INTERFACE ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(${library} PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
+endforeach()
+set_target_properties(surefft_static PROPERTIES OUTPUT_NAME surefft)
+set_target_properties(surefft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+# The pool's threads and the graphs' callbacks run our code after any dlclose.
+target_link_options(surefft PRIVATE LINKER:-z,nodelete)

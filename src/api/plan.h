@@ -1,0 +1,28 @@
+/* The plan behind the public pointer. */
+#ifndef SF_API_PLAN_H
+#define SF_API_PLAN_H
+
+#include "api/devices.h"
+
+struct surefft_plan {
+    sf_problem problem;
+    sf_device device;
+    sf_program program;
+    void *engine; /* NULL in a dry run */
+    char *text;
+    bool near_gpus; /* the process has the CUDA driver, so a pointer may not be the host's */
+};
+
+/* Refuses NULL, and a dry run. */
+surefft_status sf_plan_check_ready(const surefft_plan *plan);
+
+surefft_status sf_check_side(surefft_side side);
+
+/* Reads a buffer, and refuses one that is, or says it is, where the plan does not run. */
+surefft_status sf_plan_read_buffer(const surefft_plan *plan, const char *name,
+                                   const surefft_buffer *given, surefft_buffer *buffer);
+
+/* Refuses a GPU's memory where the host has to read or write. */
+surefft_status sf_plan_check_host(const surefft_plan *plan, const char *name, const void *pointer);
+
+#endif

@@ -1,0 +1,36 @@
+/* Public structs carry their size, so that programs built against any release keep working. */
+#ifndef SF_STRUCTS_H
+#define SF_STRUCTS_H
+
+#include "surefft.h"
+
+#include <stdbool.h>
+
+/* Each struct's size in its first release. Fields added later go after these. */
+#define SF_SIZE_UP_TO(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))
+#define SF_FIRST_surefft_problem SF_SIZE_UP_TO(surefft_problem, threads)
+#define SF_FIRST_surefft_plan_info SF_SIZE_UP_TO(surefft_plan_info, device)
+#define SF_FIRST_surefft_layout SF_SIZE_UP_TO(surefft_layout, strides)
+#define SF_FIRST_surefft_buffer SF_SIZE_UP_TO(surefft_buffer, reserved)
+#define SF_FIRST_surefft_run_options (offsetof(surefft_run_options, scratch) + sizeof(void *))
+#define SF_FIRST_surefft_device_info SF_SIZE_UP_TO(surefft_device_info, architecture)
+
+typedef struct {
+    const char *name;
+    size_t first_size, size;
+} sf_struct;
+
+#define SF_STRUCT(type) ((sf_struct){#type, SF_FIRST_##type, sizeof(type)})
+
+/* Refuses NULL, and a size that no release has. `argument` is for the message. */
+surefft_status sf_struct_check(sf_struct type, const char *argument, const void *given);
+
+/* Checks, and copies. Fields that the caller's release lacks are zero; fields that ours lacks must be. */
+surefft_status sf_struct_read(sf_struct type, const char *argument, const void *given, void *ours);
+
+/* Fills a struct that has been checked, keeping its size. */
+void sf_struct_write(sf_struct type, void *given, const void *ours);
+
+surefft_status sf_require(const void *pointer, const char *argument);
+
+#endif

@@ -1,0 +1,32 @@
+/* The entry points for tokens. */
+#include "api/structs.h"
+#include "base/status.h"
+#include "problem/problem.h"
+#include "problem/token.h"
+
+#include <string.h>
+
+surefft_status surefft_token_format(const surefft_problem *problem, char *token, size_t bytes) {
+    surefft_problem given;
+    SF_TRY(sf_struct_read(SF_STRUCT(surefft_problem), "problem", problem, &given));
+    SF_TRY(sf_require(token, "token"));
+    SF_TRY(sf_problem_check_fields(&given));
+    char text[SUREFFT_TOKEN_BYTES];
+    sf_token_format(&given, text);
+    if (strlen(text) >= bytes) {
+        return SF_FAIL(SUREFFT_ERROR_BUFFER_SIZE,
+                       "the token needs %zu bytes, but has %zu; give it SUREFFT_TOKEN_BYTES",
+                       strlen(text) + 1, bytes);
+    }
+    memcpy(token, text, strlen(text) + 1);
+    return SUREFFT_OK;
+}
+
+surefft_status surefft_token_parse(const char *token, surefft_problem *problem) {
+    SF_TRY(sf_require(token, "token"));
+    SF_TRY(sf_struct_check(SF_STRUCT(surefft_problem), "problem", problem));
+    surefft_problem parsed = {.device = problem->device};
+    SF_TRY(sf_token_parse(token, &parsed));
+    sf_struct_write(SF_STRUCT(surefft_problem), problem, &parsed);
+    return SUREFFT_OK;
+}

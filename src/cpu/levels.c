@@ -1,0 +1,67 @@
+/* Chooses the CPU's kernels and its number of threads. */
+#include "cpu/levels.h"
+
+#include "base/integers.h"
+#include "base/pool.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+sf_cpu_kernel sf_kernel_baseline_float, sf_kernel_baseline_double;
+sf_cpu_kernel sf_kernel_avx2_float, sf_kernel_avx2_double;
+sf_cpu_kernel sf_kernel_avx512_float, sf_kernel_avx512_double;
+
+typedef struct {
+    const char *name;
+    int vector_bytes;
+    sf_cpu_kernel *f32, *f64;
+} level;
+
+/* Each needs all that the one before it does. */
+static const level levels[] = {
+    {"baseline", 16, sf_kernel_baseline_float, sf_kernel_baseline_double},
+#ifdef __x86_64__
+    {"avx2", 32, sf_kernel_avx2_float, sf_kernel_avx2_double},
+    {"avx512", 64, sf_kernel_avx512_float, sf_kernel_avx512_double},
+#endif
+};
+
+/* SUREFFT_CPU names a lower level to stop at. */
+static const level *best_level(void) {
+    int best = 0;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+        best = __builtin_cpu_supports("avx512f") ? 2 : 1;
+    }
+#endif
+    const char *cap = getenv("SUREFFT_CPU");
+    for (int i = 0; cap && i < best; i++) {
+        best = strcmp(cap, levels[i].name) == 0 ? i : best;
+    }
+    return &levels[best];
+}
+
+sf_target sf_cpu_target(int64_t threads) {
+    const char *setting = getenv("OMP_NUM_THREADS");
+    if (threads == 0 && !(setting && sf_read_integer(&setting, &threads) && threads > 0)) {
+        threads = sf_core_count();
+    }
+    return (sf_target){.threads = (int)sf_min(threads, SF_MAX_THREADS),
+                       .vector_bytes = best_level()->vector_bytes};
+}
+
+sf_cpu_kernel *sf_cpu_kernel_for(const sf_target *target, int scalar_bytes) {
+    const level *found = levels;
+    while (found + 1 < levels + SF_COUNT(levels) && found->vector_bytes != target->vector_bytes) {
+        found++;
+    }
+    return scalar_bytes == 4 ? found->f32 : found->f64;
+}
+
+void sf_cpu_describe(surefft_device_info *info) {
+    info->processors = sf_cpu_target(0).threads;
+    info->memory_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    snprintf(info->model, sizeof info->model, "CPU");
+    snprintf(info->architecture, sizeof info->architecture, "%s", best_level()->name);
+}

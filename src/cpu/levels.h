@@ -1,0 +1,19 @@
+/* The instruction sets that the CPU's kernels are built for, and the choice among them. */
+#ifndef SF_LEVELS_H
+#define SF_LEVELS_H
+
+#include "plan/pass.h"
+#include "plan/target.h"
+
+/* Transforms the lines from `first` up to `end`, with `memory` for its tile. */
+typedef void sf_cpu_kernel(const sf_recipe *recipe, const sf_arguments *arguments, int64_t first,
+                           int64_t end, char *memory);
+
+/* For the widest vectors that the processor has. `threads` is 0 for the default. */
+sf_target sf_cpu_target(int64_t threads);
+
+sf_cpu_kernel *sf_cpu_kernel_for(const sf_target *target, int scalar_bytes);
+
+void sf_cpu_describe(surefft_device_info *info);
+
+#endif
