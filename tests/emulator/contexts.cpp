@@ -1,0 +1,114 @@
+// Contexts, and each thread's stack of them. A primary context keeps its handle through a reset.
+#include "state.hpp"
+
+namespace {
+
+constexpr int MOST_DEPTH = 16;
+thread_local Context *stack[MOST_DEPTH];
+thread_local int depth;
+unsigned long long last_id;
+
+Context &add_context(int device, bool primary) {
+    require(device >= 0 && device < machine.device_count, INVALID_DEVICE);
+    return every<Context>().emplace_back(Context{device, primary, 0});
+}
+
+Context &primary_context(int device) {
+    for (Context &context : every<Context>()) {
+        if (context.primary && context.device == device) {
+            return context;
+        }
+    }
+    return add_context(device, true);
+}
+
+void push(Context *context) {
+    require(context, INVALID_CONTEXT);
+    if (depth == MOST_DEPTH) {
+        fatal("contexts are pushed and never popped");
+    }
+    stack[depth++] = context;
+}
+
+void tear_down(Context &context) {
+    finish_context(context);
+    destroy_streams_of(context);
+    unload_modules_of(context);
+    free_memory_of(context);
+    context.id = 0;
+}
+
+} // namespace
+
+Context &current_context() {
+    require(depth > 0, INVALID_CONTEXT);
+    require(stack[depth - 1]->id != 0, CONTEXT_IS_DESTROYED);
+    return *stack[depth - 1];
+}
+
+EXPORT int cuDevicePrimaryCtxRetain(Context **result, int device) {
+    return call(__func__, [&] {
+        Context &context = primary_context(device);
+        context.id = context.id ? context.id : ++last_id;
+        *result = &context;
+    });
+}
+
+EXPORT int cuDevicePrimaryCtxReset_v2(int device) {
+    return releasing_call(__func__, [&] { tear_down(primary_context(device)); });
+}
+
+EXPORT int cuCtxCreate_v2(Context **result, unsigned, int device) {
+    return call(__func__, [&] {
+        *result = &add_context(device, false);
+        (*result)->id = ++last_id;
+        push(*result);
+    });
+}
+
+EXPORT int cuCtxDestroy_v2(Context *context) {
+    return releasing_call(__func__, [&] {
+        require(context && context->id != 0 && !context->primary, INVALID_CONTEXT);
+        tear_down(*context);
+        depth -= depth > 0 && stack[depth - 1] == context;
+    });
+}
+
+EXPORT int cuCtxGetCurrent(Context **result) {
+    return call(__func__, [&] { *result = depth > 0 ? stack[depth - 1] : nullptr; });
+}
+
+EXPORT int cuCtxSetCurrent(Context *context) {
+    return call(__func__, [&] {
+        depth -= depth > 0;
+        if (context) {
+            push(context);
+        }
+    });
+}
+
+EXPORT int cuCtxGetDevice(int *device) {
+    return call(__func__, [&] { *device = current_context().device; });
+}
+
+EXPORT int cuCtxGetId(Context *given, unsigned long long *id) {
+    return call(__func__, [&] {
+        const Context &context = given ? *given : current_context();
+        require(context.id != 0, CONTEXT_IS_DESTROYED);
+        *id = context.id;
+    });
+}
+
+EXPORT int cuCtxPushCurrent_v2(Context *context) {
+    return call(__func__, [&] { push(context); });
+}
+
+EXPORT int cuCtxPopCurrent_v2(Context **popped) {
+    return releasing_call(__func__, [&] {
+        require(depth > 0, INVALID_CONTEXT);
+        depth--;
+        if (popped) {
+            *popped = stack[depth];
+        }
+    });
+}

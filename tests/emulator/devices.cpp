@@ -1,0 +1,94 @@
+// The emulated GPUs: how many there are, and their limits.
+#include "state.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+
+Machine machine;
+
+namespace {
+
+constexpr Model models[] = {
+    {52, 96, 48, 2048, 32, 32},   {61, 96, 48, 2048, 32, 32},  {75, 64, 64, 1024, 16, 32},
+    {80, 164, 163, 2048, 32, 2},  {86, 100, 99, 1536, 16, 64}, {90, 228, 227, 2048, 32, 2},
+    {120, 100, 99, 1536, 24, 64},
+};
+
+long setting(const char *name, long usual, long most) {
+    const char *text = getenv(name);
+    char *end = nullptr;
+    const long value = text ? strtol(text, &end, 10) : usual;
+    if (text && (end == text || *end || value < 0 || value > most)) {
+        fatal("%s must be a number from 0 to %ld", name, most);
+    }
+    return value;
+}
+
+void require_device(int device) {
+    require(device >= 0 && device < machine.device_count, INVALID_DEVICE);
+}
+
+int attribute_value(int attribute) {
+    const Model &model = machine.model;
+    const struct {
+        int attribute, value;
+    } known[] = {
+        {16, 132},                                  // MULTIPROCESSOR_COUNT
+        {39, model.threads},                        // MAX_THREADS_PER_MULTIPROCESSOR
+        {75, model.architecture / 10},              // COMPUTE_CAPABILITY_MAJOR
+        {76, model.architecture % 10},              // COMPUTE_CAPABILITY_MINOR
+        {81, model.shared_kib * 1024},              // MAX_SHARED_MEMORY_PER_MULTIPROCESSOR
+        {82, 65536},                                // MAX_REGISTERS_PER_MULTIPROCESSOR
+        {87, model.f64_slowdown},                   // SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO
+        {97, model.block_shared_kib * 1024},        // MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
+        {106, model.blocks},                        // MAX_BLOCKS_PER_MULTIPROCESSOR
+        {111, model.architecture >= 80 ? 1024 : 0}, // RESERVED_SHARED_MEMORY_PER_BLOCK
+    };
+    for (const auto &entry : known) {
+        if (entry.attribute == attribute) {
+            return entry.value;
+        }
+    }
+    fatal("device attribute %d is not emulated", attribute);
+}
+
+} // namespace
+
+void read_machine() {
+    machine.device_count = int(setting("SUREFFT_EMULATOR_DEVICES", 3, 32));
+    machine.memory_bytes = size_t(setting("SUREFFT_EMULATOR_MEMORY_MIB", 81920, 1 << 24)) << 20;
+    chance.seed(uint64_t(setting("SUREFFT_EMULATOR_SEED", 1, INT32_MAX)));
+    const long architecture = setting("SUREFFT_EMULATOR_ARCHITECTURE", 90, 999);
+    for (const Model &model : models) {
+        if (model.architecture == architecture) {
+            machine.model = model;
+            return;
+        }
+    }
+    fatal("sm_%ld is not emulated", architecture);
+}
+
+EXPORT int cuDeviceGetCount(int *count) {
+    return call(__func__, [&] { *count = machine.device_count; });
+}
+
+EXPORT int cuDeviceGetAttribute(int *value, int attribute, int device) {
+    return call(__func__, [&] {
+        require_device(device);
+        *value = attribute_value(attribute);
+    });
+}
+
+EXPORT int cuDeviceGetName(char *name, int bytes, int device) {
+    return call(__func__, [&] {
+        require_device(device);
+        snprintf(name, size_t(bytes), "surefft emulator of sm_%d", machine.model.architecture);
+    });
+}
+
+EXPORT int cuDeviceTotalMem_v2(size_t *bytes, int device) {
+    return call(__func__, [&] {
+        require_device(device);
+        *bytes = machine.memory_bytes;
+    });
+}

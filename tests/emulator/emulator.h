@@ -1,0 +1,53 @@
+/* The emulator stands in for libcuda.so.1 and libnvrtc.so.13, and runs the real kernel text on the
+ * host. It does whatever a GPU is allowed to do that a program might not expect. Misuse that the
+ * real driver reports is reported; misuse that would corrupt data there aborts with a message. A
+ * stray access ends in SIGSEGV, and a misaligned one or a signed overflow in SIGILL or SIGTRAP.
+ *
+ * cuInit reads these variables:
+ *
+ *     SUREFFT_EMULATOR_DEVICES       how many GPUs there are          3
+ *     SUREFFT_EMULATOR_ARCHITECTURE  52, 61, 75, 80, 86, 90 or 120    90
+ *     SUREFFT_EMULATOR_MEMORY_MIB    the memory of each               81920
+ *     SUREFFT_EMULATOR_SEED          for every order that is chosen   1
+ *
+ * Tests find the functions below in libcuda.so.1. */
+#ifndef EMULATOR_H
+#define EMULATOR_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct {
+    /* Since the process began. */
+    int64_t compiles, module_loads, module_unloads, launches;
+    int64_t synchronisations; /* calls that wait for the device, even if it is idle */
+    /* Alive now. */
+    int64_t allocations, allocated_bytes, modules, streams, events, user_objects;
+    int64_t queued; /* operations that have not run yet */
+} emulator_counters;
+
+void emulator_read_counters(emulator_counters *counters);
+
+void emulator_seed(uint64_t seed);
+
+/* Makes the nth call from now to the driver or NVRTC fail, counting from 1; 0 cancels. A call that
+ * gives something back, such as cuMemFree, still does so, as when it reports an earlier fault. */
+void emulator_fail_call(int64_t nth, int driver_result);
+
+/* The name of the call that was made to fail; NULL if its turn has not come. */
+const char *emulator_failed_call(void);
+
+/* How the emulator's NVRTC takes part in the above. The first is nonzero if the call must fail. */
+int emulator_note_call(const char *name);
+void emulator_note_compile(void);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

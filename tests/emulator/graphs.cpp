@@ -1,0 +1,186 @@
+// Stream capture, graphs and user objects. A capture takes one stream, so a graph is a list.
+#include "state.hpp"
+
+#include <algorithm>
+#include <thread>
+
+namespace {
+
+enum Mode {
+    GLOBAL,
+    THREAD_LOCAL,
+    RELAXED
+};
+
+struct UserObject {
+    std::vector<std::shared_ptr<void>> references; // the program's own
+};
+
+} // namespace
+
+// Also serves as the executable graph, which is a copy.
+struct Graph {
+    std::vector<std::function<void()>> nodes;
+    std::vector<std::shared_ptr<void>> references;
+    unsigned long long capture_id = 0;
+    int mode = GLOBAL;
+    std::thread::id thread;
+    bool invalidated = false;
+    bool destroyed = false;
+};
+
+namespace {
+
+thread_local int thread_mode = GLOBAL;
+std::vector<Stream *> &capturing = *new std::vector<Stream *>;
+
+Graph &living(Graph *graph) {
+    require(graph, INVALID_VALUE);
+    if (graph->destroyed) {
+        fatal("a graph is used after it was destroyed");
+    }
+    return *graph;
+}
+
+void destroy(Graph &graph) {
+    graph = {};
+    graph.destroyed = true;
+}
+
+void drop_references(UserObject &object, unsigned count) {
+    if (count > object.references.size()) {
+        fatal("a user object is released more often than it was retained");
+    }
+    object.references.resize(object.references.size() - count);
+}
+
+} // namespace
+
+void capture_work(Graph &graph, std::function<void()> work) {
+    require(!graph.invalidated, CAPTURE_INVALIDATED);
+    graph.nodes.push_back(std::move(work));
+}
+
+void break_capture(const Stream &stream, Result result) {
+    if (stream.capture) {
+        stream.capture->invalidated = true;
+        throw Refusal{result};
+    }
+}
+
+void refuse_in_strict_capture() {
+    for (const Stream *stream : capturing) {
+        const Graph &graph = *stream->capture;
+        const bool forbids = graph.thread == std::this_thread::get_id()
+                                 ? graph.mode != RELAXED && thread_mode != RELAXED
+                                 : graph.mode == GLOBAL && thread_mode == GLOBAL;
+        if (forbids) {
+            break_capture(*stream, CAPTURE_UNSUPPORTED);
+        }
+    }
+}
+
+// Leaving the relaxed mode counts as giving something back.
+EXPORT int cuThreadExchangeStreamCaptureMode(int *mode) {
+    return (*mode == RELAXED ? call : releasing_call)(__func__, [&] {
+        require(*mode >= GLOBAL && *mode <= RELAXED, INVALID_VALUE);
+        std::swap(*mode, thread_mode);
+    });
+}
+
+EXPORT int cuStreamBeginCapture_v2(Stream *handle, int mode) {
+    return call(__func__, [&] {
+        Stream &stream = resolve(handle);
+        require(!stream.legacy, CAPTURE_UNSUPPORTED);
+        require(!stream.capture, ILLEGAL_STATE);
+        stream.capture = &every<Graph>().emplace_back();
+        stream.capture->capture_id = every<Graph>().size();
+        stream.capture->mode = mode;
+        stream.capture->thread = std::this_thread::get_id();
+        capturing.push_back(&stream);
+    });
+}
+
+EXPORT int cuStreamEndCapture(Stream *handle, Graph **result) {
+    return call(__func__, [&] {
+        Stream &stream = resolve(handle);
+        require(stream.capture, ILLEGAL_STATE);
+        Graph &graph = *stream.capture;
+        stream.capture = nullptr;
+        capturing.erase(std::find(capturing.begin(), capturing.end(), &stream));
+        *result = graph.invalidated ? nullptr : &graph;
+        if (graph.invalidated) {
+            destroy(graph);
+            throw Refusal{CAPTURE_INVALIDATED};
+        }
+    });
+}
+
+EXPORT int cuStreamGetCaptureInfo_v2(Stream *handle, int *status, unsigned long long *id,
+                                     Graph **graph, void *dependencies, size_t *count) {
+    return call(__func__, [&] {
+        const Stream &stream = resolve(handle);
+        require(!dependencies && !count, NOT_SUPPORTED);
+        for (const Stream *other : capturing) {
+            require(!stream.legacy || !other->blocking || other->context != stream.context,
+                    CAPTURE_IMPLICIT);
+        }
+        *status = !stream.capture ? 0 : stream.capture->invalidated ? 2 : 1;
+        if (*status == 1 && id) {
+            *id = stream.capture->capture_id;
+        }
+        if (*status == 1 && graph) {
+            *graph = stream.capture;
+        }
+    });
+}
+
+EXPORT int cuGraphInstantiateWithFlags(Graph **result, Graph *graph, unsigned long long) {
+    return call(__func__, [&] { *result = &every<Graph>().emplace_back(living(graph)); });
+}
+
+// A launch holds the graph's user objects until it is over.
+EXPORT int cuGraphLaunch(Graph *graph, Stream *handle) {
+    return call(__func__, [&] {
+        Stream &stream = resolve(handle);
+        for (const auto &node : living(graph).nodes) {
+            submit(stream, node);
+        }
+        submit(stream, [held = graph->references] {});
+    });
+}
+
+EXPORT int cuGraphDestroy(Graph *graph) {
+    return releasing_call(__func__, [&] { destroy(living(graph)); });
+}
+
+EXPORT int cuGraphExecDestroy(Graph *graph) {
+    return releasing_call(__func__, [&] { destroy(living(graph)); });
+}
+
+EXPORT int cuUserObjectCreate(UserObject **result, void *subject, void (*destructor)(void *),
+                              unsigned count, unsigned flags) {
+    return call(__func__, [&] {
+        require(destructor && count > 0 && flags == 1, INVALID_VALUE);
+        const std::shared_ptr<void> reference(subject, [destructor](void *ended) {
+            call_back(destructor, ended);
+            counters.user_objects--;
+        });
+        *result = &every<UserObject>().emplace_back();
+        (*result)->references.assign(count, reference);
+        counters.user_objects++;
+    });
+}
+
+EXPORT int cuUserObjectRelease(UserObject *object, unsigned count) {
+    return releasing_call(__func__, [&] { drop_references(*object, count); });
+}
+
+EXPORT int cuGraphRetainUserObject(Graph *graph, UserObject *object, unsigned count,
+                                   unsigned flags) {
+    return call(__func__, [&] {
+        require(count > 0 && flags <= 1 && !object->references.empty(), INVALID_VALUE);
+        living(graph).references.push_back(object->references.front());
+        drop_references(*object, flags == 1 ? count : 0);
+    });
+}

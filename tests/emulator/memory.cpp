@@ -1,0 +1,148 @@
+// Device memory: guarded, poisoned, and out of reach of the host and of other devices.
+#include "guarded.hpp"
+#include "state.hpp"
+
+#include <map>
+
+namespace {
+
+struct Allocation {
+    Allocation(size_t bytes, Context &owner) : memory(bytes, 256), context(owner) {
+    }
+    Guarded memory;
+    Context &context;
+};
+
+using Allocations = std::map<const void *, std::unique_ptr<Allocation>>;
+Allocations &allocations = *new Allocations;
+unsigned exposed;
+
+const Allocation *find(const void *pointer) {
+    auto next = allocations.upper_bound(pointer);
+    if (next == allocations.begin()) {
+        return nullptr;
+    }
+    const Allocation &before = *(--next)->second;
+    return pointer < before.memory.data + before.memory.bytes ? &before : nullptr;
+}
+
+size_t free_bytes(int device) {
+    size_t bytes = machine.memory_bytes;
+    for (const auto &[address, allocation] : allocations) {
+        bytes -= allocation->context.device == device ? allocation->memory.bytes : 0;
+    }
+    return bytes;
+}
+
+Allocations::iterator release(Allocations::iterator entry) {
+    counters.allocations--;
+    counters.allocated_bytes -= int64_t(entry->second->memory.bytes);
+    return allocations.erase(entry);
+}
+
+template <class Value>
+void put(void *place, Value value) {
+    *static_cast<Value *>(place) = value;
+}
+
+// Memory that the driver knows nothing of is no error here: it gets null values.
+void describe(const void *pointer, int attribute, void *value) {
+    const Allocation *found = find(pointer);
+    switch (attribute) {
+    case 1: // CONTEXT
+        return put(value, found ? &found->context : nullptr);
+    case 2: // MEMORY_TYPE
+        return put(value, found ? 2u : 0u);
+    case 3: // DEVICE_POINTER
+        return put(value, found ? pointer : nullptr);
+    case 8: // IS_MANAGED
+        return put(value, 0u);
+    case 9: // DEVICE_ORDINAL
+        return put(value, found ? found->context.device : -2);
+    case 11: // RANGE_START_ADDR
+        return put(value, found ? found->memory.data : nullptr);
+    case 12: // RANGE_SIZE
+        return put(value, found ? found->memory.bytes : 0);
+    default:
+        fatal("pointer attribute %d is not emulated", attribute);
+    }
+}
+
+} // namespace
+
+void expose_devices(unsigned mask) {
+    if (mask != exposed) {
+        for (auto &[address, allocation] : allocations) {
+            allocation->memory.set_accessible(mask >> allocation->context.device & 1);
+        }
+    }
+    exposed = mask;
+}
+
+bool is_on_device(const void *begin, size_t bytes) {
+    const Allocation *found = find(begin);
+    if (found) {
+        const char *end = found->memory.data + found->memory.bytes;
+        require(bytes <= size_t(end - static_cast<const char *>(begin)), INVALID_VALUE);
+    }
+    return found;
+}
+
+void check_margins() {
+    for (const auto &[address, allocation] : allocations) {
+        if (!allocation->memory.margins_are_intact()) {
+            fatal("a kernel wrote outside the %zu bytes at %p", allocation->memory.bytes, address);
+        }
+    }
+}
+
+void free_memory_of(const Context &context) {
+    for (auto entry = allocations.begin(); entry != allocations.end();) {
+        entry = &entry->second->context == &context ? release(entry) : std::next(entry);
+    }
+}
+
+EXPORT int cuMemAlloc_v2(char **result, size_t bytes) {
+    return call(__func__, [&] {
+        Context &context = current_context();
+        refuse_in_strict_capture();
+        require(bytes > 0, INVALID_VALUE);
+        require(bytes <= free_bytes(context.device), OUT_OF_MEMORY);
+        auto allocation = std::make_unique<Allocation>(bytes, context);
+        allocation->memory.poison();
+        allocation->memory.set_accessible(false);
+        *result = allocation->memory.data;
+        allocations[*result] = std::move(allocation);
+        counters.allocations++;
+        counters.allocated_bytes += int64_t(bytes);
+    });
+}
+
+EXPORT int cuMemFree_v2(char *memory) {
+    return releasing_call(__func__, [&] {
+        current_context();
+        refuse_in_strict_capture();
+        const auto entry = allocations.find(memory);
+        if (entry == allocations.end()) {
+            fatal("%p is freed, but is not an allocation", static_cast<void *>(memory));
+        }
+        finish_context(entry->second->context);
+        release(entry);
+    });
+}
+
+EXPORT int cuMemGetInfo_v2(size_t *available, size_t *total) {
+    return call(__func__, [&] {
+        *available = free_bytes(current_context().device);
+        *total = machine.memory_bytes;
+    });
+}
+
+EXPORT int cuPointerGetAttributes(unsigned count, const int *attributes, void **values,
+                                  const void *pointer) {
+    return call(__func__, [&] {
+        for (unsigned i = 0; i < count; i++) {
+            describe(pointer, attributes[i], values[i]);
+        }
+    });
+}

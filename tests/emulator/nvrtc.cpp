@@ -1,0 +1,129 @@
+// The functions of NVRTC. It knows architectures from sm_50 to sm_100, so that an emulated sm_120
+// is a GPU newer than its NVRTC.
+#include "emulator.h"
+#include "host_compiler.hpp"
+#include "kernel_abi.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+
+#define EXPORT extern "C" __attribute__((visibility("default")))
+
+namespace {
+
+// The values of nvrtcResult.
+enum Result {
+    SUCCESS = 0,
+    INVALID_OPTION = 5,
+    COMPILATION = 6,
+    INTERNAL_ERROR = 11
+};
+
+constexpr int architectures[] = {50, 52, 60, 61, 70, 75, 80, 86, 89, 90, 100};
+
+struct Program {
+    std::string source;
+    Files headers;
+    std::string log, cubin, ptx;
+};
+
+template <class Body>
+int call(const char *name, Body body) {
+    if (emulator_note_call(name) != 0) {
+        return INTERNAL_ERROR;
+    }
+    body();
+    return SUCCESS;
+}
+
+bool read_option(const char *option, EmulatorBinary &header) {
+    const bool exact = sscanf(option, "--gpu-architecture=sm_%d", &header.architecture) == 1;
+    if (exact || sscanf(option, "--gpu-architecture=compute_%d", &header.architecture) == 1) {
+        header.portable = !exact;
+        return std::count(std::begin(architectures), std::end(architectures), header.architecture);
+    }
+    return strcmp(option, "--std=c++17") == 0 ||
+           strcmp(option, "--device-as-default-execution-space") == 0;
+}
+
+} // namespace
+
+// Cached kernels are keyed by this version, and other builds of the emulator share the cache.
+EXPORT int nvrtcVersion(int *major, int *minor) {
+    return call(__func__, [&] {
+        *major = 13;
+        *minor = int(host_compiler_fingerprint() >> 1);
+    });
+}
+
+EXPORT int nvrtcGetNumSupportedArchs(int *count) {
+    return call(__func__, [&] { *count = int(std::size(architectures)); });
+}
+
+EXPORT int nvrtcGetSupportedArchs(int *list) {
+    return call(__func__, [&] { memcpy(list, architectures, sizeof architectures); });
+}
+
+EXPORT int nvrtcCreateProgram(Program **result, const char *source, const char *, int count,
+                              const char *const *texts, const char *const *names) {
+    return call(__func__, [&] {
+        *result = new Program;
+        (*result)->source = source;
+        for (int i = 0; i < count; i++) {
+            (*result)->headers[names[i]] = texts[i];
+        }
+    });
+}
+
+EXPORT int nvrtcDestroyProgram(Program **program) {
+    delete *program;
+    return call(__func__, [&] { *program = nullptr; });
+}
+
+EXPORT int nvrtcCompileProgram(Program *program, int count, const char *const *options) {
+    if (emulator_note_call(__func__) != 0) {
+        return INTERNAL_ERROR;
+    }
+    EmulatorBinary header = {EmulatorBinary::MAGIC, 0, 50, true};
+    for (int i = 0; i < count; i++) {
+        if (!read_option(options[i], header)) {
+            program->log = std::string("the emulator does not know the option ") + options[i];
+            return INVALID_OPTION;
+        }
+    }
+    emulator_note_compile();
+    const Compiled compiled = compile_for_host(program->source, program->headers);
+    program->log = compiled.log;
+    if (compiled.object.empty()) {
+        return COMPILATION;
+    }
+    header.object_bytes = compiled.object.size();
+    (header.portable ? program->ptx : program->cubin) =
+        std::string(reinterpret_cast<const char *>(&header), sizeof header) + compiled.object;
+    return SUCCESS;
+}
+
+EXPORT int nvrtcGetProgramLogSize(Program *program, size_t *bytes) {
+    return call(__func__, [&] { *bytes = program->log.size() + 1; });
+}
+
+EXPORT int nvrtcGetProgramLog(Program *program, char *log) {
+    return call(__func__, [&] { memcpy(log, program->log.c_str(), program->log.size() + 1); });
+}
+
+EXPORT int nvrtcGetCUBINSize(Program *program, size_t *bytes) {
+    return call(__func__, [&] { *bytes = program->cubin.size(); });
+}
+
+EXPORT int nvrtcGetCUBIN(Program *program, char *cubin) {
+    return call(__func__, [&] { program->cubin.copy(cubin, std::string::npos); });
+}
+
+EXPORT int nvrtcGetPTXSize(Program *program, size_t *bytes) {
+    return call(__func__, [&] { *bytes = program->ptx.size(); });
+}
+
+EXPORT int nvrtcGetPTX(Program *program, char *ptx) {
+    return call(__func__, [&] { program->ptx.copy(ptx, std::string::npos); });
+}

@@ -1,0 +1,153 @@
+// What the parts of the emulated driver share: its objects, and the frame around every call. One
+// lock covers all of it, and is held while kernels run.
+#pragma once
+
+#include "emulator.h"
+
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <random>
+#include <vector>
+
+#define EXPORT extern "C" __attribute__((visibility("default")))
+
+// The values of CUresult.
+enum Result {
+    SUCCESS = 0,
+    INVALID_VALUE = 1,
+    OUT_OF_MEMORY = 2,
+    NOT_INITIALIZED = 3,
+    NO_DEVICE = 100,
+    INVALID_DEVICE = 101,
+    INVALID_IMAGE = 200,
+    INVALID_CONTEXT = 201,
+    NO_BINARY_FOR_GPU = 209,
+    INVALID_HANDLE = 400,
+    ILLEGAL_STATE = 401,
+    NOT_FOUND = 500,
+    NOT_READY = 600,
+    CONTEXT_IS_DESTROYED = 709,
+    NOT_SUPPORTED = 801,
+    CAPTURE_UNSUPPORTED = 900,
+    CAPTURE_INVALIDATED = 901,
+    CAPTURE_ISOLATION = 905,
+    CAPTURE_IMPLICIT = 906
+};
+
+// Thrown to end a call with an error.
+struct Refusal {
+    Result result;
+};
+
+inline void require(bool holds, Result otherwise) {
+    if (!holds) {
+        throw Refusal{otherwise};
+    }
+}
+
+[[noreturn]] void fatal(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// Objects are marked dead but never deleted, so that a stale handle is always recognised. Nor are
+// they destroyed at exit, when a program may still call the driver.
+template <class Object>
+std::deque<Object> &every() {
+    static auto *objects = new std::deque<Object>;
+    return *objects;
+}
+
+// ---- calls.cpp ----
+
+extern emulator_counters counters;
+extern std::mt19937_64 chance;
+
+// Runs the body of a driver function under the lock, unless it is this call's turn to fail.
+int call(const char *name, const std::function<void()> &body);
+
+// Likewise for a function that gives something back: the body runs even so.
+int releasing_call(const char *name, const std::function<void()> &body);
+
+// Runs a function of the program, from which calling the driver is fatal.
+void call_back(void (*function)(void *), void *argument);
+
+// ---- devices.cpp ----
+
+struct Model {
+    int architecture, shared_kib, block_shared_kib, threads, blocks, f64_slowdown;
+};
+
+struct Machine {
+    int device_count;
+    size_t memory_bytes;
+    Model model;
+};
+
+extern Machine machine;
+
+void read_machine();
+
+// ---- contexts.cpp ----
+
+struct Context {
+    int device;
+    bool primary;
+    unsigned long long id; // 0 while it is destroyed or reset
+};
+
+Context &current_context();
+
+// ---- memory.cpp ----
+
+// Device memory is mapped only while an operation that may reach it runs. Bit d is device d.
+void expose_devices(unsigned mask);
+
+// Whether the range is device memory. One that runs past the end of its allocation is refused.
+bool is_on_device(const void *begin, size_t bytes);
+
+void check_margins();
+void free_memory_of(const Context &context);
+
+// ---- streams.cpp ----
+
+struct Operation {
+    std::function<void()> work;
+    std::vector<std::shared_ptr<Operation>> after;
+    bool done = false;
+};
+
+struct Graph;
+
+struct Stream {
+    Context *context = nullptr;
+    bool blocking = true; // ordered with the legacy default stream
+    bool legacy = false;
+    bool created = false; // by the program: not a default stream
+    bool destroyed = false;
+    std::deque<std::shared_ptr<Operation>> queue;
+    Graph *capture = nullptr;
+};
+
+// The stream that a handle names, which may be one of the current context's default streams.
+Stream &resolve(Stream *handle);
+
+// Queues the work, or adds it to the graph that the stream is capturing.
+void submit(Stream &stream, std::function<void()> work);
+
+void finish_stream(Stream &stream);
+void finish_context(const Context &context);
+void destroy_streams_of(const Context &context);
+
+// ---- graphs.cpp ----
+
+void capture_work(Graph &graph, std::function<void()> work);
+
+// Invalidates the stream's capture, if there is one, and then refuses the call.
+void break_capture(const Stream &stream, Result result);
+
+// For a call that a capture forbids unless the thread's mode is relaxed.
+void refuse_in_strict_capture();
+
+// ---- modules.cpp ----
+
+void unload_modules_of(const Context &context);
