@@ -1,0 +1,129 @@
+/* The file is read once, in order, through a small buffer: it may be a pipe, and however it is
+ * converted, cropped or padded, no second copy of it is held. */
+#include "npy_read.h"
+
+#include "npy_header.h"
+#include "report.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Large enough to hide the cost of a call, small enough to stay in cache. */
+enum {
+    CHUNK_BYTES = 1 << 16
+};
+
+typedef struct {
+    FILE *stream;
+    const array *from, *to;
+    void *chunk;
+} reader;
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static bool check_size(const npy_file *file) {
+    struct stat status;
+    if (fstat(fileno(file->stream), &status) != 0 || !S_ISREG(status.st_mode)) {
+        return true; /* a pipe's size shows only as it is read */
+    }
+    const size_t held = (size_t)(status.st_size - ftello(file->stream));
+    return held == file->stored.bytes ||
+           FAIL("%s %s: its header promises %zu bytes of data, and it holds %zu", file->path,
+                held < file->stored.bytes ? "is truncated" : "has bytes after its array",
+                file->stored.bytes, held);
+}
+
+bool npy_open(const char *path, npy_file *file) {
+    *file = (npy_file){.path = path, .stream = fopen(path, "rb")};
+    if (!file->stream) {
+        return FAIL("cannot read %s: %s", path, strerror(errno));
+    }
+    if (npy_header_read(file->stream, path, &file->stored) && check_size(file)) {
+        return true;
+    }
+    npy_close(file);
+    return false;
+}
+
+void npy_close(npy_file *file) {
+    fclose(file->stream);
+    file->stream = NULL;
+}
+
+static bool skip(const reader *self, size_t bytes) {
+    /* The last byte is always read, since a seek does not notice the end of the file. */
+    if (bytes > CHUNK_BYTES && fseeko(self->stream, (off_t)bytes - 1, SEEK_CUR) == 0) {
+        bytes = 1;
+    }
+    for (size_t part; bytes > 0; bytes -= part) {
+        part = smaller(bytes, CHUNK_BYTES);
+        if (fread(self->chunk, 1, part, self->stream) != part) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_elements(const reader *self, char *to, size_t count) {
+    const element_type from_type = self->from->type, to_type = self->to->type;
+    if (from_type.kind == to_type.kind && from_type.bytes == to_type.bytes && !from_type.swapped) {
+        return fread(to, to_type.bytes, count, self->stream) == count;
+    }
+    for (size_t part; count > 0; count -= part, to += part * to_type.bytes) {
+        part = smaller(count, CHUNK_BYTES / from_type.bytes);
+        if (fread(self->chunk, from_type.bytes, part, self->stream) != part) {
+            return false;
+        }
+        element_convert(to, to_type, self->chunk, from_type, part);
+    }
+    return true;
+}
+
+/* Whether each step along the axis covers the same packed elements in the file and the array. */
+static bool is_one_run(const reader *self, int axis) {
+    const array *from = self->from, *to = self->to;
+    for (int inner = axis + 1; inner < from->rank; inner++) {
+        if (from->shape[inner] != to->shape[inner]) {
+            return false;
+        }
+    }
+    return from->strides[axis] / from->type.bytes == to->strides[axis] / to->type.bytes;
+}
+
+static bool read_axis(const reader *self, int axis, char *to) {
+    const size_t length = (size_t)self->from->shape[axis], stride = self->from->strides[axis];
+    const size_t kept = smaller(length, (size_t)self->to->shape[axis]);
+    bool read = true;
+    if (is_one_run(self, axis)) {
+        read = read_elements(self, to, kept * (stride / self->from->type.bytes));
+    } else {
+        for (size_t i = 0; read && i < kept; i++) {
+            read = read_axis(self, axis + 1, to + i * self->to->strides[axis]);
+        }
+    }
+    return read && skip(self, (length - kept) * stride);
+}
+
+bool npy_read(const npy_file *file, const array *to) {
+    if (file->stored.bytes == 0) {
+        return true;
+    }
+    array chunk = {.bytes = CHUNK_BYTES};
+    if (!array_allocate(&chunk)) {
+        return false;
+    }
+    const reader self = {file->stream, &file->stored, to, chunk.data};
+    const bool read = to->rank ? read_axis(&self, 0, to->data) : read_elements(&self, to->data, 1);
+    if (!read && ferror(file->stream)) {
+        report("cannot read %s: %s", file->path, strerror(errno));
+    } else if (!read) {
+        report("%s is truncated: it ends before the %zu bytes of data that its header promises",
+               file->path, file->stored.bytes);
+    }
+    free(chunk.data);
+    return read;
+}

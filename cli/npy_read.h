@@ -1,0 +1,24 @@
+/* Reads a .npy file in two steps, so that the data can go straight to where it is transformed. */
+#ifndef CLI_NPY_READ_H
+#define CLI_NPY_READ_H
+
+#include "array.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const char *path;
+    FILE *stream;
+    array stored; /* described only */
+} npy_file;
+
+/* Reads the header and checks it against the file's size. Only a success needs npy_close. */
+bool npy_open(const char *path, npy_file *file);
+
+/* Fills a zeroed array of the same rank and a promoted type. Each axis is cropped to the array's
+ * length, or left padded with zeros. */
+bool npy_read(const npy_file *file, const array *to);
+
+void npy_close(npy_file *file);
+
+#endif

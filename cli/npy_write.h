@@ -1,0 +1,10 @@
+/* Writes an array of a promoted type as a version 1 .npy file. */
+#ifndef CLI_NPY_WRITE_H
+#define CLI_NPY_WRITE_H
+
+#include "array.h"
+#include "output.h"
+
+bool npy_write(const output *file, const array *values);
+
+#endif

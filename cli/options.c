@@ -1,0 +1,90 @@
+/* Options are `--name value` or `--name=value`, anywhere before a `--`. */
+#include "options.h"
+
+#include "report.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Reads the option at *cursor, and leaves the cursor on the last word that it used. */
+static bool read_option(char ***cursor, const option *options) {
+    const char *word = **cursor;
+    const size_t length = strcspn(word, "=");
+    const option *found = options;
+    while (found->name && (strncmp(found->name, word, length) != 0 || found->name[length])) {
+        found++;
+    }
+    if (!found->name) {
+        return FAIL("there is no option %.*s", (int)length, word);
+    }
+    if (*found->value) {
+        return FAIL("%s is given twice", found->name);
+    }
+    if (found->is_switch) {
+        *found->value = found->name;
+        return !word[length] || FAIL("%s takes no value", found->name);
+    }
+    *found->value = word[length] ? word + length + 1 : *++*cursor;
+    return (*found->value && **found->value) || FAIL("%s needs a value", found->name);
+}
+
+bool options_parse(char **words, const option *options, int *operand_count) {
+    bool ended = false;
+    *operand_count = 0;
+    for (char **cursor = words; *cursor; cursor++) {
+        if (ended || **cursor != '-') {
+            words[(*operand_count)++] = *cursor;
+        } else if (strcmp(*cursor, "--") == 0) {
+            ended = true;
+        } else if (!read_option(&cursor, options)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool options_read_list(const char *name, const char *text, integer_list *list) {
+    for (const char *cursor = text; cursor;) {
+        char *end;
+        errno = 0;
+        const int64_t value = strtoll(cursor, &end, 10);
+        if (end == cursor || errno || (*end && *end != ',') || list->count == ARRAY_MAX_RANK) {
+            return FAIL("%s takes up to %d whole numbers between commas, not \"%s\"", name,
+                        ARRAY_MAX_RANK, text);
+        }
+        list->values[list->count++] = value;
+        cursor = *end ? end + 1 : NULL;
+    }
+    return true;
+}
+
+bool options_read_unsigned(const char *name, const char *text, uint64_t *value) {
+    if (!text) {
+        return true;
+    }
+    char *end;
+    errno = 0;
+    *value = strtoull(text, &end, 10);
+    return (isdigit((unsigned char)*text) && !errno && !*end) ||
+           FAIL("%s takes a whole number from 0 to 2^64 - 1, not \"%s\"", name, text);
+}
+
+bool options_read_choice(const char *name, const char *text, const char *const *choices,
+                         int *index) {
+    if (!text) {
+        return true;
+    }
+    char listed[256] = "";
+    for (int i = 0; choices[i]; i++) {
+        if (strcmp(text, choices[i]) == 0) {
+            *index = i;
+            return true;
+        }
+        const size_t used = strlen(listed);
+        snprintf(listed + used, sizeof listed - used, "%s%s", i ? "|" : "", choices[i]);
+    }
+    return FAIL("%s takes %s, not \"%s\"", name, listed, text);
+}

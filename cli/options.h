@@ -1,0 +1,28 @@
+/* Reads a subcommand's words. Unlike getopt_long it takes no abbreviations, which a new option
+ * could make ambiguous in somebody's script. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "array.h"
+
+typedef struct {
+    const char *name;   /* with its dashes */
+    const char **value; /* NULL until the option is given; a switch gets its own name */
+    bool is_switch;
+} option;
+
+typedef struct {
+    int count; /* 0: not given */
+    int64_t values[ARRAY_MAX_RANK];
+} integer_list;
+
+/* `options` ends with a NULL name. Moves the operands to the front of `words`, and counts them. */
+bool options_parse(char **words, const option *options, int *operand_count);
+
+/* Each reads the value of the option `name`, and changes nothing if `text` is NULL. */
+bool options_read_list(const char *name, const char *text, integer_list *list);
+bool options_read_unsigned(const char *name, const char *text, uint64_t *value);
+bool options_read_choice(const char *name, const char *text, const char *const *choices,
+                         int *index);
+
+#endif

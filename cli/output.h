@@ -1,0 +1,21 @@
+/* An output file that appears whole or not at all. One may be open at a time. */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct {
+    const char *path; /* as the user gave it */
+    FILE *stream;
+    char target[PATH_MAX]; /* what the file replaces; empty for a pipe or a device */
+} output;
+
+/* Call it before any thread starts, so that no signal finds the temporary file half made. */
+bool output_open(const char *path, output *file);
+
+/* Puts a complete file in place, or removes an incomplete one. True if it is in place. */
+bool output_close(output *file, bool complete);
+
+#endif

@@ -1,0 +1,12 @@
+/* Plans a job, and runs it on arrays in host memory whatever the device. */
+#ifndef CLI_RUN_H
+#define CLI_RUN_H
+
+#include "request.h"
+
+bool run_plan(const request *asked, const job *work, surefft_plan **plan);
+
+/* The input may be destroyed. In place, both arrays have the same data. */
+bool run_on_arrays(const surefft_plan *plan, bool inverse, const array *input, const array *result);
+
+#endif
