@@ -1,0 +1,17 @@
+# The default suites and the sweep kernel are built in, so that the program runs anywhere.
+set(definitions "#include \"embedded.h\"\n")
+foreach(file suite.tsv suite-cpu.tsv sweep.ptx)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} hex HEX)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${hex}")
+  string(MAKE_C_IDENTIFIER bench_${file} name)
+  string(APPEND definitions "const char ${name}[] = {${bytes} 0};\n")
+endforeach()
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/embedded.new "${definitions}")
+configure_file(${CMAKE_CURRENT_BINARY_DIR}/embedded.new embedded.c COPYONLY)
+
+add_executable(surefft-bench
+  cpu.c cufft.c fftw.c gpu.c library.c main.c measure.c report.c suite.c
+  ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
+target_include_directories(surefft-bench PRIVATE .)
+target_link_libraries(surefft-bench PRIVATE verify ${CMAKE_DL_LIBS})

@@ -1,0 +1,57 @@
+/* Timing on the CPU: the monotonic clock, and a sweep by as many threads as a transform has. */
+#include "embedded.h"
+#include "machine.h"
+#include "parallel.h"
+
+#include <time.h>
+
+enum {
+    SWEEP_GRAIN = 1 << 17 /* words that are worth starting a thread for */
+};
+
+static int64_t threads;
+static struct timespec started;
+static volatile uint64_t unknown_zero; /* keeps the compiler from removing the sweep */
+
+static bool open_cpu(const surefft_device_info *device) {
+    threads = device->processors;
+    return true;
+}
+
+static bool start_clock(void) {
+    clock_gettime(CLOCK_MONOTONIC, &started);
+    return true;
+}
+
+static bool stop_clock(double *milliseconds) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    *milliseconds = (double)(now.tv_sec - started.tv_sec) * 1e3 +
+                    (double)(now.tv_nsec - started.tv_nsec) * 1e-6;
+    return true;
+}
+
+static void sweep_range(void *data, int worker, int64_t begin, int64_t end) {
+    (void)worker;
+    uint64_t *words = data;
+    const uint64_t mask = unknown_zero;
+    for (int64_t i = begin; i < end; i++) {
+        words[i] ^= mask;
+    }
+}
+
+static bool sweep(void *data, size_t bytes) {
+    const int64_t words = (int64_t)(bytes / sizeof(uint64_t));
+    verify_parallel(words, words / threads > SWEEP_GRAIN ? words / threads : SWEEP_GRAIN,
+                    sweep_range, data);
+    return true;
+}
+
+const bench_machine bench_cpu = {
+    .suite = bench_suite_cpu_tsv,
+    .peer = &bench_fftw,
+    .open = open_cpu,
+    .start_clock = start_clock,
+    .stop_clock = stop_clock,
+    .sweep = sweep,
+};

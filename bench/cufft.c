@@ -1,0 +1,126 @@
+/* cuFFT as a peer, through its 64-bit plans. */
+#include "library.h"
+#include "peer.h"
+
+#include <stdio.h>
+
+enum {
+    MAX_RANK = 3,
+    C2C = 0x29,
+    R2C = 0x2a,
+    C2R = 0x2c,
+    DOUBLE = 0x40 /* turns those into Z2Z, D2Z and Z2D */
+};
+
+/* As in cufft.h, less the prefix "cufft". A plan is an int, and 0 is success. */
+static struct {
+    int (*GetProperty)(int part, int *value);
+    int (*Create)(int *plan);
+    int (*Destroy)(int plan);
+    int (*MakePlanMany64)(int plan, int rank, long long *lengths, long long *input_embed,
+                          long long input_stride, long long input_distance, long long *output_embed,
+                          long long output_stride, long long output_distance, int type,
+                          long long batch, size_t *workspace);
+    int (*ExecC2C)(int plan, void *input, void *output, int sign);
+    int (*ExecZ2Z)(int plan, void *input, void *output, int sign);
+    int (*ExecR2C)(int plan, void *input, void *output);
+    int (*ExecD2Z)(int plan, void *input, void *output);
+    int (*ExecC2R)(int plan, void *input, void *output);
+    int (*ExecZ2D)(int plan, void *input, void *output);
+} cufft;
+
+/* A complex transform has one plan, and a real one has a plan for each direction. */
+static struct {
+    int plans[2];
+    int count;
+    bool real, single;
+} current;
+
+#define FIND(function) BENCH_FIND(library, "cufft", cufft, function)
+
+static const char *open_cufft(const surefft_device_info *device) {
+    (void)device;
+    void *library = bench_library_open(
+        (const char *[]){"libcufft.so.12", "libcufft.so.11", "/usr/local/cuda/lib64/libcufft.so.12",
+                         "/usr/local/cuda/lib64/libcufft.so.11", NULL});
+    if (!(library && FIND(GetProperty) && FIND(Create) && FIND(Destroy) && FIND(MakePlanMany64) &&
+          FIND(ExecC2C) && FIND(ExecZ2Z) && FIND(ExecR2C) && FIND(ExecD2Z) && FIND(ExecC2R) &&
+          FIND(ExecZ2D))) {
+        return NULL;
+    }
+    int parts[3] = {0};
+    for (int part = 0; part < 3; part++) {
+        cufft.GetProperty(part, &parts[part]);
+    }
+    static char version[64];
+    snprintf(version, sizeof version, "%d.%d.%d", parts[0], parts[1], parts[2]);
+    return version;
+}
+
+static bool add_plan(const verify_geometry *geometry, verify_direction direction,
+                     size_t *workspace) {
+    const surefft_layout *layouts = geometry->layout;
+    const int rank = layouts[SUREFFT_SIGNAL].rank - 1;
+    long long lengths[MAX_RANK];
+    long long embed[2][MAX_RANK];
+    long long distance[2] = {1, 1};
+    for (int axis = 0; axis < rank; axis++) {
+        lengths[axis] = layouts[SUREFFT_SIGNAL].shape[axis + 1];
+        embed[SUREFFT_SPECTRUM][axis] = layouts[SUREFFT_SPECTRUM].shape[axis + 1];
+        embed[SUREFFT_SIGNAL][axis] =
+            embed[SUREFFT_SPECTRUM][axis] * (current.real && axis == rank - 1 ? 2 : 1);
+        distance[SUREFFT_SIGNAL] *= embed[SUREFFT_SIGNAL][axis];
+        distance[SUREFFT_SPECTRUM] *= embed[SUREFFT_SPECTRUM][axis];
+    }
+    if (cufft.Create(&current.plans[direction]) != 0) {
+        return false;
+    }
+    current.count++;
+    const int kind = !current.real ? C2C : direction == VERIFY_FORWARD ? R2C : C2R;
+    return cufft.MakePlanMany64(current.plans[direction], rank, lengths, embed[direction], 1,
+                                distance[direction], embed[!direction], 1, distance[!direction],
+                                current.single ? kind : kind + DOUBLE,
+                                layouts[SUREFFT_SIGNAL].shape[0], workspace) == 0;
+}
+
+static bool plan(const verify_geometry *geometry, void *data, double *workspace) {
+    (void)data;
+    current.real = geometry->real_axis >= 0;
+    current.single = geometry->side[SUREFFT_SIGNAL].scalar_bytes == 4;
+    size_t bytes[2] = {0, 0};
+    if (geometry->side[SUREFFT_SIGNAL].rank - 1 > MAX_RANK ||
+        !add_plan(geometry, VERIFY_FORWARD, &bytes[0]) ||
+        (current.real && !add_plan(geometry, VERIFY_INVERSE, &bytes[1]))) {
+        return false;
+    }
+    /* Not their sum: a careful caller would let the two plans share one work area. */
+    *workspace = (double)(bytes[0] > bytes[1] ? bytes[0] : bytes[1]);
+    return true;
+}
+
+static bool run(verify_direction direction, void *data) {
+    if (!current.real) {
+        const int sign = direction == VERIFY_FORWARD ? -1 : 1;
+        return (current.single ? cufft.ExecC2C : cufft.ExecZ2Z)(current.plans[0], data, data,
+                                                                sign) == 0;
+    }
+    if (direction == VERIFY_FORWARD) {
+        return (current.single ? cufft.ExecR2C : cufft.ExecD2Z)(current.plans[0], data, data) == 0;
+    }
+    return (current.single ? cufft.ExecC2R : cufft.ExecZ2D)(current.plans[1], data, data) == 0;
+}
+
+static void destroy(void) {
+    while (current.count > 0) {
+        cufft.Destroy(current.plans[--current.count]);
+    }
+}
+
+const bench_peer bench_cufft = {
+    .name = "cuFFT",
+    .remedy = "put the directory of libcufft.so.12 or .11 in LD_LIBRARY_PATH",
+    .open = open_cufft,
+    .plan = plan,
+    .run = run,
+    .destroy = destroy,
+};

@@ -1,0 +1,9 @@
+/* The text of files in this directory, which the build puts into the program. */
+#ifndef BENCH_EMBEDDED_H
+#define BENCH_EMBEDDED_H
+
+extern const char bench_suite_tsv[];
+extern const char bench_suite_cpu_tsv[];
+extern const char bench_sweep_ptx[];
+
+#endif

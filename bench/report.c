@@ -1,0 +1,92 @@
+/* Prints results. A figure that is not known leaves its column empty. */
+#include "report.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+void bench_report_header(const bench_setup *setup, const char *peer_version) {
+    const surefft_device_info *device = &setup->device;
+    const bench_peer *peer = setup->machine->peer;
+    printf("# surefft %s on %s: %s (%s, %" PRId64 " %s)\n", surefft_version(), device->device,
+           device->model, device->architecture, device->processors,
+           setup->machine == &bench_cpu ? "threads" : "multiprocessors");
+    if (peer_version) {
+        printf("# peer: %s %s; ratio is its time over ours\n", peer->name, peer_version);
+    } else {
+        printf("# no peer: %s was not found, so its columns are empty; %s\n", peer->name,
+               peer->remedy);
+    }
+    puts("group\tkind\tprecision\tshape\tbatch\tms\tpeer_ms\tratio\tsweeps\tpeer_sweeps\t"
+         "workspace_mb\tpeer_workspace_mb\tplan_ms\terror\tbound\tok");
+    fflush(stdout);
+}
+
+/* A case counts only if it is right. */
+static double ratio_of(const bench_result *result) {
+    return result->right ? result->peer_ms / result->ms : NAN;
+}
+
+static void print_column(double value, int decimals, bool scientific) {
+    putchar('\t');
+    if (!isnan(value)) {
+        printf(scientific ? "%.*e" : "%.*f", decimals, value);
+    }
+}
+
+void bench_report_case(const bench_case *item, const bench_result *result) {
+    printf("%s\t%s\t%s\t%s\t%" PRId64, item->group, bench_kinds[item->problem.kind],
+           bench_precisions[item->problem.precision], item->shape, item->problem.shape[0]);
+    print_column(result->ms, 5, false);
+    print_column(result->peer_ms, 5, false);
+    print_column(ratio_of(result), 2, false);
+    print_column(result->ms / result->sweep_ms, 2, false);
+    print_column(result->peer_ms / result->sweep_ms, 2, false);
+    print_column(result->workspace / 1e6, 3, false);
+    print_column(result->peer_workspace / 1e6, 3, false);
+    print_column(result->plan_ms, 1, false);
+    print_column(result->error, 2, true);
+    print_column(result->bound, 2, true);
+    puts(result->right ? "\tyes" : "\tno");
+    fflush(stdout);
+}
+
+static void report_group(const bench_suite *suite, const bench_result *results, const char *group) {
+    int cases = 0;
+    int right = 0;
+    int compared = 0;
+    double logarithms = 0;
+    double minimum = INFINITY;
+    for (int i = 0; i < suite->count; i++) {
+        if (strcmp(suite->cases[i].group, group) != 0) {
+            continue;
+        }
+        cases++;
+        right += results[i].right;
+        const double ratio = ratio_of(&results[i]);
+        if (!isnan(ratio)) {
+            compared++;
+            logarithms += log(ratio);
+            minimum = fmin(minimum, ratio);
+        }
+    }
+    printf("# %s: %d of %d right", group, right, cases);
+    if (compared > 0) {
+        printf("; ratio over %d: geometric mean %.2f, minimum %.2f", compared,
+               exp(logarithms / compared), minimum);
+    }
+    putchar('\n');
+}
+
+void bench_report_groups(const bench_suite *suite, const bench_result *results) {
+    for (int i = 0; i < suite->count; i++) {
+        int first = 0;
+        while (strcmp(suite->cases[first].group, suite->cases[i].group) != 0) {
+            first++;
+        }
+        if (first == i) {
+            report_group(suite, results, suite->cases[i].group);
+        }
+    }
+}
