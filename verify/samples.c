@@ -15,6 +15,8 @@ enum {
     POINT_BUDGET = 1 << 24, /* members beyond the third are sampled while they fit in this */
 };
 
+typedef double pair __attribute__((vector_size(16)));
+
 typedef struct {
     const verify_geometry *geometry;
     const verify_array *input;
@@ -27,7 +29,7 @@ typedef struct {
     int64_t span;        /* root m is coarse[m / span] * fine[m % span] */
     wide *coarse, *fine; /* one allocation */
     wide table[BINS][BLOCK];
-    double narrow_table[BLOCK][2][BINS]; /* enough for f32 data, and it vectorises */
+    pair narrow_table[BINS][BLOCK]; /* enough for f32 data, and far faster */
     wide sums[VERIFY_MAX_WORKERS][BINS];
 } summation;
 
@@ -63,25 +65,28 @@ static bool prepare_roots(summation *job) {
     for (int j = 0; j < BLOCK && j < job->input->shape[job->axis]; j++) {
         index[job->axis] = j;
         for (int bin = 0; bin < BINS; bin++) {
-            job->table[bin][j] = root_at(job, bin, index);
-            job->narrow_table[j][0][bin] = (double)job->table[bin][j].re;
-            job->narrow_table[j][1][bin] = (double)job->table[bin][j].im;
+            const wide root = root_at(job, bin, index);
+            job->table[bin][j] = root;
+            job->narrow_table[bin][j] = (pair){(double)root.re, (double)root.im};
         }
     }
     return true;
 }
 
 static void sum_narrow(const summation *job, const double *values, int count, wide sums[BINS]) {
-    double re[BINS] = {0};
-    double im[BINS] = {0};
-    for (int j = 0; j < count; j++) {
-        for (int bin = 0; bin < BINS; bin++) {
-            re[bin] += values[j] * job->narrow_table[j][0][bin];
-            im[bin] += values[j] * job->narrow_table[j][1][bin];
+    for (int bin = 0; bin < BINS; bin += 4) {
+        /* Four bins at a time keep their sums in registers. */
+        pair a = {0}, b = {0}, c = {0}, d = {0};
+        for (int j = 0; j < count; j++) {
+            a += values[j] * job->narrow_table[bin][j];
+            b += values[j] * job->narrow_table[bin + 1][j];
+            c += values[j] * job->narrow_table[bin + 2][j];
+            d += values[j] * job->narrow_table[bin + 3][j];
         }
-    }
-    for (int bin = 0; bin < BINS; bin++) {
-        sums[bin] = (wide){re[bin], im[bin]};
+        sums[bin] = (wide){a[0], a[1]};
+        sums[bin + 1] = (wide){b[0], b[1]};
+        sums[bin + 2] = (wide){c[0], c[1]};
+        sums[bin + 3] = (wide){d[0], d[1]};
     }
 }
 
