@@ -1,0 +1,68 @@
+#!/bin/bash
+# usage: lint.sh BUILD_DIRECTORY JOBS
+# Runs every formatter and linter from the repository's root, and fails if any of them objects.
+set -euo pipefail
+
+build=$1
+jobs=$2
+tools=$build/lint-tools
+requirements=scripts/lint-requirements.txt
+
+install_tools() {
+    if ! cmp -s "$requirements" "$tools/installed.txt"; then
+        "$(scripts/find-python.sh "venv, ensurepip")" -m venv --clear "$tools"
+        "$tools/bin/pip" install --quiet --disable-pip-version-check -r "$requirements"
+        cp "$requirements" "$tools/installed.txt"
+    fi
+}
+
+# The project's own files with any of the given endings, such as 'c|h'. A build directory is known
+# by its cache, whatever its name.
+sources() {
+    find . -mindepth 1 -type d \( -name '.*' -o -name shared -o -exec test -e '{}/CMakeCache.txt' \; \) \
+        -prune -o -type f -printf '%P\n' | grep -E "\.($1)\$" | sort
+}
+
+# Optional parts that this machine does not build have no flags to be checked with.
+compiled() {
+    while read -r file; do
+        if grep -qF "/$file\"" "$build/compile_commands.json"; then
+            echo "$file"
+        fi
+    done
+}
+
+check_format() {
+    sources 'c|h|cc|cpp|hpp|cu|cuh' | xargs "$tools/bin/clang-format" --dry-run --Werror
+}
+
+# The filter drops counts of warnings that were suppressed in system headers.
+check_tidy() {
+    sources 'c|cc|cpp' | compiled |
+        xargs -P "$jobs" -n 1 clang-tidy -p "$build" --quiet \
+            --extra-arg=-Wno-unknown-warning-option 2>&1 |
+        sed -E '/^[0-9]+ warnings? generated\.$/d'
+}
+
+check_python_style() {
+    sources py | xargs "$tools/bin/ruff" check
+}
+
+check_python_format() {
+    sources py | xargs "$tools/bin/ruff" format --check
+}
+
+check_python_types() {
+    sources py | sed '/^tests\//d' | xargs --no-run-if-empty "$tools/bin/mypy"
+}
+
+install_tools
+failed=
+for check in format tidy python_style python_format python_types; do
+    echo "lint: $check"
+    "check_$check" || failed="$failed $check"
+done
+if [ -n "$failed" ]; then
+    echo "lint failed:$failed" >&2
+    exit 1
+fi
