@@ -167,8 +167,8 @@ typedef struct surefft_plan_info {
 /* One side of a plan, with the defaults filled in. */
 typedef struct surefft_layout {
     size_t size;
-    size_t bytes;         /* the smallest buffer; in place, the smallest that holds both sides */
-    size_t offset;        /* where element zero lies in that buffer, in bytes */
+    size_t bytes;  /* the smallest buffer; in place, the smallest that holds both sides */
+    size_t offset; /* where element zero lies in that buffer, in bytes */
     int32_t element_bytes;
     int32_t rank;
     int64_t shape[SUREFFT_MAX_RANK];

@@ -15,7 +15,8 @@ enum {
 };
 
 static surefft_status use_cpu(int64_t threads, sf_device *device) {
-    *device = (sf_device){.backend = &sf_cpu_backend, .target = sf_cpu_target(threads), .name = "cpu"};
+    *device =
+        (sf_device){.backend = &sf_cpu_backend, .target = sf_cpu_target(threads), .name = "cpu"};
     return SUREFFT_OK;
 }
 
@@ -38,7 +39,9 @@ static int number_after(const char *name, const char *prefix) {
     }
     const char *rest = name + strlen(prefix);
     int64_t number;
-    return sf_read_integer(&rest, &number) && !*rest && number >= 0 && number <= INT32_MAX ? (int)number : -1;
+    return sf_read_integer(&rest, &number) && !*rest && number >= 0 && number <= INT32_MAX
+               ? (int)number
+               : -1;
 }
 
 surefft_status sf_device_find(const char *name, int64_t threads, bool dry, sf_device *device) {
@@ -52,7 +55,8 @@ surefft_status sf_device_find(const char *name, int64_t threads, bool dry, sf_de
     const int ordinal = strcmp(name, "cuda") == 0 ? 0 : number_after(name, "cuda:");
     if (ordinal >= 0) {
         const surefft_status status = use_gpu(ordinal, device);
-        return status == SUREFFT_ERROR_NO_DEVICE && dry ? assume_gpu(ASSUMED_ARCHITECTURE, device) : status;
+        return status == SUREFFT_ERROR_NO_DEVICE && dry ? assume_gpu(ASSUMED_ARCHITECTURE, device)
+                                                        : status;
     }
     if (dry && number_after(name, "sm_") >= 0) {
         return assume_gpu(number_after(name, "sm_"), device);

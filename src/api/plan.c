@@ -38,7 +38,8 @@ static surefft_status build(const surefft_problem *given, surefft_plan *plan) {
                                         !(given->flags & SUREFFT_CALLER_SCRATCH), &plan->engine);
 }
 
-static surefft_status create(const surefft_problem *problem, uint32_t flags, surefft_plan **result) {
+static surefft_status create(const surefft_problem *problem, uint32_t flags,
+                             surefft_plan **result) {
     surefft_problem given;
     SF_TRY(sf_struct_read(SF_STRUCT(surefft_problem), "problem", problem, &given));
     given.flags |= flags;
@@ -97,7 +98,8 @@ surefft_status surefft_workspace(const surefft_problem *problem, surefft_plan_in
 
 surefft_status sf_check_side(surefft_side side) {
     if (side != SUREFFT_SIGNAL && side != SUREFFT_SPECTRUM) {
-        return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "side is %d; use SUREFFT_SIGNAL or SUREFFT_SPECTRUM", (int)side);
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "side is %d; use SUREFFT_SIGNAL or SUREFFT_SPECTRUM",
+                       (int)side);
     }
     return SUREFFT_OK;
 }

@@ -3,7 +3,8 @@
 #include "api/structs.h"
 #include "base/status.h"
 
-static surefft_status find_scratch(const surefft_plan *plan, const surefft_buffer *given, sf_run *run) {
+static surefft_status find_scratch(const surefft_plan *plan, const surefft_buffer *given,
+                                   sf_run *run) {
     const size_t needed = sf_program_scratch_bytes(&plan->program);
     if (needed == 0 || (!given && !(plan->problem.given.flags & SUREFFT_CALLER_SCRATCH))) {
         return SUREFFT_OK;
@@ -23,14 +24,16 @@ static surefft_status find_scratch(const surefft_plan *plan, const surefft_buffe
                        sf_problem_title(&plan->problem).text, needed, scratch.bytes);
     }
     if (!scratch.data) {
-        return SF_FAIL(SUREFFT_ERROR_POINTER, "the scratch buffer's data is NULL; allocate it first");
+        return SF_FAIL(SUREFFT_ERROR_POINTER,
+                       "the scratch buffer's data is NULL; allocate it first");
     }
     run->scratch = (sf_region){scratch.data, scratch.data, needed};
     for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_SPECTRUM; side++) {
         if (sf_regions_overlap(run->scratch, run->side[side])) {
-            return SF_FAIL(SUREFFT_ERROR_OVERLAP,
-                           "the scratch (%zu bytes at %p) overlaps the %s; give it memory of its own",
-                           needed, scratch.data, sf_side_name(side));
+            return SF_FAIL(
+                SUREFFT_ERROR_OVERLAP,
+                "the scratch (%zu bytes at %p) overlaps the %s; give it memory of its own", needed,
+                scratch.data, sf_side_name(side));
         }
     }
     return SUREFFT_OK;

@@ -25,7 +25,8 @@ typedef struct {
 /* Refuses NULL, and a size that no release has. `argument` is for the message. */
 surefft_status sf_struct_check(sf_struct type, const char *argument, const void *given);
 
-/* Checks, and copies. Fields that the caller's release lacks are zero; fields that ours lacks must be. */
+/* Checks, and copies. Fields that the caller's release lacks are zero; fields that ours lacks must
+ * be. */
 surefft_status sf_struct_read(sf_struct type, const char *argument, const void *given, void *ours);
 
 /* Fills a struct that has been checked, keeping its size. */

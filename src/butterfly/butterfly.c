@@ -119,7 +119,8 @@ static void odd_prime(printer *p, number *x, int n) {
         for (int j = 1; j <= n / 2; j++) {
             even = add_scaled(p, even, roots[j * k % n].re, sums[j]);
             odd = add_scaled(p, odd, roots[j * k % n].im, differences[j]);
-            /* Ratios of sines would make n^2 / 4 different constants, and plain sines make n / 2. */
+            /* Ratios of sines would make n^2 / 4 different constants, and plain sines make n / 2.
+             */
             if (n > 7) {
                 odd.re = settle(p, odd.re);
                 odd.im = settle(p, odd.im);

@@ -47,21 +47,25 @@ static surefft_status run_pass(void *context, const sf_pass *pass, sf_arguments 
     job *j = context;
     j->recipe = &pass->recipe;
     j->arguments = arguments;
-    j->share = sf_round_up(sf_divide_up(SHARE_POINTS, pass->recipe.line.length), pass->recipe.tile.lines);
-    sf_parallel_for(sf_divide_up(arguments->line_count, j->share), j->program->threads, run_share, j);
+    j->share =
+        sf_round_up(sf_divide_up(SHARE_POINTS, pass->recipe.line.length), pass->recipe.tile.lines);
+    sf_parallel_for(sf_divide_up(arguments->line_count, j->share), j->program->threads, run_share,
+                    j);
     return SUREFFT_OK;
 }
 
 static surefft_status run_schedule(cpu_engine *engine, const sf_program *program, int schedule,
                                    char *input, char *output, char *scratch) {
     /* A run that finds the plan's scratch in use has its own, so that threads never wait. */
-    const bool borrows = !scratch && engine->scratch && !atomic_exchange(&engine->scratch_is_taken, true);
+    const bool borrows =
+        !scratch && engine->scratch && !atomic_exchange(&engine->scratch_is_taken, true);
     char *own = NULL;
     if (!scratch && !borrows) {
         SF_TRY(allocate_for("a run's scratch", sf_program_scratch_bytes(program), &own));
     }
     scratch = borrows ? engine->scratch : own ? own : scratch;
-    const sf_addresses addresses = sf_program_addresses(program, input, output, scratch, engine->tables);
+    const sf_addresses addresses =
+        sf_program_addresses(program, input, output, scratch, engine->tables);
     job j = {.engine = engine, .program = program, .tiles = addresses.tiles};
     const surefft_status status = sf_program_run(program, schedule, &addresses, run_pass, &j);
     if (borrows) {
@@ -81,7 +85,8 @@ static surefft_status create(const sf_program *program, const sf_target *target,
     engine->kernel = sf_cpu_kernel_for(target, program->tables.scalar_bytes);
     SF_TRY(allocate_for("the plan's tables", (size_t)program->tables.bytes, &engine->tables));
     if (with_scratch) {
-        SF_TRY(allocate_for("the plan's scratch", sf_program_scratch_bytes(program), &engine->scratch));
+        SF_TRY(allocate_for("the plan's scratch", sf_program_scratch_bytes(program),
+                            &engine->scratch));
     }
     SF_TRY(sf_tables_fill(&program->tables, engine->tables));
     const bool complete = program->schedule[SF_SET_UP].count == 0;

@@ -10,7 +10,7 @@ typedef struct {
     const sf_recipe *recipe;
     const sf_arguments *arguments;
     sf_location at[SF_LANES];
-    int used; /* lanes from here on repeat the last line */
+    int used;            /* lanes from here on repeat the last line */
     scalar factor[2][2]; /* by end and part */
     point *line;
     point *spectra; /* in order, for a form that mixes */
@@ -35,7 +35,8 @@ static void move_part(const tile *t, int end, rows r, int64_t offset, bool secon
     move_rows(&r, t->recipe->pattern.end[end].interleaved, end == SF_STORE);
 }
 
-/* The second rows go first: where a line has none, they land on its first row and are overwritten. */
+/* The second rows go first: where a line has none, they land on its first row and are overwritten.
+ */
 static void move_points(const tile *t, int end) {
     const sf_end *shape = &t->recipe->pattern.end[end];
     const sf_port_arguments *port = &t->arguments->port[end];
@@ -121,14 +122,14 @@ SF_INLINE element find_element(const tile *t, int end, int lane, int j) {
     e.real = form >= SF_ONE_SIDED && (e.index == 0 || 2 * e.index == whole);
     if (e.index < port->count && !(e.mirrored && t->at[lane].own_mirror)) {
         const int64_t reflection = e.mirrored ? (whole - 2 * e.index) * port->mirror : 0;
-        e.address = (scalar *)(port->data + (t->at[lane].offset[end] + j * port->stride + reflection));
+        e.address =
+            (scalar *)(port->data + (t->at[lane].offset[end] + j * port->stride + reflection));
     }
     return e;
 }
 
-SF_INLINE void set_lane(point *p, int lane, number value) {
-    p->re[lane] = value.re;
-    p->im[lane] = value.im;
+SF_INLINE point spread(const number each[SF_LANES]) {
+    return unzip(load_lanes((const char *)each), load_lanes((const char *)each + sizeof(lanes)));
 }
 
 static void load_indexed(const tile *t) {
@@ -136,21 +137,23 @@ static void load_indexed(const tile *t) {
     const number *factors = t->arguments->table[SF_LOAD_FACTORS];
     const scalar sign = t->factor[SF_LOAD][1];
     for (int j = 0; j < shape->points; j++) {
-        point value = {0};
-        point factor = {0};
+        number value[SF_LANES] = {0};
+        number factor[SF_LANES] = {0};
         for (int lane = 0; lane < SF_LANES; lane++) {
             const element e = find_element(t, SF_LOAD, lane, j);
             if (!e.address) {
                 continue;
             }
             const bool complex = shape->form != SF_REAL && !e.real;
-            value.re[lane] = e.real && shape->form == SF_ONE_SIDED ? e.address[0] / 2 : e.address[0];
-            value.im[lane] = complex ? e.address[1] * (e.mirrored ? -sign : sign) : 0;
+            value[lane].re =
+                e.real && shape->form == SF_ONE_SIDED ? e.address[0] / 2 : e.address[0];
+            value[lane].im = complex ? e.address[1] * (e.mirrored ? -sign : sign) : 0;
             if (shape->factors) {
-                set_lane(&factor, lane, factors[e.index]);
+                factor[lane] = factors[e.index];
             }
         }
-        t->line[places_of(t, SF_LOAD)[j]] = shape->factors ? times_each(value, factor) : value;
+        t->line[places_of(t, SF_LOAD)[j]] =
+            shape->factors ? times_each(spread(value), spread(factor)) : spread(value);
     }
 }
 
@@ -159,15 +162,15 @@ static void store_indexed(const tile *t) {
     const number *factors = t->arguments->table[SF_STORE_FACTORS];
     for (int k = 0; k < shape->points; k++) {
         element e[SF_LANES];
-        point factor = {0};
+        number factor[SF_LANES] = {0};
         for (int lane = 0; lane < t->used; lane++) {
             e[lane] = find_element(t, SF_STORE, lane, k);
             if (shape->factors && e[lane].address) {
-                set_lane(&factor, lane, factors[e[lane].index]);
+                factor[lane] = factors[e[lane].index];
             }
         }
         point value = t->line[places_of(t, SF_STORE)[k]];
-        value = shape->factors ? times_each(conjugate(value), factor) : value;
+        value = shape->factors ? times_each(conjugate(value), spread(factor)) : value;
         value.re *= t->factor[SF_STORE][0];
         value.im *= t->factor[SF_STORE][1];
         for (int lane = 0; lane < t->used; lane++) {
@@ -194,15 +197,14 @@ static void twiddle_points(const tile *t, point *points, const int32_t *places, 
         step[lane] = (at->coordinate + (at->has_partner ? shift : 0)) * arguments->twiddle_step;
     }
     for (int k = 1; k < t->recipe->pattern.end[SF_STORE].points; k++) {
-        point high = {0};
-        point low = {0};
-#pragma GCC unroll 16
+        number high[SF_LANES];
+        number low[SF_LANES];
         for (int lane = 0; lane < SF_LANES; lane++) {
-            set_lane(&high, lane, coarse[step[lane] * k >> arguments->twiddle_shift]);
-            set_lane(&low, lane, fine[step[lane] * k & mask]);
+            high[lane] = coarse[step[lane] * k >> arguments->twiddle_shift];
+            low[lane] = fine[step[lane] * k & mask];
         }
         point *p = &points[places ? places[k] : k];
-        *p = times_each(*p, times_each(high, low));
+        *p = times_each(*p, plus(spread(high), times_each(spread(high), spread(low))));
     }
 }
 

@@ -1,5 +1,5 @@
-/* A pass on the CPU, a tile at a time: load, transform, store. The build compiles this file for each
- * precision and each instruction set, and names the function SF_KERNEL. */
+/* A pass on the CPU, a tile at a time: load, transform, store. The build compiles this file for
+ * each precision and each instruction set, and names the function SF_KERNEL. */
 #include "cpu/hooks.h"
 #include "cpu/levels.h"
 #include "cpu/stages.h"

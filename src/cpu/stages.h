@@ -43,7 +43,8 @@ static void butterfly_prime(point *v, int radix, const number *roots) {
 }
 
 /* `radix` is a constant, with `butterfly` its code, or `butterfly` is NULL. */
-SF_INLINE void run_butterflies(const batch *given, int radix, void (*butterfly)(point *), point *v) {
+SF_INLINE void run_butterflies(const batch *given, int radix, void (*butterfly)(point *),
+                               point *v) {
     const batch b = *given;
     for (int n = 0; n < b.count; n++) {
         point *first = b.first + n;
@@ -118,8 +119,8 @@ static void run_batch(const batch *b) {
     }
 }
 
-/* One block of a stage. Its butterflies are side by side for as long as the last stage's points are,
- * so the digits of the stages between are walked through; `later` is the next of them. */
+/* One block of a stage. Its butterflies are side by side for as long as the last stage's points
+ * are, so the digits of the stages between are walked through; `later` is the next of them. */
 static void run_block(const walker *w, batch *b, int later, point *first, int column) {
     const sf_line *line = w->line;
     if (later >= line->stage_count - 1) {
@@ -130,7 +131,8 @@ static void run_block(const walker *w, batch *b, int later, point *first, int co
         return;
     }
     for (int i = 0; i < line->radix[later]; i++) {
-        run_block(w, b, later + 1, first + (int64_t)i * w->pitch[later], column + i * w->span[later]);
+        run_block(w, b, later + 1, first + (int64_t)i * w->pitch[later],
+                  column + i * w->span[later]);
     }
 }
 
@@ -152,7 +154,8 @@ static void run_middle(const walker *w, point *first, const number *filter, poin
     const point sum = first[0];
     const int64_t step = line->padded / b.radix;
     for (int i = 0; i < b.radix; i++) {
-        first[i] = times(line->method == SF_RADER ? first[i] : conjugate(first[i]), filter[i * step]);
+        first[i] =
+            times(line->method == SF_RADER ? first[i] : conjugate(first[i]), filter[i * step]);
     }
     if (zero) {
         first[0] = plus(first[0], *zero);

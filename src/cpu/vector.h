@@ -70,7 +70,8 @@ SF_INLINE void store_lanes(char *address, lanes value) {
 #else
 typedef __typeof__(_Generic((scalar)0, float : 0, double : 0LL)) lane_number;
 typedef lane_number lane_numbers __attribute__((vector_size(sizeof(lanes))));
-#define SF_SHUFFLE(a, b, f) __builtin_shuffle(a, b, (lane_numbers){SF_JOIN(SF_FROM_, SF_LANES)(f, 0)})
+#define SF_SHUFFLE(a, b, f)                                                                        \
+    __builtin_shuffle(a, b, (lane_numbers){SF_JOIN(SF_FROM_, SF_LANES)(f, 0)})
 #endif
 
 #define SF_EVEN(i) (2 * (i))

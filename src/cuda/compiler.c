@@ -69,7 +69,8 @@ static void open_file(nvrtc *library, const char *path) {
     int count = 0;
     Dl_info file;
     if (complete && library->nvrtcVersion(&library->major, &library->minor) == 0 &&
-        library->nvrtcGetNumSupportedArchs(&count) == 0 && count < SF_COUNT(library->architectures) &&
+        library->nvrtcGetNumSupportedArchs(&count) == 0 &&
+        count < SF_COUNT(library->architectures) &&
         library->nvrtcGetSupportedArchs(library->architectures) == 0 &&
         dladdr(*(void **)&library->nvrtcVersion, &file)) {
         library->path = file.dli_fname;
@@ -81,10 +82,12 @@ static void search_for(nvrtc *library, int major) {
         open_file(library, setting("SUREFFT_NVRTC"));
         return;
     }
-    const char *const homes[] = {NULL, setting("CUDA_HOME"), setting("CUDA_PATH"), "/usr/local/cuda"};
+    const char *const homes[] = {NULL, setting("CUDA_HOME"), setting("CUDA_PATH"),
+                                 "/usr/local/cuda"};
     for (int i = 0; i < SF_COUNT(homes) && !library->path; i++) {
         char path[PATH_MAX];
-        snprintf(path, sizeof path, "%s%slibnvrtc.so.%d", i ? homes[i] : "", i ? "/lib64/" : "", major);
+        snprintf(path, sizeof path, "%s%slibnvrtc.so.%d", i ? homes[i] : "", i ? "/lib64/" : "",
+                 major);
         open_file(library, path);
     }
 }
@@ -192,9 +195,10 @@ surefft_status sf_compiler_identify(int architecture, bool load, sf_compiler_ide
     snprintf(fresh.path, sizeof fresh.path, "%s", found.library->path);
     const bool stamped = stamp_file(fresh.path, fresh.stamp);
     /* NVRTC does not tell its patch level, so its size stands in for that. */
-    snprintf(fresh.identity.text, sizeof fresh.identity.text, "NVRTC %d.%d (%lld bytes) %s %s %s %s",
-             found.library->major, found.library->minor, (long long)fresh.stamp[0], found.option,
-             fixed_options[0], fixed_options[1], sf_device_files_digest);
+    snprintf(fresh.identity.text, sizeof fresh.identity.text,
+             "NVRTC %d.%d (%lld bytes) %s %s %s %s", found.library->major, found.library->minor,
+             (long long)fresh.stamp[0], found.option, fixed_options[0], fixed_options[1],
+             sf_device_files_digest);
     if (stamped && strcmp(fresh.identity.text, noted.text) != 0) {
         sf_disk_cache_write(key, (sf_blob){(char *)&fresh, sizeof fresh});
     }

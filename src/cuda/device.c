@@ -82,7 +82,8 @@ surefft_status sf_context_enter(const sf_context *context, sf_visit *visit) {
     SF_TRY(SF_CUDA(cuCtxGetCurrent, &current));
     *visit = (sf_visit){current != context->handle, CU_CAPTURE_MODE_RELAXED};
     SF_TRY(SF_CUDA(cuThreadExchangeStreamCaptureMode, &visit->capture_mode));
-    const surefft_status status = visit->pushed ? SF_CUDA(cuCtxPushCurrent, context->handle) : SUREFFT_OK;
+    const surefft_status status =
+        visit->pushed ? SF_CUDA(cuCtxPushCurrent, context->handle) : SUREFFT_OK;
     if (status != SUREFFT_OK) {
         sf_driver.cuThreadExchangeStreamCaptureMode(&visit->capture_mode);
     }

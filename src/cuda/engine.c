@@ -26,8 +26,10 @@ static surefft_status launch_pass(void *context, const sf_pass *pass, sf_argumen
     return sf_kernel_launch(to->engine->kernels[pass->kernel], arguments, to->stream);
 }
 
-/* On a stream of its own, so that planning neither waits for the caller's work nor joins a capture. */
-static surefft_status send_tables(sf_cuda_engine *engine, const sf_program *program, const char *values) {
+/* On a stream of its own, so that planning neither waits for the caller's work nor joins a capture.
+ */
+static surefft_status send_tables(sf_cuda_engine *engine, const sf_program *program,
+                                  const char *values) {
     queue to = {engine, NULL};
     SF_TRY(SF_CUDA(cuStreamCreate, &to.stream, CU_STREAM_NON_BLOCKING));
     const sf_addresses addresses = sf_program_addresses(program, NULL, NULL, NULL, engine->tables);
@@ -54,7 +56,8 @@ static surefft_status make_tables(sf_cuda_engine *engine, const sf_program *prog
 }
 
 /* Memory comes first, so that a device that is too full is refused at once. */
-static surefft_status allocate_workspace(sf_cuda_engine *engine, size_t table_bytes, size_t scratch_bytes) {
+static surefft_status allocate_workspace(sf_cuda_engine *engine, size_t table_bytes,
+                                         size_t scratch_bytes) {
     SF_TRY(sf_cuda_allocate(&engine->context, table_bytes + scratch_bytes, "the plan's workspace",
                             &engine->tables));
     if (scratch_bytes == 0) {
@@ -78,7 +81,8 @@ static surefft_status create(const sf_program *program, const sf_target *target,
     sf_claims_collect();
     sf_context context;
     SF_TRY(sf_context_choose(ordinal, &context));
-    const size_t bytes = sizeof(sf_cuda_engine) + (size_t)program->recipe_count * sizeof(sf_kernel *);
+    const size_t bytes =
+        sizeof(sf_cuda_engine) + (size_t)program->recipe_count * sizeof(sf_kernel *);
     sf_cuda_engine *engine = *result = calloc(1, bytes);
     if (!engine) {
         return SF_OUT_OF_MEMORY(bytes, "the plan");
@@ -128,13 +132,15 @@ static void destroy(void *engine) {
 static surefft_status queue_passes(const sf_cuda_engine *engine, const sf_program *program,
                                    const sf_run *run, char *scratch) {
     queue to = {engine, run->stream};
-    const sf_addresses addresses = sf_program_addresses(
-        program, run->side[run->direction].zero, run->side[!run->direction].zero, scratch, engine->tables);
+    const sf_addresses addresses =
+        sf_program_addresses(program, run->side[run->direction].zero,
+                             run->side[!run->direction].zero, scratch, engine->tables);
     return sf_program_run(program, (int)run->direction, &addresses, launch_pass, &to);
 }
 
 /* Each run waits on the device for the one that had the plan's scratch before it. */
-static surefft_status queue_in_turn(sf_cuda_engine *engine, const sf_program *program, const sf_run *run) {
+static surefft_status queue_in_turn(sf_cuda_engine *engine, const sf_program *program,
+                                    const sf_run *run) {
     pthread_mutex_lock(&engine->lock);
     surefft_status status = SF_CUDA(cuStreamWaitEvent, run->stream, engine->scratch_is_free, 0);
     if (status == SUREFFT_OK) {
@@ -146,7 +152,8 @@ static surefft_status queue_in_turn(sf_cuda_engine *engine, const sf_program *pr
     return status;
 }
 
-static surefft_status queue_run(sf_cuda_engine *engine, const sf_program *program, const sf_run *run) {
+static surefft_status queue_run(sf_cuda_engine *engine, const sf_program *program,
+                                const sf_run *run) {
     SF_TRY(sf_cuda_check_region(&engine->context, "signal", run->side[SUREFFT_SIGNAL]));
     SF_TRY(sf_cuda_check_region(&engine->context, "spectrum", run->side[SUREFFT_SPECTRUM]));
     char *scratch = run->scratch.begin;

@@ -18,7 +18,7 @@ typedef struct {
     atomic_int holders; /* the plan, and each claim */
     char *tables;
     char *scratch;
-    pthread_mutex_t lock;   /* for the two members below */
+    pthread_mutex_t lock; /* for the two members below */
     cu_event scratch_is_free;
     sf_claim *claims;
     int kernel_count;

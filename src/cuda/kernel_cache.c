@@ -83,9 +83,12 @@ void sf_kernel_release(sf_kernel *kernel) {
 }
 
 static surefft_status load_module(sf_kernel *kernel, sf_blob binary) {
-    SF_TRY(SF_CUDA(cuDeviceGetAttribute, &kernel->processors, CU_DEVICE_PROCESSORS, kernel->context.ordinal));
+    SF_TRY(SF_CUDA(cuDeviceGetAttribute, &kernel->processors, CU_DEVICE_PROCESSORS,
+                   kernel->context.ordinal));
     SF_TRY(SF_CUDA(cuModuleLoadData, &kernel->module, binary.data));
     SF_TRY(SF_CUDA(cuModuleGetFunction, &kernel->function, kernel->module, SF_KERNEL_NAME));
+    SF_TRY(SF_CUDA(cuFuncSetAttribute, kernel->function, CU_FUNCTION_CARVE_OUT,
+                   kernel->recipe.tile.carve_out));
     return SF_CUDA(cuFuncSetAttribute, kernel->function, CU_FUNCTION_DYNAMIC_SHARED_BYTES,
                    kernel->recipe.tile.bytes);
 }
@@ -96,7 +99,8 @@ static surefft_status load(const sf_context *context, const sf_recipe *recipe, s
     if (!kernel) {
         return SF_OUT_OF_MEMORY(sizeof *kernel, "a kernel");
     }
-    *kernel = (sf_kernel){.recipe = *recipe, .context = *context, .bytes = binary.bytes, .users = 1};
+    *kernel =
+        (sf_kernel){.recipe = *recipe, .context = *context, .bytes = binary.bytes, .users = 1};
     const surefft_status status = load_module(kernel, binary);
     if (status != SUREFFT_OK) {
         unload(kernel);
@@ -118,7 +122,8 @@ typedef struct {
     sf_outcome outcome;
 } order;
 
-static surefft_status make_key(const order *wanted, bool load_compiler, const char *source, char **key) {
+static surefft_status make_key(const order *wanted, bool load_compiler, const char *source,
+                               char **key) {
     sf_compiler_identity identity;
     SF_TRY(sf_compiler_identify(wanted->architecture, load_compiler, &identity));
     if (asprintf(key, "%s\n%s", identity.text, source) < 0) {
@@ -186,7 +191,8 @@ cu_function sf_kernel_function(const sf_kernel *kernel) {
     return kernel->function;
 }
 
-surefft_status sf_kernel_launch(const sf_kernel *kernel, sf_arguments *arguments, cu_stream stream) {
+surefft_status sf_kernel_launch(const sf_kernel *kernel, sf_arguments *arguments,
+                                cu_stream stream) {
     const sf_tile *tile = &kernel->recipe.tile;
     void *parameters[] = {arguments};
     arguments->lookahead = (int64_t)kernel->processors * tile->blocks * tile->lines;
@@ -194,7 +200,8 @@ surefft_status sf_kernel_launch(const sf_kernel *kernel, sf_arguments *arguments
         const int64_t left = arguments->line_count - arguments->first_line;
         const int64_t blocks = sf_min(sf_divide_up(left, tile->lines), INT32_MAX);
         SF_TRY(SF_CUDA(cuLaunchKernel, kernel->function, (unsigned)blocks, 1, 1,
-                       (unsigned)tile->threads, 1, 1, (unsigned)tile->bytes, stream, parameters, NULL));
+                       (unsigned)tile->threads, 1, 1, (unsigned)tile->bytes, stream, parameters,
+                       NULL));
         arguments->first_line += blocks * tile->lines;
     }
     return SUREFFT_OK;

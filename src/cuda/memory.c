@@ -95,7 +95,9 @@ surefft_status sf_cuda_copy_rows(const sf_rows *rows) {
     /* The driver takes rows at once if they do not overlap, and are under 2 GiB apart. */
     if (rows->count > 1 && narrower >= rows->bytes && wider <= INT32_MAX) {
         const cu_row_copy copy = {
-            .from = {.memory_type = CU_MEMORY_UNIFIED, .device = rows->from, .pitch = rows->from_pitch},
+            .from = {.memory_type = CU_MEMORY_UNIFIED,
+                     .device = rows->from,
+                     .pitch = rows->from_pitch},
             .to = {.memory_type = CU_MEMORY_UNIFIED, .device = rows->to, .pitch = rows->to_pitch},
             .width_bytes = rows->bytes,
             .height = rows->count,

@@ -25,7 +25,8 @@ static void print_butterflies(FILE *out, const sf_recipe *recipe) {
     for (int stage = 0; stage < recipe->line.stage_count; stage++) {
         used[count++] = butterfly_of(recipe, stage);
         if (stage >= recipe->line.split_count) {
-            used[count++] = (sf_butterfly){recipe->line.radix[stage], recipe->line.radix[stage], false};
+            used[count++] =
+                (sf_butterfly){recipe->line.radix[stage], recipe->line.radix[stage], false};
         }
     }
     for (const sf_butterfly *b = used; b < used + count; b++) {
@@ -103,7 +104,7 @@ static void print_pass(FILE *out, const sf_recipe *recipe) {
     print_constant(out, "threads", tile->threads);
     print_constant(out, "blocks", tile->blocks);
     print_constant(out, "prefetch", tile->prefetch);
-    print_constant(out, "derived", tile->derived);
+    print_constant(out, "burst", tile->burst);
     fputs("};\n", out);
 }
 

@@ -33,8 +33,8 @@ enum {
     SF_SLOTS,                 /* Rader: the reverse; point 0 has the slot after the others */
     SF_HALF_TURN,             /* w(k, 2 n), for SF_PACKED */
     SF_COARSE,                /* the twiddles between the passes of a long line, in two factors */
-    SF_FINE,
-    SF_LOAD_FACTORS, /* by index in the long line */
+    SF_FINE,                  /* the second less 1, which leaves it no rounding error to speak of */
+    SF_LOAD_FACTORS,          /* by index in the long line */
     SF_STORE_FACTORS,
     SF_LOAD_PLACES, /* on the CPU: where each point lies in the tile, before and after */
     SF_STORE_PLACES,
@@ -64,7 +64,7 @@ typedef struct {
 typedef struct {
     sf_port_arguments port[2];
     long long first_line, line_count;
-    long long lookahead; /* on a GPU: how many lines are being worked on at any time */
+    long long lookahead;      /* on a GPU: how many lines are being worked on at any time */
     long long real_length;    /* of the whole row, in a real transform */
     long long real_digit;     /* the length of the pass that is real, in a long real row */
     long long rows;           /* along paired_loop, before pairing */

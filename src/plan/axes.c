@@ -96,7 +96,9 @@ static surefft_status build_axes(sf_builder *builder, sf_direction direction, co
         const sf_task task = {
             .axis = axis,
             .length = axis >= 0 ? problem->given.shape[axis] : 1,
-            .real_end = !real ? -1 : inverse ? SF_STORE : SF_LOAD,
+            .real_end = !real     ? -1
+                        : inverse ? SF_STORE
+                                  : SF_LOAD,
             .inverse = inverse,
             .scale = last ? problem->scale[direction] : 1,
             .view = {i == 0 ? ends[SF_LOAD] : *between, last ? ends[SF_STORE] : *between},
@@ -128,7 +130,8 @@ static surefft_status build_staged(sf_builder *builder, sf_direction direction, 
 surefft_status sf_build_direction(sf_builder *builder, sf_direction direction) {
     const sf_problem *problem = builder->problem;
     builder->schedule = (int)direction;
-    sf_view ends[2] = {{SF_INPUT, problem->side[direction]}, {SF_OUTPUT, problem->side[!direction]}};
+    sf_view ends[2] = {{SF_INPUT, problem->side[direction]},
+                       {SF_OUTPUT, problem->side[!direction]}};
 
     const bool misplaced = problem->in_place && !lines_up(problem);
     int axes[SUREFFT_MAX_RANK + 1];
@@ -142,5 +145,6 @@ surefft_status sf_build_direction(sf_builder *builder, sf_direction direction) {
     if (misplaced || (uses_input && !may_use_input)) {
         return build_staged(builder, direction, axes, count, ends);
     }
-    return build_axes(builder, direction, axes, count, ends, &ends[uses_input ? SF_LOAD : SF_STORE]);
+    return build_axes(builder, direction, axes, count, ends,
+                      &ends[uses_input ? SF_LOAD : SF_STORE]);
 }

@@ -25,7 +25,8 @@ typedef struct {
     surefft_status (*wait)(void *engine);
     surefft_status (*allocate)(void *engine, size_t bytes, char **memory);
     void (*release)(char *memory);
-    /* Between the host and the device, or within either. What it writes on the device is there after the next wait. */
+    /* Between the host and the device, or within either. What it writes on the device is there
+     * after the next wait. */
     sf_row_copier *copy;
 } sf_backend;
 

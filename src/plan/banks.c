@@ -48,7 +48,8 @@ static access sample_access(const sf_recipe *recipe, const sf_phase *phase, int 
     return sample;
 }
 
-static int sample_groups(const sf_recipe *recipe, const sf_phases *phases, int banks, group *groups) {
+static int sample_groups(const sf_recipe *recipe, const sf_phases *phases, int banks,
+                         group *groups) {
     int count = 0;
     for (const sf_phase *phase = phases->phase; phase < phases->phase + phases->count; phase++) {
         const int threads = phase->items * recipe->tile.lines;
@@ -102,7 +103,7 @@ static sf_recipe apply(const sf_recipe *tight, const spacing *s, int banks) {
     return recipe;
 }
 
-void sf_recipe_avoid_conflicts(const sf_target *target, sf_recipe *recipe) {
+static void avoid_conflicts(const sf_target *target, sf_recipe *recipe) {
     sf_phases phases;
     sf_recipe_phases(recipe, &phases);
     if (phases.count == 1) {
@@ -110,8 +111,7 @@ void sf_recipe_avoid_conflicts(const sf_target *target, sf_recipe *recipe) {
     }
     const int banks = 128 / (2 * recipe->pattern.scalar_bytes);
     const int stages = recipe->line.stage_count - 1;
-    const int64_t share = target->shared_bytes / recipe->tile.blocks / 128 * 128;
-    const int64_t room = sf_min(share - target->reserved_shared_bytes, target->block_shared_bytes);
+    const int room = sf_model_block_share(target, &recipe->tile);
     group groups[SAMPLES * SF_COUNT(phases.phase)];
     const int count = sample_groups(recipe, &phases, banks, groups);
 
@@ -139,4 +139,10 @@ void sf_recipe_avoid_conflicts(const sf_target *target, sf_recipe *recipe) {
             }
         }
     }
+}
+
+void sf_recipe_finish(const sf_target *target, sf_recipe *recipe) {
+    sf_tile *tile = &recipe->tile;
+    avoid_conflicts(target, recipe);
+    tile->carve_out = sf_model_carve_out(target, tile);
 }

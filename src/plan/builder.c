@@ -83,8 +83,8 @@ surefft_status sf_builder_add_pass(sf_builder *builder, sf_pass *pass) {
 
 surefft_status sf_builder_open_chunks(sf_builder *builder, sf_view view[2], sf_axes axes,
                                       int64_t most, sf_chunking *chunking) {
-    *chunking = (sf_chunking){builder->program->schedule[builder->schedule].count, 0,
-                              builder->chunked};
+    *chunking =
+        (sf_chunking){builder->program->schedule[builder->schedule].count, 0, builder->chunked};
     const sf_layout whole = view[SF_STORE].layout;
     int order[SUREFFT_MAX_RANK];
     sf_layout_order(&whole, order);

@@ -2,7 +2,6 @@
 #include "base/integers.h"
 #include "plan/line.h"
 
-
 enum {
     KEPT = 4, /* for each method and number of stages */
     /* Below this a prime's own butterfly always beats a convolution. */

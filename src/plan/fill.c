@@ -42,8 +42,8 @@ static surefft_status fill_twiddles(column to, int64_t order, int64_t span) {
 }
 
 /* Puts c[j], or its conjugate, at j for j < ahead, and at slots - j for 0 < j < behind. */
-static surefft_status fill_chirp(column to, int64_t n, int64_t ahead, int64_t behind,
-                                 int64_t slots, bool conjugate) {
+static surefft_status fill_chirp(column to, int64_t n, int64_t ahead, int64_t behind, int64_t slots,
+                                 bool conjugate) {
     sf_roots roots;
     SF_TRY(sf_roots_create(&roots, 2 * n));
     memset(to.data, 0, (size_t)slots * 2 * to.scalar_bytes);
@@ -100,11 +100,11 @@ static surefft_status fill_filter(column to, const sf_line *line) {
         return SF_OUT_OF_MEMORY(bytes, "a convolution's filter");
     }
     sf_wide *spectrum = filter + line->padded;
-    surefft_status status =
-        line->method == SF_RADER
-            ? fill_rader_filter(filter, line->rough)
-            : fill_chirp((column){filter, sizeof(long double)}, line->rough,
-                         sf_line_rough_outputs(line), sf_line_rough_inputs(line), line->padded, true);
+    surefft_status status = line->method == SF_RADER
+                                ? fill_rader_filter(filter, line->rough)
+                                : fill_chirp((column){filter, sizeof(long double)}, line->rough,
+                                             sf_line_rough_outputs(line),
+                                             sf_line_rough_inputs(line), line->padded, true);
     if (status == SUREFFT_OK) {
         status = sf_wide_transform(filter, spectrum, line->padded);
     }
@@ -140,8 +140,10 @@ static void fill_indices(int32_t *to, sf_table_kind kind, const sf_line *line) {
 static surefft_status fill_table(const sf_table *table, column to) {
     switch (table->kind) {
     case SF_TABLE_ROOTS:
+    case SF_TABLE_INCREMENTS:
         for (int64_t k = 0; k < table->count; k++) {
-            put(to, k, sf_root(k * table->step, table->order));
+            const sf_wide root = sf_root(k * table->step, table->order);
+            put(to, k, (sf_wide){root.re - (table->kind == SF_TABLE_INCREMENTS), root.im});
         }
         return SUREFFT_OK;
     case SF_TABLE_TWIDDLES:

@@ -23,9 +23,9 @@ typedef struct {
 
 typedef struct {
     int axis;
-    sf_digits digits;           /* in the order of their passes */
+    sf_digits digits;             /* in the order of their passes */
     int64_t place[SF_MAX_DIGITS]; /* each digit's weight in scratch */
-    int real_digit;             /* the one whose pass is real, or -1 */
+    int real_digit;               /* the one whose pass is real, or -1 */
     int64_t real_length;
     sf_view scratch;
     int64_t scratch_offset;
@@ -171,7 +171,9 @@ static surefft_status open_scratch(sf_builder *builder, sf_task *task, series *s
 }
 
 static terminal caller_end(const sf_task *task, int end, sf_form spectrum_form, int64_t factors) {
-    const sf_form form = task->real_end < 0 ? SF_COMPLEX : end == task->real_end ? SF_REAL : spectrum_form;
+    const sf_form form = task->real_end < 0      ? SF_COMPLEX
+                         : end == task->real_end ? SF_REAL
+                                                 : spectrum_form;
     const int64_t count = form == SF_ONE_SIDED ? task->length / 2 + 1 : task->length;
     return (terminal){&task->view[end], form, task->inverse, count, factors};
 }

@@ -18,10 +18,13 @@ enum {
     TABLE_WAVES,
     LOAD_WAVES,
     STORE_WAVES,
+    SCATTERED_WAVES,
     BYTES, /* device memory */
     LOAD_SEGMENTS,
     STORE_SEGMENTS,
     PARTIAL_STORES,
+    ALIASED_SEGMENTS,
+    CRAMPED,
     CHAIN, /* latency */
     OWN_ISSUE,
     OWN_BYTES,
@@ -54,27 +57,61 @@ static int registers_given(const sf_target *target, const sf_tile *tile) {
     return (int)sf_min(255, target->registers / 4 / (32 * warps) / 8 * 8);
 }
 
+/* Shared memory is carved from the first-level cache, where loads in flight also wait. With its
+ * last 32 KiB taken, an H100 loses about 15 % of its bandwidth. */
+static int roomy_shared(const sf_target *target) {
+    return target->shared_bytes - (target->shared_bytes > 128 << 10 ? 32 << 10 : 0);
+}
+
 int sf_recipe_shared_places(const sf_recipe *recipe) {
     const sf_tile *tile = &recipe->tile;
     const int phases = recipe->line.stage_count + tile->staged[SF_LOAD] + tile->staged[SF_STORE];
     return phases > 1 ? tile->lines * tile->pitch : 0;
 }
 
+static int64_t shared_needed(const sf_target *target, const sf_tile *tile) {
+    return tile->blocks * sf_round_up(tile->bytes + target->reserved_shared_bytes, 128);
+}
+
+static bool is_cramped(const sf_target *target, const sf_tile *tile) {
+    return shared_needed(target, tile) > roomy_shared(target);
+}
+
+int sf_model_block_share(const sf_target *target, const sf_tile *tile) {
+    const int available = is_cramped(target, tile) ? target->shared_bytes : roomy_shared(target);
+    const int share = available / tile->blocks / 128 * 128 - target->reserved_shared_bytes;
+    return (int)sf_min(share, target->block_shared_bytes);
+}
+
+/* The driver rounds this up to the next size that the hardware has. */
+int sf_model_carve_out(const sf_target *target, const sf_tile *tile) {
+    const int most =
+        is_cramped(target, tile) ? 100 : 100 * roomy_shared(target) / target->shared_bytes;
+    return (int)sf_min(most, sf_divide_up(100 * shared_needed(target, tile), target->shared_bytes));
+}
+
 bool sf_model_occupy(const sf_target *target, const sf_phases *phases, sf_recipe *recipe) {
     sf_tile *tile = &recipe->tile;
-    tile->bytes = sf_recipe_shared_places(recipe) * 2 * recipe->pattern.scalar_bytes +
-                  recipe->pattern.located * (tile->prefetch ? 2 : 1) * tile->lines * (int)sizeof(sf_location);
-    if (tile->bytes > target->block_shared_bytes) {
-        return false;
-    }
-    /* A thirty-second is kept for the gaps, which are chosen later. */
-    const int shared = tile->bytes + tile->bytes / 32 + target->reserved_shared_bytes + 128;
+    const int point_bytes = 2 * recipe->pattern.scalar_bytes;
+    const int locations = recipe->pattern.located * tile->lines * (int)sizeof(sf_location);
+    tile->bytes = sf_recipe_shared_places(recipe) * point_bytes + locations;
+    /* A hundredth is kept for the gaps, which are chosen later. */
+    const int shared = tile->bytes + tile->bytes / 100 + target->reserved_shared_bytes + 128;
     const int64_t registers = sf_round_up(sf_min(registers_wanted(phases), 255), 8);
     const int64_t warps = target->registers / 4 / (32 * registers) * 4;
     const int64_t threads = sf_min(32 * warps, target->resident_threads);
     tile->blocks = (int)sf_min(sf_min(target->resident_blocks, threads / tile->threads),
-                               sf_max(1, target->shared_bytes / shared));
-    return tile->blocks > 0;
+                               sf_max(1, roomy_shared(target) / shared));
+    /* Other kernels are limited by memory, and there a prefetch only gets in the way. */
+    tile->prefetch = recipe->line.method == SF_BLUESTEIN && tile->blocks <= 2;
+    tile->bytes += tile->prefetch * locations;
+    if (tile->blocks == 0 || tile->bytes > target->block_shared_bytes) {
+        return false;
+    }
+    /* A point in flight takes its own registers, and about one more for addresses. */
+    const int spare = registers_given(target, tile) - 20;
+    tile->burst = (int)sf_min(spare / (point_bytes / 4 + 1), 384 / point_bytes);
+    return true;
 }
 
 /* Adds what one end's accesses to global memory cost, given how many a tile makes. */
@@ -90,6 +127,7 @@ static void count_global(const sf_recipe *recipe, const sf_phase *phase, int end
         /* Device memory is slow to move between rows, and slower the less it gets from each. */
         const double bytes = run * element;
         terms[end == SF_LOAD ? LOAD_SEGMENTS : STORE_SEGMENTS] += accesses * 32 * element / bytes;
+        terms[ALIASED_SEGMENTS] += shape->aliased && bytes < 128 ? accesses * (128 / bytes - 1) : 0;
     } else if (end == SF_STORE) {
         terms[PARTIAL_STORES] += accesses * (segments - 1);
     }
@@ -111,7 +149,9 @@ static void count_phase(const sf_target *target, const sf_recipe *recipe, const 
     terms[SPILLS] += spilled > 0 ? warps * spilled : 0;
     terms[CODE] += rounds * (phase->arithmetic + accesses);
     terms[SHARED_WAVES] += warps * phase->shared * words;
-    terms[TABLE_WAVES] += warps * phase->table * (phase->across && tile->lines > 1 ? words / 2 : words);
+    terms[TABLE_WAVES] +=
+        warps * phase->table * (phase->across && tile->lines > 1 ? words / 2 : words);
+    terms[SCATTERED_WAVES] += phase->across ? 0 : warps * phase->scattered * words;
     terms[CHAIN] += rounds * (arithmetic + accesses);
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         if (phase->global[end] > 0) {
@@ -119,14 +159,16 @@ static void count_phase(const sf_target *target, const sf_recipe *recipe, const 
         }
     }
     if (phase->global[SF_LOAD] > 0) {
-        terms[LOAD_ROUNDS] += fmin(rounds, ceil(rounds * phase->points * words / 32));
+        terms[LOAD_ROUNDS] += (double)sf_divide_up(rounds, sf_max(1, tile->burst / phase->points));
     }
 }
 
-static double line_bytes(const sf_pattern *pattern, int end) {
-    const sf_form form = pattern->end[end].form;
-    const int scalars = form == SF_REAL ? 1 : form == SF_TWO_SPECTRA ? 4 : 2;
-    return (double)pattern->end[end].points * scalars * pattern->scalar_bytes;
+double sf_pattern_bytes(const sf_pattern *pattern) {
+    double scalars = 0;
+    for (const sf_end *end = pattern->end; end < pattern->end + 2; end++) {
+        scalars += end->points * (end->form == SF_REAL ? 1 : end->form == SF_TWO_SPECTRA ? 4 : 2);
+    }
+    return scalars * pattern->scalar_bytes;
 }
 
 double sf_model_cost(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases,
@@ -140,9 +182,8 @@ double sf_model_cost(const sf_target *target, const sf_recipe *recipe, const sf_
     /* Code past this many instructions no longer stays in the instruction caches. */
     terms[CODE] = terms[ARITHMETIC] * fmax(0, terms[CODE] - 2000) / 2000;
     /* Everything is counted for each 512 bytes moved: a warp's load and store of complex floats. */
-    terms[BYTES] = terms[OWN_BYTES] =
-        recipe->tile.lines *
-        (line_bytes(&recipe->pattern, SF_LOAD) + line_bytes(&recipe->pattern, SF_STORE)) / 512;
+    terms[BYTES] = terms[OWN_BYTES] = recipe->tile.lines * sf_pattern_bytes(&recipe->pattern) / 512;
+    terms[CRAMPED] = is_cramped(target, &recipe->tile) ? terms[BYTES] : 0;
     terms[OWN_ISSUE] = terms[ARITHMETIC] + terms[ACCESSES];
     terms[BARRIERS] = phases->count;
     terms[BLOCK_STARTS] = 1;

@@ -7,13 +7,14 @@
 
 /* The work of a block between two barriers. An item is a butterfly, or a point or two of an end. */
 typedef struct {
-    int stage; /* -1 for a staged end */
-    int items; /* in each line */
-    int points; /* in each item */
+    int stage;   /* -1 for a staged end */
+    int items;   /* in each line */
+    int points;  /* in each item */
     bool across; /* neighbouring threads take neighbouring lines, not neighbouring items */
     int arithmetic, shared, table; /* for each item: instructions, and accesses of either kind */
-    int global[2]; /* for each item: loads and stores */
-    int run[2];    /* how many neighbouring items touch neighbouring points of their line */
+    int scattered;                 /* of the shared accesses, those at places from Rader's table */
+    int global[2];                 /* for each item: loads and stores */
+    int run[2]; /* how many neighbouring items touch neighbouring points of their line */
     int registers;
 } sf_phase;
 
@@ -31,15 +32,24 @@ int sf_recipe_shared_places(const sf_recipe *recipe);
 /* Sets the tile's bytes and blocks from its lines, pitch and threads. False if it does not fit. */
 bool sf_model_occupy(const sf_target *target, const sf_phases *phases, sf_recipe *recipe);
 
+/* The most shared memory that the tile can grow to without costing a block, or cache. */
+int sf_model_block_share(const sf_target *target, const sf_tile *tile);
+
+int sf_model_carve_out(const sf_target *target, const sf_tile *tile);
+
+/* Loaded and stored, for each line. */
+double sf_pattern_bytes(const sf_pattern *pattern);
+
 enum {
-    SF_MODEL_TERMS = 19
+    SF_MODEL_TERMS = 22
 };
 
 /* The predicted time, in sweeps. If `terms` is not NULL it gets what the weights multiply. */
 double sf_model_cost(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases,
                      double terms[SF_MODEL_TERMS]);
 
-/* Sets the gaps and the pitch that give the fewest bank conflicts and cost no resident block. */
-void sf_recipe_avoid_conflicts(const sf_target *target, sf_recipe *recipe);
+/* Sets the gaps and the pitch that give the fewest bank conflicts and cost no resident block, and
+ * then the carve-out. */
+void sf_recipe_finish(const sf_target *target, sf_recipe *recipe);
 
 #endif

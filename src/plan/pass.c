@@ -5,7 +5,6 @@
 #include "base/integers.h"
 #include "base/roots.h"
 
-
 void sf_pass_add_loop(sf_pass *pass, sf_loop loop) {
     if (loop.length > 1 || loop.axis >= 0) {
         pass->loop[pass->loop_count++] = loop;
@@ -85,6 +84,8 @@ void sf_pass_arrange(sf_pass *pass, int real_end) {
     sf_pattern *pattern = &pass->recipe.pattern;
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         pattern->end[end].across = is_across(pass, end);
+        pattern->end[end].aliased =
+            is_across(pass, end) && pass->port[end].stride * pattern->scalar_bytes % 2048 == 0;
     }
     pass->paired_loop = -1;
     if (real_end >= 0) {
@@ -156,8 +157,10 @@ void sf_pass_resolve(const sf_pass *pass, char *const arrays[SF_ARRAYS], const i
     for (int d = 0; d < pass->loop_count; d++) {
         const sf_loop *loop = &pass->loop[d];
         const int64_t length = loop->length * (loop->axis >= 0 ? chunks[loop->axis] : 1);
-        arguments->loop[d] = (sf_loop_arguments){
-            length, {loop->stride[SF_LOAD] * scalar, loop->stride[SF_STORE] * scalar}, loop->weight};
+        arguments->loop[d] =
+            (sf_loop_arguments){length,
+                                {loop->stride[SF_LOAD] * scalar, loop->stride[SF_STORE] * scalar},
+                                loop->weight};
         arguments->line_count *= length;
     }
 }

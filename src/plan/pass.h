@@ -18,6 +18,7 @@ typedef struct {
     int interleaved; /* an imaginary part directly follows its real part */
     int contiguous;  /* and the next point follows that */
     int across;      /* neighbouring lines are nearer in memory than neighbouring points */
+    int aliased;     /* across, and points are a multiple of 2 KiB apart, which caches dislike */
 } sf_end;
 
 typedef struct {
@@ -36,8 +37,9 @@ typedef struct {
     int threads;
     int blocks;    /* that should fit on a multiprocessor, which caps the registers */
     int staged[2]; /* that end is a loop of its own, not part of the first or last stage */
-    int prefetch;
-    int derived;   /* most twiddles are products of two loaded ones */
+    int burst;     /* points that a thread loads before it uses the first */
+    int prefetch;  /* each block asks the cache for the tile that will take its place */
+    int carve_out; /* the percentage of a multiprocessor's shared memory that the blocks need */
 } sf_tile;
 
 typedef struct {

@@ -11,11 +11,10 @@ static int registers_for(const sf_recipe *recipe, int radix, bool twiddled) {
     return 20 + words * (radix + spare);
 }
 
-static void add_twiddles(const sf_recipe *recipe, sf_phase *phase) {
+static void add_twiddles(sf_phase *phase) {
     const int radix = phase->points;
     const int base = radix <= 24 ? 4 : 8;
-    const int loaded =
-        recipe->tile.derived && radix > base ? base - 1 + (radix - 1) / base : radix - 1;
+    const int loaded = radix > base ? base - 1 + (radix - 1) / base : radix - 1;
     phase->table += loaded;
     phase->arithmetic += 4 * (radix - 1) + 4 * (radix - 1 - loaded);
 }
@@ -37,13 +36,18 @@ static sf_phase end_phase(const sf_recipe *recipe, int end) {
     const bool mixes = sf_form_mixes(shape->form);
     sf_phase phase = {
         .stage = -1,
-        .items = mixes ? recipe->line.length / 2 + 1 : end == SF_LOAD ? recipe->line.length : shape->points,
+        .items = mixes            ? recipe->line.length / 2 + 1
+                 : end == SF_LOAD ? recipe->line.length
+                                  : shape->points,
         .points = mixes ? 2 : 1,
-        .arithmetic = shape->form == SF_PACKED ? 12 : mixes ? 4 : 0,
-        .registers = 32,
+        .arithmetic = shape->form == SF_PACKED ? 12
+                      : mixes                  ? 4
+                                               : 0,
+        .registers = 24 + 8 * recipe->pattern.scalar_bytes / 2,
     };
     phase.shared = 2 * phase.points;
-    phase.table = (shape->form == SF_PACKED) + (recipe->line.method == SF_RADER) * phase.points;
+    phase.scattered = recipe->line.method == SF_RADER ? phase.points : 0;
+    phase.table = (shape->form == SF_PACKED) + phase.scattered;
     make_global(recipe, &phase, end, phase.points, phase.items);
     return phase;
 }
@@ -61,10 +65,11 @@ static sf_phase stage_phase(const sf_recipe *recipe, int stage) {
         .across = recipe->pattern.end[SF_LOAD].across || recipe->pattern.end[SF_STORE].across,
         .arithmetic = sf_butterfly_cost(radix),
         .shared = 2 * radix,
+        .scattered = !convolves && line->method == SF_RADER ? radix : 0,
         .registers = registers_for(recipe, radix, twiddled || convolves),
     };
     if (twiddled) {
-        add_twiddles(recipe, &phase);
+        add_twiddles(&phase);
     } else if (convolves) {
         phase.arithmetic = 2 * phase.arithmetic + 4 * radix;
         phase.table += radix;

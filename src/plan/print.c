@@ -21,8 +21,8 @@ void sf_recipe_print(FILE *out, const sf_recipe *recipe) {
     }
     fprintf(out, "; tiles of %d lines, %d bytes", tile->lines, tile->bytes);
     if (tile->threads > 0) {
-        fprintf(out, ", %d threads, %d resident%s%s", tile->threads, tile->blocks,
-                tile->staged[SF_LOAD] ? ", staged load" : "",
+        fprintf(out, ", %d threads, %d resident%s%s%s", tile->threads, tile->blocks,
+                tile->prefetch ? ", prefetch" : "", tile->staged[SF_LOAD] ? ", staged load" : "",
                 tile->staged[SF_STORE] ? ", staged store" : "");
     }
 }
@@ -63,8 +63,8 @@ static void print_steps(FILE *out, const sf_step *steps, int first, int end, int
     for (int index = first; index < end;) {
         const sf_step *step = &steps[index++];
         if (step->repeats) {
-            fprintf(out, "%*sfor every %" PRId64 " along axis %d:\n", indent, "", step->repeat.chunk,
-                    step->repeat.axis);
+            fprintf(out, "%*sfor every %" PRId64 " along axis %d:\n", indent, "",
+                    step->repeat.chunk, step->repeat.axis);
             print_steps(out, steps, index, step->repeat.end, indent + 2);
             index = step->repeat.end;
         } else {

@@ -86,7 +86,8 @@ surefft_status sf_program_create(const sf_problem *problem, const sf_target *tar
 
 sf_addresses sf_program_addresses(const sf_program *program, char *input, char *output,
                                   char *scratch, char *tables) {
-    sf_addresses addresses = {{[SF_INPUT] = input, [SF_OUTPUT] = output, [SF_TABLES] = tables}, NULL};
+    sf_addresses addresses = {{[SF_INPUT] = input, [SF_OUTPUT] = output, [SF_TABLES] = tables},
+                              NULL};
     if (scratch) {
         addresses.array[SF_STAGING] = scratch + -(uintptr_t)scratch % SF_ALIGNMENT;
         addresses.array[SF_LINES] = addresses.array[SF_STAGING] + program->staging_bytes;

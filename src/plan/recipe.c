@@ -62,7 +62,8 @@ static void try_threads(search *s, const sf_phases *phases) {
     for (int i = 0; i < phases->count; i++) {
         const int64_t items = (int64_t)phases->phase[i].items * tile->lines;
         const int64_t fewest = sf_divide_up(items, 1024);
-        for (int64_t rounds = fewest; phases->phase[i].stage >= 0 && rounds <= 2 * fewest; rounds++) {
+        for (int64_t rounds = fewest; phases->phase[i].stage >= 0 && rounds <= 2 * fewest;
+             rounds++) {
             offered |= (uint64_t)1 << sf_divide_up(items, 32 * rounds);
         }
         if (items > 1024) {
@@ -88,9 +89,11 @@ static void try_widths(search *s) {
         recipe->tile.lines = lines;
         const int points = lines * recipe->tile.pitch;
         const int bytes = points * 2 * recipe->pattern.scalar_bytes;
-        /* Past these sizes a tile gains nothing, and under them a block costs more than its work. */
+        /* Past these sizes a tile gains nothing, and under them a block costs more than its work.
+         */
         const int segment_bytes = lines * 2 * recipe->pattern.scalar_bytes;
-        if (lines > 1 && bytes > (across && segment_bytes <= 256 ? s->target->block_shared_bytes : 65536)) {
+        if (lines > 1 &&
+            bytes > (across && segment_bytes <= 256 ? s->target->block_shared_bytes : 65536)) {
             break;
         }
         if (bytes >= 4096) {
@@ -134,7 +137,7 @@ static void try_orders(search *s, const sf_line *line) {
 
 void sf_recipe_visit(const sf_target *target, const sf_pattern *pattern, sf_recipe_visitor *visit,
                      void *context) {
-    search s = {target, {.pattern = *pattern, .tile.derived = 1}, visit, context};
+    search s = {target, {.pattern = *pattern}, visit, context};
     sf_line choices[SF_MAX_LINE_CHOICES];
     const int count = list_lines(target, pattern, choices);
     for (int i = 0; i < count; i++) {
@@ -161,7 +164,7 @@ static bool choose_for_gpu(const sf_target *target, sf_recipe *recipe) {
         return false;
     }
     *recipe = best.recipe;
-    sf_recipe_avoid_conflicts(target, recipe);
+    sf_recipe_finish(target, recipe);
     return true;
 }
 

@@ -6,7 +6,8 @@
 #include "plan/target.h"
 
 /* The radices that the CPU has straight-line code for. It does larger primes in a loop. */
-#define SF_CPU_RADICES(X) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(15) X(16)
+#define SF_CPU_RADICES(X)                                                                          \
+    X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(15) X(16)
 
 /* Whether a complex line of this length fits in a tile. */
 bool sf_recipe_exists(const sf_target *target, int scalar_bytes, int64_t length);
@@ -15,7 +16,7 @@ bool sf_recipe_exists(const sf_target *target, int scalar_bytes, int64_t length)
 surefft_status sf_recipe_choose(const sf_target *target, sf_recipe *recipe);
 
 /* Shows `visit` every recipe that is considered for a GPU, with its predicted time in sweeps. They
- * still lack their gaps: see sf_recipe_avoid_conflicts. */
+ * still lack their gaps: see sf_recipe_finish. */
 typedef void sf_recipe_visitor(void *context, const sf_recipe *recipe, double cost);
 void sf_recipe_visit(const sf_target *target, const sf_pattern *pattern, sf_recipe_visitor *visit,
                      void *context);

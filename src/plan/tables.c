@@ -10,7 +10,8 @@
 
 static bool same_table(const sf_table *a, const sf_table *b) {
     return a->kind == b->kind && a->order == b->order && a->step == b->step &&
-           a->count == b->count && a->inputs == b->inputs && a->outputs == b->outputs && memcmp(&a->line, &b->line, sizeof a->line) == 0;
+           a->count == b->count && a->inputs == b->inputs && a->outputs == b->outputs &&
+           memcmp(&a->line, &b->line, sizeof a->line) == 0;
 }
 
 surefft_status sf_tables_add(sf_tables *tables, sf_table *table) {
@@ -72,13 +73,14 @@ surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass, bool cpu
     if (pattern->twiddled) {
         const int64_t order = pass->twiddle_order;
         const int64_t fine = (int64_t)1 << sf_roots_shift(order);
-        wanted[SF_FINE] = plain(SF_TABLE_ROOTS, order, 1, fine);
+        wanted[SF_FINE] = plain(SF_TABLE_INCREMENTS, order, 1, fine);
         wanted[SF_COARSE] = plain(SF_TABLE_ROOTS, order, fine, sf_divide_up(order, fine));
     }
     if (cpu) {
         for (int stage = 0; stage < line->stage_count; stage++) {
             const int radix = line->radix[stage];
-            wanted[SF_PRIME_ROOTS + stage] = plain(SF_TABLE_ROOTS, radix, 1, radix > 16 ? radix : 0);
+            wanted[SF_PRIME_ROOTS + stage] =
+                plain(SF_TABLE_ROOTS, radix, 1, radix > 16 ? radix : 0);
         }
         wanted[SF_LOAD_PLACES] = of_line(SF_TABLE_LOAD_PLACES, line, length);
         wanted[SF_STORE_PLACES] = of_line(SF_TABLE_STORE_PLACES, line, length);

@@ -8,6 +8,7 @@
 
 typedef enum {
     SF_TABLE_ROOTS,       /* w(k step, order) for k < count */
+    SF_TABLE_INCREMENTS,  /* the same, less 1 */
     SF_TABLE_TWIDDLES,    /* w(i k, order) for 0 < i < order / step and k < step, by rows of i */
     SF_TABLE_CHIRP,       /* w(j^2, 2 order) for j < count */
     SF_TABLE_LONG_FILTER, /* Bluestein's filter for `order` points, with `inputs` and `outputs`, in

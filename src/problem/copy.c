@@ -18,7 +18,8 @@ surefft_status sf_copy_host_rows(void *context, const sf_rows *rows) {
     return SUREFFT_OK;
 }
 
-/* Runs of `bytes` bytes in nested loops, the fastest first, with strides in bytes for each array. */
+/* Runs of `bytes` bytes in nested loops, the fastest first, with strides in bytes for each array.
+ */
 typedef struct {
     int64_t bytes;
     int count;
@@ -50,7 +51,8 @@ static nest merge_axes(const sf_layout *far, const sf_layout *near, int64_t scal
     return n;
 }
 
-static surefft_status copy_nest(const sf_copy *copy, const nest *n, int loop, char *far, char *near) {
+static surefft_status copy_nest(const sf_copy *copy, const nest *n, int loop, char *far,
+                                char *near) {
     if (loop <= 0) {
         const int to = copy->inward ? 0 : 1;
         const sf_rows rows = {
@@ -64,7 +66,8 @@ static surefft_status copy_nest(const sf_copy *copy, const nest *n, int loop, ch
         return copy->copier(copy->context, &rows);
     }
     for (int64_t i = 0; i < n->length[loop]; i++) {
-        SF_TRY(copy_nest(copy, n, loop - 1, far + i * n->stride[loop][0], near + i * n->stride[loop][1]));
+        SF_TRY(copy_nest(copy, n, loop - 1, far + i * n->stride[loop][0],
+                         near + i * n->stride[loop][1]));
     }
     return SUREFFT_OK;
 }
@@ -78,7 +81,8 @@ static surefft_status copy_directly(const sf_copy *copy, const sf_layout *near) 
 static surefft_status copy_through(const sf_copy *copy, const sf_layout *row_major,
                                    const sf_layout *ordered, char *middle) {
     sf_copy device = *copy;
-    sf_copy host = {*ordered, copy->scalar_bytes, middle, copy->packed, copy->inward, sf_copy_host_rows, NULL};
+    sf_copy host = {*ordered,     copy->scalar_bytes, middle, copy->packed,
+                    copy->inward, sf_copy_host_rows,  NULL};
     device.packed = middle;
     for (int axis = 0; axis < ordered->rank; axis++) {
         if (copy->layout.stride[axis] < 0) {
@@ -103,13 +107,14 @@ surefft_status sf_copy_run(const sf_copy *copy) {
     sf_layout_pack_like(&ordered, &copy->layout);
     bool in_order = true;
     for (int axis = 0; axis < ordered.rank; axis++) {
-        in_order &= ordered.length[axis] == 1 ||
-                    (copy->layout.stride[axis] >= 0 && ordered.stride[axis] == row_major.stride[axis]);
+        in_order &= ordered.length[axis] == 1 || (copy->layout.stride[axis] >= 0 &&
+                                                  ordered.stride[axis] == row_major.stride[axis]);
     }
     if (in_order || copy->copier == sf_copy_host_rows) {
         return copy_directly(copy, &row_major);
     }
-    const size_t bytes = (size_t)(sf_layout_count(&ordered, ~0U) * ordered.width * copy->scalar_bytes);
+    const size_t bytes =
+        (size_t)(sf_layout_count(&ordered, ~0U) * ordered.width * copy->scalar_bytes);
     char *middle = malloc(bytes);
     if (!middle) {
         return SF_OUT_OF_MEMORY(bytes, "reordering the array");

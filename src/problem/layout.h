@@ -35,7 +35,8 @@ sf_extent sf_layout_extent(const sf_layout *layout, sf_axes axes);
 
 sf_extent sf_extent_union(sf_extent a, sf_extent b);
 
-/* Lists the axes from the smallest stride to the largest, by magnitude; on a tie the later first. */
+/* Lists the axes from the smallest stride to the largest, by magnitude; on a tie the later first.
+ */
 void sf_layout_order(const sf_layout *layout, int order[SUREFFT_MAX_RANK]);
 
 /* Sets row-major strides with no gaps. */

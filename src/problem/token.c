@@ -17,10 +17,8 @@ static const struct {
     const char *word;
     uint32_t bit;
 } flags[] = {
-    {"inplace", SUREFFT_IN_PLACE},
-    {"forward", SUREFFT_FORWARD_ONLY},
-    {"inverse", SUREFFT_INVERSE_ONLY},
-    {"overwrite", SUREFFT_OVERWRITE_INPUT},
+    {"inplace", SUREFFT_IN_PLACE},       {"forward", SUREFFT_FORWARD_ONLY},
+    {"inverse", SUREFFT_INVERSE_ONLY},   {"overwrite", SUREFFT_OVERWRITE_INPUT},
     {"scratch", SUREFFT_CALLER_SCRATCH},
 };
 
@@ -33,7 +31,8 @@ static char *print_list(char *end, const char *label, const int64_t *values, int
 }
 
 void sf_token_format(const surefft_problem *problem, char token[SUREFFT_TOKEN_BYTES]) {
-    char *end = token + sprintf(token, "%s:%s", kinds[problem->kind], precisions[problem->precision]);
+    char *end =
+        token + sprintf(token, "%s:%s", kinds[problem->kind], precisions[problem->precision]);
     end = print_list(end, ":", problem->shape, problem->rank, "x");
     int64_t axes[SUREFFT_MAX_RANK];
     for (int i = 0; i < problem->axis_count; i++) {
@@ -54,7 +53,8 @@ void sf_token_format(const surefft_problem *problem, char token[SUREFFT_TOKEN_BY
     if (problem->norm != SUREFFT_NORM_BACKWARD) {
         end += sprintf(end, ":%s", norms[problem->norm]);
     }
-    const int64_t limit = problem->workspace_limit > INT64_MAX ? 0 : (int64_t)problem->workspace_limit;
+    const int64_t limit =
+        problem->workspace_limit > INT64_MAX ? 0 : (int64_t)problem->workspace_limit;
     end = print_list(end, ":limit=", &limit, limit > 0, "");
     print_list(end, ":threads=", &problem->threads, problem->threads > 0, "");
 }

@@ -108,6 +108,11 @@ EXPORT int cuModuleGetFunction(Module **function, Module *module, const char *na
 
 EXPORT int cuFuncSetAttribute(Module *function, int attribute, int value) {
     return call(__func__, [&] {
+        constexpr int CARVE_OUT_ATTRIBUTE = 9;
+        if (attribute == CARVE_OUT_ATTRIBUTE) {
+            require(value >= -1 && value <= 100, INVALID_VALUE);
+            return;
+        }
         if (attribute != DYNAMIC_SHARED_BYTES_ATTRIBUTE) {
             fatal("function attribute %d is not emulated", attribute);
         }

@@ -30,7 +30,8 @@ bool test_expect_status(surefft_status got, surefft_status wanted, const char *w
 #define EXPECT_THAT(condition, ...) test_expect(condition, __FILE__, __LINE__, __VA_ARGS__)
 #define EXPECT_OK(call) test_expect_status(call, SUREFFT_OK, NULL, __FILE__, __LINE__)
 /* The message must contain `words`. */
-#define EXPECT_ERROR(call, status, words) test_expect_status(call, status, words, __FILE__, __LINE__)
+#define EXPECT_ERROR(call, status, words)                                                          \
+    test_expect_status(call, status, words, __FILE__, __LINE__)
 
 /* Marks the running test as skipped; it should then return. */
 void test_skip(const char *reason);

@@ -1,6 +1,6 @@
 // The sub-lines' transforms as cyclic convolutions: stages of decimation in frequency, the product
-// with the filter inside the middle butterfly, and the same stages backwards, by decimation in time.
-// Nothing is reordered, and every butterfly is a forward one: see src/plan/fill.c.
+// with the filter inside the middle butterfly, and the same stages backwards, by decimation in
+// time. Nothing is reordered, and every butterfly is a forward one: see src/plan/fill.c.
 #pragma once
 
 #include "cuda/kernels/stages.cuh"
@@ -153,8 +153,9 @@ inline void closing_stage(const Tile<P> &tile) {
     for_items<Share, This::radix>([&](Item item) {
         // A stage that stores takes its butterflies in the order of their bins.
         const unsigned low_digits = item.index % P::sub_lines;
-        const Site<P, S> site = stores ? Site<P, S>(reversed_place<P>(low_digits), item.index / P::sub_lines)
-                                       : Site<P, S>(item.index);
+        const Site<P, S> site =
+            stores ? Site<P, S>(reversed_place<P>(low_digits), item.index / P::sub_lines)
+                   : Site<P, S>(item.index);
         Complex *first = tile.line(item.line) + site.place();
         Complex v[This::radix];
         read_shared<This::pitch>(first, v);
@@ -172,7 +173,8 @@ inline void closing_stage(const Tile<P> &tile) {
             }
             if constexpr (stores) {
                 const unsigned k = low_digits + P::sub_lines * point.index;
-                const bool wanted = P::sub_lines == 1 || P::Store::points == P::length || k < P::Store::points;
+                const bool wanted =
+                    P::sub_lines == 1 || P::Store::points == P::length || k < P::Store::points;
                 outlet.store({k, point.exists && wanted}, v[i]);
             } else {
                 first[i * This::pitch] = v[i];

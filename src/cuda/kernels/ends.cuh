@@ -55,7 +55,9 @@ inline void load_plain(const Tile<P> &tile) {
         [](Item item, unsigned) {
             return Point{item.index, End::points == P::length || item.index < End::points};
         },
-        [&](Item item, Complex(&v)[1]) { tile.line(item.line)[tile.point_place(item.index)] = v[0]; });
+        [&](Item item, Complex(&v)[1]) {
+            tile.line(item.line)[tile.point_place(item.index)] = v[0];
+        });
 }
 
 template <class P>
@@ -84,6 +86,7 @@ template <class P>
 inline void store_plain(const Tile<P> &tile) {
     using End = typename P::Store;
     for_items<Items<P, End::points, End::across>, 2>([&](Item item) {
-        Outlet<P>(tile, item.line).store({item.index}, tile.line(item.line)[tile.bin_place(item.index)]);
+        Outlet<P>(tile, item.line)
+            .store({item.index}, tile.line(item.line)[tile.bin_place(item.index)]);
     });
 }

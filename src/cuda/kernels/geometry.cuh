@@ -74,7 +74,8 @@ struct Items {
         const unsigned number = threadIdx.x + round * P::threads;
         if constexpr (ACROSS && P::threads % P::lines == 0) {
             // Spelt out, so that the compiler sees a thread keep its line in every round.
-            return {threadIdx.x % P::lines, threadIdx.x / P::lines + round * (P::threads / P::lines)};
+            return {threadIdx.x % P::lines,
+                    threadIdx.x / P::lines + round * (P::threads / P::lines)};
         } else if constexpr (ACROSS) {
             return {number % P::lines, number / P::lines};
         } else {

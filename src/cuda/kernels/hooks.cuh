@@ -54,7 +54,8 @@ inline Complex read_point(const Tile<P> &tile, const sf_location &at, Point poin
     if (access.exists && ALIGNED) {
         value = *reinterpret_cast<const Complex *>(access.address);
     } else if (access.exists) {
-        long long apart = End::interleaved ? sizeof(scalar) : tile.arguments.port[SF_LOAD].imaginary;
+        long long apart =
+            End::interleaved ? sizeof(scalar) : tile.arguments.port[SF_LOAD].imaginary;
         apart = End::form == SF_TWO_REALS && !at.has_partner ? 0 : apart;
         value.re = *reinterpret_cast<const scalar *>(access.address);
         if constexpr (End::form != SF_REAL) {
@@ -65,7 +66,8 @@ inline Complex read_point(const Tile<P> &tile, const sf_location &at, Point poin
 }
 
 template <class P>
-inline Complex finish_loading(const Tile<P> &tile, const sf_location &at, Point point, Complex value) {
+inline Complex finish_loading(const Tile<P> &tile, const sf_location &at, Point point,
+                              Complex value) {
     using End = typename P::Load;
     const Access access = find_point<P, End>(tile, at, point);
     if constexpr (End::form != SF_REAL) {
@@ -90,7 +92,7 @@ struct Flag {
 // work(item, v).
 template <class Share, unsigned POINTS, unsigned LIVE, class P, class PointOf, class Work>
 inline void load_items(const Tile<P> &tile, PointOf point_of, Work work) {
-    constexpr unsigned group = together(Share::rounds, LIVE);
+    constexpr unsigned group = together(Share::rounds, P::burst / POINTS);
 #pragma unroll 1
     for (unsigned first = 0; first < Share::rounds; first += group) {
         Complex v[group][POINTS];
@@ -127,12 +129,12 @@ inline void load_items(const Tile<P> &tile, PointOf point_of, Work work) {
 }
 
 // With few blocks on a multiprocessor nothing hides the wait for a tile's loads, so each block asks
-// the second-level cache for its successor's points, one address in every P::prefetch bytes.
+// the second-level cache for its successor's points, which it fetches 64 bytes at a time.
 template <class P>
 inline void prefetch_successor(const Tile<P> &tile) {
     using End = typename P::Load;
-    if constexpr (P::prefetch > 0) {
-        constexpr unsigned step = P::prefetch / sizeof(Complex);
+    if constexpr (P::prefetch) {
+        constexpr unsigned step = 64 / sizeof(Complex);
         constexpr unsigned line_step = End::across ? step : 1;
         constexpr unsigned point_step = End::across ? 1 : step;
         constexpr unsigned lines = (P::lines + line_step - 1) / line_step;
@@ -154,8 +156,8 @@ inline Complex long_twiddle(const Tile<P> &tile, const sf_location &at, Point po
     const long long coordinate = at.coordinate + (point.second ? arguments.partner_weight : 0);
     const unsigned long long root = coordinate * arguments.twiddle_step * point.index;
     const unsigned fine = (unsigned)root & ((1U << arguments.twiddle_shift) - 1);
-    return tile.table(SF_COARSE)[(unsigned)(root >> arguments.twiddle_shift)] *
-           tile.table(SF_FINE)[fine];
+    const Complex coarse = tile.table(SF_COARSE)[(unsigned)(root >> arguments.twiddle_shift)];
+    return coarse + coarse * tile.table(SF_FINE)[fine];
 }
 
 // The way out for the points of one line.
@@ -178,7 +180,8 @@ struct Outlet {
             value = value * long_twiddle(tile, at, access.exists ? point : Point{0});
         }
         if constexpr (End::factors) {
-            value = conjugate(value) * tile.table(SF_STORE_FACTORS)[access.exists ? access.index : 0];
+            value =
+                conjugate(value) * tile.table(SF_STORE_FACTORS)[access.exists ? access.index : 0];
         }
         value.re *= tile.factor(1);
         value.im *= access.mirrored ? -tile.factor(2) : tile.factor(2);

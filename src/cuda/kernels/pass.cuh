@@ -12,9 +12,6 @@ inline void split(const Tile<P> &tile) {
             __syncthreads();
         }
         split_stage<P, S>(tile);
-        if constexpr (S == 0) {
-            prefetch_successor(tile);
-        }
         split<P, S + 1>(tile);
     }
 }
@@ -25,9 +22,7 @@ inline void convolve_from(const Tile<P> &tile) {
     __syncthreads();
     if constexpr (S == P::stage_count - 1) {
         middle_stage(tile);
-        if constexpr (P::split_count == 0) {
-            prefetch_successor(tile);
-        }
+        prefetch_successor(tile);
     } else {
         inner_stage<P, S, false>(tile);
         convolve_from<P, S + 1>(tile);

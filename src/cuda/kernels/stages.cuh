@@ -4,12 +4,12 @@
 
 #include "cuda/kernels/hooks.cuh"
 
-// Multiplies v[i] by w(i k, radix * span). Loading costs more than multiplying, so with `derived`
-// only the powers below a base, and the multiples of it, come from the table.
+// Multiplies v[i] by w(i k, radix * span). Loading costs more than multiplying, so only
+// the powers below a base, and the multiples of it, come from the table.
 template <class P, int S, unsigned RADIX>
 inline void twiddle(const Tile<P> &tile, unsigned k, Complex (&v)[RADIX]) {
     constexpr unsigned span = Stage<P, S>::span;
-    constexpr unsigned base = !P::derived ? RADIX : RADIX <= 24 ? 4 : 8;
+    constexpr unsigned base = RADIX <= 24 ? 4 : 8;
     if constexpr (span > 1) {
         const Complex *column = tile.table(S) + k;
         Complex low[base];
@@ -59,7 +59,9 @@ inline void split_stage(const Tile<P> &tile) {
     constexpr bool loads = S == 0 && !P::Load::staged;
     constexpr bool stores = S == P::stage_count - 1 && !P::Store::staged;
     using Share = Items<P, This::butterflies,
-                        loads ? P::Load::across : stores ? P::Store::across : P::across>;
+                        loads    ? P::Load::across
+                        : stores ? P::Store::across
+                                 : P::across>;
 
     // A stage that stores takes its butterflies in the order of their bins.
     auto place_of = [&](Item item) {

@@ -20,7 +20,8 @@ struct Tile {
         const long long left = given.line_count - first_line;
         line_count = left < P::lines ? (unsigned)left : P::lines;
         if constexpr (P::located) {
-            for (unsigned line = threadIdx.x; line < (P::prefetch ? 2 : 1) * P::lines; line += P::threads) {
+            for (unsigned line = threadIdx.x; line < (P::prefetch ? 2 : 1) * P::lines;
+                 line += P::threads) {
                 locations[line] = sf_locate(&given, number_of(line));
             }
             __syncthreads();
@@ -82,10 +83,8 @@ struct Tile {
     }
 };
 
-// Items of this many points in all are worked on together: enough to cover the latency of memory,
-// without running out of registers or repeating a large butterfly's code.
-constexpr unsigned together(unsigned rounds, unsigned points) {
-    const unsigned most = 64 / sizeof(scalar) / points;
+// How many rounds to work on together, in equal groups of at most `most`.
+constexpr unsigned together(unsigned rounds, unsigned most) {
     if (most <= 1) {
         return 1;
     }
@@ -93,10 +92,11 @@ constexpr unsigned together(unsigned rounds, unsigned points) {
     return (rounds + groups - 1) / groups;
 }
 
-// Calls work(item) for each of this thread's items, which have POINTS points each.
+// Calls work(item) for each of this thread's items, which have POINTS points each. Small ones
+// are unrolled to cover latency; a large butterfly's code is not repeated.
 template <class Share, unsigned POINTS, class Work>
 inline void for_items(Work work) {
-    constexpr unsigned group = together(Share::rounds, POINTS);
+    constexpr unsigned group = together(Share::rounds, 64 / sizeof(scalar) / POINTS);
 #pragma unroll group
     for (unsigned round = 0; round < Share::rounds; round++) {
         if (Share::exists(round)) {
