@@ -14,6 +14,7 @@ struct sf_claim {
     cu_id capture;
     cu_stream stream;
     char *scratch;
+    atomic_bool over;
     sf_claim *next, *next_ended;
 };
 
@@ -21,6 +22,7 @@ static sf_claim *_Atomic ended;
 
 static void end_claim(void *subject) {
     sf_claim *claim = subject;
+    claim->over = true;
     claim->next_ended = ended;
     while (!atomic_compare_exchange_weak(&ended, &claim->next_ended, claim)) {
     }
@@ -84,16 +86,28 @@ static surefft_status find_claim(sf_cuda_engine *engine, cu_stream stream, cu_gr
     return SUREFFT_OK;
 }
 
+/* A run cannot free what ended claims hold, since freeing waits for the device. It reuses that, so
+ * that a program which captures one graph after another does not fill the device. */
+static surefft_status provide_scratch(sf_cuda_engine *engine, sf_claim *claim, size_t bytes) {
+    for (sf_claim *other = engine->claims; other && !claim->scratch; other = other->next) {
+        if (other->over) {
+            claim->scratch = other->scratch;
+            other->scratch = NULL;
+        }
+    }
+    if (claim->scratch) {
+        return SUREFFT_OK;
+    }
+    return sf_cuda_allocate(&engine->context, bytes, "a graph's scratch", &claim->scratch);
+}
+
 surefft_status sf_claim_for_graph(sf_cuda_engine *engine, cu_stream stream, cu_graph graph,
                                   cu_id capture, size_t scratch_bytes, char **scratch) {
     pthread_mutex_lock(&engine->lock);
     sf_claim *claim;
     surefft_status status = find_claim(engine, stream, graph, capture, &claim);
     if (status == SUREFFT_OK && scratch_bytes > 0) {
-        if (!claim->scratch) {
-            status = sf_cuda_allocate(&engine->context, scratch_bytes, "a graph's scratch",
-                                      &claim->scratch);
-        }
+        status = provide_scratch(engine, claim, scratch_bytes);
         *scratch = claim->scratch;
     }
     pthread_mutex_unlock(&engine->lock);
