@@ -38,4 +38,6 @@ foreach(library emulator_driver emulator_nvrtc)
   target_link_options(${library} PRIVATE LINKER:-z,nodelete)
 endforeach()
 
+add_library(emulator_headers INTERFACE)
+target_include_directories(emulator_headers INTERFACE .)
 add_custom_target(emulator DEPENDS emulator_driver emulator_nvrtc)

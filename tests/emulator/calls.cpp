@@ -9,6 +9,7 @@
 
 emulator_counters counters;
 std::mt19937_64 chance;
+Sabotage sabotage;
 
 namespace {
 
@@ -112,7 +113,6 @@ EXPORT int cuGetErrorString(int result, const char **text) {
         {INVALID_HANDLE, "invalid handle"},
         {ILLEGAL_STATE, "illegal state"},
         {NOT_FOUND, "symbol not found"},
-        {NOT_READY, "not ready"},
         {CONTEXT_IS_DESTROYED, "context is destroyed"},
         {NOT_SUPPORTED, "not supported"},
         {CAPTURE_UNSUPPORTED, "not permitted during a capture"},
@@ -147,6 +147,11 @@ void emulator_fail_call(int64_t nth, int driver_result) {
 const char *emulator_failed_call(void) {
     const std::lock_guard<std::mutex> guard(lock);
     return failed_call;
+}
+
+void emulator_sabotage(int nth_barrier, int event_waits) {
+    const std::lock_guard<std::mutex> guard(lock);
+    sabotage = {nth_barrier, event_waits != 0};
 }
 
 int emulator_note_call(const char *name) {

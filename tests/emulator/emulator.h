@@ -41,6 +41,10 @@ void emulator_fail_call(int64_t nth, int driver_result);
 /* The name of the call that was made to fail; NULL if its turn has not come. */
 const char *emulator_failed_call(void);
 
+/* Takes safeguards out of correct code, to show that their absence would be noticed: the nth
+ * barrier of every block, counting from 1, and every wait for an event. Zeros put them back. */
+void emulator_sabotage(int nth_barrier, int event_waits);
+
 /* How the emulator's NVRTC takes part in the above. The first is nonzero if the call must fail. */
 int emulator_note_call(const char *name);
 void emulator_note_compile(void);

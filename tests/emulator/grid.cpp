@@ -71,6 +71,7 @@ class Slot {
 
     void start(unsigned index) {
         block = index;
+        barriers = 0;
         shared->poison();
     }
 
@@ -78,11 +79,15 @@ class Slot {
     bool advance() {
         active_kernel->use_shared_memory(shared->data);
         active_kernel->running->block.x = block;
+        const bool sabotaged = ++barriers == sabotage.nth_barrier;
         Order order(active_grid->threads);
         for (unsigned i = 0; i < active_grid->threads; i++) {
             const int others_at = paused_at;
             const unsigned thread = active_kernel->running->thread.x = order.next();
             fibres[thread].resume();
+            if (sabotaged && paused_at != EXITED) {
+                fibres[thread].resume();
+            }
             if (i > 0 && paused_at != others_at) {
                 fatal("the threads of block %u do not all reach the barrier on line %d", block,
                       std::max(paused_at, others_at));
@@ -98,6 +103,7 @@ class Slot {
     std::deque<Fibre> fibres;
     std::unique_ptr<Guarded> shared;
     unsigned block = 0;
+    int barriers = 0;
 };
 
 } // namespace

@@ -27,7 +27,6 @@ enum Result {
     INVALID_HANDLE = 400,
     ILLEGAL_STATE = 401,
     NOT_FOUND = 500,
-    NOT_READY = 600,
     CONTEXT_IS_DESTROYED = 709,
     NOT_SUPPORTED = 801,
     CAPTURE_UNSUPPORTED = 900,
@@ -61,6 +60,13 @@ std::deque<Object> &every() {
 
 extern emulator_counters counters;
 extern std::mt19937_64 chance;
+
+struct Sabotage {
+    int nth_barrier;
+    bool event_waits;
+};
+
+extern Sabotage sabotage;
 
 // Runs the body of a driver function under the lock, unless it is this call's turn to fail.
 int call(const char *name, const std::function<void()> &body);

@@ -209,18 +209,6 @@ EXPORT int cuStreamSynchronize(Stream *stream) {
     });
 }
 
-// Each query lets one operation run, so that a loop of them ends.
-EXPORT int cuStreamQuery(Stream *handle) {
-    return call(__func__, [&] {
-        const Stream &stream = resolve(handle);
-        break_capture(stream, CAPTURE_UNSUPPORTED);
-        if (!stream.queue.empty()) {
-            run_one();
-            throw Refusal{NOT_READY};
-        }
-    });
-}
-
 EXPORT int cuStreamWaitEvent(Stream *handle, Event *event, unsigned flags) {
     return call(__func__, [&] {
         Stream &stream = resolve(handle);
@@ -228,11 +216,15 @@ EXPORT int cuStreamWaitEvent(Stream *handle, Event *event, unsigned flags) {
         if (living(event).captured) {
             fatal("waiting for an event that was recorded in a capture is not emulated");
         }
-        if (event->recorded) {
+        if (event->recorded && !sabotage.event_waits) {
             break_capture(stream, CAPTURE_ISOLATION);
             enqueue(stream, nullptr, event->recorded);
         }
     });
+}
+
+EXPORT int cuLaunchHostFunc(Stream *stream, void (*function)(void *), void *argument) {
+    return call(__func__, [&] { submit(resolve(stream), [=] { call_back(function, argument); }); });
 }
 
 EXPORT int cuEventCreate(Event **result, unsigned) {

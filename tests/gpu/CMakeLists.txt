@@ -1,0 +1,42 @@
+# How the library behaves on a GPU, real or emulated. Lengths and layouts are in tests/library.
+add_library(gpu_process OBJECT support/process.c)
+target_include_directories(gpu_process PUBLIC support)
+target_link_libraries(gpu_process PUBLIC test_support Threads::Threads)
+
+add_library(gpu_support OBJECT support/ballast.c support/cuda_calls.c support/job.c)
+target_link_libraries(gpu_support PUBLIC gpu_process emulator_headers m ${CMAKE_DL_LIBS})
+
+function(gpu_program name)
+  add_executable(gpu_${name} ${name}.c)
+  target_link_libraries(gpu_${name} PRIVATE ${ARGN} gpu_process test_support)
+  set_target_properties(gpu_${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
+function(gpu_test name devices)
+  gpu_program(${name} gpu_support)
+  add_dependencies(gpu_${name} emulator)
+  surefft_test(gpu_${name} "${devices}" gpu_${name})
+endfunction()
+
+foreach(name cache contexts graphs machines memory pointers streams)
+  gpu_test(${name} "emulator;gpu")
+endforeach()
+gpu_test(failures emulator)
+gpu_test(hostility emulator)
+gpu_test(volume gpu)
+
+# This one reaches inside the library, and is skipped where NVRTC is not installed.
+gpu_program(nvrtc surefft_static)
+target_include_directories(gpu_nvrtc PRIVATE ${PROJECT_SOURCE_DIR}/src)
+surefft_test(gpu_nvrtc cpu gpu_nvrtc)
+set_tests_properties(gpu_nvrtc.cpu PROPERTIES SKIP_RETURN_CODE 77)
+
+find_path(SUREFFT_CUDA_HEADERS cuda.h
+  HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES include)
+if(SUREFFT_CUDA_HEADERS)
+  add_library(gpu_declarations OBJECT declarations.c)
+  target_link_libraries(gpu_declarations PRIVATE gpu_support)
+  target_include_directories(gpu_declarations PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(gpu_declarations SYSTEM PRIVATE ${SUREFFT_CUDA_HEADERS})
+endif()

@@ -1,0 +1,90 @@
+/* The real NVRTC compiles every kind of kernel for old and new GPUs, none of which need be there.
+ * The emulator cannot show this: it leaves out the inline PTX, and its compiler allows more. */
+#include "api/plan.h"
+#include "cuda/compiler.h"
+#include "cuda/driver.h"
+#include "cuda/source.h"
+#include "process.h"
+#include "test.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const tokens[] = {
+    "r2c:f32:6x48:inplace", /* real rows packed and unpacked, and a strided axis */
+    "r2c:f64:4x15:axes=1:forward", "c2c:f32:107:forward", /* Bluestein */
+    "c2c:f64:97:forward",                                 /* Rader */
+    "c2c:f32:32768:forward",                              /* several passes */
+};
+
+typedef struct {
+    const char *planned_for;
+    int architecture;
+} gpu;
+
+static void compile_plan(void *subject, int index) {
+    const gpu *target = subject;
+    surefft_problem problem = test_problem("%s", tokens[index]);
+    problem.device = target->planned_for;
+    problem.flags |= SUREFFT_DRY_RUN;
+    surefft_plan *plan = NULL;
+    if (!EXPECT_OK(surefft_plan_create(&problem, &plan))) {
+        return;
+    }
+    EXPECT(plan->program.recipe_count > 0);
+    for (int i = 0; i < plan->program.recipe_count; i++) {
+        char *source = NULL;
+        sf_blob binary = {0};
+        if (EXPECT_OK(sf_source_create(&plan->program.recipe[i], &source)) &&
+            EXPECT_THAT(sf_compile(target->architecture, source, &binary) == SUREFFT_OK, "%s: %s",
+                        tokens[index], surefft_last_error())) {
+            EXPECT(memmem(binary.data, binary.bytes, SF_KERNEL_NAME, strlen(SF_KERNEL_NAME)) !=
+                   NULL);
+        }
+        free(binary.data);
+        free(source);
+    }
+    surefft_plan_destroy(plan);
+}
+
+static void compile_for(gpu target) {
+    /* There may be no driver to ask, and this version takes any NVRTC that the library does. */
+    sf_driver.version = 13000;
+    sf_compiler_identity identity;
+    if (sf_compiler_identify(target.architecture, true, &identity) != SUREFFT_OK) {
+        test_skip(surefft_last_error());
+        return;
+    }
+    run_in_threads(sizeof tokens / sizeof *tokens, compile_plan, &target);
+}
+
+static void for_maxwell(void) {
+    compile_for((gpu){"sm_52", 52});
+}
+
+static void for_turing(void) {
+    compile_for((gpu){"sm_75", 75});
+}
+
+static void for_hopper(void) {
+    compile_for((gpu){"sm_90", 90});
+}
+
+static void for_blackwell(void) {
+    compile_for((gpu){"sm_120", 120});
+}
+
+/* This one gets PTX, for the driver to finish. */
+static void for_a_gpu_newer_than_nvrtc(void) {
+    compile_for((gpu){"sm_120", 990});
+}
+
+static const test_case tests[] = {
+    {"for_maxwell", for_maxwell},
+    {"for_turing", for_turing},
+    {"for_hopper", for_hopper},
+    {"for_blackwell", for_blackwell},
+    {"for_a_gpu_newer_than_nvrtc", for_a_gpu_newer_than_nvrtc},
+};
+
+TEST_MAIN(tests)

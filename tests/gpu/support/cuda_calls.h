@@ -1,0 +1,92 @@
+/* The CUDA driver as a program that uses the library would call it: the real one or the emulator,
+ * whichever the loader finds. The declarations are ours, so that no toolkit is needed. */
+#ifndef CUDA_CALLS_H
+#define CUDA_CALLS_H
+
+#include "emulator.h"
+#include "test.h"
+
+enum {
+    CUDA_OUT_OF_MEMORY = 2,
+    CUDA_UNKNOWN_ERROR = 999,
+    CUDA_STREAM_BLOCKING = 0,
+    CUDA_STREAM_NON_BLOCKING = 1,
+    CUDA_CAPTURE_GLOBAL = 0
+};
+
+#define CUDA_STREAM_PER_THREAD ((void *)2)
+
+/* X(name, suffix of the symbol, parameters). Every handle and device address is a void *. */
+#define CUDA_FUNCTIONS(X)                                                                          \
+    X(cuInit, , (unsigned))                                                                        \
+    X(cuDevicePrimaryCtxRetain, , (void **, int))                                                  \
+    X(cuDevicePrimaryCtxReset, _v2, (int))                                                         \
+    X(cuCtxCreate, _v2, (void **, unsigned, int))                                                  \
+    X(cuCtxDestroy, _v2, (void *))                                                                 \
+    X(cuCtxGetCurrent, , (void **))                                                                \
+    X(cuCtxSetCurrent, , (void *))                                                                 \
+    X(cuCtxPopCurrent, _v2, (void **))                                                             \
+    X(cuCtxSynchronize, , (void))                                                                  \
+    X(cuMemAlloc, _v2, (void **, size_t))                                                          \
+    X(cuMemFree, _v2, (void *))                                                                    \
+    X(cuMemGetInfo, _v2, (size_t *, size_t *))                                                     \
+    X(cuMemcpyAsync, , (void *, const void *, size_t, void *))                                     \
+    X(cuMemsetD8Async, , (void *, unsigned char, size_t, void *))                                  \
+    X(cuModuleLoadData, , (void **, const void *))                                                 \
+    X(cuModuleUnload, , (void *))                                                                  \
+    X(cuModuleGetFunction, , (void **, void *, const char *))                                      \
+    X(cuLaunchKernel, ,                                                                            \
+      (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *,       \
+       void **, void **))                                                                          \
+    X(cuLaunchHostFunc, , (void *, void (*)(void *), void *))                                      \
+    X(cuStreamCreate, , (void **, unsigned))                                                       \
+    X(cuStreamDestroy, _v2, (void *))                                                              \
+    X(cuStreamSynchronize, , (void *))                                                             \
+    X(cuStreamBeginCapture, _v2, (void *, int))                                                    \
+    X(cuStreamEndCapture, , (void *, void **))                                                     \
+    X(cuThreadExchangeStreamCaptureMode, , (int *))                                                \
+    X(cuGraphInstantiateWithFlags, , (void **, void *, unsigned long long))                        \
+    X(cuGraphLaunch, , (void *, void *))                                                           \
+    X(cuGraphDestroy, , (void *))                                                                  \
+    X(cuGraphExecDestroy, , (void *))
+
+#define EMULATOR_FUNCTIONS(X) X(read_counters) X(seed) X(fail_call) X(failed_call) X(sabotage)
+
+typedef struct {
+#define MEMBER(name, suffix, parameters) int(*name) parameters; // NOLINT: not expressions
+    CUDA_FUNCTIONS(MEMBER)
+#undef MEMBER
+} cuda_table;
+
+/* All null on a real GPU. */
+typedef struct {
+#define MEMBER(name) __typeof__(emulator_##name) *name; // NOLINT: not expressions
+    EMULATOR_FUNCTIONS(MEMBER)
+#undef MEMBER
+} emulator_table;
+
+/* These load and start the driver on first use. */
+const cuda_table *cuda(void);
+const emulator_table *emulator(void);
+
+bool cuda_expect(int result, const char *call, const char *file, int line);
+
+/* Calls the driver, and expects success. */
+#define CUDA(name, ...) cuda_expect(cuda()->name(__VA_ARGS__), #name, __FILE__, __LINE__)
+
+/* Makes the primary context of cuda:0 current on this thread, as the CUDA runtime would. */
+void *use_primary_context(void);
+
+void *current_context(void);
+void *new_stream(unsigned flags);
+
+/* Skips the test on a real GPU, and then returns false. */
+bool needs_emulator(const char *reason);
+
+/* All zero on a real GPU. */
+emulator_counters read_counters(void);
+
+/* Expects as many allocations, streams, events and user objects to be alive as there were. */
+bool expect_no_leak(emulator_counters before);
+
+#endif
