@@ -30,7 +30,7 @@ typedef struct {
     int64_t queued; /* operations that have not run yet */
 } emulator_counters;
 
-void emulator_read_counters(emulator_counters *counters);
+void emulator_read_counters(emulator_counters *copy);
 
 void emulator_seed(uint64_t seed);
 

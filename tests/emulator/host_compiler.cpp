@@ -38,6 +38,7 @@ const std::vector<std::string> command = {
 
 bool run(std::vector<std::string> words, const std::string &log) {
     std::vector<char *> arguments;
+    arguments.reserve(words.size() + 1);
     for (std::string &word : words) {
         arguments.push_back(word.data());
     }

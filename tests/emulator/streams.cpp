@@ -65,7 +65,7 @@ void forget_idle_dead_streams() {
 
 // The legacy default stream and the blocking streams of its context wait for one another.
 Handle enqueue(Stream &stream, std::function<void()> work, const Handle &awaited = nullptr) {
-    const Handle operation = std::make_shared<Operation>(Operation{std::move(work), {}, false});
+    Handle operation = std::make_shared<Operation>(Operation{std::move(work), {}, false});
     for (const Stream *other : active) {
         if (other->context == stream.context && other->blocking && stream.blocking &&
             other->legacy != stream.legacy) {

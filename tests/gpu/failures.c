@@ -118,7 +118,8 @@ static surefft_status plan_from_disk(const job *work, int64_t nth, int result) {
 static surefft_status plan_from_nothing(const job *work, int64_t nth, int result) {
     (void)work;
     const folder empty = folder_create();
-    char *usual = strdup(getenv("XDG_CACHE_HOME"));
+    const char *setting = getenv("XDG_CACHE_HOME");
+    char *usual = strdup(setting ? setting : "");
     if (nth > 0) {
         setenv("XDG_CACHE_HOME", empty.path, 1);
     }

@@ -159,8 +159,9 @@ static void commit_fault(const char *name, const char *body) {
 }
 
 static void faults_end_the_process(void) {
-    if (is_child()) {
-        commit_fault(getenv("FAULT_NAME"), getenv("FAULT_BODY"));
+    const char *name = getenv("FAULT_NAME");
+    if (is_child() && name) {
+        commit_fault(name, getenv("FAULT_BODY"));
         return;
     }
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
