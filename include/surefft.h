@@ -102,7 +102,8 @@ enum {
     SUREFFT_SIGNAL_STRIDED = 1 << 4,   /* use signal_strides even if all of them are zero */
     SUREFFT_SPECTRUM_STRIDED = 1 << 5, /* likewise spectrum_strides */
     SUREFFT_CALLER_SCRATCH = 1 << 6,   /* allocate no scratch: every run is given some */
-    SUREFFT_DRY_RUN = 1 << 7           /* only decide: the plan can be inspected, but not run */
+    SUREFFT_DRY_RUN = 1 << 7,          /* only decide: the plan can be inspected, but not run */
+    SUREFFT_TRANSPOSED = 1 << 8        /* split plans leave the spectrum cut along a later axis */
 };
 
 /* What to transform, and where. The axes that are not transformed form the batch. */
@@ -174,6 +175,19 @@ typedef struct surefft_layout {
     int64_t shape[SUREFFT_MAX_RANK];
     int64_t strides[SUREFFT_MAX_RANK]; /* in elements */
 } surefft_layout;
+
+/* The box of one side that one device, or one MPI rank, holds, and how it lies in its buffer. */
+typedef struct surefft_part {
+    size_t size;
+    size_t bytes;  /* the smallest buffer; in place, the smallest that holds both sides */
+    size_t offset; /* where the box's first element lies in that buffer, in bytes */
+    int32_t element_bytes;
+    int32_t rank;
+    int64_t start[SUREFFT_MAX_RANK]; /* the index of that element in the whole array */
+    int64_t shape[SUREFFT_MAX_RANK]; /* has a zero if the part is empty */
+    int64_t strides[SUREFFT_MAX_RANK];
+    char device[64];
+} surefft_part;
 
 /* Touches none of the caller's data. On failure *plan is NULL. */
 SUREFFT_CHECKED surefft_status surefft_plan_create(const surefft_problem *problem,

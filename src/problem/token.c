@@ -19,7 +19,7 @@ static const struct {
 } flags[] = {
     {"inplace", SUREFFT_IN_PLACE},       {"forward", SUREFFT_FORWARD_ONLY},
     {"inverse", SUREFFT_INVERSE_ONLY},   {"overwrite", SUREFFT_OVERWRITE_INPUT},
-    {"scratch", SUREFFT_CALLER_SCRATCH},
+    {"scratch", SUREFFT_CALLER_SCRATCH}, {"transposed", SUREFFT_TRANSPOSED},
 };
 
 static char *print_list(char *end, const char *label, const int64_t *values, int count,
