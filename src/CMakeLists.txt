@@ -59,6 +59,10 @@ set_target_properties(surefft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 # The pool's threads and the graphs' callbacks run our code after any dlclose.
 target_link_options(surefft PRIVATE LINKER:-z,nodelete)
 
+if(SUREFFT_MPI AND MPI_C_FOUND)
+  add_subdirectory(split/mpi)
+endif()
+
 if(SUREFFT_PROGRAMS)
   add_executable(surefft-survey survey/survey.c)
   target_link_libraries(surefft-survey PRIVATE surefft_static m ${CMAKE_DL_LIBS})
