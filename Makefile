@@ -16,8 +16,10 @@ all:
 demo: all
 	$(BUILD)/bin/surefft-demo
 
-test: all
+# The build has to find what the tests need, MPI among it.
+test:
 	@scripts/prepare.sh test
+	@$(MAKE) all
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure $(CTEST_FLAGS)
 
 # After a build, since clang-tidy reads the compile commands and the generated headers.

@@ -15,3 +15,9 @@ add_executable(surefft-bench
   ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 target_include_directories(surefft-bench PRIVATE .)
 target_link_libraries(surefft-bench PRIVATE verify ${CMAKE_DL_LIBS})
+
+if(TARGET surefft_mpi)
+  add_executable(surefft-bench-mpi mpi/check.c mpi/fftw.c mpi/main.c library.c)
+  target_include_directories(surefft-bench-mpi PRIVATE .)
+  target_link_libraries(surefft-bench-mpi PRIVATE surefft_mpi verify ${CMAKE_DL_LIBS})
+endif()

@@ -39,6 +39,7 @@ build)
     ;;
 test)
     has_python "numpy, pytest" || missing="python3-numpy python3-pytest"
+    { has mpirun && compiles mpicc c mpi.h; } || missing="$missing openmpi-bin libopenmpi-dev"
     ;;
 lint)
     has_python "venv, ensurepip" || missing="python3-venv ca-certificates"
