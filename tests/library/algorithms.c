@@ -1,0 +1,112 @@
+/* A short list of problems that reaches every method and form of the GPU's planner, against the
+ * reference. It is small enough for compute-sanitizer. */
+#include "check.h"
+
+#include <regex.h>
+
+typedef struct {
+    const char *token;
+    const char *reaches; /* a regular expression that the text of a GPU plan must match */
+    bool misaligned;
+} example;
+
+static void expect_reached(surefft_problem problem, const char *pattern) {
+    problem.flags |= SUREFFT_DRY_RUN;
+    surefft_plan *plan;
+    regex_t expression;
+    if (EXPECT_OK(surefft_plan_create(&problem, &plan)) &&
+        EXPECT(regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB) == 0)) {
+        EXPECT_THAT(regexec(&expression, surefft_plan_text(plan), 0, NULL, 0) == 0,
+                    "choose another example for \"%s\"; this one no longer reaches it:\n%s",
+                    pattern, surefft_plan_text(plan));
+        regfree(&expression);
+    }
+    surefft_plan_destroy(plan);
+}
+
+static void check_example(int64_t index, const void *examples) {
+    const example *chosen = (const example *)examples + index;
+    surefft_problem problem = test_problem("%s", chosen->token);
+    if (device_is_cpu()) {
+        /* The limits are a GPU's, with no room for the CPU's tiles. */
+        problem.workspace_limit = 0;
+    } else {
+        expect_reached(problem, chosen->reaches);
+    }
+    check_problem(&problem, (verify_options){(uint64_t)index + 1, chosen->misaligned});
+}
+
+static void direct(void) {
+    static const example examples[] = {
+        {"c2c:f32:301x8:axes=1", "along lines.*radices", false},
+        {"c2c:f32:37x60:axes=1:inplace", "along lines.*radices", true},
+        {"c2c:f32:3x5040:axes=1", "radices [0-9]+·[0-9]+·", false},
+        {"c2c:f32:329x19:axes=0:inplace", "across lines.*radices (7·47|47·7)", false},
+        {"c2c:f64:3x143x5:axes=1:norm=ortho", "across lines.*radices (11·13|13·11)", true},
+    };
+    in_parallel(0, COUNT(examples), check_example, examples);
+}
+
+static void convolutions(void) {
+    static const example examples[] = {
+        {"c2c:f32:5x257:axes=1", "along lines.*  Rader for 257", false},
+        {"c2c:f32:257x19:axes=0:inplace", "across lines.*  Rader for 257", true},
+        {"c2c:f32:7x167:axes=1:inplace", "along lines.*  Bluestein for 167", false},
+        {"c2c:f32:1499x9:axes=0:inplace", "across lines.*  Bluestein for 1499", false},
+        {"c2c:f32:3x1542:axes=1", "along lines.*then Rader for 257", false},
+        {"c2c:f32:3x1670:axes=1", "along lines.*then Bluestein for 167", true},
+        {"c2c:f64:771x5:axes=0", "across lines.*then Rader for 257", false},
+        {"c2c:f32:1670x5:axes=0", "across lines.*then Bluestein for 167", false},
+    };
+    in_parallel(0, COUNT(examples), check_example, examples);
+}
+
+static void real_rows(void) {
+    static const example examples[] = {
+        {"r2c:f32:9x120:axes=1:inplace", "along lines, spectrum of a packed", false},
+        {"r2c:f64:334x5:axes=0", "across lines, spectrum of a packed.*Bluestein", true},
+        {"r2c:f32:3x6x45:axes=1,2:inplace", "along lines, spectra of two real rows", false},
+        {"r2c:f32:3x7x257:axes=1,2", "spectra of two real rows.*Rader", true},
+        {"r2c:f32:45x7:axes=1,0", "across lines, spectra of two real rows", false},
+        {"r2c:f32:11x45:axes=1", "lines, real.*lines, half spectrum", false},
+        {"r2c:f32:3x167:axes=1:inplace", "lines, half spectrum.*Bluestein", false},
+    };
+    in_parallel(0, COUNT(examples), check_example, examples);
+}
+
+static void long_axes(void) {
+    static const example examples[] = {
+        {"c2c:f32:32768:inplace", "twiddled.*scratch [^\n]* -> output", false},
+        {"c2c:f32:29791x3:axes=0:signal=-3,1", "twiddled", true},
+        {"c2c:f64:146969:forward", "twiddled.*twiddled", false},
+        {"r2c:f32:65536:inplace", "mirrored half spectrum", false},
+        {"r2c:f64:16875x2:axes=0", "mirrored half spectrum", true},
+        {"c2c:f32:3x32768:axes=1:limit=400000:scratch", "for every 1 along axis 0", false},
+    };
+    in_parallel(0, COUNT(examples), check_example, examples);
+}
+
+static void long_convolutions(void) {
+    static const example examples[] = {
+        {"c2c:f64:7013:inplace", "multiplied.*while planning", false},
+        {"r2c:f64:7013", "half spectrum, multiplied.*while planning", true},
+        {"r2c:f64:14026:inplace", "half spectrum, multiplied.*while planning", false},
+    };
+    in_parallel(0, COUNT(examples), check_example, examples);
+}
+
+static void staging(void) {
+    static const example examples[] = {
+        {"r2c:f32:6x10:axes=1:signal=10,1:inplace", "-> staging.*copy: staging", false},
+        {"r2c:f32:7x12x10:axes=1,2:inverse:limit=4000", "for every.*-> staging", false},
+        {"r2c:f32:7x12x10:axes=1,2:inverse:overwrite", "input [^\n]* -> input", false},
+        {"c2c:f64:40x1:axes=1:spectrum=-2,1", "copy: input", true},
+    };
+    in_parallel(0, COUNT(examples), check_example, examples);
+}
+
+static const test_case tests[] = {
+    {"direct", direct},       {"convolutions", convolutions},           {"real_rows", real_rows},
+    {"long_axes", long_axes}, {"long_convolutions", long_convolutions}, {"staging", staging},
+};
+TEST_MAIN(tests)

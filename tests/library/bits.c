@@ -1,0 +1,156 @@
+/* What must not change a single bit of a result: other members of the batch, earlier runs, the
+ * number of threads, other threads, and fork. */
+#include "rig.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define SIGNAL SUREFFT_SIGNAL
+#define SPECTRUM SUREFFT_SPECTRUM
+
+static surefft_side other(surefft_side side) {
+    return side == SIGNAL ? SPECTRUM : SIGNAL;
+}
+
+static bool same_bits(const void *a, const void *b, size_t doubles) {
+    return memcmp(a, b, doubles * sizeof(double)) == 0;
+}
+
+/* Spoils member 1, which has a neighbour on each side. Members lie along axis 0. */
+static void check_independence(const rig *r, surefft_side from) {
+    const surefft_side to = other(from);
+    const size_t in = r->scalars[from] / (size_t)r->problem.shape[0];
+    const size_t out = r->scalars[to] / (size_t)r->problem.shape[0];
+    rig_fill_random(r, from, 1);
+    rig_run(r, from);
+    double *clean = rig_keep_values(r, to);
+    static const double spoilers[] = {NAN, INFINITY, 1e30};
+    for (int i = 0; i < COUNT(spoilers); i++) {
+        for (size_t j = in; j < 2 * in; j++) {
+            r->values[from][j] = spoilers[i];
+        }
+        rig_run(r, from);
+        const double *found = r->values[to];
+        EXPECT(!same_bits(found + out, clean + out, out));
+        EXPECT_THAT(same_bits(found, clean, out) &&
+                        same_bits(found + 2 * out, clean + 2 * out, r->scalars[to] - 2 * out),
+                    "%s, from side %d: %g in one member changed another",
+                    token_of(&r->problem).text, (int)from, spoilers[i]);
+    }
+    free(clean);
+}
+
+static void members_are_independent(void) {
+    static const char *const tokens[] = {
+        "r2c:f32:6x1499:axes=1",        "r2c:f32:6x1499:axes=1:signal=1,6:spectrum=1,6",
+        "r2c:f32:9x120:axes=1:inplace", "r2c:f32:4x7x45:axes=1,2",
+        "r2c:f64:3x16875:axes=1",       "r2c:f64:3x7013:axes=1",
+        "c2c:f32:7x167:axes=1:inplace", "c2c:f32:3x32768:axes=1",
+    };
+    for (int i = 0; i < COUNT(tokens); i++) {
+        rig r = rig_open(test_problem("%s", tokens[i]));
+        check_independence(&r, SIGNAL);
+        check_independence(&r, SPECTRUM);
+        rig_close(&r);
+    }
+}
+
+/* Expects `r` to give the values that `model` has for the input of seed 1. */
+static bool repeats(const rig *r, const rig *model, surefft_side from) {
+    rig_fill_random(r, from, 1);
+    rig_run(r, from);
+    const surefft_side to = other(from);
+    return EXPECT_THAT(same_bits(r->values[to], model->values[to], r->scalars[to]),
+                       "%s, from side %d: the bits differ", token_of(&r->problem).text, (int)from);
+}
+
+static rig open_model(surefft_problem problem, surefft_side from) {
+    rig model = rig_open(problem);
+    rig_fill_random(&model, from, 1);
+    rig_run(&model, from);
+    return model;
+}
+
+static void any_number_of_threads(void) {
+    if (!device_is_cpu()) {
+        test_skip("only the CPU has a number of threads");
+        return;
+    }
+    static const char *const tokens[] = {"r2c:f32:67x45x107", "c2c:f64:262144:inplace",
+                                         "r2c:f32:100003", "r2c:f32:9x65536:axes=1",
+                                         "c2c:f32:40000x7:axes=0"};
+    static const int threads[] = {2, 3, 7, 32};
+    for (int i = 0; i < 2 * COUNT(tokens); i++) {
+        const surefft_side from = i % 2 ? SPECTRUM : SIGNAL;
+        rig model = open_model(test_problem("%s:threads=1", tokens[i / 2]), from);
+        for (int t = 0; t < COUNT(threads); t++) {
+            rig r = rig_open(test_problem("%s:threads=%d", tokens[i / 2], threads[t]));
+            EXPECT(!strstr(surefft_plan_text(r.plan), "threads: 1\n"));
+            repeats(&r, &model, from);
+            rig_close(&r);
+        }
+        rig_close(&model);
+    }
+}
+
+/* Every other run has data of its own, so that runs which shared scratch would show. */
+static void run_125_times(int64_t index, const void *model) {
+    rig r = rig_share_plan(model);
+    for (int run = 0; run < 125 && repeats(&r, model, SPECTRUM); run++) {
+        rig_fill_random(&r, SPECTRUM, (uint64_t)index + 2);
+        rig_run(&r, SPECTRUM);
+    }
+    rig_close(&r);
+}
+
+static void one_plan_from_many_threads(void) {
+    const char *shape = device_is_cpu() ? "4x96x128:threads=2" : "7x12x10";
+    rig model = open_model(test_problem("r2c:f32:%s:axes=1,2:inverse", shape), SPECTRUM);
+    in_parallel(8, 8, run_125_times, &model);
+    rig_close(&model);
+}
+
+static void plan_run_destroy(int64_t index, const void *context) {
+    (void)context;
+    const int64_t length = device_is_cpu() ? 900 + index : 60 + index % 4;
+    const surefft_problem problem = test_problem("c2c:f32:40x%" PRId64 ":axes=1:threads=3", length);
+    check_problem(&problem, (verify_options){.seed = (uint64_t)index});
+}
+
+static void threads_plan_without_a_lock(void) {
+    in_parallel(8, 32, plan_run_destroy, NULL);
+}
+
+/* The pool's threads exist at the fork, and are missing in the child. */
+static void cpu_plans_after_fork(void) {
+    if (!device_is_cpu()) {
+        test_skip("a GPU plan does not survive fork");
+        return;
+    }
+    rig model = open_model(test_problem("c2c:f32:512x512:threads=4"), SIGNAL);
+    rig inherited = rig_share_plan(&model);
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(300); /* turns a deadlock into a failure */
+        const rig fresh = rig_open(model.problem);
+        _exit(repeats(&inherited, &model, SIGNAL) && repeats(&fresh, &model, SIGNAL) ? 0 : 1);
+    }
+    int status = -1;
+    EXPECT(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+    repeats(&inherited, &model, SIGNAL);
+    rig_close(&inherited);
+    rig_close(&model);
+}
+
+static const test_case tests[] = {
+    {"members_are_independent", members_are_independent},
+    {"any_number_of_threads", any_number_of_threads},
+    {"one_plan_from_many_threads", one_plan_from_many_threads},
+    {"threads_plan_without_a_lock", threads_plan_without_a_lock},
+    {"cpu_plans_after_fork", cpu_plans_after_fork},
+};
+TEST_MAIN(tests)

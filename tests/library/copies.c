@@ -1,0 +1,98 @@
+/* surefft_copy_in and surefft_copy_out over many layouts, against a plain loop over elements. */
+#include "random_problem.h"
+#include "rig.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    GAP = 0xa5
+};
+
+/* Where the element with a row-major number lies in the buffer, in bytes. */
+static size_t place_of(const surefft_layout *layout, int64_t element) {
+    int64_t place = (int64_t)layout->offset;
+    for (int axis = layout->rank - 1; axis >= 0; axis--) {
+        place += element % layout->shape[axis] * layout->strides[axis] * layout->element_bytes;
+        element /= layout->shape[axis];
+    }
+    return (size_t)place;
+}
+
+/* Random bytes in the elements, GAP elsewhere. Returns whether two elements share a place. */
+static bool make_image(const surefft_layout *layout, size_t count, unsigned char *image) {
+    bool overlaps = false;
+    uint64_t state = count;
+    memset(image, GAP, layout->bytes);
+    for (size_t element = 0; element < count; element++) {
+        unsigned char *bytes = image + place_of(layout, (int64_t)element);
+        overlaps |= bytes[0] != GAP;
+        for (int i = 0; i < layout->element_bytes; i++) {
+            bytes[i] = (unsigned char)random_between(&state, 0, GAP - 1);
+        }
+    }
+    return overlaps;
+}
+
+static void check_side(const rig *r, surefft_side side) {
+    const surefft_layout *layout = &r->layout[side];
+    const size_t width = (size_t)layout->element_bytes;
+    const size_t bytes = r->scalars[side] * rig_scalar_bytes(r);
+    unsigned char *image = must_allocate(layout->bytes, 1);
+    unsigned char *packed = must_allocate(bytes + 1, 1);
+    const bool overlaps = make_image(layout, bytes / width, image);
+    const surefft_buffer host = surefft_wrap(image, layout->bytes);
+    EXPECT_OK(surefft_copy_bytes(r->plan, &r->buffer[side], &host));
+    packed[bytes] = GAP;
+    EXPECT_OK(surefft_copy_out(r->plan, side, &r->buffer[side], packed, bytes + 1));
+    bool right = packed[bytes] == GAP;
+    for (size_t i = 0; i < bytes / width; i++) {
+        right &= memcmp(packed + i * width, image + place_of(layout, (int64_t)i), width) == 0;
+    }
+    EXPECT_THAT(right, "%s: side %d is copied out wrongly", token_of(&r->problem).text, (int)side);
+
+    rig_set_bytes(r, side, GAP);
+    EXPECT_ERROR(surefft_copy_in(r->plan, side, &r->buffer[side], packed, bytes),
+                 overlaps ? SUREFFT_ERROR_OVERLAP : SUREFFT_OK, NULL);
+    unsigned char *found = rig_keep_bytes(r, side);
+    EXPECT_THAT(overlaps || memcmp(found, image, layout->bytes) == 0,
+                "%s: side %d is copied in wrongly", token_of(&r->problem).text, (int)side);
+    free(found);
+    free(packed);
+    free(image);
+}
+
+static void check_copies(surefft_problem problem) {
+    rig r = rig_open(problem);
+    check_side(&r, SUREFFT_SIGNAL);
+    check_side(&r, SUREFFT_SPECTRUM);
+    rig_close(&r);
+}
+
+/* Copies know nothing of the transform, so it is of one point, and few kernels are compiled. */
+static void chosen_layouts(void) {
+    static const char *const tokens[] = {
+        "r2c:f32:5x7x1:inplace",
+        "r2c:f32:30x20x1:signal=1,30,1:spectrum=23,1,1",
+        "r2c:f32:30x20x1:signal=-41,2,1:spectrum=-1,-31,1",
+        "r2c:f32:30x20x1:signal=3,1,1:spectrum=20,1,1",
+        "r2c:f32:30x20x1:signal=0,1,1:spectrum=-20,1,1",
+        "c2c:f64:1500x1000x1:signal=1001,1,1:spectrum=1,1501,1",
+    };
+    for (int i = 0; i < COUNT(tokens); i++) {
+        check_copies(test_problem("%s:axes=-1:forward", tokens[i]));
+    }
+}
+
+static void random_layouts(void) {
+    const uint64_t count = device_is_cpu() ? 1500 : 6;
+    for (uint64_t seed = 1; seed <= count; seed++) {
+        check_copies(random_problem(seed, seed % 50 ? 2000 : 400000));
+    }
+}
+
+static const test_case tests[] = {
+    {"chosen_layouts", chosen_layouts},
+    {"random_layouts", random_layouts},
+};
+TEST_MAIN(tests)

@@ -1,0 +1,241 @@
+/* Bad descriptions and bad buffers: each gets its status and a message that names the cause, and
+ * nothing is written. */
+#include "rig.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SIGNAL SUREFFT_SIGNAL
+#define SPECTRUM SUREFFT_SPECTRUM
+
+static void expect_no_plan(surefft_problem problem, surefft_status status, const char *words) {
+    surefft_plan *plan = (surefft_plan *)&problem;
+    EXPECT_ERROR(surefft_plan_create(&problem, &plan), status, words);
+    EXPECT(plan == NULL);
+}
+
+static void descriptions(void) {
+    static const struct {
+        const char *token;
+        surefft_status status;
+        const char *words;
+    } rows[] = {
+        {"4x0", SUREFFT_ERROR_ARGUMENT, "axis 1 has length 0"},
+        {"-1x4:axes=1", SUREFFT_ERROR_ARGUMENT, "axis 0 has length -1"},
+        {"4x4:axes=2", SUREFFT_ERROR_ARGUMENT, "axis 2 is out of range"},
+        {"4x4:axes=-3", SUREFFT_ERROR_ARGUMENT, "axis -3 is out of range"},
+        {"4x4:axes=1,-1", SUREFFT_ERROR_ARGUMENT, "axis 1 is repeated"},
+        {"4294967296x4294967296", SUREFFT_ERROR_TOO_LARGE, "2^56 bytes"},
+        {"r2c:9223372036854775807:inplace", SUREFFT_ERROR_TOO_LARGE, "2^56 bytes"},
+        {"256x256x256x256x256x256x256x256", SUREFFT_ERROR_TOO_LARGE, "2^56 bytes"},
+        {"5:signal=4611686018427387904", SUREFFT_ERROR_TOO_LARGE, "signal_strides"},
+        {"2:spectrum=-9223372036854775807", SUREFFT_ERROR_TOO_LARGE, "spectrum_strides"},
+        {"4x4:spectrum=3,1:forward", SUREFFT_ERROR_OVERLAP, "spectrum_strides: 4 by 3, 4 by 1"},
+        {"4x4:signal=0,1:inverse", SUREFFT_ERROR_OVERLAP, "cannot write the signal"},
+        {"4x3:signal=2,3:spectrum=0,0", SUREFFT_ERROR_OVERLAP, "overlaps itself"},
+        {"1048576:limit=1000", SUREFFT_ERROR_WORKSPACE_LIMIT, "workspace_limit is 1000"},
+    };
+    for (int i = 0; i < COUNT(rows); i++) {
+        expect_no_plan(test_problem("%s", rows[i].token), rows[i].status, rows[i].words);
+    }
+}
+
+#define EXPECT_FIELD_REFUSED(field, value, words)                                                  \
+    do {                                                                                           \
+        surefft_problem changed = test_problem("4x4");                                             \
+        changed.field = (value);                                                                   \
+        expect_no_plan(changed, SUREFFT_ERROR_ARGUMENT, words);                                    \
+    } while (0)
+
+static void fields(void) {
+    EXPECT_FIELD_REFUSED(kind, 2, "kind is 2");
+    EXPECT_FIELD_REFUSED(precision, 2, "precision is 2");
+    EXPECT_FIELD_REFUSED(norm, 4, "norm is 4");
+    EXPECT_FIELD_REFUSED(rank, 0, "rank is 0");
+    EXPECT_FIELD_REFUSED(rank, 9, "rank is 9");
+    EXPECT_FIELD_REFUSED(axis_count, -1, "axis_count is -1");
+    EXPECT_FIELD_REFUSED(axis_count, 9, "axis_count is 9");
+    EXPECT_FIELD_REFUSED(axes[0], 1, "axes[0] is set, but axis_count is 0");
+    EXPECT_FIELD_REFUSED(threads, -1, "threads is -1");
+    EXPECT_FIELD_REFUSED(flags, 1U << 30, "bits 0x40000000");
+    EXPECT_FIELD_REFUSED(flags, SUREFFT_FORWARD_ONLY | SUREFFT_INVERSE_ONLY, "has both");
+    EXPECT_FIELD_REFUSED(device, "gpu", "\"gpu\" is not known");
+    EXPECT_FIELD_REFUSED(device, "cuda:-1", "is not known");
+    EXPECT_FIELD_REFUSED(device, "sm_90", "for a dry run");
+}
+
+static void null_arguments(void) {
+    rig r = rig_open(test_problem("8"));
+    surefft_plan *plan;
+    surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
+    const surefft_status status = SUREFFT_ERROR_ARGUMENT;
+    const surefft_buffer *data = r.buffer;
+    EXPECT_ERROR(surefft_plan_create(NULL, &plan), status, "problem is NULL");
+    EXPECT_ERROR(surefft_plan_create(&r.problem, NULL), status, "plan is NULL");
+    EXPECT_ERROR(surefft_plan_get_info(NULL, &info), status, "plan is NULL");
+    EXPECT_ERROR(surefft_plan_get_layout(r.plan, SIGNAL, NULL), status, "layout is NULL");
+    EXPECT_ERROR(surefft_plan_get_layout(r.plan, 2, r.layout), status, "side is 2");
+    EXPECT_ERROR(surefft_workspace(&r.problem, NULL), status, "info is NULL");
+    EXPECT_ERROR(surefft_allocate(r.plan, SIGNAL, NULL), status, "buffer is NULL");
+    EXPECT_ERROR(surefft_forward(NULL, data, data + 1, NULL), status, "plan is NULL");
+    EXPECT_ERROR(surefft_forward(r.plan, NULL, data, NULL), status, "signal is NULL");
+    EXPECT_ERROR(surefft_inverse(r.plan, NULL, data, NULL), status, "spectrum is NULL");
+    EXPECT_ERROR(surefft_copy_in(r.plan, SIGNAL, data, NULL, 64), status, "packed is NULL");
+    EXPECT_ERROR(surefft_copy_bytes(r.plan, NULL, data), status, "to is NULL");
+    EXPECT_ERROR(surefft_wait(NULL), status, "plan is NULL");
+    EXPECT_ERROR(surefft_token_parse(NULL, &r.problem), status, "token is NULL");
+    EXPECT_ERROR(surefft_device_get_info("cpu", NULL), status, "info is NULL");
+    surefft_plan_destroy(NULL);
+    surefft_free(NULL);
+    rig_close(&r);
+}
+
+/* Both of a rig's buffers hold a pattern that any transform would change. */
+static rig open_marked(const char *text) {
+    rig r = rig_open(test_problem("%s", text));
+    rig_set_bytes(&r, SIGNAL, 0x3c);
+    rig_set_bytes(&r, SPECTRUM, 0x3c);
+    return r;
+}
+
+static void close_unwritten(rig *r) {
+    for (surefft_side side = SIGNAL; side <= SPECTRUM; side++) {
+        unsigned char *bytes = rig_keep_bytes(r, side);
+        size_t same = 0;
+        while (same < r->buffer[side].bytes && bytes[same] == 0x3c) {
+            same++;
+        }
+        EXPECT_THAT(same == r->buffer[side].bytes, "a refused call wrote byte %zu", same);
+        free(bytes);
+    }
+    rig_close(r);
+}
+
+/* Runs both ways with one field of one side's buffer changed. */
+#define EXPECT_BUFFER_REFUSED(side, field, value, status, words)                                   \
+    do {                                                                                           \
+        surefft_buffer pair[2] = {r.buffer[0], r.buffer[1]};                                       \
+        pair[side].field = (value);                                                                \
+        EXPECT_ERROR(surefft_forward(r.plan, &pair[0], &pair[1], NULL), status, words);            \
+        EXPECT_ERROR(surefft_inverse(r.plan, &pair[1], &pair[0], NULL), status, words);            \
+    } while (0)
+
+static void buffers(void) {
+    rig r = open_marked("r2c:f32:6x10:axes=1:signal=-10,1");
+    char *signal = r.buffer[SIGNAL].data;
+    const surefft_status size = SUREFFT_ERROR_BUFFER_SIZE;
+    EXPECT_BUFFER_REFUSED(SIGNAL, bytes, 239, size, "240 bytes for its signal; the buffer has 239");
+    EXPECT_BUFFER_REFUSED(SPECTRUM, bytes, 287, size, "needs 288 bytes for its spectrum");
+    EXPECT_BUFFER_REFUSED(SPECTRUM, offset, 8, size, "needs 296 bytes");
+    EXPECT_BUFFER_REFUSED(SIGNAL, offset, 196, size, "reach 200 bytes below element zero");
+    EXPECT_BUFFER_REFUSED(SIGNAL, offset, SIZE_MAX - 3, size, "an offset inside it");
+    EXPECT_BUFFER_REFUSED(SIGNAL, bytes, SIZE_MAX, size, "give its true size");
+    EXPECT_BUFFER_REFUSED(SPECTRUM, data, NULL, SUREFFT_ERROR_POINTER, "spectrum buffer's data");
+    EXPECT_BUFFER_REFUSED(SIGNAL, data, signal + 2, SUREFFT_ERROR_POINTER, "not a multiple of 4");
+    EXPECT_BUFFER_REFUSED(SIGNAL, memory,
+                          device_is_cpu() ? SUREFFT_MEMORY_CUDA : SUREFFT_MEMORY_HOST,
+                          SUREFFT_ERROR_POINTER, "signal buffer is declared to be");
+    EXPECT_BUFFER_REFUSED(SIGNAL, memory, 3, SUREFFT_ERROR_ARGUMENT, "memory is 3");
+    EXPECT_BUFFER_REFUSED(SIGNAL, reserved, 1, SUREFFT_ERROR_ARGUMENT, "reserved field 1");
+    EXPECT_BUFFER_REFUSED(SPECTRUM, data, signal, SUREFFT_ERROR_OVERLAP, "SUREFFT_IN_PLACE");
+    EXPECT_BUFFER_REFUSED(SPECTRUM, data, signal + 236, SUREFFT_ERROR_OVERLAP, "out of place");
+    close_unwritten(&r);
+
+    r = open_marked("c2c:f32:8:inplace");
+    EXPECT_BUFFER_REFUSED(SPECTRUM, data, (char *)r.buffer[SIGNAL].data + 8, SUREFFT_ERROR_OVERLAP,
+                          "pass one buffer twice");
+    close_unwritten(&r);
+}
+
+static void directions(void) {
+    rig r = open_marked("c2c:f32:8:forward");
+    EXPECT_ERROR(surefft_inverse(r.plan, &r.buffer[1], &r.buffer[0], NULL), SUREFFT_ERROR_ARGUMENT,
+                 "made with SUREFFT_FORWARD_ONLY");
+    close_unwritten(&r);
+    r = open_marked("c2c:f32:8:inverse");
+    EXPECT_ERROR(surefft_forward(r.plan, &r.buffer[0], &r.buffer[1], NULL), SUREFFT_ERROR_ARGUMENT,
+                 "made with SUREFFT_INVERSE_ONLY");
+    close_unwritten(&r);
+    r = open_marked("c2c:f32:8:signal=0");
+    EXPECT_ERROR(surefft_inverse(r.plan, &r.buffer[1], &r.buffer[0], NULL), SUREFFT_ERROR_OVERLAP,
+                 "cannot write the signal");
+    EXPECT_ERROR(surefft_copy_in(r.plan, SIGNAL, r.buffer, r.values[SIGNAL], 64),
+                 SUREFFT_ERROR_OVERLAP, "several values for one place");
+    close_unwritten(&r);
+}
+
+static void dry_plans(void) {
+    rig r = open_marked("c2c:f32:8");
+    r.problem.flags |= SUREFFT_DRY_RUN;
+    surefft_plan *dry;
+    surefft_buffer buffer = SUREFFT_INIT(surefft_buffer);
+    EXPECT_OK(surefft_plan_create(&r.problem, &dry));
+    EXPECT_ERROR(surefft_forward(dry, &r.buffer[0], &r.buffer[1], NULL), SUREFFT_ERROR_ARGUMENT,
+                 "SUREFFT_DRY_RUN");
+    EXPECT_ERROR(surefft_allocate(dry, SIGNAL, &buffer), SUREFFT_ERROR_ARGUMENT, "SUREFFT_DRY_RUN");
+    surefft_plan_destroy(dry);
+    r.problem.device = "sm_35";
+    expect_no_plan(r.problem, SUREFFT_ERROR_ARGUMENT, "limits of sm_35 are not known");
+    close_unwritten(&r);
+}
+
+static void scratch(void) {
+    rig r = open_marked("r2c:f32:6x10:axes=1:signal=10,1:inplace:scratch");
+    surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
+    EXPECT_OK(surefft_plan_get_info(r.plan, &info));
+    char need[64];
+    snprintf(need, sizeof need, " %zu bytes", info.scratch_bytes);
+    const surefft_buffer *data = r.buffer;
+    EXPECT_ERROR(surefft_forward(r.plan, data, data, NULL), SUREFFT_ERROR_ARGUMENT, need);
+
+    surefft_buffer given = SUREFFT_INIT(surefft_buffer);
+    surefft_run_options options = SUREFFT_INIT(surefft_run_options);
+    options.scratch = &given;
+    EXPECT_OK(surefft_allocate_bytes(r.plan, info.scratch_bytes - 1, &given));
+    EXPECT_ERROR(surefft_forward(r.plan, data, data, &options), SUREFFT_ERROR_BUFFER_SIZE, need);
+    surefft_free(&given);
+    given = surefft_wrap(NULL, info.scratch_bytes);
+    EXPECT_ERROR(surefft_forward(r.plan, data, data, &options), SUREFFT_ERROR_POINTER,
+                 "scratch buffer's data is NULL");
+    given.data = data->data;
+    EXPECT_ERROR(surefft_forward(r.plan, data, data, &options), SUREFFT_ERROR_OVERLAP,
+                 "overlaps the signal");
+    close_unwritten(&r);
+}
+
+static void copies(void) {
+    rig r = open_marked("c2c:f32:8");
+    surefft_buffer host = surefft_wrap(r.values[SIGNAL], 65);
+    const surefft_status size = SUREFFT_ERROR_BUFFER_SIZE;
+    EXPECT_ERROR(surefft_copy_in(r.plan, SIGNAL, r.buffer, host.data, 63), size,
+                 "has 64 bytes, but packed_bytes is 63");
+    EXPECT_ERROR(surefft_copy_out(r.plan, SIGNAL, r.buffer, host.data, 63), size, "is 63");
+    EXPECT(r.values[SIGNAL][0] == 0);
+    EXPECT_ERROR(surefft_copy_in(r.plan, SIGNAL, r.buffer, r.buffer->data, 64),
+                 SUREFFT_ERROR_OVERLAP, "packed overlaps the signal");
+    EXPECT_ERROR(surefft_copy_bytes(r.plan, r.buffer, &host), size, "65 bytes, but to has only 64");
+    EXPECT_ERROR(surefft_copy_bytes(r.plan, r.buffer, r.buffer), SUREFFT_ERROR_OVERLAP,
+                 "to overlaps from");
+    host = surefft_wrap(NULL, 64);
+    EXPECT_ERROR(surefft_copy_bytes(r.plan, r.buffer, &host), SUREFFT_ERROR_POINTER, "from buffer");
+    close_unwritten(&r);
+}
+
+static void allocations(void) {
+    rig r = rig_open(test_problem("c2c:f32:8"));
+    surefft_buffer buffer = SUREFFT_INIT(surefft_buffer);
+    EXPECT_ERROR(surefft_allocate_bytes(r.plan, SIZE_MAX, &buffer), SUREFFT_ERROR_TOO_LARGE,
+                 "2^56");
+    EXPECT_ERROR(surefft_allocate_bytes(r.plan, (size_t)1 << 56, &buffer), SUREFFT_ERROR_MEMORY,
+                 "72057594037927936 bytes");
+    EXPECT(buffer.data == NULL);
+    rig_close(&r);
+}
+
+static const test_case tests[] = {
+    {"descriptions", descriptions}, {"fields", fields},         {"null_arguments", null_arguments},
+    {"buffers", buffers},           {"directions", directions}, {"dry_plans", dry_plans},
+    {"scratch", scratch},           {"copies", copies},         {"allocations", allocations},
+};
+TEST_MAIN(tests)
