@@ -63,5 +63,13 @@ void sf_cpu_describe(surefft_device_info *info) {
     info->processors = sf_cpu_target(0).threads;
     info->memory_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     snprintf(info->model, sizeof info->model, "CPU");
+    FILE *processors = fopen("/proc/cpuinfo", "re");
+    char line[sizeof info->model];
+    while (processors && fgets(line, sizeof line, processors) &&
+           sscanf(line, "model name : %255[^\n]", info->model) != 1) {
+    }
+    if (processors) {
+        fclose(processors);
+    }
     snprintf(info->architecture, sizeof info->architecture, "%s", best_level()->name);
 }

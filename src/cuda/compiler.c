@@ -222,8 +222,10 @@ static surefft_status fetch(void *program, int (*get_size)(void *, size_t *),
 
 static surefft_status build(const compiler *with, void *program, sf_blob *binary) {
     const nvrtc *library = with->library;
-    const char *const options[] = {with->option, fixed_options[0], fixed_options[1]};
-    const int result = library->nvrtcCompileProgram(program, SF_COUNT(options), options);
+    /* From 12.9 NVRTC has a cache of its own, which would only repeat ours. */
+    const bool caches = library->major > 12 || library->minor >= 9;
+    const char *const options[] = {with->option, fixed_options[0], fixed_options[1], "--no-cache"};
+    const int result = library->nvrtcCompileProgram(program, SF_COUNT(options) - !caches, options);
     if (result == 0) {
         return with->portable
                    ? fetch(program, library->nvrtcGetPTXSize, library->nvrtcGetPTX, binary)

@@ -14,6 +14,8 @@ enum {
     ITEMS,
     SPILLS,
     CODE,
+    FETCHES,
+    WIDE_RADIX,
     SHARED_WAVES, /* first-level cache */
     TABLE_WAVES,
     LOAD_WAVES,
@@ -171,6 +173,15 @@ double sf_pattern_bytes(const sf_pattern *pattern) {
     return scalars * pattern->scalar_bytes;
 }
 
+/* Past 256 bytes of real parts a butterfly spills, whatever the estimate of its registers says. */
+static double excess_width(const sf_recipe *recipe) {
+    int64_t widest = 0;
+    for (int stage = 0; stage < recipe->line.stage_count; stage++) {
+        widest = sf_max(widest, (int64_t)recipe->line.radix[stage] * recipe->pattern.scalar_bytes);
+    }
+    return (double)sf_max(0, widest - 256) / 4;
+}
+
 double sf_model_cost(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases,
                      double terms[SF_MODEL_TERMS]) {
     double own[TERMS];
@@ -180,7 +191,11 @@ double sf_model_cost(const sf_target *target, const sf_recipe *recipe, const sf_
         count_phase(target, recipe, &phases->phase[i], terms);
     }
     /* Code past this many instructions no longer stays in the instruction caches. */
-    terms[CODE] = terms[ARITHMETIC] * fmax(0, terms[CODE] - 2000) / 2000;
+    const double code = terms[CODE];
+    terms[CODE] = terms[ARITHMETIC] * fmax(0, code - 2000) / 2000;
+    /* Blocks are at different places in it, so each fetches it for itself. */
+    terms[FETCHES] = recipe->tile.blocks > 1 ? code * fmin(fmax(0, code - 1000) / 1500, 1) : 0;
+    terms[WIDE_RADIX] = (terms[ARITHMETIC] + terms[ACCESSES]) * excess_width(recipe);
     /* Everything is counted for each 512 bytes moved: a warp's load and store of complex floats. */
     terms[BYTES] = terms[OWN_BYTES] = recipe->tile.lines * sf_pattern_bytes(&recipe->pattern) / 512;
     terms[CRAMPED] = is_cramped(target, &recipe->tile) ? terms[BYTES] : 0;

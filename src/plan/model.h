@@ -41,7 +41,7 @@ int sf_model_carve_out(const sf_target *target, const sf_tile *tile);
 double sf_pattern_bytes(const sf_pattern *pattern);
 
 enum {
-    SF_MODEL_TERMS = 22
+    SF_MODEL_TERMS = 24
 };
 
 /* The predicted time, in sweeps. If `terms` is not NULL it gets what the weights multiply. */

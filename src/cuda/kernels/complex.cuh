@@ -57,11 +57,31 @@ inline void store_if(bool wanted, char *address, Complex value) {
     }
 }
 
+// Says that no store can change the entry, so that it can be read ahead of them.
+inline unsigned read_constant(const unsigned *entry) {
+    return __ldg(entry);
+}
+
+inline Complex read_constant(const Complex *entry) {
+    if constexpr (sizeof(scalar) == 4) {
+        const float2 value = __ldg(reinterpret_cast<const float2 *>(entry));
+        return {value.x, value.y};
+    } else {
+        const double2 value = __ldg(reinterpret_cast<const double2 *>(entry));
+        return {(scalar)value.x, (scalar)value.y};
+    }
+}
+
 inline void prefetch(const char *address) {
     asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 }
 
 #else
+
+template <class Entry>
+inline Entry read_constant(const Entry *entry) {
+    return *entry;
+}
 
 inline void prefetch(const char *) {
 }

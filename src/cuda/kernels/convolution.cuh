@@ -43,6 +43,13 @@ inline Point slot_point(const Tile<P> &tile, unsigned number, unsigned i) {
     }
 }
 
+// Bluestein's chirp for that slot.
+template <class P>
+inline Complex chirp_at(const Tile<P> &tile, unsigned number, unsigned i, bool exists) {
+    return exists ? (tile.table(SF_CHIRP) + number)[i * Stage<P, P::split_count>::span]
+                  : Complex{0, 0};
+}
+
 template <class P>
 constexpr bool convolution_loads = P::split_count == 0 && !P::Load::staged;
 
@@ -60,7 +67,7 @@ inline void opening_stage(const Tile<P> &tile) {
 #pragma unroll
             for (unsigned i = 0; i < This::live; i++) {
                 const Point point = point_of(item, i);
-                v[i] = point.exists ? v[i] * tile.table(SF_CHIRP)[point.index] : Complex{0, 0};
+                v[i] = point.exists ? v[i] * chirp_at(tile, site.number, i, true) : Complex{0, 0};
             }
         }
         butterfly<This::radix, This::live, false>(v);
@@ -131,7 +138,7 @@ inline void middle_stage(const Tile<P> &tile) {
             point_zero = waiting;
             waiting = point_zero + v[0];
         }
-        const Complex *filter = tile.table(SF_FILTER) + site.number;
+        const Table<Complex> filter = tile.table(SF_FILTER) + site.number;
 #pragma unroll
         for (unsigned i = 0; i < radix; i++) {
             v[i] = (P::method == RADER ? v[i] : conjugate(v[i])) * filter[i * site.in_sub_line];
@@ -169,7 +176,7 @@ inline void closing_stage(const Tile<P> &tile) {
             }
             const Point point = slot_point<P, P::rough_outputs>(tile, site.number, i);
             if constexpr (P::method == BLUESTEIN) {
-                v[i] = conjugate(v[i]) * tile.table(SF_CHIRP)[point.exists ? point.index : 0];
+                v[i] = conjugate(v[i]) * chirp_at(tile, site.number, i, point.exists);
             }
             if constexpr (stores) {
                 const unsigned k = low_digits + P::sub_lines * point.index;

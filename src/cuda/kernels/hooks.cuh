@@ -139,6 +139,7 @@ inline void prefetch_successor(const Tile<P> &tile) {
         constexpr unsigned point_step = End::across ? 1 : step;
         constexpr unsigned lines = (P::lines + line_step - 1) / line_step;
         constexpr unsigned points = (End::points + point_step - 1) / point_step;
+#pragma unroll 1
         for (unsigned number = threadIdx.x; number < lines * points; number += P::threads) {
             const unsigned line = (End::across ? number % lines : number / points) * line_step;
             const unsigned point = (End::across ? number / lines : number % points) * point_step;

@@ -11,7 +11,7 @@ inline void twiddle(const Tile<P> &tile, unsigned k, Complex (&v)[RADIX]) {
     constexpr unsigned span = Stage<P, S>::span;
     constexpr unsigned base = RADIX <= 24 ? 4 : 8;
     if constexpr (span > 1) {
-        const Complex *column = tile.table(S) + k;
+        const Table<Complex> column = tile.table(S) + k;
         Complex low[base];
         Complex high = {};
 #pragma unroll

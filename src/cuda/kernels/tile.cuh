@@ -5,6 +5,19 @@
 #include "cuda/kernels/complex.cuh"
 #include "cuda/kernels/geometry.cuh"
 
+template <class Entry>
+struct Table {
+    const Entry *entries;
+
+    Entry operator[](long long index) const {
+        return read_constant(entries + index);
+    }
+
+    Table operator+(unsigned offset) const {
+        return {entries + offset};
+    }
+};
+
 template <class P>
 struct Tile {
     const sf_arguments &arguments;
@@ -52,8 +65,8 @@ struct Tile {
     }
 
     template <class Entry = Complex>
-    const Entry *table(int role) const {
-        return static_cast<const Entry *>(arguments.table[role]);
+    Table<Entry> table(int role) const {
+        return {static_cast<const Entry *>(arguments.table[role])};
     }
 
     scalar factor(int which) const {
