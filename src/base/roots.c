@@ -38,7 +38,7 @@ surefft_status sf_roots_create(sf_roots *roots, int64_t n) {
     const int64_t fine_count = (int64_t)1 << roots->shift;
     const int64_t coarse_count = sf_divide_up(n, fine_count);
     const size_t bytes = (size_t)(fine_count + coarse_count) * sizeof(sf_wide);
-    roots->fine = malloc(bytes);
+    roots->fine = calloc(1, bytes);
     if (!roots->fine) {
         return SF_OUT_OF_MEMORY(bytes, "roots of unity");
     }

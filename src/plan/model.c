@@ -99,7 +99,7 @@ bool sf_model_occupy(const sf_target *target, const sf_phases *phases, sf_recipe
     tile->bytes = sf_recipe_shared_places(recipe) * point_bytes + locations;
     /* A hundredth is kept for the gaps, which are chosen later. */
     const int shared = tile->bytes + tile->bytes / 100 + target->reserved_shared_bytes + 128;
-    const int64_t registers = sf_round_up(sf_min(registers_wanted(phases), 255), 8);
+    const int64_t registers = sf_max(32, sf_round_up(sf_min(registers_wanted(phases), 255), 8));
     const int64_t warps = target->registers / 4 / (32 * registers) * 4;
     const int64_t threads = sf_min(32 * warps, target->resident_threads);
     tile->blocks = (int)sf_min(sf_min(target->resident_blocks, threads / tile->threads),

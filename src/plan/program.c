@@ -6,6 +6,7 @@
 #include "plan/builder.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     /* Each level quarters the scratch for chunks, and halves the threads. This one has neither. */
@@ -13,11 +14,14 @@ enum {
 };
 
 static void forget_schedules(sf_program *program) {
+    const sf_program old = *program;
+    memset(program, 0, sizeof *program);
+    program->recipe_count = old.recipe_count;
+    program->recipe = old.recipe;
     for (int i = 0; i < SF_SCHEDULES; i++) {
-        free(program->schedule[i].step);
+        free(old.schedule[i].step);
     }
-    free(program->tables.table);
-    *program = (sf_program){.recipe_count = program->recipe_count, .recipe = program->recipe};
+    free(old.tables.table);
 }
 
 void sf_program_destroy(sf_program *program) {

@@ -146,7 +146,7 @@ bool sf_layouts_separate(const sf_layout *a, const sf_layout *b, sf_axes axes) {
     /* Cover a slice by every multiple of the grain in its extent, each an element wide. */
     const sf_extent slice = sf_extent_union(sf_layout_extent(a, ~axes), sf_layout_extent(b, ~axes));
     const int width = a->width > b->width ? a->width : b->width;
-    if (grain < width) {
+    if (grain == 0 || grain < width) {
         lattice_add(&points, slice.below + slice.above, 1);
     } else {
         lattice_add(&points, (slice.below + slice.above - 1) / grain + 1, grain);

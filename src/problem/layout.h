@@ -26,7 +26,7 @@ static inline bool sf_has_axis(sf_axes axes, int axis) {
 }
 
 static inline sf_axes sf_all_axes(int rank) {
-    return (1U << rank) - 1;
+    return rank > 0 ? (1U << rank) - 1 : 0;
 }
 
 /* Both saturate at INT64_MAX. */

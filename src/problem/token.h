@@ -1,4 +1,4 @@
-/* A problem as one word, such as "r2c:f32:8x64x64:axes=1,2:inplace". See docs/reference.md. */
+/* A problem as one word, such as "r2c:f32:8x64x64:axes=1,2:inplace". See docs/command.md. */
 #ifndef SF_TOKEN_H
 #define SF_TOKEN_H
 
