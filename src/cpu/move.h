@@ -62,6 +62,9 @@ SF_INLINE void move_across(const rows *r, int parts, bool storing) {
 /* Each row is contiguous: square blocks are transposed, the last one overlapping the one before. */
 SF_INLINE void move_along(const rows *r, int parts, bool storing) {
     const int scalars = r->count * parts;
+    /* The next tile most likely lies this far on. Asking for it now overlaps its trip from memory
+     * with this tile's arithmetic; a wrong guess is harmless. */
+    const uintptr_t ahead = (uintptr_t)(r->start[1] - r->start[0]) * SF_LANES;
     for (int next = 0; next < scalars; next += SF_LANES) {
         const int first = (next + SF_LANES <= scalars ? next : scalars - SF_LANES) / parts * parts;
         const size_t offset = (size_t)first * sizeof(scalar);
@@ -70,6 +73,7 @@ SF_INLINE void move_along(const rows *r, int parts, bool storing) {
         for (int i = 0; i < SF_LANES; i++) {
             block[i] = storing ? *part_at(r, parts, first + i) * factor_at(r, parts, i)
                                : load_lanes(r->start[i] + offset);
+            __builtin_prefetch((const void *)((uintptr_t)r->start[i] + offset + ahead), 0, 2);
         }
         transpose(block);
 #pragma GCC unroll 16
