@@ -4,6 +4,7 @@
 #include "library.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 /* As in fftw3-mpi.h. */
 static const unsigned transposed_in = 1U << 29;
@@ -98,6 +99,17 @@ static void *plan_from(const bench_array *array, surefft_side from) {
         problem->rank, shape, array->data[from], array->data[!from], MPI_COMM_WORLD, flags);
 }
 
+/* In huge pages where the system has them, as the library's buffers are. */
+static void *allocate(size_t bytes) {
+    const size_t page = 2 << 20;
+    bytes = (bytes / page + 1) * page;
+    void *memory = aligned_alloc(page, bytes);
+    if (memory) {
+        (void)madvise(memory, bytes, MADV_HUGEPAGE);
+    }
+    return memory;
+}
+
 bool bench_fftw_create(bench_array *array, double planning_seconds) {
     if (!on_all_ranks(load(array->problem.precision))) {
         return false;
@@ -105,10 +117,10 @@ bool bench_fftw_create(bench_array *array, double planning_seconds) {
     fftw.mpi_init();
     fftw.set_timelimit(planning_seconds);
     const size_t element = array->problem.precision == SUREFFT_F32 ? 8 : 16;
-    const size_t bytes = (find_parts(array) * element / 64 + 1) * 64;
+    const size_t bytes = find_parts(array) * element;
     const bool in_place = array->problem.flags & SUREFFT_IN_PLACE;
-    array->data[0] = aligned_alloc(64, bytes);
-    array->data[1] = in_place ? array->data[0] : aligned_alloc(64, bytes);
+    array->data[0] = allocate(bytes);
+    array->data[1] = in_place ? array->data[0] : allocate(bytes);
     if (!on_all_ranks(array->data[0] && array->data[1])) {
         return false;
     }

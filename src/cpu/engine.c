@@ -2,6 +2,7 @@
 #include "cpu/engine.h"
 
 #include "base/integers.h"
+#include "base/pages.h"
 #include "base/pool.h"
 #include "base/status.h"
 #include "cpu/levels.h"
@@ -23,7 +24,7 @@ typedef struct {
 } cpu_engine;
 
 static surefft_status allocate_for(const char *purpose, size_t bytes, char **memory) {
-    *memory = aligned_alloc(SF_ALIGNMENT, (bytes / SF_ALIGNMENT + 1) * SF_ALIGNMENT);
+    *memory = sf_pages_allocate(bytes, SF_ALIGNMENT);
     return *memory ? SUREFFT_OK : SF_OUT_OF_MEMORY(bytes, purpose);
 }
 

@@ -2,8 +2,8 @@
 set(core ${PROJECT_SOURCE_DIR}/src)
 add_library(surefft_mpi SHARED
   boxes.c buffers.c exchange.c message.c plan.c print.c request.c route.c run.c team.c transforms.c
-  ${core}/api/structs.c ${core}/base/integers.c ${core}/base/text.c ${core}/problem/copy.c
-  ${core}/problem/layout.c ${core}/split/parts.c)
+  ${core}/api/structs.c ${core}/base/integers.c ${core}/base/pages.c ${core}/base/text.c
+  ${core}/problem/copy.c ${core}/problem/layout.c ${core}/split/parts.c)
 target_compile_definitions(surefft_mpi PRIVATE SF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(surefft_mpi PUBLIC surefft MPI::MPI_C)
 target_link_options(surefft_mpi PRIVATE LINKER:--no-undefined)

@@ -4,6 +4,7 @@
 
 #include "api/structs.h"
 #include "base/integers.h"
+#include "base/pages.h"
 #include "base/status.h"
 #include "base/text.h"
 
@@ -11,8 +12,9 @@
 #include <string.h>
 
 enum {
+    CACHE_LINE_BYTES = 64,
     /* A smaller piece stays nearer the core; a larger one needs fewer rounds of messages. */
-    THREAD_PIECE_BYTES = 2 << 20,
+    THREAD_PIECE_BYTES = 1 << 20,
     /* What a message should carry to be worth its latency. */
     MESSAGE_BYTES = 64 << 10,
     /* Enough lines to fill vectors and cache lines. */
@@ -110,7 +112,7 @@ static surefft_status allocate_workspace(surefft_mpi_plan *plan) {
         SF_TRY(surefft_allocate_bytes(plan->device, buffers[i]->bytes, buffers[i]));
     }
     for (int i = 0; i < SF_COUNT(plan->wire); i++) {
-        plan->wire[i] = malloc(plan->wire_bytes[i] + 1);
+        plan->wire[i] = sf_pages_allocate(plan->wire_bytes[i], CACHE_LINE_BYTES);
         if (!plan->wire[i]) {
             return SF_OUT_OF_MEMORY(plan->wire_bytes[i], "messages");
         }

@@ -1,0 +1,10 @@
+/* Host memory for arrays. */
+#ifndef SF_PAGES_H
+#define SF_PAGES_H
+
+#include <stddef.h>
+
+/* NULL if there is too little; release it with free. `alignment` is a power of two up to 2 MiB. */
+void *sf_pages_allocate(size_t bytes, size_t alignment);
+
+#endif
