@@ -9,8 +9,8 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &fft_command,  &ifft_command,  &rfft_command,    &irfft_command,
-    &plan_command, &check_command, &devices_command, NULL,
+    &fft_command,   &ifft_command,    &rfft_command, &irfft_command, &plan_command,
+    &check_command, &devices_command, &pair_command, NULL,
 };
 
 static void print_overview(FILE *stream) {
