@@ -1,4 +1,4 @@
-/* Two ranks exchange more than 2 GiB at once. That takes 9 GB, so it runs only when asked for:
+/* Two ranks exchange more than 2 GiB at once. That takes 11 GB, so it runs only when asked for:
  * mpirun -n 2 build/tests/mpi/mpi_huge */
 #include "ranks.h"
 

@@ -105,12 +105,15 @@ static size_t scratch_bytes(const surefft_mpi_plan *plan) {
            plan->wire_bytes[1];
 }
 
+static surefft_status allocate_on_device(const surefft_mpi_plan *plan, surefft_buffer *buffer) {
+    buffer->size = sizeof *buffer;
+    return surefft_allocate_bytes(plan->device, buffer->bytes, buffer);
+}
+
 static surefft_status allocate_workspace(surefft_mpi_plan *plan) {
-    surefft_buffer *buffers[] = {&plan->work, &plan->piece, &plan->scratch};
-    for (int i = 0; i < SF_COUNT(buffers); i++) {
-        buffers[i]->size = sizeof *buffers[i];
-        SF_TRY(surefft_allocate_bytes(plan->device, buffers[i]->bytes, buffers[i]));
-    }
+    SF_TRY(allocate_on_device(plan, &plan->work));
+    SF_TRY(allocate_on_device(plan, &plan->piece));
+    SF_TRY(allocate_on_device(plan, &plan->scratch));
     for (int i = 0; i < SF_COUNT(plan->wire); i++) {
         plan->wire[i] = sf_pages_allocate(plan->wire_bytes[i], CACHE_LINE_BYTES);
         if (!plan->wire[i]) {

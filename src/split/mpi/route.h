@@ -9,7 +9,7 @@
  *     pencils     (R, C, 1)       (R, C, 1)   (R, 1, C)   (1, C, R)   (R, C, 1)
  *     transposed  (R, 1, C)       (R, C, 1)   (R, 1, C)   (1, R, C)   (1, R, C)
  *
- * Each exchange stays within one row or one column of the grid. */
+ * Each exchange stays within one row or one column of the grid. In 2D there are only slabs. */
 #ifndef SF_MPI_ROUTE_H
 #define SF_MPI_ROUTE_H
 
