@@ -9,15 +9,16 @@ enum {
 };
 
 void *sf_pages_allocate(size_t bytes, size_t alignment) {
-    if (bytes < HUGE_PAGE_BYTES / 2) {
-        return aligned_alloc(alignment, (bytes / alignment + 1) * alignment);
+    /* Whole pages only, so that no more memory is taken than was asked for. */
+    const size_t huge_bytes = bytes / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+    void *memory;
+    if (posix_memalign(&memory, huge_bytes ? HUGE_PAGE_BYTES : alignment, bytes ? bytes : 1) != 0) {
+        return NULL;
     }
-    const size_t rounded = ((bytes - 1) / HUGE_PAGE_BYTES + 1) * HUGE_PAGE_BYTES;
-    void *memory = aligned_alloc(HUGE_PAGE_BYTES, rounded);
 #ifdef MADV_HUGEPAGE
-    if (memory) {
+    if (huge_bytes > 0) {
         /* Only advice: a refusal costs speed and nothing else. */
-        (void)madvise(memory, rounded, MADV_HUGEPAGE);
+        (void)madvise(memory, huge_bytes, MADV_HUGEPAGE);
     }
 #endif
     return memory;

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* NULL if there is too little; release it with free. `alignment` is a power of two up to 2 MiB. */
+/* NULL if there is too little; release it with free. `alignment` is 2^k, from 8 to 2 MiB. */
 void *sf_pages_allocate(size_t bytes, size_t alignment);
 
 #endif
