@@ -1,7 +1,7 @@
 # libsurefft_mpi. It compiles in the few files of the core that it uses and that keep no state.
 set(core ${PROJECT_SOURCE_DIR}/src)
 add_library(surefft_mpi SHARED
-  boxes.c buffers.c exchange.c message.c plan.c print.c request.c route.c run.c team.c transforms.c
+  boxes.c buffers.c exchange.c message.c plan.c print.c ranks.c request.c route.c run.c transforms.c
   ${core}/api/structs.c ${core}/base/integers.c ${core}/base/pages.c ${core}/base/text.c
   ${core}/problem/copy.c ${core}/problem/layout.c ${core}/split/parts.c)
 target_compile_definitions(surefft_mpi PRIVATE SF_VERSION="${PROJECT_VERSION}")

@@ -32,9 +32,9 @@ surefft_status surefft_mpi_plan_get_part(const surefft_mpi_plan *plan, surefft_s
     SF_TRY(sf_require(plan, "plan"));
     SF_TRY(check_side(side));
     SF_TRY(sf_struct_check(SF_STRUCT(surefft_part), "part", part));
-    if (rank < 0 || rank >= plan->team.size) {
+    if (rank < 0 || rank >= plan->ranks.size) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "rank is %d; it must be from 0 to %d", rank,
-                       plan->team.size - 1);
+                       plan->ranks.size - 1);
     }
     const sf_block block = sf_route_block(&plan->route, (sf_place)side, rank);
     surefft_part ours = {.bytes = buffer_bytes(plan, side, rank),
@@ -74,7 +74,7 @@ surefft_status sf_mpi_locate(const surefft_mpi_plan *plan, surefft_side side,
     surefft_buffer buffer;
     SF_TRY(sf_struct_read(SF_STRUCT(surefft_buffer), name, given, &buffer));
     SF_TRY(check_memory(plan, name, &buffer));
-    *block = sf_route_block(&plan->route, (sf_place)side, plan->team.rank);
+    *block = sf_route_block(&plan->route, (sf_place)side, plan->ranks.rank);
     if (block->bytes == 0) {
         return SUREFFT_OK;
     }
@@ -83,7 +83,7 @@ surefft_status sf_mpi_locate(const surefft_mpi_plan *plan, surefft_side side,
                        "this rank's part of the %s needs %zu bytes; the buffer has %zu, and an "
                        "offset of %zu. Take the size from surefft_mpi_plan_get_part, or get a "
                        "buffer from surefft_mpi_allocate",
-                       name, buffer_bytes(plan, side, plan->team.rank), buffer.bytes,
+                       name, buffer_bytes(plan, side, plan->ranks.rank), buffer.bytes,
                        buffer.offset);
     }
     const size_t scalar = (size_t)plan->route.complex_bytes / 2;
@@ -102,14 +102,14 @@ static surefft_status allocate(const surefft_mpi_plan *plan, surefft_side side,
                                surefft_buffer *buffer) {
     SF_TRY(sf_mpi_check_ready(plan));
     SF_TRY(check_side(side));
-    return surefft_allocate_bytes(plan->device, buffer_bytes(plan, side, plan->team.rank), buffer);
+    return surefft_allocate_bytes(plan->device, buffer_bytes(plan, side, plan->ranks.rank), buffer);
 }
 
 surefft_status surefft_mpi_allocate(const surefft_mpi_plan *plan, surefft_side side,
                                     surefft_buffer *buffer) {
     SF_TRY(sf_require(plan, "plan"));
     const surefft_status own = allocate(plan, side, buffer);
-    const surefft_status status = sf_team_agree(&plan->team, SF_CALL_ALLOCATE, own);
+    const surefft_status status = sf_ranks_agree(&plan->ranks, SF_CALL_ALLOCATE, own);
     if (status != SUREFFT_OK && own == SUREFFT_OK) {
         surefft_free(buffer);
     }
@@ -171,8 +171,8 @@ static surefft_status copy_packed(const surefft_mpi_plan *plan, sf_call call, su
                                   const surefft_buffer *buffer, sf_region packed) {
     SF_TRY(sf_require(plan, "plan"));
     sf_block block = {0};
-    SF_TRY(sf_team_agree(&plan->team, call, admit(plan, side, buffer, packed, &block)));
-    return sf_team_agree(&plan->team, call,
+    SF_TRY(sf_ranks_agree(&plan->ranks, call, admit(plan, side, buffer, packed, &block)));
+    return sf_ranks_agree(&plan->ranks, call,
                          copy_block(plan, &block, packed.begin, call == SF_CALL_COPY_IN));
 }
 

@@ -18,11 +18,11 @@ static int64_t message_limit(const surefft_mpi_plan *plan) {
 /* What a peer holds of this rank's piece (SF_IN_PIECE), or this rank of the peer's. */
 static sf_box shared_box(const surefft_mpi_plan *plan, const sf_exchange *exchange, int in,
                          int peer) {
-    const int worker = in == SF_IN_PIECE ? plan->team.rank : peer;
-    const int holder = in == SF_IN_PIECE ? peer : plan->team.rank;
+    const int worker = in == SF_IN_PIECE ? plan->ranks.rank : peer;
+    const int holder = in == SF_IN_PIECE ? peer : plan->ranks.rank;
     const sf_step *step = exchange->step;
     const sf_box piece = sf_step_piece(step, worker, exchange->round);
-    const sf_box held = sf_spread_box(&plan->route.spread[step->place[exchange->end]], holder);
+    const sf_box held = sf_cutting_box(&plan->route.cutting[step->place[exchange->end]], holder);
     return sf_box_intersection(&piece, &held);
 }
 
@@ -39,16 +39,16 @@ surefft_status sf_mpi_plan_exchanges(surefft_mpi_plan *plan, sf_direction direct
         return SUREFFT_OK;
     }
     sf_kit *kit = &plan->kits[direction][index];
-    kit->peers = calloc((size_t)plan->team.size, sizeof *kit->peers);
+    kit->peers = calloc((size_t)plan->ranks.size, sizeof *kit->peers);
     if (!kit->peers) {
-        return SF_OUT_OF_MEMORY((size_t)plan->team.size * sizeof *kit->peers, "the plan");
+        return SF_OUT_OF_MEMORY((size_t)plan->ranks.size * sizeof *kit->peers, "the plan");
     }
     const sf_exchange first = {.step = step, .end = step->remote[SF_FROM] ? SF_FROM : SF_TO};
     int64_t bytes[2] = {0};
     int64_t messages = 0;
     /* Each rank starts from its neighbour, so that they do not all turn to rank 0 at once. */
-    for (int distance = 1; distance < plan->team.size; distance++) {
-        const int peer = (plan->team.rank + distance) % plan->team.size;
+    for (int distance = 1; distance < plan->ranks.size; distance++) {
+        const int peer = (plan->ranks.rank + distance) % plan->ranks.size;
         const int64_t before = messages;
         for (int in = SF_IN_PIECE; in <= SF_IN_PLACE; in++) {
             const sf_box box = shared_box(plan, &first, in, peer);
@@ -65,7 +65,7 @@ surefft_status sf_mpi_plan_exchanges(surefft_mpi_plan *plan, sf_direction direct
                        "piece_bytes is %zu, which takes more than 2^31 messages at once; raise it",
                        (size_t)plan->piece_bytes);
     }
-    const sf_box piece = sf_step_piece(step, plan->team.rank, 0);
+    const sf_box piece = sf_step_piece(step, plan->ranks.rank, 0);
     raise_to(&plan->piece.bytes, sf_box_count(&piece) * plan->route.complex_bytes);
     raise_to(&plan->wire_bytes[SF_IN_PIECE], bytes[SF_IN_PIECE]);
     raise_to(&plan->wire_bytes[SF_IN_PLACE], bytes[SF_IN_PLACE]);
@@ -96,7 +96,7 @@ static void copy_unless_failed(traffic *t, const sf_box *box, const sf_block *to
 /* MPI keeps the messages between two ranks in order, so they need no tags. */
 static surefft_status post(traffic *t, phase now, const sf_block *message, int peer) {
     const int64_t limit = message_limit(t->plan);
-    MPI_Comm communicator = t->plan->team.communicator;
+    MPI_Comm communicator = t->plan->ranks.communicator;
     for (int64_t done = 0; done < (int64_t)message->bytes; done += limit) {
         const int count = (int)sf_min(limit, (int64_t)message->bytes - done);
         char *data = message->data + done;
@@ -139,7 +139,7 @@ surefft_status sf_mpi_exchange(const surefft_mpi_plan *plan, const sf_exchange *
     const int target = exchange->end == SF_FROM ? SF_IN_PIECE : SF_IN_PLACE;
     SF_TRY(visit_peers(&t, RECEIVE, target));
     SF_TRY(visit_peers(&t, SEND, !target));
-    const sf_box kept = shared_box(plan, exchange, target, plan->team.rank);
+    const sf_box kept = shared_box(plan, exchange, target, plan->ranks.rank);
     copy_unless_failed(&t, &kept, &exchange->block[target], &exchange->block[!target]);
     SF_TRY(SF_MPI(MPI_Waitall, t.posted, plan->requests, MPI_STATUSES_IGNORE));
     SF_TRY(visit_peers(&t, UNPACK, target));

@@ -54,11 +54,11 @@ static surefft_status open_device(surefft_mpi_plan *plan, const sf_node *node) {
     SF_TRY(surefft_plan_create(&idle, &plan->device));
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
     SF_TRY(surefft_plan_get_info(plan->device, &info));
-    plan->devices = calloc((size_t)plan->team.size, sizeof *plan->devices);
+    plan->devices = calloc((size_t)plan->ranks.size, sizeof *plan->devices);
     if (!plan->devices) {
-        return SF_OUT_OF_MEMORY((size_t)plan->team.size * sizeof *plan->devices, "the plan");
+        return SF_OUT_OF_MEMORY((size_t)plan->ranks.size * sizeof *plan->devices, "the plan");
     }
-    problem->device = memcpy(plan->devices[plan->team.rank], info.device, sizeof info.device);
+    problem->device = memcpy(plan->devices[plan->ranks.rank], info.device, sizeof info.device);
     problem->threads = problem->threads ? problem->threads : default_threads(node);
     problem->threads = sf_min(problem->threads, SF_MAX_THREADS);
     plan->gpu = strcmp(info.device, "cpu") != 0;
@@ -80,7 +80,7 @@ static surefft_status agree_on_piece(surefft_mpi_plan *plan, size_t given) {
     const int64_t allowed = limit ? (int64_t)(limit / 8 + 1) : SF_MAX_BYTES;
     int64_t most[] = {preferred_piece(plan), -allowed};
     SF_TRY(SF_MPI(MPI_Allreduce, MPI_IN_PLACE, most, SF_COUNT(most), MPI_INT64_T, MPI_MAX,
-                  plan->team.communicator));
+                  plan->ranks.communicator));
     given = given < (size_t)SF_MAX_BYTES ? given : (size_t)SF_MAX_BYTES;
     plan->piece_bytes = given ? (int64_t)given : sf_min(most[0], -most[1]);
     return SUREFFT_OK;
@@ -94,7 +94,7 @@ static surefft_status plan_step(surefft_mpi_plan *plan, sf_direction direction, 
         sf_step_cut(step, plan->route.complex_bytes, plan->piece_bytes);
     }
     if (step->place[SF_TO] == SF_PLACE_WORK) {
-        plan->work.bytes = sf_route_block(&plan->route, SF_PLACE_WORK, plan->team.rank).bytes;
+        plan->work.bytes = sf_route_block(&plan->route, SF_PLACE_WORK, plan->ranks.rank).bytes;
     }
     SF_TRY(sf_mpi_plan_exchanges(plan, direction, index));
     return sf_mpi_plan_transforms(plan, direction, index);
@@ -146,15 +146,15 @@ static surefft_status prepare(surefft_mpi_plan *plan) {
 }
 
 static surefft_status build(surefft_mpi_plan *plan, const surefft_mpi_options *options) {
-    const sf_team *team = &plan->team;
-    SF_TRY(sf_route_create(&plan->problem, team->size, options->grid, &plan->route));
+    const sf_ranks *ranks = &plan->ranks;
+    SF_TRY(sf_route_create(&plan->problem, ranks->size, options->grid, &plan->route));
     sf_node node;
-    SF_TRY(sf_team_share_node(team, &node));
-    SF_TRY(sf_team_agree(team, SF_CALL_CREATE, open_device(plan, &node)));
+    SF_TRY(sf_ranks_share_node(ranks, &node));
+    SF_TRY(sf_ranks_agree(ranks, SF_CALL_CREATE, open_device(plan, &node)));
     SF_TRY(SF_MPI(MPI_Allgather, MPI_IN_PLACE, 0, MPI_CHAR, plan->devices, SF_DEVICE_NAME_BYTES,
-                  MPI_CHAR, team->communicator));
+                  MPI_CHAR, ranks->communicator));
     SF_TRY(agree_on_piece(plan, options->piece_bytes));
-    return sf_team_agree(team, SF_CALL_CREATE, prepare(plan));
+    return sf_ranks_agree(ranks, SF_CALL_CREATE, prepare(plan));
 }
 
 surefft_status surefft_mpi_plan_create(const surefft_problem *problem, MPI_Comm communicator,
@@ -163,23 +163,23 @@ surefft_status surefft_mpi_plan_create(const surefft_problem *problem, MPI_Comm 
     if (plan) {
         *plan = NULL;
     }
-    sf_team team;
-    SF_TRY(sf_team_join(communicator, &team));
+    sf_ranks ranks;
+    SF_TRY(sf_ranks_join(communicator, &ranks));
     surefft_problem whole;
     surefft_mpi_options chosen;
-    SF_TRY(sf_mpi_read_request(&team, problem, options, &whole, &chosen));
+    SF_TRY(sf_mpi_read_request(&ranks, problem, options, &whole, &chosen));
 
     surefft_mpi_plan *made = plan ? calloc(1, sizeof *made) : NULL;
     surefft_status status = sf_require(plan, "plan");
     status = status || made ? status : SF_OUT_OF_MEMORY(sizeof *made, "the plan");
-    status = sf_team_agree(&team, SF_CALL_CREATE, status);
+    status = sf_ranks_agree(&ranks, SF_CALL_CREATE, status);
     /* So that our messages never meet the caller's. */
-    status = status ? status : SF_MPI(MPI_Comm_dup, communicator, &team.communicator);
+    status = status ? status : SF_MPI(MPI_Comm_dup, communicator, &ranks.communicator);
     if (status || !made) {
         free(made);
         return status;
     }
-    made->team = team;
+    made->ranks = ranks;
     made->problem = whole;
     status = build(made, &chosen);
     if (status == SUREFFT_OK) {
@@ -207,7 +207,7 @@ void surefft_mpi_plan_destroy(surefft_mpi_plan *plan) {
     /* A destructor may well run after MPI_Finalize, which has freed the communicator. */
     int ended = 0;
     if (MPI_Finalized(&ended) == MPI_SUCCESS && !ended) {
-        MPI_Comm_free(&plan->team.communicator);
+        MPI_Comm_free(&plan->ranks.communicator);
     }
     for (int i = 0; i < SF_MAX_STEPS; i++) {
         destroy_kit(&plan->kits[SF_FORWARD][i]);
@@ -231,7 +231,7 @@ surefft_status surefft_mpi_plan_get_info(const surefft_mpi_plan *plan, surefft_p
     SF_TRY(sf_struct_check(SF_STRUCT(surefft_plan_info), "info", info));
     surefft_plan_info ours = {.table_bytes = plan->table_bytes,
                               .scratch_bytes = scratch_bytes(plan)};
-    memcpy(ours.device, plan->devices[plan->team.rank], sizeof ours.device);
+    memcpy(ours.device, plan->devices[plan->ranks.rank], sizeof ours.device);
     sf_struct_write(SF_STRUCT(surefft_plan_info), info, &ours);
     return SUREFFT_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "api/services.h"
 #include "split/mpi/route.h"
-#include "split/mpi/team.h"
+#include "split/mpi/ranks.h"
 
 #include <stdio.h>
 
@@ -28,7 +28,7 @@ typedef struct {
 } sf_kit;
 
 struct surefft_mpi_plan {
-    sf_team team;            /* on a communicator of its own */
+    sf_ranks ranks;            /* on a communicator of its own */
     surefft_problem problem; /* with this rank's device and threads filled in */
     sf_route route;
     int64_t piece_bytes;
@@ -53,7 +53,7 @@ static inline bool sf_mpi_runs(const surefft_mpi_plan *plan, sf_direction direct
 }
 
 /* request.c. Collective: checks the problem and the options, and that all ranks have the same. */
-surefft_status sf_mpi_read_request(const sf_team *team, const surefft_problem *given_problem,
+surefft_status sf_mpi_read_request(const sf_ranks *ranks, const surefft_problem *given_problem,
                                    const surefft_mpi_options *given_options,
                                    surefft_problem *problem, surefft_mpi_options *options);
 

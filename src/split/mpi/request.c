@@ -87,21 +87,21 @@ static surefft_status summarise(surefft_problem problem, const surefft_mpi_optio
     return SUREFFT_OK;
 }
 
-surefft_status sf_mpi_read_request(const sf_team *team, const surefft_problem *given_problem,
+surefft_status sf_mpi_read_request(const sf_ranks *ranks, const surefft_problem *given_problem,
                                    const surefft_mpi_options *given_options,
                                    surefft_problem *problem, surefft_mpi_options *options) {
     summary own = {""};
     surefft_status status = read_own(given_problem, given_options, problem, options);
     status = status ? status : summarise(*problem, options, &own);
-    SF_TRY(sf_team_agree(team, SF_CALL_CREATE, status));
+    SF_TRY(sf_ranks_agree(ranks, SF_CALL_CREATE, status));
 
     summary first = own;
-    SF_TRY(SF_MPI(MPI_Bcast, first.text, sizeof first.text, MPI_CHAR, 0, team->communicator));
+    SF_TRY(SF_MPI(MPI_Bcast, first.text, sizeof first.text, MPI_CHAR, 0, ranks->communicator));
     if (strcmp(own.text, first.text) != 0) {
         status = SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                          "the problem is %.400s, but rank 0 has %.400s; describe the whole array, "
                          "the same on every rank",
                          own.text, first.text);
     }
-    return sf_team_agree(team, SF_CALL_CREATE, status);
+    return sf_ranks_agree(ranks, SF_CALL_CREATE, status);
 }

@@ -7,19 +7,19 @@
 #include <math.h>
 #include <string.h>
 
-static sf_spread cut_spectrum(const sf_route *route, int64_t first, int64_t second, int64_t third) {
-    sf_spread spread = {.partition = {.rank = route->rank, .cuts = {first, second, third}}};
-    memcpy(spread.partition.length, route->shape, sizeof route->shape);
+static sf_cutting cut_spectrum(const sf_route *route, int64_t first, int64_t second, int64_t third) {
+    sf_cutting cutting = {.partition = {.rank = route->rank, .cuts = {first, second, third}}};
+    memcpy(cutting.partition.length, route->shape, sizeof route->shape);
     if (route->real) {
-        spread.partition.length[route->rank - 1] = route->shape[route->rank - 1] / 2 + 1;
+        cutting.partition.length[route->rank - 1] = route->shape[route->rank - 1] / 2 + 1;
     }
-    return spread;
+    return cutting;
 }
 
-sf_box sf_spread_box(const sf_spread *spread, int rank) {
-    const int64_t *cuts = spread->partition.cuts;
-    const int64_t holder = spread->swapped ? rank % cuts[1] * cuts[2] + rank / cuts[1] : rank;
-    return sf_partition_box(&spread->partition, holder);
+sf_box sf_cutting_box(const sf_cutting *cutting, int rank) {
+    const int64_t *cuts = cutting->partition.cuts;
+    const int64_t holder = cutting->swapped ? rank % cuts[1] * cuts[2] + rank / cuts[1] : rank;
+    return sf_partition_box(&cutting->partition, holder);
 }
 
 /* Where the data waits between steps. Out of place, an inverse may not keep it in its input, and a
@@ -35,7 +35,7 @@ static sf_place middle_place(const sf_route *route, sf_direction direction) {
 }
 
 /* Sets the step that is `index`th in the forward transform, in both directions. */
-static void set_step(sf_route *route, int index, sf_axes axes, sf_spread lines) {
+static void set_step(sf_route *route, int index, sf_axes axes, sf_cutting lines) {
     for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
         const bool inverse = direction == SF_INVERSE;
         const sf_place middle = middle_place(route, direction);
@@ -44,7 +44,7 @@ static void set_step(sf_route *route, int index, sf_axes axes, sf_spread lines) 
         step->place[inverse] = index == 0 ? SF_PLACE_SIGNAL : middle;
         step->place[!inverse] = index == route->count - 1 ? SF_PLACE_SPECTRUM : middle;
         for (int end = SF_FROM; end <= SF_TO; end++) {
-            const int64_t *cuts = route->spread[step->place[end]].partition.cuts;
+            const int64_t *cuts = route->cutting[step->place[end]].partition.cuts;
             step->remote[end] = memcmp(cuts, lines.partition.cuts, sizeof step->cuts) != 0;
         }
     }
@@ -52,18 +52,18 @@ static void set_step(sf_route *route, int index, sf_axes axes, sf_spread lines) 
 
 static void set_grid(sf_route *route, int32_t rows, int32_t columns) {
     const bool transposed = route->flags & SUREFFT_TRANSPOSED;
-    const sf_spread first = cut_spectrum(route, rows, columns, 1);
-    const sf_spread second = cut_spectrum(route, rows, 1, columns);
-    sf_spread last = cut_spectrum(route, 1, rows, columns);
+    const sf_cutting first = cut_spectrum(route, rows, columns, 1);
+    const sf_cutting second = cut_spectrum(route, rows, 1, columns);
+    sf_cutting last = cut_spectrum(route, 1, rows, columns);
     if (!transposed && columns > 1) {
         last = cut_spectrum(route, 1, columns, rows);
         last.swapped = true;
     }
     route->grid[0] = rows;
     route->grid[1] = columns;
-    route->spread[SF_PLACE_SIGNAL] = first;
-    route->spread[SF_PLACE_SPECTRUM] = transposed ? last : first;
-    route->spread[SF_PLACE_WORK] = transposed ? second : first;
+    route->cutting[SF_PLACE_SIGNAL] = first;
+    route->cutting[SF_PLACE_SPECTRUM] = transposed ? last : first;
+    route->cutting[SF_PLACE_WORK] = transposed ? second : first;
     route->count = columns > 1 ? 3 : 2;
     if (columns > 1) {
         set_step(route, 0, 1U << 2, first);
@@ -79,10 +79,10 @@ static double cost(const sf_route *route) {
     double sum = 0;
     for (int i = 0; i < route->count; i++) {
         const sf_step *step = &route->steps[SF_FORWARD][i];
-        const sf_box lines = sf_spread_box(&step->lines, 0);
+        const sf_box lines = sf_cutting_box(&step->lines, 0);
         sum += (double)sf_box_count(&lines) * __builtin_popcount(step->axes);
         for (int end = SF_FROM; end <= SF_TO; end++) {
-            const sf_box held = sf_spread_box(&route->spread[step->place[end]], 0);
+            const sf_box held = sf_cutting_box(&route->cutting[step->place[end]], 0);
             sum += step->remote[end] * (double)sf_max(sf_box_count(&lines), sf_box_count(&held));
         }
     }
@@ -141,7 +141,7 @@ sf_block sf_block_packed(const sf_box *box, int element_bytes, char *data) {
 sf_block sf_route_block(const sf_route *route, sf_place place, int rank) {
     /* With axis 1 slowest, a piece of the last step is written in one stretch. */
     static const int transposed[SUREFFT_MAX_RANK] = {1, 0, 2};
-    sf_box box = sf_spread_box(&route->spread[place], rank);
+    sf_box box = sf_cutting_box(&route->cutting[place], rank);
     if (place != SF_PLACE_SIGNAL || !route->real) {
         const bool turned = place == SF_PLACE_SPECTRUM && route->flags & SUREFFT_TRANSPOSED;
         return lay_out(&box, route->complex_bytes, turned ? transposed : NULL);
@@ -162,7 +162,7 @@ char *sf_block_address(const sf_block *block, const sf_box *box) {
 }
 
 void sf_step_cut(sf_step *step, int complex_bytes, int64_t piece_bytes) {
-    sf_box piece = sf_spread_box(&step->lines, 0);
+    sf_box piece = sf_cutting_box(&step->lines, 0);
     for (int axis = 0; axis < piece.rank; axis++) {
         if (!sf_has_axis(step->axes, axis)) {
             const int64_t length = piece.length[axis];
@@ -178,7 +178,7 @@ int64_t sf_step_rounds(const sf_step *step) {
 }
 
 sf_box sf_step_piece(const sf_step *step, int rank, int64_t round) {
-    const sf_box lines = sf_spread_box(&step->lines, rank);
+    const sf_box lines = sf_cutting_box(&step->lines, rank);
     sf_partition pieces = {.rank = lines.rank};
     memcpy(pieces.length, lines.length, sizeof pieces.length);
     memcpy(pieces.cuts, step->cuts, sizeof pieces.cuts);

@@ -37,11 +37,11 @@ enum {
 typedef struct {
     sf_partition partition;
     bool swapped; /* the grid's columns cut axis 1, and its rows axis 2 */
-} sf_spread;
+} sf_cutting;
 
 typedef struct {
     sf_axes axes;
-    sf_spread lines;
+    sf_cutting lines;
     sf_place place[2];              /* by SF_FROM and SF_TO */
     bool remote[2];                 /* that place is cut otherwise than the lines are */
     int64_t cuts[SUREFFT_MAX_RANK]; /* of a rank's lines into pieces, one for each round */
@@ -54,7 +54,7 @@ typedef struct {
     bool real;
     int complex_bytes;
     int32_t grid[2];
-    sf_spread spread[SF_PLACES];
+    sf_cutting cutting[SF_PLACES];
     int count;
     sf_step steps[2][SF_MAX_STEPS]; /* by direction */
 } sf_route;
@@ -72,7 +72,7 @@ typedef struct {
 surefft_status sf_route_create(const surefft_problem *problem, int ranks, const int32_t grid[2],
                                sf_route *route);
 
-sf_box sf_spread_box(const sf_spread *spread, int rank);
+sf_box sf_cutting_box(const sf_cutting *cutting, int rank);
 
 /* What a rank keeps in a place. */
 sf_block sf_route_block(const sf_route *route, sf_place place, int rank);

@@ -41,7 +41,7 @@ static surefft_status admit(const surefft_mpi_plan *plan, sf_direction direction
         SF_TRY(sf_mpi_locate(plan, side, buffers[side], &places[side]));
     }
     SF_TRY(check_placement(plan, &places[SF_PLACE_SIGNAL], &places[SF_PLACE_SPECTRUM]));
-    places[SF_PLACE_WORK] = sf_route_block(&plan->route, SF_PLACE_WORK, plan->team.rank);
+    places[SF_PLACE_WORK] = sf_route_block(&plan->route, SF_PLACE_WORK, plan->ranks.rank);
     places[SF_PLACE_WORK].data = plan->work.data;
     return surefft_wait(plan->device);
 }
@@ -52,7 +52,7 @@ static surefft_status take_step(const surefft_mpi_plan *plan, sf_direction direc
     sf_exchange exchange = {.step = step, .kit = &plan->kits[direction][index]};
     sf_block *piece = &exchange.block[SF_IN_PIECE];
     for (; exchange.round < sf_step_rounds(step); exchange.round++) {
-        const sf_box box = sf_step_piece(step, plan->team.rank, exchange.round);
+        const sf_box box = sf_step_piece(step, plan->ranks.rank, exchange.round);
         *piece = sf_block_packed(&box, plan->route.complex_bytes, plan->piece.data);
         for (exchange.end = SF_FROM; exchange.end <= SF_TO; exchange.end++) {
             if (exchange.end == SF_TO && *own == SUREFFT_OK) {
@@ -72,12 +72,12 @@ static surefft_status run_plan(surefft_mpi_plan *plan, sf_direction direction,
     SF_TRY(sf_require(plan, "plan"));
     const sf_call call = direction == SF_FORWARD ? SF_CALL_FORWARD : SF_CALL_INVERSE;
     sf_block places[SF_PLACES] = {0};
-    SF_TRY(sf_team_agree(&plan->team, call, admit(plan, direction, buffers, places)));
+    SF_TRY(sf_ranks_agree(&plan->ranks, call, admit(plan, direction, buffers, places)));
     surefft_status own = SUREFFT_OK;
     for (int i = 0; i < plan->route.count; i++) {
         SF_TRY(take_step(plan, direction, i, places, &own));
     }
-    return sf_team_agree(&plan->team, call, own);
+    return sf_ranks_agree(&plan->ranks, call, own);
 }
 
 surefft_status surefft_mpi_forward(surefft_mpi_plan *plan, const surefft_buffer *signal,

@@ -26,7 +26,7 @@ static void set_strides(const surefft_mpi_plan *plan, const sf_step *step, int e
                         const sf_box *piece, int64_t *strides) {
     const sf_block block = step->remote[end]
                                ? sf_block_packed(piece, plan->route.complex_bytes, NULL)
-                               : sf_route_block(&plan->route, step->place[end], plan->team.rank);
+                               : sf_route_block(&plan->route, step->place[end], plan->ranks.rank);
     for (int axis = 0; axis < piece->rank; axis++) {
         strides[axis] = block.stride[axis] / block.element_bytes;
     }
@@ -62,8 +62,8 @@ surefft_status sf_mpi_plan_transforms(surefft_mpi_plan *plan, sf_direction direc
     const sf_step *step = &plan->route.steps[direction][index];
     sf_kit *kit = &plan->kits[direction][index];
     for (int64_t round = 0; round < sf_step_rounds(step); round++) {
-        const sf_box piece = sf_step_piece(step, plan->team.rank, round);
-        surefft_plan **transform = &kit->transforms[shape_of(step, plan->team.rank, &piece)];
+        const sf_box piece = sf_step_piece(step, plan->ranks.rank, round);
+        surefft_plan **transform = &kit->transforms[shape_of(step, plan->ranks.rank, &piece)];
         if (*transform || sf_box_count(&piece) == 0) {
             continue;
         }
@@ -91,7 +91,7 @@ surefft_status sf_mpi_transform(const surefft_mpi_plan *plan, sf_direction direc
         return SUREFFT_OK;
     }
     const sf_step *step = &plan->route.steps[direction][index];
-    const int shape = shape_of(step, plan->team.rank, &piece->box);
+    const int shape = shape_of(step, plan->ranks.rank, &piece->box);
     surefft_buffer ends[2];
     for (int end = SF_FROM; end <= SF_TO; end++) {
         ends[end] = buffer_in(step->remote[end] ? piece : &places[step->place[end]], &piece->box);

@@ -1,6 +1,6 @@
 /* The ranks of a plan: how they share a node, and how they agree that a call has failed. */
-#ifndef SF_MPI_TEAM_H
-#define SF_MPI_TEAM_H
+#ifndef SF_MPI_RANKS_H
+#define SF_MPI_RANKS_H
 
 #include "surefft_mpi.h"
 
@@ -9,7 +9,7 @@
 typedef struct {
     MPI_Comm communicator;
     int rank, size;
-} sf_team;
+} sf_ranks;
 
 typedef enum {
     SF_CALL_CREATE,
@@ -24,12 +24,12 @@ typedef enum {
 surefft_status sf_mpi_status(int result, const char *function);
 #define SF_MPI(function, ...) sf_mpi_status(function(__VA_ARGS__), #function)
 
-/* Refuses a communicator that no collective call could use. The team borrows it. */
-surefft_status sf_team_join(MPI_Comm communicator, sf_team *team);
+/* Refuses a communicator that no collective call could use. It is only borrowed. */
+surefft_status sf_ranks_join(MPI_Comm communicator, sf_ranks *ranks);
 
 /* Collective. Returns the status of the lowest rank that failed, and sets its message. Being in
  * different calls is a failure too. */
-surefft_status sf_team_agree(const sf_team *team, sf_call call, surefft_status own);
+surefft_status sf_ranks_agree(const sf_ranks *ranks, sf_call call, surefft_status own);
 
 typedef struct {
     int rank;  /* among the ranks of the node */
@@ -37,6 +37,6 @@ typedef struct {
 } sf_node;
 
 /* Collective. */
-surefft_status sf_team_share_node(const sf_team *team, sf_node *node);
+surefft_status sf_ranks_share_node(const sf_ranks *ranks, sf_node *node);
 
 #endif

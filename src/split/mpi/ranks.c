@@ -1,5 +1,5 @@
 /* Agreement among ranks, and each one's share of its node. */
-#include "split/mpi/team.h"
+#include "split/mpi/ranks.h"
 
 #include "base/integers.h"
 #include "base/status.h"
@@ -19,7 +19,7 @@ surefft_status sf_mpi_status(int result, const char *function) {
                    function, text);
 }
 
-surefft_status sf_team_join(MPI_Comm communicator, sf_team *team) {
+surefft_status sf_ranks_join(MPI_Comm communicator, sf_ranks *ranks) {
     int started = 0;
     int ended = 0;
     if (MPI_Initialized(&started) || MPI_Finalized(&ended) || !started || ended) {
@@ -36,31 +36,31 @@ surefft_status sf_team_join(MPI_Comm communicator, sf_team *team) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "communicator has two groups; join them with MPI_Intercomm_merge");
     }
-    team->communicator = communicator;
-    SF_TRY(SF_MPI(MPI_Comm_rank, communicator, &team->rank));
-    return SF_MPI(MPI_Comm_size, communicator, &team->size);
+    ranks->communicator = communicator;
+    SF_TRY(SF_MPI(MPI_Comm_rank, communicator, &ranks->rank));
+    return SF_MPI(MPI_Comm_size, communicator, &ranks->size);
 }
 
-static surefft_status spread_failure(const sf_team *team, int culprit, surefft_status own) {
+static surefft_status spread_failure(const sf_ranks *ranks, int culprit, surefft_status own) {
     sf_outcome outcome = {.status = own};
     snprintf(outcome.message, sizeof outcome.message, "%s", surefft_last_error());
-    SF_TRY(SF_MPI(MPI_Bcast, &outcome, sizeof outcome, MPI_BYTE, culprit, team->communicator));
+    SF_TRY(SF_MPI(MPI_Bcast, &outcome, sizeof outcome, MPI_BYTE, culprit, ranks->communicator));
     return SF_FAIL(outcome.status, "on MPI rank %d: %s", culprit, outcome.message);
 }
 
-surefft_status sf_team_agree(const sf_team *team, sf_call call, surefft_status own) {
+surefft_status sf_ranks_agree(const sf_ranks *ranks, sf_call call, surefft_status own) {
     static const char *const names[] = {"plan_create", "allocate", "copy_in",
                                         "copy_out",    "forward",  "inverse"};
-    int least[] = {own ? team->rank : team->size, (int)call, -(int)call};
+    int least[] = {own ? ranks->rank : ranks->size, (int)call, -(int)call};
     SF_TRY(SF_MPI(MPI_Allreduce, MPI_IN_PLACE, least, SF_COUNT(least), MPI_INT, MPI_MIN,
-                  team->communicator));
+                  ranks->communicator));
     if (least[1] != -least[2]) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "some MPI ranks called surefft_mpi_%s and others surefft_mpi_%s; make the "
                        "same calls in the same order on all",
                        names[least[1]], names[-least[2]]);
     }
-    return least[0] < team->size ? spread_failure(team, least[0], own) : SUREFFT_OK;
+    return least[0] < ranks->size ? spread_failure(ranks, least[0], own) : SUREFFT_OK;
 }
 
 /* A core that k ranks may run on counts 1/k for each, however mpirun has bound them. */
@@ -82,9 +82,9 @@ static surefft_status share_cores(MPI_Comm neighbours, int *cores) {
     return SUREFFT_OK;
 }
 
-surefft_status sf_team_share_node(const sf_team *team, sf_node *node) {
+surefft_status sf_ranks_share_node(const sf_ranks *ranks, sf_node *node) {
     MPI_Comm neighbours;
-    SF_TRY(SF_MPI(MPI_Comm_split_type, team->communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
+    SF_TRY(SF_MPI(MPI_Comm_split_type, ranks->communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
                   &neighbours));
     surefft_status status = SF_MPI(MPI_Comm_rank, neighbours, &node->rank);
     status = status ? status : share_cores(neighbours, &node->cores);
