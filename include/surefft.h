@@ -59,7 +59,7 @@ typedef enum surefft_status {
     SUREFFT_ERROR_OVERLAP = 4,         /* an output overlaps itself, or buffers overlap wrongly */
     SUREFFT_ERROR_POINTER = 5,         /* a pointer is null, misaligned or out of reach */
     SUREFFT_ERROR_MEMORY = 6,          /* the host or the device has too little memory */
-    SUREFFT_ERROR_WORKSPACE_LIMIT = 7, /* no plan fits in workspace_limit */
+    SUREFFT_ERROR_WORKSPACE_LIMIT = 7, /* no plan fits in workspace_limit or memory_limit */
     SUREFFT_ERROR_NO_DEVICE = 8,       /* the GPU, its driver or NVRTC is missing or unusable */
     SUREFFT_ERROR_DEVICE = 9           /* the driver or NVRTC reported a failure */
 } surefft_status;
@@ -121,11 +121,15 @@ typedef struct surefft_problem {
      * packed row-major, except that a real signal in place has n padded to 2 (n/2 + 1). */
     int64_t signal_strides[SUREFFT_MAX_RANK];
     int64_t spectrum_strides[SUREFFT_MAX_RANK];
-    /* "auto" or NULL (the first GPU, else the CPU), "cpu", "cuda" or "cuda:N". A dry run also
-     * takes an architecture, such as "sm_80", and takes a GPU that is missing for an sm_90. */
+    /* "auto" or NULL (the first GPU, else the CPU), "cpu", "cuda", "cuda:N", or a list of GPUs to
+     * split the problem over, such as "cuda:0,cuda:1". A dry run also takes an architecture, such
+     * as "sm_80", and takes a GPU that is missing for an sm_90. */
     const char *device;
     size_t workspace_limit; /* the most bytes of tables plus scratch; 0: no limit */
     int64_t threads;        /* on the CPU; 0: OMP_NUM_THREADS, else the cores available */
+    /* The most bytes that the plan takes on each GPU to run on host memory; 0: what is free. A GPU
+     * plan with a limit allocates no scratch for other runs, as with SUREFFT_CALLER_SCRATCH. */
+    size_t memory_limit;
 } surefft_problem;
 
 /* A packed problem over every axis, on the best device. Set more fields in the result at will. */
@@ -158,6 +162,7 @@ typedef enum surefft_side {
     SUREFFT_SPECTRUM = 1
 } surefft_side;
 
+/* For a list of devices: the most bytes that any one of them needs, and the name of the first. */
 typedef struct surefft_plan_info {
     size_t size;
     size_t table_bytes;   /* owned by the plan */
@@ -201,6 +206,12 @@ SUREFFT_CHECKED surefft_status surefft_plan_get_info(const surefft_plan *plan,
 SUREFFT_CHECKED surefft_status surefft_plan_get_layout(const surefft_plan *plan, surefft_side side,
                                                        surefft_layout *layout);
 
+/* A plan has one part for each device in its list, in that order; on one device, the whole array.
+ */
+SUREFFT_API int surefft_plan_part_count(const surefft_plan *plan);
+SUREFFT_CHECKED surefft_status surefft_plan_get_part(const surefft_plan *plan, surefft_side side,
+                                                     int index, surefft_part *part);
+
 /* What the plan runs, for people to read: the wording may change. It lives as long as the plan. */
 SUREFFT_API const char *surefft_plan_text(const surefft_plan *plan);
 
@@ -212,8 +223,9 @@ SUREFFT_CHECKED surefft_status surefft_workspace(const surefft_problem *problem,
 
 typedef enum surefft_memory {
     SUREFFT_MEMORY_DEFAULT = 0, /* wherever the plan runs */
-    SUREFFT_MEMORY_HOST = 1,
-    SUREFFT_MEMORY_CUDA = 2
+    SUREFFT_MEMORY_HOST = 1,    /* a GPU plan streams such a buffer through its devices */
+    SUREFFT_MEMORY_CUDA = 2,
+    SUREFFT_MEMORY_PARTS = 3 /* data and bytes are an array of buffers, one for each part */
 } surefft_memory;
 
 typedef struct surefft_buffer {
@@ -234,7 +246,8 @@ static inline surefft_buffer surefft_wrap(void *data, size_t bytes) {
 }
 
 /* Allocate on the plan's device, by one side's layout or by size. The contents are arbitrary. In
- * place, one buffer of either side serves both. A buffer may outlive its plan. */
+ * place, one buffer of either side serves both. A buffer may outlive its plan. For a list of
+ * devices the result is SUREFFT_MEMORY_PARTS; by size, each part has that many bytes. */
 SUREFFT_CHECKED surefft_status surefft_allocate(const surefft_plan *plan, surefft_side side,
                                                 surefft_buffer *buffer);
 SUREFFT_CHECKED surefft_status surefft_allocate_bytes(const surefft_plan *plan, size_t bytes,
@@ -261,12 +274,19 @@ SUREFFT_CHECKED surefft_status surefft_copy_bytes(const surefft_plan *plan,
 
 typedef struct surefft_run_options {
     size_t size;
-    void *stream;                  /* a cudaStream_t or CUstream; NULL: the default stream */
+    /* A cudaStream_t or CUstream; NULL: the default stream. With a list of devices, a stream of any
+     * of them: on every device the run follows the stream's earlier work, and precedes its later
+     * work. NULL then stands for the default streams of all of them. */
+    void *stream;
     const surefft_buffer *scratch; /* at least scratch_bytes; NULL: use the plan's */
+    /* Called by a GPU plan's run on host memory, on the caller's thread, with the fraction that is
+     * done, rising to 1. It must not run or destroy the plan. */
+    void (*progress)(void *progress_context, double fraction);
+    void *progress_context;
 } surefft_run_options;
 
-/* A CPU run returns when it is done; a GPU run returns when it is queued. In place, pass the same
- * buffer twice. `options` may be NULL. A run that is refused writes nothing. */
+/* A run on host memory returns when it is done; any other, when it is queued. In place, pass the
+ * same buffer twice. `options` may be NULL. A run that is refused writes nothing. */
 SUREFFT_CHECKED surefft_status surefft_forward(const surefft_plan *plan,
                                                const surefft_buffer *signal,
                                                const surefft_buffer *spectrum,
@@ -276,7 +296,7 @@ SUREFFT_CHECKED surefft_status surefft_inverse(const surefft_plan *plan,
                                                const surefft_buffer *signal,
                                                const surefft_run_options *options);
 
-/* Blocks until the work queued on the plan's device, on any stream, is done. */
+/* Blocks until the work queued on the plan's devices, on any stream, is done. */
 SUREFFT_CHECKED surefft_status surefft_wait(const surefft_plan *plan);
 
 /* ---- Devices ---- */
@@ -293,7 +313,7 @@ typedef struct surefft_device_info {
 /* The number of GPUs that the driver shows; 0 without a driver. */
 SUREFFT_API int surefft_gpu_count(void);
 
-/* Describes a device named as in surefft_problem, or says what it lacks. */
+/* Describes a device named as in surefft_problem, or says what it lacks; of a list, the first. */
 SUREFFT_CHECKED surefft_status surefft_device_get_info(const char *device,
                                                        surefft_device_info *info);
 

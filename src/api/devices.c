@@ -8,6 +8,7 @@
 #include "cpu/levels.h"
 #include "cuda/engine.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -44,7 +45,7 @@ static int number_after(const char *name, const char *prefix) {
                : -1;
 }
 
-surefft_status sf_device_find(const char *name, int64_t threads, bool dry, sf_device *device) {
+static surefft_status find_one(const char *name, int64_t threads, bool dry, sf_device *device) {
     if (!name || strcmp(name, "auto") == 0) {
         const surefft_status status = use_gpu(0, device);
         return status == SUREFFT_ERROR_NO_DEVICE ? use_cpu(threads, device) : status;
@@ -62,9 +63,61 @@ surefft_status sf_device_find(const char *name, int64_t threads, bool dry, sf_de
         return assume_gpu(number_after(name, "sm_"), device);
     }
     return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                   "the device \"%.100s\" is not known; use auto, cpu or cuda:N, or for a dry run "
+                   "the device \"%.100s\" is not known; use auto, cpu, cuda:N, a list such as "
+                   "cuda:0,cuda:1, or for a dry run "
                    "an architecture such as sm_90",
                    name);
+}
+
+/* Reads the entry of a list at *cursor, and moves past it and its comma. */
+static surefft_status find_listed(const char *list, const char **cursor, bool dry,
+                                  sf_device *device) {
+    char name[32];
+    const size_t length = strcspn(*cursor, ",");
+    snprintf(name, sizeof name, "%.*s", (int)(length < sizeof name ? length : sizeof name),
+             *cursor);
+    *cursor += length + 1;
+    if (number_after(name, "cuda:") < 0 && number_after(name, "sm_") < 0) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "the device list \"%.100s\" has the entry \"%s\"; list only GPUs, as in "
+                       "cuda:0,cuda:1",
+                       list, name);
+    }
+    return find_one(name, 0, dry, device);
+}
+
+surefft_status sf_devices_find(const char *name, int64_t threads, bool dry, sf_device *first,
+                               sf_team *team) {
+    size_t count = 1;
+    for (const char *letter = name; letter && *letter; letter++) {
+        count += *letter == ',';
+    }
+    if (count > SF_MOST_GPUS) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "the device list has %zu entries; use at most %d",
+                       count, SF_MOST_GPUS);
+    }
+    *team = (sf_team){0, calloc(count, sizeof *team->gpu)};
+    if (!team->gpu) {
+        return SF_OUT_OF_MEMORY(count * sizeof *team->gpu, "the plan");
+    }
+    const char *cursor = name;
+    for (size_t index = 0; index < count; index++) {
+        sf_device later;
+        sf_device *device = index == 0 ? first : &later;
+        SF_TRY(count > 1 ? find_listed(name, &cursor, dry, device)
+                         : find_one(name, threads, dry, device));
+        team->gpu[index] = (sf_gpu){.ordinal = device->ordinal, .target = device->target};
+        memcpy(team->gpu[index].name, device->name, sizeof device->name);
+        team->count += device->target.gpu;
+    }
+    return SUREFFT_OK;
+}
+
+surefft_status sf_device_find(const char *name, int64_t threads, bool dry, sf_device *device) {
+    sf_team team = {0};
+    const surefft_status status = sf_devices_find(name, threads, dry, device, &team);
+    free(team.gpu);
+    return status;
 }
 
 int surefft_gpu_count(void) {

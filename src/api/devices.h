@@ -2,7 +2,7 @@
 #ifndef SF_DEVICES_H
 #define SF_DEVICES_H
 
-#include "plan/backend.h"
+#include "split/team.h"
 
 typedef struct {
     const sf_backend *backend; /* NULL for a GPU that is only assumed */
@@ -11,7 +11,12 @@ typedef struct {
     char name[64];
 } sf_device;
 
-/* `dry` allows GPUs that are not there. */
+/* `dry` allows GPUs that are not there. Of a list, it gives the first. */
 surefft_status sf_device_find(const char *name, int64_t threads, bool dry, sf_device *device);
+
+/* Likewise, and also lists the GPUs, which are none for the CPU. The caller frees team->gpu, even
+ * after a failure. */
+surefft_status sf_devices_find(const char *name, int64_t threads, bool dry, sf_device *first,
+                               sf_team *team);
 
 #endif

@@ -1,7 +1,9 @@
 /* The entry points that make, inspect and destroy plans. */
 #include "api/plan.h"
 
+#include "api/parts.h"
 #include "api/structs.h"
+#include "base/integers.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "cuda/driver.h"
@@ -14,7 +16,12 @@ static void print_plan(FILE *out, const void *subject) {
     const surefft_plan *plan = subject;
     char token[SUREFFT_TOKEN_BYTES];
     sf_token_format(&plan->problem.given, token);
-    fprintf(out, "problem: %s\ndevice: %s", token, plan->device.name);
+    fprintf(out, "problem: %s\n", token);
+    if (plan->spread) {
+        sf_spread_print(out, plan->spread);
+        return;
+    }
+    fprintf(out, "device: %s", plan->device.name);
     if (!plan->device.backend) {
         fputs(" (assumed)", out);
     } else if (plan->device.target.gpu) {
@@ -24,18 +31,76 @@ static void print_plan(FILE *out, const void *subject) {
     sf_program_print(out, &plan->program, &plan->device.target);
 }
 
+size_t sf_plan_scratch_bytes(const surefft_plan *plan, int part) {
+    return plan->spread ? plan->spread->share[part].scratch_bytes
+                        : sf_program_scratch_bytes(&plan->program);
+}
+
+static surefft_plan_info workspace_of(const surefft_plan *plan) {
+    surefft_plan_info most = {0};
+    for (int part = 0; part < surefft_plan_part_count(plan); part++) {
+        const int64_t tables = plan->spread ? (int64_t)plan->spread->share[part].table_bytes
+                                            : plan->program.tables.bytes;
+        most.table_bytes = (size_t)sf_max((int64_t)most.table_bytes, tables);
+        most.scratch_bytes =
+            (size_t)sf_max((int64_t)most.scratch_bytes, (int64_t)sf_plan_scratch_bytes(plan, part));
+    }
+    return most;
+}
+
+/* Scratch can be as large as the array. Where the two could never be on the GPU together, the plan
+ * is for host arrays, and must not fail for want of scratch that it will not use. */
+static surefft_status decide_scratch(surefft_plan *plan) {
+    const surefft_problem *given = &plan->problem.given;
+    plan->owns_scratch = !(given->flags & SUREFFT_CALLER_SCRATCH) &&
+                         !(plan->team.count > 0 && given->memory_limit > 0);
+    for (int part = 0; part < plan->team.count && plan->owns_scratch; part++) {
+        const sf_problem *problem = sf_plan_part(plan, part);
+        const size_t scratch = sf_plan_scratch_bytes(plan, part);
+        size_t total = 0;
+        SF_TRY(SF_CUDA(cuDeviceTotalMem, &total, plan->team.gpu[part].ordinal));
+        const size_t arrays =
+            sf_part_layout(problem, SUREFFT_SIGNAL).bytes +
+            (problem->in_place ? 0 : sf_part_layout(problem, SUREFFT_SPECTRUM).bytes);
+        plan->owns_scratch =
+            (arrays + scratch) * (size_t)sf_team_repeats(&plan->team, part) <= total;
+    }
+    return SUREFFT_OK;
+}
+
+/* A list's own program is empty, so its engines do nothing but stand for their GPUs. */
+static surefft_status load_gpus(surefft_plan *plan) {
+    plan->team.gpu[0].home = plan->engine;
+    for (sf_gpu *gpu = plan->team.gpu + 1; gpu < plan->team.gpu + plan->team.count; gpu++) {
+        void *home = NULL;
+        const surefft_status status =
+            sf_cuda_backend.create(&plan->program, &gpu->target, gpu->ordinal, false, &home);
+        gpu->home = home;
+        SF_TRY(status);
+    }
+    SF_TRY(plan->spread ? sf_spread_load(plan->spread, plan->owns_scratch) : SUREFFT_OK);
+    const bool limited = plan->problem.given.memory_limit > 0 && !plan->problem.empty;
+    SF_TRY(
+        sf_host_create(&plan->problem, &plan->team, workspace_of(plan).table_bytes, &plan->host));
+    return limited ? sf_host_prepare(plan->host) : SUREFFT_OK;
+}
+
 static surefft_status build(const surefft_problem *given, surefft_plan *plan) {
     const bool dry = given->flags & SUREFFT_DRY_RUN;
     SF_TRY(sf_problem_create(given, &plan->problem));
-    SF_TRY(sf_device_find(given->device, given->threads, dry, &plan->device));
-    SF_TRY(sf_program_create(&plan->problem, &plan->device.target, &plan->program));
+    SF_TRY(sf_devices_find(given->device, given->threads, dry, &plan->device, &plan->team));
+    SF_TRY(plan->team.count > 1
+               ? sf_spread_plan(&plan->problem, &plan->team, &plan->spread)
+               : sf_program_create(&plan->problem, &plan->device.target, &plan->program));
     SF_TRY(sf_text_create(print_plan, plan, &plan->text));
     if (dry) {
         return SUREFFT_OK;
     }
     plan->near_gpus = plan->device.target.gpu || sf_driver_is_present();
-    return plan->device.backend->create(&plan->program, &plan->device.target, plan->device.ordinal,
-                                        !(given->flags & SUREFFT_CALLER_SCRATCH), &plan->engine);
+    SF_TRY(decide_scratch(plan));
+    SF_TRY(plan->device.backend->create(&plan->program, &plan->device.target, plan->device.ordinal,
+                                        plan->owns_scratch, &plan->engine));
+    return plan->team.count > 0 ? load_gpus(plan) : SUREFFT_OK;
 }
 
 static surefft_status create(const surefft_problem *problem, uint32_t flags,
@@ -69,6 +134,12 @@ void surefft_plan_destroy(surefft_plan *plan) {
     /* Cleaning up after a failure must not replace its message. */
     sf_outcome earlier;
     sf_outcome_keep(&earlier, SUREFFT_ERROR_DEVICE);
+    sf_host_destroy(plan->host);
+    sf_spread_destroy(plan->spread);
+    for (int part = 1; part < plan->team.count && plan->team.gpu[part].home; part++) {
+        sf_cuda_backend.destroy(plan->team.gpu[part].home);
+    }
+    free(plan->team.gpu);
     if (plan->engine) {
         plan->device.backend->destroy(plan->engine);
     }
@@ -81,8 +152,7 @@ void surefft_plan_destroy(surefft_plan *plan) {
 surefft_status surefft_plan_get_info(const surefft_plan *plan, surefft_plan_info *info) {
     SF_TRY(sf_require(plan, "plan"));
     SF_TRY(sf_struct_check(SF_STRUCT(surefft_plan_info), "info", info));
-    surefft_plan_info ours = {.table_bytes = (size_t)plan->program.tables.bytes,
-                              .scratch_bytes = sf_program_scratch_bytes(&plan->program)};
+    surefft_plan_info ours = workspace_of(plan);
     memcpy(ours.device, plan->device.name, sizeof ours.device);
     sf_struct_write(SF_STRUCT(surefft_plan_info), info, &ours);
     return SUREFFT_OK;
@@ -109,19 +179,7 @@ surefft_status surefft_plan_get_layout(const surefft_plan *plan, surefft_side si
     SF_TRY(sf_require(plan, "plan"));
     SF_TRY(sf_check_side(side));
     SF_TRY(sf_struct_check(SF_STRUCT(surefft_layout), "layout", layout));
-    const sf_problem *problem = &plan->problem;
-    const sf_layout *known = &problem->side[side];
-    const sf_extent extent = sf_problem_buffer_extent(problem, side);
-    surefft_layout ours = {
-        .bytes = (size_t)((extent.below + extent.above) * problem->scalar_bytes),
-        .offset = (size_t)(extent.below * problem->scalar_bytes),
-        .element_bytes = known->width * problem->scalar_bytes,
-        .rank = known->rank,
-    };
-    for (int axis = 0; axis < known->rank; axis++) {
-        ours.shape[axis] = known->length[axis];
-        ours.strides[axis] = known->stride[axis] / known->width;
-    }
+    const surefft_layout ours = sf_part_layout(&plan->problem, side);
     sf_struct_write(SF_STRUCT(surefft_layout), layout, &ours);
     return SUREFFT_OK;
 }

@@ -1,22 +1,26 @@
 /* The entry points that run a plan, and all that they check before anything is written. */
-#include "api/plan.h"
+#include "api/parts.h"
 #include "api/structs.h"
 #include "base/status.h"
 
-static surefft_status find_scratch(const surefft_plan *plan, const surefft_buffer *given,
+static surefft_status find_scratch(const surefft_plan *plan, int part, const surefft_buffer *given,
                                    sf_run *run) {
-    const size_t needed = sf_program_scratch_bytes(&plan->program);
-    if (needed == 0 || (!given && !(plan->problem.given.flags & SUREFFT_CALLER_SCRATCH))) {
+    const size_t needed = sf_plan_scratch_bytes(plan, part);
+    if (needed == 0 || (!given && plan->owns_scratch)) {
         return SUREFFT_OK;
     }
     if (!given) {
-        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                       "the plan was made with SUREFFT_CALLER_SCRATCH, but options has no scratch; "
-                       "pass a buffer of %zu bytes",
-                       needed);
+        const surefft_problem *problem = &plan->problem.given;
+        return SF_FAIL(
+            SUREFFT_ERROR_ARGUMENT,
+            "the plan was made %s, but options has no scratch; pass a buffer of %zu bytes",
+            problem->flags & SUREFFT_CALLER_SCRATCH ? "with SUREFFT_CALLER_SCRATCH"
+            : problem->memory_limit                 ? "with a memory_limit"
+                                                    : "for more than the GPU can hold",
+            needed);
     }
     surefft_buffer scratch;
-    SF_TRY(sf_plan_read_buffer(plan, "scratch", given, &scratch));
+    SF_TRY(sf_part_read(plan, part, "scratch", given, &scratch));
     if (scratch.bytes < needed) {
         return SF_FAIL(SUREFFT_ERROR_BUFFER_SIZE,
                        "%s needs %zu bytes of scratch; the buffer has %zu. Take the size from "
@@ -39,30 +43,68 @@ static surefft_status find_scratch(const surefft_plan *plan, const surefft_buffe
     return SUREFFT_OK;
 }
 
+static surefft_status check_part(const surefft_plan *plan, int part, const surefft_buffer *scratch,
+                                 sf_run *run) {
+    if (run->side[SUREFFT_SIGNAL].bytes > 0 && run->side[SUREFFT_SPECTRUM].bytes > 0) {
+        SF_TRY(sf_regions_check_placement(&plan->problem, run->side));
+    }
+    return find_scratch(plan, part, scratch, run);
+}
+
+static surefft_status run_on_devices(const surefft_plan *plan, sf_direction direction,
+                                     const surefft_buffer *const buffers[2],
+                                     const surefft_run_options *options) {
+    sf_region sides[2][SF_MOST_GPUS];
+    SF_TRY(sf_parts_locate(plan, SUREFFT_SIGNAL, buffers[0], sides[0]));
+    SF_TRY(sf_parts_locate(plan, SUREFFT_SPECTRUM, buffers[1], sides[1]));
+    if (plan->problem.empty) {
+        return SUREFFT_OK;
+    }
+    sf_run runs[SF_MOST_GPUS];
+    for (int part = 0; part < surefft_plan_part_count(plan); part++) {
+        runs[part] = (sf_run){.direction = direction,
+                              .side = {sides[0][part], sides[1][part]},
+                              .stream = options->stream};
+        SF_TRY(sf_part_blame(plan, part, check_part(plan, part, options->scratch, &runs[part])));
+    }
+    if (!plan->spread) {
+        return plan->device.backend->run(plan->engine, &plan->program, runs);
+    }
+    SF_TRY(sf_parts_check_runs(plan, runs));
+    return sf_spread_run(plan->spread, runs);
+}
+
+static surefft_status run_on_host(const surefft_plan *plan, sf_direction direction,
+                                  const surefft_buffer buffers[2],
+                                  const surefft_run_options *options) {
+    if (plan->problem.empty) {
+        return SUREFFT_OK;
+    }
+    sf_run run = {.direction = direction, .stream = options->stream};
+    for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_SPECTRUM; side++) {
+        SF_TRY(sf_buffer_locate(&plan->problem, side, &buffers[side], &run.side[side]));
+        SF_TRY(sf_plan_check_host(plan, sf_side_name(side), buffers[side].data));
+    }
+    SF_TRY(sf_regions_check_placement(&plan->problem, run.side));
+    return sf_host_run(plan->host, &run, options);
+}
+
 static surefft_status run_plan(const surefft_plan *plan, sf_direction direction,
                                const surefft_buffer *const buffers[2],
                                const surefft_run_options *given) {
     SF_TRY(sf_plan_check_ready(plan));
-    const sf_problem *problem = &plan->problem;
-    SF_TRY(sf_problem_check_direction(problem, direction));
+    SF_TRY(sf_problem_check_direction(&plan->problem, direction));
     surefft_run_options options = SUREFFT_INIT(surefft_run_options);
     if (given) {
         SF_TRY(sf_struct_read(SF_STRUCT(surefft_run_options), "options", given, &options));
     }
-    sf_run run = {.direction = direction, .stream = options.stream};
-    for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_SPECTRUM; side++) {
-        surefft_buffer buffer;
-        SF_TRY(sf_plan_read_buffer(plan, sf_side_name(side), buffers[side], &buffer));
-        if (!problem->empty) {
-            SF_TRY(sf_buffer_locate(problem, side, &buffer, &run.side[side]));
-        }
-    }
-    if (problem->empty) {
-        return SUREFFT_OK;
-    }
-    SF_TRY(sf_regions_check_placement(problem, run.side));
-    SF_TRY(find_scratch(plan, options.scratch, &run));
-    return plan->device.backend->run(plan->engine, &plan->program, &run);
+    surefft_buffer read[2];
+    SF_TRY(sf_buffer_read("signal", buffers[0], &read[0]));
+    SF_TRY(sf_buffer_read("spectrum", buffers[1], &read[1]));
+    const bool streams = plan->host && read[0].memory == SUREFFT_MEMORY_HOST &&
+                         read[1].memory == SUREFFT_MEMORY_HOST;
+    return streams ? run_on_host(plan, direction, read, &options)
+                   : run_on_devices(plan, direction, buffers, &options);
 }
 
 surefft_status surefft_forward(const surefft_plan *plan, const surefft_buffer *signal,
@@ -77,5 +119,8 @@ surefft_status surefft_inverse(const surefft_plan *plan, const surefft_buffer *s
 
 surefft_status surefft_wait(const surefft_plan *plan) {
     SF_TRY(sf_plan_check_ready(plan));
-    return plan->device.backend->wait ? plan->device.backend->wait(plan->engine) : SUREFFT_OK;
+    for (int part = 0; part < plan->team.count; part++) {
+        SF_TRY(plan->device.backend->wait(sf_plan_engine(plan, part)));
+    }
+    return SUREFFT_OK;
 }

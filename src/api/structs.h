@@ -11,6 +11,7 @@
 #define SF_FIRST_surefft_problem SF_SIZE_UP_TO(surefft_problem, threads)
 #define SF_FIRST_surefft_plan_info SF_SIZE_UP_TO(surefft_plan_info, device)
 #define SF_FIRST_surefft_layout SF_SIZE_UP_TO(surefft_layout, strides)
+#define SF_FIRST_surefft_part SF_SIZE_UP_TO(surefft_part, device)
 #define SF_FIRST_surefft_buffer SF_SIZE_UP_TO(surefft_buffer, reserved)
 #define SF_FIRST_surefft_run_options (offsetof(surefft_run_options, scratch) + sizeof(void *))
 #define SF_FIRST_surefft_device_info SF_SIZE_UP_TO(surefft_device_info, architecture)

@@ -31,4 +31,14 @@ typedef struct {
 surefft_status sf_context_enter(const sf_context *context, sf_visit *visit);
 void sf_context_leave(sf_visit *visit);
 
+/* Returns the status of `call`, made with the context current. */
+#define SF_RETURN_IN_CONTEXT(context, call)                                                        \
+    do {                                                                                           \
+        sf_visit visit;                                                                            \
+        SF_TRY(sf_context_enter(context, &visit));                                                 \
+        const surefft_status in_context = (call);                                                  \
+        sf_context_leave(&visit);                                                                  \
+        return in_context;                                                                         \
+    } while (0)
+
 #endif

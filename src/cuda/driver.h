@@ -20,6 +20,8 @@ typedef unsigned long long cu_id;
 enum {
     CU_OUT_OF_MEMORY = 2,
     CU_NO_DEVICE = 100,
+    CU_PEER_IS_ENABLED = 704,
+    CU_TOO_MANY_PEERS = 711,
 
     CU_MEMORY_HOST = 1,
     CU_MEMORY_DEVICE = 2,
@@ -73,6 +75,22 @@ typedef struct {
     size_t width_bytes, height;
 } cu_row_copy;
 
+/* One side of CUDA_MEMCPY3D_PEER. */
+typedef struct {
+    size_t x_bytes, y, z, level;
+    int memory_type;
+    const void *host;
+    const void *device;
+    void *array;
+    cu_context context;
+    size_t pitch, height;
+} cu_peer_rows;
+
+typedef struct {
+    cu_peer_rows from, to;
+    size_t width_bytes, height, depth;
+} cu_peer_copy;
+
 /* X(name, suffix of the symbol, parameters). Device addresses are 64-bit, like our pointers. */
 #define SF_DRIVER_FUNCTIONS(X)                                                                     \
     X(cuInit, , (unsigned))                                                                        \
@@ -94,6 +112,14 @@ typedef struct {
     X(cuMemGetInfo, _v2, (size_t *, size_t *))                                                     \
     X(cuMemcpyAsync, , (void *, const void *, size_t, cu_stream))                                  \
     X(cuMemcpy2DUnaligned, _v2, (const cu_row_copy *))                                             \
+    X(cuMemcpy2DAsync, _v2, (const cu_row_copy *, cu_stream))                                      \
+    X(cuMemcpy3DPeerAsync, , (const cu_peer_copy *, cu_stream))                                    \
+    X(cuMemHostAlloc, , (char **, size_t, unsigned))                                               \
+    X(cuMemFreeHost, , (char *))                                                                   \
+    X(cuDeviceCanAccessPeer, , (int *, int, int))                                                  \
+    X(cuCtxEnablePeerAccess, , (cu_context, unsigned))                                             \
+    X(cuStreamGetCtx, , (cu_stream, cu_context *))                                                 \
+    X(cuEventSynchronize, , (cu_event))                                                            \
     X(cuPointerGetAttributes, , (unsigned, const int *, void **, const void *))                    \
     X(cuModuleLoadData, , (cu_module *, const void *))                                             \
     X(cuModuleUnload, , (cu_module))                                                               \

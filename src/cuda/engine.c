@@ -6,15 +6,7 @@
 
 #include <stdlib.h>
 
-/* Returns the status of `call`, made with the engine's context current. */
-#define RETURN_IN_CONTEXT(engine, call)                                                            \
-    do {                                                                                           \
-        sf_visit visit;                                                                            \
-        SF_TRY(sf_context_enter(&(engine)->context, &visit));                                      \
-        const surefft_status in_context = (call);                                                  \
-        sf_context_leave(&visit);                                                                  \
-        return in_context;                                                                         \
-    } while (0)
+#define RETURN_IN_CONTEXT(engine, call) SF_RETURN_IN_CONTEXT(&(engine)->context, call)
 
 typedef struct {
     const sf_cuda_engine *engine;

@@ -50,6 +50,12 @@ int sf_cuda_owner(const void *pointer) {
     return look_up(pointer, &found) == 0 ? owner_of(&found) : -1;
 }
 
+bool sf_cuda_is_pinned(sf_region region) {
+    allocation found;
+    return look_up(region.begin, &found) == 0 && found.type == CU_MEMORY_HOST && !found.managed &&
+           (uintptr_t)region.begin - (uintptr_t)found.start + region.bytes <= found.bytes;
+}
+
 surefft_status sf_cuda_check_region(const sf_context *context, const char *name, sf_region region) {
     allocation found;
     SF_TRY(sf_driver_status(look_up(region.begin, &found), "cuPointerGetAttributes"));

@@ -18,17 +18,8 @@ surefft_status sf_copy_host_rows(void *context, const sf_rows *rows) {
     return SUREFFT_OK;
 }
 
-/* Runs of `bytes` bytes in nested loops, the fastest first, with strides in bytes for each array.
- */
-typedef struct {
-    int64_t bytes;
-    int count;
-    int64_t length[SUREFFT_MAX_RANK];
-    int64_t stride[SUREFFT_MAX_RANK][2];
-} nest;
-
-static nest merge_axes(const sf_layout *far, const sf_layout *near, int64_t scalar) {
-    nest n = {.bytes = far->width * scalar, .length = {1}};
+sf_nest sf_nest_create(const sf_layout *far, const sf_layout *near, int64_t scalar) {
+    sf_nest n = {.bytes = far->width * scalar, .length = {1}};
     int order[SUREFFT_MAX_RANK];
     sf_layout_order(near, order);
     for (int i = 0; i < far->rank; i++) {
@@ -51,7 +42,7 @@ static nest merge_axes(const sf_layout *far, const sf_layout *near, int64_t scal
     return n;
 }
 
-static surefft_status copy_nest(const sf_copy *copy, const nest *n, int loop, char *far,
+static surefft_status copy_nest(const sf_copy *copy, const sf_nest *n, int loop, char *far,
                                 char *near) {
     if (loop <= 0) {
         const int to = copy->inward ? 0 : 1;
@@ -72,9 +63,8 @@ static surefft_status copy_nest(const sf_copy *copy, const nest *n, int loop, ch
     return SUREFFT_OK;
 }
 
-/* `near` is the layout of copy->packed. */
-static surefft_status copy_directly(const sf_copy *copy, const sf_layout *near) {
-    const nest n = merge_axes(&copy->layout, near, copy->scalar_bytes);
+surefft_status sf_copy_directly(const sf_copy *copy, const sf_layout *near) {
+    const sf_nest n = sf_nest_create(&copy->layout, near, copy->scalar_bytes);
     return copy_nest(copy, &n, n.count - 1, copy->zero, copy->packed);
 }
 
@@ -94,13 +84,13 @@ static surefft_status copy_through(const sf_copy *copy, const sf_layout *row_maj
         }
     }
     if (copy->inward) {
-        SF_TRY(copy_directly(&host, row_major));
+        SF_TRY(sf_copy_directly(&host, row_major));
     }
-    SF_TRY(copy_directly(&device, ordered));
-    return copy->inward ? SUREFFT_OK : copy_directly(&host, row_major);
+    SF_TRY(sf_copy_directly(&device, ordered));
+    return copy->inward ? SUREFFT_OK : sf_copy_directly(&host, row_major);
 }
 
-surefft_status sf_copy_run(const sf_copy *copy) {
+surefft_status sf_copy_run(const sf_copy *copy, const sf_layout *near) {
     sf_layout row_major = copy->layout;
     sf_layout ordered = copy->layout;
     sf_layout_pack(&row_major);
@@ -111,7 +101,7 @@ surefft_status sf_copy_run(const sf_copy *copy) {
                                                   ordered.stride[axis] == row_major.stride[axis]);
     }
     if (in_order || copy->copier == sf_copy_host_rows) {
-        return copy_directly(copy, &row_major);
+        return sf_copy_directly(copy, near);
     }
     const size_t bytes =
         (size_t)(sf_layout_count(&ordered, ~0U) * ordered.width * copy->scalar_bytes);
@@ -119,7 +109,7 @@ surefft_status sf_copy_run(const sf_copy *copy) {
     if (!middle) {
         return SF_OUT_OF_MEMORY(bytes, "reordering the array");
     }
-    const surefft_status status = copy_through(copy, &row_major, &ordered, middle);
+    const surefft_status status = copy_through(copy, near, &ordered, middle);
     free(middle);
     return status;
 }

@@ -26,6 +26,21 @@ typedef struct {
     void *context;
 } sf_copy;
 
-surefft_status sf_copy_run(const sf_copy *copy);
+/* `near` has the strides of copy->packed, which may be a box within a larger row-major array. */
+surefft_status sf_copy_run(const sf_copy *copy, const sf_layout *near);
+
+/* Hands the copier the rows as they lie, whatever their order and the signs of their pitches. */
+surefft_status sf_copy_directly(const sf_copy *copy, const sf_layout *near);
+
+/* Runs of `bytes` bytes in nested loops, in the near array's order from the fastest, with strides
+ * in bytes for the far array and the near one. */
+typedef struct {
+    int64_t bytes;
+    int count;
+    int64_t length[SUREFFT_MAX_RANK];
+    int64_t stride[SUREFFT_MAX_RANK][2];
+} sf_nest;
+
+sf_nest sf_nest_create(const sf_layout *far, const sf_layout *near, int64_t scalar);
 
 #endif

@@ -56,6 +56,9 @@ void sf_token_format(const surefft_problem *problem, char token[SUREFFT_TOKEN_BY
     const int64_t limit =
         problem->workspace_limit > INT64_MAX ? 0 : (int64_t)problem->workspace_limit;
     end = print_list(end, ":limit=", &limit, limit > 0, "");
+    const int64_t memory =
+        problem->memory_limit > INT64_MAX ? INT64_MAX : (int64_t)problem->memory_limit;
+    end = print_list(end, ":memory=", &memory, memory > 0, "");
     print_list(end, ":threads=", &problem->threads, problem->threads > 0, "");
 }
 
@@ -119,6 +122,8 @@ static bool read_numbers(const char *field, surefft_problem *problem, int stride
         }
     } else if (read_list(field, "limit=", ',', values) == 1 && values[0] >= 0) {
         problem->workspace_limit = (size_t)values[0];
+    } else if (read_list(field, "memory=", ',', values) == 1 && values[0] >= 0) {
+        problem->memory_limit = (size_t)values[0];
     } else if (read_list(field, "threads=", ',', values) == 1) {
         problem->threads = values[0];
     } else {
@@ -137,12 +142,13 @@ surefft_status sf_token_parse(const char *token, surefft_problem *problem) {
     char *rest = copy;
     for (const char *field; (field = strsep(&rest, ":"));) {
         if (!read_word(field, problem) && !read_numbers(field, problem, stride_counts)) {
-            return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                           "cannot read \"%.100s\" in the token; it takes one shape of up to 8 "
-                           "axes (64x48), c2c or r2c, f32 or f64, axes=, signal=, spectrum=, "
-                           "norm=, limit=, threads=, inplace, forward, inverse, overwrite and "
-                           "scratch, between colons",
-                           field);
+            return SF_FAIL(
+                SUREFFT_ERROR_ARGUMENT,
+                "cannot read \"%.100s\" in the token; it takes one shape of up to 8 "
+                "axes (64x48), c2c or r2c, f32 or f64, axes=, signal=, spectrum=, "
+                "norm=, limit=, memory=, threads=, inplace, forward, inverse, overwrite and "
+                "scratch, between colons",
+                field);
         }
     }
     if (problem->rank == 0) {

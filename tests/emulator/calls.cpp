@@ -130,6 +130,7 @@ EXPORT int cuGetErrorString(int result, const char **text) {
 void emulator_read_counters(emulator_counters *copy) {
     const std::lock_guard<std::mutex> guard(lock);
     *copy = counters;
+    counters.peak_bytes = counters.allocated_bytes;
 }
 
 void emulator_seed(uint64_t seed) {

@@ -36,6 +36,7 @@ void tear_down(Context &context) {
     unload_modules_of(context);
     free_memory_of(context);
     context.id = 0;
+    context.peers = 0;
 }
 
 } // namespace
@@ -71,6 +72,17 @@ EXPORT int cuCtxDestroy_v2(Context *context) {
         require(context && context->id != 0 && !context->primary, INVALID_CONTEXT);
         tear_down(*context);
         depth -= depth > 0 && stack[depth - 1] == context;
+    });
+}
+
+// Only copies gain by it: a kernel that strays to a peer's memory still faults.
+EXPORT int cuCtxEnablePeerAccess(Context *peer, unsigned flags) {
+    return call(__func__, [&] {
+        Context &context = current_context();
+        require(flags == 0, INVALID_VALUE);
+        require(are_peers(context.device, peer->device), PEER_ACCESS_UNSUPPORTED);
+        require(!(context.peers >> peer->device & 1), PEER_ACCESS_ALREADY_ENABLED);
+        context.peers |= 1u << peer->device;
     });
 }
 

@@ -1,6 +1,5 @@
-// Copies and fills. Host memory counts as pageable, and each copy returns as early as CUDA allows:
-// one to the host when it is done, one from the host when its source has been read, and one
-// between devices at once.
+// Copies and fills. Each copy returns as early as CUDA allows: one to pageable memory when it is
+// done, one from pageable memory when its source has been read, and any other at once.
 #include "state.hpp"
 
 #include <cstring>
@@ -25,6 +24,21 @@ struct RowCopy {
     size_t width, height;
 };
 
+// One side of CUDA_MEMCPY3D_PEER.
+struct PeerSide {
+    size_t x_bytes, y, z, level;
+    int memory_type;
+    char *host, *device;
+    void *array;
+    const Context *context;
+    size_t pitch, height;
+};
+
+struct PeerCopy {
+    PeerSide from, to;
+    size_t width, height, depth;
+};
+
 struct Rows {
     char *to;
     const char *from;
@@ -41,11 +55,16 @@ void copy(Rows rows, Stream &stream) {
     if (rows.width == 0 || rows.height == 0) {
         return;
     }
-    const bool to_device = is_on_device(rows.to, (rows.height - 1) * rows.to_pitch + rows.width);
-    const bool from_device =
-        is_on_device(rows.from, (rows.height - 1) * rows.from_pitch + rows.width);
+    const size_t to_bytes = (rows.height - 1) * rows.to_pitch + rows.width;
+    const size_t from_bytes = (rows.height - 1) * rows.from_pitch + rows.width;
+    const Context *to = owner_of(rows.to, to_bytes);
+    const Context *from = owner_of(rows.from, from_bytes);
+    if (to && from && to->device != from->device) {
+        const bool direct = to->peers >> from->device & from->peers >> to->device & 1;
+        (direct ? counters.peer_bytes : counters.staged_bytes) += int64_t(rows.width * rows.height);
+    }
     std::shared_ptr<char[]> staged;
-    if (to_device && !from_device) {
+    if (to && !from && !is_pinned(rows.from, from_bytes)) {
         staged.reset(new char[rows.width * rows.height]);
         Rows{staged.get(), rows.from, rows.width, rows.from_pitch, rows.width, rows.height}.move();
         rows.from = staged.get();
@@ -55,9 +74,21 @@ void copy(Rows rows, Stream &stream) {
         expose_devices(~0u);
         rows.move();
     });
-    if (!to_device) {
+    if (!to && !(from && is_pinned(rows.to, to_bytes))) {
         finish_stream(stream);
     }
+}
+
+void copy_pitched(const Rows &rows, Stream &stream) {
+    for (const size_t pitch : {rows.from_pitch, rows.to_pitch}) {
+        require(pitch >= rows.width && pitch <= INT32_MAX, INVALID_VALUE);
+    }
+    copy(rows, stream);
+}
+
+Rows rows_of(const RowCopy &given) {
+    const auto &[from, to, width, height] = given;
+    return {to.first(), from.first(), to.pitch, from.pitch, width, height};
 }
 
 } // namespace
@@ -67,18 +98,31 @@ EXPORT int cuMemcpyAsync(char *to, const char *from, size_t bytes, Stream *strea
 }
 
 EXPORT int cuMemcpy2DUnaligned_v2(const RowCopy *given) {
+    return call(__func__, [&] { copy_pitched(rows_of(*given), resolve(nullptr)); });
+}
+
+EXPORT int cuMemcpy2DAsync_v2(const RowCopy *given, Stream *stream) {
+    return call(__func__, [&] { copy_pitched(rows_of(*given), resolve(stream)); });
+}
+
+EXPORT int cuMemcpy3DPeerAsync(const PeerCopy *given, Stream *stream) {
     return call(__func__, [&] {
-        const auto &[from, to, width, height] = *given;
-        for (const size_t pitch : {from.pitch, to.pitch}) {
-            require(pitch >= width && pitch <= INT32_MAX, INVALID_VALUE);
+        const auto &[from, to, width, height, depth] = *given;
+        for (const PeerSide &side : {from, to}) {
+            if (depth != 1 || side.x_bytes || side.y || side.z || side.memory_type != 2) {
+                fatal("only copies of one plane of device memory, from its corner, are emulated");
+            }
+            require(owner_of(side.device, width) == side.context && side.height >= height,
+                    INVALID_VALUE);
         }
-        copy({to.first(), from.first(), to.pitch, from.pitch, width, height}, resolve(nullptr));
+        copy_pitched({to.device, from.device, to.pitch, from.pitch, width, height},
+                     resolve(stream));
     });
 }
 
 EXPORT int cuMemsetD8Async(char *to, unsigned char value, size_t bytes, Stream *stream) {
     return call(__func__, [&] {
-        require(is_on_device(to, bytes), INVALID_VALUE);
+        require(owner_of(to, bytes), INVALID_VALUE);
         submit(resolve(stream), [=] {
             expose_devices(~0u);
             memset(to, value, bytes);

@@ -57,6 +57,7 @@ int attribute_value(int attribute) {
 void read_machine() {
     machine.device_count = int(setting("SUREFFT_EMULATOR_DEVICES", 3, 32));
     machine.memory_bytes = size_t(setting("SUREFFT_EMULATOR_MEMORY_MIB", 81920, 1 << 24)) << 20;
+    machine.peer_group = int(setting("SUREFFT_EMULATOR_PEERS", 2, 32));
     chance.seed(uint64_t(setting("SUREFFT_EMULATOR_SEED", 1, INT32_MAX)));
     const long architecture = setting("SUREFFT_EMULATOR_ARCHITECTURE", 90, 999);
     for (const Model &model : models) {
@@ -66,6 +67,19 @@ void read_machine() {
         }
     }
     fatal("sm_%ld is not emulated", architecture);
+}
+
+bool are_peers(int device, int other) {
+    const int group = machine.peer_group;
+    return group > 0 && device != other && device / group == other / group;
+}
+
+EXPORT int cuDeviceCanAccessPeer(int *possible, int device, int other) {
+    return call(__func__, [&] {
+        require_device(device);
+        require_device(other);
+        *possible = are_peers(device, other);
+    });
 }
 
 EXPORT int cuDeviceGetCount(int *count) {

@@ -8,6 +8,7 @@
  *     SUREFFT_EMULATOR_DEVICES       how many GPUs there are          3
  *     SUREFFT_EMULATOR_ARCHITECTURE  52, 61, 75, 80, 86, 90 or 120    90
  *     SUREFFT_EMULATOR_MEMORY_MIB    the memory of each               81920
+ *     SUREFFT_EMULATOR_PEERS         GPUs reach others in groups of   2
  *     SUREFFT_EMULATOR_SEED          for every order that is chosen   1
  *
  * Tests find the functions below in libcuda.so.1. */
@@ -24,8 +25,11 @@ extern "C" {
 typedef struct {
     /* Since the process began. */
     int64_t compiles, module_loads, module_unloads, launches;
-    int64_t synchronisations; /* calls that wait for the device, even if it is idle */
-    /* Alive now. */
+    int64_t synchronisations;         /* calls that wait for the device, even if it is idle */
+    int64_t peer_bytes, staged_bytes; /* copied between two GPUs: directly, and through the host */
+    int64_t
+        peak_bytes; /* the most that was allocated on all GPUs, since the counters were last read */
+    /* Alive now. Pinned host memory counts among the allocations, but not their bytes. */
     int64_t allocations, allocated_bytes, modules, streams, events, user_objects;
     int64_t queued; /* operations that have not run yet */
 } emulator_counters;

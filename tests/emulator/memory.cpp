@@ -1,7 +1,9 @@
-// Device memory: guarded, poisoned, and out of reach of the host and of other devices.
+// Device memory: guarded, poisoned, and out of reach of the host and of other devices. Pinned
+// host memory is guarded and poisoned too.
 #include "guarded.hpp"
 #include "state.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace {
@@ -15,15 +17,25 @@ struct Allocation {
 
 using Allocations = std::map<const void *, std::unique_ptr<Allocation>>;
 Allocations &allocations = *new Allocations;
+Allocations &pinned = *new Allocations;
 unsigned exposed;
 
-const Allocation *find(const void *pointer) {
-    auto next = allocations.upper_bound(pointer);
-    if (next == allocations.begin()) {
+const Allocation *find(const Allocations &among, const void *pointer) {
+    auto next = among.upper_bound(pointer);
+    if (next == among.begin()) {
         return nullptr;
     }
     const Allocation &before = *(--next)->second;
     return pointer < before.memory.data + before.memory.bytes ? &before : nullptr;
+}
+
+const Allocation *find(const Allocations &among, const void *begin, size_t bytes) {
+    const Allocation *found = find(among, begin);
+    if (found) {
+        const char *end = found->memory.data + found->memory.bytes;
+        require(bytes <= size_t(end - static_cast<const char *>(begin)), INVALID_VALUE);
+    }
+    return found;
 }
 
 size_t free_bytes(int device) {
@@ -47,12 +59,13 @@ void put(void *place, Value value) {
 
 // Memory that the driver knows nothing of is no error here: it gets null values.
 void describe(const void *pointer, int attribute, void *value) {
-    const Allocation *found = find(pointer);
+    const Allocation *on_host = find(pinned, pointer);
+    const Allocation *found = on_host ? on_host : find(allocations, pointer);
     switch (attribute) {
     case 1: // CONTEXT
         return put(value, found ? &found->context : nullptr);
     case 2: // MEMORY_TYPE
-        return put(value, found ? 2u : 0u);
+        return put(value, on_host ? 1u : found ? 2u : 0u);
     case 3: // DEVICE_POINTER
         return put(value, found ? pointer : nullptr);
     case 8: // IS_MANAGED
@@ -79,13 +92,13 @@ void expose_devices(unsigned mask) {
     exposed = mask;
 }
 
-bool is_on_device(const void *begin, size_t bytes) {
-    const Allocation *found = find(begin);
-    if (found) {
-        const char *end = found->memory.data + found->memory.bytes;
-        require(bytes <= size_t(end - static_cast<const char *>(begin)), INVALID_VALUE);
-    }
-    return found;
+const Context *owner_of(const void *begin, size_t bytes) {
+    const Allocation *found = find(allocations, begin, bytes);
+    return found ? &found->context : nullptr;
+}
+
+bool is_pinned(const void *begin, size_t bytes) {
+    return find(pinned, begin, bytes);
 }
 
 void check_margins() {
@@ -115,6 +128,29 @@ EXPORT int cuMemAlloc_v2(char **result, size_t bytes) {
         allocations[*result] = std::move(allocation);
         counters.allocations++;
         counters.allocated_bytes += int64_t(bytes);
+        counters.peak_bytes = std::max(counters.peak_bytes, counters.allocated_bytes);
+    });
+}
+
+EXPORT int cuMemHostAlloc(char **result, size_t bytes, unsigned) {
+    return call(__func__, [&] {
+        refuse_in_strict_capture();
+        auto allocation = std::make_unique<Allocation>(bytes, current_context());
+        allocation->memory.poison();
+        *result = allocation->memory.data;
+        pinned[*result] = std::move(allocation);
+        counters.allocations++;
+    });
+}
+
+// It waits for nothing, so a copy that is still queued faults.
+EXPORT int cuMemFreeHost(char *memory) {
+    return releasing_call(__func__, [&] {
+        current_context();
+        if (pinned.erase(memory) == 0) {
+            fatal("%p is freed, but is not pinned memory", static_cast<void *>(memory));
+        }
+        counters.allocations--;
     });
 }
 

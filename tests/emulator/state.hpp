@@ -27,6 +27,8 @@ enum Result {
     INVALID_HANDLE = 400,
     ILLEGAL_STATE = 401,
     NOT_FOUND = 500,
+    PEER_ACCESS_UNSUPPORTED = 217,
+    PEER_ACCESS_ALREADY_ENABLED = 704,
     CONTEXT_IS_DESTROYED = 709,
     NOT_SUPPORTED = 801,
     CAPTURE_UNSUPPORTED = 900,
@@ -85,6 +87,7 @@ struct Model {
 
 struct Machine {
     int device_count;
+    int peer_group; // so many neighbours can reach one another
     size_t memory_bytes;
     Model model;
 };
@@ -92,6 +95,7 @@ struct Machine {
 extern Machine machine;
 
 void read_machine();
+bool are_peers(int device, int other);
 
 // ---- contexts.cpp ----
 
@@ -99,6 +103,7 @@ struct Context {
     int device;
     bool primary;
     unsigned long long id; // 0 while it is destroyed or reset
+    unsigned peers = 0;    // the devices that it has been allowed to reach
 };
 
 Context &current_context();
@@ -108,8 +113,10 @@ Context &current_context();
 // Device memory is mapped only while an operation that may reach it runs. Bit d is device d.
 void expose_devices(unsigned mask);
 
-// Whether the range is device memory. One that runs past the end of its allocation is refused.
-bool is_on_device(const void *begin, size_t bytes);
+// The context of a range of device memory, else null. For either function, a range that runs past
+// the end of its allocation is refused.
+const Context *owner_of(const void *begin, size_t bytes);
+bool is_pinned(const void *begin, size_t bytes);
 
 void check_margins();
 void free_memory_of(const Context &context);

@@ -209,6 +209,18 @@ EXPORT int cuStreamSynchronize(Stream *stream) {
     });
 }
 
+EXPORT int cuStreamGetCtx(Stream *stream, Context **result) {
+    return call(__func__, [&] { *result = resolve(stream).context; });
+}
+
+EXPORT int cuEventSynchronize(Event *event) {
+    return call(__func__, [&] {
+        refuse_in_strict_capture();
+        counters.synchronisations++;
+        finish(sabotage.event_waits ? nullptr : living(event).recorded);
+    });
+}
+
 EXPORT int cuStreamWaitEvent(Stream *handle, Event *event, unsigned flags) {
     return call(__func__, [&] {
         Stream &stream = resolve(handle);

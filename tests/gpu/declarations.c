@@ -55,6 +55,14 @@ SAME(offsetof(cu_row_copy, to.device), offsetof(CUDA_MEMCPY2D, dstDevice));
 SAME(offsetof(cu_row_copy, width_bytes), offsetof(CUDA_MEMCPY2D, WidthInBytes));
 SAME(offsetof(cu_row_copy, height), offsetof(CUDA_MEMCPY2D, Height));
 
+SAME(CU_PEER_IS_ENABLED, CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);
+SAME(CU_TOO_MANY_PEERS, CUDA_ERROR_TOO_MANY_PEERS);
+SAME(sizeof(cu_peer_copy), sizeof(CUDA_MEMCPY3D_PEER));
+SAME(offsetof(cu_peer_copy, from.device), offsetof(CUDA_MEMCPY3D_PEER, srcDevice));
+SAME(offsetof(cu_peer_copy, from.context), offsetof(CUDA_MEMCPY3D_PEER, srcContext));
+SAME(offsetof(cu_peer_copy, to.pitch), offsetof(CUDA_MEMCPY3D_PEER, dstPitch));
+SAME(offsetof(cu_peer_copy, depth), offsetof(CUDA_MEMCPY3D_PEER, Depth));
+
 SAME(CUDA_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY);
 SAME(CUDA_UNKNOWN_ERROR, CUDA_ERROR_UNKNOWN);
 SAME(CUDA_STREAM_BLOCKING, CU_STREAM_DEFAULT);

@@ -29,6 +29,8 @@ enum {
     X(cuCtxSynchronize, , (void))                                                                  \
     X(cuMemAlloc, _v2, (void **, size_t))                                                          \
     X(cuMemFree, _v2, (void *))                                                                    \
+    X(cuMemHostAlloc, , (void **, size_t, unsigned))                                               \
+    X(cuMemFreeHost, , (void *))                                                                   \
     X(cuMemGetInfo, _v2, (size_t *, size_t *))                                                     \
     X(cuMemcpyAsync, , (void *, const void *, size_t, void *))                                     \
     X(cuMemsetD8Async, , (void *, unsigned char, size_t, void *))                                  \

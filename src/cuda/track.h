@@ -1,0 +1,38 @@
+/* A stream of the library's own, and the copies and waits that it queues there. */
+#ifndef SF_CUDA_TRACK_H
+#define SF_CUDA_TRACK_H
+
+#include "cuda/device.h"
+#include "problem/copy.h"
+
+/* One track can receive, one compute and one send, all at once. */
+enum {
+    SF_TRACKS = 3
+};
+
+typedef struct {
+    cu_stream stream;
+    cu_event event;
+} sf_track;
+
+/* All of these need the track's context to be current. Close a track even if it failed to open. */
+surefft_status sf_track_open(sf_track *track);
+void sf_track_close(sf_track *track);
+
+/* A copy of rows that is only queued. A NULL context stands for pinned host memory. */
+typedef struct {
+    cu_stream stream;
+    cu_context to, from;
+} sf_route;
+
+/* Its context is an sf_route. Pitches must be at least a row. */
+sf_row_copier sf_route_rows;
+
+/* Lets copies go straight to and from another context's GPU if the hardware can. Otherwise the
+ * driver takes them through the host. */
+surefft_status sf_cuda_reach_peer(const sf_context *current, const sf_context *peer);
+
+/* Refuses a stream that is capturing a graph. `run` says what cannot be captured. */
+surefft_status sf_cuda_refuse_capture(cu_stream stream, const char *run);
+
+#endif

@@ -1,0 +1,78 @@
+/* Plans, loads and queues units. */
+#include "split/team.h"
+
+#include "base/status.h"
+
+int sf_team_repeats(const sf_team *team, int index) {
+    int repeats = 1;
+    for (int other = 0; other < team->count; other++) {
+        repeats += other != index && team->gpu[other].ordinal == team->gpu[index].ordinal;
+    }
+    return repeats;
+}
+
+surefft_status sf_gpu_measure(const sf_gpu *gpu, sf_gpu_memory *memory) {
+    SF_RETURN_IN_CONTEXT(&gpu->home->context, SF_CUDA(cuMemGetInfo, &memory->free, &memory->total));
+}
+
+surefft_status sf_unit_plan(sf_unit *unit, const sf_gpu *gpu) {
+    return sf_program_create(&unit->problem, &gpu->target, &unit->program);
+}
+
+/* An engine takes the current context, which need not be the one that the plan was made in. */
+surefft_status sf_unit_load(sf_unit *unit, const sf_gpu *gpu) {
+    if (unit->program.recipe_count == 0) {
+        return SUREFFT_OK;
+    }
+    SF_RETURN_IN_CONTEXT(
+        &gpu->home->context,
+        sf_cuda_backend.create(&unit->program, &gpu->target, gpu->ordinal, false, &unit->engine));
+}
+
+void sf_unit_destroy(sf_unit *unit) {
+    if (unit->engine) {
+        sf_cuda_backend.destroy(unit->engine);
+    }
+    sf_program_destroy(&unit->program);
+    unit->engine = NULL;
+}
+
+surefft_status sf_unit_queue(const sf_unit *unit, sf_direction direction, char *const zero[2],
+                             char *scratch, cu_stream stream) {
+    if (!unit->engine) {
+        return SUREFFT_OK;
+    }
+    const sf_problem *problem = &unit->problem;
+    sf_run run = {.direction = direction, .stream = stream};
+    for (int side = 0; side < 2; side++) {
+        const int64_t below = problem->extent[side].below * problem->scalar_bytes;
+        const int64_t above = problem->extent[side].above * problem->scalar_bytes;
+        run.side[side] = (sf_region){zero[side], zero[side] - below, (size_t)(below + above)};
+    }
+    const size_t scratch_bytes = sf_program_scratch_bytes(&unit->program);
+    if (scratch_bytes > 0) {
+        run.scratch = (sf_region){scratch, scratch, scratch_bytes};
+    }
+    return sf_cuda_backend.run(unit->engine, &unit->program, &run);
+}
+
+surefft_problem sf_describe_axes(const sf_problem *problem, sf_axes axes) {
+    const bool real = problem->real_axis >= 0 && sf_has_axis(axes, problem->real_axis);
+    const sf_layout *side = &problem->side[real ? SUREFFT_SIGNAL : SUREFFT_SPECTRUM];
+    const uint32_t flags = (problem->runs[SF_FORWARD] ? 0U : SUREFFT_INVERSE_ONLY) |
+                           (problem->runs[SF_INVERSE] ? 0U : SUREFFT_FORWARD_ONLY);
+    surefft_problem given =
+        surefft_describe(real ? SUREFFT_REAL : SUREFFT_COMPLEX, problem->given.precision,
+                         side->rank, side->length, flags);
+    given.norm = problem->given.norm;
+    given.workspace_limit = problem->given.workspace_limit;
+    for (int axis = 0; axis < side->rank; axis++) {
+        if (sf_has_axis(axes, axis) && axis != problem->real_axis) {
+            given.axes[given.axis_count++] = axis;
+        }
+    }
+    if (real) {
+        given.axes[given.axis_count++] = problem->real_axis;
+    }
+    return given;
+}
