@@ -11,37 +11,42 @@ enum {
 };
 
 surefft_status verify_image_create(const surefft_plan *plan, const surefft_layout *layout,
-                                   int scalar_bytes, bool misaligned, verify_image *image) {
+                                   int scalar_bytes, verify_options options, verify_image *image) {
     const size_t scalar = (size_t)scalar_bytes;
     const size_t start =
-        GUARD_BYTES + (misaligned && layout->offset / scalar % 2 == 0 ? scalar : 0);
+        GUARD_BYTES + (options.misaligned && layout->offset / scalar % 2 == 0 ? scalar : 0);
     const size_t scalars = (start + layout->bytes + GUARD_BYTES) / scalar;
     *image = (verify_image){.device = SUREFFT_INIT(surefft_buffer)};
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
     surefft_status status = surefft_plan_get_info(plan, &info);
-    if (status == SUREFFT_OK) {
+    if (status != SUREFFT_OK) {
+        return status;
+    }
+    const bool mirrored = !options.on_host && strcmp(info.device, "cpu") != 0;
+    if (!options.on_host) {
         status = surefft_allocate_bytes(plan, scalars * scalar, &image->device);
     }
     if (status != SUREFFT_OK) {
         return status;
     }
-    const bool on_host = strcmp(info.device, "cpu") == 0;
-    image->host =
-        surefft_wrap(on_host ? image->device.data : calloc(scalars, scalar), scalars * scalar);
+    char *host = mirrored || options.on_host ? calloc(scalars, scalar) : image->device.data;
+    char *used = options.on_host ? host : image->device.data;
+    image->host = surefft_wrap(host, scalars * scalar);
     image->host.memory = SUREFFT_MEMORY_HOST;
     image->zero = image->host.data ? (char *)image->host.data + start + layout->offset : NULL;
-    image->buffer = surefft_wrap((char *)image->device.data + start, layout->bytes);
+    image->buffer = surefft_wrap(used ? used + start : NULL, layout->bytes);
+    image->buffer.memory = options.on_host ? SUREFFT_MEMORY_HOST : SUREFFT_MEMORY_DEFAULT;
     image->buffer.offset = layout->offset;
     image->whole = verify_array_flat((int64_t)scalars, scalar_bytes);
     return SUREFFT_OK;
 }
 
 static bool is_mirrored(const verify_image *image) {
-    return image->host.data != image->device.data;
+    return image->device.data && image->host.data != image->device.data;
 }
 
 void verify_image_destroy(verify_image *image) {
-    if (is_mirrored(image)) {
+    if (image->host.data != image->device.data) {
         free(image->host.data);
     }
     if (image->device.data) {

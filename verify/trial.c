@@ -34,19 +34,19 @@ static int count_images(const verify_trial *trial) {
     return trial->flags & SUREFFT_IN_PLACE ? 1 : 2;
 }
 
-static bool create_image(verify_trial *trial, const surefft_layout *layout, bool misaligned,
+static bool create_image(verify_trial *trial, const surefft_layout *layout, verify_options options,
                          verify_image *image) {
     const int scalar_bytes = trial->geometry.side[0].scalar_bytes;
     return succeeded(trial,
-                     verify_image_create(trial->plan, layout, scalar_bytes, misaligned, image)) &&
+                     verify_image_create(trial->plan, layout, scalar_bytes, options, image)) &&
            (image->zero || verify_trial_out_of_memory(trial));
 }
 
-static bool create_images(verify_trial *trial, bool misaligned) {
+static bool create_images(verify_trial *trial, verify_options options) {
     trial->side[SUREFFT_SIGNAL] = &trial->images[0];
     trial->side[SUREFFT_SPECTRUM] = &trial->images[count_images(trial) - 1];
     for (int i = 0; i < count_images(trial); i++) {
-        if (!create_image(trial, &trial->geometry.layout[i], misaligned, &trial->images[i])) {
+        if (!create_image(trial, &trial->geometry.layout[i], options, &trial->images[i])) {
             return false;
         }
     }
@@ -55,7 +55,7 @@ static bool create_images(verify_trial *trial, bool misaligned) {
     }
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
     return succeeded(trial, surefft_plan_get_info(trial->plan, &info)) &&
-           create_image(trial, &(surefft_layout){.bytes = info.scratch_bytes}, misaligned,
+           create_image(trial, &(surefft_layout){.bytes = info.scratch_bytes}, options,
                         &trial->scratch);
 }
 
@@ -90,8 +90,9 @@ bool verify_trial_open(verify_trial *trial, const surefft_problem *problem, veri
         return false;
     }
     trial->flags = problem->flags;
+    options.on_host |= problem->memory_limit > 0 || surefft_plan_part_count(trial->plan) > 1;
     result->bound = trial->geometry.bound;
-    return create_images(trial, options.misaligned) && decide_direction(trial, VERIFY_FORWARD) &&
+    return create_images(trial, options) && decide_direction(trial, VERIFY_FORWARD) &&
            decide_direction(trial, VERIFY_INVERSE);
 }
 

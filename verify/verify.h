@@ -10,6 +10,7 @@
 typedef struct {
     uint64_t seed;
     bool misaligned; /* put the buffers on an odd multiple of their scalar type */
+    bool on_host;    /* give a GPU plan host buffers, as a list or a memory limit always does */
 } verify_options;
 
 typedef struct {

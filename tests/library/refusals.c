@@ -136,7 +136,7 @@ static void buffers(void) {
     EXPECT_BUFFER_REFUSED(SIGNAL, memory,
                           device_is_cpu() ? SUREFFT_MEMORY_CUDA : SUREFFT_MEMORY_HOST,
                           SUREFFT_ERROR_POINTER, "signal buffer is declared to be");
-    EXPECT_BUFFER_REFUSED(SIGNAL, memory, 3, SUREFFT_ERROR_ARGUMENT, "memory is 3");
+    EXPECT_BUFFER_REFUSED(SIGNAL, memory, 4, SUREFFT_ERROR_ARGUMENT, "memory is 4");
     EXPECT_BUFFER_REFUSED(SIGNAL, reserved, 1, SUREFFT_ERROR_ARGUMENT, "reserved field 1");
     EXPECT_BUFFER_REFUSED(SPECTRUM, data, signal, SUREFFT_ERROR_OVERLAP, "SUREFFT_IN_PLACE");
     EXPECT_BUFFER_REFUSED(SPECTRUM, data, signal + 236, SUREFFT_ERROR_OVERLAP, "out of place");
