@@ -89,7 +89,8 @@ const command check_command = {
     "Verify problems on this machine against a higher-precision reference",
     "Prints each problem's relative L2 error and the bound that it must meet. With no token, it\n"
     "checks a short list that reaches each algorithm.\n\n"
-    "  --device D    auto (default: the first GPU, else the CPU), cpu or cuda:N\n"
+    "  --device D    auto (default: the first GPU, else the CPU), cpu, cuda:N, or a list\n"
+    "                of GPUs, which like memory= checks runs on host arrays\n"
     "  --seed N      of the random input; default 1\n"
     "  --misaligned  align the buffers to one float or double, and no more\n\n" TOKEN_HELP,
     run,

@@ -23,6 +23,7 @@ extern const command plan_command, check_command, devices_command;
     "                                    overlapping frames, by strides in elements\n"             \
     "Fields: c2c or r2c; f32 or f64; axes=; signal= and spectrum= (strides); inplace;\n"           \
     "forward or inverse (that direction only); overwrite (the input); scratch (the caller\n"       \
-    "supplies it); norm=backward|ortho|forward|none; limit= (workspace bytes); threads=.\n"
+    "supplies it); norm=backward|ortho|forward|none; limit= (workspace bytes); threads=;\n"        \
+    "memory= (GPU bytes for host arrays); transposed (the spectrum, on a list of GPUs).\n"
 
 #endif

@@ -3,6 +3,7 @@
 #include "npy_read.h"
 
 #include "npy_header.h"
+#include "progress.h"
 #include "report.h"
 
 #include <errno.h>
@@ -25,9 +26,10 @@ static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-static bool check_size(const npy_file *file) {
+static bool check_size(npy_file *file) {
     struct stat status;
-    if (fstat(fileno(file->stream), &status) != 0 || !S_ISREG(status.st_mode)) {
+    file->is_regular = fstat(fileno(file->stream), &status) == 0 && S_ISREG(status.st_mode);
+    if (!file->is_regular) {
         return true; /* a pipe's size shows only as it is read */
     }
     const size_t held = (size_t)(status.st_size - ftello(file->stream));
@@ -55,6 +57,7 @@ void npy_close(npy_file *file) {
 }
 
 static bool skip(const reader *self, size_t bytes) {
+    progress_add(bytes);
     /* The last byte is always read, since a seek does not notice the end of the file. */
     if (bytes > CHUNK_BYTES && fseeko(self->stream, (off_t)bytes - 1, SEEK_CUR) == 0) {
         bytes = 1;
@@ -70,15 +73,17 @@ static bool skip(const reader *self, size_t bytes) {
 
 static bool read_elements(const reader *self, char *to, size_t count) {
     const element_type from_type = self->from->type, to_type = self->to->type;
-    if (from_type.kind == to_type.kind && from_type.bytes == to_type.bytes && !from_type.swapped) {
-        return fread(to, to_type.bytes, count, self->stream) == count;
-    }
+    const bool as_is =
+        from_type.kind == to_type.kind && from_type.bytes == to_type.bytes && !from_type.swapped;
     for (size_t part; count > 0; count -= part, to += part * to_type.bytes) {
         part = smaller(count, CHUNK_BYTES / from_type.bytes);
-        if (fread(self->chunk, from_type.bytes, part, self->stream) != part) {
+        if (fread(as_is ? to : self->chunk, from_type.bytes, part, self->stream) != part) {
             return false;
         }
-        element_convert(to, to_type, self->chunk, from_type, part);
+        if (!as_is) {
+            element_convert(to, to_type, self->chunk, from_type, part);
+        }
+        progress_add(part * from_type.bytes);
     }
     return true;
 }
@@ -116,6 +121,7 @@ bool npy_read(const npy_file *file, const array *to) {
     if (!array_allocate(&chunk)) {
         return false;
     }
+    progress_begin("reading", file->stored.bytes);
     const reader self = {file->stream, &file->stored, to, chunk.data};
     const bool read = to->rank ? read_axis(&self, 0, to->data) : read_elements(&self, to->data, 1);
     if (!read && ferror(file->stream)) {

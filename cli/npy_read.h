@@ -9,7 +9,8 @@
 typedef struct {
     const char *path;
     FILE *stream;
-    array stored; /* described only */
+    bool is_regular; /* so its size has been checked */
+    array stored;    /* described only */
 } npy_file;
 
 /* Reads the header and checks it against the file's size. Only a success needs npy_close. */

@@ -2,6 +2,7 @@
 #include "npy_write.h"
 
 #include "npy_header.h"
+#include "progress.h"
 #include "report.h"
 
 #include <errno.h>
@@ -9,8 +10,9 @@
 #include <string.h>
 
 enum {
-    PREAMBLE_BYTES = 10, /* the magic string, the version and the length */
-    DATA_ALIGNMENT = 64  /* the format's rule, for readers that map the file */
+    PREAMBLE_BYTES = 10,  /* the magic string, the version and the length */
+    STEP_BYTES = 1 << 22, /* between reports of progress */
+    DATA_ALIGNMENT = 64   /* the format's rule, for readers that map the file */
 };
 
 static bool write_header(FILE *stream, const array *values) {
@@ -29,11 +31,22 @@ static bool write_header(FILE *stream, const array *values) {
                    length - 1, text) > 0;
 }
 
+static bool write_run(FILE *stream, const char *from, size_t bytes) {
+    for (size_t part; bytes > 0; bytes -= part, from += part) {
+        part = bytes < STEP_BYTES ? bytes : STEP_BYTES;
+        if (fwrite(from, 1, part, stream) != part) {
+            return false;
+        }
+        progress_add(part);
+    }
+    return true;
+}
+
 /* The array is packed from `packed_axis` on, in runs of `run_bytes`. */
 static bool write_axis(FILE *stream, const array *values, int axis, const char *from,
                        int packed_axis, size_t run_bytes) {
     if (axis == packed_axis) {
-        return fwrite(from, 1, run_bytes, stream) == run_bytes;
+        return write_run(stream, from, run_bytes);
     }
     for (int64_t i = 0; i < values->shape[axis]; i++, from += values->strides[axis]) {
         if (!write_axis(stream, values, axis + 1, from, packed_axis, run_bytes)) {
@@ -53,7 +66,15 @@ static bool write_data(FILE *stream, const array *values) {
            write_axis(stream, values, 0, values->data, packed_axis, run_bytes);
 }
 
+static bool report_failure(const output *file) {
+    return FAIL("cannot write %s: %s", file->path, strerror(errno));
+}
+
+bool npy_write_header(const output *file, const array *values) {
+    return write_header(file->stream, values) || report_failure(file);
+}
+
 bool npy_write(const output *file, const array *values) {
-    return (write_header(file->stream, values) && write_data(file->stream, values)) ||
-           FAIL("cannot write %s: %s", file->path, strerror(errno));
+    return npy_write_header(file, values) &&
+           (write_data(file->stream, values) || report_failure(file));
 }

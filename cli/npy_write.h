@@ -7,4 +7,7 @@
 
 bool npy_write(const output *file, const array *values);
 
+/* Only what comes before the data. */
+bool npy_write_header(const output *file, const array *values);
+
 #endif

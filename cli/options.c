@@ -72,6 +72,23 @@ bool options_read_unsigned(const char *name, const char *text, uint64_t *value) 
            FAIL("%s takes a whole number from 0 to 2^64 - 1, not \"%s\"", name, text);
 }
 
+bool options_read_bytes(const char *name, const char *text, size_t *bytes) {
+    static const char units[] = "KMGT";
+    if (!text) {
+        return true;
+    }
+    char *end;
+    errno = 0;
+    const size_t number = strtoull(text, &end, 10);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    const size_t factor = unit ? (size_t)1024 << 10 * (unit - units) : 1;
+    return (isdigit((unsigned char)*text) && !errno && !end[unit != NULL] && number > 0 &&
+            !__builtin_mul_overflow(number, factor, bytes)) ||
+           FAIL("%s takes a whole number of bytes above 0, or of K, M, G or T such as 512M, not "
+                "\"%s\"",
+                name, text);
+}
+
 bool options_read_choice(const char *name, const char *text, const char *const *choices,
                          int *index) {
     if (!text) {

@@ -22,6 +22,7 @@ bool options_parse(char **words, const option *options, int *operand_count);
 /* Each reads the value of the option `name`, and changes nothing if `text` is NULL. */
 bool options_read_list(const char *name, const char *text, integer_list *list);
 bool options_read_unsigned(const char *name, const char *text, uint64_t *value);
+bool options_read_bytes(const char *name, const char *text, size_t *bytes);
 bool options_read_choice(const char *name, const char *text, const char *const *choices,
                          int *index);
 

@@ -28,7 +28,8 @@ static void remove_and_die(int number) {
 }
 
 static void catch_signals(sigset_t *caught) {
-    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
+    /* SIGBUS comes when a mapped input is cut short. */
+    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, SIGBUS};
     sigemptyset(caught);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         sigaddset(caught, numbers[i]);

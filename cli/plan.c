@@ -69,7 +69,7 @@ const command plan_command = {
     "plan",
     "TOKEN [--device D]",
     "Show what a problem would run, and the memory that it needs",
-    "  --device D    auto (default), cpu, cuda:N, or an architecture such as sm_80. No GPU is\n"
-    "                needed: one that is absent is taken for an sm_90\n\n" TOKEN_HELP,
+    "  --device D    auto (default), cpu, cuda:N, an architecture such as sm_80, or a list.\n"
+    "                No GPU is needed: one that is absent is taken for an sm_90\n\n" TOKEN_HELP,
     run,
 };

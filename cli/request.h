@@ -12,12 +12,14 @@ typedef struct {
     bool inverse;
     surefft_norm norm;
     const char *device;
+    size_t memory_limit;
     integer_list axes, lengths;
 } request;
 
 typedef struct {
     array signal, spectrum;
     bool in_place;
+    bool keeps_input; /* it is a mapped file */
     int axis_count;
     int axes[ARRAY_MAX_RANK]; /* places in `shape`; a real transform halves the last one listed */
 } job;
