@@ -15,3 +15,6 @@ add_executable(surefft-bench
   ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 target_include_directories(surefft-bench PRIVATE .)
 target_link_libraries(surefft-bench PRIVATE verify ${CMAKE_DL_LIBS})
+
+add_executable(surefft-stream stream.c)
+target_link_libraries(surefft-stream PRIVATE surefft ${CMAKE_DL_LIBS})
