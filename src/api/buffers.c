@@ -48,7 +48,7 @@ surefft_status sf_plan_read_buffer(const surefft_plan *plan, const char *name,
         return SF_FAIL(
             SUREFFT_ERROR_POINTER,
             "the %s buffer is declared to be %s memory, but the plan runs on %s; copy it "
-            "to a buffer from surefft_allocate, or plan for its device",
+            "to a buffer from surefft_allocate, or have both signal and spectrum on the host",
             name, buffer->memory == SUREFFT_MEMORY_HOST ? "host" : "GPU", plan->device.name);
     }
     return plan->device.target.gpu ? SUREFFT_OK : sf_plan_check_host(plan, name, buffer->data);
@@ -65,6 +65,13 @@ static surefft_status allocate_part(const surefft_plan *plan, int part, const su
     return SUREFFT_OK;
 }
 
+static void free_parts(surefft_buffer *parts, size_t count) {
+    for (size_t part = 0; part < count; part++) {
+        surefft_free(&parts[part]);
+    }
+    free(parts);
+}
+
 static surefft_status allocate_parts(const surefft_plan *plan, const surefft_side *side,
                                      size_t bytes, surefft_buffer *buffer) {
     const size_t array_bytes = (size_t)plan->team.count * sizeof *buffer;
@@ -72,15 +79,16 @@ static surefft_status allocate_parts(const surefft_plan *plan, const surefft_sid
     if (!parts) {
         return SF_OUT_OF_MEMORY(array_bytes, "the buffer's parts");
     }
-    *buffer = (surefft_buffer){sizeof *buffer, parts, array_bytes, 0, SUREFFT_MEMORY_PARTS, 0};
-    sf_outcome outcome = {SUREFFT_OK};
-    for (int part = 0; part < plan->team.count && outcome.status == SUREFFT_OK; part++) {
+    for (int part = 0; part < plan->team.count; part++) {
+        sf_outcome outcome;
         sf_outcome_keep(&outcome, allocate_part(plan, part, side, bytes, &parts[part]));
+        if (outcome.status != SUREFFT_OK) {
+            free_parts(parts, (size_t)part);
+            return sf_outcome_report(&outcome);
+        }
     }
-    if (outcome.status != SUREFFT_OK) {
-        surefft_free(buffer);
-    }
-    return sf_outcome_report(&outcome);
+    *buffer = (surefft_buffer){sizeof *buffer, parts, array_bytes, 0, SUREFFT_MEMORY_PARTS, 0};
+    return SUREFFT_OK;
 }
 
 /* By a side's layout, or if that is NULL by size. */
@@ -116,10 +124,7 @@ void surefft_free(surefft_buffer *buffer) {
         return;
     }
     if (buffer->memory == SUREFFT_MEMORY_PARTS) {
-        for (size_t part = 0; part < buffer->bytes / sizeof *buffer; part++) {
-            surefft_free((surefft_buffer *)buffer->data + part);
-        }
-        free(buffer->data);
+        free_parts(buffer->data, buffer->bytes / sizeof *buffer);
     } else {
         (buffer->memory == SUREFFT_MEMORY_CUDA ? &sf_cuda_backend : &sf_cpu_backend)
             ->release(buffer->data);

@@ -43,7 +43,4 @@ void sf_spread_destroy(sf_spread *spread);
 /* `runs` has one checked run for each GPU, all with one direction and stream. */
 surefft_status sf_spread_run(sf_spread *spread, const sf_run *runs);
 
-/* Waits for what is queued, as far as the devices allow, and reports nothing. */
-void sf_spread_drain(const sf_spread *spread);
-
 #endif

@@ -36,24 +36,6 @@ surefft_status sf_spread_load(sf_spread *spread, bool with_scratch) {
     return SUREFFT_OK;
 }
 
-static bool enter(const sf_spread *spread, int index, sf_visit *visit) {
-    const sf_cuda_engine *home = spread->team->gpu[index].home;
-    return home && sf_context_enter(&home->context, visit) == SUREFFT_OK;
-}
-
-void sf_spread_drain(const sf_spread *spread) {
-    for (int index = 0; index < spread->team->count; index++) {
-        const sf_track *tracks = spread->share[index].track;
-        sf_visit visit;
-        if (enter(spread, index, &visit)) {
-            for (int track = 0; track < SF_TRACKS && tracks[track].stream; track++) {
-                sf_driver.cuStreamSynchronize(tracks[track].stream);
-            }
-            sf_context_leave(&visit);
-        }
-    }
-}
-
 static void close_share(sf_share *share) {
     for (int track = 0; track < SF_TRACKS; track++) {
         sf_track_close(&share->track[track]);
@@ -70,11 +52,11 @@ void sf_spread_destroy(sf_spread *spread) {
     if (!spread) {
         return;
     }
-    /* Freeing waits for one GPU only, and the others may be reading its scratch. */
-    sf_spread_drain(spread);
+    /* Freeing waits for one GPU's work, and by the barrier that ends a run, for the others' too. */
     for (int index = 0; index < spread->team->count; index++) {
+        const sf_cuda_engine *home = spread->team->gpu[index].home;
         sf_visit visit;
-        if (enter(spread, index, &visit)) {
+        if (home && sf_context_enter(&home->context, &visit) == SUREFFT_OK) {
             close_share(&spread->share[index]);
             sf_context_leave(&visit);
         }

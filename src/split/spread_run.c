@@ -155,6 +155,14 @@ static surefft_status queue_steps(const relay *run) {
     return on_each(run, precede_caller);
 }
 
+static surefft_status drain(const relay *run, int index) {
+    const sf_track *tracks = run->spread->share[index].track;
+    for (int track = 0; track < SF_TRACKS && tracks[track].stream; track++) {
+        sf_driver.cuStreamSynchronize(tracks[track].stream);
+    }
+    return SUREFFT_OK;
+}
+
 static surefft_status find_context(const sf_team *team, cu_stream stream, cu_context *context) {
     SF_RETURN_IN_CONTEXT(&team->gpu[0].home->context, SF_CUDA(cuStreamGetCtx, stream, context));
 }
@@ -192,8 +200,8 @@ surefft_status sf_spread_run(sf_spread *spread, const sf_run *runs) {
     sf_outcome outcome;
     sf_outcome_keep(&outcome, queue_steps(&run));
     /* Half a run has no barrier at its end, and the caller may now free its buffers. */
-    if (outcome.status != SUREFFT_OK) {
-        sf_spread_drain(spread);
+    for (int index = 0; outcome.status != SUREFFT_OK && index < spread->team->count; index++) {
+        (void)on_one(&run, index, drain);
     }
     pthread_mutex_unlock(&spread->lock);
     return sf_outcome_report(&outcome);

@@ -86,9 +86,8 @@ static void the_need_that_is_named_is_enough_and_is_kept_to(void) {
 }
 
 /* The input is still on its way, on the default stream, when the run is asked for. */
-static void pinned_arrays_go_directly(void) {
+static void expect_pinned(const char *token) {
     use_primary_context();
-    const char *token = "c2c:10x8x64:memory=30000";
     surefft_plan *plan = plan_on("cuda:0", token);
     sample values = sample_create(token, SUREFFT_SIGNAL);
     void *pinned[2];
@@ -103,6 +102,13 @@ static void pinned_arrays_go_directly(void) {
     CUDA(cuMemFreeHost, pinned[1]);
     sample_destroy(&values);
     surefft_plan_destroy(plan);
+}
+
+/* Rows of the first two are long enough to go directly. */
+static void pinned_arrays(void) {
+    expect_pinned("c2c:10x8x64:memory=30000");
+    expect_pinned("r2c:10x8x160:memory=40000");
+    expect_pinned("r2c:10x12x14:memory=8000");
 }
 
 /* Its inverse would need 4 TB of scratch on the device. */
@@ -154,7 +160,7 @@ static const test_case tests[] = {
     {"lists_share_the_pieces", lists_share_the_pieces},
     {"the_need_that_is_named_is_enough_and_is_kept_to",
      the_need_that_is_named_is_enough_and_is_kept_to},
-    {"pinned_arrays_go_directly", pinned_arrays_go_directly},
+    {"pinned_arrays", pinned_arrays},
     {"a_plan_may_exceed_the_gpu", a_plan_may_exceed_the_gpu},
     {"the_limit_is_found", the_limit_is_found},
     {"device_memory_is_told_apart", device_memory_is_told_apart},
