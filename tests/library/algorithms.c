@@ -33,7 +33,8 @@ static void check_example(int64_t index, const void *examples) {
     } else {
         expect_reached(problem, chosen->reaches);
     }
-    check_problem(&problem, (verify_options){(uint64_t)index + 1, chosen->misaligned});
+    check_problem(&problem,
+                  (verify_options){.seed = (uint64_t)index + 1, .misaligned = chosen->misaligned});
 }
 
 static void direct(void) {

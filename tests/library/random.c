@@ -23,7 +23,8 @@ static void check_one(int64_t index, const void *context) {
     if (random_between(&state, 0, 1)) {
         tighten_limit(&problem, random_between(&state, 20, 99));
     }
-    check_problem(&problem, (verify_options){seed, random_between(&state, 0, 2) == 0});
+    check_problem(&problem,
+                  (verify_options){.seed = seed, .misaligned = random_between(&state, 0, 2) == 0});
 }
 
 static void random_problems(void) {
