@@ -206,8 +206,7 @@ SUREFFT_CHECKED surefft_status surefft_plan_get_info(const surefft_plan *plan,
 SUREFFT_CHECKED surefft_status surefft_plan_get_layout(const surefft_plan *plan, surefft_side side,
                                                        surefft_layout *layout);
 
-/* A plan has one part for each device in its list, in that order; on one device, the whole array.
- */
+/* A plan has one part for each device in its list, in that order. A lone part is the whole. */
 SUREFFT_API int surefft_plan_part_count(const surefft_plan *plan);
 SUREFFT_CHECKED surefft_status surefft_plan_get_part(const surefft_plan *plan, surefft_side side,
                                                      int index, surefft_part *part);

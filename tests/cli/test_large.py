@@ -1,4 +1,4 @@
-"""Memory limits, device lists, mapped files and progress. A file above the limit counts as large."""
+"""Memory limits, device lists, mapped files and progress. A file above the limit is large."""
 
 import os
 import pty
@@ -23,7 +23,7 @@ needs_gpu = pytest.mark.skipif(DEVICE == "cpu", reason="the device is the CPU")
 
 @pytest.mark.emulator
 @pytest.mark.parametrize(
-    "command, dtype, last",
+    ("command", "dtype", "last"),
     [("rfft", "f4", 14), ("rfft", "f2", 14), ("irfft", "c8", 8), ("irfft", ">c8", 8)],
 )
 def test_large_files_are_right_and_may_be_replaced(command, dtype, last):
@@ -105,6 +105,8 @@ def shown_on_a_terminal(*words):
 def test_a_terminal_shows_the_progress_of_large_work_only():
     np.save("in.npy", random_array((20, 12, 14), "f2"))
     shown = shown_on_a_terminal("rfft", "in.npy", "-o", "out.npy", *LIMITED)
-    assert "reading 100%" in shown and "transforming" in shown and shown.endswith(" \r$")
+    assert "reading 100%" in shown
+    assert "transforming" in shown
+    assert shown.endswith(" \r$")
     assert ("transforming 100%" in shown) == (DEVICE != "cpu")
     assert shown_on_a_terminal("rfft", "in.npy", "-o", "out.npy", "--device", "cpu") == "$"
