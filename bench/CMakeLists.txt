@@ -16,6 +16,9 @@ add_executable(surefft-bench
 target_include_directories(surefft-bench PRIVATE .)
 target_link_libraries(surefft-bench PRIVATE verify ${CMAKE_DL_LIBS})
 
+add_executable(surefft-stream stream.c)
+target_link_libraries(surefft-stream PRIVATE surefft ${CMAKE_DL_LIBS})
+
 if(TARGET surefft_mpi)
   add_executable(surefft-bench-mpi mpi/check.c mpi/fftw.c mpi/main.c library.c)
   target_include_directories(surefft-bench-mpi PRIVATE .)

@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-#ifndef SF_FIRST_surefft_part
-#define SF_FIRST_surefft_part SF_SIZE_UP_TO(surefft_part, device)
-#endif
-
 static const char *name_of(surefft_side side) {
     return side == SUREFFT_SIGNAL ? "signal" : "spectrum";
 }
@@ -162,8 +158,10 @@ static surefft_status copy_block(const surefft_mpi_plan *plan, const sf_block *b
         copy.layout.length[axis] = block->box.length[axis];
         copy.layout.stride[axis] = block->stride[axis] / scalar;
     }
+    sf_layout row_major = copy.layout;
+    sf_layout_pack(&row_major);
     SF_TRY(surefft_wait(plan->device));
-    SF_TRY(sf_copy_run(&copy));
+    SF_TRY(sf_copy_run(&copy, &row_major));
     return surefft_wait(plan->device);
 }
 

@@ -4,8 +4,6 @@
 
 #include "surefft_mpi.h"
 
-#include <stdbool.h>
-
 typedef struct {
     MPI_Comm communicator;
     int rank, size;
