@@ -21,7 +21,7 @@ typedef struct {
     int64_t share; /* rows */
 } nest;
 
-static nest merge_axes(const sf_box *box, const sf_block *to, const sf_block *from) {
+static nest merge_axes(const sf_box *box, const sf_mpi_block *to, const sf_mpi_block *from) {
     nest n = {.bytes = to->element_bytes, .loops = {{.length = 1}, {.length = 1}}};
     int count = 0;
     for (int axis = box->rank - 1; axis >= 0; axis--) {
@@ -35,7 +35,7 @@ static nest merge_axes(const sf_box *box, const sf_block *to, const sf_block *fr
     return n;
 }
 
-bool sf_block_is_solid(const sf_block *block, const sf_box *box) {
+bool sf_block_is_solid(const sf_mpi_block *block, const sf_box *box) {
     const nest n = merge_axes(box, block, block);
     return n.loops[0].length == 1;
 }
@@ -79,8 +79,8 @@ static surefft_status copy_on_gpu(surefft_plan *device, nest n) {
     return SUREFFT_OK;
 }
 
-surefft_status sf_mpi_copy_box(const surefft_mpi_plan *plan, const sf_box *box, const sf_block *to,
-                               const sf_block *from) {
+surefft_status sf_mpi_copy_box(const surefft_mpi_plan *plan, const sf_box *box,
+                               const sf_mpi_block *to, const sf_mpi_block *from) {
     if (sf_box_count(box) == 0) {
         return SUREFFT_OK;
     }

@@ -32,7 +32,7 @@ surefft_status surefft_mpi_plan_get_part(const surefft_mpi_plan *plan, surefft_s
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "rank is %d; it must be from 0 to %d", rank,
                        plan->ranks.size - 1);
     }
-    const sf_block block = sf_route_block(&plan->route, (sf_place)side, rank);
+    const sf_mpi_block block = sf_route_block(&plan->route, (sf_place)side, rank);
     surefft_part ours = {.bytes = buffer_bytes(plan, side, rank),
                          .element_bytes = block.element_bytes,
                          .rank = block.box.rank};
@@ -65,7 +65,7 @@ static surefft_status check_memory(const surefft_mpi_plan *plan, const char *nam
 }
 
 surefft_status sf_mpi_locate(const surefft_mpi_plan *plan, surefft_side side,
-                             const surefft_buffer *given, sf_block *block) {
+                             const surefft_buffer *given, sf_mpi_block *block) {
     const char *name = name_of(side);
     surefft_buffer buffer;
     SF_TRY(sf_struct_read(SF_STRUCT(surefft_buffer), name, given, &buffer));
@@ -113,7 +113,7 @@ surefft_status surefft_mpi_allocate(const surefft_mpi_plan *plan, surefft_side s
 }
 
 static surefft_status check_packed(const surefft_mpi_plan *plan, surefft_side side,
-                                   const sf_block *block, sf_region packed) {
+                                   const sf_mpi_block *block, sf_region packed) {
     const size_t needed = (size_t)(sf_box_count(&block->box) * block->element_bytes);
     if (packed.bytes < needed) {
         return SF_FAIL(SUREFFT_ERROR_BUFFER_SIZE,
@@ -132,15 +132,15 @@ static surefft_status check_packed(const surefft_mpi_plan *plan, surefft_side si
 }
 
 static surefft_status admit(const surefft_mpi_plan *plan, surefft_side side,
-                            const surefft_buffer *buffer, sf_region packed, sf_block *block) {
+                            const surefft_buffer *buffer, sf_region packed, sf_mpi_block *block) {
     SF_TRY(sf_mpi_check_ready(plan));
     SF_TRY(check_side(side));
     SF_TRY(sf_mpi_locate(plan, side, buffer, block));
     return block->bytes ? check_packed(plan, side, block, packed) : SUREFFT_OK;
 }
 
-static surefft_status copy_block(const surefft_mpi_plan *plan, const sf_block *block, char *packed,
-                                 bool inward) {
+static surefft_status copy_block(const surefft_mpi_plan *plan, const sf_mpi_block *block,
+                                 char *packed, bool inward) {
     if (block->bytes == 0) {
         return SUREFFT_OK;
     }
@@ -168,10 +168,10 @@ static surefft_status copy_block(const surefft_mpi_plan *plan, const sf_block *b
 static surefft_status copy_packed(const surefft_mpi_plan *plan, sf_call call, surefft_side side,
                                   const surefft_buffer *buffer, sf_region packed) {
     SF_TRY(sf_require(plan, "plan"));
-    sf_block block = {0};
+    sf_mpi_block block = {0};
     SF_TRY(sf_ranks_agree(&plan->ranks, call, admit(plan, side, buffer, packed, &block)));
     return sf_ranks_agree(&plan->ranks, call,
-                         copy_block(plan, &block, packed.begin, call == SF_CALL_COPY_IN));
+                          copy_block(plan, &block, packed.begin, call == SF_CALL_COPY_IN));
 }
 
 surefft_status surefft_mpi_copy_in(const surefft_mpi_plan *plan, surefft_side side,

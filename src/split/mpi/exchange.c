@@ -20,7 +20,7 @@ static sf_box shared_box(const surefft_mpi_plan *plan, const sf_exchange *exchan
                          int peer) {
     const int worker = in == SF_IN_PIECE ? plan->ranks.rank : peer;
     const int holder = in == SF_IN_PIECE ? peer : plan->ranks.rank;
-    const sf_step *step = exchange->step;
+    const sf_mpi_step *step = exchange->step;
     const sf_box piece = sf_step_piece(step, worker, exchange->round);
     const sf_box held = sf_cutting_box(&plan->route.cutting[step->place[exchange->end]], holder);
     return sf_box_intersection(&piece, &held);
@@ -34,7 +34,7 @@ static void raise_to(size_t *most, int64_t value) {
  * with the largest pieces, also has the largest messages and all the peers. If both ends are remote
  * they are cut alike. */
 surefft_status sf_mpi_plan_exchanges(surefft_mpi_plan *plan, sf_direction direction, int index) {
-    const sf_step *step = &plan->route.steps[direction][index];
+    const sf_mpi_step *step = &plan->route.steps[direction][index];
     if (!step->remote[SF_FROM] && !step->remote[SF_TO]) {
         return SUREFFT_OK;
     }
@@ -86,15 +86,15 @@ typedef enum {
     UNPACK
 } phase;
 
-static void copy_unless_failed(traffic *t, const sf_box *box, const sf_block *to,
-                               const sf_block *from) {
+static void copy_unless_failed(traffic *t, const sf_box *box, const sf_mpi_block *to,
+                               const sf_mpi_block *from) {
     if (*t->own == SUREFFT_OK) {
         *t->own = sf_mpi_copy_box(t->plan, box, to, from);
     }
 }
 
 /* MPI keeps the messages between two ranks in order, so they need no tags. */
-static surefft_status post(traffic *t, phase now, const sf_block *message, int peer) {
+static surefft_status post(traffic *t, phase now, const sf_mpi_block *message, int peer) {
     const int64_t limit = message_limit(t->plan);
     MPI_Comm communicator = t->plan->ranks.communicator;
     for (int64_t done = 0; done < (int64_t)message->bytes; done += limit) {
@@ -110,11 +110,11 @@ static surefft_status post(traffic *t, phase now, const sf_block *message, int p
 
 static surefft_status visit_peers(traffic *t, phase now, int in) {
     const sf_kit *kit = t->exchange->kit;
-    const sf_block *block = &t->exchange->block[in];
+    const sf_mpi_block *block = &t->exchange->block[in];
     char *wire = t->plan->wire[in];
     for (int i = 0; i < kit->peer_count; i++) {
         const sf_box box = shared_box(t->plan, t->exchange, in, kit->peers[i]);
-        sf_block message = sf_block_packed(&box, block->element_bytes, wire);
+        sf_mpi_block message = sf_block_packed(&box, block->element_bytes, wire);
         if (message.bytes == 0) {
             continue;
         }

@@ -66,7 +66,7 @@ static surefft_status open_device(surefft_mpi_plan *plan, const sf_node *node) {
 }
 
 static int64_t preferred_piece(const surefft_mpi_plan *plan) {
-    const sf_route *route = &plan->route;
+    const sf_mpi_route *route = &plan->route;
     const int64_t longest = sf_max(route->shape[0], route->shape[route->rank - 2]);
     int64_t bytes = plan->gpu ? LARGEST_PIECE_BYTES : THREAD_PIECE_BYTES * plan->problem.threads;
     bytes = sf_max(bytes, MESSAGE_BYTES * sf_max(route->grid[0], route->grid[1]));
@@ -87,7 +87,7 @@ static surefft_status agree_on_piece(surefft_mpi_plan *plan, size_t given) {
 }
 
 static surefft_status plan_step(surefft_mpi_plan *plan, sf_direction direction, int index) {
-    sf_step *step = &plan->route.steps[direction][index];
+    sf_mpi_step *step = &plan->route.steps[direction][index];
     /* Without an exchange, pieces serve only to keep a plane in the cache for its second axis. */
     const bool has_planes = !plan->gpu && __builtin_popcount(step->axes) > 1;
     if (step->remote[SF_FROM] || step->remote[SF_TO] || has_planes) {

@@ -3,8 +3,8 @@
 #define SF_MPI_PLAN_H
 
 #include "api/services.h"
-#include "split/mpi/route.h"
 #include "split/mpi/ranks.h"
+#include "split/mpi/route.h"
 
 #include <stdio.h>
 
@@ -28,9 +28,9 @@ typedef struct {
 } sf_kit;
 
 struct surefft_mpi_plan {
-    sf_ranks ranks;            /* on a communicator of its own */
+    sf_ranks ranks;          /* on a communicator of its own */
     surefft_problem problem; /* with this rank's device and threads filled in */
-    sf_route route;
+    sf_mpi_route route;
     int64_t piece_bytes;
     char (*devices)[SF_DEVICE_NAME_BYTES]; /* by rank */
     bool gpu;
@@ -60,17 +60,17 @@ surefft_status sf_mpi_read_request(const sf_ranks *ranks, const surefft_problem 
 /* transforms.c. Plans a step's pieces, and adds what they need to the plan's sizes. */
 surefft_status sf_mpi_plan_transforms(surefft_mpi_plan *plan, sf_direction direction, int index);
 surefft_status sf_mpi_transform(const surefft_mpi_plan *plan, sf_direction direction, int index,
-                                const sf_block places[SF_PLACES], const sf_block *piece);
+                                const sf_mpi_block places[SF_PLACES], const sf_mpi_block *piece);
 
 /* exchange.c. Finds a step's peers, and adds what their messages need to the plan's sizes. */
 surefft_status sf_mpi_plan_exchanges(surefft_mpi_plan *plan, sf_direction direction, int index);
 
 typedef struct {
-    const sf_step *step;
+    const sf_mpi_step *step;
     const sf_kit *kit;
     int64_t round;
-    int end;           /* SF_FROM gathers the piece, and SF_TO scatters it */
-    sf_block block[2]; /* by SF_IN_PIECE and SF_IN_PLACE */
+    int end;               /* SF_FROM gathers the piece, and SF_TO scatters it */
+    sf_mpi_block block[2]; /* by SF_IN_PIECE and SF_IN_PLACE */
 } sf_exchange;
 
 /* Returns only MPI's own failures. That of a copy goes to *own. Once *own is set nothing more is
@@ -79,15 +79,15 @@ surefft_status sf_mpi_exchange(const surefft_mpi_plan *plan, const sf_exchange *
                                surefft_status *own);
 
 /* boxes.c. Copies a box between two row-major blocks, each on the host or the plan's device. */
-surefft_status sf_mpi_copy_box(const surefft_mpi_plan *plan, const sf_box *box, const sf_block *to,
-                               const sf_block *from);
+surefft_status sf_mpi_copy_box(const surefft_mpi_plan *plan, const sf_box *box,
+                               const sf_mpi_block *to, const sf_mpi_block *from);
 
 /* Whether a box inside a row-major block has no gaps. */
-bool sf_block_is_solid(const sf_block *block, const sf_box *box);
+bool sf_block_is_solid(const sf_mpi_block *block, const sf_box *box);
 
 /* buffers.c. Checks that a buffer holds this rank's part, and says where. */
 surefft_status sf_mpi_locate(const surefft_mpi_plan *plan, surefft_side side,
-                             const surefft_buffer *given, sf_block *block);
+                             const surefft_buffer *given, sf_mpi_block *block);
 surefft_status sf_mpi_check_ready(const surefft_mpi_plan *plan);
 
 /* print.c. `subject` is a plan. */

@@ -4,11 +4,12 @@
 #include <inttypes.h>
 
 /* A gather sends what the rank holds, and a scatter its lines, less what the two have in common. */
-static int64_t bytes_sent(const surefft_mpi_plan *plan, const sf_step *step) {
+static int64_t bytes_sent(const surefft_mpi_plan *plan, const sf_mpi_step *step) {
     const sf_box lines = sf_cutting_box(&step->lines, plan->ranks.rank);
     int64_t count = 0;
     for (int end = SF_FROM; end <= SF_TO; end++) {
-        const sf_box held = sf_cutting_box(&plan->route.cutting[step->place[end]], plan->ranks.rank);
+        const sf_box held =
+            sf_cutting_box(&plan->route.cutting[step->place[end]], plan->ranks.rank);
         const sf_box kept = sf_box_intersection(&held, &lines);
         count += sf_box_count(end == SF_FROM ? &held : &lines) - sf_box_count(&kept);
     }
@@ -16,7 +17,7 @@ static int64_t bytes_sent(const surefft_mpi_plan *plan, const sf_step *step) {
 }
 
 static void print_step(FILE *out, const surefft_mpi_plan *plan, sf_direction direction, int index) {
-    const sf_step *step = &plan->route.steps[direction][index];
+    const sf_mpi_step *step = &plan->route.steps[direction][index];
     const sf_box piece = sf_step_piece(step, plan->ranks.rank, 0);
     fputs(__builtin_popcount(step->axes) > 1 ? "  axes" : "  axis", out);
     for (int axis = 0; axis < piece.rank; axis++) {

@@ -7,7 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-static sf_cutting cut_spectrum(const sf_route *route, int64_t first, int64_t second, int64_t third) {
+static sf_cutting cut_spectrum(const sf_mpi_route *route, int64_t first, int64_t second,
+                               int64_t third) {
     sf_cutting cutting = {.partition = {.rank = route->rank, .cuts = {first, second, third}}};
     memcpy(cutting.partition.length, route->shape, sizeof route->shape);
     if (route->real) {
@@ -24,7 +25,7 @@ sf_box sf_cutting_box(const sf_cutting *cutting, int rank) {
 
 /* Where the data waits between steps. Out of place, an inverse may not keep it in its input, and a
  * real signal is too small for it. */
-static sf_place middle_place(const sf_route *route, sf_direction direction) {
+static sf_place middle_place(const sf_mpi_route *route, sf_direction direction) {
     if (route->flags & SUREFFT_TRANSPOSED) {
         return SF_PLACE_WORK;
     }
@@ -35,12 +36,12 @@ static sf_place middle_place(const sf_route *route, sf_direction direction) {
 }
 
 /* Sets the step that is `index`th in the forward transform, in both directions. */
-static void set_step(sf_route *route, int index, sf_axes axes, sf_cutting lines) {
+static void set_step(sf_mpi_route *route, int index, sf_axes axes, sf_cutting lines) {
     for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
         const bool inverse = direction == SF_INVERSE;
         const sf_place middle = middle_place(route, direction);
-        sf_step *step = &route->steps[direction][inverse ? route->count - 1 - index : index];
-        *step = (sf_step){.axes = axes, .lines = lines, .cuts = {1, 1, 1}};
+        sf_mpi_step *step = &route->steps[direction][inverse ? route->count - 1 - index : index];
+        *step = (sf_mpi_step){.axes = axes, .lines = lines, .cuts = {1, 1, 1}};
         step->place[inverse] = index == 0 ? SF_PLACE_SIGNAL : middle;
         step->place[!inverse] = index == route->count - 1 ? SF_PLACE_SPECTRUM : middle;
         for (int end = SF_FROM; end <= SF_TO; end++) {
@@ -50,7 +51,7 @@ static void set_step(sf_route *route, int index, sf_axes axes, sf_cutting lines)
     }
 }
 
-static void set_grid(sf_route *route, int32_t rows, int32_t columns) {
+static void set_grid(sf_mpi_route *route, int32_t rows, int32_t columns) {
     const bool transposed = route->flags & SUREFFT_TRANSPOSED;
     const sf_cutting first = cut_spectrum(route, rows, columns, 1);
     const sf_cutting second = cut_spectrum(route, rows, 1, columns);
@@ -75,10 +76,10 @@ static void set_grid(sf_route *route, int32_t rows, int32_t columns) {
 }
 
 /* The elements that the busiest rank transforms and exchanges. Rank 0 has the longest runs. */
-static double cost(const sf_route *route) {
+static double cost(const sf_mpi_route *route) {
     double sum = 0;
     for (int i = 0; i < route->count; i++) {
-        const sf_step *step = &route->steps[SF_FORWARD][i];
+        const sf_mpi_step *step = &route->steps[SF_FORWARD][i];
         const sf_box lines = sf_cutting_box(&step->lines, 0);
         sum += (double)sf_box_count(&lines) * __builtin_popcount(step->axes);
         for (int end = SF_FROM; end <= SF_TO; end++) {
@@ -91,11 +92,11 @@ static double cost(const sf_route *route) {
 }
 
 surefft_status sf_route_create(const surefft_problem *problem, int ranks, const int32_t grid[2],
-                               sf_route *route) {
-    sf_route trial = {.rank = problem->rank,
-                      .flags = problem->flags,
-                      .real = problem->kind == SUREFFT_REAL,
-                      .complex_bytes = problem->precision == SUREFFT_F32 ? 8 : 16};
+                               sf_mpi_route *route) {
+    sf_mpi_route trial = {.rank = problem->rank,
+                          .flags = problem->flags,
+                          .real = problem->kind == SUREFFT_REAL,
+                          .complex_bytes = problem->precision == SUREFFT_F32 ? 8 : 16};
     memcpy(trial.shape, problem->shape, sizeof trial.shape);
     double least = INFINITY;
     for (int columns = 1; columns <= (problem->rank == 3 ? ranks : 1); columns++) {
@@ -120,8 +121,8 @@ surefft_status sf_route_create(const surefft_problem *problem, int ranks, const 
 }
 
 /* `order` lists the axes from the slowest. */
-static sf_block lay_out(const sf_box *box, int element_bytes, const int *order) {
-    sf_block block = {.box = *box, .element_bytes = element_bytes};
+static sf_mpi_block lay_out(const sf_box *box, int element_bytes, const int *order) {
+    sf_mpi_block block = {.box = *box, .element_bytes = element_bytes};
     int64_t stride = element_bytes;
     for (int i = box->rank - 1; i >= 0; i--) {
         const int axis = order ? order[i] : i;
@@ -132,13 +133,13 @@ static sf_block lay_out(const sf_box *box, int element_bytes, const int *order) 
     return block;
 }
 
-sf_block sf_block_packed(const sf_box *box, int element_bytes, char *data) {
-    sf_block block = lay_out(box, element_bytes, NULL);
+sf_mpi_block sf_block_packed(const sf_box *box, int element_bytes, char *data) {
+    sf_mpi_block block = lay_out(box, element_bytes, NULL);
     block.data = data;
     return block;
 }
 
-sf_block sf_route_block(const sf_route *route, sf_place place, int rank) {
+sf_mpi_block sf_route_block(const sf_mpi_route *route, sf_place place, int rank) {
     /* With axis 1 slowest, a piece of the last step is written in one stretch. */
     static const int transposed[SUREFFT_MAX_RANK] = {1, 0, 2};
     sf_box box = sf_cutting_box(&route->cutting[place], rank);
@@ -148,12 +149,12 @@ sf_block sf_route_block(const sf_route *route, sf_place place, int rank) {
     }
     const int last = route->rank - 1;
     box.length[last] = route->flags & SUREFFT_IN_PLACE ? 2 * box.length[last] : route->shape[last];
-    sf_block block = lay_out(&box, route->complex_bytes / 2, NULL);
+    sf_mpi_block block = lay_out(&box, route->complex_bytes / 2, NULL);
     block.box.length[last] = route->shape[last];
     return block;
 }
 
-char *sf_block_address(const sf_block *block, const sf_box *box) {
+char *sf_block_address(const sf_mpi_block *block, const sf_box *box) {
     int64_t offset = 0;
     for (int axis = 0; axis < box->rank; axis++) {
         offset += (box->start[axis] - block->box.start[axis]) * block->stride[axis];
@@ -161,7 +162,7 @@ char *sf_block_address(const sf_block *block, const sf_box *box) {
     return block->data + offset;
 }
 
-void sf_step_cut(sf_step *step, int complex_bytes, int64_t piece_bytes) {
+void sf_step_cut(sf_mpi_step *step, int complex_bytes, int64_t piece_bytes) {
     sf_box piece = sf_cutting_box(&step->lines, 0);
     for (int axis = 0; axis < piece.rank; axis++) {
         if (!sf_has_axis(step->axes, axis)) {
@@ -173,11 +174,11 @@ void sf_step_cut(sf_step *step, int complex_bytes, int64_t piece_bytes) {
     }
 }
 
-int64_t sf_step_rounds(const sf_step *step) {
+int64_t sf_step_rounds(const sf_mpi_step *step) {
     return step->cuts[0] * step->cuts[1] * step->cuts[2];
 }
 
-sf_box sf_step_piece(const sf_step *step, int rank, int64_t round) {
+sf_box sf_step_piece(const sf_mpi_step *step, int rank, int64_t round) {
     const sf_box lines = sf_cutting_box(&step->lines, rank);
     sf_partition pieces = {.rank = lines.rank};
     memcpy(pieces.length, lines.length, sizeof pieces.length);

@@ -45,7 +45,7 @@ typedef struct {
     sf_place place[2];              /* by SF_FROM and SF_TO */
     bool remote[2];                 /* that place is cut otherwise than the lines are */
     int64_t cuts[SUREFFT_MAX_RANK]; /* of a rank's lines into pieces, one for each round */
-} sf_step;
+} sf_mpi_step;
 
 typedef struct {
     int rank;
@@ -56,8 +56,8 @@ typedef struct {
     int32_t grid[2];
     sf_cutting cutting[SF_PLACES];
     int count;
-    sf_step steps[2][SF_MAX_STEPS]; /* by direction */
-} sf_route;
+    sf_mpi_step steps[2][SF_MAX_STEPS]; /* by direction */
+} sf_mpi_route;
 
 /* A box, and where its elements lie. */
 typedef struct {
@@ -66,29 +66,29 @@ typedef struct {
     int element_bytes;
     size_t bytes;
     char *data; /* its first element, once that is known */
-} sf_block;
+} sf_mpi_block;
 
 /* Zeros in the grid are chosen. Each step starts as one piece. */
 surefft_status sf_route_create(const surefft_problem *problem, int ranks, const int32_t grid[2],
-                               sf_route *route);
+                               sf_mpi_route *route);
 
 sf_box sf_cutting_box(const sf_cutting *cutting, int rank);
 
 /* What a rank keeps in a place. */
-sf_block sf_route_block(const sf_route *route, sf_place place, int rank);
+sf_mpi_block sf_route_block(const sf_mpi_route *route, sf_place place, int rank);
 
 /* Row-major, with no gaps. */
-sf_block sf_block_packed(const sf_box *box, int element_bytes, char *data);
+sf_mpi_block sf_block_packed(const sf_box *box, int element_bytes, char *data);
 
 /* Where the first element of a box inside the block lies. */
-char *sf_block_address(const sf_block *block, const sf_box *box);
+char *sf_block_address(const sf_mpi_block *block, const sf_box *box);
 
 /* Cuts the lines into pieces of at most `piece_bytes`, or of one transform if that is more. */
-void sf_step_cut(sf_step *step, int complex_bytes, int64_t piece_bytes);
+void sf_step_cut(sf_mpi_step *step, int complex_bytes, int64_t piece_bytes);
 
-int64_t sf_step_rounds(const sf_step *step);
+int64_t sf_step_rounds(const sf_mpi_step *step);
 
 /* No piece is larger than that of round 0, along any axis. */
-sf_box sf_step_piece(const sf_step *step, int rank, int64_t round);
+sf_box sf_step_piece(const sf_mpi_step *step, int rank, int64_t round);
 
 #endif

@@ -4,8 +4,8 @@
 #include "base/status.h"
 #include "split/mpi/plan.h"
 
-static surefft_status check_placement(const surefft_mpi_plan *plan, const sf_block *signal,
-                                      const sf_block *spectrum) {
+static surefft_status check_placement(const surefft_mpi_plan *plan, const sf_mpi_block *signal,
+                                      const sf_mpi_block *spectrum) {
     const bool in_place = plan->problem.flags & SUREFFT_IN_PLACE;
     const uintptr_t first = (uintptr_t)signal->data;
     const uintptr_t second = (uintptr_t)spectrum->data;
@@ -30,7 +30,8 @@ static surefft_status check_placement(const surefft_mpi_plan *plan, const sf_blo
 }
 
 static surefft_status admit(const surefft_mpi_plan *plan, sf_direction direction,
-                            const surefft_buffer *const buffers[2], sf_block places[SF_PLACES]) {
+                            const surefft_buffer *const buffers[2],
+                            sf_mpi_block places[SF_PLACES]) {
     SF_TRY(sf_mpi_check_ready(plan));
     if (!sf_mpi_runs(plan, direction)) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
@@ -47,10 +48,10 @@ static surefft_status admit(const surefft_mpi_plan *plan, sf_direction direction
 }
 
 static surefft_status take_step(const surefft_mpi_plan *plan, sf_direction direction, int index,
-                                const sf_block places[SF_PLACES], surefft_status *own) {
-    const sf_step *step = &plan->route.steps[direction][index];
+                                const sf_mpi_block places[SF_PLACES], surefft_status *own) {
+    const sf_mpi_step *step = &plan->route.steps[direction][index];
     sf_exchange exchange = {.step = step, .kit = &plan->kits[direction][index]};
-    sf_block *piece = &exchange.block[SF_IN_PIECE];
+    sf_mpi_block *piece = &exchange.block[SF_IN_PIECE];
     for (; exchange.round < sf_step_rounds(step); exchange.round++) {
         const sf_box box = sf_step_piece(step, plan->ranks.rank, exchange.round);
         *piece = sf_block_packed(&box, plan->route.complex_bytes, plan->piece.data);
@@ -71,7 +72,7 @@ static surefft_status run_plan(surefft_mpi_plan *plan, sf_direction direction,
                                const surefft_buffer *const buffers[2]) {
     SF_TRY(sf_require(plan, "plan"));
     const sf_call call = direction == SF_FORWARD ? SF_CALL_FORWARD : SF_CALL_INVERSE;
-    sf_block places[SF_PLACES] = {0};
+    sf_mpi_block places[SF_PLACES] = {0};
     SF_TRY(sf_ranks_agree(&plan->ranks, call, admit(plan, direction, buffers, places)));
     surefft_status own = SUREFFT_OK;
     for (int i = 0; i < plan->route.count; i++) {

@@ -3,7 +3,7 @@
 #include "base/status.h"
 #include "split/mpi/plan.h"
 
-static int shape_of(const sf_step *step, int rank, const sf_box *piece) {
+static int shape_of(const sf_mpi_step *step, int rank, const sf_box *piece) {
     const sf_box first = sf_step_piece(step, rank, 0);
     int shape = 0;
     for (int axis = 0; axis < piece->rank; axis++) {
@@ -12,7 +12,7 @@ static int shape_of(const sf_step *step, int rank, const sf_box *piece) {
     return shape;
 }
 
-static bool is_in_place(const sf_route *route, const sf_step *step) {
+static bool is_in_place(const sf_mpi_route *route, const sf_mpi_step *step) {
     if (step->remote[SF_FROM] || step->remote[SF_TO]) {
         return step->remote[SF_FROM] && step->remote[SF_TO];
     }
@@ -22,18 +22,18 @@ static bool is_in_place(const sf_route *route, const sf_step *step) {
            (route->flags & SUREFFT_IN_PLACE && from != SF_PLACE_WORK && to != SF_PLACE_WORK);
 }
 
-static void set_strides(const surefft_mpi_plan *plan, const sf_step *step, int end,
+static void set_strides(const surefft_mpi_plan *plan, const sf_mpi_step *step, int end,
                         const sf_box *piece, int64_t *strides) {
-    const sf_block block = step->remote[end]
-                               ? sf_block_packed(piece, plan->route.complex_bytes, NULL)
-                               : sf_route_block(&plan->route, step->place[end], plan->ranks.rank);
+    const sf_mpi_block block =
+        step->remote[end] ? sf_block_packed(piece, plan->route.complex_bytes, NULL)
+                          : sf_route_block(&plan->route, step->place[end], plan->ranks.rank);
     for (int axis = 0; axis < piece->rank; axis++) {
         strides[axis] = block.stride[axis] / block.element_bytes;
     }
 }
 
 static surefft_problem describe(const surefft_mpi_plan *plan, sf_direction direction,
-                                const sf_step *step, const sf_box *piece) {
+                                const sf_mpi_step *step, const sf_box *piece) {
     const bool inverse = direction == SF_INVERSE;
     const bool real = plan->route.real && sf_has_axis(step->axes, piece->rank - 1);
     surefft_problem local = plan->problem;
@@ -59,7 +59,7 @@ static surefft_problem describe(const surefft_mpi_plan *plan, sf_direction direc
 }
 
 surefft_status sf_mpi_plan_transforms(surefft_mpi_plan *plan, sf_direction direction, int index) {
-    const sf_step *step = &plan->route.steps[direction][index];
+    const sf_mpi_step *step = &plan->route.steps[direction][index];
     sf_kit *kit = &plan->kits[direction][index];
     for (int64_t round = 0; round < sf_step_rounds(step); round++) {
         const sf_box piece = sf_step_piece(step, plan->ranks.rank, round);
@@ -80,17 +80,17 @@ surefft_status sf_mpi_plan_transforms(surefft_mpi_plan *plan, sf_direction direc
 }
 
 /* From the piece's first element to the end of the block. */
-static surefft_buffer buffer_in(const sf_block *block, const sf_box *piece) {
+static surefft_buffer buffer_in(const sf_mpi_block *block, const sf_box *piece) {
     char *first = sf_block_address(block, piece);
     return surefft_wrap(first, block->bytes - (size_t)(first - block->data));
 }
 
 surefft_status sf_mpi_transform(const surefft_mpi_plan *plan, sf_direction direction, int index,
-                                const sf_block places[SF_PLACES], const sf_block *piece) {
+                                const sf_mpi_block places[SF_PLACES], const sf_mpi_block *piece) {
     if (piece->bytes == 0) {
         return SUREFFT_OK;
     }
-    const sf_step *step = &plan->route.steps[direction][index];
+    const sf_mpi_step *step = &plan->route.steps[direction][index];
     const int shape = shape_of(step, plan->ranks.rank, &piece->box);
     surefft_buffer ends[2];
     for (int end = SF_FROM; end <= SF_TO; end++) {
