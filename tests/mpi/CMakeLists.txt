@@ -29,7 +29,7 @@ function(mpi_test name ranks devices program)
     ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${program}> ${ARGN})
   foreach(device ${devices})
     set_property(TEST mpi_${name}_${ranks}.${device} APPEND PROPERTY ENVIRONMENT ${settings})
-    set_tests_properties(mpi_${name}_${ranks}.${device} PROPERTIES TIMEOUT 600 PROCESSORS ${ranks})
+    set_tests_properties(mpi_${name}_${ranks}.${device} PROPERTIES TIMEOUT 300 PROCESSORS ${ranks})
   endforeach()
 endfunction()
 
@@ -39,7 +39,8 @@ endforeach()
 mpi_test(errors 3 cpu mpi_errors)
 mpi_test(gpus 4 "emulator;gpu" mpi_gpus)
 mpi_test(poisson 3 cpu surefft-poisson cpu)
-mpi_test(bench 2 cpu surefft-bench-mpi --planning 0.01 --one-rank r2c:f32:13x10x9:inplace
+# Without FFTW, whose MPI planner can deadlock when its time limit runs out.
+mpi_test(bench 2 cpu surefft-bench-mpi --planning 0 --one-rank r2c:f32:13x10x9:inplace
   c2c:f64:31x38:transposed)
 add_test(NAME mpi_exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh
   $<TARGET_FILE:surefft_mpi> ${PROJECT_SOURCE_DIR}/include/surefft_mpi.h)
