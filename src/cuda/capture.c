@@ -13,7 +13,7 @@ struct sf_claim {
     /* Runs on one stream of one capture follow each other, and can share a claim. */
     cu_id capture;
     cu_stream stream;
-    char *scratch;
+    sf_graph_kit kit;
     atomic_bool over;
     sf_claim *next, *next_ended;
 };
@@ -28,6 +28,19 @@ static void end_claim(void *subject) {
     }
 }
 
+static void free_kit(const sf_context *context, sf_graph_kit *kit) {
+    sf_visit visit;
+    if (sf_context_is_alive(context) && sf_context_enter(context, &visit) == SUREFFT_OK) {
+        for (int track = 0; track < SF_TRACKS; track++) {
+            sf_track_close(&kit->track[track]);
+        }
+        if (kit->scratch) {
+            sf_driver.cuMemFree(kit->scratch);
+        }
+        sf_context_leave(&visit);
+    }
+}
+
 void sf_claims_collect(void) {
     for (sf_claim *claim = atomic_exchange(&ended, NULL); claim;) {
         sf_cuda_engine *engine = claim->engine;
@@ -38,9 +51,7 @@ void sf_claims_collect(void) {
         }
         *link = claim->next;
         pthread_mutex_unlock(&engine->lock);
-        if (claim->scratch && sf_context_is_alive(&engine->context)) {
-            sf_cuda_free(claim->scratch);
-        }
+        free_kit(&engine->context, &claim->kit);
         sf_cuda_engine_release(engine);
         sf_claim *next = claim->next_ended;
         free(claim);
@@ -71,44 +82,56 @@ static surefft_status add_claim(sf_cuda_engine *engine, cu_graph graph, sf_claim
     return status;
 }
 
-static surefft_status find_claim(sf_cuda_engine *engine, cu_stream stream, cu_graph graph,
-                                 cu_id capture, sf_claim **found) {
+/* A run cannot free what ended claims hold, since freeing waits for the device. It reuses that, so
+ * that a program which captures one graph after another does not fill the device. */
+static void inherit_kit(sf_claim *claim) {
+    for (sf_claim *other = claim->next; other; other = other->next) {
+        if (other->over && (other->kit.scratch || other->kit.track[0].stream)) {
+            claim->kit = other->kit;
+            other->kit = (sf_graph_kit){0};
+            return;
+        }
+    }
+}
+
+static surefft_status find_claim(sf_cuda_engine *engine, const sf_capture *capture,
+                                 sf_claim **found) {
     /* The per-thread stream has one handle, but is another stream in each thread. */
-    const bool shareable = (uintptr_t)stream != CU_STREAM_PER_THREAD;
+    const bool shareable = (uintptr_t)capture->stream != CU_STREAM_PER_THREAD;
     for (*found = engine->claims; shareable && *found; *found = (*found)->next) {
-        if ((*found)->capture == capture && (*found)->stream == stream) {
+        if ((*found)->capture == capture->id && (*found)->stream == capture->stream) {
             return SUREFFT_OK;
         }
     }
-    SF_TRY(add_claim(engine, graph, found));
-    (*found)->capture = capture;
-    (*found)->stream = stream;
+    SF_TRY(add_claim(engine, capture->graph, found));
+    (*found)->capture = capture->id;
+    (*found)->stream = capture->stream;
+    inherit_kit(*found);
     return SUREFFT_OK;
 }
 
-/* A run cannot free what ended claims hold, since freeing waits for the device. It reuses that, so
- * that a program which captures one graph after another does not fill the device. */
-static surefft_status provide_scratch(sf_cuda_engine *engine, sf_claim *claim, size_t bytes) {
-    for (sf_claim *other = engine->claims; other && !claim->scratch; other = other->next) {
-        if (other->over) {
-            claim->scratch = other->scratch;
-            other->scratch = NULL;
+static surefft_status fill_kit(const sf_context *context, sf_graph_kit *kit, size_t scratch_bytes,
+                               int tracks) {
+    for (sf_track *track = kit->track; track < kit->track + tracks; track++) {
+        if (!track->event) {
+            sf_track_close(track);
+            SF_TRY(sf_track_open(track));
         }
     }
-    if (claim->scratch) {
+    if (scratch_bytes == 0 || kit->scratch) {
         return SUREFFT_OK;
     }
-    return sf_cuda_allocate(&engine->context, bytes, "a graph's scratch", &claim->scratch);
+    return sf_cuda_allocate(context, scratch_bytes, "a graph's scratch", &kit->scratch);
 }
 
-surefft_status sf_claim_for_graph(sf_cuda_engine *engine, cu_stream stream, cu_graph graph,
-                                  cu_id capture, size_t scratch_bytes, char **scratch) {
+surefft_status sf_claim_for_graph(sf_cuda_engine *engine, const sf_capture *capture,
+                                  size_t scratch_bytes, int tracks, const sf_graph_kit **kit) {
     pthread_mutex_lock(&engine->lock);
     sf_claim *claim;
-    surefft_status status = find_claim(engine, stream, graph, capture, &claim);
-    if (status == SUREFFT_OK && scratch_bytes > 0) {
-        status = provide_scratch(engine, claim, scratch_bytes);
-        *scratch = claim->scratch;
+    surefft_status status = find_claim(engine, capture, &claim);
+    if (status == SUREFFT_OK) {
+        status = fill_kit(&engine->context, &claim->kit, scratch_bytes, tracks);
+        *kit = &claim->kit;
     }
     pthread_mutex_unlock(&engine->lock);
     return status;

@@ -153,12 +153,12 @@ static surefft_status queue_run(sf_cuda_engine *engine, const sf_program *progra
         SF_TRY(sf_cuda_check_region(&engine->context, "scratch", run->scratch));
     }
     const size_t missing = scratch ? 0 : sf_program_scratch_bytes(program);
-    int capturing = CU_CAPTURE_NONE;
-    cu_id capture = 0;
-    cu_graph graph = NULL;
-    SF_TRY(SF_CUDA(cuStreamGetCaptureInfo, run->stream, &capturing, &capture, &graph, NULL, NULL));
-    if (capturing == CU_CAPTURE_ACTIVE) {
-        SF_TRY(sf_claim_for_graph(engine, run->stream, graph, capture, missing, &scratch));
+    sf_capture capture;
+    SF_TRY(sf_capture_find(run->stream, &capture));
+    if (capture.active) {
+        const sf_graph_kit *kit;
+        SF_TRY(sf_claim_for_graph(engine, &capture, missing, 0, &kit));
+        scratch = missing > 0 ? kit->scratch : scratch;
     } else if (missing > 0) {
         return queue_in_turn(engine, program, run);
     }

@@ -3,6 +3,7 @@
 #define SF_CUDA_ENGINE_H
 
 #include "cuda/kernel_cache.h"
+#include "cuda/track.h"
 #include "plan/backend.h"
 
 #include <pthread.h>
@@ -27,10 +28,16 @@ typedef struct {
 
 void sf_cuda_engine_release(sf_cuda_engine *engine);
 
-/* Makes the graph that a stream is capturing keep the engine alive. If `scratch_bytes` is not 0,
- * *scratch is set to scratch that is the graph's own. */
-surefft_status sf_claim_for_graph(sf_cuda_engine *engine, cu_stream stream, cu_graph graph,
-                                  cu_id capture, size_t scratch_bytes, char **scratch);
+/* What a captured run has to itself, where other runs share the plan's. */
+typedef struct {
+    char *scratch;
+    sf_track track[SF_TRACKS];
+} sf_graph_kit;
+
+/* Makes the graph keep the engine alive, and gives a kit that lives as long, with that much scratch
+ * and that many tracks. The engine's context must be current. */
+surefft_status sf_claim_for_graph(sf_cuda_engine *engine, const sf_capture *capture,
+                                  size_t scratch_bytes, int tracks, const sf_graph_kit **kit);
 
 /* Frees what graphs that are gone had claimed. */
 void sf_claims_collect(void);

@@ -69,16 +69,16 @@ surefft_status sf_cuda_reach_peer(const sf_context *current, const sf_context *p
     return sf_driver_status(harmless ? 0 : result, "cuCtxEnablePeerAccess");
 }
 
-surefft_status sf_cuda_refuse_capture(cu_stream stream, const char *run) {
-    int capturing = CU_CAPTURE_NONE;
-    cu_id capture = 0;
-    cu_graph graph = NULL;
-    SF_TRY(SF_CUDA(cuStreamGetCaptureInfo, stream, &capturing, &capture, &graph, NULL, NULL));
-    if (capturing != CU_CAPTURE_NONE) {
-        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                       "the stream is capturing a graph, which cannot hold %s; run it outside the "
-                       "capture",
-                       run);
+surefft_status sf_capture_find(cu_stream stream, sf_capture *capture) {
+    int state = CU_CAPTURE_NONE;
+    *capture = (sf_capture){.stream = stream};
+    SF_TRY(
+        SF_CUDA(cuStreamGetCaptureInfo, stream, &state, &capture->id, &capture->graph, NULL, NULL));
+    capture->active = state == CU_CAPTURE_ACTIVE;
+    if (state != CU_CAPTURE_NONE && !capture->active) {
+        return SF_FAIL(
+            SUREFFT_ERROR_DEVICE,
+            "the stream's capture was broken by an earlier call; end it and capture again");
     }
     return SUREFFT_OK;
 }

@@ -19,7 +19,8 @@ typedef struct {
 surefft_status sf_track_open(sf_track *track);
 void sf_track_close(sf_track *track);
 
-/* A copy of rows that is only queued. A NULL context stands for pinned host memory. */
+/* A copy of rows that is only queued. With a NULL context, as for pinned host memory, the driver
+ * goes by the addresses. */
 typedef struct {
     cu_stream stream;
     cu_context to, from;
@@ -32,7 +33,14 @@ sf_row_copier sf_route_rows;
  * driver takes them through the host. */
 surefft_status sf_cuda_reach_peer(const sf_context *current, const sf_context *peer);
 
-/* Refuses a stream that is capturing a graph. `run` says what cannot be captured. */
-surefft_status sf_cuda_refuse_capture(cu_stream stream, const char *run);
+/* Whether a stream is capturing a graph, and which. */
+typedef struct {
+    bool active;
+    cu_stream stream;
+    cu_graph graph;
+    cu_id id;
+} sf_capture;
+
+surefft_status sf_capture_find(cu_stream stream, sf_capture *capture);
 
 #endif

@@ -125,7 +125,13 @@ static surefft_status make_trips(voyage *run, char **copy) {
 }
 
 static surefft_status finish_stream(cu_stream stream) {
-    SF_TRY(sf_cuda_refuse_capture(stream, "a run on host memory"));
+    sf_capture capture;
+    SF_TRY(sf_capture_find(stream, &capture));
+    if (capture.active) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "the stream is capturing a graph, which cannot hold a run on host memory; "
+                       "run it outside the capture");
+    }
     return SF_CUDA(cuStreamSynchronize, stream);
 }
 

@@ -108,6 +108,7 @@ EXPORT int cuMemcpy2DAsync_v2(const RowCopy *given, Stream *stream) {
 EXPORT int cuMemcpy3DPeerAsync(const PeerCopy *given, Stream *stream) {
     return call(__func__, [&] {
         const auto &[from, to, width, height, depth] = *given;
+        break_capture(resolve(stream), CAPTURE_UNSUPPORTED);
         for (const PeerSide &side : {from, to}) {
             if (depth != 1 || side.x_bytes || side.y || side.z || side.memory_type != 2) {
                 fatal("only copies of one plane of device memory, from its corner, are emulated");

@@ -1,7 +1,9 @@
-// Stream capture, graphs and user objects. A capture takes one stream, so a graph is a list.
+// Stream capture, graphs and user objects. A launch runs the nodes in a random order that their
+// dependencies allow.
 #include "state.hpp"
 
 #include <algorithm>
+#include <map>
 #include <thread>
 
 namespace {
@@ -12,6 +14,11 @@ enum Mode {
     RELAXED
 };
 
+struct Node {
+    std::function<void()> work;
+    std::set<size_t> after;
+};
+
 struct UserObject {
     std::vector<std::shared_ptr<void>> references; // the program's own
 };
@@ -20,7 +27,8 @@ struct UserObject {
 
 // Also serves as the executable graph, which is a copy.
 struct Graph {
-    std::vector<std::function<void()>> nodes;
+    std::vector<Node> nodes;
+    Stream *origin = nullptr; // while it is being captured
     std::vector<std::shared_ptr<void>> references;
     unsigned long long capture_id = 0;
     int mode = GLOBAL;
@@ -47,6 +55,32 @@ void destroy(Graph &graph) {
     graph.destroyed = true;
 }
 
+void release_streams(Graph &graph) {
+    const auto ends = std::partition(capturing.begin(), capturing.end(), [&](const Stream *stream) {
+        return stream->capture != &graph;
+    });
+    std::for_each(ends, capturing.end(), [](Stream *stream) {
+        stream->capture = nullptr;
+        stream->follows.clear();
+    });
+    capturing.erase(ends, capturing.end());
+    graph.origin = nullptr;
+}
+
+// Each node gets a time after those of the nodes that it follows.
+std::multimap<uint64_t, const Node *> shuffle_nodes(const Graph &graph) {
+    std::multimap<uint64_t, const Node *> order;
+    std::vector<uint64_t> times;
+    for (const Node &node : graph.nodes) {
+        uint64_t ready = 0;
+        for (const size_t earlier : node.after) {
+            ready = std::max(ready, times[earlier]);
+        }
+        order.emplace(times.emplace_back(ready + 1 + chance() % 1000), &node);
+    }
+    return order;
+}
+
 void drop_references(UserObject &object, unsigned count) {
     if (count > object.references.size()) {
         fatal("a user object is released more often than it was retained");
@@ -56,9 +90,20 @@ void drop_references(UserObject &object, unsigned count) {
 
 } // namespace
 
-void capture_work(Graph &graph, std::function<void()> work) {
+void capture_work(Stream &stream, std::function<void()> work) {
+    Graph &graph = *stream.capture;
     require(!graph.invalidated, CAPTURE_INVALIDATED);
-    graph.nodes.push_back(std::move(work));
+    graph.nodes.push_back({std::move(work), stream.follows});
+    stream.follows.insert(graph.nodes.size() - 1);
+}
+
+void join_capture(Stream &stream, Graph &graph, const std::set<size_t> &nodes) {
+    require(graph.origin && (!stream.capture || stream.capture == &graph), CAPTURE_ISOLATION);
+    if (!stream.capture) {
+        stream.capture = &graph;
+        capturing.push_back(&stream);
+    }
+    stream.follows.insert(nodes.begin(), nodes.end());
 }
 
 void break_capture(const Stream &stream, Result result) {
@@ -95,6 +140,7 @@ EXPORT int cuStreamBeginCapture_v2(Stream *handle, int mode) {
         require(!stream.capture, ILLEGAL_STATE);
         stream.capture = &every<Graph>().emplace_back();
         stream.capture->capture_id = every<Graph>().size();
+        stream.capture->origin = &stream;
         stream.capture->mode = mode;
         stream.capture->thread = std::this_thread::get_id();
         capturing.push_back(&stream);
@@ -104,10 +150,11 @@ EXPORT int cuStreamBeginCapture_v2(Stream *handle, int mode) {
 EXPORT int cuStreamEndCapture(Stream *handle, Graph **result) {
     return call(__func__, [&] {
         Stream &stream = resolve(handle);
-        require(stream.capture, ILLEGAL_STATE);
+        require(stream.capture && stream.capture->origin == &stream, ILLEGAL_STATE);
         Graph &graph = *stream.capture;
-        stream.capture = nullptr;
-        capturing.erase(std::find(capturing.begin(), capturing.end(), &stream));
+        // Work that the first stream never waited for is an error.
+        graph.invalidated |= stream.follows.size() < graph.nodes.size();
+        release_streams(graph);
         *result = graph.invalidated ? nullptr : &graph;
         if (graph.invalidated) {
             destroy(graph);
@@ -143,8 +190,8 @@ EXPORT int cuGraphInstantiateWithFlags(Graph **result, Graph *graph, unsigned lo
 EXPORT int cuGraphLaunch(Graph *graph, Stream *handle) {
     return call(__func__, [&] {
         Stream &stream = resolve(handle);
-        for (const auto &node : living(graph).nodes) {
-            submit(stream, node);
+        for (const auto &timed : shuffle_nodes(living(graph))) {
+            submit(stream, timed.second->work);
         }
         submit(stream, [held = graph->references] {});
     });

@@ -9,6 +9,7 @@
 #include <functional>
 #include <memory>
 #include <random>
+#include <set>
 #include <vector>
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
@@ -139,6 +140,7 @@ struct Stream {
     bool destroyed = false;
     std::deque<std::shared_ptr<Operation>> queue;
     Graph *capture = nullptr;
+    std::set<size_t> follows; // the nodes of that graph which its next one must come after
 };
 
 // The stream that a handle names, which may be one of the current context's default streams.
@@ -153,7 +155,10 @@ void destroy_streams_of(const Context &context);
 
 // ---- graphs.cpp ----
 
-void capture_work(Graph &graph, std::function<void()> work);
+void capture_work(Stream &stream, std::function<void()> work);
+
+// Brings the stream into a capture, after those of its nodes.
+void join_capture(Stream &stream, Graph &graph, const std::set<size_t> &nodes);
 
 // Invalidates the stream's capture, if there is one, and then refuses the call.
 void break_capture(const Stream &stream, Result result);

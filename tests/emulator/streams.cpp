@@ -11,7 +11,8 @@ using Handle = std::shared_ptr<Operation>;
 struct Event {
     Context *context; // null once destroyed
     Handle recorded;
-    bool captured;
+    Graph *captured;
+    std::set<size_t> nodes; // of that graph, which it follows
 };
 
 // A real queue is finite too.
@@ -137,7 +138,7 @@ Stream &resolve(Stream *handle) {
 
 void submit(Stream &stream, std::function<void()> work) {
     if (stream.capture) {
-        capture_work(*stream.capture, std::move(work));
+        capture_work(stream, std::move(work));
     } else {
         enqueue(stream, std::move(work));
     }
@@ -226,7 +227,7 @@ EXPORT int cuStreamWaitEvent(Stream *handle, Event *event, unsigned flags) {
         Stream &stream = resolve(handle);
         require(flags == 0, INVALID_VALUE);
         if (living(event).captured) {
-            fatal("waiting for an event that was recorded in a capture is not emulated");
+            join_capture(stream, *event->captured, event->nodes);
         }
         if (event->recorded && !sabotage.event_waits) {
             break_capture(stream, CAPTURE_ISOLATION);
@@ -241,7 +242,7 @@ EXPORT int cuLaunchHostFunc(Stream *stream, void (*function)(void *), void *argu
 
 EXPORT int cuEventCreate(Event **result, unsigned) {
     return call(__func__, [&] {
-        *result = &every<Event>().emplace_back(Event{&current_context(), nullptr, false});
+        *result = &every<Event>().emplace_back(Event{&current_context(), nullptr, nullptr, {}});
         counters.events++;
     });
 }
@@ -256,5 +257,6 @@ EXPORT int cuEventRecord(Event *event, Stream *handle) {
         require(living(event).context == stream.context, INVALID_HANDLE);
         event->recorded = stream.capture ? nullptr : enqueue(stream, nullptr);
         event->captured = stream.capture;
+        event->nodes = stream.follows;
     });
 }

@@ -1,17 +1,6 @@
 /* Runs that are captured in CUDA graphs, in the strictest mode of capture. */
 #include "job.h"
 
-/* Ends the capture, and returns an executable graph that has outlived the captured one. */
-static void *end_capture(void *stream) {
-    void *graph = NULL;
-    void *executable = NULL;
-    if (CUDA(cuStreamEndCapture, stream, &graph)) {
-        CUDA(cuGraphInstantiateWithFlags, &executable, graph, 0);
-        CUDA(cuGraphDestroy, graph);
-    }
-    return executable;
-}
-
 static void *capture(const job *work, void *stream, const surefft_buffer *scratch) {
     CUDA(cuStreamBeginCapture, stream, CUDA_CAPTURE_GLOBAL);
     EXPECT_OK(job_run(work, stream, scratch));

@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 
 #define TOKEN "c2c:10x8:inplace"
@@ -109,7 +110,48 @@ static void threads_share_a_plan(void) {
     surefft_plan_destroy(plan);
 }
 
-static void captures_and_strange_streams_are_refused(void) {
+/* The graph holds a forward, an inverse and a forward run, and is launched after its plan's end. */
+static void capture_and_replay(const char *token, const char *flags) {
+    use_primary_context();
+    const emulator_counters before = read_counters();
+    char flagged[SUREFFT_TOKEN_BYTES];
+    snprintf(flagged, sizeof flagged, "%s%s", token, flags);
+    surefft_plan *plan = plan_on(device_list(3), flagged);
+    surefft_plan *twin = plan_on(device_list(3), flagged);
+    sample values = sample_create(token, SUREFFT_SIGNAL);
+    surefft_buffer data = allocated(plan, SUREFFT_SIGNAL);
+    surefft_run_options options = SUREFFT_INIT(surefft_run_options);
+    options.stream = new_stream(CUDA_STREAM_NON_BLOCKING);
+    CUDA(cuStreamBeginCapture, options.stream, CUDA_CAPTURE_GLOBAL);
+    for (int i = 0; i < 3; i++) {
+        EXPECT_OK(run_from(plan, (surefft_side)(i % 2), &data, &data, &options));
+    }
+    void *graph = end_capture(options.stream);
+    surefft_plan_destroy(plan);
+    values.bound *= 2;
+    for (int round = 0; graph && round < 5; round++) {
+        EXPECT_OK(surefft_copy_in(twin, SUREFFT_SIGNAL, &data, values.input, values.input_bytes));
+        CUDA(cuGraphLaunch, graph, options.stream);
+        CUDA(cuStreamSynchronize, options.stream);
+        EXPECT_OK(
+            surefft_copy_out(twin, SUREFFT_SPECTRUM, &data, values.output, values.output_bytes));
+        expect_sample(&values);
+    }
+    CUDA(cuGraphExecDestroy, graph);
+    CUDA(cuStreamDestroy, options.stream);
+    surefft_free(&data);
+    surefft_plan_destroy(twin);
+    sample_destroy(&values);
+    expect_no_leak(before);
+}
+
+static void a_run_is_captured(void) {
+    capture_and_replay(TOKEN, "");
+    capture_and_replay(TOKEN, ":transposed");
+    capture_and_replay("c2c:10x8:axes=1:inplace", "");
+}
+
+static void host_captures_and_strange_streams_are_refused(void) {
     use_primary_context();
     surefft_plan *plan = plan_on(device_list(2), TOKEN);
     surefft_buffer data = allocated(plan, SUREFFT_SIGNAL);
@@ -118,8 +160,6 @@ static void captures_and_strange_streams_are_refused(void) {
     surefft_run_options options = SUREFFT_INIT(surefft_run_options);
     options.stream = new_stream(CUDA_STREAM_NON_BLOCKING);
     CUDA(cuStreamBeginCapture, options.stream, CUDA_CAPTURE_GLOBAL);
-    EXPECT_ERROR(surefft_forward(plan, &data, &data, &options), SUREFFT_ERROR_ARGUMENT,
-                 "capturing");
     EXPECT_ERROR(surefft_forward(plan, &on_host, &on_host, &options), SUREFFT_ERROR_ARGUMENT,
                  "capturing");
     void *graph = NULL;
@@ -140,7 +180,9 @@ static const test_case tests[] = {
     {"one_stream_orders_every_device", one_stream_orders_every_device},
     {"a_run_does_not_block_and_outlives_its_plan", a_run_does_not_block_and_outlives_its_plan},
     {"threads_share_a_plan", threads_share_a_plan},
-    {"captures_and_strange_streams_are_refused", captures_and_strange_streams_are_refused},
+    {"a_run_is_captured", a_run_is_captured},
+    {"host_captures_and_strange_streams_are_refused",
+     host_captures_and_strange_streams_are_refused},
 };
 
 TEST_MAIN(tests)

@@ -145,3 +145,13 @@ void expect_transform(const char *token) {
     job_destroy(&work);
     surefft_plan_destroy(plan);
 }
+
+void *end_capture(void *stream) {
+    void *graph = NULL;
+    void *executable = NULL;
+    if (CUDA(cuStreamEndCapture, stream, &graph)) {
+        CUDA(cuGraphInstantiateWithFlags, &executable, graph, 0);
+        CUDA(cuGraphDestroy, graph);
+    }
+    return executable;
+}

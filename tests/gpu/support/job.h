@@ -43,4 +43,7 @@ bool job_is_untouched(const job *work, void *stream);
 /* Plans the problem, checks one job of it, and frees everything. */
 void expect_transform(const char *token);
 
+/* Ends the capture, and returns an executable graph that has outlived the captured one. */
+void *end_capture(void *stream);
+
 #endif
