@@ -1,0 +1,161 @@
+/* Finds the driver's functions at run time, and calls them without disturbing the caller's context.
+ */
+#include "driver.h"
+
+#include "report.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdbool.h>
+
+enum {
+    OUT_OF_MEMORY = 2,
+    UNIFIED_MEMORY = 4,
+    RANGE_START = 11,
+    RANGE_BYTES = 12
+};
+
+typedef struct {
+    size_t x_bytes, y;
+    int memory_type;
+    const void *host, *address, *array;
+    size_t pitch;
+} plane;
+
+typedef struct {
+    plane from, to;
+    size_t bytes, count;
+} plane_copy;
+
+/* X(name, suffix of the symbol, parameters) */
+#define FUNCTIONS(X)                                                                               \
+    X(cuGetErrorString, , (int, const char **))                                                    \
+    X(cuCtxGetCurrent, , (void **))                                                                \
+    X(cuCtxGetDevice, , (int *))                                                                   \
+    X(cuCtxPushCurrent, _v2, (void *))                                                             \
+    X(cuCtxPopCurrent, _v2, (void **))                                                             \
+    X(cuDevicePrimaryCtxRetain, , (void **, int))                                                  \
+    X(cuPointerGetAttributes, , (unsigned, const int *, void **, const void *))                    \
+    X(cuMemAlloc, _v2, (void **, size_t))                                                          \
+    X(cuMemFree, _v2, (void *))                                                                    \
+    X(cuMemcpyAsync, , (void *, const void *, size_t, void *))                                     \
+    X(cuMemcpy2DUnaligned, _v2, (const plane_copy *))                                              \
+    X(cuStreamSynchronize, , (void *))
+
+static struct {
+#define MEMBER(name, suffix, parameters) int(*name) parameters; // NOLINT: not expressions
+    FUNCTIONS(MEMBER)
+#undef MEMBER
+    bool complete;
+} driver;
+
+static void find_functions(void) {
+    void *library = dlopen("libcuda.so.1", RTLD_LAZY);
+    driver.complete = library;
+#define FIND(name, suffix, parameters)                                                             \
+    *(void **)&driver.name = driver.complete ? dlsym(library, #name #suffix) : NULL;               \
+    driver.complete = driver.name;
+    FUNCTIONS(FIND)
+#undef FIND
+}
+
+result driver_load(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    /* The library starts the driver, and knows best what is missing. */
+    if (surefft_gpu_count() == 0) {
+        surefft_device_info info = SUREFFT_INIT(surefft_device_info);
+        TRY(translate(surefft_device_get_info("cuda", &info), RESULT_SETUP_FAILED));
+    }
+    pthread_once(&once, find_functions);
+    if (!driver.complete) {
+        return FAIL(RESULT_SETUP_FAILED, "libcuda.so.1 is incomplete; reinstall the NVIDIA driver");
+    }
+    return RESULT_SUCCESS;
+}
+
+static result check(int error, const char *action) {
+    const char *text = NULL;
+    if (error == 0) {
+        return RESULT_SUCCESS;
+    }
+    driver.cuGetErrorString(error, &text);
+    return FAIL(RESULT_INTERNAL_ERROR,
+                "%s failed: %s (CUDA error %d); check the pointers, and earlier work on the GPU",
+                action, text ? text : "unknown error", error);
+}
+
+int driver_current_gpu(void) {
+    int gpu = 0;
+    return driver.cuCtxGetDevice(&gpu) == 0 ? gpu : 0;
+}
+
+size_t driver_bytes_from(const void *pointer) {
+    static const int attributes[] = {RANGE_START, RANGE_BYTES};
+    uintptr_t start = 0;
+    size_t bytes = 0;
+    void *values[] = {&start, &bytes};
+    const bool known = driver.cuPointerGetAttributes(2, attributes, values, pointer) == 0 &&
+                       start != 0 && (uintptr_t)pointer - start < bytes;
+    return (known ? start + bytes : UINTPTR_MAX) - (uintptr_t)pointer;
+}
+
+/* Chooses as the library does: the caller's context if it is on that GPU, else the primary one. */
+static result enter(int gpu) {
+    void *context = NULL;
+    TRY(check(driver.cuCtxGetCurrent(&context), "finding the context"));
+    if (!context || driver_current_gpu() != gpu) {
+        TRY(check(driver.cuDevicePrimaryCtxRetain(&context, gpu), "starting a GPU"));
+    }
+    return check(driver.cuCtxPushCurrent(context), "entering a context");
+}
+
+static void leave(void) {
+    void *context = NULL;
+    driver.cuCtxPopCurrent(&context);
+}
+
+result driver_allocate(int gpu, size_t bytes, void **memory) {
+    TRY(enter(gpu));
+    const int error = driver.cuMemAlloc(memory, bytes > 0 ? bytes : 1);
+    leave();
+    if (error == OUT_OF_MEMORY) {
+        return FAIL(RESULT_ALLOC_FAILED, "GPU %d has no room for %zu bytes; free some memory", gpu,
+                    bytes);
+    }
+    return check(error, "allocating");
+}
+
+result driver_free(int gpu, void *memory) {
+    TRY(enter(gpu));
+    const int error = driver.cuMemFree(memory);
+    leave();
+    return check(error, "freeing");
+}
+
+static bool suits_pitched_copy(size_t pitch, const rows *copy) {
+    return copy->count > 1 && pitch >= copy->bytes && pitch <= INT32_MAX;
+}
+
+static int queue_rows(const rows *copy) {
+    if (suits_pitched_copy(copy->to_pitch, copy) && suits_pitched_copy(copy->from_pitch, copy)) {
+        return driver.cuMemcpy2DUnaligned(&(plane_copy){
+            {.memory_type = UNIFIED_MEMORY, .address = copy->from, .pitch = copy->from_pitch},
+            {.memory_type = UNIFIED_MEMORY, .address = copy->to, .pitch = copy->to_pitch},
+            copy->bytes,
+            copy->count});
+    }
+    int error = 0;
+    for (size_t row = 0; row < copy->count && error == 0; row++) {
+        error = driver.cuMemcpyAsync(copy->to + row * copy->to_pitch,
+                                     copy->from + row * copy->from_pitch, copy->bytes, NULL);
+    }
+    return error;
+}
+
+result driver_copy(int gpu, const rows *copy) {
+    TRY(enter(gpu));
+    const int queued = queue_rows(copy);
+    const int finished = driver.cuStreamSynchronize(NULL);
+    leave();
+    return check(queued ? queued : finished, "a copy");
+}

@@ -1,0 +1,50 @@
+/* The functions that run a plan on one GPU. They carry no sizes, so each buffer is taken to reach
+ * the end of its allocation. */
+#include "driver.h"
+#include "handles.h"
+#include "interface.h"
+
+static result execute(plan *self, int type, void *input, void *output, int direction) {
+    bool inverse = false;
+    TRY(plan_check_run(self, type, direction, &inverse));
+    if (self->gpu_count > 1) {
+        return FAIL(RESULT_INVALID_PLAN,
+                    "plan %d is for %d GPUs; run it with cufftXtExecDescriptor", self->handle,
+                    self->gpu_count);
+    }
+    REQUIRE(input, "the input");
+    REQUIRE(output, "the output");
+    variant *chosen = NULL;
+    TRY(plan_find_variant(self, input == output, inverse, &chosen));
+    surefft_buffer from = surefft_wrap(input, driver_bytes_from(input));
+    surefft_buffer to = input == output ? from : surefft_wrap(output, driver_bytes_from(output));
+    return plan_run(self, chosen, inverse, &from, &to);
+}
+
+result cufftExecC2C(int handle, void *input, void *output, int direction) {
+    RETURN_WITH_PLAN(handle, execute(self, TYPE_C2C, input, output, direction));
+}
+
+result cufftExecR2C(int handle, void *input, void *output) {
+    RETURN_WITH_PLAN(handle, execute(self, TYPE_R2C, input, output, DIRECTION_FORWARD));
+}
+
+result cufftExecC2R(int handle, void *input, void *output) {
+    RETURN_WITH_PLAN(handle, execute(self, TYPE_C2R, input, output, DIRECTION_INVERSE));
+}
+
+result cufftExecZ2Z(int handle, void *input, void *output, int direction) {
+    RETURN_WITH_PLAN(handle, execute(self, TYPE_Z2Z, input, output, direction));
+}
+
+result cufftExecD2Z(int handle, void *input, void *output) {
+    RETURN_WITH_PLAN(handle, execute(self, TYPE_D2Z, input, output, DIRECTION_FORWARD));
+}
+
+result cufftExecZ2D(int handle, void *input, void *output) {
+    RETURN_WITH_PLAN(handle, execute(self, TYPE_Z2D, input, output, DIRECTION_INVERSE));
+}
+
+result cufftXtExec(int handle, void *input, void *output, int direction) {
+    RETURN_WITH_PLAN(handle, execute(self, ANY_TYPE, input, output, direction));
+}

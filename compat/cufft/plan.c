@@ -1,0 +1,249 @@
+/* Decides which variants of a plan are made when and whose scratch they use, and runs them. */
+#include "plan.h"
+
+#include "driver.h"
+#include "report.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Programs for several GPUs take a work area of no bytes for a mistake. */
+enum {
+    LEAST_SPLIT_WORK_BYTES = 256
+};
+
+typedef struct {
+    surefft_problem problem;
+    char devices[MOST_GPUS * sizeof "cuda:2147483647,"];
+} description;
+
+static void describe(const plan *self, bool in_place, bool inverse, description *described) {
+    transform held = self->transform;
+    const bool slabs = self->gpu_count > 1 && !held.batched;
+    if (slabs) { /* they are packed on the GPUs: a layout applies to the host's array alone */
+        held.basic = true;
+        memset(held.strides, 0, sizeof held.strides);
+    }
+    described->problem = transform_problem(&held, in_place, inverse);
+    described->problem.flags |= slabs ? SUREFFT_TRANSPOSED : 0U;
+    described->problem.device = described->devices;
+    char *next = described->devices;
+    for (int i = 0; i < self->gpu_count; i++) {
+        next += sprintf(next, "%scuda:%d", i > 0 ? "," : "", self->gpu[i]);
+    }
+}
+
+static result measure_scratch(const plan *self, bool in_place, bool inverse, size_t *bytes) {
+    description described;
+    describe(self, in_place, inverse, &described);
+    surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
+    TRY(translate(surefft_workspace(&described.problem, &info), RESULT_INTERNAL_ERROR));
+    *bytes = info.scratch_bytes;
+    return RESULT_SUCCESS;
+}
+
+static void log_variant(const plan *self, const variant *subject, const char *event) {
+    description described;
+    describe(self, subject->in_place, subject->inverse, &described);
+    char token[SUREFFT_TOKEN_BYTES];
+    if (surefft_token_format(&described.problem, token, sizeof token) == SUREFFT_OK) {
+        log_line("plan %d %s %s on %s, with %zu bytes of scratch", self->handle, event, token,
+                 described.devices, subject->scratch_bytes);
+    }
+}
+
+result plan_find_variant(plan *self, bool in_place, bool inverse, variant **found) {
+    inverse = inverse && !transform_is_reversible(&self->transform);
+    variant *made = *found = &self->variants[in_place][inverse];
+    if (made->plan) {
+        return RESULT_SUCCESS;
+    }
+    *made = (variant){.in_place = in_place, .inverse = inverse};
+    TRY(measure_scratch(self, in_place, inverse, &made->scratch_bytes));
+    made->borrows_scratch = self->manual && made->scratch_bytes <= self->work_bytes;
+    description described;
+    describe(self, in_place, inverse, &described);
+    described.problem.flags |= made->borrows_scratch ? SUREFFT_CALLER_SCRATCH : 0U;
+    TRY(translate(surefft_plan_create(&described.problem, &made->plan), RESULT_INTERNAL_ERROR));
+    log_variant(self, made, "prepares");
+    return RESULT_SUCCESS;
+}
+
+/* The work area is sized for the likely placement alone. The other may need a copy of the whole
+ * array, as packed real data in place does, which every caller would then allocate for nothing. */
+static bool is_likely_in_place(const plan *self) {
+    return self->gpu_count > 1;
+}
+
+static result size_work_area(plan *self) {
+    size_t bytes = 0;
+    TRY(measure_scratch(self, is_likely_in_place(self), type_is_inverse(self->transform.type),
+                        &bytes));
+    self->work_bytes = bytes <= self->work_limit ? bytes : 0;
+    if (self->gpu_count > 1 && self->work_bytes == 0) {
+        self->work_bytes = LEAST_SPLIT_WORK_BYTES;
+    }
+    return RESULT_SUCCESS;
+}
+
+/* A program that leaves memory to cuFFT may run either way, and expects its first run to be as
+ * quick and as safe as the rest. The frameworks, which do not, would only compile twice as much. */
+static result make_variants(plan *self) {
+    const bool inverse = type_is_inverse(self->transform.type);
+    const bool likely = is_likely_in_place(self);
+    variant *made = NULL;
+    TRY(size_work_area(self));
+    TRY(plan_find_variant(self, likely, inverse, &made));
+    size_t scratch = 0;
+    if (!self->manual && !likely &&
+        measure_scratch(self, true, inverse, &scratch) == RESULT_SUCCESS && scratch == 0) {
+        /* If this fails, so will a run that needs it, and that says why. */
+        (void)plan_find_variant(self, true, inverse, &made);
+    }
+    return RESULT_SUCCESS;
+}
+
+static result read_request(plan *draft, const request *asked) {
+    TRY(transform_read(asked, &draft->transform));
+    TRY(driver_load());
+    if (draft->gpu_count == 0) {
+        draft->gpu[draft->gpu_count++] = driver_current_gpu();
+    }
+    return RESULT_SUCCESS;
+}
+
+void plan_get_work_bytes(const plan *self, size_t *bytes) {
+    for (int i = 0; bytes && i < self->gpu_count; i++) {
+        bytes[i] = self->work_bytes;
+    }
+}
+
+result plan_estimate(const plan *self, const request *asked, size_t *bytes) {
+    REQUIRE(bytes, "workSize");
+    plan draft = {.work_limit = self->work_limit, .gpu_count = self->gpu_count};
+    memcpy(draft.gpu, self->gpu, sizeof draft.gpu);
+    TRY(read_request(&draft, asked));
+    TRY(size_work_area(&draft));
+    plan_get_work_bytes(&draft, bytes);
+    return RESULT_SUCCESS;
+}
+
+result plan_make(plan *self, const request *asked, size_t *bytes) {
+    if (self->made) {
+        return FAIL(RESULT_INVALID_PLAN,
+                    "plan %d has been made already; get another handle from cufftCreate",
+                    self->handle);
+    }
+    const int chosen_gpus = self->gpu_count;
+    result outcome = read_request(self, asked);
+    outcome = outcome ? outcome : make_variants(self);
+    if (outcome != RESULT_SUCCESS) {
+        self->gpu_count = chosen_gpus;
+        return outcome;
+    }
+    self->made = true;
+    plan_get_work_bytes(self, bytes);
+    return RESULT_SUCCESS;
+}
+
+static void destroy_all(variant variants[2][2]) {
+    for (int i = 0; i < 4; i++) {
+        surefft_plan_destroy(variants[i / 2][i % 2].plan);
+    }
+}
+
+result plan_remake(plan *self) {
+    const size_t old_bytes = self->work_bytes;
+    variant old[2][2];
+    memcpy(old, self->variants, sizeof old);
+    memset(self->variants, 0, sizeof old);
+    const result outcome = make_variants(self);
+    if (outcome == RESULT_SUCCESS) {
+        destroy_all(old);
+    } else {
+        memcpy(self->variants, old, sizeof old);
+        self->work_bytes = old_bytes;
+    }
+    return outcome;
+}
+
+void plan_destroy_variants(plan *self) {
+    destroy_all(self->variants);
+}
+
+result plan_check_made(const plan *self) {
+    if (!self->made) {
+        return FAIL(
+            RESULT_INVALID_PLAN,
+            "plan %d has not been made; call a cufftMakePlan function, and check its result",
+            self->handle);
+    }
+    return RESULT_SUCCESS;
+}
+
+result plan_check_run(const plan *self, int type, int direction, bool *inverse) {
+    TRY(plan_check_made(self));
+    const int planned = self->transform.type;
+    if (type != ANY_TYPE && type != planned) {
+        return FAIL(RESULT_INVALID_PLAN, "plan %d is of type CUFFT_%s; make one of type CUFFT_%s",
+                    self->handle, type_name(planned), type_name(type));
+    }
+    const bool chosen = type_is_complex(planned);
+    if (chosen && direction != DIRECTION_FORWARD && direction != DIRECTION_INVERSE) {
+        return FAIL(RESULT_INVALID_VALUE,
+                    "the direction is %d; use CUFFT_FORWARD (-1) or CUFFT_INVERSE (1)", direction);
+    }
+    *inverse = chosen ? direction == DIRECTION_INVERSE : type_is_inverse(planned);
+    return RESULT_SUCCESS;
+}
+
+static surefft_buffer join(const plan *self, surefft_buffer *parts) {
+    if (self->gpu_count == 1) {
+        return *parts;
+    }
+    surefft_buffer whole = surefft_wrap(parts, (size_t)self->gpu_count * sizeof *parts);
+    whole.memory = SUREFFT_MEMORY_PARTS;
+    return whole;
+}
+
+/* Whether the run has scratch to use, and the caller has supplied enough on every GPU. */
+static bool find_work_areas(const plan *self, const variant *chosen, surefft_buffer *areas) {
+    bool found = chosen->scratch_bytes > 0 && chosen->scratch_bytes <= self->work_bytes;
+    for (int i = 0; found && i < self->gpu_count; i++) {
+        areas[i] = surefft_wrap(self->work_area[i], self->work_bytes);
+        found = self->work_area[i];
+    }
+    return found;
+}
+
+result plan_run(plan *self, variant *chosen, bool inverse, surefft_buffer *input,
+                surefft_buffer *output) {
+    surefft_run_options options = SUREFFT_INIT(surefft_run_options);
+    options.stream = self->stream;
+    surefft_buffer areas[MOST_GPUS];
+    surefft_buffer scratch;
+    if (find_work_areas(self, chosen, areas)) {
+        scratch = join(self, areas);
+        options.scratch = &scratch;
+    } else if (chosen->borrows_scratch && chosen->scratch_bytes > 0) {
+        return FAIL(RESULT_NO_WORKSPACE,
+                    "plan %d was made with automatic allocation off, and has no work area; give it "
+                    "%zu bytes with cufft%sSetWorkArea",
+                    self->handle, self->work_bytes, self->gpu_count > 1 ? "Xt" : "");
+    }
+    const surefft_buffer from = join(self, input);
+    const surefft_buffer to = join(self, output);
+    TRY(translate((inverse ? surefft_inverse : surefft_forward)(chosen->plan, &from, &to, &options),
+                  RESULT_EXEC_FAILED));
+    if (!chosen->has_run) {
+        chosen->has_run = true;
+        log_variant(self, chosen, "runs");
+    }
+    return RESULT_SUCCESS;
+}
+
+result plan_wait(const plan *self) {
+    const variant *first =
+        &self->variants[is_likely_in_place(self)][type_is_inverse(self->transform.type)];
+    return translate(surefft_wait(first->plan), RESULT_EXEC_FAILED);
+}

@@ -1,0 +1,116 @@
+/* The functions that take a description of a transform. There are four things to do with one, and
+ * up to six ways to write it. */
+#include "handles.h"
+#include "interface.h"
+
+#define BASIC(members, ...)                                                                        \
+    (&(request){.rank = sizeof(int[]){__VA_ARGS__} / sizeof(int),                                  \
+                .lengths = (int[]){__VA_ARGS__},                                                   \
+                .batch = (members),                                                                \
+                .type = type})
+
+#define WITH_LAYOUT(...)                                                                           \
+    (&(request){.rank = rank,                                                                      \
+                .wide = sizeof *n > sizeof(int),                                                   \
+                .lengths = n,                                                                      \
+                .layout = {{inembed, istride, idist}, {onembed, ostride, odist}},                  \
+                .batch = batch,                                                                    \
+                __VA_ARGS__})
+
+#define MANY WITH_LAYOUT(.type = type)
+#define TYPED WITH_LAYOUT(.data_types = (int[]){input_type, output_type, arithmetic})
+
+static const plan no_settings = {.work_limit = SIZE_MAX};
+
+static result create_and_make(int *handle, const request *asked) {
+    TRY(handle_create(handle));
+    plan *self = NULL;
+    TRY(handle_acquire(*handle, &self));
+    const result outcome = plan_make(self, asked, NULL);
+    handle_release(self);
+    if (outcome != RESULT_SUCCESS) {
+        handle_destroy(*handle);
+        *handle = 0;
+    }
+    return outcome;
+}
+
+result cufftPlan1d(int *handle, int nx, int type, int batch) {
+    return report(__func__, create_and_make(handle, BASIC(batch, nx)));
+}
+
+result cufftPlan2d(int *handle, int nx, int ny, int type) {
+    return report(__func__, create_and_make(handle, BASIC(1, nx, ny)));
+}
+
+result cufftPlan3d(int *handle, int nx, int ny, int nz, int type) {
+    return report(__func__, create_and_make(handle, BASIC(1, nx, ny, nz)));
+}
+
+result cufftPlanMany(int *handle, LAYOUT_PARAMETERS(int)) {
+    return report(__func__, create_and_make(handle, MANY));
+}
+
+result cufftEstimate1d(int nx, int type, int batch, size_t *bytes) {
+    return report(__func__, plan_estimate(&no_settings, BASIC(batch, nx), bytes));
+}
+
+result cufftEstimate2d(int nx, int ny, int type, size_t *bytes) {
+    return report(__func__, plan_estimate(&no_settings, BASIC(1, nx, ny), bytes));
+}
+
+result cufftEstimate3d(int nx, int ny, int nz, int type, size_t *bytes) {
+    return report(__func__, plan_estimate(&no_settings, BASIC(1, nx, ny, nz), bytes));
+}
+
+result cufftEstimateMany(LAYOUT_PARAMETERS(int), size_t *bytes) {
+    return report(__func__, plan_estimate(&no_settings, MANY, bytes));
+}
+
+result cufftMakePlan1d(int handle, int nx, int type, int batch, size_t *bytes) {
+    RETURN_WITH_PLAN(handle, plan_make(self, BASIC(batch, nx), bytes));
+}
+
+result cufftMakePlan2d(int handle, int nx, int ny, int type, size_t *bytes) {
+    RETURN_WITH_PLAN(handle, plan_make(self, BASIC(1, nx, ny), bytes));
+}
+
+result cufftMakePlan3d(int handle, int nx, int ny, int nz, int type, size_t *bytes) {
+    RETURN_WITH_PLAN(handle, plan_make(self, BASIC(1, nx, ny, nz), bytes));
+}
+
+result cufftMakePlanMany(int handle, LAYOUT_PARAMETERS(int), size_t *bytes) {
+    RETURN_WITH_PLAN(handle, plan_make(self, MANY, bytes));
+}
+
+result cufftMakePlanMany64(int handle, LAYOUT_PARAMETERS(long long), size_t *bytes) {
+    RETURN_WITH_PLAN(handle, plan_make(self, MANY, bytes));
+}
+
+result cufftXtMakePlanMany(int handle, TYPED_LAYOUT_PARAMETERS, size_t *bytes, int arithmetic) {
+    RETURN_WITH_PLAN(handle, plan_make(self, TYPED, bytes));
+}
+
+result cufftGetSize1d(int handle, int nx, int type, int batch, size_t *bytes) {
+    RETURN_WITH_PLAN(handle, plan_estimate(self, BASIC(batch, nx), bytes));
+}
+
+result cufftGetSize2d(int handle, int nx, int ny, int type, size_t *bytes) {
+    RETURN_WITH_PLAN(handle, plan_estimate(self, BASIC(1, nx, ny), bytes));
+}
+
+result cufftGetSize3d(int handle, int nx, int ny, int nz, int type, size_t *bytes) {
+    RETURN_WITH_PLAN(handle, plan_estimate(self, BASIC(1, nx, ny, nz), bytes));
+}
+
+result cufftGetSizeMany(int handle, LAYOUT_PARAMETERS(int), size_t *bytes) {
+    RETURN_WITH_PLAN(handle, plan_estimate(self, MANY, bytes));
+}
+
+result cufftGetSizeMany64(int handle, LAYOUT_PARAMETERS(long long), size_t *bytes) {
+    RETURN_WITH_PLAN(handle, plan_estimate(self, MANY, bytes));
+}
+
+result cufftXtGetSizeMany(int handle, TYPED_LAYOUT_PARAMETERS, size_t *bytes, int arithmetic) {
+    RETURN_WITH_PLAN(handle, plan_estimate(self, TYPED, bytes));
+}

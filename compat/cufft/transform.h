@@ -1,0 +1,57 @@
+/* From the arguments of a planning call to a checked transform, and on to the library's problem. */
+#ifndef DROPIN_TRANSFORM_H
+#define DROPIN_TRANSFORM_H
+
+#include "types.h"
+
+#include <stdbool.h>
+#include <surefft.h>
+
+enum {
+    MOST_LENGTHS = 3,
+    MOST_AXES = MOST_LENGTHS + 1
+};
+
+/* cuFFT lays out what a run reads and what it writes, where the library has signal and spectrum. */
+typedef enum {
+    INPUT,
+    OUTPUT
+} end;
+
+/* As the caller gave them. Arrays are of long long if `wide`, else of int. */
+typedef struct {
+    int rank;
+    bool wide;
+    const void *lengths;
+    struct {
+        const void *embed;
+        int64_t stride, distance;
+    } layout[2];
+    int64_t batch;
+    int type;
+    const int *data_types; /* if set, instead of `type`: of input, output and arithmetic */
+} request;
+
+typedef struct {
+    int type;
+    bool batched; /* there are several members, along axis 0 */
+    int rank;     /* with that axis */
+    int64_t shape[MOST_AXES];
+    bool basic; /* no layout was given: packed, but real rows are padded in place */
+    int64_t strides[2][MOST_AXES];
+} transform;
+
+result transform_read(const request *asked, transform *read);
+
+bool type_is_complex(int type);
+bool type_is_inverse(int type);
+size_t type_scalar_bytes(int type);
+const char *type_name(int type);
+
+/* Whether one plan of the library serves both directions. */
+bool transform_is_reversible(const transform *subject);
+
+/* Its device is left to be set. */
+surefft_problem transform_problem(const transform *subject, bool in_place, bool inverse);
+
+#endif
