@@ -10,7 +10,7 @@
 
 static const command *const commands[] = {
     &fft_command,   &ifft_command,    &rfft_command, &irfft_command, &plan_command,
-    &check_command, &devices_command, &pair_command, NULL,
+    &check_command, &devices_command, &pair_command, &run_command,   NULL,
 };
 
 static void print_overview(FILE *stream) {
@@ -32,7 +32,7 @@ static bool is_help(const char *word) {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
-static int run_command(const command *chosen, char **words) {
+static int start_command(const command *chosen, char **words) {
     for (char **word = words; *word && strcmp(*word, "--") != 0; word++) {
         if (is_help(*word)) {
             printf("usage: surefft %s%s%s\n\n%s\n\n%s", chosen->name, *chosen->arguments ? " " : "",
@@ -58,7 +58,7 @@ static int dispatch(char **words) {
     }
     for (const command *const *entry = commands; *entry; entry++) {
         if (strcmp(words[0], (*entry)->name) == 0) {
-            return run_command(*entry, words + 1);
+            return start_command(*entry, words + 1);
         }
     }
     report("there is no command \"%s\"; `surefft --help` lists them", words[0]);
