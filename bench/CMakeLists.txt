@@ -18,3 +18,6 @@ target_link_libraries(surefft-bench PRIVATE verify ${CMAKE_DL_LIBS})
 
 add_executable(surefft-stream stream.c)
 target_link_libraries(surefft-stream PRIVATE surefft ${CMAKE_DL_LIBS})
+
+add_executable(surefft-dropin-overhead dropin_overhead.c)
+target_link_libraries(surefft-dropin-overhead PRIVATE dropin_12 surefft)
