@@ -1,0 +1,36 @@
+# The cuFFT drop-in. The emulator gets short lengths that recur, as each kernel costs a compile.
+add_library(cufft_support OBJECT support/draw.c support/printed.c support/trial.c)
+target_include_directories(cufft_support PUBLIC support ${PROJECT_SOURCE_DIR}/compat/cufft)
+target_link_libraries(cufft_support PUBLIC gpu_support verify)
+
+foreach(name calls descriptors differential failures)
+  add_executable(cufft_${name} ${name}.c)
+  target_link_libraries(cufft_${name} PRIVATE cufft_support gpu_support gpu_process test_support)
+  set_target_properties(cufft_${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(cufft_${name} emulator dropin_12)
+endforeach()
+
+foreach(name calls descriptors failures)
+  target_link_libraries(cufft_${name} PRIVATE dropin_12)
+  surefft_test(cufft_${name} "emulator;gpu" cufft_${name})
+endforeach()
+
+set(nvidia "")
+if(SUREFFT_NVIDIA_CUFFT)
+  set(nvidia ${SUREFFT_NVIDIA_CUFFT})
+endif()
+surefft_test(cufft_differential emulator cufft_differential 0 80)
+surefft_test(cufft_differential gpu cufft_differential 0 640 ${nvidia})
+
+set(pytest ${CMAKE_CURRENT_SOURCE_DIR}/run.sh $<TARGET_FILE:surefft_command> "${nvidia}")
+surefft_test(cufft_loading cpu ${pytest} test_loading.py)
+surefft_test(cufft_clients gpu ${pytest} test_clients.py)
+if(TARGET cufft-volume)
+  surefft_test(cufft_example_volume gpu surefft_command run -- $<TARGET_FILE:cufft-volume> 64)
+  surefft_test(cufft_example_batches gpu surefft_command run -- $<TARGET_FILE:cufft-batches>)
+
+  add_library(cufft_declarations OBJECT declarations.c)
+  target_include_directories(cufft_declarations PRIVATE ${PROJECT_SOURCE_DIR}/compat/cufft)
+  target_include_directories(cufft_declarations SYSTEM PRIVATE ${SUREFFT_CUFFT_HEADERS})
+endif()

@@ -1,0 +1,15 @@
+/* Random plans. */
+#ifndef DRAW_H
+#define DRAW_H
+
+#include "trial.h"
+
+/* A run of this many seeds has one precision and two lengths, so that its kernels recur. */
+enum {
+    SEEDS_IN_FAMILY = 40
+};
+
+/* Any rank, type, layout and placement whose result cuFFT defines. */
+trial draw_trial(uint64_t seed);
+
+#endif

@@ -1,0 +1,52 @@
+"""Scripts that know nothing of surefft give the same values with the drop-in as without."""
+
+import importlib.util
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+CLIENTS = Path(__file__).parent / "clients"
+
+
+def run(script, output, *launcher):
+    environment = {**os.environ, "SUREFFT_LOG": "plans", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+    words = [*launcher, sys.executable, script, output]
+    done = subprocess.run(words, capture_output=True, text=True, timeout=600, env=environment)
+    assert done.returncode == 0, done.stderr
+    return np.load(output), done.stderr
+
+
+# PyTorch's other allocators map memory piecemeal, and leave it to a graph to allocate.
+@pytest.mark.parametrize(
+    ("client", "allocator"),
+    [
+        ("cupy", None),
+        ("jax", None),
+        ("torch", None),
+        ("torch", "expandable_segments:True"),
+        ("torch", "backend:cudaMallocAsync"),
+    ],
+)
+def test_same_values(client, allocator, tmp_path, monkeypatch):
+    if allocator:
+        monkeypatch.setenv("PYTORCH_CUDA_ALLOC_CONF", allocator)
+    if not importlib.util.find_spec(client):
+        pytest.skip(f"{client} is not installed")
+    script = CLIENTS / f"with_{client}.py"
+    theirs, their_log = run(script, tmp_path / "theirs.npz")
+    ours, log = run(script, tmp_path / "ours.npz", os.environ["SUREFFT_COMMAND"], "run", "--")
+    assert "surefft:" not in their_log
+    assert "failed with CUFFT" not in log
+    for token in ("c2c:f32", "r2c:f32", "c2c:f64", "r2c:f64"):
+        assert f" runs {token}:" in log
+    assert len(theirs.files) >= 10
+    for name in theirs.files:
+        # Each side errs by a few roundings, in each of up to three transforms.
+        bound = 20 * np.finfo(theirs[name].dtype).eps
+        distance = np.linalg.norm(ours[name] - theirs[name]) / np.linalg.norm(theirs[name])
+        print(f"{client} {name}: {distance:.2g}")
+        assert distance <= bound, name
