@@ -144,17 +144,26 @@ static surefft_status queue_in_turn(sf_cuda_engine *engine, const sf_program *pr
     return status;
 }
 
+/* What cudaMallocAsync gives during a capture is only an address until the graph is launched. */
+static surefft_status check_for_run(const sf_cuda_engine *engine, const sf_capture *capture,
+                                    const char *name, sf_region region) {
+    if (capture->active && sf_cuda_is_unmapped(region.begin)) {
+        return SUREFFT_OK;
+    }
+    return sf_cuda_check_region(&engine->context, name, region);
+}
+
 static surefft_status queue_run(sf_cuda_engine *engine, const sf_program *program,
                                 const sf_run *run) {
-    SF_TRY(sf_cuda_check_region(&engine->context, "signal", run->side[SUREFFT_SIGNAL]));
-    SF_TRY(sf_cuda_check_region(&engine->context, "spectrum", run->side[SUREFFT_SPECTRUM]));
-    char *scratch = run->scratch.begin;
-    if (scratch) {
-        SF_TRY(sf_cuda_check_region(&engine->context, "scratch", run->scratch));
-    }
-    const size_t missing = scratch ? 0 : sf_program_scratch_bytes(program);
     sf_capture capture;
     SF_TRY(sf_capture_find(run->stream, &capture));
+    SF_TRY(check_for_run(engine, &capture, "signal", run->side[SUREFFT_SIGNAL]));
+    SF_TRY(check_for_run(engine, &capture, "spectrum", run->side[SUREFFT_SPECTRUM]));
+    char *scratch = run->scratch.begin;
+    if (scratch) {
+        SF_TRY(check_for_run(engine, &capture, "scratch", run->scratch));
+    }
+    const size_t missing = scratch ? 0 : sf_program_scratch_bytes(program);
     if (capture.active) {
         const sf_graph_kit *kit;
         SF_TRY(sf_claim_for_graph(engine, &capture, missing, 0, &kit));

@@ -4,6 +4,9 @@
 #include "base/integers.h"
 #include "base/status.h"
 
+#include <sys/uio.h>
+#include <unistd.h>
+
 surefft_status sf_cuda_allocate(const sf_context *context, size_t bytes, const char *purpose,
                                 char **memory) {
     const cu_result result = sf_driver.cuMemAlloc(memory, bytes > 0 ? bytes : 1);
@@ -54,6 +57,17 @@ bool sf_cuda_is_pinned(sf_region region) {
     allocation found;
     return look_up(region.begin, &found) == 0 && found.type == CU_MEMORY_HOST && !found.managed &&
            (uintptr_t)region.begin - (uintptr_t)found.start + region.bytes <= found.bytes;
+}
+
+bool sf_cuda_is_unmapped(void *pointer) {
+    allocation found;
+    if (look_up(pointer, &found) != 0 || (found.type != 0 && found.on_device)) {
+        return false;
+    }
+    /* The kernel reads on our behalf, and so fails where we would fault. */
+    char byte;
+    return process_vm_readv(getpid(), &(struct iovec){&byte, 1}, 1, &(struct iovec){pointer, 1}, 1,
+                            0) != 1;
 }
 
 surefft_status sf_cuda_check_region(const sf_context *context, const char *name, sf_region region) {

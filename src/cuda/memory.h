@@ -17,6 +17,9 @@ void sf_cuda_free(char *memory);
 /* The GPU whose own memory this is, out of the host's reach; else -1. Needs the driver's table. */
 int sf_cuda_owner(const void *pointer);
 
+/* Whether neither the current context nor the host has memory at that address. */
+bool sf_cuda_is_unmapped(void *pointer);
+
 /* Whether all of the region is host memory that is locked, so that GPUs can copy it themselves. */
 bool sf_cuda_is_pinned(sf_region region);
 

@@ -2,6 +2,7 @@
 #include "job.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 /* Offers `bad` as the input, the output and the scratch in turn. */
 static void expect_refused_everywhere(void *bad, surefft_status status, const char *words) {
@@ -72,6 +73,29 @@ static void the_end_of_a_larger_allocation_is_accepted(void) {
     surefft_plan_destroy(plan);
 }
 
+/* A bare reservation stands for memory that the graph would allocate. It is never launched. */
+static void only_a_capture_takes_an_address_without_memory(void) {
+    use_primary_context();
+    surefft_plan *plan = plan_for(WITH_SCRATCH);
+    job work = job_create(plan, WITH_SCRATCH);
+    job reserved = work;
+    job on_host = work;
+    reserved.output.data = mmap(NULL, 1 << 16, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    on_host.output.data = work.expected;
+    void *stream = new_stream(CUDA_STREAM_NON_BLOCKING);
+    void *graph = NULL;
+    EXPECT_ERROR(job_run(&reserved, stream, NULL), SUREFFT_ERROR_POINTER, "can reach");
+    CUDA(cuStreamBeginCapture, stream, CUDA_CAPTURE_GLOBAL);
+    EXPECT_OK(job_run(&reserved, stream, NULL));
+    EXPECT_ERROR(job_run(&on_host, stream, NULL), SUREFFT_ERROR_POINTER, "can reach");
+    CUDA(cuStreamEndCapture, stream, &graph);
+    CUDA(cuGraphDestroy, graph);
+    CUDA(cuStreamDestroy, stream);
+    munmap(reserved.output.data, 1 << 16);
+    job_destroy(&work);
+    surefft_plan_destroy(plan);
+}
+
 static void a_cpu_plan_refuses_device_memory(void) {
     use_primary_context();
     surefft_problem problem = test_problem("c2c:f32:8");
@@ -97,6 +121,8 @@ static const test_case tests[] = {
     {"an_allocation_shorter_than_claimed_is_refused",
      an_allocation_shorter_than_claimed_is_refused},
     {"the_end_of_a_larger_allocation_is_accepted", the_end_of_a_larger_allocation_is_accepted},
+    {"only_a_capture_takes_an_address_without_memory",
+     only_a_capture_takes_an_address_without_memory},
     {"a_cpu_plan_refuses_device_memory", a_cpu_plan_refuses_device_memory},
 };
 
