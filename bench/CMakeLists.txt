@@ -24,3 +24,6 @@ if(TARGET surefft_mpi)
   target_include_directories(surefft-bench-mpi PRIVATE .)
   target_link_libraries(surefft-bench-mpi PRIVATE surefft_mpi verify ${CMAKE_DL_LIBS})
 endif()
+
+add_executable(surefft-dropin-overhead dropin_overhead.c)
+target_link_libraries(surefft-dropin-overhead PRIVATE dropin_12 surefft)
