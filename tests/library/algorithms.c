@@ -42,7 +42,8 @@ static void direct(void) {
         {"c2c:f32:301x8:axes=1", "along lines.*radices", false},
         {"c2c:f32:37x60:axes=1:inplace", "along lines.*radices", true},
         {"c2c:f32:3x5040:axes=1", "radices [0-9]+·[0-9]+·", false},
-        {"c2c:f32:329x19:axes=0:inplace", "across lines.*radices (7·47|47·7)", false},
+        {"c2c:f32:301x47:axes=1", "along lines.*radices 47;", false},
+        {"c2c:f32:391x19:axes=0:inplace", "across lines.*radices (17·23|23·17)", false},
         {"c2c:f64:3x143x5:axes=1:norm=ortho", "across lines.*radices (11·13|13·11)", true},
     };
     in_parallel(0, COUNT(examples), check_example, examples);
