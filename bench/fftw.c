@@ -1,4 +1,5 @@
-/* FFTW as a peer, with measured plans and as many threads as the library has. */
+/* FFTW as a peer, with measured plans and as many threads as the library has, or one for small
+ * arrays. */
 #include "library.h"
 #include "peer.h"
 
@@ -6,7 +7,9 @@
 
 enum {
     MEASURE = 0,
-    PLANNING_SECONDS = 8
+    PLANNING_SECONDS = 8,
+    /* FFTW uses the threads that it is given, even where waking them takes longer than the work. */
+    LEAST_THREADED_BYTES = 1 << 20
 };
 
 typedef struct {
@@ -34,11 +37,12 @@ typedef struct {
 static interface interfaces[2]; /* by surefft_precision */
 static const interface *current;
 static void *plans[2];
+static int threads;
 
 #define FIND(library, function) BENCH_FIND(library, prefix, *fftw, function)
 
 static bool load(interface *fftw, const char *prefix, const char *core_name,
-                 const char *threads_name, int threads) {
+                 const char *threads_name) {
     void *core = bench_library_open((const char *[]){core_name, NULL});
     void *threaded = core ? bench_library_open((const char *[]){threads_name, NULL}) : NULL;
     if (!(threaded && FIND(threaded, init_threads) && FIND(threaded, plan_with_nthreads) &&
@@ -47,17 +51,14 @@ static bool load(interface *fftw, const char *prefix, const char *core_name,
           FIND(core, execute) && FIND(core, destroy_plan) && fftw->init_threads())) {
         return false;
     }
-    fftw->plan_with_nthreads(threads);
     fftw->set_timelimit(PLANNING_SECONDS);
     return true;
 }
 
 static const char *open_fftw(const surefft_device_info *device) {
-    const int threads = (int)device->processors;
-    if (!load(&interfaces[SUREFFT_F32], "fftwf_", "libfftw3f.so.3", "libfftw3f_threads.so.3",
-              threads) ||
-        !load(&interfaces[SUREFFT_F64], "fftw_", "libfftw3.so.3", "libfftw3_threads.so.3",
-              threads)) {
+    threads = (int)device->processors;
+    if (!load(&interfaces[SUREFFT_F32], "fftwf_", "libfftw3f.so.3", "libfftw3f_threads.so.3") ||
+        !load(&interfaces[SUREFFT_F64], "fftw_", "libfftw3.so.3", "libfftw3_threads.so.3")) {
         return NULL;
     }
     const char *version = interfaces[SUREFFT_F32].version;
@@ -88,6 +89,8 @@ static bool plan(const verify_geometry *geometry, void *data, double *workspace)
     (void)workspace;
     current =
         &interfaces[geometry->side[SUREFFT_SIGNAL].scalar_bytes == 4 ? SUREFFT_F32 : SUREFFT_F64];
+    current->plan_with_nthreads(
+        geometry->layout[SUREFFT_SIGNAL].bytes < LEAST_THREADED_BYTES ? 1 : threads);
     plans[VERIFY_FORWARD] = plan_direction(geometry, VERIFY_FORWARD, data);
     plans[VERIFY_INVERSE] = plan_direction(geometry, VERIFY_INVERSE, data);
     return plans[VERIFY_FORWARD] && plans[VERIFY_INVERSE];
