@@ -1,4 +1,4 @@
-"""`surefft pair`, against NumPy's triangles and the founding case."""
+"""`surefft pair`, against NumPy's triangles and known values."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-// The pair index in device code, built with fast math: every pair of the founding case, and the
+// The pair index in device code, built with fast math: every pair of 4999 items, and the
 // ends of rows up to the limit.
 #include "rows.h"
 

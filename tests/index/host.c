@@ -54,7 +54,7 @@ static void ends_of_rows_up_to_the_limit(void) {
     }
 }
 
-static void founding_case(void) {
+static void where_floats_go_wrong(void) {
     EXPECT(maps_both_ways(SUREFFT_LOWER, 4999, 10619135, 4608, 4607));
     EXPECT(maps_both_ways(SUREFFT_UPPER, 46342, 1073767311 - 1, 46340, 46341));
     surefft_index n = 0;
@@ -94,7 +94,7 @@ static const test_case tests[] = {
     {"every_pair_of_few_items", every_pair_of_few_items},
     {"ends_of_every_row", ends_of_every_row},
     {"ends_of_rows_up_to_the_limit", ends_of_rows_up_to_the_limit},
-    {"founding_case", founding_case},
+    {"where_floats_go_wrong", where_floats_go_wrong},
     {"counts_and_limits", counts_and_limits},
 };
 

@@ -108,8 +108,8 @@ static void volumes(void) {
         }
         expect_bounded(problem, architectures[i % COUNT(architectures)]);
     }
-    const workspace founding = plan_dry(test_problem("r2c:f32:1499x329x225:inplace"), "sm_90");
-    EXPECT(founding.bytes <= 4 * MIB);
+    const workspace volume = plan_dry(test_problem("r2c:f32:1499x329x225:inplace"), "sm_90");
+    EXPECT(volume.bytes <= 4 * MIB);
 }
 
 /* An inverse real transform over two axes that keeps its input is staged. */
