@@ -222,10 +222,7 @@ surefft_status surefft_copy_out(const surefft_plan *plan, surefft_side side,
 /* One end of a copy of bytes: on the host, or on one of the plan's devices. */
 static surefft_status check_either(const surefft_plan *plan, const char *name,
                                    const surefft_buffer *buffer, size_t bytes) {
-    if (!buffer->data) {
-        return SF_FAIL(SUREFFT_ERROR_POINTER, "the %s buffer's data is NULL; allocate it first",
-                       name);
-    }
+    SF_TRY(sf_buffer_check_data(name, buffer));
     const int owner = plan->device.target.gpu ? sf_cuda_owner(buffer->data) : -1;
     int part = plan->team.count - 1;
     while (part > 0 && plan->team.gpu[part].ordinal != owner) {

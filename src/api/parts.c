@@ -83,10 +83,7 @@ surefft_status sf_part_read(const surefft_plan *plan, int part, const char *name
             "one from surefft_allocate, or run on two buffers of SUREFFT_MEMORY_HOST",
             count, name);
     }
-    if (!whole.data) {
-        return SF_FAIL(SUREFFT_ERROR_POINTER, "the %s buffer's data is NULL; allocate it first",
-                       name);
-    }
+    SF_TRY(sf_buffer_check_data(name, &whole));
     SF_TRY(sf_plan_check_host(plan, name, whole.data));
     /* The array's elements are those of the caller's release. */
     const size_t step = whole.bytes >= sizeof(size_t) ? *(const size_t *)whole.data : 0;

@@ -27,10 +27,7 @@ static surefft_status find_scratch(const surefft_plan *plan, int part, const sur
                        "surefft_plan_get_info",
                        sf_problem_title(&plan->problem).text, needed, scratch.bytes);
     }
-    if (!scratch.data) {
-        return SF_FAIL(SUREFFT_ERROR_POINTER,
-                       "the scratch buffer's data is NULL; allocate it first");
-    }
+    SF_TRY(sf_buffer_check_data("scratch", &scratch));
     run->scratch = (sf_region){scratch.data, scratch.data, needed};
     for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_SPECTRUM; side++) {
         if (sf_regions_overlap(run->scratch, run->side[side])) {

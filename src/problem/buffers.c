@@ -26,16 +26,21 @@ static surefft_status refuse_size(const sf_problem *problem, surefft_side side,
                    sf_side_name(side), needed / (size_t)problem->scalar_bytes, scalars);
 }
 
+surefft_status sf_buffer_check_data(const char *name, const surefft_buffer *buffer) {
+    if (!buffer->data) {
+        return SF_FAIL(SUREFFT_ERROR_POINTER, "the %s buffer's data is NULL; allocate it first",
+                       name);
+    }
+    return SUREFFT_OK;
+}
+
 surefft_status sf_buffer_locate(const sf_problem *problem, surefft_side side,
                                 const surefft_buffer *buffer, sf_region *region) {
     const char *name = sf_side_name(side);
     const size_t scalar = (size_t)problem->scalar_bytes;
     const size_t below = (size_t)problem->extent[side].below * scalar;
     const size_t above = (size_t)problem->extent[side].above * scalar;
-    if (!buffer->data) {
-        return SF_FAIL(SUREFFT_ERROR_POINTER, "the %s buffer's data is NULL; allocate it first",
-                       name);
-    }
+    SF_TRY(sf_buffer_check_data(name, buffer));
     if (buffer->offset > buffer->bytes || buffer->bytes > UINTPTR_MAX - (uintptr_t)buffer->data) {
         return SF_FAIL(SUREFFT_ERROR_BUFFER_SIZE,
                        "the %s buffer at %p cannot have %zu bytes and an offset of %zu; give its "

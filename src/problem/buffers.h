@@ -11,6 +11,9 @@ typedef struct {
     size_t bytes;
 } sf_region;
 
+/* Refuses a buffer whose data is NULL. */
+surefft_status sf_buffer_check_data(const char *name, const surefft_buffer *buffer);
+
 surefft_status sf_buffer_locate(const sf_problem *problem, surefft_side side,
                                 const surefft_buffer *buffer, sf_region *region);
 
