@@ -252,7 +252,8 @@ SUREFFT_CHECKED surefft_status surefft_allocate(const surefft_plan *plan, sureff
 SUREFFT_CHECKED surefft_status surefft_allocate_bytes(const surefft_plan *plan, size_t bytes,
                                                       surefft_buffer *buffer);
 
-/* Frees what either of those gave, once queued runs are over, and empties the struct. */
+/* Frees what either of those gave, once queued runs are over, and empties the struct. Never pass it
+ * a buffer over memory of your own. */
 SUREFFT_API void surefft_free(surefft_buffer *buffer);
 
 /* Copy between a packed row-major host array, never padded, and a buffer in one side's layout.
