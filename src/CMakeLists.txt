@@ -2,8 +2,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 include_directories(. ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR})
 
-file(GLOB sources CONFIGURE_DEPENDS api/*.c base/*.c butterfly/*.c cuda/*.c plan/*.c problem/*.c
-     split/*.c)
+file(GLOB sources CONFIGURE_DEPENDS api/*.c base/*.c butterfly/*.c cuda/*.c pairs/*.c plan/*.c
+     problem/*.c split/*.c)
 file(GLOB device_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cuda/kernels/*.cuh)
 list(APPEND device_files plan/arguments.h)
 add_custom_command(

@@ -1,5 +1,6 @@
 /* Run by the build: writes the CPU's butterflies to the file that is its argument. */
-#include "plan/recipe.h"
+#include "butterfly/butterfly.h"
+#include "plan/cpu_recipe.h"
 
 static void print_function(FILE *out, int radix) {
     fprintf(out, "SF_INLINE void butterfly_%d(point v[%d]) {\n", radix, radix);

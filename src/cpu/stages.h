@@ -4,7 +4,8 @@
 
 #include "base/integers.h"
 #include "cpu/vector.h"
-#include "plan/recipe.h"
+#include "plan/cpu_recipe.h"
+#include "plan/line.h"
 
 #include "cpu_butterflies.inc"
 

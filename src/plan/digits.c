@@ -3,6 +3,7 @@
 
 #include "base/integers.h"
 #include "butterfly/butterfly.h"
+#include "plan/cpu_plan.h"
 
 #include <math.h>
 
@@ -43,11 +44,13 @@ static sf_digits deal(const int *primes, int prime_count, int count) {
 }
 
 /* In sweeps: one for each pass, and more as a tile holds fewer lines. */
-static double cost_of(const sf_digits *digits, int capacity) {
+static double cost_of(const sf_target *target, const sf_digits *digits, int capacity) {
     double cost = 0;
     for (int d = 0; d < digits->count; d++) {
         const int64_t room = sf_line_room(digits->length[d]);
-        cost += room > capacity ? INFINITY : 1 + 7.0 * (double)room / capacity;
+        cost += room > capacity ? INFINITY
+                : target->gpu   ? 1 + 7.0 * (double)room / capacity
+                                : sf_cpu_digit_cost(target, room);
     }
     return cost;
 }
@@ -65,7 +68,7 @@ sf_digits sf_digits_choose(const sf_target *target, int scalar_bytes, int64_t le
     double best_cost = INFINITY;
     for (int count = 2; length == 1 && count <= sf_min(prime_count, SF_MAX_DIGITS); count++) {
         const sf_digits digits = deal(primes, prime_count, count);
-        const double cost = cost_of(&digits, capacity);
+        const double cost = cost_of(target, &digits, capacity);
         if (cost < best_cost) {
             best = digits;
             best_cost = cost;

@@ -9,6 +9,7 @@
 #include "base/integers.h"
 #include "base/status.h"
 #include "plan/builder.h"
+#include "plan/cpu_plan.h"
 #include "plan/digits.h"
 #include "plan/recipe.h"
 
@@ -260,13 +261,6 @@ bool sf_is_long_axis(const sf_builder *builder, const sf_task *task) {
     const int scalar_bytes = builder->problem->scalar_bytes;
     const bool packed = task->real_end >= 0 && task->length % 2 == 0;
     const int64_t length = task->length / (packed ? 2 : 1);
-    if (!target->gpu && length >= 512) {
-        /* The CPU has a line in each lane of a vector, so a few lines are made into many. */
-        const sf_layout *spectrum = &builder->problem->side[SUREFFT_SPECTRUM];
-        const int64_t lines = sf_layout_count(spectrum, ~(1U << task->axis));
-        if (4 * lines <= target->vector_bytes / scalar_bytes) {
-            return true;
-        }
-    }
-    return !sf_recipe_exists(target, scalar_bytes, length);
+    return target->gpu ? !sf_recipe_exists(target, scalar_bytes, length)
+                       : sf_cpu_is_long_axis(builder, task, length);
 }

@@ -4,6 +4,7 @@
 #include "base/integers.h"
 #include "base/status.h"
 #include "plan/builder.h"
+#include "plan/cpu_plan.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,17 +41,15 @@ static surefft_status build(const sf_problem *problem, const sf_target *target, 
                             sf_program *program) {
     /* Staging stays inside the contract's 4 MiB. Long lines come in chunks that mostly stay in the
      * cache between their passes, yet keep every processor busy. */
-    const int64_t line_mib = target->gpu ? 48 : sf_min(target->threads, 48);
+    const int64_t line_bytes = target->gpu ? 48 << 20 : sf_cpu_line_budget(target);
     sf_builder builder = {
         .problem = problem,
         .target = target,
         .program = program,
         .staging_budget = ((int64_t)3 << 20) >> 2 * level,
-        .line_budget = (line_mib << 20) >> 2 * level,
+        .line_budget = line_bytes >> 2 * level,
     };
-    /* Waking a thread takes about as long as transforming this many points. */
-    const int64_t shares = sf_layout_count(&problem->side[SUREFFT_SPECTRUM], ~0U) >> 14;
-    program->threads = (int)sf_max(1, sf_min(target->threads >> level, shares));
+    program->threads = sf_cpu_threads(problem, target->threads >> level);
     program->tables.scalar_bytes = problem->scalar_bytes;
     for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
         if (problem->runs[direction] && !problem->empty) {

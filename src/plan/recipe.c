@@ -3,6 +3,7 @@
 
 #include "base/integers.h"
 #include "base/status.h"
+#include "plan/cpu_plan.h"
 #include "plan/digits.h"
 #include "plan/model.h"
 
@@ -11,21 +12,12 @@
 /* Costs are in instructions for each point. They only rank the lines that a GPU's model sees. */
 static sf_line_rules rules_for(const sf_target *target, int scalar_bytes) {
     sf_line_rules rules = {.capacity = sf_target_capacity(target, scalar_bytes)};
-    bool straight[SF_MAX_RADIX + 1] = {false};
-#define OFFER(radix) straight[radix] = true;
-    SF_CPU_RADICES(OFFER)
-#undef OFFER
     for (int radix = 2; radix <= SF_MAX_RADIX; radix++) {
         const bool prime = sf_smallest_factor(radix) == radix;
         const double arithmetic = (double)sf_butterfly_cost(radix) / radix;
-        if (target->gpu && (prime || radix * scalar_bytes <= 256)) {
+        if (prime || radix * scalar_bytes <= 256) {
             /* The last term stands for registers, and so prefers radices of even size. */
             rules.cost[radix] = arithmetic + 12 + radix * scalar_bytes / 64.0;
-        } else if (!target->gpu && straight[radix]) {
-            const int registers = target->vector_bytes == 64 ? 32 : 16;
-            rules.cost[radix] = arithmetic + 10 + (2 * radix > registers ? 3 : 0);
-        } else if (!target->gpu && prime) {
-            rules.cost[radix] = 1.5 * arithmetic + 14;
         }
     }
     return rules;
@@ -168,31 +160,8 @@ static bool choose_for_gpu(const sf_target *target, sf_recipe *recipe) {
     return true;
 }
 
-/* A tile is the line, then room for the spectra of a form that mixes, all in vectors. */
-static bool choose_for_cpu(const sf_target *target, sf_recipe *recipe) {
-    sf_line choices[SF_MAX_LINE_CHOICES];
-    if (list_lines(target, &recipe->pattern, choices) == 0) {
-        return false;
-    }
-    const sf_end *ends = recipe->pattern.end;
-    const bool mixes = sf_form_mixes(ends[SF_LOAD].form) || sf_form_mixes(ends[SF_STORE].form);
-    sf_line *line = &recipe->line;
-    *line = choices[0];
-    /* Pitches of whole pages would put every point of a butterfly in one set of the cache. */
-    for (int stage = line->stage_count - 2; stage >= 0; stage--) {
-        line->gap[stage] += sf_line_pitch(line, stage) * 2 * target->vector_bytes % 1024 == 0;
-    }
-    const int pitch = sf_line_footprint(line);
-    recipe->tile = (sf_tile){
-        .lines = target->vector_bytes / recipe->pattern.scalar_bytes,
-        .pitch = pitch,
-        .bytes = (pitch + (mixes ? line->length + 2 : 0)) * 2 * target->vector_bytes,
-    };
-    return true;
-}
-
 surefft_status sf_recipe_choose(const sf_target *target, sf_recipe *recipe) {
-    if (target->gpu ? choose_for_gpu(target, recipe) : choose_for_cpu(target, recipe)) {
+    if (target->gpu ? choose_for_gpu(target, recipe) : sf_cpu_choose(target, recipe)) {
         return SUREFFT_OK;
     }
     return SF_FAIL(SUREFFT_ERROR_DEVICE,

@@ -5,11 +5,7 @@
 #include "plan/pass.h"
 #include "plan/target.h"
 
-/* The radices that the CPU has straight-line code for. It does larger primes in a loop. */
-#define SF_CPU_RADICES(X)                                                                          \
-    X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(15) X(16)
-
-/* Whether a complex line of this length fits in a tile. */
+/* Whether a complex line of this length fits in a GPU's tile. */
 bool sf_recipe_exists(const sf_target *target, int scalar_bytes, int64_t length);
 
 /* Fills in the line and the tile for recipe->pattern. */

@@ -3,6 +3,7 @@
 
 #include "base/integers.h"
 #include "base/status.h"
+#include "plan/cpu_plan.h"
 
 static const struct {
     int architecture, shared_kib, block_shared_kib, threads, blocks, f64_slowdown;
@@ -41,8 +42,7 @@ surefft_status sf_target_for_architecture(int architecture, sf_target *target) {
 
 int sf_target_capacity(const sf_target *target, int scalar_bytes) {
     if (!target->gpu) {
-        /* A tile of 1 MiB: more would leave the second-level cache of any current core. */
-        return (1 << 20) / (2 * target->vector_bytes);
+        return sf_cpu_capacity(target);
     }
     /* A sixteenth is kept for padding against bank conflicts. */
     return target->block_shared_bytes / (2 * scalar_bytes) * 15 / 16;
