@@ -4,7 +4,6 @@
 #include "base/integers.h"
 #include "base/status.h"
 #include "plan/cpu_recipe.h"
-#include "plan/recipe.h"
 
 int sf_cpu_threads(const sf_problem *problem, int most) {
     /* Waking a thread takes about as long as transforming this many points. */
@@ -83,7 +82,10 @@ bool sf_cpu_choose(const sf_target *target, sf_recipe *recipe) {
 
 surefft_status sf_cpu_plan_pass(sf_builder *builder, sf_pass *pass) {
     sf_program *program = builder->program;
-    SF_TRY(sf_recipe_choose(builder->target, &pass->recipe));
+    if (!sf_cpu_choose(builder->target, &pass->recipe)) {
+        return SF_FAIL(SUREFFT_ERROR_DEVICE, "no tile holds lines of %d points; please report this",
+                       pass->recipe.pattern.length);
+    }
     program->tile_bytes =
         sf_max(program->tile_bytes, sf_round_up(pass->recipe.tile.bytes, SF_ALIGNMENT));
     return sf_tables_add_for_pass(&program->tables, pass, true);
