@@ -1,48 +1,40 @@
-/* The GPU back end: makes a program ready, and queues its passes. */
+/* The GPU back end: holds kernels, tables and scratch on a device, and queues work with them. */
 #include "cuda/engine.h"
 
 #include "base/status.h"
 #include "cuda/memory.h"
+#include "cuda/program.h"
 
 #include <stdlib.h>
 
 #define RETURN_IN_CONTEXT(engine, call) SF_RETURN_IN_CONTEXT(&(engine)->context, call)
 
-typedef struct {
-    const sf_cuda_engine *engine;
-    cu_stream stream;
-} queue;
-
-static surefft_status launch_pass(void *context, const sf_pass *pass, sf_arguments *arguments) {
-    const queue *to = context;
-    return sf_kernel_launch(to->engine->kernels[pass->kernel], arguments, to->stream);
-}
-
 /* On a stream of its own, so that planning neither waits for the caller's work nor joins a capture.
  */
-static surefft_status send_tables(sf_cuda_engine *engine, const sf_program *program,
+static surefft_status send_tables(sf_cuda_engine *engine, const sf_cuda_needs *needs,
                                   const char *values) {
-    queue to = {engine, NULL};
-    SF_TRY(SF_CUDA(cuStreamCreate, &to.stream, CU_STREAM_NON_BLOCKING));
-    const sf_addresses addresses = sf_program_addresses(program, NULL, NULL, NULL, engine->tables);
+    cu_stream stream;
+    SF_TRY(SF_CUDA(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
     surefft_status status =
-        SF_CUDA(cuMemcpyAsync, engine->tables, values, (size_t)program->tables.bytes, to.stream);
-    status = status ? status : sf_program_run(program, SF_SET_UP, &addresses, launch_pass, &to);
-    const cu_result finished = sf_driver.cuStreamSynchronize(to.stream);
-    sf_driver.cuStreamDestroy(to.stream);
+        SF_CUDA(cuMemcpyAsync, engine->tables, values, needs->table_bytes, stream);
+    if (status == SUREFFT_OK && needs->set_up) {
+        status = needs->set_up(engine, needs->subject, NULL, stream);
+    }
+    const cu_result finished = sf_driver.cuStreamSynchronize(stream);
+    sf_driver.cuStreamDestroy(stream);
     return status ? status : sf_driver_status(finished, "cuStreamSynchronize");
 }
 
-static surefft_status make_tables(sf_cuda_engine *engine, const sf_program *program) {
-    if (program->tables.bytes == 0) {
+static surefft_status make_tables(sf_cuda_engine *engine, const sf_cuda_needs *needs) {
+    if (needs->table_bytes == 0) {
         return SUREFFT_OK;
     }
-    char *values = malloc((size_t)program->tables.bytes);
+    char *values = malloc(needs->table_bytes);
     if (!values) {
-        return SF_OUT_OF_MEMORY(program->tables.bytes, "computing the plan's tables");
+        return SF_OUT_OF_MEMORY(needs->table_bytes, "computing the plan's tables");
     }
-    surefft_status status = sf_tables_fill(&program->tables, values);
-    status = status ? status : send_tables(engine, program, values);
+    surefft_status status = needs->fill(needs->subject, values);
+    status = status ? status : send_tables(engine, needs, values);
     free(values);
     return status;
 }
@@ -59,31 +51,27 @@ static surefft_status allocate_workspace(sf_cuda_engine *engine, size_t table_by
     return SF_CUDA(cuEventCreate, &engine->scratch_is_free, CU_EVENT_WITHOUT_TIMING);
 }
 
-static surefft_status prepare(sf_cuda_engine *engine, const sf_program *program,
-                              const sf_target *target, bool with_scratch) {
-    SF_TRY(allocate_workspace(engine, (size_t)program->tables.bytes,
-                              with_scratch ? sf_program_scratch_bytes(program) : 0));
-    SF_TRY(sf_kernels_acquire(&engine->context, target->architecture, program->recipe,
-                              program->recipe_count, engine->kernels));
-    return make_tables(engine, program);
+static surefft_status prepare(sf_cuda_engine *engine, const sf_cuda_needs *needs) {
+    SF_TRY(allocate_workspace(engine, needs->table_bytes, needs->scratch_bytes));
+    SF_TRY(sf_kernels_acquire(&engine->context, needs->architecture, needs->kernels,
+                              needs->kernel_count, engine->kernels));
+    return make_tables(engine, needs);
 }
 
-static surefft_status create(const sf_program *program, const sf_target *target, int ordinal,
-                             bool with_scratch, void **result) {
+surefft_status sf_cuda_engine_create(const sf_cuda_needs *needs, void **result) {
     sf_claims_collect();
     sf_context context;
-    SF_TRY(sf_context_choose(ordinal, &context));
-    const size_t bytes =
-        sizeof(sf_cuda_engine) + (size_t)program->recipe_count * sizeof(sf_kernel *);
+    SF_TRY(sf_context_choose(needs->ordinal, &context));
+    const size_t bytes = sizeof(sf_cuda_engine) + (size_t)needs->kernel_count * sizeof(sf_kernel *);
     sf_cuda_engine *engine = *result = calloc(1, bytes);
     if (!engine) {
         return SF_OUT_OF_MEMORY(bytes, "the plan");
     }
     engine->context = context;
     engine->holders = 1;
-    engine->kernel_count = program->recipe_count;
+    engine->kernel_count = needs->kernel_count;
     pthread_mutex_init(&engine->lock, NULL);
-    RETURN_IN_CONTEXT(engine, prepare(engine, program, target, with_scratch));
+    RETURN_IN_CONTEXT(engine, prepare(engine, needs));
 }
 
 /* cuMemFree waits for the work that is queued on the device, and unlike cuCtxSynchronize it does
@@ -121,23 +109,13 @@ static void destroy(void *engine) {
     }
 }
 
-static surefft_status queue_passes(const sf_cuda_engine *engine, const sf_program *program,
-                                   const sf_run *run, char *scratch) {
-    queue to = {engine, run->stream};
-    const sf_addresses addresses =
-        sf_program_addresses(program, run->side[run->direction].zero,
-                             run->side[!run->direction].zero, scratch, engine->tables);
-    return sf_program_run(program, (int)run->direction, &addresses, launch_pass, &to);
-}
-
 /* Each run waits on the device for the one that had the plan's scratch before it. */
-static surefft_status queue_in_turn(sf_cuda_engine *engine, const sf_program *program,
-                                    const sf_run *run) {
+static surefft_status queue_in_turn(sf_cuda_engine *engine, const sf_cuda_work *work) {
     pthread_mutex_lock(&engine->lock);
-    surefft_status status = SF_CUDA(cuStreamWaitEvent, run->stream, engine->scratch_is_free, 0);
+    surefft_status status = SF_CUDA(cuStreamWaitEvent, work->stream, engine->scratch_is_free, 0);
     if (status == SUREFFT_OK) {
-        status = queue_passes(engine, program, run, engine->scratch);
-        const cu_result recorded = sf_driver.cuEventRecord(engine->scratch_is_free, run->stream);
+        status = work->queue(engine, work->subject, engine->scratch, work->stream);
+        const cu_result recorded = sf_driver.cuEventRecord(engine->scratch_is_free, work->stream);
         status = status ? status : sf_driver_status(recorded, "cuEventRecord");
     }
     pthread_mutex_unlock(&engine->lock);
@@ -147,35 +125,33 @@ static surefft_status queue_in_turn(sf_cuda_engine *engine, const sf_program *pr
 /* What cudaMallocAsync gives during a capture is only an address until the graph is launched. */
 static surefft_status check_for_run(const sf_cuda_engine *engine, const sf_capture *capture,
                                     const char *name, sf_region region) {
-    if (capture->active && sf_cuda_is_unmapped(region.begin)) {
+    if (!region.begin || (capture->active && sf_cuda_is_unmapped(region.begin))) {
         return SUREFFT_OK;
     }
     return sf_cuda_check_region(&engine->context, name, region);
 }
 
-static surefft_status queue_run(sf_cuda_engine *engine, const sf_program *program,
-                                const sf_run *run) {
+static surefft_status queue_work(sf_cuda_engine *engine, const sf_cuda_work *work) {
     sf_capture capture;
-    SF_TRY(sf_capture_find(run->stream, &capture));
-    SF_TRY(check_for_run(engine, &capture, "signal", run->side[SUREFFT_SIGNAL]));
-    SF_TRY(check_for_run(engine, &capture, "spectrum", run->side[SUREFFT_SPECTRUM]));
-    char *scratch = run->scratch.begin;
-    if (scratch) {
-        SF_TRY(check_for_run(engine, &capture, "scratch", run->scratch));
+    SF_TRY(sf_capture_find(work->stream, &capture));
+    for (int i = 0; i < work->region_count; i++) {
+        SF_TRY(check_for_run(engine, &capture, work->names[i], work->regions[i]));
     }
-    const size_t missing = scratch ? 0 : sf_program_scratch_bytes(program);
+    SF_TRY(check_for_run(engine, &capture, "scratch", work->scratch));
+    char *scratch = work->scratch.begin;
+    const size_t missing = scratch ? 0 : work->scratch_bytes;
     if (capture.active) {
         const sf_graph_kit *kit;
         SF_TRY(sf_claim_for_graph(engine, &capture, missing, 0, &kit));
         scratch = missing > 0 ? kit->scratch : scratch;
     } else if (missing > 0) {
-        return queue_in_turn(engine, program, run);
+        return queue_in_turn(engine, work);
     }
-    return queue_passes(engine, program, run, scratch);
+    return work->queue(engine, work->subject, scratch, work->stream);
 }
 
-static surefft_status run_program(void *engine, const sf_program *program, const sf_run *run) {
-    RETURN_IN_CONTEXT((sf_cuda_engine *)engine, queue_run(engine, program, run));
+surefft_status sf_cuda_engine_queue(sf_cuda_engine *engine, const sf_cuda_work *work) {
+    RETURN_IN_CONTEXT(engine, queue_work(engine, work));
 }
 
 static surefft_status check(void *subject, const char *name, sf_region region) {
@@ -199,10 +175,10 @@ static surefft_status copy(void *engine, const sf_rows *rows) {
 
 const sf_backend sf_cuda_backend = {
     .memory = SUREFFT_MEMORY_CUDA,
-    .create = create,
+    .create = sf_cuda_program_create,
     .destroy = destroy,
     .check = check,
-    .run = run_program,
+    .run = sf_cuda_program_run,
     .wait = wait_for_device,
     .allocate = allocate,
     .release = sf_cuda_free,

@@ -1,4 +1,4 @@
-/* A program made ready on a GPU. */
+/* A program, or any other set of kernels, made ready on a GPU. */
 #ifndef SF_CUDA_ENGINE_H
 #define SF_CUDA_ENGINE_H
 
@@ -25,6 +25,41 @@ typedef struct {
     int kernel_count;
     sf_kernel *kernels[];
 } sf_cuda_engine;
+
+/* Queues kernels on a stream, with the engine's context current. */
+typedef surefft_status sf_queuer(const sf_cuda_engine *engine, const void *subject, char *scratch,
+                                 cu_stream stream);
+
+/* What an engine holds, be it for a program or for other kernels. */
+typedef struct {
+    int ordinal, architecture;
+    int kernel_count;
+    const sf_kernel_spec *kernels;
+    size_t table_bytes, scratch_bytes;
+    /* Computes the tables on the host. `set_up` may be NULL, or completes them on the device. */
+    surefft_status (*fill)(const void *subject, char *tables);
+    sf_queuer *set_up;
+    const void *subject;
+} sf_cuda_needs;
+
+/* Even after a failure, the caller gives an engine that is not NULL to sf_cuda_backend.destroy. */
+surefft_status sf_cuda_engine_create(const sf_cuda_needs *needs, void **engine);
+
+/* One run. */
+typedef struct {
+    cu_stream stream;
+    int region_count; /* the caller's buffers; one that begins at NULL is passed over */
+    const char *const *names;
+    const sf_region *regions;
+    sf_region scratch; /* empty: the engine's own, or a graph's */
+    size_t scratch_bytes;
+    sf_queuer *queue;
+    const void *subject;
+} sf_cuda_work;
+
+/* Checks the regions, finds scratch, makes a graph that is being captured hold on to the engine,
+ * and then queues the work. */
+surefft_status sf_cuda_engine_queue(sf_cuda_engine *engine, const sf_cuda_work *work);
 
 void sf_cuda_engine_release(sf_cuda_engine *engine);
 

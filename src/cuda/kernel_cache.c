@@ -1,11 +1,10 @@
-/* From a recipe to a kernel that can be launched: memory, then disk, then NVRTC. */
+/* From a specification to a kernel that can be launched: memory, then disk, then NVRTC. */
 #include "cuda/kernel_cache.h"
 
 #include "base/integers.h"
 #include "base/pool.h"
 #include "base/status.h"
 #include "cuda/compiler.h"
-#include "cuda/source.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -16,7 +15,7 @@ enum {
 };
 
 struct sf_kernel {
-    sf_recipe recipe;
+    sf_kernel_spec spec; /* its subject is the copy below */
     sf_context context;
     cu_module module;
     cu_function function;
@@ -24,16 +23,21 @@ struct sf_kernel {
     int processors;
     int users;
     sf_kernel *next;
+    char subject[];
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static sf_kernel *loaded; /* the latest to be used first */
 
-static sf_kernel *find_loaded(const sf_context *context, const sf_recipe *recipe) {
+static bool is_same(const sf_kernel_spec *a, const sf_kernel_spec *b) {
+    return a->print == b->print && a->subject_bytes == b->subject_bytes &&
+           memcmp(a->subject, b->subject, a->subject_bytes) == 0;
+}
+
+static sf_kernel *find_loaded(const sf_context *context, const sf_kernel_spec *spec) {
     pthread_mutex_lock(&lock);
     sf_kernel **link = &loaded;
-    while (*link && ((*link)->context.id != context->id ||
-                     memcmp(&(*link)->recipe, recipe, sizeof *recipe) != 0)) {
+    while (*link && ((*link)->context.id != context->id || !is_same(&(*link)->spec, spec))) {
         link = &(*link)->next;
     }
     sf_kernel *found = *link;
@@ -86,21 +90,21 @@ static surefft_status load_module(sf_kernel *kernel, sf_blob binary) {
     SF_TRY(SF_CUDA(cuDeviceGetAttribute, &kernel->processors, CU_DEVICE_PROCESSORS,
                    kernel->context.ordinal));
     SF_TRY(SF_CUDA(cuModuleLoadData, &kernel->module, binary.data));
-    SF_TRY(SF_CUDA(cuModuleGetFunction, &kernel->function, kernel->module, SF_KERNEL_NAME));
+    SF_TRY(SF_CUDA(cuModuleGetFunction, &kernel->function, kernel->module, kernel->spec.name));
     SF_TRY(SF_CUDA(cuFuncSetAttribute, kernel->function, CU_FUNCTION_CARVE_OUT,
-                   kernel->recipe.tile.carve_out));
+                   kernel->spec.carve_out));
     return SF_CUDA(cuFuncSetAttribute, kernel->function, CU_FUNCTION_DYNAMIC_SHARED_BYTES,
-                   kernel->recipe.tile.bytes);
+                   kernel->spec.shared_bytes);
 }
 
-static surefft_status load(const sf_context *context, const sf_recipe *recipe, sf_blob binary,
+static surefft_status load(const sf_context *context, const sf_kernel_spec *spec, sf_blob binary,
                            sf_kernel **result) {
-    sf_kernel *kernel = malloc(sizeof *kernel);
+    sf_kernel *kernel = malloc(sizeof *kernel + spec->subject_bytes);
     if (!kernel) {
         return SF_OUT_OF_MEMORY(sizeof *kernel, "a kernel");
     }
-    *kernel =
-        (sf_kernel){.recipe = *recipe, .context = *context, .bytes = binary.bytes, .users = 1};
+    *kernel = (sf_kernel){.spec = *spec, .context = *context, .bytes = binary.bytes, .users = 1};
+    kernel->spec.subject = memcpy(kernel->subject, spec->subject, spec->subject_bytes);
     const surefft_status status = load_module(kernel, binary);
     if (status != SUREFFT_OK) {
         unload(kernel);
@@ -116,7 +120,7 @@ static surefft_status load(const sf_context *context, const sf_recipe *recipe, s
 /* A kernel that is not in memory. */
 typedef struct {
     int architecture;
-    const sf_recipe *recipe;
+    const sf_kernel_spec *spec;
     sf_kernel **result;
     sf_blob binary;
     sf_outcome outcome;
@@ -154,7 +158,7 @@ static void obtain_binary(void *orders, int64_t index, int worker) {
     (void)worker;
     order *wanted = (order *)orders + index;
     char *source;
-    surefft_status status = sf_source_create(wanted->recipe, &source);
+    surefft_status status = sf_text_create(wanted->spec->print, wanted->spec->subject, &source);
     if (status == SUREFFT_OK) {
         status = read_or_compile(wanted, source);
         free(source);
@@ -163,24 +167,24 @@ static void obtain_binary(void *orders, int64_t index, int worker) {
 }
 
 surefft_status sf_kernels_acquire(const sf_context *context, int architecture,
-                                  const sf_recipe *recipes, int count, sf_kernel **kernels) {
+                                  const sf_kernel_spec *specs, int count, sf_kernel **kernels) {
     order *orders = calloc((size_t)count + 1, sizeof *orders);
     if (!orders) {
         return SF_OUT_OF_MEMORY((size_t)count * sizeof *orders, "the plan");
     }
     int missing = 0;
     for (int i = 0; i < count; i++) {
-        kernels[i] = find_loaded(context, &recipes[i]);
+        kernels[i] = find_loaded(context, &specs[i]);
         if (!kernels[i]) {
             orders[missing++] =
-                (order){.architecture = architecture, .recipe = &recipes[i], .result = &kernels[i]};
+                (order){.architecture = architecture, .spec = &specs[i], .result = &kernels[i]};
         }
     }
     sf_parallel_for(missing, sf_core_count(), obtain_binary, orders);
     surefft_status status = SUREFFT_OK;
     for (order *next = orders; next < orders + missing; next++) {
         status = status ? status : sf_outcome_report(&next->outcome);
-        status = status ? status : load(context, next->recipe, next->binary, next->result);
+        status = status ? status : load(context, next->spec, next->binary, next->result);
         free(next->binary.data);
     }
     free(orders);
@@ -191,17 +195,24 @@ cu_function sf_kernel_function(const sf_kernel *kernel) {
     return kernel->function;
 }
 
-surefft_status sf_kernel_launch(const sf_kernel *kernel, sf_arguments *arguments,
+int sf_kernel_processors(const sf_kernel *kernel) {
+    return kernel->processors;
+}
+
+surefft_status sf_kernel_launch(const sf_kernel *kernel, int64_t blocks, void *arguments,
                                 cu_stream stream) {
-    const sf_tile *tile = &kernel->recipe.tile;
-    void *parameters[] = {arguments};
+    return SF_CUDA(cuLaunchKernel, kernel->function, (unsigned)blocks, 1, 1,
+                   (unsigned)kernel->spec.threads, 1, 1, (unsigned)kernel->spec.shared_bytes,
+                   stream, &arguments, NULL);
+}
+
+surefft_status sf_kernel_launch_pass(const sf_kernel *kernel, const sf_tile *tile,
+                                     sf_arguments *arguments, cu_stream stream) {
     arguments->lookahead = (int64_t)kernel->processors * tile->blocks * tile->lines;
     for (arguments->first_line = 0; arguments->first_line < arguments->line_count;) {
         const int64_t left = arguments->line_count - arguments->first_line;
         const int64_t blocks = sf_min(sf_divide_up(left, tile->lines), INT32_MAX);
-        SF_TRY(SF_CUDA(cuLaunchKernel, kernel->function, (unsigned)blocks, 1, 1,
-                       (unsigned)tile->threads, 1, 1, (unsigned)tile->bytes, stream, parameters,
-                       NULL));
+        SF_TRY(sf_kernel_launch(kernel, blocks, arguments, stream));
         arguments->first_line += blocks * tile->lines;
     }
     return SUREFFT_OK;

@@ -2,7 +2,6 @@
 #include "cuda/source.h"
 
 #include "base/integers.h"
-#include "base/text.h"
 #include "plan/model.h"
 
 /* Only the first stage, and the first of Bluestein's, can have points that are known to be zero. */
@@ -58,6 +57,7 @@ static void print_end(FILE *out, const sf_recipe *recipe, int end) {
     print_constant(out, "interleaved", shape->interleaved);
     print_constant(out, "contiguous", shape->contiguous);
     print_constant(out, "across", shape->across);
+    print_constant(out, "hook", (int)shape->hook);
     print_constant(out, "staged", recipe->tile.staged[end]);
     fputs("};\n", out);
 }
@@ -81,7 +81,7 @@ static void print_pass(FILE *out, const sf_recipe *recipe) {
     const sf_pattern *pattern = &recipe->pattern;
     const sf_line *line = &recipe->line;
     const sf_tile *tile = &recipe->tile;
-    fputs("struct Pass {\n", out);
+    fputs("struct Pass {\n    using Hooks = NoHooks;\n", out);
     print_end(out, recipe, SF_LOAD);
     print_end(out, recipe, SF_STORE);
     print_constant(out, "twiddled", pattern->twiddled);
@@ -108,13 +108,32 @@ static void print_pass(FILE *out, const sf_recipe *recipe) {
     fputs("};\n", out);
 }
 
-static void print_source(FILE *out, const void *subject) {
-    const sf_recipe *recipe = subject;
-    fprintf(out, "using scalar = %s;\n", recipe->pattern.scalar_bytes == 4 ? "float" : "double");
+void sf_source_print_scalar(FILE *out, int scalar_bytes) {
+    fprintf(out, "using scalar = %s;\n", scalar_bytes == 4 ? "float" : "double");
     fputs("#include \"cuda/kernels/complex.cuh\"\n", out);
+}
+
+void sf_source_print_pass(FILE *out, const sf_recipe *recipe) {
+    fputs("#include \"cuda/kernels/extension.cuh\"\n", out);
     print_butterflies(out, recipe);
     print_pass(out, recipe);
+}
+
+static void print_source(FILE *out, const void *subject) {
+    const sf_recipe *recipe = subject;
+    sf_source_print_scalar(out, recipe->pattern.scalar_bytes);
+    sf_source_print_pass(out, recipe);
     fputs("#include \"cuda/kernels/kernel.cuh\"\n", out);
+}
+
+sf_kernel_spec sf_source_spec(const sf_recipe *recipe) {
+    return (sf_kernel_spec){.name = SF_KERNEL_NAME,
+                            .print = print_source,
+                            .subject = recipe,
+                            .subject_bytes = sizeof *recipe,
+                            .threads = recipe->tile.threads,
+                            .shared_bytes = recipe->tile.bytes,
+                            .carve_out = recipe->tile.carve_out};
 }
 
 surefft_status sf_source_create(const sf_recipe *recipe, char **source) {

@@ -2,8 +2,8 @@
 #ifndef SF_SOURCE_H
 #define SF_SOURCE_H
 
+#include "base/text.h"
 #include "plan/pass.h"
-#include "surefft.h"
 
 #define SF_KERNEL_NAME "surefft_pass"
 
@@ -13,7 +13,28 @@ extern const char *const sf_device_file_names[];
 extern const char *const sf_device_file_texts[];
 extern const char sf_device_files_digest[];
 
-/* The caller frees *source. */
+/* A kernel with one argument struct, a grid of one dimension and dynamic shared memory. */
+typedef struct {
+    const char *name;
+    /* Writes the source. These three identify the kernel: subjects are compared as bytes, and
+     * decide the other fields too. */
+    sf_printer *print;
+    const void *subject;
+    size_t subject_bytes;
+    int threads, shared_bytes;
+    int carve_out; /* as in sf_tile; -1 leaves it to the driver */
+} sf_kernel_spec;
+
+/* The kernel of a pass without hooks. It points to the recipe. */
+sf_kernel_spec sf_source_spec(const sf_recipe *recipe);
+
+/* The start of every source: the types `scalar` and `Complex`. */
+void sf_source_print_scalar(FILE *out, int scalar_bytes);
+
+/* The recipe's butterflies, and the struct `Pass`. */
+void sf_source_print_pass(FILE *out, const sf_recipe *recipe);
+
+/* The source of sf_source_spec. The caller frees it. */
 surefft_status sf_source_create(const sf_recipe *recipe, char **source);
 
 #endif

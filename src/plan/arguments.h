@@ -25,6 +25,13 @@ typedef enum {
     SF_MIRRORED     /* bins of a long real row: one past the middle is its mirror's conjugate */
 } sf_form;
 
+/* What a kernel's own code does at one end, on a GPU: see cuda/kernels/extension.cuh. */
+typedef enum {
+    SF_NO_HOOK,
+    SF_POINT_HOOK, /* it supplies or takes each point */
+    SF_TILE_HOOK   /* it fills or drains the tile in shared memory, as a phase of its own */
+} sf_hook;
+
 /* A pass's tables. The first SF_MAX_STAGES are the twiddles of each stage. */
 enum {
     SF_CHIRP = SF_MAX_STAGES, /* Bluestein's w(j^2, 2 n) */

@@ -94,6 +94,11 @@ int sf_model_carve_out(const sf_target *target, const sf_tile *tile) {
 
 bool sf_model_occupy(const sf_target *target, const sf_phases *phases, sf_recipe *recipe) {
     sf_tile *tile = &recipe->tile;
+    const sf_end *ends = recipe->pattern.end;
+    if ((ends[SF_LOAD].hook == SF_TILE_HOOK && !tile->staged[SF_LOAD]) ||
+        (ends[SF_STORE].hook == SF_TILE_HOOK && !tile->staged[SF_STORE])) {
+        return false;
+    }
     const int point_bytes = 2 * recipe->pattern.scalar_bytes;
     const int locations = recipe->pattern.located * tile->lines * (int)sizeof(sf_location);
     tile->bytes = sf_recipe_shared_places(recipe) * point_bytes + locations;
@@ -105,7 +110,8 @@ bool sf_model_occupy(const sf_target *target, const sf_phases *phases, sf_recipe
     tile->blocks = (int)sf_min(sf_min(target->resident_blocks, threads / tile->threads),
                                sf_max(1, roomy_shared(target) / shared));
     /* Other kernels are limited by memory, and there a prefetch only gets in the way. */
-    tile->prefetch = recipe->line.method == SF_BLUESTEIN && tile->blocks <= 2;
+    tile->prefetch =
+        recipe->line.method == SF_BLUESTEIN && tile->blocks <= 2 && !ends[SF_LOAD].hook;
     tile->bytes += tile->prefetch * locations;
     if (tile->blocks == 0 || tile->bytes > target->block_shared_bytes) {
         return false;

@@ -29,7 +29,8 @@ void sf_recipe_phases(const sf_recipe *recipe, sf_phases *phases);
 /* Complex numbers in shared memory: none if each thread has whole lines to itself. */
 int sf_recipe_shared_places(const sf_recipe *recipe);
 
-/* Sets the tile's bytes and blocks from its lines, pitch and threads. False if it does not fit. */
+/* Sets the tile's bytes and blocks from its lines, pitch and threads. False if it does not fit,
+ * or if an end with a hook on the tile is not staged. */
 bool sf_model_occupy(const sf_target *target, const sf_phases *phases, sf_recipe *recipe);
 
 /* The most shared memory that the tile can grow to without costing a block, or cache. */

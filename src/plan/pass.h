@@ -19,6 +19,7 @@ typedef struct {
     int contiguous;  /* and the next point follows that */
     int across;      /* neighbouring lines are nearer in memory than neighbouring points */
     int aliased;     /* across, and points are a multiple of 2 KiB apart, which caches dislike */
+    sf_hook hook;
 } sf_end;
 
 typedef struct {

@@ -105,11 +105,11 @@ static double difference_from_first(int scalar_bytes) {
 }
 
 /* The shortest of a few runs, in seconds. The first run's output is left in survey.found. */
-static double time_runs(const sf_kernel *kernel, sf_arguments *arguments) {
+static double time_runs(const sf_kernel *kernel, const sf_tile *tile, sf_arguments *arguments) {
     float least = INFINITY;
     for (int run = 0; run < RUNS; run++) {
         require(SF_CUDA(cuEventRecord, survey.events[0], NULL));
-        require(sf_kernel_launch(kernel, arguments, NULL));
+        require(sf_kernel_launch_pass(kernel, tile, arguments, NULL));
         require(SF_CUDA(cuEventRecord, survey.events[1], NULL));
         if (run == 0) {
             require(SF_CUDA(cuMemcpyAsync, survey.found, arguments->port[SF_STORE].data,
@@ -160,8 +160,11 @@ static void survey_pass(const char *name, sf_pass pass, const int64_t *chunks) {
     static sf_kernel *kernels[MOST_TRIALS];
     const sf_pattern pattern = pass.recipe.pattern;
     const int count = choose_trials(&pattern, trials);
-    require(
-        sf_kernels_acquire(&survey.context, survey.target.architecture, trials, count, kernels));
+    sf_kernel_spec specs[MOST_TRIALS];
+    for (int i = 0; i < count; i++) {
+        specs[i] = sf_source_spec(&trials[i]);
+    }
+    require(sf_kernels_acquire(&survey.context, survey.target.architecture, specs, count, kernels));
     pass.scale = 1 / sqrt(pattern.length); /* keeps the data finite over repeated runs */
     for (int i = 0; i < count; i++) {
         pass.recipe = trials[i];
@@ -169,7 +172,7 @@ static void survey_pass(const char *name, sf_pass pass, const int64_t *chunks) {
         sf_arguments arguments;
         sf_pass_resolve(&pass, survey.array, chunks, &arguments);
         refill(survey.array[pass.port[SF_LOAD].array], pattern.scalar_bytes);
-        const double seconds = time_runs(kernels[i], &arguments);
+        const double seconds = time_runs(kernels[i], &trials[i].tile, &arguments);
         if (i == 0) {
             memcpy(survey.expected, survey.found, sizeof survey.found);
         }

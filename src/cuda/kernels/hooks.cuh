@@ -13,8 +13,9 @@ struct Point {
 // What the hooks make of a point.
 struct Access {
     char *address;
-    long long index; // in the long line
+    long long index; // in the long line, if there is one
     bool exists;
+    bool second;
     bool mirrored;
     bool real; // bin 0 of a real row, or its middle bin
 };
@@ -24,7 +25,8 @@ inline Access find_point(const Tile<P> &tile, const sf_location &at, Point point
     const sf_port_arguments &port = tile.arguments.port[End::end];
     constexpr long long packed = End::interleaved ? sizeof(Complex) : sizeof(scalar);
     const long long stride = End::contiguous ? packed : port.stride;
-    Access access = {port.data + at.offset[End::end] + point.index * stride, 0, point.exists};
+    Access access = {port.data + at.offset[End::end] + point.index * stride, point.index,
+                     point.exists, point.second};
     if constexpr (End::form == SF_TWO_SPECTRA) {
         // A line with one row loads it twice.
         access.address += point.second && at.has_partner ? port.partner : 0;
@@ -47,9 +49,8 @@ inline Access find_point(const Tile<P> &tile, const sf_location &at, Point point
 
 // Only reads: nothing here waits for the value, so that many reads are in flight at once.
 template <class P, bool ALIGNED>
-inline Complex read_point(const Tile<P> &tile, const sf_location &at, Point point) {
+inline Complex read_memory(const Tile<P> &tile, const sf_location &at, const Access &access) {
     using End = typename P::Load;
-    const Access access = find_point<P, End>(tile, at, point);
     Complex value = {0, 0};
     if (access.exists && ALIGNED) {
         value = *reinterpret_cast<const Complex *>(access.address);
@@ -63,6 +64,19 @@ inline Complex read_point(const Tile<P> &tile, const sf_location &at, Point poin
         }
     }
     return value;
+}
+
+template <class P, bool ALIGNED>
+inline Complex read_point(const Tile<P> &tile, const sf_location &at, Point point) {
+    const Access access = find_point<P, typename P::Load>(tile, at, point);
+    auto usual = [&] {
+        return read_memory<P, ALIGNED>(tile, at, access);
+    };
+    if constexpr (P::Load::hook == SF_POINT_HOOK) {
+        return access.exists ? tile.hooks.load(at, access, usual) : Complex{0, 0};
+    } else {
+        return usual();
+    }
 }
 
 template <class P>
@@ -190,7 +204,13 @@ struct Outlet {
         if (End::form >= SF_ONE_SIDED && access.real) {
             value.im = 0;
         }
-        write(access.exists, access.address, value);
+        if constexpr (End::hook == SF_POINT_HOOK) {
+            tile.hooks.store(at, access, value, [&](bool wanted, Complex given) {
+                write(wanted, access.address, given);
+            });
+        } else {
+            write(access.exists, access.address, value);
+        }
     }
 
     void write(bool wanted, char *address, Complex value) const {

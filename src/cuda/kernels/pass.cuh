@@ -48,10 +48,13 @@ inline void convolve(const Tile<P> &tile) {
 }
 
 template <class P>
-inline void transform_tile(const sf_arguments &arguments, long long index, Complex *shared) {
-    const Tile<P> tile(arguments, index, shared);
+inline void transform_tile(const sf_arguments &arguments, long long index, Complex *shared,
+                           const typename P::Hooks &hooks = {}) {
+    const Tile<P> tile(arguments, index, shared, hooks);
     if constexpr (P::Load::staged) {
-        if constexpr (mixes<typename P::Load>) {
+        if constexpr (P::Load::hook == SF_TILE_HOOK) {
+            hooks.fill(tile);
+        } else if constexpr (mixes<typename P::Load>) {
             load_mixed(tile);
         } else {
             load_plain(tile);
@@ -64,7 +67,9 @@ inline void transform_tile(const sf_arguments &arguments, long long index, Compl
     }
     if constexpr (P::Store::staged) {
         __syncthreads();
-        if constexpr (mixes<typename P::Store>) {
+        if constexpr (P::Store::hook == SF_TILE_HOOK) {
+            hooks.drain(tile);
+        } else if constexpr (mixes<typename P::Store>) {
             store_mixed(tile);
         } else {
             store_plain(tile);

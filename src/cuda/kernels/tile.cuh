@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cuda/kernels/complex.cuh"
+#include "cuda/kernels/extension.cuh"
 #include "cuda/kernels/geometry.cuh"
 
 template <class Entry>
@@ -21,13 +22,14 @@ struct Table {
 template <class P>
 struct Tile {
     const sf_arguments &arguments;
+    const typename P::Hooks &hooks;
     Complex *places;
     sf_location *locations;
     long long first_line;
     unsigned line_count; // the last tile may be short: its other lines are loaded, but not stored
 
-    Tile(const sf_arguments &given, long long index, Complex *shared)
-        : arguments(given), places(shared),
+    Tile(const sf_arguments &given, long long index, Complex *shared, const typename P::Hooks &own)
+        : arguments(given), hooks(own), places(shared),
           locations(reinterpret_cast<sf_location *>(shared + P::places)),
           first_line(given.first_line + index * P::lines) {
         const long long left = given.line_count - first_line;
@@ -35,7 +37,11 @@ struct Tile {
         if constexpr (P::located) {
             for (unsigned line = threadIdx.x; line < (P::prefetch ? 2 : 1) * P::lines;
                  line += P::threads) {
-                locations[line] = sf_locate(&given, number_of(line));
+                if constexpr (P::Hooks::locates) {
+                    locations[line] = hooks.locate(number_of(line));
+                } else {
+                    locations[line] = sf_locate(&given, number_of(line));
+                }
             }
             __syncthreads();
         }

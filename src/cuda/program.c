@@ -1,0 +1,79 @@
+/* Gives an engine a program's kernels and tables, and queues the program's passes. */
+#include "cuda/program.h"
+
+#include "base/status.h"
+#include "cuda/engine.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const sf_cuda_engine *engine;
+    cu_stream stream;
+} queue;
+
+static surefft_status launch_pass(void *context, const sf_pass *pass, sf_arguments *arguments) {
+    const queue *to = context;
+    return sf_kernel_launch_pass(to->engine->kernels[pass->kernel], &pass->recipe.tile, arguments,
+                                 to->stream);
+}
+
+typedef struct {
+    const sf_program *program;
+    int schedule;
+    char *input, *output;
+} job;
+
+static surefft_status queue_passes(const sf_cuda_engine *engine, const void *subject, char *scratch,
+                                   cu_stream stream) {
+    const job *j = subject;
+    queue to = {engine, stream};
+    const sf_addresses addresses =
+        sf_program_addresses(j->program, j->input, j->output, scratch, engine->tables);
+    return sf_program_run(j->program, j->schedule, &addresses, launch_pass, &to);
+}
+
+static surefft_status fill_tables(const void *subject, char *tables) {
+    const job *j = subject;
+    return sf_tables_fill(&j->program->tables, tables);
+}
+
+surefft_status sf_cuda_program_create(const sf_program *program, const sf_target *target,
+                                      int ordinal, bool with_scratch, void **engine) {
+    sf_kernel_spec *specs = calloc((size_t)program->recipe_count + 1, sizeof *specs);
+    if (!specs) {
+        return SF_OUT_OF_MEMORY((size_t)program->recipe_count * sizeof *specs, "the plan");
+    }
+    for (int i = 0; i < program->recipe_count; i++) {
+        specs[i] = sf_source_spec(&program->recipe[i]);
+    }
+    const sf_cuda_needs needs = {
+        .ordinal = ordinal,
+        .architecture = target->architecture,
+        .kernel_count = program->recipe_count,
+        .kernels = specs,
+        .table_bytes = (size_t)program->tables.bytes,
+        .scratch_bytes = with_scratch ? sf_program_scratch_bytes(program) : 0,
+        .fill = fill_tables,
+        .set_up = queue_passes,
+        .subject = &(job){.program = program, .schedule = SF_SET_UP},
+    };
+    const surefft_status status = sf_cuda_engine_create(&needs, engine);
+    free(specs);
+    return status;
+}
+
+surefft_status sf_cuda_program_run(void *engine, const sf_program *program, const sf_run *run) {
+    static const char *const names[] = {"signal", "spectrum"};
+    const sf_cuda_work work = {
+        .stream = run->stream,
+        .region_count = 2,
+        .names = names,
+        .regions = run->side,
+        .scratch = run->scratch,
+        .scratch_bytes = sf_program_scratch_bytes(program),
+        .queue = queue_passes,
+        .subject = &(job){program, (int)run->direction, run->side[run->direction].zero,
+                          run->side[!run->direction].zero},
+    };
+    return sf_cuda_engine_queue(engine, &work);
+}
