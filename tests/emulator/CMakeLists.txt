@@ -1,9 +1,9 @@
 # The emulator: libcuda.so.1 and libnvrtc.so.13 in a folder of their own. See emulator.h.
 enable_language(CXX)
 
-# The files that surround every kernel, as the entries of a map from name to text.
+# The files that come before every kernel, as the entries of a map from name to text.
 set(wrapping "")
-foreach(name kernel_abi.hpp prelude.hpp epilogue.hpp)
+foreach(name device_math.hpp kernel_abi.hpp prelude.hpp)
   file(READ ${name} text)
   string(APPEND wrapping "{\"${name}\", R\"file(${text})file\"},\n")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${name})
@@ -11,8 +11,8 @@ endforeach()
 file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/wrapping.inc CONTENT "${wrapping}")
 
 add_library(emulator_driver SHARED
-  calls.cpp contexts.cpp copies.cpp devices.cpp fibre.cpp graphs.cpp grid.cpp guarded.cpp
-  memory.cpp modules.cpp streams.cpp)
+  block.cpp calls.cpp contexts.cpp copies.cpp devices.cpp events.cpp fibre.cpp graphs.cpp grid.cpp
+  guarded.cpp launches.cpp memory.cpp modules.cpp streams.cpp)
 target_link_libraries(emulator_driver PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(emulator_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 # A shadow stack would not follow the fibres.

@@ -113,12 +113,14 @@ EXPORT int cuGetErrorString(int result, const char **text) {
         {INVALID_HANDLE, "invalid handle"},
         {ILLEGAL_STATE, "illegal state"},
         {NOT_FOUND, "symbol not found"},
+        {NOT_READY, "not ready"},
         {CONTEXT_IS_DESTROYED, "context is destroyed"},
         {NOT_SUPPORTED, "not supported"},
         {CAPTURE_UNSUPPORTED, "not permitted during a capture"},
         {CAPTURE_INVALIDATED, "an earlier error ended the capture"},
         {CAPTURE_ISOLATION, "dependency on work outside the capture"},
         {CAPTURE_IMPLICIT, "the legacy stream would depend on a capture"},
+        {CAPTURED_EVENT, "the event was last recorded in a capture"},
     };
     *text = nullptr;
     for (const auto &entry : texts) {

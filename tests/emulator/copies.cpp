@@ -2,6 +2,7 @@
 // done, one from pageable memory when its source has been read, and any other at once.
 #include "state.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace {
@@ -91,6 +92,17 @@ Rows rows_of(const RowCopy &given) {
     return {to.first(), from.first(), to.pitch, from.pitch, width, height};
 }
 
+template <class Value>
+void fill(Value *to, Value value, size_t count, Stream *stream) {
+    require(reinterpret_cast<uintptr_t>(to) % sizeof value == 0 && count <= SIZE_MAX / sizeof value,
+            INVALID_VALUE);
+    require(owner_of(to, count * sizeof value), INVALID_VALUE);
+    submit(resolve(stream), [=] {
+        expose_devices(~0u);
+        std::fill_n(to, count, value);
+    });
+}
+
 } // namespace
 
 EXPORT int cuMemcpyAsync(char *to, const char *from, size_t bytes, Stream *stream) {
@@ -121,12 +133,10 @@ EXPORT int cuMemcpy3DPeerAsync(const PeerCopy *given, Stream *stream) {
     });
 }
 
-EXPORT int cuMemsetD8Async(char *to, unsigned char value, size_t bytes, Stream *stream) {
-    return call(__func__, [&] {
-        require(owner_of(to, bytes), INVALID_VALUE);
-        submit(resolve(stream), [=] {
-            expose_devices(~0u);
-            memset(to, value, bytes);
-        });
-    });
+EXPORT int cuMemsetD8Async(unsigned char *to, unsigned char value, size_t count, Stream *stream) {
+    return call(__func__, [&] { fill(to, value, count, stream); });
+}
+
+EXPORT int cuMemsetD32Async(unsigned *to, unsigned value, size_t count, Stream *stream) {
+    return call(__func__, [&] { fill(to, value, count, stream); });
 }

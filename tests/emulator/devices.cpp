@@ -33,16 +33,17 @@ int attribute_value(int attribute) {
     const struct {
         int attribute, value;
     } known[] = {
-        {16, 132},                                  // MULTIPROCESSOR_COUNT
-        {39, model.threads},                        // MAX_THREADS_PER_MULTIPROCESSOR
-        {75, model.architecture / 10},              // COMPUTE_CAPABILITY_MAJOR
-        {76, model.architecture % 10},              // COMPUTE_CAPABILITY_MINOR
-        {81, model.shared_kib * 1024},              // MAX_SHARED_MEMORY_PER_MULTIPROCESSOR
-        {82, 65536},                                // MAX_REGISTERS_PER_MULTIPROCESSOR
-        {87, model.f64_slowdown},                   // SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO
-        {97, model.block_shared_kib * 1024},        // MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
-        {106, model.blocks},                        // MAX_BLOCKS_PER_MULTIPROCESSOR
-        {111, model.architecture >= 80 ? 1024 : 0}, // RESERVED_SHARED_MEMORY_PER_BLOCK
+        {16, machine.processors},            // MULTIPROCESSOR_COUNT
+        {38, machine.l2_bytes},              // L2_CACHE_SIZE
+        {39, model.threads},                 // MAX_THREADS_PER_MULTIPROCESSOR
+        {75, model.architecture / 10},       // COMPUTE_CAPABILITY_MAJOR
+        {76, model.architecture % 10},       // COMPUTE_CAPABILITY_MINOR
+        {81, model.shared_kib * 1024},       // MAX_SHARED_MEMORY_PER_MULTIPROCESSOR
+        {82, 65536},                         // MAX_REGISTERS_PER_MULTIPROCESSOR
+        {87, model.f64_slowdown},            // SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO
+        {97, model.block_shared_kib * 1024}, // MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
+        {106, model.blocks},                 // MAX_BLOCKS_PER_MULTIPROCESSOR
+        {111, reserved_shared_bytes()},      // RESERVED_SHARED_MEMORY_PER_BLOCK
     };
     for (const auto &entry : known) {
         if (entry.attribute == attribute) {
@@ -58,6 +59,8 @@ void read_machine() {
     machine.device_count = int(setting("SUREFFT_EMULATOR_DEVICES", 3, 32));
     machine.memory_bytes = size_t(setting("SUREFFT_EMULATOR_MEMORY_MIB", 81920, 1 << 24)) << 20;
     machine.peer_group = int(setting("SUREFFT_EMULATOR_PEERS", 2, 32));
+    machine.processors = int(setting("SUREFFT_EMULATOR_PROCESSORS", 132, 1024));
+    machine.l2_bytes = int(setting("SUREFFT_EMULATOR_L2_KIB", 51200, 1 << 20)) << 10;
     chance.seed(uint64_t(setting("SUREFFT_EMULATOR_SEED", 1, INT32_MAX)));
     const long architecture = setting("SUREFFT_EMULATOR_ARCHITECTURE", 90, 999);
     for (const Model &model : models) {
@@ -67,6 +70,10 @@ void read_machine() {
         }
     }
     fatal("sm_%ld is not emulated", architecture);
+}
+
+int reserved_shared_bytes() {
+    return machine.model.architecture >= 80 ? 1024 : 0;
 }
 
 bool are_peers(int device, int other) {

@@ -3,11 +3,18 @@
  * real driver reports is reported; misuse that would corrupt data there aborts with a message. A
  * stray access ends in SIGSEGV, and a misaligned one or a signed overflow in SIGILL or SIGTRAP.
  *
+ * A kernel is `extern "C" __global__ void`, has one parameter, and shares memory only through
+ * `extern __shared__ T shared_memory[]`. prelude.hpp and device_math.hpp hold what it may call.
+ * Between 1 and 8 blocks are resident, and a deadlock among them aborts. There are no caches, so a
+ * missing fence goes unnoticed. Events measure a made-up time, the same for the same launch.
+ *
  * cuInit reads these variables:
  *
  *     SUREFFT_EMULATOR_DEVICES       how many GPUs there are          3
  *     SUREFFT_EMULATOR_ARCHITECTURE  52, 61, 75, 80, 86, 90 or 120    90
  *     SUREFFT_EMULATOR_MEMORY_MIB    the memory of each               81920
+ *     SUREFFT_EMULATOR_L2_KIB        the L2 cache that each reports   51200
+ *     SUREFFT_EMULATOR_PROCESSORS    and its multiprocessors          132
  *     SUREFFT_EMULATOR_PEERS         GPUs reach others in groups of   2
  *     SUREFFT_EMULATOR_SEED          for every order that is chosen   1
  *

@@ -10,4 +10,5 @@ struct Grid {
     std::vector<char> parameter;
 };
 
-void run_grid(const EmulatorKernel &kernel, const Grid &grid);
+// `signals` says whether the kernel may sleep or use atomics.
+void run_grid(const EmulatorKernel &kernel, bool signals, const Grid &grid);

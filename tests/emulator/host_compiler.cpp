@@ -3,7 +3,9 @@
 
 #include "temporary.hpp"
 
+#include <algorithm>
 #include <fcntl.h>
+#include <regex>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -36,6 +38,23 @@ const std::vector<std::string> command = {
     "-fsanitize-undefined-trap-on-error",
 };
 
+// Declares and exports each kernel just before its definition, and moves nothing to another line.
+std::string export_kernels(std::string text) {
+    static const std::regex head(
+        R"(__global__\s+void\s+(?:__launch_bounds__\s*\(([^;{]*)\)\s*)?(\w+)\s*(\([^()]*\))\s*\{)");
+    for (size_t at = 0; (at = text.find("__global__", at)) != std::string::npos; at++) {
+        std::smatch match;
+        if (std::regex_search(text.cbegin() + long(at), text.cend(), match, head,
+                              std::regex_constants::match_continuous)) {
+            std::string added = match.format("void $2$3; EMULATOR_EXPORT($2, ($1)) extern \"C\" ");
+            std::replace(added.begin(), added.end(), '\n', ' ');
+            text.insert(at, added);
+            at += added.size();
+        }
+    }
+    return text;
+}
+
 bool run(std::vector<std::string> words, const std::string &log) {
     std::vector<char *> arguments;
     arguments.reserve(words.size() + 1);
@@ -61,13 +80,13 @@ bool run(std::vector<std::string> words, const std::string &log) {
 Compiled compile_for_host(const std::string &source, const Files &headers) {
     try {
         const TemporaryFolder folder;
-        for (const Files *files : {&wrapping, &headers}) {
-            for (const auto &[name, text] : *files) {
-                folder.write(name, text);
-            }
+        for (const auto &[name, text] : wrapping) {
+            folder.write(name, text);
         }
-        const std::string whole =
-            "#include \"prelude.hpp\"\n#line 1\n" + source + "\n#include \"epilogue.hpp\"\n";
+        for (const auto &[name, text] : headers) {
+            folder.write(name, export_kernels(text));
+        }
+        const std::string whole = "#include \"prelude.hpp\"\n#line 1\n" + export_kernels(source);
         std::vector<std::string> words = command;
         words.insert(words.end(), {"-I", folder.path(""), folder.write("kernel.cpp", whole), "-o",
                                    folder.path("kernel.so")});

@@ -1,20 +1,13 @@
-// Modules and launches. A module is a shared object with one kernel, and is its own function
-// handle.
-#include "grid.hpp"
-#include "state.hpp"
+// Loads modules, and finds their kernels.
+#include "module.hpp"
 #include "temporary.hpp"
 
 #include <cstring>
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
+#include <map>
 
 namespace {
-
-struct Module {
-    Context *context; // null once unloaded
-    void *library;
-    const EmulatorKernel *kernel;
-    unsigned most_shared_bytes;
-};
 
 constexpr unsigned DEFAULT_SHARED_BYTES = 48 << 10;
 constexpr int DYNAMIC_SHARED_BYTES_ATTRIBUTE = 8;
@@ -28,6 +21,8 @@ Module &living(Module *module) {
 }
 
 void *open_object(std::string_view object) {
+    // Kernels are linked with nothing, which is quicker, and find libm here.
+    dlopen(LIBM_SO, RTLD_LAZY | RTLD_GLOBAL);
     try {
         // The loader knows a library by its path, so no path may come twice.
         const TemporaryFolder folder;
@@ -49,22 +44,13 @@ void unload(Module &module) {
     counters.module_unloads++;
 }
 
-void check_limits(const Module &module, const Grid &grid) {
-    unsigned most_threads = 0;
-    unsigned least_blocks = 0;
-    module.kernel->read_bounds(&most_threads, &least_blocks);
-    require(grid.blocks >= 1 && grid.blocks <= INT32_MAX, INVALID_VALUE);
-    require(grid.threads >= 1 && grid.threads <= std::min(most_threads, 1024u), INVALID_VALUE);
-    require(grid.shared_bytes <= module.most_shared_bytes, INVALID_VALUE);
-    // NVRTC would ignore such bounds, and the kernel would quietly take too many registers.
-    if (most_threads * least_blocks > unsigned(machine.model.threads) ||
-        least_blocks > unsigned(machine.model.blocks)) {
-        fatal("%u blocks of %u threads cannot be resident on sm_%d", least_blocks, most_threads,
-              machine.model.architecture);
-    }
-}
-
 } // namespace
+
+Function &living(Function *function) {
+    require(function, INVALID_HANDLE);
+    living(function->module);
+    return *function;
+}
 
 void unload_modules_of(const Context &context) {
     for (Module &module : every<Module>()) {
@@ -83,10 +69,11 @@ EXPORT int cuModuleLoadData(Module **result, const char *image) {
         require(header.portable ? header.architecture <= machine.model.architecture
                                 : header.architecture == machine.model.architecture,
                 NO_BINARY_FOR_GPU);
-        void *library = open_object({image + sizeof header, header.object_bytes});
-        const auto *kernel = static_cast<const EmulatorKernel *>(dlsym(library, "emulator_kernel"));
-        *result =
-            &every<Module>().emplace_back(Module{&context, library, kernel, DEFAULT_SHARED_BYTES});
+        const std::string_view object(image + sizeof header, header.object_bytes);
+        void *library = open_object(object);
+        *result = &every<Module>().emplace_back(
+            Module{&context, library, std::hash<std::string_view>()(object),
+                   dlsym(library, "emulator_signal") != nullptr});
         counters.modules++;
         counters.module_loads++;
     });
@@ -99,14 +86,20 @@ EXPORT int cuModuleUnload(Module *module) {
     });
 }
 
-EXPORT int cuModuleGetFunction(Module **function, Module *module, const char *name) {
+EXPORT int cuModuleGetFunction(Function **function, Module *module, const char *name) {
     return call(__func__, [&] {
-        require(strcmp(name, "surefft_pass") == 0, NOT_FOUND);
-        *function = &living(module);
+        static auto &found = *new std::map<std::pair<Module *, std::string>, Function>;
+        const std::string symbol = std::string("emulator_kernel_") + name;
+        const auto *kernel =
+            static_cast<const EmulatorKernel *>(dlsym(living(module).library, symbol.c_str()));
+        require(kernel, NOT_FOUND);
+        *function =
+            &found.try_emplace({module, name}, Function{module, kernel, DEFAULT_SHARED_BYTES})
+                 .first->second;
     });
 }
 
-EXPORT int cuFuncSetAttribute(Module *function, int attribute, int value) {
+EXPORT int cuFuncSetAttribute(Function *function, int attribute, int value) {
     return call(__func__, [&] {
         constexpr int CARVE_OUT_ATTRIBUTE = 9;
         if (attribute == CARVE_OUT_ATTRIBUTE) {
@@ -118,28 +111,5 @@ EXPORT int cuFuncSetAttribute(Module *function, int attribute, int value) {
         }
         require(value >= 0 && value <= machine.model.block_shared_kib * 1024, INVALID_VALUE);
         living(function).most_shared_bytes = unsigned(value);
-    });
-}
-
-EXPORT int cuLaunchKernel(Module *function, unsigned blocks, unsigned grid_y, unsigned grid_z,
-                          unsigned threads, unsigned block_y, unsigned block_z,
-                          unsigned shared_bytes, Stream *handle, void **parameters, void **extra) {
-    return call(__func__, [&] {
-        if (grid_y != 1 || grid_z != 1 || block_y != 1 || block_z != 1 || extra) {
-            fatal("only launches of one dimension, with a list of parameters, are emulated");
-        }
-        Stream &stream = resolve(handle);
-        const Module &module = living(function);
-        require(module.context == &current_context() && module.context == stream.context,
-                INVALID_HANDLE);
-        const char *first = static_cast<const char *>(parameters[0]);
-        Grid grid{blocks, threads, shared_bytes, {first, first + module.kernel->parameter_bytes}};
-        check_limits(module, grid);
-        submit(stream, [function, launched = std::move(grid)] {
-            expose_devices(1u << living(function).context->device);
-            run_grid(*function->kernel, launched);
-            check_margins();
-        });
-        counters.launches++;
     });
 }

@@ -28,6 +28,7 @@ enum Result {
     INVALID_HANDLE = 400,
     ILLEGAL_STATE = 401,
     NOT_FOUND = 500,
+    NOT_READY = 600,
     PEER_ACCESS_UNSUPPORTED = 217,
     PEER_ACCESS_ALREADY_ENABLED = 704,
     CONTEXT_IS_DESTROYED = 709,
@@ -35,7 +36,8 @@ enum Result {
     CAPTURE_UNSUPPORTED = 900,
     CAPTURE_INVALIDATED = 901,
     CAPTURE_ISOLATION = 905,
-    CAPTURE_IMPLICIT = 906
+    CAPTURE_IMPLICIT = 906,
+    CAPTURED_EVENT = 907
 };
 
 // Thrown to end a call with an error.
@@ -89,6 +91,7 @@ struct Model {
 struct Machine {
     int device_count;
     int peer_group; // so many neighbours can reach one another
+    int processors, l2_bytes;
     size_t memory_bytes;
     Model model;
 };
@@ -96,6 +99,7 @@ struct Machine {
 extern Machine machine;
 
 void read_machine();
+int reserved_shared_bytes(); // for each block
 bool are_peers(int device, int other);
 
 // ---- contexts.cpp ----
@@ -128,7 +132,13 @@ struct Operation {
     std::function<void()> work;
     std::vector<std::shared_ptr<Operation>> after;
     bool done = false;
+    uint64_t done_at = 0;
 };
+
+using Handle = std::shared_ptr<Operation>;
+
+// In nanoseconds. There is one for all devices, and only kernels advance it.
+extern uint64_t device_clock;
 
 struct Graph;
 
@@ -146,12 +156,20 @@ struct Stream {
 // The stream that a handle names, which may be one of the current context's default streams.
 Stream &resolve(Stream *handle);
 
+// Queues the work, which may be null, even if the stream is capturing.
+Handle enqueue(Stream &stream, std::function<void()> work, const Handle &awaited = nullptr);
+
 // Queues the work, or adds it to the graph that the stream is capturing.
 void submit(Stream &stream, std::function<void()> work);
 
+void finish(const Handle &operation);
 void finish_stream(Stream &stream);
 void finish_context(const Context &context);
 void destroy_streams_of(const Context &context);
+
+// ---- events.cpp ----
+
+void destroy_events_of(const Context &context);
 
 // ---- graphs.cpp ----
 

@@ -1,19 +1,12 @@
-// Streams and events. Nothing runs until the program waits for something. Then operations run in a
+// Streams. Nothing runs until the program waits for something. Then operations run in a
 // random order that respects their dependencies, and only until that wait is over.
 #include "state.hpp"
 
 #include <algorithm>
 
+uint64_t device_clock;
+
 namespace {
-
-using Handle = std::shared_ptr<Operation>;
-
-struct Event {
-    Context *context; // null once destroyed
-    Handle recorded;
-    Graph *captured;
-    std::set<size_t> nodes; // of that graph, which it follows
-};
 
 // A real queue is finite too.
 constexpr int64_t MOST_QUEUED = 4096;
@@ -47,14 +40,8 @@ void run_one() {
     if (operation->work) {
         operation->work();
     }
-    *operation = {nullptr, {}, true};
+    *operation = {nullptr, {}, true, device_clock};
     counters.queued--;
-}
-
-void finish(const Handle &operation) {
-    while (operation && !operation->done) {
-        run_one();
-    }
 }
 
 void forget_idle_dead_streams() {
@@ -62,28 +49,6 @@ void forget_idle_dead_streams() {
         return stream->destroyed && stream->queue.empty();
     };
     active.erase(std::remove_if(active.begin(), active.end(), is_gone), active.end());
-}
-
-// The legacy default stream and the blocking streams of its context wait for one another.
-Handle enqueue(Stream &stream, std::function<void()> work, const Handle &awaited = nullptr) {
-    Handle operation = std::make_shared<Operation>(Operation{std::move(work), {}, false});
-    for (const Stream *other : active) {
-        if (other->context == stream.context && other->blocking && stream.blocking &&
-            other->legacy != stream.legacy) {
-            break_capture(*other, CAPTURE_IMPLICIT);
-            if (!other->queue.empty()) {
-                operation->after.push_back(other->queue.back());
-            }
-        }
-    }
-    if (awaited) {
-        operation->after.push_back(awaited);
-    }
-    stream.queue.push_back(operation);
-    if (++counters.queued > MOST_QUEUED) {
-        run_one();
-    }
-    return operation;
 }
 
 Stream &legacy_stream() {
@@ -107,19 +72,6 @@ Stream &per_thread_stream() {
     return *streams.emplace_back(&add_stream(true));
 }
 
-Event &living(Event *event) {
-    require(event, INVALID_HANDLE);
-    if (!event->context) {
-        fatal("an event is used after it was destroyed");
-    }
-    return *event;
-}
-
-void destroy(Event &event) {
-    event = {};
-    counters.events--;
-}
-
 void destroy(Stream &stream) {
     stream.destroyed = true;
     counters.streams -= stream.created;
@@ -134,6 +86,34 @@ Stream &resolve(Stream *handle) {
         fatal("a stream is used after it was destroyed");
     }
     return stream;
+}
+
+// The legacy default stream and the blocking streams of its context wait for one another.
+Handle enqueue(Stream &stream, std::function<void()> work, const Handle &awaited) {
+    Handle operation = std::make_shared<Operation>(Operation{std::move(work), {}, false, 0});
+    for (const Stream *other : active) {
+        if (other->context == stream.context && other->blocking && stream.blocking &&
+            other->legacy != stream.legacy) {
+            break_capture(*other, CAPTURE_IMPLICIT);
+            if (!other->queue.empty()) {
+                operation->after.push_back(other->queue.back());
+            }
+        }
+    }
+    if (awaited) {
+        operation->after.push_back(awaited);
+    }
+    stream.queue.push_back(operation);
+    if (++counters.queued > MOST_QUEUED) {
+        run_one();
+    }
+    return operation;
+}
+
+void finish(const Handle &operation) {
+    while (operation && !operation->done) {
+        run_one();
+    }
 }
 
 void submit(Stream &stream, std::function<void()> work) {
@@ -166,11 +146,7 @@ void destroy_streams_of(const Context &context) {
             destroy(*stream);
         }
     }
-    for (Event &event : every<Event>()) {
-        if (event.context == &context) {
-            destroy(event);
-        }
-    }
+    destroy_events_of(context);
 }
 
 // A capture forbids this in every mode.
@@ -214,49 +190,6 @@ EXPORT int cuStreamGetCtx(Stream *stream, Context **result) {
     return call(__func__, [&] { *result = resolve(stream).context; });
 }
 
-EXPORT int cuEventSynchronize(Event *event) {
-    return call(__func__, [&] {
-        refuse_in_strict_capture();
-        counters.synchronisations++;
-        finish(sabotage.event_waits ? nullptr : living(event).recorded);
-    });
-}
-
-EXPORT int cuStreamWaitEvent(Stream *handle, Event *event, unsigned flags) {
-    return call(__func__, [&] {
-        Stream &stream = resolve(handle);
-        require(flags == 0, INVALID_VALUE);
-        if (living(event).captured) {
-            join_capture(stream, *event->captured, event->nodes);
-        }
-        if (event->recorded && !sabotage.event_waits) {
-            break_capture(stream, CAPTURE_ISOLATION);
-            enqueue(stream, nullptr, event->recorded);
-        }
-    });
-}
-
 EXPORT int cuLaunchHostFunc(Stream *stream, void (*function)(void *), void *argument) {
     return call(__func__, [&] { submit(resolve(stream), [=] { call_back(function, argument); }); });
-}
-
-EXPORT int cuEventCreate(Event **result, unsigned) {
-    return call(__func__, [&] {
-        *result = &every<Event>().emplace_back(Event{&current_context(), nullptr, nullptr, {}});
-        counters.events++;
-    });
-}
-
-EXPORT int cuEventDestroy_v2(Event *event) {
-    return releasing_call(__func__, [&] { destroy(living(event)); });
-}
-
-EXPORT int cuEventRecord(Event *event, Stream *handle) {
-    return call(__func__, [&] {
-        Stream &stream = resolve(handle);
-        require(living(event).context == stream.context, INVALID_HANDLE);
-        event->recorded = stream.capture ? nullptr : enqueue(stream, nullptr);
-        event->captured = stream.capture;
-        event->nodes = stream.follows;
-    });
 }

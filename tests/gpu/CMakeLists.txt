@@ -3,7 +3,8 @@ add_library(gpu_process OBJECT support/process.c)
 target_include_directories(gpu_process PUBLIC support)
 target_link_libraries(gpu_process PUBLIC test_support Threads::Threads)
 
-add_library(gpu_support OBJECT support/ballast.c support/cuda_calls.c support/job.c)
+add_library(gpu_support OBJECT support/ballast.c support/cuda_calls.c support/job.c
+  support/module.c)
 target_link_libraries(gpu_support PUBLIC gpu_process emulator_headers m ${CMAKE_DL_LIBS})
 
 function(gpu_program name)
@@ -24,6 +25,8 @@ foreach(name cache contexts graphs machines memory pointers streams)
 endforeach()
 gpu_test(failures emulator)
 gpu_test(hostility emulator)
+gpu_test(emulated_calls emulator)
+gpu_test(emulated_waits emulator)
 gpu_test(volume gpu)
 
 # This one reaches inside the library, and is skipped where NVRTC is not installed.

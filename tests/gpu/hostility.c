@@ -1,8 +1,8 @@
 /* Tests of the emulator: it must notice the faults that the other tests rely on it to notice. */
 #include "job.h"
+#include "module.h"
 #include "process.h"
 
-#include <dlfcn.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,28 +77,13 @@ static void a_capture_is_broken_by_what_it_forbids(void) {
 
 /* Loads a kernel of at most 32 threads, whose parameter is `float *data`. */
 static void *load_kernel(const char *body) {
-    void *nvrtc = dlopen(getenv("SUREFFT_NVRTC"), RTLD_LAZY);
-    int (*create)(void **, const char *, const char *, int, const void *, const void *);
-    int (*compile)(void *, int, const void *);
-    int (*get)(void *, char *);
-    int (*destroy)(void **);
-    *(void **)&create = dlsym(nvrtc, "nvrtcCreateProgram");
-    *(void **)&compile = dlsym(nvrtc, "nvrtcCompileProgram");
-    *(void **)&get = dlsym(nvrtc, "nvrtcGetPTX");
-    *(void **)&destroy = dlsym(nvrtc, "nvrtcDestroyProgram");
     char source[512];
     snprintf(source, sizeof source,
              "extern __shared__ float shared_memory[];\n"
              "extern \"C\" __global__ void __launch_bounds__(32, 1)\n"
              "surefft_pass(float *data) { %s }",
              body);
-    static char binary[1 << 20];
-    void *program = NULL;
-    void *module = NULL;
-    EXPECT(create(&program, source, "test.cu", 0, NULL, NULL) == 0 &&
-           compile(program, 0, NULL) == 0 && get(program, binary) == 0 && destroy(&program) == 0);
-    CUDA(cuModuleLoadData, &module, binary);
-    return module;
+    return load_module(source);
 }
 
 static int launch(void *module, unsigned threads, unsigned shared_bytes, void *data) {
@@ -135,6 +120,8 @@ static const struct {
     {"misaligned", "*(double *)(data + 1) = 0;", ""},
     {"overflow", "int i = 2147483640; data[0] = i + int(threadIdx.x);", ""},
     {"divergence", "if (threadIdx.x < 16) { __syncthreads(); }", "barrier"},
+    {"divergent warp", "if (threadIdx.x < 16) { __syncwarp(); } __syncthreads();", "warp barrier"},
+    {"outside the mask", "__syncwarp(1);", "own mask"},
     {"unloaded", "", "unloaded"},
     {"another device", "data[0] = 0;", ""},
     {"the host", "", ""},

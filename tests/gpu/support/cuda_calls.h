@@ -8,17 +8,35 @@
 
 enum {
     CUDA_OUT_OF_MEMORY = 2,
+    CUDA_NOT_READY = 600,
     CUDA_UNKNOWN_ERROR = 999,
     CUDA_STREAM_BLOCKING = 0,
     CUDA_STREAM_NON_BLOCKING = 1,
-    CUDA_CAPTURE_GLOBAL = 0
+    CUDA_CAPTURE_GLOBAL = 0,
+    CUDA_EVENT_WITHOUT_TIMING = 2,
+    CUDA_DEVICE_PROCESSORS = 16,
+    CUDA_DEVICE_L2_BYTES = 38,
+    CUDA_LAUNCH_OVERLAPPING = 6
 };
+
+typedef struct {
+    int id;
+    _Alignas(8) int value[16];
+} cuda_launch_attribute;
+
+typedef struct {
+    unsigned blocks[3], threads[3], shared_bytes;
+    void *stream;
+    const cuda_launch_attribute *attributes;
+    unsigned attribute_count;
+} cuda_launch;
 
 #define CUDA_STREAM_PER_THREAD ((void *)2)
 
 /* X(name, suffix of the symbol, parameters). Every handle and device address is a void *. */
 #define CUDA_FUNCTIONS(X)                                                                          \
     X(cuInit, , (unsigned))                                                                        \
+    X(cuDeviceGetAttribute, , (int *, int, int))                                                   \
     X(cuDevicePrimaryCtxRetain, , (void **, int))                                                  \
     X(cuDevicePrimaryCtxReset, _v2, (int))                                                         \
     X(cuCtxCreate, _v2, (void **, unsigned, int))                                                  \
@@ -34,12 +52,20 @@ enum {
     X(cuMemGetInfo, _v2, (size_t *, size_t *))                                                     \
     X(cuMemcpyAsync, , (void *, const void *, size_t, void *))                                     \
     X(cuMemsetD8Async, , (void *, unsigned char, size_t, void *))                                  \
+    X(cuMemsetD32Async, , (void *, unsigned, size_t, void *))                                      \
     X(cuModuleLoadData, , (void **, const void *))                                                 \
     X(cuModuleUnload, , (void *))                                                                  \
     X(cuModuleGetFunction, , (void **, void *, const char *))                                      \
     X(cuLaunchKernel, ,                                                                            \
       (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *,       \
        void **, void **))                                                                          \
+    X(cuLaunchKernelEx, , (const cuda_launch *, void *, void **, void **))                         \
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor, , (int *, void *, int, size_t))                 \
+    X(cuEventCreate, , (void **, unsigned))                                                        \
+    X(cuEventDestroy, _v2, (void *))                                                               \
+    X(cuEventRecord, , (void *, void *))                                                           \
+    X(cuEventSynchronize, , (void *))                                                              \
+    X(cuEventElapsedTime, , (float *, void *, void *))                                             \
     X(cuLaunchHostFunc, , (void *, void (*)(void *), void *))                                      \
     X(cuStreamCreate, , (void **, unsigned))                                                       \
     X(cuStreamDestroy, _v2, (void *))                                                              \
