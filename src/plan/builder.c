@@ -3,6 +3,7 @@
 
 #include "base/integers.h"
 #include "base/status.h"
+#include "plan/cpu_plan.h"
 #include "plan/recipe.h"
 
 #include <stdlib.h>
@@ -71,12 +72,11 @@ static surefft_status find_recipe(sf_builder *builder, sf_pass *pass) {
 }
 
 surefft_status sf_builder_add_pass(sf_builder *builder, sf_pass *pass) {
-    sf_program *program = builder->program;
-    SF_TRY(find_recipe(builder, pass));
-    SF_TRY(sf_tables_add_for_pass(&program->tables, pass, !builder->target->gpu));
-    if (!builder->target->gpu) {
-        program->tile_bytes =
-            sf_max(program->tile_bytes, sf_round_up(pass->recipe.tile.bytes, SF_ALIGNMENT));
+    if (builder->target->gpu) {
+        SF_TRY(find_recipe(builder, pass));
+        SF_TRY(sf_tables_add_for_pass(&builder->program->tables, pass, false));
+    } else {
+        SF_TRY(sf_cpu_plan_pass(builder, pass));
     }
     return add_step(builder, &(sf_step){.pass = *pass});
 }

@@ -4,6 +4,7 @@
 #ifndef SF_PASS_H
 #define SF_PASS_H
 
+#include "plan/cpu_recipe.h"
 #include "plan/line.h"
 
 #include <stdint.h>
@@ -74,7 +75,8 @@ typedef struct {
 } sf_loop;
 
 typedef struct {
-    sf_recipe recipe;
+    sf_recipe recipe; /* on the CPU, only its pattern */
+    sf_cpu_recipe cpu;
     sf_port port[2];
     int loop_count, paired_loop;
     sf_loop loop[SF_MAX_LOOPS];

@@ -1,4 +1,5 @@
 /* A program in words. */
+#include "plan/cpu_plan.h"
 #include "plan/program.h"
 
 #include <inttypes.h>
@@ -49,13 +50,18 @@ static void print_pass(FILE *out, const sf_pass *pass, int indent) {
     if (pass->axis < 0) {
         fprintf(out, "%*scopy: ", indent, "");
     } else {
-        fprintf(out, "%*saxis %d, lines of %d: ", indent, "", pass->axis, pass->recipe.line.length);
+        fprintf(out, "%*saxis %d, lines of %d: ", indent, "", pass->axis,
+                pass->recipe.pattern.length);
     }
     print_end(out, pass, SF_LOAD);
     fputs(" -> ", out);
     print_end(out, pass, SF_STORE);
     fprintf(out, "\n%*s", indent + 4, "");
-    sf_recipe_print(out, &pass->recipe);
+    if (pass->cpu.lanes > 0) {
+        sf_cpu_print_recipe(out, pass);
+    } else {
+        sf_recipe_print(out, &pass->recipe);
+    }
     fputc('\n', out);
 }
 

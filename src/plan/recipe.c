@@ -3,7 +3,6 @@
 
 #include "base/integers.h"
 #include "base/status.h"
-#include "plan/cpu_plan.h"
 #include "plan/digits.h"
 #include "plan/model.h"
 
@@ -161,7 +160,7 @@ static bool choose_for_gpu(const sf_target *target, sf_recipe *recipe) {
 }
 
 surefft_status sf_recipe_choose(const sf_target *target, sf_recipe *recipe) {
-    if (target->gpu ? choose_for_gpu(target, recipe) : sf_cpu_choose(target, recipe)) {
+    if (choose_for_gpu(target, recipe)) {
         return SUREFFT_OK;
     }
     return SF_FAIL(SUREFFT_ERROR_DEVICE,
