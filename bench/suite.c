@@ -1,5 +1,5 @@
 /* Reads suites as editors and spreadsheets save them: tabs or spaces, any line ending, a byte order
- * mark, blank lines, comments after #, and further columns, which are ignored. */
+ * mark, blank lines, comments after #, and other columns, which are ignored. */
 #include "suite.h"
 
 #include <ctype.h>
@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum {
     GROUP,
@@ -14,11 +15,18 @@ enum {
     PRECISION,
     SHAPE,
     BATCH,
-    FIELDS
+    PLACEMENT,
+    FIELDS = 32
 };
+
+typedef struct {
+    bench_suite *suite;
+    int placement_column; /* 0 unless a header has named it */
+} reader;
 
 const char *const bench_kinds[2] = {"c2c", "r2c"};
 const char *const bench_precisions[2] = {"f32", "f64"};
+const char *const bench_placements[2] = {"in-place", "out-of-place"};
 
 static int find_word(const char *word, const char *const words[2]) {
     return strcmp(word, words[0]) == 0 ? 0 : strcmp(word, words[1]) == 0 ? 1 : -1;
@@ -46,8 +54,16 @@ static double array_bytes(const surefft_problem *problem) {
     return bytes;
 }
 
+/* Out of place, cuFFT's complex-to-real transform overwrites its input, so ours may too. */
+static unsigned flags_for(surefft_kind kind, bool out_of_place) {
+    if (!out_of_place) {
+        return SUREFFT_IN_PLACE;
+    }
+    return kind == SUREFFT_REAL ? SUREFFT_OVERWRITE_INPUT : 0;
+}
+
 /* Returns what is wrong, or NULL. */
-static const char *parse_case(char *const fields[FIELDS], bench_case *item) {
+static const char *parse_case(char *const fields[FIELDS], int placement_column, bench_case *item) {
     if (!fields[BATCH]) {
         return "a case needs five columns between tabs: group, kind, precision, shape and batch";
     }
@@ -67,9 +83,14 @@ static const char *parse_case(char *const fields[FIELDS], bench_case *item) {
     if (read_lengths(fields[BATCH], shape, 1) != 1) {
         return "the batch must be a positive whole number";
     }
+    const char *placement = fields[placement_column ? placement_column : PLACEMENT];
+    const int placed = placement ? find_word(placement, bench_placements) : -1;
+    if (placement_column && placed < 0) {
+        return "the placement must be in-place or out-of-place";
+    }
     snprintf(item->shape, sizeof item->shape, "%s", fields[SHAPE]);
     item->problem = surefft_describe((surefft_kind)kind, (surefft_precision)precision, rank + 1,
-                                     shape, SUREFFT_IN_PLACE);
+                                     shape, flags_for((surefft_kind)kind, placed == 1));
     item->problem.norm = SUREFFT_NORM_NONE; /* as the peers have it */
     item->problem.axis_count = rank;
     for (int i = 0; i < rank; i++) {
@@ -83,14 +104,28 @@ static const char *parse_case(char *const fields[FIELDS], bench_case *item) {
     return NULL;
 }
 
-static const char *parse_line(char *line, bench_suite *suite) {
+static int find_placement_column(char *const header[FIELDS]) {
+    for (int i = PLACEMENT; i < FIELDS && header[i]; i++) {
+        if (strcasecmp(header[i], "placement") == 0) {
+            return i;
+        }
+    }
+    return 0;
+}
+
+static const char *parse_line(char *line, reader *reading) {
+    bench_suite *suite = reading->suite;
     line[strcspn(line, "#")] = '\0';
     char *fields[FIELDS];
     char *rest;
     for (int i = 0; i < FIELDS; i++) {
         fields[i] = strtok_r(i == 0 ? line : NULL, " \t\"", &rest);
     }
-    if (!fields[GROUP] || (fields[KIND] && strcmp(fields[KIND], "kind") == 0)) {
+    if (!fields[GROUP]) {
+        return NULL;
+    }
+    if (fields[KIND] && strcmp(fields[KIND], "kind") == 0) {
+        reading->placement_column = find_placement_column(fields);
         return NULL;
     }
     bench_case *cases = realloc(suite->cases, (size_t)(suite->count + 1) * sizeof *cases);
@@ -98,17 +133,18 @@ static const char *parse_line(char *line, bench_suite *suite) {
         return "out of memory";
     }
     suite->cases = cases;
-    const char *fault = parse_case(fields, &cases[suite->count]);
+    const char *fault = parse_case(fields, reading->placement_column, &cases[suite->count]);
     suite->count += !fault;
     return fault;
 }
 
 bool bench_suite_parse(const char *name, const char *text, bench_suite *suite) {
+    reader reading = {suite, 0};
     text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     for (int number = 1; *text; number++) {
         const size_t length = strcspn(text, "\r\n");
         char *line = strndup(text, length);
-        const char *fault = line ? parse_line(line, suite) : "out of memory";
+        const char *fault = line ? parse_line(line, &reading) : "out of memory";
         free(line);
         if (fault) {
             fprintf(stderr, "surefft-bench: %s, line %d: %s\n", name, number, fault);
