@@ -4,7 +4,8 @@ include_directories(. ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS api/*.c base/*.c butterfly/*.c cuda/*.c pairs/*.c plan/*.c
      problem/*.c split/*.c)
-file(GLOB device_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cuda/kernels/*.cuh)
+file(GLOB device_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cuda/kernels/*.cuh
+     pairs/shared/*.h)
 list(APPEND device_files plan/arguments.h)
 add_custom_command(
   OUTPUT device_files.c
@@ -24,6 +25,8 @@ add_custom_command(OUTPUT cpu_butterflies.inc COMMAND surefft_generate cpu_butte
                    DEPENDS surefft_generate)
 add_custom_target(surefft_butterflies DEPENDS cpu_butterflies.inc)
 
+file(GLOB vector_sources CONFIGURE_DEPENDS cpu/kernels/*.c pairs/vector/*.c)
+
 # The CPU's kernels for one instruction set, in both precisions: see cpu/levels.c.
 macro(add_cpu_level level vector_bytes)
   foreach(scalar float double)
@@ -33,7 +36,7 @@ macro(add_cpu_level level vector_bytes)
       math(EXPR lanes "${vector_bytes} / 8")
     endif()
     set(kernel sf_kernel_${level}_${scalar})
-    add_library(${kernel} OBJECT cpu/kernel.c)
+    add_library(${kernel} OBJECT ${vector_sources})
     add_dependencies(${kernel} surefft_butterflies)
     target_compile_definitions(${kernel} PRIVATE SF_KERNEL=${kernel} SF_SCALAR=${scalar} SF_LANES=${lanes})
     # Strict C11 forbids fused multiply-add unless asked.

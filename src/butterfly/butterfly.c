@@ -23,6 +23,8 @@ typedef struct {
 typedef struct {
     FILE *out;
     int names;
+    int streamed;     /* the radix, or 0. Input i then has the names 2 i and 2 i + 1. */
+    uint64_t fetched; /* bit i: input i */
 } printer;
 
 static const value zero = {0, 0};
@@ -43,6 +45,15 @@ static void print_term(printer *p, long double magnitude, int name) {
         print_times(p, magnitude);
     }
     fprintf(p->out, "t%d;\n", name);
+}
+
+static void fetch(printer *p, value a) {
+    const int i = a.name / 2;
+    if (i < p->streamed && !(p->fetched >> i & 1)) {
+        p->fetched |= (uint64_t)1 << i;
+        fprintf(p->out, "    const point v%d = fetch(io, %d);\n", i, i);
+        fprintf(p->out, "    const lanes t%d = v%d.re, t%d = v%d.im;\n", 2 * i, i, 2 * i + 1, i);
+    }
 }
 
 static int declare(printer *p) {
@@ -66,6 +77,8 @@ static value add(printer *p, value a, value b) {
         a = larger;
     }
     const long double ratio = b.factor / a.factor;
+    fetch(p, a);
+    fetch(p, b);
     const int name = declare(p);
     fprintf(p->out, "t%d %c ", a.name, ratio < 0 ? '-' : '+');
     print_term(p, fabsl(ratio), b.name);
@@ -77,6 +90,7 @@ static value settle(printer *p, value a) {
     if (a.factor == 0 || is_unit(a.factor)) {
         return a;
     }
+    fetch(p, a);
     const int name = declare(p);
     print_term(p, fabsl(a.factor), a.name);
     return (value){a.factor < 0 ? -1 : 1, name};
@@ -98,6 +112,16 @@ static number rotate(printer *p, number a, sf_wide w) {
     return add_scaled(p, scaled, w.im, times_i(a));
 }
 
+/* Takes bin k of a transform of n points, which is an output if that is the whole butterfly. */
+static void deliver(printer *p, int n, int k, number a) {
+    if (n == p->streamed) {
+        const value re = settle(p, a.re);
+        const value im = settle(p, a.im);
+        fprintf(p->out, "    deliver(io, %d, (point){{%st%d, %st%d}});\n", k,
+                re.factor < 0 ? "-" : "", re.name, im.factor < 0 ? "-" : "", im.name);
+    }
+}
+
 /* With s_j = x_j + x_(n-j) and d_j = x_j - x_(n-j), bins k and n - k are
  * x_0 + sum Re w(jk) s_j  +-  i sum Im w(jk) d_j. */
 static void odd_prime(printer *p, number *x, int n) {
@@ -113,6 +137,7 @@ static void odd_prime(printer *p, number *x, int n) {
         differences[j] = add_scaled(p, x[j], -1, x[n - j]);
         x[0] = add_scaled(p, x[0], 1, sums[j]);
     }
+    deliver(p, n, 0, x[0]);
     for (int k = 1; k <= n / 2; k++) {
         number even = first;
         number odd = {zero, zero};
@@ -128,6 +153,8 @@ static void odd_prime(printer *p, number *x, int n) {
         }
         x[k] = add_scaled(p, even, 1, times_i(odd));
         x[n - k] = add_scaled(p, even, -1, times_i(odd));
+        deliver(p, n, k, x[k]);
+        deliver(p, n, n - k, x[n - k]);
     }
 }
 
@@ -167,6 +194,7 @@ static void composite(printer *p, number *x, int outer, int inner) {
         transform(p, column, outer);
         for (int k = b; k < n; k += inner) {
             x[k] = column[coprime ? k % outer : k / inner];
+            deliver(p, n, k, x[k]);
         }
     }
 }
@@ -176,6 +204,8 @@ static void transform(printer *p, number *x, int n) {
         const number first = x[0];
         x[0] = add_scaled(p, first, 1, x[1]);
         x[1] = add_scaled(p, first, -1, x[1]);
+        deliver(p, n, 0, x[0]);
+        deliver(p, n, 1, x[1]);
     } else if (n > 2 && outer_factor(n) == n) {
         odd_prime(p, x, n);
     } else if (n > 2) {
@@ -198,8 +228,17 @@ static void write_output(printer *p, int index, const char *part, value a) {
     }
 }
 
+void sf_butterfly_print_streamed(FILE *out, int radix) {
+    printer p = {out, 2 * radix, radix, 0};
+    number x[SF_MAX_RADIX] = {0};
+    for (int i = 0; i < radix; i++) {
+        x[i] = (number){{1, 2 * i}, {1, 2 * i + 1}};
+    }
+    transform(&p, x, radix);
+}
+
 void sf_butterfly_print(FILE *out, sf_butterfly butterfly) {
-    printer p = {out, 0};
+    printer p = {.out = out};
     number x[SF_MAX_RADIX] = {0};
     for (int i = 0; i < butterfly.live; i++) {
         x[i].re = read_input(&p, i, "re");

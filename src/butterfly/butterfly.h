@@ -20,6 +20,10 @@ typedef struct {
  * the members .re and .im, of type `lanes`, and constants of type `scalar`. */
 void sf_butterfly_print(FILE *out, sf_butterfly butterfly);
 
+/* The same with every input live, but it calls fetch(io, i) just before an input is needed, and
+ * deliver(io, i, point) as soon as an output is known. Fewer values are then alive at once. */
+void sf_butterfly_print_streamed(FILE *out, int radix);
+
 /* About how many instructions that takes with every input live, given fused multiply-add. */
 int sf_butterfly_cost(int radix);
 

@@ -11,13 +11,14 @@
 #include <stdlib.h>
 
 enum {
-    /* Points that a thread takes at a time: few enough to share a pass evenly, and enough that
-     * threads rarely meet in a cache line or at the counter. */
-    SHARE_POINTS = 1 << 14
+    /* The fewest points that a thread takes at a time: few enough to share a pass evenly, and
+     * enough that threads rarely meet in a cache line or at the counter. */
+    SHARE_POINTS = 1 << 13,
+    /* For each thread, in a large pass. Nothing is fetched ahead for the first tile of a share. */
+    SHARES = 16
 };
 
 typedef struct {
-    sf_cpu_kernel *kernel;
     char *tables;
     char *scratch;
     atomic_bool scratch_is_taken;
@@ -29,29 +30,43 @@ static surefft_status allocate_for(const char *purpose, size_t bytes, char **mem
 }
 
 typedef struct {
-    const cpu_engine *engine;
-    const sf_program *program;
-    char *tiles;
-    const sf_recipe *recipe;
-    const sf_arguments *arguments;
-    int64_t share; /* lines */
-} job;
+    sf_cpu_job job;
+    int64_t tile_bytes;
+    int64_t share, shares; /* lines in each, and how many; the last takes what is left over */
+} sharing;
 
 static void run_share(void *context, int64_t index, int worker) {
-    const job *j = context;
-    const int64_t end = sf_min((index + 1) * j->share, j->arguments->line_count);
-    j->engine->kernel(j->recipe, j->arguments, index * j->share, end,
-                      j->tiles + worker * j->program->tile_bytes);
+    const sharing *all = context;
+    const int64_t first = index * all->share;
+    const int64_t end =
+        index + 1 < all->shares ? first + all->share : all->job.arguments->line_count;
+    sf_cpu_kernel_for(all->job.pass)(&all->job, first, end,
+                                     all->job.tiles + worker * all->tile_bytes);
+}
+
+/* Whole runs of the fastest loop if there are enough of them, so that no vector is cut short. */
+static int64_t share_of(const sf_cpu_job *job) {
+    const sf_cpu_recipe *recipe = &job->pass->cpu;
+    const sf_arguments *arguments = job->arguments;
+    const int64_t share = sf_max(sf_divide_up(SHARE_POINTS, job->pass->recipe.pattern.length),
+                                 arguments->line_count / ((int64_t)SHARES * job->threads));
+    if (arguments->loop_count > 1 && arguments->loop[0].length <= 2 * share) {
+        return sf_round_up(share, arguments->loop[0].length);
+    }
+    return recipe->folded ? share : sf_round_up(share, recipe->lanes * recipe->line[0].width);
 }
 
 static surefft_status run_pass(void *context, const sf_pass *pass, sf_arguments *arguments) {
-    job *j = context;
-    j->recipe = &pass->recipe;
-    j->arguments = arguments;
-    j->share =
-        sf_round_up(sf_divide_up(SHARE_POINTS, pass->recipe.line.length), pass->recipe.tile.lines);
-    sf_parallel_for(sf_divide_up(arguments->line_count, j->share), j->program->threads, run_share,
-                    j);
+    sharing *all = context;
+    all->job.pass = pass;
+    all->job.arguments = arguments;
+    if (all->job.threads == 1 || pass->cpu.fold.team) {
+        sf_cpu_kernel_for(pass)(&all->job, 0, arguments->line_count, all->job.tiles);
+        return SUREFFT_OK;
+    }
+    all->share = share_of(&all->job);
+    all->shares = sf_max(1, (arguments->line_count + all->share / 2) / all->share);
+    sf_parallel_for(all->shares, all->job.threads, run_share, all);
     return SUREFFT_OK;
 }
 
@@ -67,8 +82,10 @@ static surefft_status run_schedule(cpu_engine *engine, const sf_program *program
     scratch = borrows ? engine->scratch : own ? own : scratch;
     const sf_addresses addresses =
         sf_program_addresses(program, input, output, scratch, engine->tables);
-    job j = {.engine = engine, .program = program, .tiles = addresses.tiles};
-    const surefft_status status = sf_program_run(program, schedule, &addresses, run_pass, &j);
+    sharing all = {
+        {.tables = engine->tables, .tiles = addresses.tiles, .threads = program->threads},
+        .tile_bytes = program->tile_bytes};
+    const surefft_status status = sf_program_run(program, schedule, &addresses, run_pass, &all);
     if (borrows) {
         engine->scratch_is_taken = false;
     }
@@ -78,12 +95,12 @@ static surefft_status run_schedule(cpu_engine *engine, const sf_program *program
 
 static surefft_status create(const sf_program *program, const sf_target *target, int ordinal,
                              bool with_scratch, void **result) {
+    (void)target;
     (void)ordinal;
     cpu_engine *engine = *result = calloc(1, sizeof *engine);
     if (!engine) {
         return SF_OUT_OF_MEMORY(sizeof *engine, "the plan");
     }
-    engine->kernel = sf_cpu_kernel_for(target, program->tables.scalar_bytes);
     SF_TRY(allocate_for("the plan's tables", (size_t)program->tables.bytes, &engine->tables));
     if (with_scratch) {
         SF_TRY(allocate_for("the plan's scratch", sf_program_scratch_bytes(program),

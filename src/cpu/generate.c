@@ -3,8 +3,10 @@
 #include "plan/cpu_recipe.h"
 
 static void print_function(FILE *out, int radix) {
-    fprintf(out, "SF_INLINE void butterfly_%d(point v[%d]) {\n", radix, radix);
-    sf_butterfly_print(out, (sf_butterfly){radix, radix, false});
+    fprintf(out, "SF_INLINE void butterfly_%d(const flow *io, int radix, const number *matrix) {\n",
+            radix);
+    fputs("    (void)radix, (void)matrix;\n", out);
+    sf_butterfly_print_streamed(out, radix);
     fputs("}\n", out);
 }
 

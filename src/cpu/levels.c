@@ -8,22 +8,28 @@
 #include <string.h>
 #include <unistd.h>
 
-sf_cpu_kernel sf_kernel_baseline_float, sf_kernel_baseline_double;
-sf_cpu_kernel sf_kernel_avx2_float, sf_kernel_avx2_double;
-sf_cpu_kernel sf_kernel_avx512_float, sf_kernel_avx512_double;
+#define KERNELS(level)                                                                             \
+    sf_kernel_##level##_float_run_lanes, sf_kernel_##level##_float_run_folded,                     \
+        sf_kernel_##level##_double_run_lanes, sf_kernel_##level##_double_run_folded
+
+sf_cpu_kernel KERNELS(baseline), KERNELS(avx2), KERNELS(avx512);
 
 typedef struct {
     const char *name;
     int vector_bytes;
-    sf_cpu_kernel *f32, *f64;
+    sf_cpu_kernel *kernel[4];
 } level;
 
-/* Each needs all that the one before it does. */
+/* Each needs all that the one before it does, and has vectors twice as wide. */
 static const level levels[] = {
-    {"baseline", 16, sf_kernel_baseline_float, sf_kernel_baseline_double},
+#ifdef __aarch64__
+    {"neon", 16, {KERNELS(baseline)}},
+#else
+    {"baseline", 16, {KERNELS(baseline)}},
+#endif
 #ifdef __x86_64__
-    {"avx2", 32, sf_kernel_avx2_float, sf_kernel_avx2_double},
-    {"avx512", 64, sf_kernel_avx512_float, sf_kernel_avx512_double},
+    {"avx2", 32, {KERNELS(avx2)}},
+    {"avx512", 64, {KERNELS(avx512)}},
 #endif
 };
 
@@ -51,12 +57,10 @@ sf_target sf_cpu_target(int64_t threads) {
                        .vector_bytes = best_level()->vector_bytes};
 }
 
-sf_cpu_kernel *sf_cpu_kernel_for(const sf_target *target, int scalar_bytes) {
-    const level *found = levels;
-    while (found + 1 < levels + SF_COUNT(levels) && found->vector_bytes != target->vector_bytes) {
-        found++;
-    }
-    return scalar_bytes == 4 ? found->f32 : found->f64;
+sf_cpu_kernel *sf_cpu_kernel_for(const sf_pass *pass) {
+    const int scalar_bytes = pass->recipe.pattern.scalar_bytes;
+    const level *found = &levels[pass->cpu.lanes * scalar_bytes / 32];
+    return found->kernel[2 * (scalar_bytes == 8) + pass->cpu.folded];
 }
 
 void sf_cpu_describe(surefft_device_info *info) {

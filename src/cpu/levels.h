@@ -5,14 +5,22 @@
 #include "plan/pass.h"
 #include "plan/target.h"
 
-/* Transforms the lines from `first` up to `end`, with `memory` for its tile. */
-typedef void sf_cpu_kernel(const sf_recipe *recipe, const sf_arguments *arguments, int64_t first,
-                           int64_t end, char *memory);
+/* One run of a pass. */
+typedef struct {
+    const sf_pass *pass;
+    const sf_arguments *arguments;
+    const char *tables;
+    char *tiles; /* the memory of all the threads */
+    int threads;
+} sf_cpu_job;
+
+/* Transforms the lines from `first` up to `end`. `memory` is the thread's own, or a team's. */
+typedef void sf_cpu_kernel(const sf_cpu_job *job, int64_t first, int64_t end, char *memory);
 
 /* For the widest vectors that the processor has. `threads` is 0 for the default. */
 sf_target sf_cpu_target(int64_t threads);
 
-sf_cpu_kernel *sf_cpu_kernel_for(const sf_target *target, int scalar_bytes);
+sf_cpu_kernel *sf_cpu_kernel_for(const sf_pass *pass);
 
 void sf_cpu_describe(surefft_device_info *info);
 

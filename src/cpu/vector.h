@@ -1,5 +1,5 @@
-/* The vectors of one build of the CPU's kernels. The build sets SF_SCALAR and SF_LANES. Each lane
- * belongs to another line, so every length vectorises, and no lane ever mixes with another. */
+/* The vectors of one build of the CPU's kernels. The build compiles them for each precision
+ * and each instruction set, and sets SF_KERNEL, SF_SCALAR and SF_LANES. */
 #ifndef SF_VECTOR_H
 #define SF_VECTOR_H
 
@@ -39,6 +39,11 @@ SF_INLINE point times_each(point a, point b) {
     return (point){{a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}};
 }
 
+/* Each part by its own factor. */
+SF_INLINE point scaled(point a, number factors) {
+    return (point){{a.re * factors.re, a.im * factors.im}};
+}
+
 SF_INLINE point conjugate(point a) {
     return (point){{a.re, -a.im}};
 }
@@ -64,6 +69,9 @@ SF_INLINE void store_lanes(char *address, lanes value) {
 #define SF_JOIN(a, b) SF_JOIN_EXPANDED(a, b)
 #define SF_JOIN_EXPANDED(a, b) a##b
 
+/* What a function of this build is called outside its file. */
+#define SF_NAME(name) SF_JOIN(SF_KERNEL, _##name)
+
 /* Lane i of the result is lane f(i) of a and b laid end to end. */
 #ifdef __clang__
 #define SF_SHUFFLE(a, b, f) __builtin_shufflevector(a, b, SF_JOIN(SF_FROM_, SF_LANES)(f, 0))
@@ -86,22 +94,6 @@ SF_INLINE point unzip(lanes a, lanes b) {
 
 SF_INLINE point zip(lanes a, lanes b) {
     return (point){{SF_SHUFFLE(a, b, SF_LOW), SF_SHUFFLE(a, b, SF_HIGH)}};
-}
-
-/* Each round rotates the bits of (row, lane) by one. */
-SF_INLINE void transpose(lanes rows[SF_LANES]) {
-#pragma GCC unroll 4
-    for (int round = 1; round < SF_LANES; round *= 2) {
-        point zipped[SF_LANES / 2];
-#pragma GCC unroll 8
-        for (int i = 0; i < SF_LANES / 2; i++) {
-            zipped[i] = zip(rows[i], rows[i + SF_LANES / 2]);
-        }
-#pragma GCC unroll 16
-        for (int i = 0; i < SF_LANES; i++) {
-            rows[i] = zipped[i / 2].part[i % 2];
-        }
-    }
 }
 
 #endif

@@ -3,7 +3,10 @@
 
 #include "base/integers.h"
 #include "base/status.h"
-#include "plan/cpu_recipe.h"
+#include "plan/cpu_fold.h"
+#include "plan/digits.h"
+
+#include <math.h>
 
 int sf_cpu_threads(const sf_problem *problem, int most) {
     /* Waking a thread takes about as long as transforming this many points. */
@@ -16,81 +19,185 @@ int64_t sf_cpu_line_budget(const sf_target *target) {
 }
 
 int sf_cpu_capacity(const sf_target *target) {
-    /* A tile of 1 MiB: more would leave the second-level cache of any current core. */
-    return (1 << 20) / (2 * target->vector_bytes);
+    return SF_CPU_LARGEST_TILE / (2 * target->vector_bytes);
 }
 
 double sf_cpu_digit_cost(const sf_target *target, int64_t room) {
     return 1 + 7.0 * (double)room / sf_cpu_capacity(target);
 }
 
-/* Costs are in instructions for each point. */
-static sf_line_rules rules_for(const sf_target *target) {
-    sf_line_rules rules = {.capacity = sf_cpu_capacity(target)};
-    bool straight[SF_MAX_RADIX + 1] = {false};
-#define OFFER(radix) straight[radix] = true;
-    SF_CPU_RADICES(OFFER)
-#undef OFFER
-    const int registers = target->vector_bytes == 64 ? 32 : 16;
-    for (int radix = 2; radix <= SF_MAX_RADIX; radix++) {
-        const double arithmetic = (double)sf_butterfly_cost(radix) / radix;
-        if (straight[radix]) {
-            rules.cost[radix] = arithmetic + 10 + (2 * radix > registers ? 3 : 0);
-        } else if (sf_smallest_factor(radix) == radix) {
-            rules.cost[radix] = 1.5 * arithmetic + 14;
+static bool is_whole_vector(const sf_pass *pass, int end, int lanes) {
+    const sf_end *shape = &pass->recipe.pattern.end[end];
+    return shape->across && pass->loop[0].stride[end] == 1 + shape->interleaved &&
+           (pass->loop[0].length >= lanes || pass->loop[0].axis >= 0);
+}
+
+/* For each point of a vector of lines. */
+static double move_cost(const sf_cpu_vectors *vectors, const sf_pass *pass, int end) {
+    const sf_end *shape = &pass->recipe.pattern.end[end];
+    const double mixing = sf_form_mixes(shape->form) ? 3 : 0;
+    if (is_whole_vector(pass, end, vectors->lanes)) {
+        return vectors->slowness * (1 + mixing);
+    }
+    if (shape->contiguous && shape->points * (1 + shape->interleaved) >= vectors->lanes) {
+        return vectors->slowness * (2 + log2(vectors->lanes) + mixing);
+    }
+    return 1.5 * vectors->lanes + vectors->slowness * mixing;
+}
+
+/* The cost of `lines` lines, one in each lane. */
+static double choose_lanes(const sf_cpu_vectors *vectors, const sf_pass *pass, int64_t lines,
+                           sf_cpu_recipe *recipe) {
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    const sf_end *ends = pattern->end;
+    *recipe = (sf_cpu_recipe){.lanes = vectors->lanes};
+    sf_cpu_line *chosen = &recipe->line[0];
+    const double cost =
+        sf_cpu_line_choose(vectors, pattern->length, sf_pattern_points(pattern, SF_LOAD),
+                           sf_pattern_points(pattern, SF_STORE), &chosen->line);
+    if (isinf(cost)) {
+        return cost;
+    }
+    const bool across = ends[SF_LOAD].across || ends[SF_STORE].across;
+    const bool mixes = sf_form_mixes(ends[SF_LOAD].form) || sf_form_mixes(ends[SF_STORE].form);
+    const int64_t run = is_whole_vector(pass, SF_LOAD, vectors->lanes) && pass->loop[0].axis < 0
+                            ? pass->loop[0].length
+                            : lines;
+    const int64_t count = sf_divide_up(run, vectors->lanes);
+    sf_cpu_line_arrange(vectors, across ? 256 : 0, count, chosen);
+    /* After the vectors comes room for the spectra of one, if a form mixes. */
+    const int64_t places =
+        (chosen->width + across) * chosen->footprint + mixes * (pattern->length + 2);
+    recipe->tile_bytes = sf_round_up(places * 2 * vectors->bytes, SF_ALIGNMENT);
+    const double moves = move_cost(vectors, pass, SF_LOAD) + move_cost(vectors, pass, SF_STORE);
+    return (double)lines / (double)run * (double)count * (cost + moves * pattern->length + 50);
+}
+
+/* Neighbouring lines that are folded one by one each fetch the cache lines that they share. */
+static double refetching_cost(const sf_pass *pass) {
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    double cost = 0;
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        const int64_t bytes = sf_abs(pass->port[end].stride) * pattern->scalar_bytes;
+        cost += pattern->end[end].across ? (double)sf_min(bytes, 64) / 8 * pattern->length : 0;
+    }
+    return cost;
+}
+
+/* Narrower vectors than the processor's widest win where lines are few or short. The choice does
+ * not depend on the threads or on the chunks, so neither do the bits of the result. */
+static double choose(const sf_builder *builder, sf_pass *pass, int64_t lines) {
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    const bool whole_line = pass->twiddle_order == 0;
+    double least = INFINITY;
+    for (int bytes = builder->target->vector_bytes; bytes >= 16; bytes /= 2) {
+        const sf_cpu_vectors vectors = sf_cpu_vectors_of(bytes, pattern->scalar_bytes);
+        sf_cpu_recipe recipe[2];
+        const double cost[2] = {
+            choose_lanes(&vectors, pass, lines, &recipe[0]),
+            whole_line ? (double)lines * (sf_cpu_fold_choose(&vectors, pattern, &recipe[1]) +
+                                          refetching_cost(pass))
+                       : INFINITY,
+        };
+        const bool folds = cost[1] < cost[0];
+        if (cost[folds] < least) {
+            least = cost[folds];
+            pass->cpu = recipe[folds];
+        }
+        /* Past this size ragged vectors are no reason to go narrower. */
+        if (!isinf(least) && (double)lines * pattern->length > 1 << 16 && pattern->length > 4096) {
+            break;
         }
     }
-    return rules;
+    return least;
+}
+
+static int64_t count_lines(const sf_builder *builder, const sf_pass *pass) {
+    const sf_layout *spectrum = &builder->problem->side[SUREFFT_SPECTRUM];
+    int64_t lines = 1;
+    for (const sf_loop *loop = pass->loop; loop < pass->loop + pass->loop_count; loop++) {
+        lines =
+            sf_product(lines, loop->length * (loop->axis < 0 ? 1 : spectrum->length[loop->axis]));
+    }
+    return lines;
 }
 
 bool sf_cpu_is_long_axis(const sf_builder *builder, const sf_task *task, int64_t length) {
-    const sf_line_rules rules = rules_for(builder->target);
-    /* The CPU has a line in each lane of a vector, so a few lines are made into many. */
-    const sf_layout *spectrum = &builder->problem->side[SUREFFT_SPECTRUM];
-    const int64_t lines = sf_layout_count(spectrum, ~(1U << task->axis));
-    const int lanes = builder->target->vector_bytes / builder->problem->scalar_bytes;
-    sf_line choices[SF_MAX_LINE_CHOICES];
-    return (length >= 512 && 4 * lines <= lanes) || length > rules.capacity ||
-           sf_line_choices(&rules, (int)length, (int)length, (int)length, choices) == 0;
-}
-
-/* A tile is the line, then room for the spectra of a form that mixes, all in vectors. */
-bool sf_cpu_choose(const sf_target *target, sf_recipe *recipe) {
-    sf_line choices[SF_MAX_LINE_CHOICES];
-    const sf_line_rules rules = rules_for(target);
-    const sf_pattern *pattern = &recipe->pattern;
-    if (sf_line_choices(&rules, pattern->length, sf_pattern_points(pattern, SF_LOAD),
-                        sf_pattern_points(pattern, SF_STORE), choices) == 0) {
+    const sf_cpu_vectors vectors =
+        sf_cpu_vectors_of(builder->target->vector_bytes, builder->problem->scalar_bytes);
+    if (length > INT32_MAX) {
+        return true;
+    }
+    sf_line line;
+    if (sf_line_room(length) <= vectors.rules.capacity ||
+        !isinf(sf_cpu_line_choose(&vectors, (int)length, (int)length, (int)length, &line))) {
         return false;
     }
-    const sf_end *ends = recipe->pattern.end;
-    const bool mixes = sf_form_mixes(ends[SF_LOAD].form) || sf_form_mixes(ends[SF_STORE].form);
-    sf_line *line = &recipe->line;
-    *line = choices[0];
-    /* Pitches of whole pages would put every point of a butterfly in one set of the cache. */
-    for (int stage = line->stage_count - 2; stage >= 0; stage--) {
-        line->gap[stage] += sf_line_pitch(line, stage) * 2 * target->vector_bytes % 1024 == 0;
+    /* Digits read whole vectors of neighbouring lines, and a fold would fetch each line alone. */
+    sf_pattern pattern = sf_builder_start_pass(builder, task->axis, length).recipe.pattern;
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        const sf_layout *layout = &task->view[end].layout;
+        const int64_t step = sf_abs(layout->stride[task->axis]) / layout->width;
+        if (step >= vectors.lanes &&
+            sf_layout_count(layout, ~(1U << task->axis)) >= vectors.lanes) {
+            return true;
+        }
+        pattern.end[end].interleaved = task->real_end < 0 || length < task->length;
+        pattern.end[end].contiguous = layout->stride[task->axis] == layout->width;
     }
-    const int pitch = sf_line_footprint(line);
-    recipe->tile = (sf_tile){
-        .lines = target->vector_bytes / recipe->pattern.scalar_bytes,
-        .pitch = pitch,
-        .bytes = (pitch + (mixes ? line->length + 2 : 0)) * 2 * target->vector_bytes,
-    };
-    return true;
+    pattern.end[SF_STORE].form = length < task->length ? SF_PACKED : SF_COMPLEX;
+    sf_cpu_recipe recipe;
+    return isinf(sf_cpu_fold_choose(&vectors, &pattern, &recipe));
+}
+
+/* A line for each thread would take too much memory, or leave threads idle. */
+static bool needs_team(const sf_pass *pass, int64_t lines, int threads) {
+    const sf_cpu_fold *fold = &pass->cpu.fold;
+    return fold->bytes > 2 * SF_CPU_LARGEST_TILE || (lines < threads && fold->padded >= 1 << 15);
 }
 
 surefft_status sf_cpu_plan_pass(sf_builder *builder, sf_pass *pass) {
     sf_program *program = builder->program;
-    if (!sf_cpu_choose(builder->target, &pass->recipe)) {
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    const int64_t lines = count_lines(builder, pass);
+    if (pass->cpu.lanes == 0 && isinf(choose(builder, pass, lines))) {
         return SF_FAIL(SUREFFT_ERROR_DEVICE, "no tile holds lines of %d points; please report this",
-                       pass->recipe.pattern.length);
+                       pattern->length);
     }
+    sf_cpu_recipe *recipe = &pass->cpu;
+    recipe->prefetches = sf_product(lines, 2 * (int64_t)pattern->length * pattern->scalar_bytes) >
+                         SF_CPU_SECOND_CACHE;
+    recipe->fold.team = recipe->folded && needs_team(pass, lines, program->threads);
+    const int64_t own = sf_divide_up(recipe->fold.bytes, recipe->fold.team ? program->threads : 1);
     program->tile_bytes =
-        sf_max(program->tile_bytes, sf_round_up(pass->recipe.tile.bytes, SF_ALIGNMENT));
-    return sf_tables_add_for_pass(&program->tables, pass, true);
+        sf_max(program->tile_bytes, recipe->tile_bytes + sf_round_up(own, SF_ALIGNMENT));
+    SF_TRY(sf_tables_add_for_hooks(&program->tables, pass));
+    return recipe->folded ? sf_cpu_fold_add_tables(builder, pass)
+                          : sf_cpu_line_add_tables(&program->tables, &recipe->line[0]);
+}
+
+static void print_line(FILE *out, const sf_cpu_recipe *recipe, int index, int scalar_bytes) {
+    const sf_cpu_line *chosen = &recipe->line[index];
+    const int lines = chosen->width * recipe->lanes;
+    const sf_tile tile = {.lines = lines, .bytes = lines * chosen->footprint * 2 * scalar_bytes};
+    sf_recipe_print(out, &(sf_recipe){.line = chosen->line, .tile = tile});
 }
 
 void sf_cpu_print_recipe(FILE *out, const sf_pass *pass) {
-    sf_recipe_print(out, &pass->recipe);
+    const sf_cpu_recipe *recipe = &pass->cpu;
+    const int scalar_bytes = pass->recipe.pattern.scalar_bytes;
+    if (recipe->fold.method != SF_DIRECT) {
+        fprintf(out, "%s by %d points, ", recipe->fold.method == SF_RADER ? "Rader" : "Bluestein",
+                recipe->fold.padded);
+    }
+    if (recipe->folded) {
+        fprintf(out, "folded to %d×%d%s: ", recipe->line[0].line.length,
+                recipe->line[1].line.length, recipe->fold.team ? " for all threads" : "");
+    }
+    print_line(out, recipe, 0, scalar_bytes);
+    if (recipe->folded) {
+        fputs("; then ", out);
+        print_line(out, recipe, 1, scalar_bytes);
+    }
+    fprintf(out, "; %d lanes", recipe->lanes);
 }

@@ -19,10 +19,7 @@ double sf_cpu_digit_cost(const sf_target *target, int64_t room);
 /* As sf_is_long_axis. `length` is that of the complex line: half of an even real row's. */
 bool sf_cpu_is_long_axis(const sf_builder *builder, const sf_task *task, int64_t length);
 
-/* Fills in the line and the tile for recipe->pattern. False if the line fits no tile. */
-bool sf_cpu_choose(const sf_target *target, sf_recipe *recipe);
-
-/* Gives an arranged pass its recipe and its tables, and the program room for its tiles. */
+/* Gives an arranged pass its tables, its recipe if it has none, and room for its tiles. */
 surefft_status sf_cpu_plan_pass(sf_builder *builder, sf_pass *pass);
 
 void sf_cpu_print_recipe(FILE *out, const sf_pass *pass);

@@ -1,13 +1,72 @@
-/* How the CPU runs a pass. */
+/* How the CPU runs a pass. Tables are named by their offsets among the plan's, in bytes. */
 #ifndef SF_CPU_RECIPE_H
 #define SF_CPU_RECIPE_H
 
+#include "plan/line.h"
+
+#include <stdint.h>
+
 /* The radices that the CPU has straight-line code for. It does larger primes in a loop. */
+/* clang-format off */
 #define SF_CPU_RADICES(X)                                                                          \
-    X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(15) X(16)
+    X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(20) X(25) \
+    X(32)
+/* clang-format on */
+
+enum {
+    SF_CPU_LARGEST_STRAIGHT_PRIME = 13,
+    SF_CPU_MOST_VECTORS = 16 /* in a tile */
+};
+
+typedef struct {
+    int radix, span, pitch;
+    int count;        /* butterflies: in the line, or for a convolution's stage in a sub-line */
+    int share;        /* those in one block */
+    int64_t starts;   /* the place of each butterfly's first point */
+    int64_t twiddles; /* by butterfly within the span; for a convolution's middle, the filter */
+    int64_t matrix;   /* w(j k, radix), for a prime that is done in a loop */
+} sf_cpu_stage;
+
+/* A line in each lane of a vector. The stages before `depth` cut it into blocks, and the others
+ * finish one block at a time, in the first-level cache. */
+typedef struct {
+    sf_line line;
+    int footprint; /* places from one vector of lines to the next */
+    int width;     /* vectors in a tile; the last tile of a run may have one more */
+    int depth, blocks;
+    sf_cpu_stage stage[SF_MAX_STAGES];
+    int64_t places[2]; /* where each point lies in the tile, before and after */
+    int64_t bins;      /* the first bin of each butterfly of the last stage */
+    int64_t chirp;
+} sf_cpu_line;
+
+/* One line at a time, folded into a matrix whose columns, then rows, fill the lanes. If `method` is
+ * not SF_DIRECT, the matrix holds the `padded` points of a convolution. */
+typedef struct {
+    sf_method method;
+    int padded, inputs, outputs;
+    int vectors;      /* that cover the columns */
+    bool factored;    /* a twiddle is a lane's root times a vector's, else a lane's alone */
+    bool buffered[2]; /* that end is not one array of complex numbers, and is copied */
+    bool spills;      /* the line does not fit the second-level cache */
+    bool team;        /* the threads share each line */
+    int64_t lane_roots, vector_roots, chirp, filter, powers, slots;
+    int64_t padded_at, buffer_at, bytes; /* in a line's memory, which starts with the matrix */
+} sf_cpu_fold;
 
 typedef struct {
     int lanes; /* lines in a vector */
+    bool folded;
+    bool prefetches;
+    int64_t tile_bytes;
+    sf_cpu_line line[2]; /* the pass's lines; or a fold's columns, and its rows */
+    sf_cpu_fold fold;
 } sf_cpu_recipe;
+
+/* Which of a vector's lines is in a lane. This is the order in which real and imaginary parts come
+ * apart when no number crosses from one 16-byte piece of a vector to another. */
+#define SF_LINE_IN_LANE(lane, lanes, piece)                                                        \
+    ((lane) % (piece) / ((piece) / 2) * ((lanes) / 2) + (lane) / (piece) * ((piece) / 2) +         \
+     (lane) % ((piece) / 2))
 
 #endif

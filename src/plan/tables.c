@@ -34,6 +34,12 @@ surefft_status sf_tables_add(sf_tables *tables, sf_table *table) {
     return SUREFFT_OK;
 }
 
+surefft_status sf_tables_place(sf_tables *tables, sf_table table, int64_t *offset) {
+    SF_TRY(sf_tables_add(tables, &table));
+    *offset = table.offset;
+    return SUREFFT_OK;
+}
+
 static sf_table plain(sf_table_kind kind, int64_t order, int64_t step, int64_t count) {
     return (sf_table){.kind = kind, .order = order, .step = step, .count = count};
 }
@@ -61,12 +67,19 @@ static void list_line_tables(const sf_line *line, sf_table wanted[SF_TABLE_ROLES
     }
 }
 
-surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass, bool cpu) {
+static surefft_status add_wanted(sf_tables *tables, const sf_table *wanted, sf_pass *pass) {
+    for (int role = 0; role < SF_TABLE_ROLES; role++) {
+        if (wanted[role].count > 0) {
+            SF_TRY(sf_tables_place(tables, wanted[role], &pass->table[role]));
+        }
+    }
+    return SUREFFT_OK;
+}
+
+surefft_status sf_tables_add_for_hooks(sf_tables *tables, sf_pass *pass) {
     const sf_pattern *pattern = &pass->recipe.pattern;
-    const sf_line *line = &pass->recipe.line;
-    const int64_t length = line->length;
+    const int64_t length = pattern->length;
     sf_table wanted[SF_TABLE_ROLES] = {0};
-    list_line_tables(line, wanted);
     if (pattern->end[SF_LOAD].form == SF_PACKED || pattern->end[SF_STORE].form == SF_PACKED) {
         wanted[SF_HALF_TURN] = plain(SF_TABLE_ROOTS, 2 * length, 1, length / 2 + 1);
     }
@@ -76,20 +89,14 @@ surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass, bool cpu
         wanted[SF_FINE] = plain(SF_TABLE_INCREMENTS, order, 1, fine);
         wanted[SF_COARSE] = plain(SF_TABLE_ROOTS, order, fine, sf_divide_up(order, fine));
     }
-    if (cpu) {
-        for (int stage = 0; stage < line->stage_count; stage++) {
-            const int radix = line->radix[stage];
-            wanted[SF_PRIME_ROOTS + stage] =
-                plain(SF_TABLE_ROOTS, radix, 1, radix > 16 ? radix : 0);
-        }
-        wanted[SF_LOAD_PLACES] = of_line(SF_TABLE_LOAD_PLACES, line, length);
-        wanted[SF_STORE_PLACES] = of_line(SF_TABLE_STORE_PLACES, line, length);
+    return add_wanted(tables, wanted, pass);
+}
+
+surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass, bool cpu) {
+    sf_table wanted[SF_TABLE_ROLES] = {0};
+    if (!cpu) {
+        list_line_tables(&pass->recipe.line, wanted);
     }
-    for (int role = 0; role < SF_TABLE_ROLES; role++) {
-        if (wanted[role].count > 0) {
-            SF_TRY(sf_tables_add(tables, &wanted[role]));
-            pass->table[role] = wanted[role].offset;
-        }
-    }
-    return SUREFFT_OK;
+    SF_TRY(add_wanted(tables, wanted, pass));
+    return sf_tables_add_for_hooks(tables, pass);
 }

@@ -7,17 +7,28 @@
 #include "surefft.h"
 
 typedef enum {
-    SF_TABLE_ROOTS,       /* w(k step, order) for k < count */
-    SF_TABLE_INCREMENTS,  /* the same, less 1 */
-    SF_TABLE_TWIDDLES,    /* w(i k, order) for 0 < i < order / step and k < step, by rows of i */
-    SF_TABLE_CHIRP,       /* w(j^2, 2 order) for j < count */
-    SF_TABLE_LONG_FILTER, /* Bluestein's filter for `order` points, with `inputs` and `outputs`, in
-                           * `count` slots; the plan's set-up passes turn it into its spectrum */
-    SF_TABLE_FILTER,      /* the rest are those of `line` */
+    SF_TABLE_ROOTS,        /* w(k step, order) for k < count */
+    SF_TABLE_INCREMENTS,   /* the same, less 1 */
+    SF_TABLE_TWIDDLES,     /* w(i k, order) for 0 < i < order / step and k < step, by rows of i */
+    SF_TABLE_CHIRP,        /* w(j^2, 2 order) for j < count */
+    SF_TABLE_LONG_FILTER,  /* Bluestein's filter for `order` points, with `inputs` and `outputs`, in
+                            * `count` slots; the plan's set-up passes turn it into its spectrum */
+    SF_TABLE_RADER_FILTER, /* likewise Rader's, for the prime `order` */
+    SF_TABLE_FILTER,       /* the spectrum of the filter of `line` */
+    /* The CPU's: see cpu_recipe.h. */
+    SF_TABLE_CPU_FILTER,
+    SF_TABLE_COLUMNS,      /* as SF_TABLE_TWIDDLES, but by rows of k */
+    SF_TABLE_MATRIX,       /* w(j k, order) for 0 < j, k <= order / 2 */
+    SF_TABLE_VECTOR_ROOTS, /* w(k c, order) for k < inputs, by rows of k, where c is the first of
+                            * each vector's `step` columns */
+    SF_TABLE_LANE_ROOTS,   /* the same for every column, as the lanes of vectors */
+    /* The rest hold indices, of `line`. */
     SF_TABLE_POWERS,
     SF_TABLE_SLOTS,
     SF_TABLE_LOAD_PLACES,
-    SF_TABLE_STORE_PLACES
+    SF_TABLE_STORE_PLACES,
+    SF_TABLE_STARTS, /* of stage `step` */
+    SF_TABLE_BINS
 } sf_table_kind;
 
 typedef struct {
@@ -37,7 +48,13 @@ typedef struct {
 /* Sets table->offset. */
 surefft_status sf_tables_add(sf_tables *tables, sf_table *table);
 
-/* Asks for what a pass's recipe and twiddles need. */
+/* The same, for a caller that wants only the offset. */
+surefft_status sf_tables_place(sf_tables *tables, sf_table table, int64_t *offset);
+
+/* Asks for what a pass's forms and twiddles need. */
+surefft_status sf_tables_add_for_hooks(sf_tables *tables, sf_pass *pass);
+
+/* Asks for that, and for what a GPU's recipe needs. */
 surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass, bool cpu);
 
 /* Computes every table into host memory of tables->bytes bytes. */

@@ -1,0 +1,163 @@
+/* The loop over a stage's butterflies, for every radix and every kind of stage. */
+#ifndef SF_BUTTERFLIES_H
+#define SF_BUTTERFLIES_H
+
+#include "base/integers.h"
+#include "cpu/kernels/stages.h"
+
+typedef enum {
+    OPENING,   /* from a panel, then twiddles */
+    TWIDDLED,  /* in place, then twiddles */
+    PLAIN,     /* in place */
+    CLOSING,   /* to a panel */
+    FILTERING, /* a convolution's middle: a butterfly, the filter, and the butterfly again */
+    RETURNING, /* twiddles first, on a convolution's way back */
+    KINDS
+} stage_kind;
+
+/* Where one butterfly's points come from and go to. `kind` is a constant wherever this is used. */
+typedef struct {
+    stage_kind kind;
+    const char *from;
+    char *to;
+    int64_t from_pitch, to_pitch;
+    const number *twiddles;
+    const number *factors;
+} flow;
+
+SF_INLINE point fetch(const flow *io, int i) {
+    const char *address = io->from + i * io->from_pitch;
+    if (io->kind == OPENING) {
+        const point value = load_point(address);
+        return (point){{value.re, value.im * io->factors->im}};
+    }
+    const point value = {{((const lanes *)address)[0], ((const lanes *)address)[1]}};
+    return io->kind == RETURNING && i > 0 ? times(value, io->twiddles[i - 1]) : value;
+}
+
+SF_INLINE void deliver(const flow *io, int i, point value) {
+    char *address = io->to + i * io->to_pitch;
+    if (io->kind == CLOSING) {
+        store_point(address, scaled(value, *io->factors));
+        return;
+    }
+    if (io->kind == FILTERING) {
+        value = times(value, io->twiddles[i]);
+    } else if (io->kind <= TWIDDLED && i > 0) {
+        value = times(value, io->twiddles[i - 1]);
+    }
+    ((lanes *)address)[0] = value.re;
+    ((lanes *)address)[1] = value.im;
+}
+
+typedef void butterfly(const flow *io, int radix, const number *matrix);
+
+#include "cpu_butterflies.inc"
+
+/* `count` rows of the product of one part of the matrix with `terms`. */
+SF_INLINE void add_rows(int count, const scalar *matrix, int half, const point *terms, point *out) {
+    point sums[6] = {0};
+    for (int j = 0; j < half; j++, matrix += 2 * half) {
+        SF_UNROLL
+        for (int k = 0; k < count; k++) {
+            sums[k].re += terms[j].re * matrix[2 * k];
+            sums[k].im += terms[j].im * matrix[2 * k];
+        }
+    }
+    SF_UNROLL
+    for (int k = 0; k < count; k++) {
+        out[k].re = sums[k].re;
+        out[k].im = sums[k].im;
+    }
+}
+
+/* Four to six rows at a time: enough sums to keep the multipliers busy, and no more than fit in
+ * sixteen registers. Any `half` from 8 on is a sum of such numbers. */
+static void multiply_matrix(const scalar *matrix, int half, const point *terms, point *out) {
+    for (int k = 0; k < half;) {
+        const int left = half - k;
+        if (left % 4 == 0 && left <= 8) {
+            add_rows(4, matrix + 2 * k, half, terms, out + k);
+            k += 4;
+        } else if (left % 6 == 0) {
+            add_rows(6, matrix + 2 * k, half, terms, out + k);
+            k += 6;
+        } else {
+            add_rows(5, matrix + 2 * k, half, terms, out + k);
+            k += 5;
+        }
+    }
+}
+
+/* As odd_prime in src/butterfly/butterfly.c, but in loops. */
+SF_INLINE void butterfly_prime(const flow *io, int radix, const number *matrix) {
+    point terms[2][SF_MAX_RADIX / 2];
+    point sums[2][SF_MAX_RADIX / 2];
+    const int half = radix / 2;
+    const point first = fetch(io, 0);
+    point total = first;
+    for (int j = 1; j <= half; j++) {
+        const point low = fetch(io, j);
+        const point high = fetch(io, radix - j);
+        terms[0][j - 1] = plus(low, high);
+        terms[1][j - 1] = minus(low, high);
+        total = plus(total, plus(low, high));
+    }
+    deliver(io, 0, total);
+    multiply_matrix(&matrix->re, half, terms[0], sums[0]);
+    multiply_matrix(&matrix->im, half, terms[1], sums[1]);
+    for (int k = 1; k <= half; k++) {
+        const point even = plus(first, sums[0][k - 1]);
+        deliver(io, k, minus(even, times_minus_i(sums[1][k - 1])));
+        deliver(io, radix - k, plus(even, times_minus_i(sums[1][k - 1])));
+    }
+}
+
+/* Butterflies `first` up to `end`, on every vector of the tile. `first` starts a span. */
+SF_INLINE void run_stage(stage_kind kind, int radix, butterfly *code, const tile *t,
+                         const sf_cpu_stage *stage, int first, int end) {
+    const int32_t *starts = (const int32_t *)(t->tables + stage->starts);
+    const int32_t *bins = (const int32_t *)(t->tables + t->line->bins);
+    const number *table = (const number *)(t->tables + stage->twiddles);
+    const number *table_end = table + (int64_t)stage->span * (radix - 1);
+    const number *matrix = (const number *)(t->tables + stage->matrix);
+    const bool twiddled = kind <= TWIDDLED || kind == RETURNING;
+    const int64_t pitch = (twiddled ? stage->pitch : 1) * (int64_t)sizeof(point);
+    const int64_t footprint = t->line->footprint;
+    const int64_t breadth = t->width * (int64_t)sizeof(point);
+    const panel outer = kind == OPENING || kind == CLOSING ? *t->end[kind == CLOSING] : (panel){0};
+    const int64_t outer_pitch = outer.stride * stage->count;
+    point *const points = t->points;
+    lookahead *const ahead = t->ahead;
+    int quota = quota_for(ahead, radix);
+    const number *twiddles = kind == FILTERING ? table + (int64_t)first * radix : table;
+    for (int64_t b = first; b < end; b++) {
+        point *inner = points + starts[b];
+        char *row = kind == OPENING   ? outer.data + b * outer.stride
+                    : kind == CLOSING ? outer.data + bins[b] * outer.stride
+                                      : NULL;
+        for (int64_t offset = 0; offset < breadth; offset += (int64_t)sizeof(point)) {
+            flow io = {kind, (char *)inner, (char *)inner, pitch, pitch, twiddles, &outer.factors};
+            if (kind == OPENING) {
+                io.from = row + sf_min(offset, outer.last);
+                io.from_pitch = outer_pitch;
+            } else if (kind == CLOSING) {
+                io.to = row + sf_min(offset, outer.last);
+                io.to_pitch = outer_pitch;
+            }
+            code(&io, radix, matrix);
+            if (kind == FILTERING) {
+                io.kind = PLAIN;
+                code(&io, radix, matrix);
+            }
+            inner += footprint;
+            if (quota > 0) {
+                quota = prefetch(ahead, quota);
+            }
+        }
+        twiddles += kind == FILTERING ? radix : radix - 1;
+        twiddles = twiddled && twiddles == table_end ? table : twiddles;
+    }
+}
+
+#endif

@@ -1,0 +1,160 @@
+/* A pass with a line in each lane, a tile at a time: load, transform, store. */
+#include "base/integers.h"
+#include "cpu/kernels/hooks.h"
+#include "cpu/kernels/stages.h"
+#include "cpu/levels.h"
+
+/* The lines of one tile. They are `regular` if they follow one another along the fastest loop and
+ * fill whole vectors, of which the last may overlap the one before. */
+typedef struct {
+    int64_t first;
+    int count, width;
+    bool regular;
+    sf_location at; /* of the first */
+} group;
+
+typedef struct {
+    const sf_cpu_job *job;
+    bool neighbours;  /* at some end, along the fastest loop */
+    bool by_panel[2]; /* the stages can reach that end of a regular tile */
+    int64_t end;
+} survey;
+
+static survey survey_of(const sf_cpu_job *job, int64_t end) {
+    const sf_pattern *pattern = &job->pass->recipe.pattern;
+    survey s = {.job = job, .end = end};
+    for (int side = SF_LOAD; side <= SF_STORE; side++) {
+        const sf_end *shape = &pattern->end[side];
+        const bool neighbours = shape->across && job->arguments->loop[0].stride[side] ==
+                                                     (1 + shape->interleaved) * (int)sizeof(scalar);
+        s.neighbours |= neighbours;
+        s.by_panel[side] = neighbours && shape->interleaved && shape->form == SF_COMPLEX &&
+                           !shape->indexed && !(side == SF_STORE && pattern->twiddled);
+    }
+    return s;
+}
+
+static group group_at(const survey *s, int64_t first) {
+    const sf_arguments *arguments = s->job->arguments;
+    const int64_t most = (int64_t)s->job->pass->cpu.line[0].width * SF_LANES;
+    group g = {.first = first, .count = (int)sf_min(most, s->end - first)};
+    if (s->neighbours && arguments->loop[0].length >= SF_LANES) {
+        const int64_t length = arguments->loop[0].length;
+        const int64_t left = sf_min(length - first % length, s->end - first);
+        g.regular = left >= SF_LANES;
+        g.count = (int)(left < most + SF_LANES ? left : most);
+    }
+    g.width = (g.count + SF_LANES - 1) / SF_LANES;
+    g.at = sf_locate(arguments, (uint64_t)first);
+    return g;
+}
+
+/* Along the fastest loop each line is a fixed step from the last, which saves the divisions. */
+static void locate_lines(const sf_arguments *arguments, const group *g, sf_location *at) {
+    const sf_loop_arguments *loop = &arguments->loop[0];
+    const bool stepping = arguments->loop_count > 0 && arguments->real_digit == 0;
+    for (int i = 0; i < g->count;) {
+        /* The last line of a paired loop starts afresh, since it may lack a partner. */
+        const int64_t line = g->first + i;
+        const int64_t left =
+            stepping ? loop->length - line % loop->length - (arguments->paired_loop == 0) : 1;
+        const int end = (int)sf_min(g->count, i + sf_max(left, 1));
+        sf_location next = i == 0 ? g->at : sf_locate(arguments, (uint64_t)line);
+        for (; i < end; i++) {
+            at[i] = next;
+            next.offset[SF_LOAD] += loop->stride[SF_LOAD];
+            next.offset[SF_STORE] += loop->stride[SF_STORE];
+            next.coordinate += loop->weight;
+        }
+    }
+    for (int i = g->count; !g->regular && i < g->width * SF_LANES; i++) {
+        at[i] = at[i - 1];
+    }
+}
+
+/* No rows, if the lines are too scattered for fetching them early to pay. */
+static region region_of(const sf_cpu_job *job, const group *g, int end) {
+    const sf_port_arguments *port = &job->arguments->port[end];
+    const sf_end *shape = &job->pass->recipe.pattern.end[end];
+    const int64_t step = job->arguments->loop[0].stride[end];
+    const uintptr_t first = (uintptr_t)(port->data + g->at.offset[end]);
+    if (shape->across) {
+        const bool dense = step > 0 && step <= 4 * (int64_t)sizeof(scalar);
+        return (region){first, port->stride, g->count * step, dense ? shape->points : 0};
+    }
+    const int64_t row = shape->points * port->stride;
+    if (row > 0 && step > 0 && step <= 3 * row && port->stride <= CACHE_LINE) {
+        return (region){first, 0, g->count * step, 1};
+    }
+    return (region){first, step, row, shape->contiguous ? g->count : 0};
+}
+
+static void look_at(const sf_cpu_job *job, const group *next, int width, lookahead *ahead) {
+    const region load = region_of(job, next, SF_LOAD);
+    region store = region_of(job, next, SF_STORE);
+    store.rows = store.row == load.row ? 0 : store.rows;
+    if (load.rows > 0) {
+        look_ahead(ahead, load, store, work_of(&job->pass->cpu.line[0]) * width);
+    }
+}
+
+static void move_bundles(bundle *b, const tile *t, const group *g, const sf_location *at, int end) {
+    for (int w = 0; w < g->width; w++) {
+        b->at = at + (g->regular ? sf_min(w * SF_LANES, g->count - SF_LANES) : w * SF_LANES);
+        b->line = t->points + (int64_t)w * t->line->footprint;
+        (end == SF_LOAD ? load_bundle : store_bundle)(b);
+    }
+}
+
+static void run_group(const survey *s, const group *g, tile *t, bundle *b) {
+    const sf_arguments *arguments = s->job->arguments;
+    panel panels[2];
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        const sf_port_arguments *port = &arguments->port[end];
+        panels[end] = (panel){port->data + g->at.offset[end],
+                              port->stride,
+                              (g->count - SF_LANES) * (int64_t)sizeof(number),
+                              {b->factor[end][0], b->factor[end][1]}};
+        t->end[end] = g->regular && s->by_panel[end] ? &panels[end] : NULL;
+    }
+    sf_location at[SF_CPU_MOST_VECTORS * SF_LANES];
+    if (!t->end[SF_LOAD] || !t->end[SF_STORE]) {
+        locate_lines(arguments, g, at);
+    }
+    t->width = g->width;
+    b->spectra = t->points + (int64_t)g->width * t->line->footprint;
+    if (!t->end[SF_LOAD]) {
+        move_bundles(b, t, g, at, SF_LOAD);
+    }
+    transform_tile(t);
+    if (!t->end[SF_STORE]) {
+        move_bundles(b, t, g, at, SF_STORE);
+    }
+}
+
+sf_cpu_kernel SF_NAME(run_lanes);
+
+void SF_NAME(run_lanes)(const sf_cpu_job *job, int64_t first, int64_t end, char *memory) {
+    const double *factors = job->arguments->factors_f64;
+    const survey s = survey_of(job, end);
+    lookahead ahead = {0};
+    tile t = {&job->pass->cpu.line[0], job->tables, (point *)memory, .ahead = &ahead};
+    bundle b = {
+        .pattern = &job->pass->recipe.pattern,
+        .arguments = job->arguments,
+        .places = {places_of(&t, SF_LOAD), places_of(&t, SF_STORE)},
+        .factor = {{1, (scalar)factors[0]}, {(scalar)factors[1], (scalar)factors[2]}},
+    };
+    for (group next = group_at(&s, first); first < end;) {
+        const group g = next;
+        first += g.count;
+        ahead.pace = 0;
+        if (first < end) {
+            next = group_at(&s, first);
+        }
+        if (first < end && job->pass->cpu.prefetches) {
+            look_at(job, &next, g.width, &ahead);
+        }
+        run_group(&s, &g, &t, &b);
+    }
+}

@@ -1,0 +1,128 @@
+/* Moves a vector of lines between the caller's memory and the lanes. */
+#ifndef SF_MOVE_H
+#define SF_MOVE_H
+
+#include "cpu/kernels/shuffles.h"
+
+/* A row in memory for each line, and its points in the tile. A row's parts are interleaved; where
+ * real and imaginary parts lie apart, each makes a row of its own. */
+typedef struct {
+    char *start[SF_LANES]; /* by lane; lanes with no line of their own repeat another */
+    int64_t stride;        /* in bytes */
+    int count;
+    int first_part; /* 1 if the row is imaginary parts */
+    point *tile;
+    const int32_t *places; /* NULL: in order */
+    scalar factor[2];      /* of each part */
+} rows;
+
+SF_INLINE point *point_at(const rows *r, int j) {
+    return &r->tile[r->places ? r->places[j] : j];
+}
+
+/* Scalar i of a row, counted from point j. */
+SF_INLINE lanes *part_at(const rows *r, int parts, int j, int i) {
+    return &point_at(r, j + i / parts)->part[parts == 2 ? i % 2 : r->first_part];
+}
+
+SF_INLINE scalar factor_at(const rows *r, int parts, int i) {
+    return r->factor[parts == 2 ? i % 2 : r->first_part];
+}
+
+SF_INLINE bool are_neighbours(const rows *r, int parts) {
+    for (int lane = 1; lane < SF_LANES; lane++) {
+        if (r->start[lane] - r->start[0] != SF_LINE_IN(lane) * parts * (int)sizeof(scalar)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The rows are next to each other, so a point of each is one or two whole vectors. */
+SF_INLINE void move_across(const rows *r, int parts, bool storing) {
+    const number factors = {factor_at(r, parts, 0), factor_at(r, parts, 1)};
+    for (int j = 0; j < r->count; j++) {
+        char *address = r->start[0] + j * r->stride;
+        if (parts == 1 && storing) {
+            store_reals(address, *part_at(r, 1, j, 0) * factors.re);
+        } else if (parts == 1) {
+            *part_at(r, 1, j, 0) = load_reals(address) * factors.re;
+        } else if (storing) {
+            store_point(address, scaled(*point_at(r, j), factors));
+        } else {
+            *point_at(r, j) = scaled(load_point(address), factors);
+        }
+    }
+}
+
+/* Each row is contiguous: square blocks are transposed, the last one overlapping the one before. */
+SF_INLINE void move_along(const rows *r, int parts, bool storing) {
+    const int step = SF_LANES / parts;
+    for (int next = 0; next < r->count; next += step) {
+        const int first = next + step <= r->count ? next : r->count - step;
+        const int64_t offset = (int64_t)first * parts * (int64_t)sizeof(scalar);
+        lanes block[SF_LANES];
+        SF_UNROLL
+        for (int i = 0; i < SF_LANES; i++) {
+            block[i] = storing ? *part_at(r, parts, first, i) * factor_at(r, parts, i)
+                               : load_lanes(r->start[i] + offset);
+        }
+        transpose(block);
+        SF_UNROLL
+        for (int i = 0; i < SF_LANES; i++) {
+            if (storing) {
+                store_lanes(r->start[i] + offset, block[i]);
+            } else {
+                *part_at(r, parts, first, i) = block[i] * factor_at(r, parts, i);
+            }
+        }
+    }
+}
+
+SF_INLINE void move_singly(const rows *r, int parts, bool storing) {
+    for (int j = 0; j < r->count; j++) {
+        SF_UNROLL
+        for (int i = 0; i < parts; i++) {
+            const int64_t offset = j * r->stride + i * (int64_t)sizeof(scalar);
+            lanes *part = part_at(r, parts, j, i);
+            lanes value = storing ? *part * factor_at(r, parts, i) : (lanes){0};
+            SF_UNROLL
+            for (int lane = 0; lane < SF_LANES; lane++) {
+                if (storing) {
+                    *(scalar *)(r->start[lane] + offset) = value[lane];
+                } else {
+                    value[lane] = *(const scalar *)(r->start[lane] + offset);
+                }
+            }
+            if (!storing) {
+                *part = value * factor_at(r, parts, i);
+            }
+        }
+    }
+}
+
+SF_INLINE void move(const rows *given, int parts, bool storing) {
+    /* A copy, which the compiler knows that no store can change. */
+    const rows r = *given;
+    if (r.stride == parts * (int)sizeof(scalar) && r.count * parts >= SF_LANES) {
+        move_along(&r, parts, storing);
+    } else if (are_neighbours(&r, parts)) {
+        move_across(&r, parts, storing);
+    } else {
+        move_singly(&r, parts, storing);
+    }
+}
+
+static void move_rows(const rows *r, bool interleaved, bool storing) {
+    if (interleaved && storing) {
+        move(r, 2, true);
+    } else if (interleaved) {
+        move(r, 2, false);
+    } else if (storing) {
+        move(r, 1, true);
+    } else {
+        move(r, 1, false);
+    }
+}
+
+#endif

@@ -1,0 +1,188 @@
+/* The order of a tile's stages, and what a convolution does between them. */
+#include "cpu/kernels/butterflies.h"
+
+typedef void stage_runner(const tile *t, const sf_cpu_stage *stage, int first, int end);
+
+#define DEFINE(kind, name, radix)                                                                  \
+    static void run_##kind##_##name(const tile *t, const sf_cpu_stage *stage, int first,           \
+                                    int end) {                                                     \
+        run_stage(kind, radix, butterfly_##name, t, stage, first, end);                            \
+    }
+#define LIST(kind, name, radix) [kind] = run_##kind##_##name,
+/* clang-format off */
+#define EACH_KIND(X, name, radix)                                                                  \
+    X(OPENING, name, radix) X(TWIDDLED, name, radix) X(PLAIN, name, radix)                         \
+    X(CLOSING, name, radix) X(FILTERING, name, radix) X(RETURNING, name, radix)
+/* clang-format on */
+#define DEFINE_RADIX(radix) EACH_KIND(DEFINE, radix, radix)
+#define LIST_RADIX(radix) [radix] = {EACH_KIND(LIST, radix, radix)},
+
+SF_CPU_RADICES(DEFINE_RADIX)
+EACH_KIND(DEFINE, prime, stage->radix)
+
+static stage_runner *const straight[SF_MAX_RADIX + 1][KINDS] = {SF_CPU_RADICES(LIST_RADIX)};
+static stage_runner *const looped[KINDS] = {EACH_KIND(LIST, prime, 0)};
+
+/* On one block, or if that is -1 on all. */
+SF_INLINE void apply(const tile *t, int s, stage_kind kind, int block) {
+    const sf_cpu_stage *stage = &t->line->stage[s];
+    stage_runner *run = straight[stage->radix][kind] ? straight[stage->radix][kind] : looped[kind];
+    run(t, stage, block < 0 ? 0 : block * stage->share,
+        block < 0 ? stage->count : (block + 1) * stage->share);
+}
+
+/* Between a panel and the tile, for a line whose first or last stage cannot do that. `chirp` may
+ * be NULL. */
+SF_INLINE void move_panel(const tile *t, int end, const number *chirp) {
+    const panel outer = *t->end[end];
+    const int32_t *places = places_of(t, end);
+    const int64_t footprint = t->line->footprint;
+    const int64_t breadth = t->width * (int64_t)sizeof(point);
+    const int length = t->line->line.length;
+    for (int j = 0; j < length; j++) {
+        point *inner = t->points + places[j];
+        for (int64_t offset = 0; offset < breadth; offset += (int64_t)sizeof(point)) {
+            char *address = outer.data + j * outer.stride + sf_min(offset, outer.last);
+            if (end == SF_LOAD) {
+                const point value = scaled(load_point(address), outer.factors);
+                *inner = chirp ? times(value, chirp[j]) : value;
+            } else {
+                const point value = chirp ? times(*inner, chirp[j]) : *inner;
+                store_point(address, scaled(value, outer.factors));
+            }
+            inner += footprint;
+        }
+    }
+}
+
+static void transform_directly(const tile *t) {
+    const sf_cpu_line *chosen = t->line;
+    const int last = chosen->line.stage_count - 1;
+    const stage_kind opening = t->end[SF_LOAD] ? OPENING : TWIDDLED;
+    if (t->end[SF_LOAD] && last == 0) {
+        move_panel(t, SF_LOAD, NULL);
+    }
+    if (chosen->line.length == 1) {
+        if (t->end[SF_STORE]) {
+            move_panel(t, SF_STORE, NULL);
+        }
+        return;
+    }
+    for (int s = 0; s < chosen->depth; s++) {
+        apply(t, s, s == 0 ? opening : TWIDDLED, -1);
+    }
+    for (int block = 0; block < chosen->blocks; block++) {
+        for (int s = chosen->depth; s < last; s++) {
+            apply(t, s, s == 0 ? opening : TWIDDLED, block);
+        }
+        apply(t, last, t->end[SF_STORE] ? CLOSING : PLAIN, block);
+    }
+}
+
+/* Rader's point 0 gains the sum of the others, which the first middle butterfly's inputs add up
+ * to. Every result gains point 0, which those outputs pass on. */
+static void filter_with_point_zero(const tile *t) {
+    const sf_line *line = &t->line->line;
+    const int last = line->stage_count - 1;
+    const int zero = places_of(t, SF_LOAD)[0];
+    point before[SF_CPU_MOST_VECTORS];
+    for (int w = 0; w < t->width; w++) {
+        point *points = t->points + (int64_t)w * t->line->footprint;
+        point sum = before[w] = points[zero];
+        for (int i = 0; i < line->radix[last]; i++) {
+            sum = plus(sum, points[i]);
+        }
+        points[zero] = sum;
+    }
+    apply(t, last, FILTERING, 0);
+    for (int w = 0; w < t->width; w++) {
+        point *points = t->points + (int64_t)w * t->line->footprint;
+        for (int i = 0; i < line->radix[last]; i++) {
+            points[i] = plus(points[i], before[w]);
+        }
+    }
+}
+
+static void convolve(const tile *t) {
+    const sf_cpu_line *chosen = t->line;
+    const int opening = chosen->line.split_count;
+    const int last = chosen->line.stage_count - 1;
+    for (int s = opening; s < chosen->depth; s++) {
+        apply(t, s, TWIDDLED, -1);
+    }
+    for (int block = 0; block < chosen->blocks; block++) {
+        for (int s = chosen->depth; s < last; s++) {
+            apply(t, s, TWIDDLED, block);
+        }
+        if (block == 0 && chosen->line.method == SF_RADER) {
+            filter_with_point_zero(t);
+        } else {
+            apply(t, last, FILTERING, block);
+        }
+        for (int s = last - 1; s >= chosen->depth; s--) {
+            apply(t, s, RETURNING, block);
+        }
+    }
+    for (int s = chosen->depth - 1; s >= opening; s--) {
+        apply(t, s, RETURNING, -1);
+    }
+}
+
+/* The first sub-line's places serve for all. Its bins are `step` apart among the line's. */
+static void multiply_by_chirp(const tile *t, int end, int64_t step) {
+    const sf_line *line = &t->line->line;
+    const int32_t *places = places_of(t, end);
+    const number *chirp = (const number *)(t->tables + t->line->chirp);
+    const int count = end == SF_LOAD ? sf_line_rough_inputs(line) : sf_line_rough_outputs(line);
+    for (int w = 0; w < t->width; w++) {
+        point *points = t->points + (int64_t)w * t->line->footprint;
+        for (int j = 0; j < count; j++) {
+            points[places[j * step]] = times(points[places[j * step]], chirp[j]);
+        }
+    }
+}
+
+static void pad_with_zeros(const tile *t) {
+    const sf_line *line = &t->line->line;
+    const sf_cpu_stage *opening = &t->line->stage[line->split_count];
+    const int used = places_of(t, SF_LOAD)[sf_line_rough_inputs(line) - 1] + 1;
+    for (int w = 0; w < t->width; w++) {
+        memset(t->points + (int64_t)w * t->line->footprint + used, 0,
+               (size_t)(opening->radix * opening->pitch - used) * sizeof(point));
+    }
+}
+
+static void transform_by_convolution(const tile *t) {
+    const sf_line *line = &t->line->line;
+    const bool bluestein = line->method == SF_BLUESTEIN;
+    /* With no split stages, moving a panel takes the chirp along. */
+    const number *chirp =
+        bluestein && line->split_count == 0 ? (const number *)(t->tables + t->line->chirp) : NULL;
+    if (t->end[SF_LOAD]) {
+        move_panel(t, SF_LOAD, chirp);
+    }
+    for (int s = 0; s < line->split_count; s++) {
+        apply(t, s, TWIDDLED, -1);
+    }
+    tile sub_line = *t;
+    for (int first = 0; first < line->length; first += line->rough) {
+        sub_line.points = t->points + places_of(t, SF_LOAD)[first + !bluestein];
+        if (bluestein && !(chirp && t->end[SF_LOAD])) {
+            multiply_by_chirp(&sub_line, SF_LOAD, 1);
+        }
+        if (bluestein) {
+            pad_with_zeros(&sub_line);
+        }
+        convolve(&sub_line);
+        if (bluestein && !(chirp && t->end[SF_STORE])) {
+            multiply_by_chirp(&sub_line, SF_STORE, line->length / line->rough);
+        }
+    }
+    if (t->end[SF_STORE]) {
+        move_panel(t, SF_STORE, chirp);
+    }
+}
+
+void transform_tile(const tile *t) {
+    (t->line->line.method == SF_DIRECT ? transform_directly : transform_by_convolution)(t);
+}

@@ -1,0 +1,154 @@
+/* Stages for a vector of lines. */
+#include "plan/cpu_line.h"
+
+#include "base/integers.h"
+#include "base/status.h"
+
+#include <math.h>
+
+static bool is_straight(int radix) {
+#define OR_IS(straight) || radix == (straight)
+    return false SF_CPU_RADICES(OR_IS);
+#undef OR_IS
+}
+
+/* For each point, twiddles included. */
+static double stage_cost(int radix, int registers) {
+    const double arithmetic = (double)sf_butterfly_cost(radix) / radix;
+    if (!is_straight(radix)) {
+        return sf_smallest_factor(radix) == radix ? arithmetic / 2 + 4 : 0;
+    }
+    const double spilled = fmax(0, 1 - (registers - 2) / (2.0 * radix));
+    return arithmetic / 3 + 2 + 1.5 * spilled + 2.0 / radix;
+}
+
+sf_cpu_vectors sf_cpu_vectors_of(int bytes, int scalar_bytes) {
+    sf_cpu_vectors vectors = {
+        .bytes = bytes,
+        .lanes = bytes / scalar_bytes,
+        .slowness = bytes == 64 ? 1.6 : 1,
+        .rules.capacity = SF_CPU_LARGEST_TILE / (2 * bytes),
+    };
+    for (int radix = 2; radix <= SF_MAX_RADIX; radix++) {
+        vectors.rules.cost[radix] = stage_cost(radix, bytes == 64 ? 32 : 16);
+    }
+    return vectors;
+}
+
+static int slots_of(const sf_line *line) {
+    return line->length / line->rough * line->padded;
+}
+
+static double line_cost(const sf_cpu_vectors *vectors, const sf_line *line) {
+    const int slots = slots_of(line);
+    /* The last stage has no twiddles, and a chirp costs about as much as a small stage. */
+    double cost = line->method == SF_DIRECT      ? -1.0 * slots
+                  : line->method == SF_BLUESTEIN ? 6.0 * line->length
+                                                 : 0;
+    for (int stage = 0; stage < line->stage_count; stage++) {
+        const int points = stage < line->split_count ? line->length : 2 * slots;
+        cost += points * vectors->rules.cost[line->radix[stage]];
+    }
+    const int bytes = slots * 2 * vectors->bytes;
+    const double misses = (bytes > SF_CPU_FIRST_CACHE) + 4.0 * (bytes > SF_CPU_SECOND_CACHE);
+    return vectors->slowness * fmax(cost, 0) + misses * slots * vectors->bytes / 16;
+}
+
+/* The largest radix goes last, where it needs no twiddles and its points are neighbours. */
+static void reverse_radices(sf_line *line, int first, int end) {
+    for (; first < --end; first++) {
+        const int radix = line->radix[first];
+        line->radix[first] = line->radix[end];
+        line->radix[end] = radix;
+    }
+}
+
+double sf_cpu_line_choose(const sf_cpu_vectors *vectors, int length, int inputs, int outputs,
+                          sf_line *line) {
+    sf_line choices[SF_MAX_LINE_CHOICES];
+    const int count = length > vectors->rules.capacity
+                          ? 0
+                          : sf_line_choices(&vectors->rules, length, inputs, outputs, choices);
+    double least = INFINITY;
+    for (int i = 0; i < count; i++) {
+        const double cost = line_cost(vectors, &choices[i]);
+        if (cost < least) {
+            least = cost;
+            *line = choices[i];
+        }
+    }
+    if (count > 0) {
+        reverse_radices(line, 0, line->split_count);
+        reverse_radices(line, line->split_count, line->stage_count);
+    }
+    return least;
+}
+
+static void cut_into_blocks(sf_cpu_line *chosen, int point_bytes) {
+    const sf_line *line = &chosen->line;
+    const bool direct = line->method == SF_DIRECT;
+    const int bytes = (direct ? line->length : line->padded) * chosen->width * point_bytes;
+    chosen->depth = direct ? 0 : line->split_count;
+    chosen->blocks = 1;
+    while (bytes / chosen->blocks > SF_CPU_FIRST_CACHE && chosen->depth < line->stage_count - 2) {
+        chosen->blocks *= line->radix[chosen->depth++];
+    }
+    for (int s = 0; s < line->stage_count; s++) {
+        const int count = (s < line->split_count ? line->length : line->padded) / line->radix[s];
+        chosen->stage[s] = (sf_cpu_stage){
+            .radix = line->radix[s],
+            .span = sf_line_span(line, s),
+            .pitch = sf_line_pitch(line, s),
+            .count = count,
+            .share = count / chosen->blocks,
+        };
+    }
+}
+
+void sf_cpu_line_arrange(const sf_cpu_vectors *vectors, int segment, int64_t most,
+                         sf_cpu_line *chosen) {
+    sf_line *line = &chosen->line;
+    const int point_bytes = 2 * vectors->bytes;
+    /* Pitches of whole pages would put every point of a butterfly in one set of the cache. */
+    for (int stage = line->stage_count - 2; stage >= 0; stage--) {
+        line->gap[stage] += sf_line_pitch(line, stage) * point_bytes % 1024 == 0;
+    }
+    chosen->footprint = sf_line_footprint(line) | 1;
+    const int bytes = chosen->footprint * point_bytes;
+    const int64_t width = sf_max(sf_min(segment / point_bytes, SF_CPU_SECOND_CACHE / 2 / bytes),
+                                 SF_CPU_FIRST_CACHE / 3 / bytes);
+    chosen->width = (int)sf_max(1, sf_min(width, sf_min(most, SF_CPU_MOST_VECTORS - 1)));
+    cut_into_blocks(chosen, point_bytes);
+}
+
+static surefft_status add_stage_tables(sf_tables *tables, const sf_line *line, int s,
+                                       sf_cpu_stage *stage) {
+    const int64_t order = (int64_t)stage->span * stage->radix;
+    const int64_t half = stage->radix / 2;
+    const sf_table starts = {SF_TABLE_STARTS, .step = s, .count = stage->count, .line = *line};
+    const sf_table twiddles = {SF_TABLE_COLUMNS, order, stage->span, .count = order - stage->span};
+    const sf_table filter = {SF_TABLE_CPU_FILTER, .count = line->padded, .line = *line};
+    const sf_table matrix = {SF_TABLE_MATRIX, stage->radix, .count = half * half};
+    SF_TRY(sf_tables_place(tables, starts, &stage->starts));
+    if (stage->span > 1 || line->method != SF_DIRECT) {
+        SF_TRY(sf_tables_place(tables, stage->span > 1 ? twiddles : filter, &stage->twiddles));
+    }
+    return is_straight(stage->radix) ? SUREFFT_OK : sf_tables_place(tables, matrix, &stage->matrix);
+}
+
+surefft_status sf_cpu_line_add_tables(sf_tables *tables, sf_cpu_line *chosen) {
+    const sf_line *line = &chosen->line;
+    for (int s = 0; s < line->stage_count; s++) {
+        SF_TRY(add_stage_tables(tables, line, s, &chosen->stage[s]));
+    }
+    const sf_table before = {SF_TABLE_LOAD_PLACES, .count = line->length, .line = *line};
+    const sf_table after = {SF_TABLE_STORE_PLACES, .count = line->length, .line = *line};
+    const sf_table bins = {SF_TABLE_BINS, .count = chosen->stage[line->stage_count - 1].count,
+                           .line = *line};
+    const sf_table chirp = {SF_TABLE_CHIRP, line->rough, .count = line->rough};
+    SF_TRY(sf_tables_place(tables, before, &chosen->places[SF_LOAD]));
+    SF_TRY(sf_tables_place(tables, after, &chosen->places[SF_STORE]));
+    return line->method == SF_DIRECT      ? sf_tables_place(tables, bins, &chosen->bins)
+           : line->method == SF_BLUESTEIN ? sf_tables_place(tables, chirp, &chosen->chirp)
+                                          : SUREFFT_OK;
+}
