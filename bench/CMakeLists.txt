@@ -11,10 +11,12 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/embedded.new "${definitions}")
 configure_file(${CMAKE_CURRENT_BINARY_DIR}/embedded.new embedded.c COPYONLY)
 
 add_executable(surefft-bench
-  cpu.c cufft.c fftw.c gpu.c library.c main.c measure.c report.c suite.c
+  cpu.c cufft.c ducc.c fftw.c gpu.c library.c main.c measure.c mkl.c report.c suite.c
   ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 target_include_directories(surefft-bench PRIVATE .)
 target_link_libraries(surefft-bench PRIVATE verify ${CMAKE_DL_LIBS})
+
+include(ducc.cmake)
 
 add_executable(surefft-stream stream.c)
 target_link_libraries(surefft-stream PRIVATE surefft ${CMAKE_DL_LIBS})

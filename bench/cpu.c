@@ -6,7 +6,8 @@
 #include <time.h>
 
 enum {
-    SWEEP_GRAIN = 1 << 17 /* words that are worth starting a thread for */
+    SWEEP_GRAIN = 1 << 17,   /* words that are worth starting a thread for */
+    THREADED_BYTES = 1 << 17 /* smaller arrays are done too soon to leave threads spinning */
 };
 
 static int64_t threads;
@@ -31,6 +32,14 @@ static bool stop_clock(double *milliseconds) {
     return true;
 }
 
+/* Without sleeping, which would slow the processor down. */
+static void settle(size_t bytes) {
+    start_clock();
+    for (double milliseconds = 0; bytes >= THREADED_BYTES && milliseconds < 1.5;) {
+        stop_clock(&milliseconds);
+    }
+}
+
 static void sweep_range(void *data, int worker, int64_t begin, int64_t end) {
     (void)worker;
     uint64_t *words = data;
@@ -49,8 +58,10 @@ static bool sweep(void *data, size_t bytes) {
 
 const bench_machine bench_cpu = {
     .suite = bench_suite_cpu_tsv,
-    .peer = &bench_fftw,
+    .peer_count = 3,
+    .peers = {&bench_fftw, &bench_mkl, &bench_ducc},
     .open = open_cpu,
+    .settle = settle,
     .start_clock = start_clock,
     .stop_clock = stop_clock,
     .sweep = sweep,

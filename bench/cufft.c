@@ -63,14 +63,12 @@ static bool add_plan(const verify_geometry *geometry, verify_direction direction
     const int rank = layouts[SUREFFT_SIGNAL].rank - 1;
     long long lengths[MAX_RANK];
     long long embed[2][MAX_RANK];
-    long long distance[2] = {1, 1};
     for (int axis = 0; axis < rank; axis++) {
         lengths[axis] = layouts[SUREFFT_SIGNAL].shape[axis + 1];
-        embed[SUREFFT_SPECTRUM][axis] = layouts[SUREFFT_SPECTRUM].shape[axis + 1];
-        embed[SUREFFT_SIGNAL][axis] =
-            embed[SUREFFT_SPECTRUM][axis] * (current.real && axis == rank - 1 ? 2 : 1);
-        distance[SUREFFT_SIGNAL] *= embed[SUREFFT_SIGNAL][axis];
-        distance[SUREFFT_SPECTRUM] *= embed[SUREFFT_SPECTRUM][axis];
+        /* cuFFT takes the lengths with their padding, where a layout has strides. */
+        for (int side = 0; side < 2; side++) {
+            embed[side][axis] = layouts[side].strides[axis] / layouts[side].strides[axis + 1];
+        }
     }
     if (cufft.Create(&current.plans[direction]) != 0) {
         return false;
@@ -78,13 +76,14 @@ static bool add_plan(const verify_geometry *geometry, verify_direction direction
     current.count++;
     const int kind = !current.real ? C2C : direction == VERIFY_FORWARD ? R2C : C2R;
     return cufft.MakePlanMany64(current.plans[direction], rank, lengths, embed[direction], 1,
-                                distance[direction], embed[!direction], 1, distance[!direction],
+                                layouts[direction].strides[0], embed[!direction], 1,
+                                layouts[!direction].strides[0],
                                 current.single ? kind : kind + DOUBLE,
                                 layouts[SUREFFT_SIGNAL].shape[0], workspace) == 0;
 }
 
-static bool plan(const verify_geometry *geometry, void *data, double *workspace) {
-    (void)data;
+static bool plan(const verify_geometry *geometry, void *const arrays[2], double *workspace) {
+    (void)arrays;
     current.real = geometry->real_axis >= 0;
     current.single = geometry->side[SUREFFT_SIGNAL].scalar_bytes == 4;
     size_t bytes[2] = {0, 0};
@@ -98,16 +97,17 @@ static bool plan(const verify_geometry *geometry, void *data, double *workspace)
     return true;
 }
 
-static bool run(verify_direction direction, void *data) {
+static bool run(verify_direction direction, void *input, void *output) {
     if (!current.real) {
         const int sign = direction == VERIFY_FORWARD ? -1 : 1;
-        return (current.single ? cufft.ExecC2C : cufft.ExecZ2Z)(current.plans[0], data, data,
+        return (current.single ? cufft.ExecC2C : cufft.ExecZ2Z)(current.plans[0], input, output,
                                                                 sign) == 0;
     }
     if (direction == VERIFY_FORWARD) {
-        return (current.single ? cufft.ExecR2C : cufft.ExecD2Z)(current.plans[0], data, data) == 0;
+        return (current.single ? cufft.ExecR2C : cufft.ExecD2Z)(current.plans[0], input, output) ==
+               0;
     }
-    return (current.single ? cufft.ExecC2R : cufft.ExecZ2D)(current.plans[1], data, data) == 0;
+    return (current.single ? cufft.ExecC2R : cufft.ExecZ2D)(current.plans[1], input, output) == 0;
 }
 
 static void destroy(void) {

@@ -1,8 +1,10 @@
 /* FFTW as a peer, with measured plans and as many threads as the library has, or one for small
- * arrays. */
+ * arrays. If SUREFFT_BENCH_WISDOM names a folder, its plans are kept there between runs. */
 #include "library.h"
 #include "peer.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -30,6 +32,8 @@ typedef struct {
                              unsigned flags);
     real_planner *plan_guru64_dft_r2c;
     real_planner *plan_guru64_dft_c2r;
+    int (*import_wisdom_from_filename)(const char *path);
+    int (*export_wisdom_to_filename)(const char *path);
     void (*execute)(void *plan);
     void (*destroy_plan)(void *plan);
 } interface;
@@ -48,6 +52,7 @@ static bool load(interface *fftw, const char *prefix, const char *core_name,
     if (!(threaded && FIND(threaded, init_threads) && FIND(threaded, plan_with_nthreads) &&
           FIND(core, version) && FIND(core, set_timelimit) && FIND(core, plan_guru64_dft) &&
           FIND(core, plan_guru64_dft_r2c) && FIND(core, plan_guru64_dft_c2r) &&
+          FIND(core, import_wisdom_from_filename) && FIND(core, export_wisdom_to_filename) &&
           FIND(core, execute) && FIND(core, destroy_plan) && fftw->init_threads())) {
         return false;
     }
@@ -66,7 +71,7 @@ static const char *open_fftw(const surefft_device_info *device) {
 }
 
 static void *plan_direction(const verify_geometry *geometry, verify_direction direction,
-                            void *data) {
+                            void *input, void *output) {
     const surefft_layout *layouts = geometry->layout;
     dimension all[SUREFFT_MAX_RANK] = {0};
     for (int axis = 0; axis < layouts[SUREFFT_SIGNAL].rank; axis++) {
@@ -77,28 +82,40 @@ static void *plan_direction(const verify_geometry *geometry, verify_direction di
     const int rank = layouts[SUREFFT_SIGNAL].rank - 1;
     const bool forward = direction == VERIFY_FORWARD;
     if (geometry->real_axis < 0) {
-        return current->plan_guru64_dft(rank, all + 1, 1, all, data, data, forward ? -1 : 1,
+        return current->plan_guru64_dft(rank, all + 1, 1, all, input, output, forward ? -1 : 1,
                                         MEASURE);
     }
     real_planner *planner = forward ? current->plan_guru64_dft_r2c : current->plan_guru64_dft_c2r;
-    return planner(rank, all + 1, 1, all, data, data, MEASURE);
+    return planner(rank, all + 1, 1, all, input, output, MEASURE);
+}
+
+static void exchange_wisdom(int (*exchange)(const char *path)) {
+    const char *folder = getenv("SUREFFT_BENCH_WISDOM");
+    char path[4096];
+    if (folder) {
+        snprintf(path, sizeof path, "%s/%s", folder, current == interfaces ? "f32" : "f64");
+        exchange(path);
+    }
 }
 
 /* FFTW does not tell its workspace. */
-static bool plan(const verify_geometry *geometry, void *data, double *workspace) {
+static bool plan(const verify_geometry *geometry, void *const arrays[2], double *workspace) {
     (void)workspace;
     current =
         &interfaces[geometry->side[SUREFFT_SIGNAL].scalar_bytes == 4 ? SUREFFT_F32 : SUREFFT_F64];
     current->plan_with_nthreads(
         geometry->layout[SUREFFT_SIGNAL].bytes < LEAST_THREADED_BYTES ? 1 : threads);
-    plans[VERIFY_FORWARD] = plan_direction(geometry, VERIFY_FORWARD, data);
-    plans[VERIFY_INVERSE] = plan_direction(geometry, VERIFY_INVERSE, data);
+    exchange_wisdom(current->import_wisdom_from_filename);
+    plans[VERIFY_FORWARD] = plan_direction(geometry, VERIFY_FORWARD, arrays[0], arrays[1]);
+    plans[VERIFY_INVERSE] = plan_direction(geometry, VERIFY_INVERSE, arrays[1], arrays[0]);
+    exchange_wisdom(current->export_wisdom_to_filename);
     return plans[VERIFY_FORWARD] && plans[VERIFY_INVERSE];
 }
 
-/* A plan remembers its array. */
-static bool run(verify_direction direction, void *data) {
-    (void)data;
+/* A plan remembers its arrays. */
+static bool run(verify_direction direction, void *input, void *output) {
+    (void)input;
+    (void)output;
     current->execute(plans[direction]);
     return true;
 }

@@ -102,7 +102,8 @@ static bool sweep(void *data, size_t bytes) {
 
 const bench_machine bench_gpu = {
     .suite = bench_suite_tsv,
-    .peer = &bench_cufft,
+    .peer_count = 1,
+    .peers = {&bench_cufft},
     .open = open_gpu,
     .pin = pin,
     .start_clock = start_clock,

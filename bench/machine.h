@@ -7,10 +7,13 @@
 /* A function that returns false has said why on the standard error. */
 typedef struct {
     const char *suite; /* the default one */
-    const bench_peer *peer;
+    int peer_count;
+    const bench_peer *peers[BENCH_MOST_PEERS];
     bool (*open)(const surefft_device_info *device);
     /* Makes copies to and from this host memory fast, if it can. May be NULL. */
     void (*pin)(void *memory, size_t bytes);
+    /* Waits for the last contender's threads to stop spinning. May be NULL. */
+    void (*settle)(size_t bytes);
     /* These two enclose the work to be timed; the second waits for it. */
     bool (*start_clock)(void);
     bool (*stop_clock)(double *milliseconds);

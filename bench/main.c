@@ -1,4 +1,4 @@
-/* surefft-bench: times a suite of transforms beside cuFFT or FFTW, and checks every one. */
+/* surefft-bench: times a suite of transforms beside other libraries, and checks every one. */
 #include "report.h"
 #include "values.h"
 
@@ -15,12 +15,13 @@ enum {
 static const char usage[] =
     "usage: surefft-bench [--device D] [--suite FILE] [--group G] [--case TEXT]\n"
     "\n"
-    "Times transforms in place, beside cuFFT on a GPU or FFTW on the CPU, and checks them.\n"
+    "Times transforms beside cuFFT, or FFTW, MKL and ducc0, and checks them.\n"
     "Prints a line of TSV for each case, then each group's geometric mean of the ratio.\n"
     "\n"
     "  --device D    auto (the default), cpu or cuda:N\n"
     "  --suite FILE  cases to run instead of the built-in ones, one a line:\n"
-    "                group, c2c or r2c, f32 or f64, shape (64x48) and batch, between tabs\n"
+    "                group, c2c or r2c, f32 or f64, shape (64x48) and batch, between tabs,\n"
+    "                and optionally the placement: in-place (the default) or out-of-place\n"
     "  --group G     only the cases of this group\n"
     "  --case TEXT   only the cases whose shape contains this text\n"
     "\n"
@@ -112,14 +113,15 @@ static int run_suite(bench_setup *setup, const bench_suite *suite) {
         perror("surefft-bench");
         return EXIT_FAILURE;
     }
-    const char *peer_version = setup->machine->peer->open(&setup->device);
-    setup->peer = peer_version ? setup->machine->peer : NULL;
+    for (int i = 0; i < setup->machine->peer_count; i++) {
+        setup->peer_versions[i] = setup->machine->peers[i]->open(&setup->device);
+    }
     reserve_host(setup, suite);
-    bench_report_header(setup, peer_version);
+    bench_report_header(setup);
     bool right = true;
     for (int i = 0; i < suite->count; i++) {
         results[i] = bench_measure(setup, &suite->cases[i]);
-        bench_report_case(&suite->cases[i], &results[i]);
+        bench_report_case(setup, &suite->cases[i], &results[i]);
         right &= results[i].right;
     }
     bench_report_groups(suite, results);

@@ -1,6 +1,6 @@
 /* A time is the mean of the forward and the inverse transform, each the median of at least 11 runs.
  * The contenders take turns run by run, on the same array, which is restored before each turn: so
- * both meet the same clock speed and the same caches. */
+ * all meet the same clock speed and the same caches. */
 #include "measure.h"
 
 #include "samples.h"
@@ -22,19 +22,21 @@ static const uint64_t seed = UINT64_C(0x5eed5eed5eed5eed);
 
 typedef enum {
     OURS,
-    PEER,
-    SWEEP,
+    PEER, /* the first */
+    SWEEP = PEER + BENCH_MOST_PEERS,
     CONTENDERS
 } contender;
 
 typedef struct {
     const bench_setup *setup;
     const bench_case *item;
-    const bench_peer *peer; /* NULL once it has failed */
+    const bench_peer *peer[CONTENDERS]; /* NULL if it is missing or has failed */
     surefft_plan *plan;
     verify_geometry geometry;
     verify_samples samples;
     surefft_buffer data, pristine, host;
+    surefft_buffer spectrum; /* out of place only: `data` is then the signal */
+    double ms[CONTENDERS];
     bench_result result;
 } contest;
 
@@ -48,10 +50,13 @@ static bool succeeded(const contest *job, surefft_status status) {
     return status == SUREFFT_OK || complain(job, "", surefft_last_error());
 }
 
-static void drop_peer(contest *job, const char *reason) {
-    complain(job, job->peer->name, reason);
-    job->peer = NULL;
-    job->result.peer_ms = NAN;
+static void drop_peer(contest *job, contender who, const char *reason) {
+    complain(job, job->peer[who]->name, reason);
+    job->peer[who] = NULL;
+}
+
+static bool takes_part(const contest *job, contender who) {
+    return who == OURS || who == SWEEP || job->peer[who];
 }
 
 static double wall_ms(void) {
@@ -78,12 +83,21 @@ static bool make_plan(contest *job) {
     return true;
 }
 
+static const surefft_buffer *buffer_of(const contest *job, int side) {
+    return side == SUREFFT_SPECTRUM && bench_is_out_of_place(job->item) ? &job->spectrum
+                                                                        : &job->data;
+}
+
 static bool make_data(contest *job) {
+    if (bench_is_out_of_place(job->item) &&
+        !succeeded(job, surefft_allocate(job->plan, SUREFFT_SPECTRUM, &job->spectrum))) {
+        return false;
+    }
     if (!succeeded(job, surefft_allocate(job->plan, SUREFFT_SIGNAL, &job->data)) ||
         !succeeded(job, surefft_allocate(job->plan, SUREFFT_SIGNAL, &job->pristine))) {
         return false;
     }
-    if (job->data.bytes > job->setup->host_bytes ||
+    if (buffer_of(job, SUREFFT_SPECTRUM)->bytes > job->setup->host_bytes ||
         !verify_samples_draw(&job->geometry, VERIFY_FORWARD, seed, &job->samples)) {
         return complain(job, "", "the host has too little memory to check it");
     }
@@ -105,18 +119,23 @@ static bool run(contest *job, contender who, verify_direction direction) {
     if (who == SWEEP) {
         return job->setup->machine->sweep(job->data.data, job->data.bytes);
     }
+    const surefft_buffer *input = buffer_of(job, (int)direction);
+    const surefft_buffer *output = buffer_of(job, !direction);
     if (who == OURS) {
         return succeeded(job, (direction == VERIFY_FORWARD ? surefft_forward : surefft_inverse)(
-                                  job->plan, &job->data, &job->data, NULL));
+                                  job->plan, input, output, NULL));
     }
-    if (job->peer && !job->peer->run(direction, job->data.data)) {
-        drop_peer(job, " failed to run");
+    if (job->peer[who] && !job->peer[who]->run(direction, input->data, output->data)) {
+        drop_peer(job, who, " failed to run");
     }
     return true;
 }
 
 static bool take_turn(contest *job, contender who, double *forward_ms, double *inverse_ms) {
     const bench_machine *machine = job->setup->machine;
+    if (machine->settle) {
+        machine->settle(job->data.bytes);
+    }
     return (who == SWEEP || restore(job)) && machine->start_clock() &&
            run(job, who, VERIFY_FORWARD) && machine->stop_clock(forward_ms) &&
            machine->start_clock() && run(job, who, VERIFY_INVERSE) &&
@@ -140,30 +159,42 @@ static bool time_all(contest *job) {
         deadline = runs == 0 ? wall_ms() + ENOUGH_MS : deadline;
         const int slot = runs < 0 ? 0 : runs;
         for (contender who = OURS; who < CONTENDERS; who++) {
-            if ((who != PEER || job->peer) &&
+            if (takes_part(job, who) &&
                 !take_turn(job, who, &times[who][0][slot], &times[who][1][slot])) {
                 return false;
             }
         }
     }
-    double *results[CONTENDERS] = {&job->result.ms, &job->result.peer_ms, &job->result.sweep_ms};
     for (contender who = OURS; who < CONTENDERS; who++) {
-        if (who != PEER || job->peer) {
-            *results[who] = (median(times[who][0], runs) + median(times[who][1], runs)) / 2;
-        }
+        job->ms[who] = (median(times[who][0], runs) + median(times[who][1], runs)) / 2;
     }
+    job->result.ms = job->ms[OURS];
+    job->result.sweep_ms = job->ms[SWEEP];
     return true;
+}
+
+/* Otherwise one contender's right answer would still be there for the next. */
+static bool poison_spectrum(const contest *job) {
+    surefft_buffer poison = job->host;
+    poison.bytes = job->spectrum.bytes;
+    const int scalar_bytes = job->samples.scalar_bytes;
+    const verify_array whole =
+        verify_array_flat((int64_t)poison.bytes / scalar_bytes, scalar_bytes);
+    verify_fill_poison(&whole, poison.data);
+    return succeeded(job, surefft_copy_bytes(job->plan, &job->spectrum, &poison));
 }
 
 /* Runs forward, and fetches only the sampled bins. */
 static bool sample_error(contest *job, contender who, double *error) {
-    if (!restore(job) || !run(job, who, VERIFY_FORWARD)) {
+    if ((bench_is_out_of_place(job->item) && !poison_spectrum(job)) || !restore(job) ||
+        !run(job, who, VERIFY_FORWARD)) {
         return false;
     }
+    char *spectrum = buffer_of(job, SUREFFT_SPECTRUM)->data;
     const size_t scalar_bytes = (size_t)job->samples.scalar_bytes;
     for (int i = 0; i < job->samples.count; i++) {
         const size_t byte = (size_t)job->samples.offsets[i] * scalar_bytes;
-        const surefft_buffer from = surefft_wrap((char *)job->data.data + byte, 2 * scalar_bytes);
+        const surefft_buffer from = surefft_wrap(spectrum + byte, 2 * scalar_bytes);
         surefft_buffer to = surefft_wrap((char *)job->host.data + byte, from.bytes);
         to.memory = SUREFFT_MEMORY_HOST;
         if (!succeeded(job, surefft_copy_bytes(job->plan, &to, &from))) {
@@ -178,10 +209,16 @@ static bool sample_error(contest *job, contender who, double *error) {
 static bool check(contest *job) {
     bench_result *result = &job->result;
     double sampled;
-    if (job->peer &&
-        !(sample_error(job, PEER, &sampled) && sampled <= PEER_TOLERANCE * result->bound) &&
-        job->peer) {
-        drop_peer(job, " gave wrong values, so its time is left out");
+    for (contender who = PEER; who < SWEEP; who++) {
+        if (job->peer[who] &&
+            !(sample_error(job, who, &sampled) && sampled <= PEER_TOLERANCE * result->bound) &&
+            job->peer[who]) {
+            drop_peer(job, who, " gave wrong values, so its time is left out");
+        }
+        if (job->peer[who]) {
+            result->each_peer_ms[who - PEER] = job->ms[who];
+            result->peer_ms = fmin(result->peer_ms, job->ms[who]);
+        }
     }
     if (!sample_error(job, OURS, &sampled) || !run(job, OURS, VERIFY_INVERSE) ||
         !succeeded(job, surefft_copy_bytes(job->plan, &job->host, &job->data))) {
@@ -196,25 +233,37 @@ static bool check(contest *job) {
     return result->error <= result->bound || complain(job, "wrong: the error is ", errors);
 }
 
+static void plan_peers(contest *job) {
+    void *const arrays[2] = {job->data.data, buffer_of(job, SUREFFT_SPECTRUM)->data};
+    for (contender who = PEER; who < SWEEP; who++) {
+        const bench_peer *peer = job->setup->machine->peers[who - PEER];
+        job->peer[who] = job->setup->peer_versions[who - PEER] ? peer : NULL;
+        if (job->peer[who] && !peer->plan(&job->geometry, arrays, &job->result.peer_workspace)) {
+            drop_peer(job, who, " cannot plan it");
+        }
+    }
+}
+
 bench_result bench_measure(const bench_setup *setup, const bench_case *item) {
     contest job = {
         .setup = setup,
         .item = item,
-        .peer = setup->peer,
         .data = SUREFFT_INIT(surefft_buffer),
+        .spectrum = SUREFFT_INIT(surefft_buffer),
         .pristine = SUREFFT_INIT(surefft_buffer),
-        .result = {false, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN},
+        .result = {false, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, {NAN, NAN, NAN}},
     };
     if (make_plan(&job) && make_data(&job)) {
-        if (job.peer && !job.peer->plan(&job.geometry, job.data.data, &job.result.peer_workspace)) {
-            drop_peer(&job, " cannot plan it");
-        }
+        plan_peers(&job);
         job.result.right = time_all(&job) && check(&job);
     }
-    if (setup->peer) {
-        setup->peer->destroy();
+    for (int i = 0; i < setup->machine->peer_count; i++) {
+        if (setup->peer_versions[i]) {
+            setup->machine->peers[i]->destroy();
+        }
     }
     surefft_free(&job.data);
+    surefft_free(&job.spectrum);
     surefft_free(&job.pristine);
     surefft_plan_destroy(job.plan);
     return job.result;

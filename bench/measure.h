@@ -1,4 +1,4 @@
-/* Times one case beside the peer, and checks its results. */
+/* Times one case beside the peers, and checks its results. */
 #ifndef BENCH_MEASURE_H
 #define BENCH_MEASURE_H
 
@@ -8,7 +8,7 @@
 /* What all cases share. */
 typedef struct {
     const bench_machine *machine;
-    const bench_peer *peer; /* NULL if it is missing */
+    const char *peer_versions[BENCH_MOST_PEERS]; /* NULL for one that is missing */
     surefft_device_info device;
     void *host; /* where data are made and checked */
     size_t host_bytes;
@@ -21,6 +21,7 @@ typedef struct {
     double workspace, peer_workspace; /* in bytes */
     double error;                     /* the worse of the sampled bins' and half the round trip's */
     double bound;
+    double each_peer_ms[BENCH_MOST_PEERS]; /* peer_ms is the least of these */
 } bench_result;
 
 /* Whatever fails is said on the standard error. */

@@ -6,20 +6,28 @@
 #include <stdio.h>
 #include <string.h>
 
-void bench_report_header(const bench_setup *setup, const char *peer_version) {
+void bench_report_header(const bench_setup *setup) {
     const surefft_device_info *device = &setup->device;
-    const bench_peer *peer = setup->machine->peer;
+    const bench_machine *machine = setup->machine;
     printf("# surefft %s on %s: %s (%s, %" PRId64 " %s)\n", surefft_version(), device->device,
            device->model, device->architecture, device->processors,
            setup->machine == &bench_cpu ? "threads" : "multiprocessors");
-    if (peer_version) {
-        printf("# peer: %s %s; ratio is its time over ours\n", peer->name, peer_version);
-    } else {
-        printf("# no peer: %s was not found, so its columns are empty; %s\n", peer->name,
-               peer->remedy);
+    for (int i = 0; i < machine->peer_count; i++) {
+        const bench_peer *peer = machine->peers[i];
+        if (setup->peer_versions[i]) {
+            printf("# peer: %s %s\n", peer->name, setup->peer_versions[i]);
+        } else {
+            printf("# no peer: %s was not found; %s\n", peer->name, peer->remedy);
+        }
     }
-    puts("group\tkind\tprecision\tshape\tbatch\tms\tpeer_ms\tratio\tsweeps\tpeer_sweeps\t"
-         "workspace_mb\tpeer_workspace_mb\tplan_ms\terror\tbound\tok");
+    puts("# peer_ms is the fastest peer's time, and ratio is that over ours");
+    fputs("group\tkind\tprecision\tshape\tbatch\tms\tpeer_ms\tratio\tsweeps\tpeer_sweeps\t"
+          "workspace_mb\tpeer_workspace_mb\tplan_ms\terror\tbound\tok\tplacement",
+          stdout);
+    for (int i = 0; machine->peer_count > 1 && i < machine->peer_count; i++) {
+        printf("\t%s_ms", machine->peers[i]->name);
+    }
+    putchar('\n');
     fflush(stdout);
 }
 
@@ -35,7 +43,8 @@ static void print_column(double value, int decimals, bool scientific) {
     }
 }
 
-void bench_report_case(const bench_case *item, const bench_result *result) {
+void bench_report_case(const bench_setup *setup, const bench_case *item,
+                       const bench_result *result) {
     printf("%s\t%s\t%s\t%s\t%" PRId64, item->group, bench_kinds[item->problem.kind],
            bench_precisions[item->problem.precision], item->shape, item->problem.shape[0]);
     print_column(result->ms, 5, false);
@@ -48,7 +57,11 @@ void bench_report_case(const bench_case *item, const bench_result *result) {
     print_column(result->plan_ms, 1, false);
     print_column(result->error, 2, true);
     print_column(result->bound, 2, true);
-    puts(result->right ? "\tyes" : "\tno");
+    printf("\t%s\t%s", result->right ? "yes" : "no", bench_placements[bench_is_out_of_place(item)]);
+    for (int i = 0; setup->machine->peer_count > 1 && i < setup->machine->peer_count; i++) {
+        print_column(result->each_peer_ms[i], 5, false);
+    }
+    putchar('\n');
     fflush(stdout);
 }
 

@@ -4,9 +4,9 @@
 
 #include "measure.h"
 
-/* `peer_version` is NULL if the peer is missing. */
-void bench_report_header(const bench_setup *setup, const char *peer_version);
-void bench_report_case(const bench_case *item, const bench_result *result);
+void bench_report_header(const bench_setup *setup);
+void bench_report_case(const bench_setup *setup, const bench_case *item,
+                       const bench_result *result);
 
 /* There is one result for each case. */
 void bench_report_groups(const bench_suite *suite, const bench_result *results);

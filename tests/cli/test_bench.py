@@ -38,6 +38,19 @@ def rows_of(text):
     return list(csv.DictReader(lines, delimiter="\t"))
 
 
+@pytest.mark.parametrize(
+    ("suite", "placements"),
+    [
+        (f"{HEADER}\tnote\ng c2c f32 4 2 7.5\n", ["in-place"]),
+        ("g r2c f32 3x5 2 out-of-place\ng c2c f32 4 1\n", ["out-of-place", "in-place"]),
+        (f"{HEADER}\tnote\tplacement\ng c2c f64 4 2 x out-of-place\n", ["out-of-place"]),
+    ],
+)
+def test_cases_run_where_the_suite_places_them(suite, placements):
+    rows = rows_of(bench(suite).stdout)
+    assert [(row["placement"], row["ok"]) for row in rows] == [(at, "yes") for at in placements]
+
+
 def test_an_unknown_placement_is_refused():
     done = bench(f"{HEADER}\tplacement\ng c2c f32 4 2 outside\n")
     assert done.returncode == 2
