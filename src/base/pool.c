@@ -8,7 +8,14 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <time.h>
 #include <unistd.h>
+
+enum {
+    /* A thread that has nothing to do spins for this long before it sleeps. It is about what going
+     * to sleep and waking costs, and bridges the gap between one pass and the next. */
+    SPIN_NANOSECONDS = 100000
+};
 
 typedef struct job {
     sf_task *task;
@@ -16,7 +23,8 @@ typedef struct job {
     int64_t count;
     _Atomic int64_t next_index;
     fenv_t environment; /* the caller's rounding, so that bits do not depend on who computes them */
-    int wanted, joined, working; /* helpers, not counting the caller */
+    int wanted, joined; /* helpers, not counting the caller */
+    atomic_int working;
     struct job *next;
 } job;
 
@@ -25,10 +33,11 @@ typedef struct {
     pthread_cond_t posted, finished;
     job *jobs;
     int threads;
+    atomic_int idle; /* 0 while a job may want help */
 } pool_state;
 
 #define EMPTY_POOL                                                                                 \
-    { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0 }
+    { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0, 1 }
 
 static pool_state pool = EMPTY_POOL;
 
@@ -47,22 +56,66 @@ static job *job_that_wants_help(void) {
     return found;
 }
 
-static void *help(void *unused) {
-    pthread_mutex_lock(&pool.lock);
-    for (;;) {
-        job *current = job_that_wants_help();
-        if (!current) {
-            pthread_cond_wait(&pool.posted, &pool.lock);
-            continue;
+static int64_t nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+/* Returns whether the value became zero in time. Yielding lets a thread that shares the core, and
+ * may be the one that is waited for, run instead. */
+static bool spin_until_zero(const atomic_int *value) {
+    const int64_t deadline = *value == 0 ? 0 : nanoseconds() + SPIN_NANOSECONDS;
+    while (*value != 0) {
+        if (nanoseconds() > deadline) {
+            return false;
         }
-        const int worker = ++current->joined;
-        current->working++;
+        sched_yield();
+    }
+    return true;
+}
+
+/* The lock is held for moments only, so sleeping on it would cost more than the wait. */
+static void lock_pool(void) {
+    for (int tries = 0; tries < 200; tries++) {
+        if (pthread_mutex_trylock(&pool.lock) == 0) {
+            return;
+        }
+        sched_yield();
+    }
+    pthread_mutex_lock(&pool.lock);
+}
+
+static job *join_a_job(int *worker) {
+    job *found = NULL;
+    while (!found) {
+        const bool may_sleep = !spin_until_zero(&pool.idle);
+        lock_pool();
+        if (may_sleep && pool.idle) {
+            pthread_cond_wait(&pool.posted, &pool.lock);
+        }
+        found = job_that_wants_help();
+        if (found) {
+            *worker = ++found->joined;
+            found->working++;
+        }
+        pool.idle = !job_that_wants_help();
         pthread_mutex_unlock(&pool.lock);
+    }
+    return found;
+}
+
+static void *help(void *unused) {
+    for (;;) {
+        int worker;
+        job *current = join_a_job(&worker);
         fesetenv(&current->environment);
         work(current, worker);
-        pthread_mutex_lock(&pool.lock);
+        /* The job may be gone as soon as this is counted. */
         if (--current->working == 0) {
+            lock_pool();
             pthread_cond_broadcast(&pool.finished);
+            pthread_mutex_unlock(&pool.lock);
         }
     }
     return unused;
@@ -95,23 +148,30 @@ static void post(job *current) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_for_fork);
     fegetenv(&current->environment);
-    pthread_mutex_lock(&pool.lock);
+    lock_pool();
     if (pool.threads < current->wanted) {
         start_threads(current->wanted);
     }
     current->next = pool.jobs;
     pool.jobs = current;
-    pthread_cond_broadcast(&pool.posted);
+    pool.idle = 0;
     pthread_mutex_unlock(&pool.lock);
+    pthread_cond_broadcast(&pool.posted);
 }
 
 static void withdraw(job *current) {
-    pthread_mutex_lock(&pool.lock);
+    lock_pool();
     job **link = &pool.jobs;
     while (*link != current) {
         link = &(*link)->next;
     }
     *link = current->next;
+    pool.idle = !job_that_wants_help();
+    pthread_mutex_unlock(&pool.lock);
+    if (spin_until_zero(&current->working)) {
+        return;
+    }
+    pthread_mutex_lock(&pool.lock);
     while (current->working > 0) {
         pthread_cond_wait(&pool.finished, &pool.lock);
     }

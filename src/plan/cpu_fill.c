@@ -22,15 +22,15 @@ static void fill_fold(const sf_table *table, const sf_roots *roots, sf_column to
     const bool by_lane = table->kind == SF_TABLE_LANE_ROOTS;
     const int64_t vectors = table->count / table->inputs / (by_lane ? lanes : 1);
     const int64_t last = table->order / table->inputs - lanes;
-    for (int64_t k = 0; k < table->inputs; k++) {
-        for (int64_t v = 0; v < vectors; v++) {
+    for (int64_t v = 0; v < vectors; v++) {
+        for (int64_t k = 0; k < table->inputs; k++) {
             const int64_t first = sf_min(v * lanes, last);
             if (!by_lane) {
-                sf_put(to, k * vectors + v, sf_roots_at(roots, k * first));
+                sf_put(to, v * table->inputs + k, sf_roots_at(roots, k * first));
             }
             for (int lane = 0; by_lane && lane < lanes; lane++) {
-                const int64_t column = first + SF_LINE_IN_LANE(lane, lanes, piece);
-                put_lane(to, k * vectors + v, lanes, lane, sf_roots_at(roots, k * column));
+                const int64_t row = first + SF_LINE_IN_LANE(lane, lanes, piece);
+                put_lane(to, v * table->inputs + k, lanes, lane, sf_roots_at(roots, k * row));
             }
         }
     }

@@ -32,10 +32,10 @@ static void try_matrix(const sf_cpu_vectors *vectors, int height, candidate *bes
     sf_line line[2];
     const double across = (double)sf_divide_up(breadth, vectors->lanes);
     const double down = (double)sf_divide_up(height, vectors->lanes);
-    const double turn = vectors->lanes * vectors->slowness * (3 + log2(vectors->lanes));
+    const double turn = vectors->lanes * vectors->slowness * (3 + 2 * log2(vectors->lanes));
     const double cost = across * sf_cpu_line_choose(vectors, height, height, height, &line[0]) +
                         down * sf_cpu_line_choose(vectors, breadth, breadth, breadth, &line[1]) +
-                        across * down * turn + 150;
+                        across * down * turn + across * height * 0.5 + 150;
     if (cost < best->cost) {
         *best = (candidate){cost, best->method, best->padded, {line[0], line[1]}};
     }
@@ -95,13 +95,13 @@ static void lay_out(const sf_cpu_vectors *vectors, const sf_pattern *pattern,
     const int64_t padded_bytes = sf_round_up((fold->padded + 1) * number_bytes, SF_ALIGNMENT);
     fold->spills = padded_bytes > SF_CPU_SECOND_CACHE / 2;
     const int segment = fold->spills ? 256 : 0;
-    fold->vectors = (int)sf_divide_up(rows->line.length, vectors->lanes);
-    fold->factored = fold->vectors > 1 && padded_bytes > SF_CPU_SECOND_CACHE / 4;
-    sf_cpu_line_arrange(vectors, segment, fold->vectors, columns);
+    const int64_t across = sf_divide_up(rows->line.length, vectors->lanes);
+    fold->factored = padded_bytes > SF_CPU_SECOND_CACHE / 4;
+    sf_cpu_line_arrange(vectors, segment, across, columns);
     sf_cpu_line_arrange(vectors, segment, sf_divide_up(columns->line.length, vectors->lanes), rows);
     recipe->tile_bytes =
         sf_round_up((rows->width + 1) * point_bytes * rows->footprint, SF_ALIGNMENT);
-    fold->padded_at = sf_round_up(fold->vectors * point_bytes * columns->footprint, SF_ALIGNMENT);
+    fold->padded_at = sf_round_up(across * point_bytes * columns->footprint, SF_ALIGNMENT);
     fold->buffer_at = fold->padded_at + (fold->method != SF_DIRECT) * padded_bytes;
     fold->bytes = fold->buffer_at;
     if (fold->buffered[SF_LOAD] || fold->buffered[SF_STORE]) {
@@ -204,14 +204,15 @@ surefft_status sf_cpu_fold_add_tables(sf_builder *builder, sf_pass *pass) {
     sf_cpu_fold *fold = &recipe->fold;
     SF_TRY(sf_cpu_line_add_tables(tables, &recipe->line[0]));
     SF_TRY(sf_cpu_line_add_tables(tables, &recipe->line[1]));
-    const int64_t height = recipe->line[0].line.length;
+    const int64_t breadth = recipe->line[1].line.length;
+    const int64_t vectors = sf_divide_up(recipe->line[0].line.length, recipe->lanes);
     sf_table roots = {SF_TABLE_VECTOR_ROOTS, fold->padded, recipe->lanes,
-                      .count = height * fold->vectors, .inputs = height};
+                      .count = breadth * vectors, .inputs = breadth};
     if (fold->factored) {
         SF_TRY(sf_tables_place(tables, roots, &fold->vector_roots));
     }
     roots.kind = SF_TABLE_LANE_ROOTS;
-    roots.count = (fold->factored ? height : roots.count) * recipe->lanes;
+    roots.count = (fold->factored ? breadth : roots.count) * recipe->lanes;
     SF_TRY(sf_tables_place(tables, roots, &fold->lane_roots));
     return fold->method == SF_DIRECT
                ? SUREFFT_OK

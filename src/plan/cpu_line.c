@@ -12,25 +12,26 @@ static bool is_straight(int radix) {
 #undef OR_IS
 }
 
-/* For each point, twiddles included. */
-static double stage_cost(int radix, int registers) {
+/* For each point, as measured on a Zen 4 with 16 registers. */
+static double stage_cost(int radix, bool twiddled) {
     const double arithmetic = (double)sf_butterfly_cost(radix) / radix;
     if (!is_straight(radix)) {
-        return sf_smallest_factor(radix) == radix ? arithmetic / 2 + 4 : 0;
+        return sf_smallest_factor(radix) == radix ? 0.48 * arithmetic + 3.3 + twiddled : 0;
     }
-    const double spilled = fmax(0, 1 - (registers - 2) / (2.0 * radix));
-    return arithmetic / 3 + 2 + 1.5 * spilled + 2.0 / radix;
+    /* Odd radices are mostly multiplications, and even ones additions. */
+    return twiddled ? fmax(4.1, 0.85 * arithmetic)
+                    : fmax(2.8, (radix % 2 ? 0.66 : 0.54) * arithmetic);
 }
 
 sf_cpu_vectors sf_cpu_vectors_of(int bytes, int scalar_bytes) {
     sf_cpu_vectors vectors = {
         .bytes = bytes,
         .lanes = bytes / scalar_bytes,
-        .slowness = bytes == 64 ? 1.6 : 1,
+        .slowness = bytes == 64 ? 1.5 : 1,
         .rules.capacity = SF_CPU_LARGEST_TILE / (2 * bytes),
     };
     for (int radix = 2; radix <= SF_MAX_RADIX; radix++) {
-        vectors.rules.cost[radix] = stage_cost(radix, bytes == 64 ? 32 : 16);
+        vectors.rules.cost[radix] = stage_cost(radix, true);
     }
     return vectors;
 }
@@ -41,17 +42,17 @@ static int slots_of(const sf_line *line) {
 
 static double line_cost(const sf_cpu_vectors *vectors, const sf_line *line) {
     const int slots = slots_of(line);
-    /* The last stage has no twiddles, and a chirp costs about as much as a small stage. */
-    double cost = line->method == SF_DIRECT      ? -1.0 * slots
-                  : line->method == SF_BLUESTEIN ? 6.0 * line->length
-                                                 : 0;
+    /* A convolution has loops of its own at both ends, and one to clear the padding. */
+    double cost = line->method == SF_DIRECT ? 0 : 5.0 * line->length + 2 * (slots - line->length);
     for (int stage = 0; stage < line->stage_count; stage++) {
-        const int points = stage < line->split_count ? line->length : 2 * slots;
-        cost += points * vectors->rules.cost[line->radix[stage]];
+        const bool twiddled = stage + 1 < line->stage_count;
+        const double each = stage_cost(line->radix[stage], twiddled);
+        cost +=
+            stage < line->split_count ? line->length * each : slots * (2 * each + 2 * !twiddled);
     }
     const int bytes = slots * 2 * vectors->bytes;
     const double misses = (bytes > SF_CPU_FIRST_CACHE) + 4.0 * (bytes > SF_CPU_SECOND_CACHE);
-    return vectors->slowness * fmax(cost, 0) + misses * slots * vectors->bytes / 16;
+    return vectors->slowness * cost + misses * slots * vectors->bytes / 16;
 }
 
 /* The largest radix goes last, where it needs no twiddles and its points are neighbours. */
@@ -71,15 +72,13 @@ double sf_cpu_line_choose(const sf_cpu_vectors *vectors, int length, int inputs,
                           : sf_line_choices(&vectors->rules, length, inputs, outputs, choices);
     double least = INFINITY;
     for (int i = 0; i < count; i++) {
+        reverse_radices(&choices[i], 0, choices[i].split_count);
+        reverse_radices(&choices[i], choices[i].split_count, choices[i].stage_count);
         const double cost = line_cost(vectors, &choices[i]);
         if (cost < least) {
             least = cost;
             *line = choices[i];
         }
-    }
-    if (count > 0) {
-        reverse_radices(line, 0, line->split_count);
-        reverse_radices(line, line->split_count, line->stage_count);
     }
     return least;
 }

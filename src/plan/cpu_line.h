@@ -4,8 +4,7 @@
 
 #include "plan/tables.h"
 
-/* The vectors that a recipe is for. Costs are in cycles of a core that does two fused
- * multiply-adds and two additions in each. */
+/* The vectors that a recipe is for. Costs are in cycles. */
 typedef struct {
     int bytes, lanes;
     double slowness; /* of its instructions, against those of 32 bytes */

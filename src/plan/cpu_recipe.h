@@ -9,8 +9,7 @@
 /* The radices that the CPU has straight-line code for. It does larger primes in a loop. */
 /* clang-format off */
 #define SF_CPU_RADICES(X)                                                                          \
-    X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(20) X(25) \
-    X(32)
+    X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(20) X(32)
 /* clang-format on */
 
 enum {
@@ -45,7 +44,6 @@ typedef struct {
 typedef struct {
     sf_method method;
     int padded, inputs, outputs;
-    int vectors;      /* that cover the columns */
     bool factored;    /* a twiddle is a lane's root times a vector's, else a lane's alone */
     bool buffered[2]; /* that end is not one array of complex numbers, and is copied */
     bool spills;      /* the line does not fit the second-level cache */

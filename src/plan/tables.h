@@ -19,9 +19,9 @@ typedef enum {
     SF_TABLE_CPU_FILTER,
     SF_TABLE_COLUMNS,      /* as SF_TABLE_TWIDDLES, but by rows of k */
     SF_TABLE_MATRIX,       /* w(j k, order) for 0 < j, k <= order / 2 */
-    SF_TABLE_VECTOR_ROOTS, /* w(k c, order) for k < inputs, by rows of k, where c is the first of
-                            * each vector's `step` columns */
-    SF_TABLE_LANE_ROOTS,   /* the same for every column, as the lanes of vectors */
+    SF_TABLE_VECTOR_ROOTS, /* w(k r, order) for k < inputs, by vectors of a fold, where r is the
+                            * first of a vector's `step` rows */
+    SF_TABLE_LANE_ROOTS,   /* the same for every row, as the lanes of vectors */
     /* The rest hold indices, of `line`. */
     SF_TABLE_POWERS,
     SF_TABLE_SLOTS,

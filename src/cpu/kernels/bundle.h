@@ -15,4 +15,23 @@ typedef struct {
     point *spectra; /* in order, for a form that mixes */
 } bundle;
 
+/* The rows that lie `offset` bytes after the lines. If these are `second` rows, a line that has
+ * none gets its first again. */
+SF_INLINE rows rows_of(const bundle *b, int end, int64_t offset, bool second) {
+    const sf_port_arguments *port = &b->arguments->port[end];
+    rows r;
+    r.stride = port->stride;
+    r.count = b->pattern->end[end].points;
+    r.first_part = 0;
+    r.tile = b->line;
+    r.places = b->places[end];
+    memcpy(r.factor, b->factor[end], sizeof r.factor);
+    SF_UNROLL
+    for (int lane = 0; lane < SF_LANES; lane++) {
+        const sf_location *at = &b->at[SF_LINE_IN(lane)];
+        r.start[lane] = port->data + at->offset[end] + (second && !at->has_partner ? 0 : offset);
+    }
+    return r;
+}
+
 #endif

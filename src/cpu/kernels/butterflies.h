@@ -6,14 +6,24 @@
 #include "cpu/kernels/stages.h"
 
 typedef enum {
-    OPENING,   /* from a panel, then twiddles */
-    TWIDDLED,  /* in place, then twiddles */
     PLAIN,     /* in place */
+    ENTERING,  /* from a panel */
     CLOSING,   /* to a panel */
-    FILTERING, /* a convolution's middle: a butterfly, the filter, and the butterfly again */
+    PASSING,   /* from a panel to a panel */
+    TWIDDLED,  /* in place, then twiddles */
+    OPENING,   /* from a panel, then twiddles */
     RETURNING, /* twiddles first, on a convolution's way back */
+    FILTERING, /* a convolution's middle: a butterfly, the filter, and the butterfly again */
     KINDS
 } stage_kind;
+
+SF_INLINE bool loads(stage_kind kind) {
+    return kind == ENTERING || kind == PASSING || kind == OPENING;
+}
+
+SF_INLINE bool stores(stage_kind kind) {
+    return kind == CLOSING || kind == PASSING;
+}
 
 /* Where one butterfly's points come from and go to. `kind` is a constant wherever this is used. */
 typedef struct {
@@ -22,14 +32,14 @@ typedef struct {
     char *to;
     int64_t from_pitch, to_pitch;
     const number *twiddles;
-    const number *factors;
+    number factors[2]; /* by end */
 } flow;
 
 SF_INLINE point fetch(const flow *io, int i) {
     const char *address = io->from + i * io->from_pitch;
-    if (io->kind == OPENING) {
+    if (loads(io->kind)) {
         const point value = load_point(address);
-        return (point){{value.re, value.im * io->factors->im}};
+        return (point){{value.re, value.im * io->factors[SF_LOAD].im}};
     }
     const point value = {{((const lanes *)address)[0], ((const lanes *)address)[1]}};
     return io->kind == RETURNING && i > 0 ? times(value, io->twiddles[i - 1]) : value;
@@ -37,13 +47,13 @@ SF_INLINE point fetch(const flow *io, int i) {
 
 SF_INLINE void deliver(const flow *io, int i, point value) {
     char *address = io->to + i * io->to_pitch;
-    if (io->kind == CLOSING) {
-        store_point(address, scaled(value, *io->factors));
+    if (stores(io->kind)) {
+        store_point(address, scaled(value, io->factors[SF_STORE]));
         return;
     }
     if (io->kind == FILTERING) {
         value = times(value, io->twiddles[i]);
-    } else if (io->kind <= TWIDDLED && i > 0) {
+    } else if ((io->kind == TWIDDLED || io->kind == OPENING) && i > 0) {
         value = times(value, io->twiddles[i - 1]);
     }
     ((lanes *)address)[0] = value.re;
@@ -121,30 +131,28 @@ SF_INLINE void run_stage(stage_kind kind, int radix, butterfly *code, const tile
     const number *table = (const number *)(t->tables + stage->twiddles);
     const number *table_end = table + (int64_t)stage->span * (radix - 1);
     const number *matrix = (const number *)(t->tables + stage->matrix);
-    const bool twiddled = kind <= TWIDDLED || kind == RETURNING;
+    const bool twiddled = kind >= TWIDDLED && kind != FILTERING;
     const int64_t pitch = (twiddled ? stage->pitch : 1) * (int64_t)sizeof(point);
     const int64_t footprint = t->line->footprint;
     const int64_t breadth = t->width * (int64_t)sizeof(point);
-    const panel outer = kind == OPENING || kind == CLOSING ? *t->end[kind == CLOSING] : (panel){0};
-    const int64_t outer_pitch = outer.stride * stage->count;
+    const panel from = loads(kind) ? *t->end[SF_LOAD] : (panel){0};
+    const panel to = stores(kind) ? *t->end[SF_STORE] : (panel){0};
+    flow io = {.from_pitch = loads(kind) ? from.stride * stage->count : pitch,
+               .to_pitch = stores(kind) ? to.stride * stage->count : pitch,
+               .factors = {from.factors, to.factors}};
     point *const points = t->points;
     lookahead *const ahead = t->ahead;
     int quota = quota_for(ahead, radix);
     const number *twiddles = kind == FILTERING ? table + (int64_t)first * radix : table;
     for (int64_t b = first; b < end; b++) {
         point *inner = points + starts[b];
-        char *row = kind == OPENING   ? outer.data + b * outer.stride
-                    : kind == CLOSING ? outer.data + bins[b] * outer.stride
-                                      : NULL;
+        const char *from_row = loads(kind) ? from.data + b * from.stride : NULL;
+        char *to_row = stores(kind) ? to.data + bins[b] * to.stride : NULL;
         for (int64_t offset = 0; offset < breadth; offset += (int64_t)sizeof(point)) {
-            flow io = {kind, (char *)inner, (char *)inner, pitch, pitch, twiddles, &outer.factors};
-            if (kind == OPENING) {
-                io.from = row + sf_min(offset, outer.last);
-                io.from_pitch = outer_pitch;
-            } else if (kind == CLOSING) {
-                io.to = row + sf_min(offset, outer.last);
-                io.to_pitch = outer_pitch;
-            }
+            io.kind = kind;
+            io.from = loads(kind) ? from_row + sf_min(offset, from.last) : (char *)inner;
+            io.to = stores(kind) ? to_row + sf_min(offset, to.last) : (char *)inner;
+            io.twiddles = twiddles;
             code(&io, radix, matrix);
             if (kind == FILTERING) {
                 io.kind = PLAIN;

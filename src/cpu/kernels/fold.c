@@ -1,8 +1,8 @@
 /* A pass that takes one line at a time, and folds it into a matrix to fill the lanes.
  *
  * With n = a b, point j b + c is in row j and column c. The columns are transformed first, a vector
- * of them at a time. Bin k of column c is multiplied by w(k c, n), and squares are transposed, so
- * that the rows fill the lanes in turn. Bin q of row k is bin k + q a of the line. */
+ * of them at a time. Then squares are transposed, so that the rows fill the lanes in turn, and
+ * bin k of column c is multiplied by w(k c, n). Bin q of row k is bin k + q a of the line. */
 #include "base/pool.h"
 #include "cpu/kernels/sweeps.h"
 
@@ -82,39 +82,48 @@ static void transform_columns(const sweep *s, int64_t first, int64_t end, char *
     }
 }
 
-/* Puts the rows from k on in the lanes of `to`. */
-SF_INLINE void turn(const sweep *s, int64_t k, point *to, bool factored) {
-    const sf_cpu_recipe *recipe = s->recipe;
+/* Puts the rows of vector `index` in the lanes of `to`. Each square is done in two halves, for
+ * which the compiler keeps only the shuffles that they need, so that it fits the registers. */
+SF_INLINE void turn(const sweep *s, int64_t index, point *to, bool factored) {
+    const sf_cpu_line *columns = &s->recipe->line[0];
+    const sf_cpu_line *rows = &s->recipe->line[1];
+    const sf_cpu_fold *fold = &s->recipe->fold;
     const char *tables = s->job->tables;
-    const int64_t vectors = recipe->fold.vectors;
-    const int64_t footprint = recipe->line[0].footprint;
-    const int64_t last = recipe->line[1].line.length - SF_LANES;
-    const int32_t *from_places = (const int32_t *)(tables + recipe->line[0].places[SF_STORE]) + k;
-    const int32_t *to_places = (const int32_t *)(tables + recipe->line[1].places[SF_LOAD]);
-    const point *lane_roots = (const point *)(tables + recipe->fold.lane_roots);
-    const number *vector_roots = (const number *)(tables + recipe->fold.vector_roots);
+    const int64_t footprint = columns->footprint;
+    const int64_t breadth = rows->line.length;
+    const int32_t *from_places = (const int32_t *)(tables + columns->places[SF_STORE]) +
+                                 sf_min(index * SF_LANES, columns->line.length - SF_LANES);
+    const int32_t *to_places = (const int32_t *)(tables + rows->places[SF_LOAD]);
+    const point *lane_roots =
+        (const point *)(tables + fold->lane_roots) + !factored * index * breadth;
+    const number *vector_roots =
+        (const number *)(tables + fold->vector_roots) + factored * index * breadth;
     const point *from = (const point *)s->memory;
-    for (int64_t v = 0; v < vectors; v++, from += footprint) {
-        lanes parts[2][SF_LANES];
+    for (int64_t next = 0; next < breadth; next += SF_LANES, from += footprint) {
+        const int64_t first = sf_min(next, breadth - SF_LANES);
         SF_UNROLL
-        for (int i = 0; i < SF_LANES; i++) {
-            const int64_t row = k + SF_LINE_IN(i);
-            const point *source = &from[from_places[SF_LINE_IN(i)]];
-            point value = times_each(*source, lane_roots[factored ? row : row * vectors + v]);
-            if (factored) {
-                value = times(value, vector_roots[row * vectors + v]);
-                __builtin_prefetch(source + 4 * footprint);
-            }
-            parts[0][i] = value.re;
-            parts[1][i] = value.im;
-        }
-        const int32_t *places = to_places + sf_min(v * SF_LANES, last);
-        SF_UNROLL
-        for (int part = 0; part < 2; part++) {
-            transpose(parts[part]);
+        for (int half = 0; half < (SF_PIECES > 1 ? 2 : 1); half++) {
+            lanes parts[2][SF_LANES];
             SF_UNROLL
             for (int i = 0; i < SF_LANES; i++) {
-                to[places[SF_LINE_IN(i)]].part[part] = parts[part][i];
+                const point *source = &from[from_places[SF_LINE_IN(i)]];
+                parts[0][i] = source->re;
+                parts[1][i] = source->im;
+                if (factored && half == 0) {
+                    __builtin_prefetch(source + 4 * footprint);
+                }
+            }
+            transpose(parts[0]);
+            transpose(parts[1]);
+            SF_UNROLL
+            for (int i = 0; i < SF_LANES; i++) {
+                const int64_t column = first + SF_LINE_IN(i);
+                if (i / SF_PIECE % 2 == half) {
+                    const point value =
+                        times_each((point){{parts[0][i], parts[1][i]}}, lane_roots[column]);
+                    put_point(&to[to_places[column]],
+                              factored ? times(value, vector_roots[column]) : value);
+                }
             }
         }
     }
@@ -132,7 +141,7 @@ static void transform_rows(const sweep *s, int64_t first, int64_t end, char *til
             line,        s->job->tables, (point *)tile_memory, (lines + SF_LANES - 1) / SF_LANES,
             {NULL, &to}, s->ahead};
         for (int w = 0; w < t.width; w++) {
-            const int64_t row = k + sf_min(w * SF_LANES, lines - SF_LANES);
+            const int64_t row = index * line->width + w;
             point *points = t.points + (int64_t)w * line->footprint;
             s->recipe->fold.factored ? turn(s, row, points, true) : turn(s, row, points, false);
         }

@@ -55,26 +55,44 @@ SF_INLINE void move_across(const rows *r, int parts, bool storing) {
     }
 }
 
-/* Each row is contiguous: square blocks are transposed, the last one overlapping the one before. */
+/* A vector from each row, transposed. */
+SF_INLINE void load_square(char *const start[SF_LANES], int64_t offset, lanes square[SF_LANES]) {
+    SF_UNROLL
+    for (int i = 0; i < SF_LANES; i++) {
+        square[i] = load_lanes(start[i] + offset);
+    }
+    transpose(square);
+}
+
+SF_INLINE void store_square(char *const start[SF_LANES], int64_t offset, lanes square[SF_LANES]) {
+    transpose(square);
+    SF_UNROLL
+    for (int i = 0; i < SF_LANES; i++) {
+        store_lanes(start[i] + offset, square[i]);
+    }
+}
+
+/* Each row is contiguous: squares are transposed, the last one overlapping the one before. */
 SF_INLINE void move_along(const rows *r, int parts, bool storing) {
     const int step = SF_LANES / parts;
     for (int next = 0; next < r->count; next += step) {
         const int first = next + step <= r->count ? next : r->count - step;
         const int64_t offset = (int64_t)first * parts * (int64_t)sizeof(scalar);
-        lanes block[SF_LANES];
-        SF_UNROLL
-        for (int i = 0; i < SF_LANES; i++) {
-            block[i] = storing ? *part_at(r, parts, first, i) * factor_at(r, parts, i)
-                               : load_lanes(r->start[i] + offset);
+        lanes square[SF_LANES];
+        if (!storing) {
+            load_square(r->start, offset, square);
         }
-        transpose(block);
         SF_UNROLL
         for (int i = 0; i < SF_LANES; i++) {
+            lanes *part = part_at(r, parts, first, i);
             if (storing) {
-                store_lanes(r->start[i] + offset, block[i]);
+                square[i] = *part * factor_at(r, parts, i);
             } else {
-                *part_at(r, parts, first, i) = block[i] * factor_at(r, parts, i);
+                *part = square[i] * factor_at(r, parts, i);
             }
+        }
+        if (storing) {
+            store_square(r->start, offset, square);
         }
     }
 }

@@ -40,6 +40,12 @@ SF_INLINE void store_point(void *address, point value) {
     store_lanes((char *)address + sizeof(lanes), zipped.part[1]);
 }
 
+/* Part by part: as one assignment, the compiler may take the point through the stack. */
+SF_INLINE void put_point(point *to, point value) {
+    to->re = value.re;
+    to->im = value.im;
+}
+
 /* Neighbouring real numbers, in the same order of lanes. */
 SF_INLINE lanes load_reals(const char *address) {
     const lanes value = load_lanes(address);
@@ -93,12 +99,12 @@ SF_INLINE void transpose_pieces(lanes *rows) {
 
 SF_INLINE void transpose(lanes rows[SF_LANES]) {
     SF_UNROLL
-    for (int i = 0; i < SF_LANES; i += SF_PIECE) {
-        transpose_within_pieces(rows + i);
-    }
-    SF_UNROLL
     for (int i = 0; i < SF_PIECE; i++) {
         transpose_pieces(rows + i);
+    }
+    SF_UNROLL
+    for (int i = 0; i < SF_LANES; i += SF_PIECE) {
+        transpose_within_pieces(rows + i);
     }
 }
 

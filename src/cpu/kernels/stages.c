@@ -12,7 +12,8 @@ typedef void stage_runner(const tile *t, const sf_cpu_stage *stage, int first, i
 /* clang-format off */
 #define EACH_KIND(X, name, radix)                                                                  \
     X(OPENING, name, radix) X(TWIDDLED, name, radix) X(PLAIN, name, radix)                         \
-    X(CLOSING, name, radix) X(FILTERING, name, radix) X(RETURNING, name, radix)
+    X(CLOSING, name, radix) X(FILTERING, name, radix) X(RETURNING, name, radix)                    \
+    X(ENTERING, name, radix) X(PASSING, name, radix)
 /* clang-format on */
 #define DEFINE_RADIX(radix) EACH_KIND(DEFINE, radix, radix)
 #define LIST_RADIX(radix) [radix] = {EACH_KIND(LIST, radix, radix)},
@@ -55,19 +56,37 @@ SF_INLINE void move_panel(const tile *t, int end, const number *chirp) {
     }
 }
 
+/* A line of one stage, or of one point. */
+static void transform_at_once(const tile *t) {
+    const panel *from = t->end[SF_LOAD];
+    const panel *to = t->end[SF_STORE];
+    if (t->line->line.length == 1) {
+        if (from) {
+            move_panel(t, SF_LOAD, NULL);
+        }
+        if (to) {
+            move_panel(t, SF_STORE, NULL);
+        }
+    } else if (from && to && from->last % (int64_t)sizeof(point) != 0) {
+        /* Vectors that overlap must both be read before either is written. */
+        tile part = *t;
+        part.width -= 2;
+        apply(&part, 0, PASSING, -1);
+        const int64_t done = part.width * (int64_t)sizeof(point);
+        const panel rest[2] = {{from->data + done, from->stride, from->last - done, from->factors},
+                               {to->data + done, to->stride, to->last - done, to->factors}};
+        part = (tile){t->line, t->tables, t->points, 2, {&rest[0], &rest[1]}, t->ahead};
+        apply(&part, 0, ENTERING, -1);
+        move_panel(&part, SF_STORE, NULL);
+    } else {
+        apply(t, 0, from && to ? PASSING : from ? ENTERING : to ? CLOSING : PLAIN, -1);
+    }
+}
+
 static void transform_directly(const tile *t) {
     const sf_cpu_line *chosen = t->line;
     const int last = chosen->line.stage_count - 1;
     const stage_kind opening = t->end[SF_LOAD] ? OPENING : TWIDDLED;
-    if (t->end[SF_LOAD] && last == 0) {
-        move_panel(t, SF_LOAD, NULL);
-    }
-    if (chosen->line.length == 1) {
-        if (t->end[SF_STORE]) {
-            move_panel(t, SF_STORE, NULL);
-        }
-        return;
-    }
     for (int s = 0; s < chosen->depth; s++) {
         apply(t, s, s == 0 ? opening : TWIDDLED, -1);
     }
@@ -184,5 +203,12 @@ static void transform_by_convolution(const tile *t) {
 }
 
 void transform_tile(const tile *t) {
-    (t->line->line.method == SF_DIRECT ? transform_directly : transform_by_convolution)(t);
+    const sf_line *line = &t->line->line;
+    if (line->method != SF_DIRECT) {
+        transform_by_convolution(t);
+    } else if (line->stage_count > 1) {
+        transform_directly(t);
+    } else {
+        transform_at_once(t);
+    }
 }
