@@ -40,6 +40,11 @@ build)
 test)
     has_python "numpy, pytest" || missing="python3-numpy python3-pytest"
     { has mpirun && compiles mpicc c mpi.h; } || missing="$missing openmpi-bin libopenmpi-dev"
+    if [ "$(uname -m)" = x86_64 ]; then
+        compiles aarch64-linux-gnu-gcc c stdio.h ||
+            missing="$missing gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
+        has qemu-aarch64 || missing="$missing qemu-user"
+    fi
     ;;
 lint)
     has_python "venv, ensurepip" || missing="python3-venv ca-certificates"

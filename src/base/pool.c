@@ -144,14 +144,26 @@ static void start_threads(int wanted) {
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
-static void post(job *current) {
+/* Returns with the lock held. */
+static void lock_with_threads(int wanted) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_for_fork);
-    fegetenv(&current->environment);
     lock_pool();
-    if (pool.threads < current->wanted) {
-        start_threads(current->wanted);
+    if (pool.threads < wanted) {
+        start_threads(wanted);
     }
+}
+
+void sf_pool_prepare(int threads) {
+    if (threads > 1) {
+        lock_with_threads(threads - 1);
+        pthread_mutex_unlock(&pool.lock);
+    }
+}
+
+static void post(job *current) {
+    fegetenv(&current->environment);
+    lock_with_threads(current->wanted);
     current->next = pool.jobs;
     pool.jobs = current;
     pool.idle = 0;

@@ -16,6 +16,9 @@ typedef void sf_task(void *context, int64_t index, int worker);
  * of which the caller is one. Any number of callers may be in here at once. */
 void sf_parallel_for(int64_t count, int threads, sf_task *task, void *context);
 
+/* Starts the threads now, so that sf_parallel_for need not, and so allocates nothing. */
+void sf_pool_prepare(int threads);
+
 /* The cores that this process may run on. */
 int sf_core_count(void);
 

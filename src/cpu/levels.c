@@ -8,16 +8,16 @@
 #include <string.h>
 #include <unistd.h>
 
-#define KERNELS(level)                                                                             \
-    sf_kernel_##level##_float_run_lanes, sf_kernel_##level##_float_run_folded,                     \
-        sf_kernel_##level##_double_run_lanes, sf_kernel_##level##_double_run_folded
+/* In the order of sf_cpu_kernel_kind. */
+#define OF_BUILD(build) build##_run_lanes, build##_run_folded, build##_run_members
+#define KERNELS(level) OF_BUILD(sf_kernel_##level##_float), OF_BUILD(sf_kernel_##level##_double)
 
 sf_cpu_kernel KERNELS(baseline), KERNELS(avx2), KERNELS(avx512);
 
 typedef struct {
     const char *name;
     int vector_bytes;
-    sf_cpu_kernel *kernel[4];
+    sf_cpu_kernel *kernel[2 * SF_CPU_KERNELS];
 } level;
 
 /* Each needs all that the one before it does, and has vectors twice as wide. */
@@ -57,10 +57,10 @@ sf_target sf_cpu_target(int64_t threads) {
                        .vector_bytes = best_level()->vector_bytes};
 }
 
-sf_cpu_kernel *sf_cpu_kernel_for(const sf_pass *pass) {
-    const int scalar_bytes = pass->recipe.pattern.scalar_bytes;
-    const level *found = &levels[pass->cpu.lanes * scalar_bytes / 32];
-    return found->kernel[2 * (scalar_bytes == 8) + pass->cpu.folded];
+sf_cpu_kernel *sf_cpu_kernel_for(const sf_cpu_job *job) {
+    const int scalar_bytes = job->pattern->scalar_bytes;
+    const level *found = &levels[job->recipe->lanes * scalar_bytes / 32];
+    return found->kernel[(scalar_bytes == 8 ? SF_CPU_KERNELS : 0) + job->recipe->kernel];
 }
 
 void sf_cpu_describe(surefft_device_info *info) {

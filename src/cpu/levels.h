@@ -7,7 +7,8 @@
 
 /* One run of a pass. */
 typedef struct {
-    const sf_pass *pass;
+    const sf_pattern *pattern;
+    const sf_cpu_recipe *recipe;
     const sf_arguments *arguments;
     const char *tables;
     char *tiles; /* the memory of all the threads */
@@ -20,7 +21,7 @@ typedef void sf_cpu_kernel(const sf_cpu_job *job, int64_t first, int64_t end, ch
 /* For the widest vectors that the processor has. `threads` is 0 for the default. */
 sf_target sf_cpu_target(int64_t threads);
 
-sf_cpu_kernel *sf_cpu_kernel_for(const sf_pass *pass);
+sf_cpu_kernel *sf_cpu_kernel_for(const sf_cpu_job *job);
 
 void sf_cpu_describe(surefft_device_info *info);
 

@@ -99,6 +99,8 @@ static void lay_out(const sf_cpu_vectors *vectors, const sf_pattern *pattern,
     fold->factored = padded_bytes > SF_CPU_SECOND_CACHE / 4;
     sf_cpu_line_arrange(vectors, segment, across, columns);
     sf_cpu_line_arrange(vectors, segment, sf_divide_up(columns->line.length, vectors->lanes), rows);
+    fold->tiles[0] = (int)sf_divide_up(rows->line.length / vectors->lanes, columns->width);
+    fold->tiles[1] = (int)sf_divide_up(columns->line.length / vectors->lanes, rows->width);
     recipe->tile_bytes =
         sf_round_up((rows->width + 1) * point_bytes * rows->footprint, SF_ALIGNMENT);
     fold->padded_at = sf_round_up(across * point_bytes * columns->footprint, SF_ALIGNMENT);
@@ -134,7 +136,7 @@ double sf_cpu_fold_choose(const sf_cpu_vectors *vectors, const sf_pattern *patte
     }
     *recipe = (sf_cpu_recipe){
         .lanes = vectors->lanes,
-        .folded = true,
+        .kernel = SF_CPU_FOLDED,
         .line = {{.line = best.line[0]}, {.line = best.line[1]}},
         .fold = {best.method, best.padded, inputs, outputs,
                  .buffered = {is_buffered(&pattern->end[SF_LOAD]),

@@ -115,7 +115,7 @@ void sf_cpu_line_arrange(const sf_cpu_vectors *vectors, int segment, int64_t mos
     chosen->footprint = sf_line_footprint(line) | 1;
     const int bytes = chosen->footprint * point_bytes;
     const int64_t width = sf_max(sf_min(segment / point_bytes, SF_CPU_SECOND_CACHE / 2 / bytes),
-                                 SF_CPU_FIRST_CACHE / 3 / bytes);
+                                 SF_CPU_FIRST_CACHE / 2 / bytes);
     chosen->width = (int)sf_max(1, sf_min(width, sf_min(most, SF_CPU_MOST_VECTORS - 1)));
     cut_into_blocks(chosen, point_bytes);
 }

@@ -4,6 +4,7 @@
 #include "base/integers.h"
 #include "base/status.h"
 #include "plan/cpu_fold.h"
+#include "plan/cpu_members.h"
 #include "plan/digits.h"
 
 #include <math.h>
@@ -69,8 +70,11 @@ static double choose_lanes(const sf_cpu_vectors *vectors, const sf_pass *pass, i
     const int64_t places =
         (chosen->width + across) * chosen->footprint + mixes * (pattern->length + 2);
     recipe->tile_bytes = sf_round_up(places * 2 * vectors->bytes, SF_ALIGNMENT);
+    /* Lines that are not neighbours are found one by one. */
+    const double overhead = run == lines && !across ? 70 + 8 * vectors->lanes : 30;
     const double moves = move_cost(vectors, pass, SF_LOAD) + move_cost(vectors, pass, SF_STORE);
-    return (double)lines / (double)run * (double)count * (cost + moves * pattern->length + 50);
+    return (double)lines / (double)run * (double)count *
+           (cost + moves * pattern->length + overhead);
 }
 
 /* Neighbouring lines that are folded one by one each fetch the cache lines that they share. */
@@ -89,20 +93,27 @@ static double refetching_cost(const sf_pass *pass) {
 static double choose(const sf_builder *builder, sf_pass *pass, int64_t lines) {
     const sf_pattern *pattern = &pass->recipe.pattern;
     const bool whole_line = pass->twiddle_order == 0;
+    const sf_cpu_units units = {
+        1, {pass}, lines, {pass->loop[0].stride[SF_LOAD], pass->loop[0].stride[SF_STORE]}, false};
     double least = INFINITY;
     for (int bytes = builder->target->vector_bytes; bytes >= 16; bytes /= 2) {
         const sf_cpu_vectors vectors = sf_cpu_vectors_of(bytes, pattern->scalar_bytes);
-        sf_cpu_recipe recipe[2];
-        const double cost[2] = {
-            choose_lanes(&vectors, pass, lines, &recipe[0]),
-            whole_line ? (double)lines * (sf_cpu_fold_choose(&vectors, pattern, &recipe[1]) +
-                                          refetching_cost(pass))
-                       : INFINITY,
+        sf_cpu_recipe recipe[SF_CPU_KERNELS];
+        const double cost[SF_CPU_KERNELS] = {
+            choose_lanes(&vectors, pass, lines, &recipe[SF_CPU_LANES]),
+            whole_line
+                ? (double)lines * (sf_cpu_fold_choose(&vectors, pattern, &recipe[SF_CPU_FOLDED]) +
+                                   refetching_cost(pass))
+                : INFINITY,
+            pass->loop_count == 1 && pass->paired_loop < 0
+                ? sf_cpu_members_choose(&vectors, &units, &recipe[SF_CPU_MEMBERS])
+                : INFINITY,
         };
-        const bool folds = cost[1] < cost[0];
-        if (cost[folds] < least) {
-            least = cost[folds];
-            pass->cpu = recipe[folds];
+        for (int kernel = 0; kernel < SF_CPU_KERNELS; kernel++) {
+            if (cost[kernel] < least) {
+                least = cost[kernel];
+                pass->cpu = recipe[kernel];
+            }
         }
         /* Past this size ragged vectors are no reason to go narrower. */
         if (!isinf(least) && (double)lines * pattern->length > 1 << 16 && pattern->length > 4096) {
@@ -165,15 +176,18 @@ surefft_status sf_cpu_plan_pass(sf_builder *builder, sf_pass *pass) {
                        pattern->length);
     }
     sf_cpu_recipe *recipe = &pass->cpu;
-    recipe->prefetches = sf_product(lines, 2 * (int64_t)pattern->length * pattern->scalar_bytes) >
-                         SF_CPU_SECOND_CACHE;
-    recipe->fold.team = recipe->folded && needs_team(pass, lines, program->threads);
+    recipe->prefetches = recipe->kernel != SF_CPU_MEMBERS &&
+                         sf_product(lines, 2 * (int64_t)pattern->length * pattern->scalar_bytes) >
+                             SF_CPU_SECOND_CACHE;
+    recipe->fold.team =
+        recipe->kernel == SF_CPU_FOLDED && needs_team(pass, lines, program->threads);
     const int64_t own = sf_divide_up(recipe->fold.bytes, recipe->fold.team ? program->threads : 1);
     program->tile_bytes =
         sf_max(program->tile_bytes, recipe->tile_bytes + sf_round_up(own, SF_ALIGNMENT));
     SF_TRY(sf_tables_add_for_hooks(&program->tables, pass));
-    return recipe->folded ? sf_cpu_fold_add_tables(builder, pass)
-                          : sf_cpu_line_add_tables(&program->tables, &recipe->line[0]);
+    return recipe->kernel == SF_CPU_FOLDED
+               ? sf_cpu_fold_add_tables(builder, pass)
+               : sf_cpu_line_add_tables(&program->tables, &recipe->line[0]);
 }
 
 static void print_line(FILE *out, const sf_cpu_recipe *recipe, int index, int scalar_bytes) {
@@ -186,16 +200,19 @@ static void print_line(FILE *out, const sf_cpu_recipe *recipe, int index, int sc
 void sf_cpu_print_recipe(FILE *out, const sf_pass *pass) {
     const sf_cpu_recipe *recipe = &pass->cpu;
     const int scalar_bytes = pass->recipe.pattern.scalar_bytes;
+    if (recipe->kernel == SF_CPU_MEMBERS) {
+        fprintf(out, "transposed %d at a time: ", recipe->members.group);
+    }
     if (recipe->fold.method != SF_DIRECT) {
         fprintf(out, "%s by %d points, ", recipe->fold.method == SF_RADER ? "Rader" : "Bluestein",
                 recipe->fold.padded);
     }
-    if (recipe->folded) {
+    if (recipe->kernel == SF_CPU_FOLDED) {
         fprintf(out, "folded to %d×%d%s: ", recipe->line[0].line.length,
                 recipe->line[1].line.length, recipe->fold.team ? " for all threads" : "");
     }
     print_line(out, recipe, 0, scalar_bytes);
-    if (recipe->folded) {
+    if (recipe->kernel == SF_CPU_FOLDED) {
         fputs("; then ", out);
         print_line(out, recipe, 1, scalar_bytes);
     }

@@ -14,6 +14,7 @@
 
 enum {
     SF_CPU_LARGEST_STRAIGHT_PRIME = 13,
+    SF_CPU_MOST_PASSES = 3,
     SF_CPU_MOST_VECTORS = 16 /* in a tile */
 };
 
@@ -44,6 +45,7 @@ typedef struct {
 typedef struct {
     sf_method method;
     int padded, inputs, outputs;
+    int tiles[2];     /* of columns, and of rows */
     bool factored;    /* a twiddle is a lane's root times a vector's, else a lane's alone */
     bool buffered[2]; /* that end is not one array of complex numbers, and is copied */
     bool spills;      /* the line does not fit the second-level cache */
@@ -52,13 +54,39 @@ typedef struct {
     int64_t padded_at, buffer_at, bytes; /* in a line's memory, which starts with the matrix */
 } sf_cpu_fold;
 
+/* What one end of a pass covers of each member, and where a group of those lies transposed. */
 typedef struct {
+    int scalars;
+    int grain;   /* scalars that stay together: 2 for complex numbers */
+    bool padded; /* the pass leaves some of them alone */
+    int64_t stride, at;
+} sf_cpu_image;
+
+/* A member in each lane, through all of its passes. */
+typedef struct {
+    int passes;
+    int group; /* members in an image */
+    int loops; /* of this pass, within a member */
+    bool prefetches;
+    int64_t tile_at;
+    sf_cpu_image image[2];
+} sf_cpu_members;
+
+typedef enum {
+    SF_CPU_LANES,
+    SF_CPU_FOLDED,
+    SF_CPU_MEMBERS,
+    SF_CPU_KERNELS
+} sf_cpu_kernel_kind;
+
+typedef struct {
+    sf_cpu_kernel_kind kernel;
     int lanes; /* lines in a vector */
-    bool folded;
     bool prefetches;
     int64_t tile_bytes;
     sf_cpu_line line[2]; /* the pass's lines; or a fold's columns, and its rows */
     sf_cpu_fold fold;
+    sf_cpu_members members;
 } sf_cpu_recipe;
 
 /* Which of a vector's lines is in a lane. This is the order in which real and imaginary parts come

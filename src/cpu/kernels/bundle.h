@@ -25,7 +25,8 @@ SF_INLINE rows rows_of(const bundle *b, int end, int64_t offset, bool second) {
     r.first_part = 0;
     r.tile = b->line;
     r.places = b->places[end];
-    memcpy(r.factor, b->factor[end], sizeof r.factor);
+    r.factor[0] = end == SF_LOAD ? 1 : b->factor[end][0];
+    r.factor[1] = b->factor[end][1];
     SF_UNROLL
     for (int lane = 0; lane < SF_LANES; lane++) {
         const sf_location *at = &b->at[SF_LINE_IN(lane)];

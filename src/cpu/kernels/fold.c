@@ -26,24 +26,24 @@ static void run_share(void *context, int64_t index, int worker) {
              own.job->tiles + worker * own.recipe->tile_bytes);
 }
 
-/* The shares do not depend on the threads, so neither does which points are done as vectors. */
-SF_INLINE void run_step(const sweep *s, step *run, int64_t count, int64_t item_points,
-                        char *tile_memory) {
-    if (!s->recipe->fold.team || s->job->threads == 1) {
-        run(s, 0, count, tile_memory);
-        return;
-    }
+static void share_step(const sweep *s, step *run, int64_t count, int64_t item_points) {
     const int64_t least = sf_divide_up(SHARE_POINTS, item_points);
-    const int64_t share = sf_round_up(sf_max(count / (4 * s->job->threads), 1), least);
+    const int64_t share = sf_round_up(sf_max(count / (4 * (int64_t)s->job->threads), 1), least);
     sharing all = {s, run, count, share, sf_max(count / share, 1)};
     sf_parallel_for(all.shares, s->job->threads, run_share, &all);
 }
 
-/* Items are tiles. The last takes what is left, so that a vector overlaps only within a tile. */
-SF_INLINE int tile_count(const sf_cpu_line *line, int lines) {
-    return (int)sf_divide_up(lines / SF_LANES, line->width);
+/* Shares are whole vectors, so which points are done as vectors does not depend on the threads. */
+SF_INLINE void run_step(const sweep *s, step *run, int64_t count, int64_t item_points,
+                        char *tile_memory) {
+    if (s->recipe->fold.team && s->job->threads > 1) {
+        share_step(s, run, count, item_points);
+    } else {
+        run(s, 0, count, tile_memory);
+    }
 }
 
+/* Items are tiles. The last takes what is left, so that a vector overlaps only within a tile. */
 SF_INLINE int lines_in_tile(const sf_cpu_line *line, int lines, int64_t index) {
     const int most = line->width * SF_LANES;
     const int left = lines - (int)index * most;
@@ -59,7 +59,7 @@ static void look_past(const sweep *s, const tile *t, const panel *current) {
 }
 
 /* Each tile stays where it is, as part of the matrix. */
-static void transform_columns(const sweep *s, int64_t first, int64_t end, char *unused) {
+static inline void transform_columns(const sweep *s, int64_t first, int64_t end, char *unused) {
     (void)unused;
     const sf_cpu_line *line = &s->recipe->line[0];
     const int breadth = s->recipe->line[1].line.length;
@@ -158,9 +158,9 @@ static void transform_matrix(const sweep *s, char *tile_memory) {
     const sf_cpu_line *rows = &s->recipe->line[1];
     const int height = columns->line.length;
     const int breadth = rows->line.length;
-    run_step(s, transform_columns, tile_count(columns, breadth),
+    run_step(s, transform_columns, s->recipe->fold.tiles[0],
              (int64_t)height * columns->width * SF_LANES, tile_memory);
-    run_step(s, transform_rows, tile_count(rows, height), (int64_t)breadth * rows->width * SF_LANES,
+    run_step(s, transform_rows, s->recipe->fold.tiles[1], (int64_t)breadth * rows->width * SF_LANES,
              tile_memory);
 }
 
@@ -222,7 +222,7 @@ static void transform_by_rader(const sweep *s, char *tile_memory) {
 
 /* Makes s.from the complex line that is to be transformed. */
 static void load_line(sweep *s, number *buffer) {
-    const sf_pattern *pattern = &s->job->pass->recipe.pattern;
+    const sf_pattern *pattern = s->job->pattern;
     const sf_end *shape = &pattern->end[SF_LOAD];
     if (s->recipe->fold.buffered[SF_LOAD]) {
         sweep next = between(s, NULL, buffer, same, same, 0);
@@ -246,7 +246,7 @@ static void load_line(sweep *s, number *buffer) {
 }
 
 static void store_line(sweep *s) {
-    const sf_pattern *pattern = &s->job->pass->recipe.pattern;
+    const sf_pattern *pattern = s->job->pattern;
     const sf_end *shape = &pattern->end[SF_STORE];
     if (shape->form == SF_PACKED) {
         const number zero = s->to[0];
@@ -264,11 +264,11 @@ static void store_line(sweep *s) {
 }
 
 static void look_at_line(const sf_cpu_job *job, const sf_location *at, lookahead *ahead) {
-    const sf_cpu_recipe *recipe = &job->pass->cpu;
+    const sf_cpu_recipe *recipe = job->recipe;
     region rows[2];
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         const sf_port_arguments *port = &job->arguments->port[end];
-        const sf_end *shape = &job->pass->recipe.pattern.end[end];
+        const sf_end *shape = &job->pattern->end[end];
         rows[end] = (region){(uintptr_t)(port->data + at->offset[end]), 0,
                              shape->points * port->stride, shape->contiguous};
     }
@@ -284,7 +284,7 @@ sf_cpu_kernel SF_NAME(run_folded);
 /* A team's line lies after all of its tiles; a lone thread's, after its own. */
 void SF_NAME(run_folded)(const sf_cpu_job *job, int64_t first, int64_t end, char *memory) {
     const sf_arguments *arguments = job->arguments;
-    const sf_cpu_recipe *recipe = &job->pass->cpu;
+    const sf_cpu_recipe *recipe = job->recipe;
     const sf_cpu_fold *fold = &recipe->fold;
     const double *factors = arguments->factors_f64;
     char *line_memory = memory + recipe->tile_bytes * (fold->team ? job->threads : 1);

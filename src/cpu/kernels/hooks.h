@@ -8,8 +8,14 @@
 
 /* Imaginary parts that lie apart go first: where a line has no second row, they
  * land on its first and are overwritten. */
-static void move_points(const bundle *b, int end) {
+SF_INLINE void move_points(const bundle *b, int end) {
     const sf_end *shape = &b->pattern->end[end];
+    if (shape->interleaved && shape->contiguous && 2 * shape->points >= SF_LANES) {
+        /* The commonest case keeps its rows in registers. */
+        const rows line = rows_of(b, end, 0, false);
+        move_along(&line, 2, end == SF_STORE);
+        return;
+    }
     if (!shape->interleaved && shape->form != SF_REAL) {
         rows imaginary = rows_of(b, end, b->arguments->port[end].imaginary, true);
         imaginary.first_part = 1;

@@ -1,8 +1,7 @@
 /* A pass with a line in each lane, a tile at a time: load, transform, store. */
 #include "base/integers.h"
 #include "cpu/kernels/hooks.h"
-#include "cpu/kernels/stages.h"
-#include "cpu/levels.h"
+#include "cpu/kernels/panels.h"
 
 /* The lines of one tile. They are `regular` if they follow one another along the fastest loop and
  * fill whole vectors, of which the last may overlap the one before. */
@@ -16,37 +15,41 @@ typedef struct {
 typedef struct {
     const sf_cpu_job *job;
     bool neighbours;  /* at some end, along the fastest loop */
-    bool by_panel[2]; /* the stages can reach that end of a regular tile */
+    bool whole[2];    /* that end of a regular tile is moved all at once */
+    bool by_stage[2]; /* and by a stage */
     int64_t end;
 } survey;
 
 static survey survey_of(const sf_cpu_job *job, int64_t end) {
-    const sf_pattern *pattern = &job->pass->recipe.pattern;
+    const sf_pattern *pattern = job->pattern;
     survey s = {.job = job, .end = end};
     for (int side = SF_LOAD; side <= SF_STORE; side++) {
         const sf_end *shape = &pattern->end[side];
         const bool neighbours = shape->across && job->arguments->loop[0].stride[side] ==
                                                      (1 + shape->interleaved) * (int)sizeof(scalar);
         s.neighbours |= neighbours;
-        s.by_panel[side] = neighbours && shape->interleaved && shape->form == SF_COMPLEX &&
-                           !shape->indexed && !(side == SF_STORE && pattern->twiddled);
+        s.whole[side] = neighbours && shape->form != SF_REAL && shape->form != SF_ONE_SIDED &&
+                        !shape->indexed && !(side == SF_STORE && pattern->twiddled) &&
+                        (job->arguments->paired_loop != 0 || job->arguments->rows % 2 == 0);
+        s.by_stage[side] = s.whole[side] && shape->interleaved && shape->form == SF_COMPLEX;
     }
     return s;
 }
 
-static group group_at(const survey *s, int64_t first) {
+SF_INLINE void find_group(const survey *s, int64_t first, group *g) {
     const sf_arguments *arguments = s->job->arguments;
-    const int64_t most = (int64_t)s->job->pass->cpu.line[0].width * SF_LANES;
-    group g = {.first = first, .count = (int)sf_min(most, s->end - first)};
-    if (s->neighbours && arguments->loop[0].length >= SF_LANES) {
-        const int64_t length = arguments->loop[0].length;
+    const int64_t most = (int64_t)s->job->recipe->line[0].width * SF_LANES;
+    const int64_t length = arguments->loop[0].length;
+    g->first = first;
+    g->count = (int)sf_min(most, s->end - first);
+    g->regular = false;
+    if (s->neighbours && length >= SF_LANES) {
         const int64_t left = sf_min(length - first % length, s->end - first);
-        g.regular = left >= SF_LANES;
-        g.count = (int)(left < most + SF_LANES ? left : most);
+        g->regular = left >= SF_LANES;
+        g->count = (int)(left < most + SF_LANES ? left : most);
     }
-    g.width = (g.count + SF_LANES - 1) / SF_LANES;
-    g.at = sf_locate(arguments, (uint64_t)first);
-    return g;
+    g->width = (g->count + SF_LANES - 1) / SF_LANES;
+    g->at = sf_locate(arguments, (uint64_t)first);
 }
 
 /* Along the fastest loop each line is a fixed step from the last, which saves the divisions. */
@@ -75,7 +78,7 @@ static void locate_lines(const sf_arguments *arguments, const group *g, sf_locat
 /* No rows, if the lines are too scattered for fetching them early to pay. */
 static region region_of(const sf_cpu_job *job, const group *g, int end) {
     const sf_port_arguments *port = &job->arguments->port[end];
-    const sf_end *shape = &job->pass->recipe.pattern.end[end];
+    const sf_end *shape = &job->pattern->end[end];
     const int64_t step = job->arguments->loop[0].stride[end];
     const uintptr_t first = (uintptr_t)(port->data + g->at.offset[end]);
     if (shape->across) {
@@ -94,7 +97,7 @@ static void look_at(const sf_cpu_job *job, const group *next, int width, lookahe
     region store = region_of(job, next, SF_STORE);
     store.rows = store.row == load.row ? 0 : store.rows;
     if (load.rows > 0) {
-        look_ahead(ahead, load, store, work_of(&job->pass->cpu.line[0]) * width);
+        look_ahead(ahead, load, store, work_of(&job->recipe->line[0]) * width);
     }
 }
 
@@ -115,46 +118,54 @@ static void run_group(const survey *s, const group *g, tile *t, bundle *b) {
                               port->stride,
                               (g->count - SF_LANES) * (int64_t)sizeof(number),
                               {b->factor[end][0], b->factor[end][1]}};
-        t->end[end] = g->regular && s->by_panel[end] ? &panels[end] : NULL;
+        t->end[end] = g->regular && s->by_stage[end] ? &panels[end] : NULL;
     }
     sf_location at[SF_CPU_MOST_VECTORS * SF_LANES];
-    if (!t->end[SF_LOAD] || !t->end[SF_STORE]) {
+    if (!g->regular || !s->whole[SF_LOAD] || !s->whole[SF_STORE]) {
         locate_lines(arguments, g, at);
     }
     t->width = g->width;
     b->spectra = t->points + (int64_t)g->width * t->line->footprint;
-    if (!t->end[SF_LOAD]) {
-        move_bundles(b, t, g, at, SF_LOAD);
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        if (end == SF_STORE) {
+            transform_tile(t);
+        }
+        if (!g->regular || !s->whole[end]) {
+            move_bundles(b, t, g, at, end);
+        } else if (!s->by_stage[end]) {
+            move_tile_across(b, t, &panels[end], g->at.has_partner, end);
+        }
     }
-    transform_tile(t);
-    if (!t->end[SF_STORE]) {
-        move_bundles(b, t, g, at, SF_STORE);
+}
+
+void transform_lanes(const sf_cpu_job *job, int64_t first, int64_t end, char *memory,
+                     lookahead *ahead) {
+    const double *factors = job->arguments->factors_f64;
+    const survey s = survey_of(job, end);
+    tile t = {&job->recipe->line[0], job->tables, (point *)memory, .ahead = ahead};
+    bundle b = {
+        .pattern = job->pattern,
+        .arguments = job->arguments,
+        .places = {places_of(&t, SF_LOAD), places_of(&t, SF_STORE)},
+        .factor = {{1, (scalar)factors[0]}, {(scalar)factors[1], (scalar)factors[2]}},
+    };
+    group groups[2];
+    find_group(&s, first, groups);
+    for (int turn = 0; first < end; turn = !turn) {
+        const group *g = &groups[turn];
+        first += g->count;
+        if (first < end) {
+            find_group(&s, first, &groups[!turn]);
+        }
+        if (first < end && job->recipe->prefetches) {
+            look_at(job, &groups[!turn], g->width, ahead);
+        }
+        run_group(&s, g, &t, &b);
     }
 }
 
 sf_cpu_kernel SF_NAME(run_lanes);
 
 void SF_NAME(run_lanes)(const sf_cpu_job *job, int64_t first, int64_t end, char *memory) {
-    const double *factors = job->arguments->factors_f64;
-    const survey s = survey_of(job, end);
-    lookahead ahead = {0};
-    tile t = {&job->pass->cpu.line[0], job->tables, (point *)memory, .ahead = &ahead};
-    bundle b = {
-        .pattern = &job->pass->recipe.pattern,
-        .arguments = job->arguments,
-        .places = {places_of(&t, SF_LOAD), places_of(&t, SF_STORE)},
-        .factor = {{1, (scalar)factors[0]}, {(scalar)factors[1], (scalar)factors[2]}},
-    };
-    for (group next = group_at(&s, first); first < end;) {
-        const group g = next;
-        first += g.count;
-        ahead.pace = 0;
-        if (first < end) {
-            next = group_at(&s, first);
-        }
-        if (first < end && job->pass->cpu.prefetches) {
-            look_at(job, &next, g.width, &ahead);
-        }
-        run_group(&s, &g, &t, &b);
-    }
+    transform_lanes(job, first, end, memory, &(lookahead){0});
 }

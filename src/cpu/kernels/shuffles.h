@@ -78,21 +78,21 @@ SF_INLINE void transpose_within_pieces(lanes rows[SF_PIECE]) {
     }
 }
 
-/* Of every SF_PIECE-th row. */
-SF_INLINE void transpose_pieces(lanes *rows) {
+/* Of rows that are `step` apart. */
+SF_INLINE void transpose_pieces(lanes *rows, int step) {
     SF_UNROLL
     for (int round = 0; round < SF_PIECES / 2; round++) {
         lanes before[SF_PIECES + 1];
         SF_UNROLL
         for (int i = 0; i < SF_PIECES; i++) {
-            before[i] = rows[i * SF_PIECE];
+            before[i] = rows[i * step];
         }
         SF_UNROLL
         for (int i = 0; i < SF_PIECES / 2; i++) {
             const lanes a = before[2 * i];
             const lanes b = before[2 * i + 1];
-            rows[i * SF_PIECE] = SF_SHUFFLE(a, b, SF_EVEN_PIECES);
-            rows[i * SF_PIECE + SF_LANES / 2] = SF_SHUFFLE(a, b, SF_ODD_PIECES);
+            rows[i * step] = SF_SHUFFLE(a, b, SF_EVEN_PIECES);
+            rows[(i + SF_PIECES / 2) * step] = SF_SHUFFLE(a, b, SF_ODD_PIECES);
         }
     }
 }
@@ -100,7 +100,7 @@ SF_INLINE void transpose_pieces(lanes *rows) {
 SF_INLINE void transpose(lanes rows[SF_LANES]) {
     SF_UNROLL
     for (int i = 0; i < SF_PIECE; i++) {
-        transpose_pieces(rows + i);
+        transpose_pieces(rows + i, SF_PIECE);
     }
     SF_UNROLL
     for (int i = 0; i < SF_LANES; i += SF_PIECE) {

@@ -4,6 +4,7 @@
 #define SF_STAGES_H
 
 #include "cpu/kernels/ahead.h"
+#include "cpu/levels.h"
 
 /* Lines that are neighbours in memory, so that a point of each makes up whole vectors. The first
  * and the last stage read and write these themselves. */
@@ -29,6 +30,11 @@ static inline const int32_t *places_of(const tile *t, int end) {
 
 #define transform_tile SF_NAME(transform_tile)
 void transform_tile(const tile *t);
+
+/* The kernel of SF_CPU_LANES. Unless its recipe prefetches, it carries on with `ahead`. */
+#define transform_lanes SF_NAME(transform_lanes)
+void transform_lanes(const sf_cpu_job *job, int64_t first, int64_t end, char *memory,
+                     lookahead *ahead);
 
 /* The points that go through stages, for each vector. */
 static inline int64_t work_of(const sf_cpu_line *chosen) {

@@ -4,7 +4,6 @@
 
 #include "base/integers.h"
 #include "cpu/kernels/stages.h"
-#include "cpu/levels.h"
 
 /* One step's arrays. A step does the items from `first` up to `end` of as many as it was given. */
 typedef struct {
@@ -82,7 +81,7 @@ SF_INLINE void store_pair(const sweep *s, int64_t length, int64_t k, bin_pair p)
 static void unpack_bins(const sweep *s, int64_t first, int64_t end, char *unused) {
     (void)unused;
     const sweep own = *s;
-    const int64_t length = own.job->pass->recipe.pattern.length;
+    const int64_t length = own.job->pattern->length;
     const int64_t middle = length / 2 - SF_LANES + 1;
     const bool last = end == length / 2 / SF_LANES;
     const bin_pair inner = last ? unpack_at(&own, length, middle) : (bin_pair){0};
@@ -111,7 +110,7 @@ SF_INLINE void copy_row(number *restrict buffer, scalar *restrict row, int64_t s
 
 SF_INLINE void copy_points(const sweep *s, int side, int64_t first, int64_t end) {
     const sf_port_arguments *port = &s->job->arguments->port[side];
-    const sf_form form = s->job->pass->recipe.pattern.end[side].form;
+    const sf_form form = s->job->pattern->end[side].form;
     const bool alone = form == SF_REAL || (form == SF_TWO_REALS && !s->at->has_partner);
     const int64_t stride = port->stride / (int64_t)sizeof(scalar);
     scalar *row = (scalar *)(port->data + s->at->offset[side]);
@@ -134,7 +133,7 @@ SF_INLINE void copy_points(const sweep *s, int side, int64_t first, int64_t end)
 /* Into the buffer `to`. Two spectra become the first plus i times the second. */
 static void gather(const sweep *s, int64_t first, int64_t end, char *unused) {
     (void)unused;
-    const sf_pattern *pattern = &s->job->pass->recipe.pattern;
+    const sf_pattern *pattern = s->job->pattern;
     if (pattern->end[SF_LOAD].form != SF_TWO_SPECTRA) {
         copy_points(s, SF_LOAD, first, end);
         return;
@@ -157,7 +156,7 @@ static void gather(const sweep *s, int64_t first, int64_t end, char *unused) {
 /* Out of the buffer `to`. */
 static void scatter(const sweep *s, int64_t first, int64_t end, char *unused) {
     (void)unused;
-    const sf_pattern *pattern = &s->job->pass->recipe.pattern;
+    const sf_pattern *pattern = s->job->pattern;
     if (pattern->end[SF_STORE].form != SF_TWO_SPECTRA) {
         copy_points(s, SF_STORE, first, end);
         return;

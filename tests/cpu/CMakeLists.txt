@@ -1,0 +1,22 @@
+# What is particular to the CPU: threads, allocation, and every kernel on every instruction set.
+foreach(name allocation threads)
+  add_executable(cpu_${name} ${name}.c)
+  target_link_libraries(cpu_${name} PRIVATE library_support test_support)
+  surefft_test(${name} cpu cpu_${name})
+endforeach()
+
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(scripts)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  foreach(level baseline avx2 avx512)
+    surefft_test(kernels_${level} cpu ${here}/kernels.sh ${level} $<TARGET_FILE:surefft_command>)
+    list(APPEND scripts kernels_${level}.cpu)
+  endforeach()
+  surefft_test(kernels_neon cpu ${here}/neon.sh ${CMAKE_COMMAND} ${PROJECT_SOURCE_DIR}
+               ${CMAKE_CURRENT_BINARY_DIR}/aarch64 ${SUREFFT_WERROR})
+  set_tests_properties(${scripts} kernels_neon.cpu PROPERTIES SKIP_RETURN_CODE 77)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  surefft_test(kernels_neon cpu ${here}/kernels.sh neon $<TARGET_FILE:surefft_command>)
+else()
+  surefft_test(kernels_baseline cpu ${here}/kernels.sh baseline $<TARGET_FILE:surefft_command>)
+endif()

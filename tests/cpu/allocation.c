@@ -1,0 +1,102 @@
+/* A run allocates nothing, not even a plan's first. This program's allocators stand in front of the
+ * C library's for the whole process, and count. */
+#include "rig.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+static const bool counting = true;
+static atomic_long allocations;
+
+void *__libc_malloc(size_t size);
+void *__libc_calloc(size_t nmemb, size_t size);
+void *__libc_realloc(void *ptr, size_t size);
+void *__libc_memalign(size_t alignment, size_t size);
+
+void *malloc(size_t size) {
+    allocations++;
+    return __libc_malloc(size);
+}
+
+void *calloc(size_t nmemb, size_t size) {
+    allocations++;
+    return __libc_calloc(nmemb, size);
+}
+
+void *realloc(void *ptr, size_t size) {
+    allocations++;
+    return __libc_realloc(ptr, size);
+}
+
+void *aligned_alloc(size_t alignment, size_t size) {
+    allocations++;
+    return __libc_memalign(alignment, size);
+}
+
+int posix_memalign(void **memptr, size_t alignment, size_t size) {
+    *memptr = aligned_alloc(alignment, size);
+    return *memptr == NULL;
+}
+#else
+static const bool counting = false;
+static atomic_long allocations;
+#endif
+
+static void expect_none(const char *words, bool callers_scratch) {
+    const long at_first = allocations;
+    rig r = rig_open(test_problem("%s%s", words, callers_scratch ? ":scratch" : ""));
+    EXPECT_THAT(allocations > at_first, "planning allocates, so the count is not working");
+    surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
+    EXPECT_OK(surefft_plan_get_info(r.plan, &info));
+    const surefft_buffer scratch =
+        surefft_wrap(must_allocate(info.scratch_bytes, 1), info.scratch_bytes);
+    surefft_run_options options = SUREFFT_INIT(surefft_run_options);
+    options.scratch = callers_scratch ? &scratch : NULL;
+    rig_upload(&r, SUREFFT_SIGNAL);
+
+    const long before = allocations;
+    const surefft_buffer *buffers = r.buffer;
+    EXPECT_OK(
+        surefft_forward(r.plan, &buffers[SUREFFT_SIGNAL], &buffers[SUREFFT_SPECTRUM], &options));
+    EXPECT_OK(
+        surefft_inverse(r.plan, &buffers[SUREFFT_SPECTRUM], &buffers[SUREFFT_SIGNAL], &options));
+    const long during = allocations - before;
+    EXPECT_THAT(during == 0, "%s allocated %ld times", token_of(&r.problem).text, during);
+    free(scratch.data);
+    rig_close(&r);
+}
+
+/* Each asks for more threads than the one before, so that its first run would have to start some.
+ */
+static void expect_none_in_any(bool callers_scratch) {
+    static const char *const problems[] = {
+        "c2c:f32:1024",
+        "r2c:f32:67x45x107:threads=2",
+        "c2c:f64:65537:inplace:threads=3",
+        "r2c:f32:4096x8x8:axes=1,2:threads=4",
+        "c2c:f32:40000x16:axes=0:threads=5",
+        "r2c:f64:100003:threads=6",
+    };
+    if (!counting) {
+        test_skip("counting needs glibc's own allocator");
+        return;
+    }
+    for (int i = 0; i < COUNT(problems); i++) {
+        expect_none(problems[i], callers_scratch);
+    }
+}
+
+static void with_the_callers_scratch(void) {
+    expect_none_in_any(true);
+}
+
+static void with_the_plans_scratch(void) {
+    expect_none_in_any(false);
+}
+
+static const test_case tests[] = {
+    {"with_the_callers_scratch", with_the_callers_scratch},
+    {"with_the_plans_scratch", with_the_plans_scratch},
+};
+TEST_MAIN(tests)
