@@ -90,7 +90,7 @@ static void run_steps(const cpu_engine *engine, const sf_program *program, int s
         .tile_bytes = program->tile_bytes};
     const sf_pass *pass = lone_pass(program, schedule);
     if (!pass) {
-        (void)sf_program_run(program, schedule, addresses, run_pass, &all);
+        (void)sf_program_run(program, schedule, addresses, &(sf_runner){.pass = run_pass}, &all);
         return;
     }
     sf_arguments arguments;

@@ -31,6 +31,8 @@ surefft_status sf_cuda_target(int ordinal, sf_target *target) {
         {CU_DEVICE_RESIDENT_THREADS, &target->resident_threads},
         {CU_DEVICE_RESIDENT_BLOCKS, &target->resident_blocks},
         {CU_DEVICE_F64_SLOWDOWN, &target->f64_slowdown},
+        {CU_DEVICE_PROCESSORS, &target->processors},
+        {CU_DEVICE_CACHE_BYTES, &target->cache_bytes},
     };
     for (int i = 0; i < SF_COUNT(limits); i++) {
         SF_TRY(SF_CUDA(cuDeviceGetAttribute, limits[i].value, limits[i].attribute, ordinal));
@@ -42,12 +44,10 @@ surefft_status sf_cuda_target(int ordinal, sf_target *target) {
 
 surefft_status sf_cuda_describe(int ordinal, surefft_device_info *info) {
     sf_target target;
-    int processors = 0;
     SF_TRY(sf_cuda_target(ordinal, &target));
     SF_TRY(SF_CUDA(cuDeviceGetName, info->model, sizeof info->model, ordinal));
     SF_TRY(SF_CUDA(cuDeviceTotalMem, &info->memory_bytes, ordinal));
-    SF_TRY(SF_CUDA(cuDeviceGetAttribute, &processors, CU_DEVICE_PROCESSORS, ordinal));
-    info->processors = processors;
+    info->processors = target.processors;
     snprintf(info->architecture, sizeof info->architecture, "sm_%d", target.architecture);
     return SUREFFT_OK;
 }

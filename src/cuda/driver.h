@@ -39,6 +39,7 @@ enum {
     CU_FUNCTION_LOCAL_BYTES = 3,
     CU_FUNCTION_DYNAMIC_SHARED_BYTES = 8,
     CU_FUNCTION_CARVE_OUT = 9,
+    CU_LAUNCH_EARLY = 6,
 
     CU_POINTER_CONTEXT = 1,
     CU_POINTER_MEMORY_TYPE = 2,
@@ -49,6 +50,7 @@ enum {
     CU_POINTER_RANGE_BYTES = 12,
 
     CU_DEVICE_PROCESSORS = 16,
+    CU_DEVICE_CACHE_BYTES = 38,
     CU_DEVICE_RESIDENT_THREADS = 39,
     CU_DEVICE_MAJOR = 75,
     CU_DEVICE_MINOR = 76,
@@ -91,6 +93,24 @@ typedef struct {
     size_t width_bytes, height, depth;
 } cu_peer_copy;
 
+/* CUlaunchAttribute, for those whose value is an int. */
+typedef struct {
+    int id;
+    union {
+        int value;
+        long long room[8];
+    };
+} cu_launch_attribute;
+
+/* CUlaunchConfig. */
+typedef struct {
+    unsigned grid[3], block[3];
+    unsigned shared_bytes;
+    cu_stream stream;
+    cu_launch_attribute *attributes;
+    unsigned attribute_count;
+} cu_launch;
+
 /* X(name, suffix of the symbol, parameters). Device addresses are 64-bit, like our pointers. */
 #define SF_DRIVER_FUNCTIONS(X)                                                                     \
     X(cuInit, , (unsigned))                                                                        \
@@ -125,9 +145,9 @@ typedef struct {
     X(cuModuleUnload, , (cu_module))                                                               \
     X(cuModuleGetFunction, , (cu_function *, cu_module, const char *))                             \
     X(cuFuncSetAttribute, , (cu_function, int, int))                                               \
-    X(cuLaunchKernel, ,                                                                            \
-      (cu_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,          \
-       cu_stream, void **, void **))                                                               \
+    X(cuLaunchKernelEx, , (const cu_launch *, cu_function, void **, void **))                      \
+    X(cuMemsetD32Async, , (void *, unsigned, size_t, cu_stream))                                   \
+    X(cuEventElapsedTime, , (float *, cu_event, cu_event))                                         \
     X(cuStreamCreate, , (cu_stream *, unsigned))                                                   \
     X(cuStreamDestroy, _v2, (cu_stream))                                                           \
     X(cuStreamSynchronize, , (cu_stream))                                                          \

@@ -68,6 +68,7 @@ surefft_status sf_cuda_engine_create(const sf_cuda_needs *needs, void **result) 
         return SF_OUT_OF_MEMORY(bytes, "the plan");
     }
     engine->context = context;
+    engine->architecture = needs->architecture;
     engine->holders = 1;
     engine->kernel_count = needs->kernel_count;
     pthread_mutex_init(&engine->lock, NULL);
@@ -135,7 +136,11 @@ static surefft_status queue_work(sf_cuda_engine *engine, const sf_cuda_work *wor
     sf_capture capture;
     SF_TRY(sf_capture_find(work->stream, &capture));
     for (int i = 0; i < work->region_count; i++) {
-        SF_TRY(check_for_run(engine, &capture, work->names[i], work->regions[i]));
+        /* In place both sides start together, and each question to the driver takes its time. */
+        const sf_region *region = &work->regions[i];
+        if (i == 0 || region->begin != region[-1].begin || region->bytes > region[-1].bytes) {
+            SF_TRY(check_for_run(engine, &capture, work->names[i], *region));
+        }
     }
     SF_TRY(check_for_run(engine, &capture, "scratch", work->scratch));
     char *scratch = work->scratch.begin;

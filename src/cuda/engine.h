@@ -16,6 +16,7 @@ typedef struct sf_claim sf_claim;
 
 typedef struct {
     sf_context context;
+    int architecture;
     atomic_int holders; /* the plan, and each claim */
     char *tables;
     char *scratch;

@@ -24,6 +24,18 @@ int sf_kernel_processors(const sf_kernel *kernel);
 surefft_status sf_kernel_launch(const sf_kernel *kernel, int64_t blocks, void *arguments,
                                 cu_stream stream);
 
+/* A stream, and whether the next kernel may start before the one ahead of it has ended. That needs
+ * sm_90, and a kernel that calls follow_earlier_kernel. */
+typedef struct {
+    cu_stream stream;
+    bool early;
+} sf_start;
+
+surefft_status sf_kernel_launch_in(const sf_kernel *kernel, int64_t blocks, void *arguments,
+                                   sf_start start);
+surefft_status sf_kernel_launch_pass_in(const sf_kernel *kernel, const sf_tile *tile,
+                                        sf_arguments *arguments, sf_start start);
+
 /* Queues a block for each tile of a pass. `arguments` may be the first member of a larger struct.
  */
 surefft_status sf_kernel_launch_pass(const sf_kernel *kernel, const sf_tile *tile,

@@ -3,18 +3,50 @@
 
 #include "base/status.h"
 #include "cuda/engine.h"
+#include "plan/tickets.h"
 
 #include <stdlib.h>
 
 typedef struct {
     const sf_cuda_engine *engine;
+    const sf_program *program;
     cu_stream stream;
+    int launches;
+    bool early;
 } queue;
 
+/* Only our own kernels are overtaken, and not in a graph, whose edges some programs walk. */
+static surefft_status next_start(queue *to, sf_start *start) {
+    if (to->launches++ == 1 && to->engine->architecture >= 90) {
+        sf_capture capture;
+        SF_TRY(sf_capture_find(to->stream, &capture));
+        to->early = !capture.active;
+    }
+    *start = (sf_start){to->stream, to->early};
+    return SUREFFT_OK;
+}
+
 static surefft_status launch_pass(void *context, const sf_pass *pass, sf_arguments *arguments) {
-    const queue *to = context;
-    return sf_kernel_launch_pass(to->engine->kernels[pass->kernel], &pass->recipe.tile, arguments,
-                                 to->stream);
+    queue *to = context;
+    sf_start start;
+    SF_TRY(next_start(to, &start));
+    return sf_kernel_launch_pass_in(to->engine->kernels[pass->kernel], &pass->recipe.tile,
+                                    arguments, start);
+}
+
+static surefft_status launch_chain(void *context, const sf_step *step, sf_chain_run *arguments) {
+    queue *to = context;
+    const sf_chain_arguments *chain = &arguments->chain;
+    const sf_kernel *kernel = to->engine->kernels[step->chain.kernel];
+    sf_start start;
+    SF_TRY(next_start(to, &start));
+    if (step->chain.medium == SF_SHARED) {
+        return sf_kernel_launch_in(kernel, chain->groups, arguments, start);
+    }
+    const size_t counters = SF_FIRST_COUNTER + chain->slots * (size_t)step->chain.count;
+    SF_TRY(SF_CUDA(cuMemsetD32Async, chain->counters, 0, counters, to->stream));
+    return sf_kernel_launch(kernel, sf_tickets_count(chain, step->chain.count), arguments,
+                            to->stream);
 }
 
 typedef struct {
@@ -26,10 +58,11 @@ typedef struct {
 static surefft_status queue_passes(const sf_cuda_engine *engine, const void *subject, char *scratch,
                                    cu_stream stream) {
     const job *j = subject;
-    queue to = {engine, stream};
+    queue to = {.engine = engine, .program = j->program, .stream = stream};
     const sf_addresses addresses =
         sf_program_addresses(j->program, j->input, j->output, scratch, engine->tables);
-    return sf_program_run(j->program, j->schedule, &addresses, launch_pass, &to);
+    return sf_program_run(j->program, j->schedule, &addresses,
+                          &(sf_runner){launch_pass, launch_chain}, &to);
 }
 
 static surefft_status fill_tables(const void *subject, char *tables) {
@@ -39,17 +72,17 @@ static surefft_status fill_tables(const void *subject, char *tables) {
 
 surefft_status sf_cuda_program_create(const sf_program *program, const sf_target *target,
                                       int ordinal, bool with_scratch, void **engine) {
-    sf_kernel_spec *specs = calloc((size_t)program->recipe_count + 1, sizeof *specs);
+    sf_kernel_spec *specs = calloc((size_t)program->kernel_count + 1, sizeof *specs);
     if (!specs) {
-        return SF_OUT_OF_MEMORY((size_t)program->recipe_count * sizeof *specs, "the plan");
+        return SF_OUT_OF_MEMORY((size_t)program->kernel_count * sizeof *specs, "the plan");
     }
-    for (int i = 0; i < program->recipe_count; i++) {
-        specs[i] = sf_source_spec(&program->recipe[i]);
+    for (int i = 0; i < program->kernel_count; i++) {
+        specs[i] = sf_source_spec(&program->design[i]);
     }
     const sf_cuda_needs needs = {
         .ordinal = ordinal,
         .architecture = target->architecture,
-        .kernel_count = program->recipe_count,
+        .kernel_count = program->kernel_count,
         .kernels = specs,
         .table_bytes = (size_t)program->tables.bytes,
         .scratch_bytes = with_scratch ? sf_program_scratch_bytes(program) : 0,

@@ -18,14 +18,16 @@ static sf_butterfly butterfly_of(const sf_recipe *recipe, int stage) {
     return butterfly;
 }
 
-static void print_butterflies(FILE *out, const sf_recipe *recipe) {
-    sf_butterfly used[2 * SF_MAX_STAGES];
+static void print_butterflies(FILE *out, const sf_recipe *recipes, int recipe_count) {
+    sf_butterfly used[2 * SF_MAX_STAGES * SF_MAX_CHAIN];
     int count = 0;
-    for (int stage = 0; stage < recipe->line.stage_count; stage++) {
-        used[count++] = butterfly_of(recipe, stage);
-        if (stage >= recipe->line.split_count) {
-            used[count++] =
-                (sf_butterfly){recipe->line.radix[stage], recipe->line.radix[stage], false};
+    for (const sf_recipe *recipe = recipes; recipe < recipes + recipe_count; recipe++) {
+        for (int stage = 0; stage < recipe->line.stage_count; stage++) {
+            used[count++] = butterfly_of(recipe, stage);
+            if (stage >= recipe->line.split_count) {
+                used[count++] =
+                    (sf_butterfly){recipe->line.radix[stage], recipe->line.radix[stage], false};
+            }
         }
     }
     for (const sf_butterfly *b = used; b < used + count; b++) {
@@ -55,7 +57,12 @@ static void print_end(FILE *out, const sf_recipe *recipe, int end) {
     print_constant(out, "indexed", shape->indexed);
     print_constant(out, "factors", shape->factors);
     print_constant(out, "interleaved", shape->interleaved);
-    print_constant(out, "contiguous", shape->contiguous);
+    print_constant(out, "medium", (int)shape->medium);
+    print_constant(out, "plain", shape->plain);
+    print_constant(out, "aligned", shape->aligned);
+    const long long scalar = recipe->pattern.scalar_bytes;
+    fprintf(out, "    static constexpr long long stride = %lld, mirror = %lld;\n",
+            shape->stride * scalar, shape->mirror * scalar);
     print_constant(out, "across", shape->across);
     print_constant(out, "hook", (int)shape->hook);
     print_constant(out, "staged", recipe->tile.staged[end]);
@@ -77,15 +84,38 @@ static void print_stages(FILE *out, const sf_recipe *recipe) {
     }
 }
 
+static void print_loops(FILE *out, const sf_pattern *pattern) {
+    const long long scalar = pattern->scalar_bytes;
+    int lines = 1;
+    fputs("    static constexpr sf_loop_arguments loop[] = {", out);
+    for (const sf_fixed_loop *loop = pattern->loop; loop < pattern->loop + pattern->fixed_loops;
+         loop++) {
+        fprintf(out, "{%d, {%lld, %lld}, %d, %d}, ", loop->length, loop->stride[SF_LOAD] * scalar,
+                loop->stride[SF_STORE] * scalar, loop->weight, loop->filter);
+        lines *= loop->length;
+    }
+    fputs("{}};\n", out);
+    fprintf(out, "    static constexpr int fixed_loops = %d, paired_loop = %d;\n",
+            pattern->fixed_loops, pattern->paired_loop);
+    print_constant(out, "fixed_lines", lines);
+    print_constant(out, "odd_rows", pattern->odd_rows);
+    print_constant(out, "located", pattern->located);
+}
+
+/* The struct's body. */
 static void print_pass(FILE *out, const sf_recipe *recipe) {
     const sf_pattern *pattern = &recipe->pattern;
     const sf_line *line = &recipe->line;
     const sf_tile *tile = &recipe->tile;
-    fputs("struct Pass {\n    using Hooks = NoHooks;\n", out);
+    fputs("{\n    using Hooks = NoHooks;\n", out);
     print_end(out, recipe, SF_LOAD);
     print_end(out, recipe, SF_STORE);
+    print_loops(out, pattern);
     print_constant(out, "twiddled", pattern->twiddled);
-    print_constant(out, "located", pattern->located);
+    print_constant(out, "turn_step", tile->turn_step);
+    print_constant(out, "turn_places", tile->lines * sf_recipe_turns(recipe));
+    print_constant(out, "narrow", pattern->narrow);
+    print_constant(out, "real_digit", pattern->real_digit);
     print_constant(out, "across", pattern->end[SF_LOAD].across || pattern->end[SF_STORE].across);
     print_constant(out, "real_input", butterfly_of(recipe, 0).real);
     print_constant(out, "length", line->length);
@@ -115,27 +145,53 @@ void sf_source_print_scalar(FILE *out, int scalar_bytes) {
 
 void sf_source_print_pass(FILE *out, const sf_recipe *recipe) {
     fputs("#include \"cuda/kernels/extension.cuh\"\n", out);
-    print_butterflies(out, recipe);
+    print_butterflies(out, recipe, 1);
+    fputs("struct Pass ", out);
     print_pass(out, recipe);
 }
 
-static void print_source(FILE *out, const void *subject) {
-    const sf_recipe *recipe = subject;
-    sf_source_print_scalar(out, recipe->pattern.scalar_bytes);
-    sf_source_print_pass(out, recipe);
-    fputs("#include \"cuda/kernels/kernel.cuh\"\n", out);
+static void print_chain(FILE *out, const sf_design *design) {
+    fputs("#include \"cuda/kernels/extension.cuh\"\n", out);
+    print_butterflies(out, design->recipe, design->count);
+    fputs("template <int> struct Link;\n", out);
+    for (int i = 0; i < design->count; i++) {
+        fprintf(out, "template <> struct Link<%d> ", i);
+        print_pass(out, &design->recipe[i]);
+    }
+    fputs("struct Chain {\n", out);
+    print_constant(out, "count", design->count);
+    print_constant(out, "tile_places",
+                   design->tile_bytes / 2 / design->recipe->pattern.scalar_bytes);
+    fputs("    static constexpr unsigned group_lines[] = {", out);
+    for (int i = 0; i < design->count; i++) {
+        fprintf(out, "%d, ", design->group_units * design->unit_lines[i]);
+    }
+    fputs("};\n};\n", out);
 }
 
-sf_kernel_spec sf_source_spec(const sf_recipe *recipe) {
+static void print_source(FILE *out, const void *subject) {
+    const sf_design *design = subject;
+    sf_source_print_scalar(out, design->recipe->pattern.scalar_bytes);
+    if (design->count == 1) {
+        sf_source_print_pass(out, design->recipe);
+        fputs("#include \"cuda/kernels/kernel.cuh\"\n", out);
+    } else {
+        print_chain(out, design);
+        fprintf(out, "#include \"cuda/kernels/%s_chain.cuh\"\n",
+                design->medium == SF_SHARED ? "shared" : "cache");
+    }
+}
+
+sf_kernel_spec sf_source_spec(const sf_design *design) {
     return (sf_kernel_spec){.name = SF_KERNEL_NAME,
                             .print = print_source,
-                            .subject = recipe,
-                            .subject_bytes = sizeof *recipe,
-                            .threads = recipe->tile.threads,
-                            .shared_bytes = recipe->tile.bytes,
-                            .carve_out = recipe->tile.carve_out};
+                            .subject = design,
+                            .subject_bytes = sizeof *design,
+                            .threads = design->recipe->tile.threads,
+                            .shared_bytes = design->bytes,
+                            .carve_out = design->carve_out};
 }
 
-surefft_status sf_source_create(const sf_recipe *recipe, char **source) {
-    return sf_text_create(print_source, recipe, source);
+surefft_status sf_source_create(const sf_design *design, char **source) {
+    return sf_text_create(print_source, design, source);
 }

@@ -3,7 +3,7 @@
 #define SF_SOURCE_H
 
 #include "base/text.h"
-#include "plan/pass.h"
+#include "plan/design.h"
 
 #define SF_KERNEL_NAME "surefft_pass"
 
@@ -25,8 +25,8 @@ typedef struct {
     int carve_out; /* as in sf_tile; -1 leaves it to the driver */
 } sf_kernel_spec;
 
-/* The kernel of a pass without hooks. It points to the recipe. */
-sf_kernel_spec sf_source_spec(const sf_recipe *recipe);
+/* The kernel of a pass without hooks, or of a chain. It points to the design. */
+sf_kernel_spec sf_source_spec(const sf_design *design);
 
 /* The start of every source: the types `scalar` and `Complex`. */
 void sf_source_print_scalar(FILE *out, int scalar_bytes);
@@ -35,6 +35,6 @@ void sf_source_print_scalar(FILE *out, int scalar_bytes);
 void sf_source_print_pass(FILE *out, const sf_recipe *recipe);
 
 /* The source of sf_source_spec. The caller frees it. */
-surefft_status sf_source_create(const sf_recipe *recipe, char **source);
+surefft_status sf_source_create(const sf_design *design, char **source);
 
 #endif

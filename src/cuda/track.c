@@ -26,7 +26,7 @@ static cu_peer_rows peer_rows(const char *first, cu_context context, size_t pitc
                           .height = count};
 }
 
-static surefft_status queue_rows(const sf_route *route, const sf_rows *rows) {
+static surefft_status queue_rows(const sf_copy_path *route, const sf_rows *rows) {
     if (route->to && route->from) {
         const cu_peer_copy copy = {
             .from = peer_rows(rows->from, route->from, rows->from_pitch, rows->count),
@@ -46,8 +46,8 @@ static surefft_status queue_rows(const sf_route *route, const sf_rows *rows) {
     return SF_CUDA(cuMemcpy2DAsync, &copy, route->stream);
 }
 
-surefft_status sf_route_rows(void *context, const sf_rows *rows) {
-    const sf_route *route = context;
+surefft_status sf_copy_path_rows(void *context, const sf_rows *rows) {
+    const sf_copy_path *route = context;
     /* The driver takes rows at once if they are under 2 GiB apart. */
     if (rows->count > 1 && rows->to_pitch <= INT32_MAX && rows->from_pitch <= INT32_MAX) {
         return queue_rows(route, rows);

@@ -24,10 +24,10 @@ void sf_track_close(sf_track *track);
 typedef struct {
     cu_stream stream;
     cu_context to, from;
-} sf_route;
+} sf_copy_path;
 
-/* Its context is an sf_route. Pitches must be at least a row. */
-sf_row_copier sf_route_rows;
+/* Its context is an sf_copy_path. Pitches must be at least a row. */
+sf_row_copier sf_copy_path_rows;
 
 /* Lets copies go straight to and from another context's GPU if the hardware can. Otherwise the
  * driver takes them through the host. */

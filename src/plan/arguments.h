@@ -5,7 +5,8 @@
 
 enum {
     SF_MAX_LOOPS = 16,
-    SF_MAX_STAGES = 12
+    SF_MAX_STAGES = 12,
+    SF_MAX_CHAIN = 3 /* passes: the arguments of a fourth would not fit in a launch */
 };
 
 /* The two ends of a pass. */
@@ -31,6 +32,13 @@ typedef enum {
     SF_POINT_HOOK, /* it supplies or takes each point */
     SF_TILE_HOOK   /* it fills or drains the tile in shared memory, as a phase of its own */
 } sf_hook;
+
+/* Where points wait between two passes. */
+typedef enum {
+    SF_MEMORY,
+    SF_CACHE, /* in memory, but so briefly that they need not leave the cache */
+    SF_SHARED /* in the shared memory of the block that does both passes */
+} sf_medium;
 
 /* A pass's tables. The first SF_MAX_STAGES are the twiddles of each stage. */
 enum {
@@ -66,6 +74,7 @@ typedef struct {
     long long length;
     long long stride[2];
     long long weight; /* what a step adds to the line's coordinate */
+    long long filter; /* and to the place of the line's own filter in its table */
 } sf_loop_arguments;
 
 typedef struct {
@@ -92,18 +101,24 @@ typedef struct {
     long long coordinate;
     int has_partner;
     int own_mirror; /* the mirrors of this line's bins are bins of this line too */
+    long long filter;
 } sf_location;
 
+static inline void sf_advance(sf_location *at, const sf_loop_arguments *loop, long long steps) {
+    at->offset[SF_LOAD] += steps * loop->stride[SF_LOAD];
+    at->offset[SF_STORE] += steps * loop->stride[SF_STORE];
+    at->coordinate += steps * loop->weight;
+    at->filter += steps * loop->filter;
+}
+
 static inline sf_location sf_locate(const sf_arguments *arguments, unsigned long long line) {
-    sf_location at = {{0, 0}, 0, 1, 0};
+    sf_location at = {{0, 0}, 0, 1, 0, 0};
     for (int d = 0; d < arguments->loop_count; d++) {
         const unsigned long long length = (unsigned long long)arguments->loop[d].length;
         const unsigned long long rest = d + 1 < arguments->loop_count ? line / length : 0;
         const long long index = (long long)(line - rest * length);
         line = rest;
-        at.offset[SF_LOAD] += index * arguments->loop[d].stride[SF_LOAD];
-        at.offset[SF_STORE] += index * arguments->loop[d].stride[SF_STORE];
-        at.coordinate += index * arguments->loop[d].weight;
+        sf_advance(&at, &arguments->loop[d], index);
         if (d == arguments->paired_loop) {
             at.has_partner = 2 * index + 1 < arguments->rows;
         }
@@ -113,5 +128,25 @@ static inline sf_location sf_locate(const sf_arguments *arguments, unsigned long
     }
     return at;
 }
+
+/* One pass of a chain: see sf_chain. Its own arguments describe the first group. */
+typedef struct {
+    long long stride[2]; /* from group to group; or from slot to slot, at an end that is slotted */
+    int slotted[2];
+    unsigned unit_lines;
+    unsigned tiles, slice_tiles; /* in a group, and in a slice of it */
+} sf_link_arguments;
+
+enum {
+    SF_FIRST_COUNTER = 32 /* the count of tickets has the cache line before it to itself */
+};
+
+typedef struct {
+    unsigned groups, group_units, last_units, slots;
+    /* For a GPU's chain through the cache: see plan/tickets.c. */
+    unsigned slices, lag, step_tiles;
+    unsigned *counters;
+    sf_link_arguments link[SF_MAX_CHAIN];
+} sf_chain_arguments;
 
 #endif

@@ -25,6 +25,11 @@ typedef struct {
 static int first_place(const sf_line *line, const sf_phase *phase, int item) {
     const int sub_lines = line->length / line->rough;
     const bool stores = phase->global[SF_STORE] > 0;
+    if (phase->in_bin_order && !stores) {
+        sf_line outer = *line;
+        outer.split_count = phase->stage;
+        return sf_line_place(line, 0, sf_line_reverse(&outer, item) * phase->points);
+    }
     if (stores && (phase->stage < 0 || phase->stage == line->split_count || line->rough == 1)) {
         return sf_line_place(line, sf_line_reverse(line, item % sub_lines), item / sub_lines);
     }

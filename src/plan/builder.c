@@ -4,21 +4,25 @@
 #include "base/integers.h"
 #include "base/status.h"
 #include "plan/cpu_plan.h"
-#include "plan/recipe.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static surefft_status add_step(sf_builder *builder, const sf_step *step) {
-    sf_schedule *schedule = &builder->program->schedule[builder->schedule];
-    const size_t bytes = ((size_t)schedule->count + 1) * sizeof *step;
-    sf_step *grown = realloc(schedule->step, bytes);
-    if (!grown) {
-        return SF_OUT_OF_MEMORY(bytes, "the plan");
+surefft_status sf_builder_append(void *array, int *count, const void *element, size_t bytes) {
+    char *elements;
+    memcpy((void *)&elements, array, sizeof elements);
+    elements = realloc(elements, ((size_t)*count + 1) * bytes);
+    if (!elements) {
+        return SF_OUT_OF_MEMORY(((size_t)*count + 1) * bytes, "the plan");
     }
-    schedule->step = grown;
-    schedule->step[schedule->count++] = *step;
+    memcpy(array, (void *)&elements, sizeof elements);
+    memcpy(elements + (size_t)(*count)++ * bytes, element, bytes);
     return SUREFFT_OK;
+}
+
+surefft_status sf_builder_add_step(sf_builder *builder, const sf_step *step) {
+    sf_schedule *schedule = &builder->program->schedule[builder->schedule];
+    return sf_builder_append((void *)&schedule->step, &schedule->count, step, sizeof *step);
 }
 
 sf_pass sf_builder_start_pass(const sf_builder *builder, int axis, int64_t length) {
@@ -34,57 +38,51 @@ sf_pass sf_builder_start_pass(const sf_builder *builder, int axis, int64_t lengt
     };
 }
 
-void sf_builder_add_loops(const sf_builder *builder, sf_pass *pass, const sf_layout *from,
-                          const sf_layout *to, sf_axes pairable) {
-    for (int axis = 0; axis < from->rank; axis++) {
-        if (axis == pass->axis || from->length[axis] == 1) {
+void sf_builder_connect(const sf_builder *builder, sf_pass *pass, const sf_view *from,
+                        const sf_view *to, sf_axes pairable) {
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        const sf_view *view = end == SF_LOAD ? from : to;
+        pass->port[end].array = view->array;
+        pass->port[end].unit_stride = view->unit_stride;
+        pass->recipe.pattern.end[end].medium = view->medium;
+    }
+    for (int axis = 0; axis < from->layout.rank; axis++) {
+        if (axis == pass->axis || from->layout.length[axis] == 1) {
             continue;
         }
         const bool chunked = sf_has_axis(builder->chunked, axis);
         sf_pass_add_loop(pass, (sf_loop){
-                                   .length = chunked ? 1 : from->length[axis],
+                                   .length = chunked ? 1 : from->layout.length[axis],
                                    .axis = chunked ? axis : -1,
-                                   .stride = {from->stride[axis], to->stride[axis]},
-                                   .pairable = sf_has_axis(pairable, axis),
+                                   .stride = {from->layout.stride[axis], to->layout.stride[axis]},
+                                   .pairable = !chunked && sf_has_axis(pairable, axis),
                                });
     }
-}
-
-/* Passes with the same pattern share a recipe, so the search runs once for each. */
-static surefft_status find_recipe(sf_builder *builder, sf_pass *pass) {
-    sf_program *program = builder->program;
-    for (pass->kernel = 0; pass->kernel < program->recipe_count; pass->kernel++) {
-        const sf_recipe *known = &program->recipe[pass->kernel];
-        if (memcmp(&known->pattern, &pass->recipe.pattern, sizeof known->pattern) == 0) {
-            pass->recipe = *known;
-            return SUREFFT_OK;
-        }
+    if (builder->chaining) {
+        sf_pass_add_loop(pass, (sf_loop){.length = 1,
+                                         .axis = SF_UNITS,
+                                         .stride = {from->unit_stride, to->unit_stride}});
     }
-    SF_TRY(sf_recipe_choose(builder->target, &pass->recipe));
-    const size_t bytes = ((size_t)program->recipe_count + 1) * sizeof pass->recipe;
-    sf_recipe *grown = realloc(program->recipe, bytes);
-    if (!grown) {
-        return SF_OUT_OF_MEMORY(bytes, "the plan");
-    }
-    program->recipe = grown;
-    program->recipe[program->recipe_count++] = pass->recipe;
-    return SUREFFT_OK;
 }
 
 surefft_status sf_builder_add_pass(sf_builder *builder, sf_pass *pass) {
-    if (builder->target->gpu) {
-        SF_TRY(find_recipe(builder, pass));
-        SF_TRY(sf_tables_add_for_pass(&builder->program->tables, pass, false));
-    } else {
-        SF_TRY(sf_cpu_plan_pass(builder, pass));
+    sf_step step = {.kind = SF_PASS, .pass = *pass};
+    if (!builder->chaining && builder->target->gpu) {
+        SF_TRY(sf_builder_add_kernel(builder, &(sf_design){.count = 1}, &step,
+                                     sf_pass_lines(pass, builder->chunks), &step.pass.kernel));
+    } else if (!builder->chaining) {
+        SF_TRY(sf_cpu_plan_pass(builder, &step.pass));
+        builder->cost++;
     }
-    return add_step(builder, &(sf_step){.pass = *pass});
+    return sf_builder_add_step(builder, &step);
 }
 
 surefft_status sf_builder_open_chunks(sf_builder *builder, sf_view view[2], sf_axes axes,
                                       int64_t most, sf_chunking *chunking) {
-    *chunking =
-        (sf_chunking){builder->program->schedule[builder->schedule].count, 0, builder->chunked};
+    *chunking = (sf_chunking){.first = builder->program->schedule[builder->schedule].count,
+                              .chunked_before = builder->chunked,
+                              .repetitions_before = builder->repetitions};
+    memcpy(chunking->chunks_before, builder->chunks, sizeof builder->chunks);
     const sf_layout whole = view[SF_STORE].layout;
     int order[SUREFFT_MAX_RANK];
     sf_layout_order(&whole, order);
@@ -105,7 +103,9 @@ surefft_status sf_builder_open_chunks(sf_builder *builder, sf_view view[2], sf_a
             repeat.length = sf_has_axis(builder->chunked, axis) ? 0 : whole.length[axis];
             repeat.stride[view[SF_LOAD].array] = view[SF_LOAD].layout.stride[axis];
             repeat.stride[view[SF_STORE].array] = view[SF_STORE].layout.stride[axis];
-            SF_TRY(add_step(builder, &(sf_step){.repeats = true, .repeat = repeat}));
+            SF_TRY(sf_builder_add_step(builder, &(sf_step){.kind = SF_REPEAT, .repeat = repeat}));
+            builder->chunks[axis] = repeat.chunk;
+            builder->repetitions *= sf_divide_up(whole.length[axis], repeat.chunk);
             builder->chunked |= 1U << axis;
             chunking->count++;
         }
@@ -119,6 +119,8 @@ void sf_builder_close_chunks(sf_builder *builder, const sf_chunking *chunking) {
         schedule->step[chunking->first + i].repeat.end = schedule->count;
     }
     builder->chunked = chunking->chunked_before;
+    builder->repetitions = chunking->repetitions_before;
+    memcpy(builder->chunks, chunking->chunks_before, sizeof builder->chunks);
 }
 
 void sf_builder_reserve(const sf_builder *builder, int64_t *reserved, const sf_layout *layout) {

@@ -4,19 +4,34 @@
 
 #include "plan/program.h"
 
+#include <math.h>
+
+typedef struct {
+    int count;
+    sf_design *design;
+} sf_designs;
+
 typedef struct {
     const sf_problem *problem;
     const sf_target *target;
+    const sf_advice *advice;
     sf_program *program;
+    sf_designs *known; /* every search's result, used or not; one that failed has no threads */
     int64_t staging_budget, line_budget; /* bytes of scratch beyond one member, or one line */
     int schedule;                        /* the one being written */
     sf_axes chunked;                     /* by the repeats that are open */
+    int64_t chunks[SF_LOOP_AXES];        /* the lengths that they give their axes */
+    int64_t repetitions;                 /* how often they run a step */
+    bool chaining;                       /* a chain is open */
+    double cost; /* of the steps so far, in bytes at the speed of a sweep; infinite at a dead end */
 } sf_builder;
 
 /* An array as the steps being written see it: along a chunked axis, one chunk long. */
 typedef struct {
     sf_array array;
-    sf_layout layout;
+    sf_layout layout;    /* in a chain, of one unit */
+    int64_t unit_stride; /* in a chain */
+    sf_medium medium;
 } sf_view;
 
 /* The transform of one axis, from one view to another that may be the same. */
@@ -29,6 +44,9 @@ typedef struct {
     sf_view view[2];
 } sf_task;
 
+/* Appends an element to an array, by realloc. */
+surefft_status sf_builder_append(void *array, int *count, const void *element, size_t bytes);
+
 surefft_status sf_build_direction(sf_builder *builder, sf_direction direction);
 
 /* Whether sf_build_long_axis should take the task: else it is one pass. */
@@ -38,16 +56,20 @@ surefft_status sf_build_long_axis(sf_builder *builder, sf_task task);
 /* A pass of complex lines, with no loops or hooks yet. */
 sf_pass sf_builder_start_pass(const sf_builder *builder, int axis, int64_t length);
 
-/* Adds a loop for each axis but the pass's own. `pairable` axes belong to one member. */
-void sf_builder_add_loops(const sf_builder *builder, sf_pass *pass, const sf_layout *from,
-                          const sf_layout *to, sf_axes pairable);
+/* Points the pass's ends at two views, and adds a loop for each axis but its own. `pairable` axes
+ * belong to one member. */
+void sf_builder_connect(const sf_builder *builder, sf_pass *pass, const sf_view *from,
+                        const sf_view *to, sf_axes pairable);
 
-/* Takes a pass that has been arranged, and gives it a recipe and tables. */
+surefft_status sf_builder_add_step(sf_builder *builder, const sf_step *step);
+
+/* Takes a pass that has been arranged, and unless a chain is open, gives it a recipe and tables. */
 surefft_status sf_builder_add_pass(sf_builder *builder, sf_pass *pass);
 
 typedef struct {
     int first, count; /* the repeats */
     sf_axes chunked_before;
+    int64_t chunks_before[SF_LOOP_AXES], repetitions_before;
 } sf_chunking;
 
 /* Opens repeats so that a chunk has at most `most` indices along `axes` together, and shortens both
@@ -58,5 +80,49 @@ void sf_builder_close_chunks(sf_builder *builder, const sf_chunking *chunking);
 
 /* Makes *reserved bytes of scratch enough for a packed array of complex numbers. */
 void sf_builder_reserve(const sf_builder *builder, int64_t *reserved, const sf_layout *layout);
+
+/* ---- kernels.c: on a GPU ---- */
+
+/* Completes a design from the passes' patterns, for that many lines of the first in all, and gives
+ * the passes their recipes and tables. *kernel is the design's index, or -1 if there is none. */
+surefft_status sf_builder_add_kernel(sf_builder *builder, sf_design *design, sf_step *passes,
+                                     int64_t lines, int *kernel);
+
+/* ---- chain.c ---- */
+
+typedef struct {
+    int step;
+    int64_t units;
+    int64_t unit_bytes;
+    sf_array ring; /* SF_ARRAYS if there is none */
+} sf_chaining;
+
+/* Opens a chain whose units are the slices of all but the axes `inside`, and narrows both views to
+ * one unit. Passes go from the first view through `between` to the second. That is either one of
+ * them, or an array of the library's own, for which it has only lengths so far. If the layouts
+ * allow no chain, that is a dead end. */
+surefft_status sf_builder_open_chain(sf_builder *builder, sf_medium medium, sf_axes inside,
+                                     sf_view view[2], sf_view *between, bool own,
+                                     sf_chaining *chaining);
+surefft_status sf_builder_close_chain(sf_builder *builder, const sf_chaining *chaining);
+
+/* ---- routes.c ---- */
+
+typedef surefft_status sf_route_builder(sf_builder *builder, const sf_route *route,
+                                        const void *subject);
+
+/* Tries each of a decision's routes, and keeps the steps of the cheapest. */
+surefft_status sf_builder_decide(sf_builder *builder, sf_decision decision, sf_route_builder *build,
+                                 const void *subject);
+
+/* Gives up the route that is being tried. */
+static inline surefft_status sf_builder_dead_end(sf_builder *builder) {
+    builder->cost = INFINITY;
+    return SUREFFT_OK;
+}
+
+static inline bool sf_builder_is_stuck(const sf_builder *builder) {
+    return isinf(builder->cost);
+}
 
 #endif

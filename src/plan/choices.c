@@ -150,6 +150,34 @@ static int largest_factor(int n) {
     return n;
 }
 
+/* Arithmetic is only part of the cost, but it does not hide a factor of two. */
+static int take_promising(const ranking *all, sf_line choices[SF_MAX_LINE_CHOICES]) {
+    int count = 0;
+    for (; count < all->count && all->cost[count] <= 2 * all->cost[0]; count++) {
+        choices[count] = all->line[count];
+        for (int stage = 0; stage < SF_MAX_STAGES; stage++) {
+            choices[count].gap[stage] = sf_line_least_gap(&choices[count], stage);
+        }
+    }
+    return count;
+}
+
+int sf_line_cyclic_choices(const sf_line_rules *rules, int length,
+                           sf_line choices[SF_MAX_LINE_CHOICES]) {
+    const sf_line empty = {.length = length,
+                           .inputs = length,
+                           .outputs = length,
+                           .method = SF_CYCLIC,
+                           .rough = length};
+    ranking all;
+    all.count = 0;
+    search s;
+    start(&s, rules, &empty, 0);
+    try_padding(&s, length);
+    collect(&s, &all);
+    return take_promising(&all, choices);
+}
+
 int sf_line_choices(const sf_line_rules *rules, int length, int inputs, int outputs,
                     sf_line choices[SF_MAX_LINE_CHOICES]) {
     const sf_line empty = {
@@ -173,13 +201,5 @@ int sf_line_choices(const sf_line_rules *rules, int length, int inputs, int outp
             convolve(rules, &empty, largest_factor(length), &all);
         }
     }
-    int count = 0;
-    /* Arithmetic is only part of the cost, but it does not hide a factor of two. */
-    for (; count < all.count && all.cost[count] <= 2 * all.cost[0]; count++) {
-        choices[count] = all.line[count];
-        for (int stage = 0; stage < SF_MAX_STAGES; stage++) {
-            choices[count].gap[stage] = sf_line_least_gap(&choices[count], stage);
-        }
-    }
-    return count;
+    return take_promising(&all, choices);
 }

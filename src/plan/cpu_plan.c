@@ -197,6 +197,19 @@ static void print_line(FILE *out, const sf_cpu_recipe *recipe, int index, int sc
     sf_recipe_print(out, &(sf_recipe){.line = chosen->line, .tile = tile});
 }
 
+int sf_cpu_group_units(const sf_builder *builder, const sf_chaining *chaining) {
+    (void)builder;
+    (void)chaining;
+    return 0;
+}
+
+surefft_status sf_cpu_plan_chain(sf_builder *builder, sf_step *step) {
+    for (int i = 1; i <= step->chain.count; i++) {
+        SF_TRY(sf_cpu_plan_pass(builder, &step[i].pass));
+    }
+    return SUREFFT_OK;
+}
+
 void sf_cpu_print_recipe(FILE *out, const sf_pass *pass) {
     const sf_cpu_recipe *recipe = &pass->cpu;
     const int scalar_bytes = pass->recipe.pattern.scalar_bytes;

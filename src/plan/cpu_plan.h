@@ -22,6 +22,12 @@ bool sf_cpu_is_long_axis(const sf_builder *builder, const sf_task *task, int64_t
 /* Gives an arranged pass its tables, its recipe if it has none, and room for its tiles. */
 surefft_status sf_cpu_plan_pass(sf_builder *builder, sf_pass *pass);
 
+/* How many units a thread takes at a time; 0 if they should not be chained. */
+int sf_cpu_group_units(const sf_builder *builder, const sf_chaining *chaining);
+
+/* As sf_cpu_plan_pass, for the passes that follow a chain's step. */
+surefft_status sf_cpu_plan_chain(sf_builder *builder, sf_step *step);
+
 void sf_cpu_print_recipe(FILE *out, const sf_pass *pass);
 
 #endif

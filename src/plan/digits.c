@@ -4,6 +4,7 @@
 #include "base/integers.h"
 #include "butterfly/butterfly.h"
 #include "plan/cpu_plan.h"
+#include "plan/recipe.h"
 
 #include <math.h>
 
@@ -12,9 +13,10 @@ int64_t sf_line_room(int64_t length) {
     return sf_rough_part(length, SF_MAX_PRIME_RADIX) == 1 ? length : length * 17 / 8 + 16;
 }
 
-int64_t sf_smooth_length(int64_t least) {
+/* The least multiple of `unit` from `least` on whose other factors are 2, 3 and 5. */
+static int64_t smooth_length(int64_t least, int64_t unit) {
     int64_t best = INT64_MAX;
-    for (int64_t fives = 64; fives < 5 * least || fives == 64; fives *= 5) {
+    for (int64_t fives = unit; fives < 5 * least || fives == unit; fives *= 5) {
         for (int64_t threes = fives; threes < 3 * least || threes == fives; threes *= 3) {
             int64_t length = threes;
             while (length < least) {
@@ -24,6 +26,10 @@ int64_t sf_smooth_length(int64_t least) {
         }
     }
     return best;
+}
+
+int64_t sf_smooth_length(int64_t least) {
+    return smooth_length(least, 64);
 }
 
 /* Deals the primes out, the largest first, each to the digit that takes least room so far. */
@@ -72,6 +78,37 @@ sf_digits sf_digits_choose(const sf_target *target, int scalar_bytes, int64_t le
         if (cost < best_cost) {
             best = digits;
             best_cost = cost;
+        }
+    }
+    return best;
+}
+
+/* In instructions for each point. Both digits are done twice, and moving the points three times is
+ * worth about 120. Strided lines suffer long before they fill a tile, and rows only then. */
+static double convolution_cost(const sf_target *target, int scalar_bytes, int outer, int inner) {
+    const double capacity = sf_target_capacity(target, scalar_bytes);
+    return 2 * sf_recipe_line_cost(target, scalar_bytes, outer) +
+           2 * sf_recipe_line_cost(target, scalar_bytes, inner) + 120 +
+           (1500 * outer + 100 * inner) / capacity;
+}
+
+sf_digits sf_digits_for_convolution(const sf_target *target, int scalar_bytes, int64_t least,
+                                    bool rows) {
+    const int capacity = sf_target_capacity(target, scalar_bytes);
+    sf_digits best = sf_digits_choose(target, scalar_bytes, sf_smooth_length(least));
+    double best_cost = INFINITY;
+    for (int outer = 16; target->gpu && rows && outer <= capacity / 16;
+         outer = (int)smooth_length(outer + 1, 2)) {
+        /* Multiples of 16 keep every row of scratch aligned to a cache line. */
+        int64_t inner = smooth_length(sf_divide_up(least, outer), 16);
+        for (int tried = 0; tried < 2 && inner >= outer && inner <= capacity / 3; tried++) {
+            const double cost =
+                (double)(outer * inner) * convolution_cost(target, scalar_bytes, outer, (int)inner);
+            if (cost < best_cost) {
+                best = (sf_digits){2, {outer, inner}};
+                best_cost = cost;
+            }
+            inner = smooth_length(inner + 1, 16);
         }
     }
     return best;

@@ -20,6 +20,11 @@ sf_digits sf_digits_choose(const sf_target *target, int scalar_bytes, int64_t le
 /* A length from `least` on that splits into small radices. */
 int64_t sf_smooth_length(int64_t least);
 
+/* Digits with small radices, whose product is at least `least`. The lines of the last digit are
+ * contiguous if the long ones are `rows`. */
+sf_digits sf_digits_for_convolution(const sf_target *target, int scalar_bytes, int64_t least,
+                                    bool rows);
+
 /* The most room in a tile that a line of this length can need. */
 int64_t sf_line_room(int64_t length);
 

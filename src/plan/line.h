@@ -12,9 +12,10 @@
 #include "plan/arguments.h"
 
 typedef enum {
-    SF_DIRECT,   /* rough = padded = 1 */
-    SF_RADER,    /* rough is prime, and padded = rough - 1 */
-    SF_BLUESTEIN /* padded is about twice rough */
+    SF_DIRECT,    /* rough = padded = 1 */
+    SF_RADER,     /* rough is prime, and padded = rough - 1 */
+    SF_BLUESTEIN, /* padded is about twice rough */
+    SF_CYCLIC     /* no transform: the line itself is convolved, and has a filter of its own */
 } sf_method;
 
 typedef struct {
@@ -41,6 +42,10 @@ enum {
  * Returns how many: 0 if the line does not fit. */
 int sf_line_choices(const sf_line_rules *rules, int length, int inputs, int outputs,
                     sf_line choices[SF_MAX_LINE_CHOICES]);
+
+/* Likewise for SF_CYCLIC. The length must be a product of two radices or more. */
+int sf_line_cyclic_choices(const sf_line_rules *rules, int length,
+                           sf_line choices[SF_MAX_LINE_CHOICES]);
 
 /* Rader's method keeps point 0 of each sub-line in a slot after the others. */
 static inline int sf_line_least_gap(const sf_line *line, int stage) {

@@ -5,7 +5,7 @@
  * repeat the first step. A real line gives its first digit real columns, two to a line, and keeps
  * half of their bins; its inverse does the same from the other end. A length with a prime factor
  * that no tile holds is Bluestein's convolution: all digits forward, then all back, with no
- * transposition. */
+ * transposition. A GPU does the last digit both ways in one pass. */
 #include "base/integers.h"
 #include "base/status.h"
 #include "plan/builder.h"
@@ -92,11 +92,11 @@ static void set_end(const series *s, int digit, int end, sf_pass *pass) {
     const sf_view *view = outside(s, digit, end);
     sf_port *port = &pass->port[end];
     sf_end *shape = &pass->recipe.pattern.end[end];
-    port->array = view ? view->array : s->scratch.array;
     port->offset = view ? 0 : s->scratch_offset;
     port->stride = stride_of(s, digit, end, digit);
     if (!is_terminal(s, digit, end)) {
         shape->points = (int)extent_of(s, digit);
+        shape->plain = true;
         return;
     }
     const terminal *t = &s->end[end];
@@ -105,12 +105,18 @@ static void set_end(const series *s, int digit, int end, sf_pass *pass) {
     port->count = t->count;
     port->mirror = view ? view->layout.stride[s->axis] : 0;
     shape->form = t->form;
+    shape->plain = !view && !t->conjugate;
+    if (view) {
+        shape->points = (int)sf_min(shape->points, sf_divide_up(t->count, port->step));
+    }
     shape->factors = t->factors >= 0;
     shape->indexed = shape->factors || t->form == SF_MIRRORED;
     pass->table[end == SF_LOAD ? SF_LOAD_FACTORS : SF_STORE_FACTORS] = sf_max(t->factors, 0);
 }
 
-static surefft_status add_digit_pass(sf_builder *builder, const series *s, int digit) {
+/* If `filter` is not -1, the digit's lines are convolved with their parts of the table there. */
+static surefft_status add_digit_pass(sf_builder *builder, const series *s, int digit,
+                                     int64_t filter) {
     const sf_digits *digits = &s->digits;
     const bool last = is_terminal(s, digit, SF_STORE);
     sf_pass pass = sf_builder_start_pass(builder, s->axis, digits->length[digit]);
@@ -120,6 +126,8 @@ static surefft_status add_digit_pass(sf_builder *builder, const series *s, int d
     pass.recipe.pattern.twiddled = !last;
     pass.twiddle_order = product_of(digits, 0, digits->count);
     pass.twiddle_step = product_of(digits, 0, digit);
+    pass.recipe.pattern.filtered = filter >= 0;
+    pass.table[SF_FILTER] = sf_max(filter, 0);
     set_end(s, digit, SF_LOAD, &pass);
     set_end(s, digit, SF_STORE, &pass);
 
@@ -130,21 +138,21 @@ static surefft_status add_digit_pass(sf_builder *builder, const series *s, int d
             .axis = -1,
             .stride = {stride_of(s, digit, SF_LOAD, along), stride_of(s, digit, SF_STORE, along)},
             .weight = weighted ? weight_of(s, digit, along) : 0,
+            .filter = filter >= 0 ? s->place[along] : 0,
             .pairable = true,
         };
         sf_pass_add_loop(&pass, loop);
     }
     const sf_view *from = outside(s, digit, SF_LOAD);
     const sf_view *to = outside(s, digit, SF_STORE);
-    sf_builder_add_loops(builder, &pass, &(from ? from : &s->scratch)->layout,
-                         &(to ? to : &s->scratch)->layout, 0);
+    sf_builder_connect(builder, &pass, from ? from : &s->scratch, to ? to : &s->scratch, 0);
     sf_pass_arrange(&pass, digit != s->real_digit ? -1 : last ? SF_STORE : SF_LOAD);
     return sf_builder_add_pass(builder, &pass);
 }
 
-static surefft_status add_series(sf_builder *builder, const series *s) {
-    for (int digit = 0; digit < s->digits.count; digit++) {
-        SF_TRY(add_digit_pass(builder, s, digit));
+static surefft_status add_digits(sf_builder *builder, const series *s, int first, int end) {
+    for (int digit = first; digit < end && !sf_builder_is_stuck(builder); digit++) {
+        SF_TRY(add_digit_pass(builder, s, digit, -1));
     }
     return SUREFFT_OK;
 }
@@ -157,17 +165,38 @@ static void reverse_digits(series *s) {
     }
 }
 
-/* Takes as many lines at a time as the budget allows, laid out like the lines of the output. */
-static surefft_status open_scratch(sf_builder *builder, sf_task *task, series *s,
-                                   sf_chunking *chunking) {
+/* What bounds the scratch: a chain's ring, or repeats over chunks of lines. */
+typedef struct {
+    sf_medium medium;
+    sf_chunking chunking;
+    sf_chaining chaining;
+} bound;
+
+/* Chunks are as many lines as the budget allows, laid out like the lines of the output. */
+static surefft_status open_scratch(sf_builder *builder, sf_task *task, series *s, bound *by) {
     const int64_t size = place_digits(s);
     const int64_t lines = builder->line_budget / (size * 2 * builder->problem->scalar_bytes);
-    SF_TRY(sf_builder_open_chunks(builder, task->view, ~(1U << task->axis), lines, chunking));
-    s->scratch = (sf_view){SF_LINES, task->view[SF_STORE].layout};
+    if (by->medium == SF_MEMORY) {
+        SF_TRY(
+            sf_builder_open_chunks(builder, task->view, ~(1U << task->axis), lines, &by->chunking));
+    }
+    s->scratch = (sf_view){.array = SF_LINES, .layout = task->view[SF_STORE].layout};
     s->scratch.layout.width = 2;
     s->scratch.layout.length[task->axis] = size;
+    if (by->medium != SF_MEMORY) {
+        return sf_builder_open_chain(builder, by->medium, 1U << task->axis, task->view, &s->scratch,
+                                     true, &by->chaining);
+    }
     sf_layout_pack_like(&s->scratch.layout, &task->view[SF_STORE].layout);
     sf_builder_reserve(builder, &builder->program->line_bytes, &s->scratch.layout);
+    return SUREFFT_OK;
+}
+
+static surefft_status close_scratch(sf_builder *builder, const bound *by) {
+    if (by->medium != SF_MEMORY) {
+        return sf_builder_close_chain(builder, &by->chaining);
+    }
+    sf_builder_close_chunks(builder, &by->chunking);
     return SUREFFT_OK;
 }
 
@@ -179,18 +208,15 @@ static terminal caller_end(const sf_task *task, int end, sf_form spectrum_form, 
     return (terminal){&task->view[end], form, task->inverse, count, factors};
 }
 
-static surefft_status build_product(sf_builder *builder, sf_task *task, series *s) {
+static surefft_status build_product(sf_builder *builder, sf_task *task, series *s, bound *by) {
     if (task->real_end == SF_STORE) {
         reverse_digits(s);
     }
     s->real_digit = task->real_end < 0 ? -1 : task->real_end == SF_LOAD ? 0 : s->digits.count - 1;
     s->end[SF_LOAD] = caller_end(task, SF_LOAD, SF_MIRRORED, -1);
     s->end[SF_STORE] = caller_end(task, SF_STORE, SF_MIRRORED, -1);
-    sf_chunking chunking;
-    SF_TRY(open_scratch(builder, task, s, &chunking));
-    SF_TRY(add_series(builder, s));
-    sf_builder_close_chunks(builder, &chunking);
-    return SUREFFT_OK;
+    SF_TRY(open_scratch(builder, task, s, by));
+    return add_digits(builder, s, 0, s->digits.count);
 }
 
 /* Asks for the filter, and the first time, for the passes that transform it where it lies. */
@@ -204,7 +230,8 @@ static surefft_status add_filter(sf_builder *builder, const series *model, sf_ta
     series s = {
         .digits = model->digits,
         .real_digit = -1,
-        .scratch = {SF_TABLES, {.rank = 1, .width = 2, .length = {filter->count}, .stride = {2}}},
+        .scratch = {.array = SF_TABLES,
+                    .layout = {.rank = 1, .width = 2, .length = {filter->count}, .stride = {2}}},
         .scratch_offset = filter->offset / tables->scalar_bytes,
         .end = {{.factors = -1}, {.conjugate = true, .factors = -1}},
         .scale = 1 / (double)filter->count,
@@ -212,48 +239,82 @@ static surefft_status add_filter(sf_builder *builder, const series *model, sf_ta
     place_digits(&s);
     sf_builder set_up = *builder;
     set_up.schedule = SF_SET_UP;
-    return add_series(&set_up, &s);
+    return add_digits(&set_up, &s, 0, s.digits.count);
 }
 
-static surefft_status build_convolution(sf_builder *builder, sf_task *task, series *s) {
-    sf_table chirp = {.kind = SF_TABLE_CHIRP, .order = task->length, .count = task->length};
-    SF_TRY(sf_tables_add(&builder->program->tables, &chirp));
-    const terminal first = caller_end(task, SF_LOAD, SF_ONE_SIDED, chirp.offset);
-    const terminal last = caller_end(task, SF_STORE, SF_ONE_SIDED, chirp.offset);
-    const int64_t padded = sf_smooth_length(sf_bluestein_least(first.count, last.count));
-    s->digits = sf_digits_choose(builder->target, builder->problem->scalar_bytes, padded);
-    sf_table filter = {.kind = SF_TABLE_LONG_FILTER,
-                       .order = task->length,
-                       .count = padded,
-                       .inputs = first.count,
-                       .outputs = last.count};
-    SF_TRY(add_filter(builder, s, &filter));
-
-    sf_chunking chunking;
-    SF_TRY(open_scratch(builder, task, s, &chunking));
-    s->end[SF_LOAD] = first;
-    s->end[SF_STORE] = (terminal){.count = padded, .factors = filter.offset};
+/* The forward digits, the filter, and the digits back. */
+static surefft_status add_convolution(sf_builder *builder, series *s, terminal last,
+                                      const sf_table *filter) {
+    const int count = s->digits.count;
+    const bool merged = builder->target->gpu;
+    const double scale = s->scale;
+    s->end[SF_STORE] = (terminal){.count = filter->count, .factors = filter->offset};
     s->scale = 1;
-    SF_TRY(add_series(builder, s));
+    SF_TRY(add_digits(builder, s, 0, count - merged));
     reverse_digits(s);
     s->end[SF_LOAD] = (terminal){.factors = -1};
     s->end[SF_STORE] = last;
-    s->scale = task->scale;
-    SF_TRY(add_series(builder, s));
-    sf_builder_close_chunks(builder, &chunking);
-    return SUREFFT_OK;
+    s->scale = scale;
+    if (merged && !sf_builder_is_stuck(builder)) {
+        SF_TRY(add_digit_pass(builder, s, 0, filter->offset));
+    }
+    return add_digits(builder, s, merged, count);
 }
 
-surefft_status sf_build_long_axis(sf_builder *builder, sf_task task) {
+static surefft_status build_convolution(sf_builder *builder, sf_task *task, series *s, bound *by) {
+    sf_table chirp = {.kind = SF_TABLE_CHIRP, .order = task->length, .count = task->length};
+    SF_TRY(sf_tables_add(&builder->program->tables, &chirp));
+    s->end[SF_LOAD] = caller_end(task, SF_LOAD, SF_ONE_SIDED, chirp.offset);
+    const terminal last = caller_end(task, SF_STORE, SF_ONE_SIDED, chirp.offset);
+    sf_table filter = {.kind = SF_TABLE_LONG_FILTER,
+                       .order = task->length,
+                       .count = product_of(&s->digits, 0, s->digits.count),
+                       .inputs = s->end[SF_LOAD].count,
+                       .outputs = last.count};
+    SF_TRY(add_filter(builder, s, &filter));
+    SF_TRY(open_scratch(builder, task, s, by));
+    return add_convolution(builder, s, last, &filter);
+}
+
+static surefft_status build_route(sf_builder *builder, const sf_route *route, const void *subject) {
+    sf_task task = *(const sf_task *)subject;
     series s = {
         .axis = task.axis,
-        .digits = sf_digits_choose(builder->target, builder->problem->scalar_bytes, task.length),
+        .digits = route->digits,
         .real_digit = -1,
         .real_length = task.length,
         .scale = task.scale,
     };
-    return s.digits.count > 0 ? build_product(builder, &task, &s)
-                              : build_convolution(builder, &task, &s);
+    bound by = {.medium = route->medium};
+    const bool convolved = product_of(&s.digits, 0, s.digits.count) > task.length;
+    SF_TRY((convolved ? build_convolution : build_product)(builder, &task, &s, &by));
+    return close_scratch(builder, &by);
+}
+
+static void offer(sf_decision *decision, sf_digits digits) {
+    decision->route[decision->count++] = (sf_route){.medium = SF_MEMORY, .digits = digits};
+    decision->route[decision->count++] = (sf_route){.medium = SF_CACHE, .digits = digits};
+}
+
+surefft_status sf_build_long_axis(sf_builder *builder, sf_task task) {
+    const sf_target *target = builder->target;
+    const int scalar_bytes = builder->problem->scalar_bytes;
+    sf_decision decision = {.axis = task.axis};
+    const sf_digits digits = sf_digits_choose(target, scalar_bytes, task.length);
+    if (digits.count > 0) {
+        offer(&decision, digits);
+    }
+    /* On a GPU, a digit that nearly fills a tile can be slower than convolving the whole line. */
+    const bool crowded = target->gpu && sf_rough_part(task.length, SF_MAX_PRIME_RADIX) > 256 &&
+                         task.length * 4 * scalar_bytes <= builder->line_budget;
+    if (digits.count == 0 || crowded) {
+        const sf_layout *output = &task.view[SF_STORE].layout;
+        const int64_t least =
+            sf_bluestein_least(task.length, task.real_end < 0 ? task.length : task.length / 2 + 1);
+        const bool rows = sf_abs(output->stride[task.axis]) == output->width;
+        offer(&decision, sf_digits_for_convolution(target, scalar_bytes, least, rows));
+    }
+    return sf_builder_decide(builder, decision, build_route, &task);
 }
 
 bool sf_is_long_axis(const sf_builder *builder, const sf_task *task) {

@@ -1,12 +1,11 @@
-/* The cost model. A kernel loads four resources: the issue of instructions, the first-level cache,
- * device memory, and the latency that too few resident blocks leave bare. Each load is a weighted
- * sum of counts, and the time is a smooth maximum of the four. */
+/* The cost model. A kernel loads five resources: the issue of instructions, the two levels of
+ * cache, device memory, and the latency that too few resident blocks leave bare. Each load is a
+ * weighted sum of counts, and the time is a smooth maximum of the five. */
 #include "plan/model.h"
 
 #include "base/integers.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     ARITHMETIC, /* issue */
@@ -16,122 +15,81 @@ enum {
     CODE,
     FETCHES,
     WIDE_RADIX,
+    WARP_STARTS,
     SHARED_WAVES, /* first-level cache */
     TABLE_WAVES,
     LOAD_WAVES,
     STORE_WAVES,
     SCATTERED_WAVES,
+    CACHE_BYTES, /* second-level cache */
+    CACHE_LOADS,
+    CACHE_STORES,
+    CHAINED_BYTES,
     BYTES, /* device memory */
     LOAD_SEGMENTS,
     STORE_SEGMENTS,
     PARTIAL_STORES,
     ALIASED_SEGMENTS,
     CRAMPED,
+    EVICTED,
     CHAIN, /* latency */
     OWN_ISSUE,
     OWN_BYTES,
     BARRIERS,
     LOAD_ROUNDS,
     BLOCK_STARTS,
+    TICKETS,
     TERMS
 };
 
 _Static_assert((int)TERMS == (int)SF_MODEL_TERMS, "model.h counts the terms");
 
-static const int resource_starts[] = {ARITHMETIC, SHARED_WAVES, BYTES, CHAIN, TERMS};
+static const int resource_starts[] = {ARITHMETIC, SHARED_WAVES, CACHE_BYTES, BYTES, CHAIN, TERMS};
 
 /* Fitted to an H100 by bench/fit_model.py; see docs/performance.md. */
 static const double weights[TERMS] = {
 #include "plan/weights.inc"
 };
 
-static int registers_wanted(const sf_phases *phases) {
-    int most = 0;
-    for (int i = 0; i < phases->count; i++) {
-        most = (int)sf_max(most, phases->phase[i].registers);
-    }
-    return most;
+/* Bytes are counted in this unit: a warp's load and store of complex floats. */
+static const double wave_bytes = 512;
+
+double sf_end_bytes(const sf_pattern *pattern, int end) {
+    const sf_end *shape = &pattern->end[end];
+    const int scalars = shape->form == SF_REAL ? 1 : shape->form == SF_TWO_SPECTRA ? 4 : 2;
+    return (double)shape->points * scalars * pattern->scalar_bytes;
 }
 
-/* Registers are handed out in eights, from four banks that each hold whole warps. */
-static int registers_given(const sf_target *target, const sf_tile *tile) {
-    const int64_t warps = sf_divide_up((int64_t)tile->threads / 32 * tile->blocks, 4);
-    return (int)sf_min(255, target->registers / 4 / (32 * warps) / 8 * 8);
+int64_t sf_model_small_points(const sf_target *target) {
+    return (int64_t)target->processors * 4 * target->resident_threads;
 }
 
-/* Shared memory is carved from the first-level cache, where loads in flight also wait. With its
- * last 32 KiB taken, an H100 loses about 15 % of its bandwidth. */
-static int roomy_shared(const sf_target *target) {
-    return target->shared_bytes - (target->shared_bytes > 128 << 10 ? 32 << 10 : 0);
+double sf_model_typical_bytes(const sf_target *target, const sf_pattern *pattern) {
+    return (double)sf_model_small_points(target) * pattern->scalar_bytes;
 }
 
-int sf_recipe_shared_places(const sf_recipe *recipe) {
-    const sf_tile *tile = &recipe->tile;
-    const int phases = recipe->line.stage_count + tile->staged[SF_LOAD] + tile->staged[SF_STORE];
-    return phases > 1 ? tile->lines * tile->pitch : 0;
-}
-
-static int64_t shared_needed(const sf_target *target, const sf_tile *tile) {
-    return tile->blocks * sf_round_up(tile->bytes + target->reserved_shared_bytes, 128);
-}
-
-static bool is_cramped(const sf_target *target, const sf_tile *tile) {
-    return shared_needed(target, tile) > roomy_shared(target);
-}
-
-int sf_model_block_share(const sf_target *target, const sf_tile *tile) {
-    const int available = is_cramped(target, tile) ? target->shared_bytes : roomy_shared(target);
-    const int share = available / tile->blocks / 128 * 128 - target->reserved_shared_bytes;
-    return (int)sf_min(share, target->block_shared_bytes);
-}
-
-/* The driver rounds this up to the next size that the hardware has. */
-int sf_model_carve_out(const sf_target *target, const sf_tile *tile) {
-    const int most =
-        is_cramped(target, tile) ? 100 : 100 * roomy_shared(target) / target->shared_bytes;
-    return (int)sf_min(most, sf_divide_up(100 * shared_needed(target, tile), target->shared_bytes));
-}
-
-bool sf_model_occupy(const sf_target *target, const sf_phases *phases, sf_recipe *recipe) {
-    sf_tile *tile = &recipe->tile;
-    const sf_end *ends = recipe->pattern.end;
-    if ((ends[SF_LOAD].hook == SF_TILE_HOOK && !tile->staged[SF_LOAD]) ||
-        (ends[SF_STORE].hook == SF_TILE_HOOK && !tile->staged[SF_STORE])) {
-        return false;
-    }
-    const int point_bytes = 2 * recipe->pattern.scalar_bytes;
-    const int locations = recipe->pattern.located * tile->lines * (int)sizeof(sf_location);
-    tile->bytes = sf_recipe_shared_places(recipe) * point_bytes + locations;
-    /* A hundredth is kept for the gaps, which are chosen later. */
-    const int shared = tile->bytes + tile->bytes / 100 + target->reserved_shared_bytes + 128;
-    const int64_t registers = sf_max(32, sf_round_up(sf_min(registers_wanted(phases), 255), 8));
-    const int64_t warps = target->registers / 4 / (32 * registers) * 4;
-    const int64_t threads = sf_min(32 * warps, target->resident_threads);
-    tile->blocks = (int)sf_min(sf_min(target->resident_blocks, threads / tile->threads),
-                               sf_max(1, roomy_shared(target) / shared));
-    /* Other kernels are limited by memory, and there a prefetch only gets in the way. */
-    tile->prefetch =
-        recipe->line.method == SF_BLUESTEIN && tile->blocks <= 2 && !ends[SF_LOAD].hook;
-    tile->bytes += tile->prefetch * locations;
-    if (tile->blocks == 0 || tile->bytes > target->block_shared_bytes) {
-        return false;
-    }
-    /* A point in flight takes its own registers, and about one more for addresses. */
-    const int spare = registers_given(target, tile) - 20;
-    tile->burst = (int)sf_min(spare / (point_bytes / 4 + 1), 384 / point_bytes);
-    return true;
-}
-
-/* Adds what one end's accesses to global memory cost, given how many a tile makes. */
-static void count_global(const sf_recipe *recipe, const sf_phase *phase, int end, double warps,
-                         double *terms) {
+/* Adds what one end's accesses to its medium cost, given how many a tile makes. */
+static void count_end(const sf_recipe *recipe, const sf_phase *phase, int end, double warps,
+                      double *terms) {
     const sf_end *shape = &recipe->pattern.end[end];
     const double element = recipe->pattern.scalar_bytes * (shape->interleaved ? 2 : 1);
     const double accesses = warps * phase->global[end];
-    const int run = shape->across ? recipe->tile.lines : phase->run[end];
+    if (shape->medium == SF_SHARED) {
+        terms[SHARED_WAVES] += accesses * element / 4;
+        return;
+    }
+    const int run =
+        !shape->across ? phase->run[end]
+        : recipe->pattern.fixed_loops > 0 && recipe->pattern.loop[0].length < recipe->tile.lines
+            ? recipe->pattern.loop[0].length
+            : recipe->tile.lines;
     const double segments = run < 32 ? 32.0 / run : 1;
     terms[end == SF_LOAD ? LOAD_WAVES : STORE_WAVES] += accesses * (segments + element / 4);
-    if (shape->across) {
+    terms[end == SF_LOAD ? CACHE_LOADS : CACHE_STORES] += accesses * (segments - 1);
+    if (shape->medium == SF_CACHE) {
+        return;
+    }
+    if (shape->across && (run == recipe->tile.lines)) {
         /* Device memory is slow to move between rows, and slower the less it gets from each. */
         const double bytes = run * element;
         terms[end == SF_LOAD ? LOAD_SEGMENTS : STORE_SEGMENTS] += accesses * 32 * element / bytes;
@@ -142,7 +100,7 @@ static void count_global(const sf_recipe *recipe, const sf_phase *phase, int end
 }
 
 static void count_phase(const sf_target *target, const sf_recipe *recipe, const sf_phase *phase,
-                        double *terms) {
+                        int registers, double *terms) {
     const sf_tile *tile = &recipe->tile;
     const double words = recipe->pattern.scalar_bytes / 2.0;
     const int items = phase->items * tile->lines;
@@ -150,7 +108,7 @@ static void count_phase(const sf_target *target, const sf_recipe *recipe, const 
     const int rounds = (items + tile->threads - 1) / tile->threads;
     const double arithmetic = phase->arithmetic * (words > 2 ? target->f64_slowdown : 1.0);
     const int accesses = phase->shared + phase->table + phase->global[0] + phase->global[1];
-    const int spilled = phase->registers - registers_given(target, tile);
+    const int spilled = phase->registers - registers;
     terms[ARITHMETIC] += warps * arithmetic;
     terms[ACCESSES] += warps * accesses;
     terms[ITEMS] += warps;
@@ -163,20 +121,13 @@ static void count_phase(const sf_target *target, const sf_recipe *recipe, const 
     terms[CHAIN] += rounds * (arithmetic + accesses);
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         if (phase->global[end] > 0) {
-            count_global(recipe, phase, end, warps, terms);
+            count_end(recipe, phase, end, warps, terms);
         }
     }
-    if (phase->global[SF_LOAD] > 0) {
-        terms[LOAD_ROUNDS] += (double)sf_divide_up(rounds, sf_max(1, tile->burst / phase->points));
+    if (phase->global[SF_LOAD] > 0 && recipe->pattern.end[SF_LOAD].medium != SF_SHARED) {
+        const int together = tile->burst > phase->points ? tile->burst / phase->points : 1;
+        terms[LOAD_ROUNDS] += (rounds + together - 1) / together; // NOLINT: whole rounds
     }
-}
-
-double sf_pattern_bytes(const sf_pattern *pattern) {
-    double scalars = 0;
-    for (const sf_end *end = pattern->end; end < pattern->end + 2; end++) {
-        scalars += end->points * (end->form == SF_REAL ? 1 : end->form == SF_TWO_SPECTRA ? 4 : 2);
-    }
-    return scalars * pattern->scalar_bytes;
 }
 
 /* Past 256 bytes of real parts a butterfly spills, whatever the estimate of its registers says. */
@@ -188,37 +139,79 @@ static double excess_width(const sf_recipe *recipe) {
     return (double)sf_max(0, widest - 256) / 4;
 }
 
-double sf_model_cost(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases,
-                     double terms[SF_MODEL_TERMS]) {
-    double own[TERMS];
-    terms = terms ? terms : own;
-    memset(terms, 0, sizeof own);
-    for (int i = 0; i < phases->count; i++) {
-        count_phase(target, recipe, &phases->phase[i], terms);
+static void count_bytes(const sf_target *target, const sf_recipe *recipe, double *terms) {
+    const sf_pattern *pattern = &recipe->pattern;
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        const sf_end *shape = &pattern->end[end];
+        const double waves = recipe->tile.lines * sf_end_bytes(pattern, end) / wave_bytes;
+        /* A long line's factors and filter are as large as its points, and come from the cache. */
+        const int copies = 1 + shape->factors + (end == SF_LOAD && pattern->filtered);
+        terms[CACHE_BYTES] += shape->medium == SF_SHARED ? 0 : copies * waves;
+        terms[CHAINED_BYTES] += shape->medium == SF_CACHE ? waves : 0;
+        terms[BYTES] += shape->medium == SF_MEMORY ? waves : 0;
     }
+    terms[OWN_BYTES] = terms[CACHE_BYTES];
+    terms[CRAMPED] = sf_model_is_cramped(target, &recipe->tile) ? terms[BYTES] : 0;
+    terms[TICKETS] = terms[CHAINED_BYTES] > 0;
+}
+
+void sf_model_count(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases,
+                    double tiles, sf_load *load) {
+    const sf_tile *tile = &recipe->tile;
+    const int registers = sf_model_registers(target, tile);
+    double terms[TERMS] = {0};
+    for (int i = 0; i < phases->count; i++) {
+        count_phase(target, recipe, &phases->phase[i], registers, terms);
+    }
+    count_bytes(target, recipe, terms);
     /* Code past this many instructions no longer stays in the instruction caches. */
     const double code = terms[CODE];
-    terms[CODE] = terms[ARITHMETIC] * fmax(0, code - 2000) / 2000;
+    terms[CODE] = code > 2000 ? terms[ARITHMETIC] * (code - 2000) / 2000 : 0;
     /* Blocks are at different places in it, so each fetches it for itself. */
-    terms[FETCHES] = recipe->tile.blocks > 1 ? code * fmin(fmax(0, code - 1000) / 1500, 1) : 0;
+    terms[FETCHES] =
+        tile->blocks > 1 && code > 1000 ? code * (code < 2500 ? (code - 1000) / 1500 : 1) : 0;
     terms[WIDE_RADIX] = (terms[ARITHMETIC] + terms[ACCESSES]) * excess_width(recipe);
-    /* Everything is counted for each 512 bytes moved: a warp's load and store of complex floats. */
-    terms[BYTES] = terms[OWN_BYTES] = recipe->tile.lines * sf_pattern_bytes(&recipe->pattern) / 512;
-    terms[CRAMPED] = is_cramped(target, &recipe->tile) ? terms[BYTES] : 0;
+    terms[WARP_STARTS] = tile->threads / 32.0;
     terms[OWN_ISSUE] = terms[ARITHMETIC] + terms[ACCESSES];
     terms[BARRIERS] = phases->count;
-    terms[BLOCK_STARTS] = 1;
+    terms[BLOCK_STARTS] = recipe->pattern.end[SF_LOAD].medium != SF_SHARED;
+    for (int term = 0; term < TERMS; term++) {
+        load->term[term] += tiles * terms[term];
+    }
+}
 
-    const double per_tile = 1 / terms[BYTES];
+void sf_model_evict(sf_load *load, double share) {
+    load->term[EVICTED] = share * load->term[CHAINED_BYTES];
+}
+
+double sf_model_sweeps(const sf_target *target, const sf_recipe *recipe, double bytes,
+                       sf_load *load) {
+    double throughput = wave_bytes / bytes;
+    double latency = throughput / recipe->tile.blocks;
+    if (recipe->pattern.small) {
+        /* One kernel serves all small passes, so it is chosen for one of a typical size. There
+         * some multiprocessors have more blocks than others, and few have all that would fit. */
+        const double even =
+            sf_model_typical_bytes(target, &recipe->pattern) / bytes / target->processors;
+        latency = throughput * ceil(ceil(even) / recipe->tile.blocks) / even;
+        throughput *= ceil(even) / even;
+    }
     double cubes = 0;
-    for (int resource = 0; resource < 4; resource++) {
-        const double share = resource == 3 ? per_tile / recipe->tile.blocks : per_tile;
-        double load = 0;
+    for (int resource = 0; resource + 1 < SF_COUNT(resource_starts); resource++) {
+        double sum = 0;
         for (int term = resource_starts[resource]; term < resource_starts[resource + 1]; term++) {
-            terms[term] *= share;
-            load += weights[term] * terms[term];
+            load->term[term] *= term >= CHAIN ? latency : throughput;
+            sum += weights[term] * load->term[term];
         }
-        cubes += load * load * load;
+        cubes += sum * sum * sum;
     }
     return cbrt(cubes);
+}
+
+double sf_model_cost(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases) {
+    const sf_pattern *pattern = &recipe->pattern;
+    sf_load load = {0};
+    sf_model_count(target, recipe, phases, 1, &load);
+    const double line_bytes = sf_end_bytes(pattern, SF_LOAD) + sf_end_bytes(pattern, SF_STORE);
+    return sf_model_sweeps(target, recipe, recipe->tile.lines * line_bytes, &load);
 }

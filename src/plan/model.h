@@ -7,10 +7,11 @@
 
 /* The work of a block between two barriers. An item is a butterfly, or a point or two of an end. */
 typedef struct {
-    int stage;   /* -1 for a staged end */
-    int items;   /* in each line */
-    int points;  /* in each item */
-    bool across; /* neighbouring threads take neighbouring lines, not neighbouring items */
+    int stage;         /* -1 for a staged end */
+    int items;         /* in each line */
+    int points;        /* in each item */
+    bool across;       /* neighbouring threads take neighbouring lines, not neighbouring items */
+    bool in_bin_order; /* its items are, rather than in the order of their places */
     int arithmetic, shared, table; /* for each item: instructions, and accesses of either kind */
     int scattered;                 /* of the shared accesses, those at places from Rader's table */
     int global[2];                 /* for each item: loads and stores */
@@ -23,31 +24,71 @@ typedef struct {
     sf_phase phase[2 * SF_MAX_STAGES + 2];
 } sf_phases;
 
-/* These depend on the line and the staging, but not on the tile's size. */
+/* ---- phases.c. These depend on the line and the staging, but not on the tile's size. ---- */
+
 void sf_recipe_phases(const sf_recipe *recipe, sf_phases *phases);
 
-/* Complex numbers in shared memory: none if each thread has whole lines to itself. */
+/* The tile's turn_step, and with that, how many factors each line has in shared memory. */
+int sf_recipe_turn_step(const sf_recipe *recipe);
+int sf_recipe_turns(const sf_recipe *recipe);
+
+/* ---- occupancy.c ---- */
+
+/* Complex numbers in shared memory for the lines: none if each thread has whole lines to itself. */
 int sf_recipe_shared_places(const sf_recipe *recipe);
 
-/* Sets the tile's bytes and blocks from its lines, pitch and threads. False if it does not fit,
- * or if an end with a hook on the tile is not staged. */
+/* Sets the tile's bytes, and the most blocks, from its lines, pitch and threads. False if it does
+ * not fit. */
 bool sf_model_occupy(const sf_target *target, const sf_phases *phases, sf_recipe *recipe);
+void sf_model_set_blocks(const sf_target *target, sf_recipe *recipe, int blocks);
+
+/* For each thread. */
+int sf_model_registers(const sf_target *target, const sf_tile *tile);
+
+/* Whether the blocks leave the first-level cache too small. */
+bool sf_model_is_cramped(const sf_target *target, const sf_tile *tile);
 
 /* The most shared memory that the tile can grow to without costing a block, or cache. */
 int sf_model_block_share(const sf_target *target, const sf_tile *tile);
 
 int sf_model_carve_out(const sf_target *target, const sf_tile *tile);
 
-/* Loaded and stored, for each line. */
-double sf_pattern_bytes(const sf_pattern *pattern);
+/* ---- model.c ---- */
 
 enum {
-    SF_MODEL_TERMS = 24
+    SF_MODEL_TERMS = 31
 };
 
-/* The predicted time, in sweeps. If `terms` is not NULL it gets what the weights multiply. */
-double sf_model_cost(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases,
-                     double terms[SF_MODEL_TERMS]);
+/* Counts of what some work asks of a multiprocessor. */
+typedef struct {
+    double term[SF_MODEL_TERMS];
+} sf_load;
+
+/* Loaded or stored, for each line. */
+double sf_end_bytes(const sf_pattern *pattern, int end);
+
+/* Adds the work of that many tiles. */
+void sf_model_count(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases,
+                    double tiles, sf_load *load);
+
+/* Says that this share of what was to wait in the cache goes through memory after all. */
+void sf_model_evict(sf_load *load, double share);
+
+/* The time of work that moves that many bytes, in blocks like the recipe's, in sweeps. It leaves in
+ * `load` what the weights multiply. */
+double sf_model_sweeps(const sf_target *target, const sf_recipe *recipe, double bytes,
+                       sf_load *load);
+
+/* The same for a pass alone. */
+double sf_model_cost(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases);
+
+/* Under this many points in all, a pass is `small`. */
+int64_t sf_model_small_points(const sf_target *target);
+
+/* What the cost of a small pass assumes it to move. One that moves less is hardly quicker. */
+double sf_model_typical_bytes(const sf_target *target, const sf_pattern *pattern);
+
+/* ---- banks.c ---- */
 
 /* Sets the gaps and the pitch that give the fewest bank conflicts and cost no resident block, and
  * then the carve-out. */

@@ -11,11 +11,16 @@ void sf_pass_add_loop(sf_pass *pass, sf_loop loop) {
     }
 }
 
+/* A chain's units come last, so that each has a run of lines. */
+static int64_t remoteness(const sf_loop *loop, int end) {
+    return loop->axis == SF_UNITS ? INT64_MAX : sf_abs(loop->stride[end]);
+}
+
 static void sort_loops(sf_pass *pass, int end) {
     for (int next = 1; next < pass->loop_count; next++) {
         const sf_loop loop = pass->loop[next];
         int slot = next;
-        for (; slot > 0 && sf_abs(pass->loop[slot - 1].stride[end]) > sf_abs(loop.stride[end]);
+        for (; slot > 0 && remoteness(&pass->loop[slot - 1], end) > remoteness(&loop, end);
              slot--) {
             pass->loop[slot] = pass->loop[slot - 1];
         }
@@ -30,6 +35,7 @@ static bool is_across(const sf_pass *pass, int end) {
 
 static bool continues(const sf_loop *inner, const sf_loop *outer, bool pairing) {
     return inner->axis < 0 && outer->weight == inner->weight * inner->length &&
+           outer->filter == inner->filter * inner->length &&
            outer->stride[SF_LOAD] == inner->stride[SF_LOAD] * inner->length &&
            outer->stride[SF_STORE] == inner->stride[SF_STORE] * inner->length &&
            (!pairing || inner->pairable == outer->pairable);
@@ -42,6 +48,7 @@ static void merge_loops(sf_pass *pass, bool pairing) {
         if (kept > 0 && continues(&pass->loop[kept - 1], &loop, pairing)) {
             pass->loop[kept - 1].length *= loop.length;
             pass->loop[kept - 1].axis = loop.axis;
+            pass->loop[kept - 1].pairable &= loop.pairable;
         } else {
             pass->loop[kept++] = loop;
         }
@@ -74,6 +81,68 @@ static void pair_rows(sf_pass *pass, int real_end) {
     nearest->weight *= 2;
 }
 
+static bool fits_int(int64_t value) {
+    return sf_abs(value) <= INT32_MAX;
+}
+
+/* Whether the batch is only the last loop, and lies beyond the points' strides. */
+static bool is_settled(const sf_pass *pass) {
+    for (int d = 0; d < pass->loop_count; d++) {
+        const sf_loop *loop = &pass->loop[d];
+        const bool outermost = d == pass->loop_count - 1 &&
+                               remoteness(loop, SF_LOAD) > sf_abs(pass->port[SF_LOAD].stride) &&
+                               remoteness(loop, SF_STORE) > sf_abs(pass->port[SF_STORE].stride);
+        if (!loop->pairable && !outermost) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool can_fix_loops(const sf_pass *pass) {
+    int64_t lines = 1;
+    for (const sf_loop *loop = pass->loop; loop + 1 < pass->loop + pass->loop_count; loop++) {
+        lines = sf_product(lines, loop->length);
+        if (lines > 1 << 30 || !fits_int(loop->stride[SF_LOAD]) || !fits_int(loop->weight) ||
+            !fits_int(loop->stride[SF_STORE]) || !fits_int(loop->filter)) {
+            return false;
+        }
+    }
+    return pass->loop_count <= SF_MAX_FIXED_LOOPS + 1;
+}
+
+/* Constant strides and lengths save a GPU about a fifth of its instructions. */
+static void fix_geometry(sf_pass *pass) {
+    sf_pattern *pattern = &pass->recipe.pattern;
+    const bool settled = is_settled(pass);
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        const sf_port *port = &pass->port[end];
+        sf_end *shape = &pattern->end[end];
+        const bool fixed = (settled || shape->contiguous) && fits_int(port->stride);
+        shape->stride = fixed ? (int)port->stride : 0;
+        shape->mirror = fixed && shape->form == SF_MIRRORED ? (int)port->mirror : 0;
+    }
+    pattern->located = pass->loop_count > 1 && !(settled && can_fix_loops(pass));
+    pattern->fixed_loops = pattern->located ? 0 : (int)sf_max(0, pass->loop_count - 1);
+    pattern->paired_loop = pattern->located ? -1 : pass->paired_loop;
+    pattern->odd_rows = (int)(pass->rows % 2);
+    for (int d = 0; d < pattern->fixed_loops; d++) {
+        const sf_loop *loop = &pass->loop[d];
+        pattern->loop[d] =
+            (sf_fixed_loop){(int)loop->length,
+                            {(int)loop->stride[SF_LOAD], (int)loop->stride[SF_STORE]},
+                            (int)loop->weight,
+                            (int)loop->filter};
+    }
+}
+
+/* Separating spectra doubles them, and a one-sided spectrum gives half of its signal. */
+static double whole_scale(const sf_pass *pass) {
+    const sf_end *ends = pass->recipe.pattern.end;
+    return pass->scale * (sf_form_mixes(ends[SF_STORE].form) ? 0.5 : 1) *
+           (ends[SF_LOAD].form == SF_ONE_SIDED ? 2 : 1);
+}
+
 void sf_pass_arrange(sf_pass *pass, int real_end) {
     /* A tile is a run of lines, so the fastest loop serves the end that depends on it. */
     sort_loops(pass, SF_STORE);
@@ -91,14 +160,29 @@ void sf_pass_arrange(sf_pass *pass, int real_end) {
     if (real_end >= 0) {
         pair_rows(pass, real_end);
     }
-    pattern->located = pass->loop_count > 1 || pass->paired_loop >= 0 || pattern->twiddled;
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         sf_end *shape = &pattern->end[end];
         const bool parts_apart = shape->form == SF_REAL || shape->form == SF_TWO_REALS;
         shape->interleaved = !parts_apart && pass->port[end].imaginary == 1;
         shape->contiguous = pass->port[end].stride == (shape->interleaved ? 2 : 1);
-        pattern->located |= shape->across || shape->indexed;
+        shape->aligned = shape->interleaved && pass->port[end].array > SF_OUTPUT;
     }
+    pattern->end[SF_STORE].plain &= whole_scale(pass) == 1;
+    pattern->narrow = sf_max(pass->real_length, pass->twiddle_order) < 1 << 29;
+    pattern->real_digit = pattern->end[SF_STORE].form == SF_MIRRORED ? (int)pass->real_digit : 0;
+    fix_geometry(pass);
+}
+
+static int64_t length_of(const sf_loop *loop, const int64_t *chunks) {
+    return loop->length * (loop->axis >= 0 ? chunks[loop->axis] : 1);
+}
+
+int64_t sf_pass_lines(const sf_pass *pass, const int64_t *chunks) {
+    int64_t lines = 1;
+    for (int d = 0; d < pass->loop_count; d++) {
+        lines *= length_of(&pass->loop[d], chunks);
+    }
+    return lines;
 }
 
 static sf_port_arguments resolve_port(const sf_pass *pass, int end, char *const arrays[SF_ARRAYS]) {
@@ -122,10 +206,7 @@ static sf_port_arguments resolve_port(const sf_pass *pass, int end, char *const 
 }
 
 static void resolve_factors(const sf_pass *pass, sf_arguments *arguments) {
-    const sf_end *ends = pass->recipe.pattern.end;
-    /* Separating spectra doubles them, and a one-sided spectrum gives half of its signal. */
-    const double scale = pass->scale * (sf_form_mixes(ends[SF_STORE].form) ? 0.5 : 1) *
-                         (ends[SF_LOAD].form == SF_ONE_SIDED ? 2 : 1);
+    const double scale = whole_scale(pass);
     const double factors[3] = {pass->port[SF_LOAD].conjugate ? -1 : 1, scale,
                                pass->port[SF_STORE].conjugate ? -scale : scale};
     for (int i = 0; i < 3; i++) {
@@ -137,12 +218,11 @@ static void resolve_factors(const sf_pass *pass, sf_arguments *arguments) {
 void sf_pass_resolve(const sf_pass *pass, char *const arrays[SF_ARRAYS], const int64_t *chunks,
                      sf_arguments *arguments) {
     const int64_t scalar = pass->recipe.pattern.scalar_bytes;
-    const bool mirrors = pass->recipe.pattern.end[SF_STORE].form == SF_MIRRORED;
     *arguments = (sf_arguments){
         .port = {resolve_port(pass, SF_LOAD, arrays), resolve_port(pass, SF_STORE, arrays)},
-        .line_count = 1,
+        .line_count = sf_pass_lines(pass, chunks),
         .real_length = pass->real_length,
-        .real_digit = mirrors ? pass->real_digit : 0,
+        .real_digit = pass->recipe.pattern.real_digit,
         .rows = pass->rows,
         .partner_weight = pass->partner_weight,
         .twiddle_step = pass->twiddle_step,
@@ -156,11 +236,10 @@ void sf_pass_resolve(const sf_pass *pass, char *const arrays[SF_ARRAYS], const i
     }
     for (int d = 0; d < pass->loop_count; d++) {
         const sf_loop *loop = &pass->loop[d];
-        const int64_t length = loop->length * (loop->axis >= 0 ? chunks[loop->axis] : 1);
         arguments->loop[d] =
-            (sf_loop_arguments){length,
+            (sf_loop_arguments){length_of(loop, chunks),
                                 {loop->stride[SF_LOAD] * scalar, loop->stride[SF_STORE] * scalar},
-                                loop->weight};
-        arguments->line_count *= length;
+                                loop->weight,
+                                loop->filter};
     }
 }

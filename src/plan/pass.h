@@ -6,6 +6,7 @@
 
 #include "plan/cpu_recipe.h"
 #include "plan/line.h"
+#include "surefft.h"
 
 #include <stdint.h>
 
@@ -21,14 +22,37 @@ typedef struct {
     int across;      /* neighbouring lines are nearer in memory than neighbouring points */
     int aliased;     /* across, and points are a multiple of 2 KiB apart, which caches dislike */
     sf_hook hook;
+    sf_medium medium;
+    int plain;          /* nothing is ever scaled or conjugated here */
+    int aligned;        /* every point is known to be, in the library's own arrays */
+    int stride, mirror; /* as in sf_port, if the kernel is made for them; else 0 */
 } sf_end;
+
+enum {
+    SF_MAX_FIXED_LOOPS = 3
+};
+
+/* An sf_loop that the kernel is made for. */
+typedef struct {
+    int length;
+    int stride[2];
+    int weight, filter;
+} sf_fixed_loop;
 
 typedef struct {
     int scalar_bytes;
     int length;
     sf_end end[2];
-    int twiddled; /* storing multiplies by the twiddles of a long line */
-    int located;  /* finding a line takes more than one multiplication */
+    int twiddled;   /* storing multiplies by the twiddles of a long line */
+    int filtered;   /* the line is convolved rather than transformed: see SF_CYCLIC */
+    int small;      /* there are too few lines to fill a GPU, so the time is mostly latency */
+    int narrow;     /* indices in the long line fit an int, even when doubled */
+    int real_digit; /* as in sf_pass, if storing needs it */
+    /* What lies within a member does not change with the batch, so all loops but the last are
+     * usually fixed. If they are not, a tile's lines are `located` once, into shared memory. */
+    int located;
+    int fixed_loops, paired_loop, odd_rows;
+    sf_fixed_loop loop[SF_MAX_FIXED_LOOPS];
 } sf_pattern;
 
 typedef struct {
@@ -41,6 +65,8 @@ typedef struct {
     int staged[2]; /* that end is a loop of its own, not part of the first or last stage */
     int burst;     /* points that a thread loads before it uses the first */
     int prefetch;  /* each block asks the cache for the tile that will take its place */
+    int turn_step; /* see cuda/kernels/turns.cuh */
+    int besides;   /* bytes of shared memory that the block needs for something else */
     int carve_out; /* the percentage of a multiprocessor's shared memory that the blocks need */
 } sf_tile;
 
@@ -56,6 +82,7 @@ typedef enum {
     SF_STAGING, /* scratch for whole members */
     SF_LINES,   /* scratch for long lines */
     SF_TABLES,
+    SF_EXCHANGE, /* shared memory, between the passes of one block */
     SF_ARRAYS
 } sf_array;
 
@@ -63,14 +90,21 @@ typedef enum {
 typedef struct {
     sf_array array;
     int64_t offset, stride, imaginary, partner, step, count, mirror;
+    int64_t unit_stride; /* in a chain */
     bool conjugate;
 } sf_port;
+
+/* Loops go over axes, and in a chain also over its units. */
+enum {
+    SF_UNITS = SUREFFT_MAX_RANK,
+    SF_LOOP_AXES
+};
 
 typedef struct {
     int64_t length;
     int axis; /* if not -1, length is multiplied by the length of that axis's current chunk */
     int64_t stride[2];
-    int64_t weight;
+    int64_t weight, filter;
     bool pairable; /* its lines belong to one member */
 } sf_loop;
 
@@ -85,7 +119,7 @@ typedef struct {
     double scale;
     int64_t table[SF_TABLE_ROLES]; /* offsets among the plan's tables, in bytes */
     int axis;                      /* for printing; -1 for a copy */
-    int kernel;                    /* the index of its recipe among the plan's different ones */
+    int kernel;                    /* the index of its design among the plan's different ones */
 } sf_pass;
 
 /* Loops of length 1 are left out. */
@@ -94,6 +128,9 @@ void sf_pass_add_loop(sf_pass *pass, sf_loop loop);
 /* Orders and merges the loops, and fills in what the pattern says of the layout. `real_end` is the
  * end at which two real rows are to make one line, or -1. */
 void sf_pass_arrange(sf_pass *pass, int real_end);
+
+/* How many lines it has, given the current lengths of chunked axes. */
+int64_t sf_pass_lines(const sf_pass *pass, const int64_t *chunks);
 
 /* Whether the form's points are made from two others, so that no stage can load or store them. */
 static inline bool sf_form_mixes(sf_form form) {

@@ -27,8 +27,11 @@ static void make_global(const sf_recipe *recipe, sf_phase *phase, int end, int p
     phase->across = shape->across;
     phase->global[end] = points * (shape->interleaved || shape->form == SF_REAL ? 1 : 2);
     phase->run[end] = run;
-    phase->arithmetic += points * (2 + (twiddled ? 14 : 0) + (shape->indexed ? 12 : 0));
-    phase->table += points * (2 * twiddled + shape->factors);
+    phase->in_bin_order |= end == SF_STORE;
+    phase->arithmetic +=
+        points * ((shape->plain ? 0 : 2) + (shape->stride ? 0 : 4) + (twiddled ? 8 : 0) +
+                  (shape->indexed ? 6 : 0) + 4 * shape->factors);
+    phase->table += points * (twiddled + shape->factors);
 }
 
 static sf_phase end_phase(const sf_recipe *recipe, int end) {
@@ -73,6 +76,7 @@ static sf_phase stage_phase(const sf_recipe *recipe, int stage) {
     } else if (convolves) {
         phase.arithmetic = 2 * phase.arithmetic + 4 * radix;
         phase.table += radix;
+        phase.in_bin_order = line->method == SF_CYCLIC;
     }
     return phase;
 }
@@ -119,4 +123,31 @@ void sf_recipe_phases(const sf_recipe *recipe, sf_phases *phases) {
         *next++ = end_phase(recipe, SF_STORE);
     }
     phases->count = (int)(next - phases->phase);
+}
+
+/* Bins that one butterfly stores should differ by multiples of the step. */
+int sf_recipe_turn_step(const sf_recipe *recipe) {
+    const sf_line *line = &recipe->line;
+    if (!recipe->pattern.twiddled) {
+        return 0;
+    }
+    const int points = recipe->pattern.end[SF_STORE].points;
+    const bool regular =
+        !recipe->tile.staged[SF_STORE] && (line->method == SF_DIRECT || line->method == SF_CYCLIC);
+    const int last = line->method == SF_DIRECT ? line->stage_count - 1 : 0;
+    const int leap = regular ? line->length / line->radix[last] : 1 << 8;
+    int best = 1;
+    for (int step = 2; step <= leap && step < best + points / best; step++) {
+        if (leap % step == 0 && step + points / step < best + points / best) {
+            best = step;
+        }
+    }
+    return best;
+}
+
+int sf_recipe_turns(const sf_recipe *recipe) {
+    const sf_end *shape = &recipe->pattern.end[SF_STORE];
+    const int step = recipe->tile.turn_step;
+    const int spectra = shape->form == SF_TWO_SPECTRA ? 2 : 1;
+    return step > 0 ? spectra * (step + (int)sf_divide_up(shape->points, step)) | 1 : 0;
 }

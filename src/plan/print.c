@@ -15,7 +15,10 @@ void sf_recipe_print(FILE *out, const sf_recipe *recipe) {
     const sf_tile *tile = &recipe->tile;
     fputs(line->split_count > 0 ? "radices " : "", out);
     print_radices(out, line, 0, line->split_count);
-    if (line->method != SF_DIRECT) {
+    if (line->method == SF_CYCLIC) {
+        fputs("convolution by ", out);
+        print_radices(out, line, 0, line->stage_count);
+    } else if (line->method != SF_DIRECT) {
         fprintf(out, "%s%s for %d by ", line->split_count > 0 ? ", then " : "",
                 line->method == SF_RADER ? "Rader" : "Bluestein", line->rough);
         print_radices(out, line, line->split_count, line->stage_count);
@@ -29,7 +32,8 @@ void sf_recipe_print(FILE *out, const sf_recipe *recipe) {
 }
 
 static void print_end(FILE *out, const sf_pass *pass, int end) {
-    static const char *const arrays[] = {"input", "output", "staging", "scratch", "tables"};
+    static const char *const arrays[] = {"input",   "output", "staging",
+                                         "scratch", "tables", "shared memory"};
     static const char *const forms[] = {
         [SF_COMPLEX] = "",
         [SF_REAL] = ", real",
@@ -68,7 +72,14 @@ static void print_pass(FILE *out, const sf_pass *pass, int indent) {
 static void print_steps(FILE *out, const sf_step *steps, int first, int end, int indent) {
     for (int index = first; index < end;) {
         const sf_step *step = &steps[index++];
-        if (step->repeats) {
+        if (step->kind == SF_CHAIN) {
+            const sf_chain_arguments *chain = &step->chain.arguments;
+            fprintf(out, "%*schained through %s, in groups of %u:\n", indent, "",
+                    step->chain.medium == SF_SHARED ? "shared memory" : "the cache",
+                    chain->group_units);
+            print_steps(out, steps, index, index + step->chain.count, indent + 2);
+            index += step->chain.count;
+        } else if (step->kind == SF_REPEAT) {
             fprintf(out, "%*sfor every %" PRId64 " along axis %d:\n", indent, "",
                     step->repeat.chunk, step->repeat.axis);
             print_steps(out, steps, index, step->repeat.end, indent + 2);
@@ -85,7 +96,7 @@ void sf_program_print(FILE *out, const sf_program *program, const sf_target *tar
     fprintf(out, "workspace: %zu bytes (%" PRId64 " of tables, %zu of scratch)\n",
             (size_t)program->tables.bytes + scratch, program->tables.bytes, scratch);
     if (target->gpu) {
-        fprintf(out, "kernels: %d\n", program->recipe_count);
+        fprintf(out, "kernels: %d\n", program->kernel_count);
     } else {
         fprintf(out, "threads: %d\n", program->threads);
     }

@@ -2,8 +2,9 @@
 #ifndef SF_PROGRAM_H
 #define SF_PROGRAM_H
 
+#include "plan/design.h"
+#include "plan/digits.h"
 #include "plan/tables.h"
-#include "plan/target.h"
 #include "problem/problem.h"
 
 /* Runs the steps up to `end` once for each chunk of an axis, which is what bounds the scratch. */
@@ -15,10 +16,27 @@ typedef struct {
     int end;
 } sf_repeat;
 
+/* Makes one piece of work of the `count` passes that follow, so that their points cross memory
+ * once. Their lines fall into the same independent *units*: planes, small volumes or long lines.
+ * The passes describe one *group* of units, and each group moves their ends on by a stride. Points
+ * that wait in scratch have a ring of *slots*, each for one group. */
 typedef struct {
-    bool repeats;
+    sf_medium medium;
+    int count;
+    int kernel;
+    int64_t units;
+    sf_chain_arguments arguments; /* of a piece of as many groups as are done at once */
+} sf_chain;
+
+typedef struct {
+    enum {
+        SF_PASS,
+        SF_REPEAT,
+        SF_CHAIN
+    } kind;
     union {
         sf_repeat repeat;
+        sf_chain chain;
         sf_pass pass;
     };
 } sf_step;
@@ -34,19 +52,51 @@ enum {
     SF_SCHEDULES
 };
 
+/* One way to do the innermost axes, or one long axis. */
+typedef struct {
+    sf_medium medium; /* between the passes; SF_MEMORY if they are not chained */
+    int axes;         /* that are chained; 0 for a long axis */
+    sf_digits digits; /* of a long axis; if their product is not its length, of a convolution */
+} sf_route;
+
+enum {
+    SF_MAX_ROUTES = 6
+};
+
+/* The routes that were open, and the one that was taken. */
+typedef struct {
+    sf_direction direction;
+    int axis; /* the long one, or -1 */
+    int count, taken;
+    sf_route route[SF_MAX_ROUTES];
+    double cost[SF_MAX_ROUTES];
+} sf_decision;
+
 typedef struct {
     sf_schedule schedule[SF_SCHEDULES];
-    int recipe_count; /* different ones: a GPU compiles a kernel for each */
-    sf_recipe *recipe;
+    int kernel_count; /* on a GPU */
+    sf_design *design;
+    int decision_count;
+    sf_decision *decision;
     sf_tables tables;
     int threads; /* on the CPU */
-    int64_t staging_bytes, line_bytes;
+    int64_t staging_bytes, line_bytes, counter_bytes;
     int64_t tile_bytes; /* for each thread of the CPU */
 } sf_program;
+
+/* What to do whatever the cost model says: the routes that these decisions took, and these finished
+ * designs for their tasks. */
+typedef struct {
+    int decision_count, design_count;
+    const sf_decision *decision;
+    const sf_design *design;
+} sf_advice;
 
 /* On failure there is nothing to destroy. */
 surefft_status sf_program_create(const sf_problem *problem, const sf_target *target,
                                  sf_program *program);
+surefft_status sf_program_create_advised(const sf_problem *problem, const sf_target *target,
+                                         const sf_advice *advice, sf_program *program);
 void sf_program_destroy(sf_program *program);
 
 /* With room to align any pointer. */
@@ -55,16 +105,29 @@ size_t sf_program_scratch_bytes(const sf_program *program);
 /* The addresses that one run works on. */
 typedef struct {
     char *array[SF_ARRAYS];
+    unsigned *counters;
     char *tiles;
 } sf_addresses;
 
 sf_addresses sf_program_addresses(const sf_program *program, char *input, char *output,
                                   char *scratch, char *tables);
 
-/* Calls `run` for each pass of a schedule, in order, until one fails. */
-typedef surefft_status sf_pass_runner(void *context, const sf_pass *pass, sf_arguments *arguments);
+/* A chain's arguments as its kernel takes them. */
+typedef struct {
+    sf_chain_arguments chain;
+    sf_arguments pass[SF_MAX_CHAIN];
+} sf_chain_run;
+
+/* What a back end does with the steps. A chain's passes are the steps after its own. */
+typedef struct {
+    surefft_status (*pass)(void *context, const sf_pass *pass, sf_arguments *arguments);
+    surefft_status (*chain)(void *context, const sf_step *step, sf_chain_run *arguments);
+} sf_runner;
+
+/* Runs a schedule's passes and chains in order, until one fails. */
 surefft_status sf_program_run(const sf_program *program, int schedule,
-                              const sf_addresses *addresses, sf_pass_runner *run, void *context);
+                              const sf_addresses *addresses, const sf_runner *runner,
+                              void *context);
 
 void sf_program_print(FILE *out, const sf_program *program, const sf_target *target);
 void sf_recipe_print(FILE *out, const sf_recipe *recipe);

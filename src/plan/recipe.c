@@ -4,7 +4,6 @@
 #include "base/integers.h"
 #include "base/status.h"
 #include "plan/digits.h"
-#include "plan/model.h"
 
 #include <math.h>
 
@@ -32,23 +31,100 @@ bool sf_recipe_exists(const sf_target *target, int scalar_bytes, int64_t length)
     return sf_line_choices(&rules, (int)length, (int)length, (int)length, choices) > 0;
 }
 
+double sf_recipe_line_cost(const sf_target *target, int scalar_bytes, int length) {
+    const sf_line_rules rules = rules_for(target, scalar_bytes);
+    sf_line choices[SF_MAX_LINE_CHOICES];
+    if (sf_line_choices(&rules, length, length, length, choices) == 0) {
+        return INFINITY;
+    }
+    double cost = 0;
+    for (int stage = 0; stage < choices->stage_count; stage++) {
+        const double repeats =
+            stage < choices->split_count ? 1 : 2.0 * choices->padded / choices->rough;
+        cost += repeats * rules.cost[choices->radix[stage]];
+    }
+    return cost;
+}
+
 static int list_lines(const sf_target *target, const sf_pattern *pattern,
                       sf_line choices[SF_MAX_LINE_CHOICES]) {
     const sf_line_rules rules = rules_for(target, pattern->scalar_bytes);
+    if (pattern->filtered) {
+        return sf_line_cyclic_choices(&rules, pattern->length, choices);
+    }
     return sf_line_choices(&rules, pattern->length, sf_pattern_points(pattern, SF_LOAD),
                            sf_pattern_points(pattern, SF_STORE), choices);
 }
 
+static void try_staging(sf_recipe *recipe, sf_arrangement_visitor *visit, void *context) {
+    const sf_end *ends = recipe->pattern.end;
+    sf_tile *tile = &recipe->tile;
+    int least[2];
+    int most[2];
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        least[end] = sf_form_mixes(ends[end].form) || ends[end].hook == SF_TILE_HOOK;
+        most[end] = least[end] || !ends[end].across;
+    }
+    tile->pitch = sf_line_footprint(&recipe->line) | 1;
+    for (tile->staged[0] = least[0]; tile->staged[0] <= most[0]; tile->staged[0]++) {
+        for (tile->staged[1] = least[1]; tile->staged[1] <= most[1]; tile->staged[1]++) {
+            sf_phases phases;
+            tile->turn_step = sf_recipe_turn_step(recipe);
+            sf_recipe_phases(recipe, &phases);
+            visit(context, recipe, &phases);
+        }
+    }
+}
+
+void sf_recipe_arrange(const sf_target *target, const sf_recipe *start,
+                       sf_arrangement_visitor *visit, void *context) {
+    sf_recipe recipe = *start;
+    sf_line choices[SF_MAX_LINE_CHOICES];
+    const int count = list_lines(target, &start->pattern, choices);
+    for (const sf_line *line = choices; line < choices + count; line++) {
+        /* The last stage has no twiddles, so each different radix gets a turn there. */
+        const int first = line->method == SF_DIRECT ? 0 : line->split_count;
+        const int last = line->stage_count - 1;
+        for (int moved = last; moved >= first; moved--) {
+            if (moved < last && line->radix[moved] == line->radix[moved + 1]) {
+                continue;
+            }
+            recipe.line = *line;
+            for (int stage = moved; stage < last; stage++) {
+                recipe.line.radix[stage] = line->radix[stage + 1];
+            }
+            recipe.line.radix[last] = line->radix[moved];
+            try_staging(&recipe, visit, context);
+        }
+    }
+}
+
+static int64_t bytes_of(const sf_recipe *recipe, int lines) {
+    return (int64_t)lines * recipe->tile.pitch * 2 * recipe->pattern.scalar_bytes;
+}
+
+/* Past these sizes a tile gains nothing. */
+bool sf_recipe_may_widen(const sf_target *target, const sf_recipe *recipe, int lines) {
+    const sf_end *ends = recipe->pattern.end;
+    const bool across = ends[SF_LOAD].across || ends[SF_STORE].across;
+    const bool narrow = across && lines * 2 * recipe->pattern.scalar_bytes <= 256;
+    return lines == 1 || (lines <= 1024 &&
+                          bytes_of(recipe, lines) <= (narrow ? target->block_shared_bytes : 65536));
+}
+
+bool sf_recipe_is_worth_a_block(const sf_recipe *recipe) {
+    return bytes_of(recipe, recipe->tile.lines) >= (recipe->pattern.small ? 2048 : 4096);
+}
+
 typedef struct {
     const sf_target *target;
-    sf_recipe recipe;
     sf_recipe_visitor *visit;
     void *context;
 } search;
 
 /* Each phase offers the block sizes at which it takes a whole number of rounds. */
-static void try_threads(search *s, const sf_phases *phases) {
-    sf_tile *tile = &s->recipe.tile;
+static void try_threads(const search *s, sf_recipe *recipe, const sf_phases *phases) {
+    sf_tile *tile = &recipe->tile;
     uint64_t offered = 0; /* bit w: w warps */
     for (int i = 0; i < phases->count; i++) {
         const int64_t items = (int64_t)phases->phase[i].items * tile->lines;
@@ -57,83 +133,32 @@ static void try_threads(search *s, const sf_phases *phases) {
              rounds++) {
             offered |= (uint64_t)1 << sf_divide_up(items, 32 * rounds);
         }
-        if (items > 1024) {
+        if (items > 512) {
             offered |= 1 << 8 | 1 << 16;
         }
     }
     for (int warps = 1; warps <= 32; warps++) {
         tile->threads = 32 * warps;
-        if (offered >> warps & 1 && sf_model_occupy(s->target, phases, &s->recipe)) {
-            s->visit(s->context, &s->recipe, sf_model_cost(s->target, &s->recipe, phases, NULL));
+        if (offered >> warps & 1 && sf_model_occupy(s->target, phases, recipe)) {
+            s->visit(s->context, recipe, sf_model_cost(s->target, recipe, phases));
         }
     }
 }
 
-static void try_widths(search *s) {
-    sf_recipe *recipe = &s->recipe;
-    const sf_end *ends = recipe->pattern.end;
-    const bool across = ends[SF_LOAD].across || ends[SF_STORE].across;
-    sf_phases phases;
-    sf_recipe_phases(recipe, &phases);
-    recipe->tile.pitch = sf_line_footprint(&recipe->line) | 1;
-    for (int lines = 1; lines <= 512; lines *= 2) {
+static void try_widths(void *context, sf_recipe *recipe, const sf_phases *phases) {
+    const search *s = context;
+    for (int lines = 1; sf_recipe_may_widen(s->target, recipe, lines); lines *= 2) {
         recipe->tile.lines = lines;
-        const int points = lines * recipe->tile.pitch;
-        const int bytes = points * 2 * recipe->pattern.scalar_bytes;
-        /* Past these sizes a tile gains nothing, and under them a block costs more than its work.
-         */
-        const int segment_bytes = lines * 2 * recipe->pattern.scalar_bytes;
-        if (lines > 1 &&
-            bytes > (across && segment_bytes <= 256 ? s->target->block_shared_bytes : 65536)) {
-            break;
+        if (sf_recipe_is_worth_a_block(recipe)) {
+            try_threads(s, recipe, phases);
         }
-        if (bytes >= 4096) {
-            try_threads(s, &phases);
-        }
-    }
-}
-
-static void try_staging(search *s) {
-    const sf_end *ends = s->recipe.pattern.end;
-    sf_tile *tile = &s->recipe.tile;
-    int least[2];
-    int most[2];
-    for (int end = SF_LOAD; end <= SF_STORE; end++) {
-        least[end] = sf_form_mixes(ends[end].form);
-        most[end] = least[end] || !ends[end].across;
-    }
-    for (tile->staged[0] = least[0]; tile->staged[0] <= most[0]; tile->staged[0]++) {
-        for (tile->staged[1] = least[1]; tile->staged[1] <= most[1]; tile->staged[1]++) {
-            try_widths(s);
-        }
-    }
-}
-
-/* The last stage has no twiddles, so each different radix gets a turn there. */
-static void try_orders(search *s, const sf_line *line) {
-    const int first = line->method == SF_DIRECT ? 0 : line->split_count;
-    const int last = line->stage_count - 1;
-    for (int moved = last; moved >= first; moved--) {
-        if (moved < last && line->radix[moved] == line->radix[moved + 1]) {
-            continue;
-        }
-        s->recipe.line = *line;
-        for (int stage = moved; stage < last; stage++) {
-            s->recipe.line.radix[stage] = line->radix[stage + 1];
-        }
-        s->recipe.line.radix[last] = line->radix[moved];
-        try_staging(s);
     }
 }
 
 void sf_recipe_visit(const sf_target *target, const sf_pattern *pattern, sf_recipe_visitor *visit,
                      void *context) {
-    search s = {target, {.pattern = *pattern}, visit, context};
-    sf_line choices[SF_MAX_LINE_CHOICES];
-    const int count = list_lines(target, pattern, choices);
-    for (int i = 0; i < count; i++) {
-        try_orders(&s, &choices[i]);
-    }
+    sf_recipe_arrange(target, &(sf_recipe){.pattern = *pattern}, try_widths,
+                      &(search){target, visit, context});
 }
 
 typedef struct {
@@ -148,22 +173,15 @@ static void keep_best(void *context, const sf_recipe *recipe, double cost) {
     }
 }
 
-static bool choose_for_gpu(const sf_target *target, sf_recipe *recipe) {
+surefft_status sf_recipe_choose(const sf_target *target, sf_recipe *recipe) {
     best_recipe best = {.cost = INFINITY};
     sf_recipe_visit(target, &recipe->pattern, keep_best, &best);
     if (isinf(best.cost)) {
-        return false;
+        return SF_FAIL(SUREFFT_ERROR_DEVICE,
+                       "no kernel for lines of %d points fits this device; please report this",
+                       recipe->pattern.length);
     }
     *recipe = best.recipe;
     sf_recipe_finish(target, recipe);
-    return true;
-}
-
-surefft_status sf_recipe_choose(const sf_target *target, sf_recipe *recipe) {
-    if (choose_for_gpu(target, recipe)) {
-        return SUREFFT_OK;
-    }
-    return SF_FAIL(SUREFFT_ERROR_DEVICE,
-                   "no kernel for lines of %d points fits this device; please report this",
-                   recipe->pattern.length);
+    return SUREFFT_OK;
 }

@@ -55,7 +55,7 @@ static void list_line_tables(const sf_line *line, sf_table wanted[SF_TABLE_ROLES
         const int64_t order = span * line->radix[stage];
         wanted[stage] = plain(SF_TABLE_TWIDDLES, order, span, span > 1 ? order - span : 0);
     }
-    if (line->method != SF_DIRECT) {
+    if (line->method == SF_RADER || line->method == SF_BLUESTEIN) {
         wanted[SF_FILTER] = of_line(SF_TABLE_FILTER, line, line->padded);
     }
     if (line->method == SF_BLUESTEIN) {

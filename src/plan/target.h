@@ -18,6 +18,8 @@ typedef struct {
     int shared_bytes, block_shared_bytes, reserved_shared_bytes;
     int registers, resident_threads, resident_blocks;
     int f64_slowdown; /* how many f32 operations take the time of one f64 operation */
+    int processors;
+    int cache_bytes; /* of the second level, for all of them */
 } sf_target;
 
 /* The published limits of an architecture, for planning without the device. */

@@ -128,9 +128,9 @@ surefft_status sf_block_queue_copy(const sf_block *to, const sf_block *from, int
     if (sf_box_count(&target.box) == 0) {
         return SUREFFT_OK;
     }
-    sf_route route = {stream, to->context, from->context};
-    const sf_copy copy = {target.layout, scalar_bytes,  target.first, source.first,
-                          true,          sf_route_rows, &route};
+    sf_copy_path route = {stream, to->context, from->context};
+    const sf_copy copy = {target.layout, scalar_bytes,      target.first, source.first,
+                          true,          sf_copy_path_rows, &route};
     return sf_copy_directly(&copy, &source.layout);
 }
 

@@ -21,7 +21,7 @@ surefft_status sf_unit_plan(sf_unit *unit, const sf_gpu *gpu) {
 
 /* An engine takes the current context, which need not be the one that the plan was made in. */
 surefft_status sf_unit_load(sf_unit *unit, const sf_gpu *gpu) {
-    if (unit->program.recipe_count == 0) {
+    if (unit->program.kernel_count == 0) {
         return SUREFFT_OK;
     }
     SF_RETURN_IN_CONTEXT(

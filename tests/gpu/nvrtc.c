@@ -12,9 +12,11 @@
 
 static const char *const tokens[] = {
     "r2c:f32:6x48:inplace", /* real rows packed and unpacked, and a strided axis */
-    "r2c:f64:4x15:axes=1:forward", "c2c:f32:107:forward", /* Bluestein */
-    "c2c:f64:97:forward",                                 /* Rader */
-    "c2c:f32:32768:forward",                              /* several passes */
+    "r2c:f64:4x15:axes=1:forward",
+    "c2c:f32:107:forward",              /* Bluestein */
+    "c2c:f64:97:forward",               /* Rader */
+    "c2c:f32:32768:forward",            /* several passes */
+    "c2c:f32:999x14009:axes=1:forward", /* chained through the cache, with a filter */
 };
 
 typedef struct {
@@ -31,11 +33,11 @@ static void compile_plan(void *subject, int index) {
     if (!EXPECT_OK(surefft_plan_create(&problem, &plan))) {
         return;
     }
-    EXPECT(plan->program.recipe_count > 0);
-    for (int i = 0; i < plan->program.recipe_count; i++) {
+    EXPECT(plan->program.kernel_count > 0);
+    for (int i = 0; i < plan->program.kernel_count; i++) {
         char *source = NULL;
         sf_blob binary = {0};
-        if (EXPECT_OK(sf_source_create(&plan->program.recipe[i], &source)) &&
+        if (EXPECT_OK(sf_source_create(&plan->program.design[i], &source)) &&
             EXPECT_THAT(sf_compile(target->architecture, source, &binary) == SUREFFT_OK, "%s: %s",
                         tokens[index], surefft_last_error())) {
             EXPECT(memmem(binary.data, binary.bytes, SF_KERNEL_NAME, strlen(SF_KERNEL_NAME)) !=

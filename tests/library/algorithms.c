@@ -1,52 +1,17 @@
 /* A short list of problems that reaches every method and form of the GPU's planner, against the
  * reference. It is small enough for compute-sanitizer. */
-#include "check.h"
-
-#include <regex.h>
-
-typedef struct {
-    const char *token;
-    const char *reaches; /* a regular expression that the text of a GPU plan must match */
-    bool misaligned;
-} example;
-
-static void expect_reached(surefft_problem problem, const char *pattern) {
-    problem.flags |= SUREFFT_DRY_RUN;
-    surefft_plan *plan;
-    regex_t expression;
-    if (EXPECT_OK(surefft_plan_create(&problem, &plan)) &&
-        EXPECT(regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB) == 0)) {
-        EXPECT_THAT(regexec(&expression, surefft_plan_text(plan), 0, NULL, 0) == 0,
-                    "choose another example for \"%s\"; this one no longer reaches it:\n%s",
-                    pattern, surefft_plan_text(plan));
-        regfree(&expression);
-    }
-    surefft_plan_destroy(plan);
-}
-
-static void check_example(int64_t index, const void *examples) {
-    const example *chosen = (const example *)examples + index;
-    surefft_problem problem = test_problem("%s", chosen->token);
-    if (device_is_cpu()) {
-        /* The limits are a GPU's, with no room for the CPU's tiles. */
-        problem.workspace_limit = 0;
-    } else {
-        expect_reached(problem, chosen->reaches);
-    }
-    check_problem(&problem,
-                  (verify_options){.seed = (uint64_t)index + 1, .misaligned = chosen->misaligned});
-}
+#include "example.h"
 
 static void direct(void) {
     static const example examples[] = {
         {"c2c:f32:301x8:axes=1", "along lines.*radices", false},
         {"c2c:f32:37x60:axes=1:inplace", "along lines.*radices", true},
         {"c2c:f32:3x5040:axes=1", "radices [0-9]+·[0-9]+·", false},
-        {"c2c:f32:301x47:axes=1", "along lines.*radices 47;", false},
+        {"c2c:f32:301x23:axes=1", "along lines.*radices 23;", false},
         {"c2c:f32:391x19:axes=0:inplace", "across lines.*radices (17·23|23·17)", false},
         {"c2c:f64:3x143x5:axes=1:norm=ortho", "across lines.*radices (11·13|13·11)", true},
     };
-    in_parallel(0, COUNT(examples), check_example, examples);
+    check_examples(examples, COUNT(examples));
 }
 
 static void convolutions(void) {
@@ -60,7 +25,7 @@ static void convolutions(void) {
         {"c2c:f64:771x5:axes=0", "across lines.*then Rader for 257", false},
         {"c2c:f32:1670x5:axes=0", "across lines.*then Bluestein for 167", false},
     };
-    in_parallel(0, COUNT(examples), check_example, examples);
+    check_examples(examples, COUNT(examples));
 }
 
 static void real_rows(void) {
@@ -73,7 +38,7 @@ static void real_rows(void) {
         {"r2c:f32:11x45:axes=1", "lines, real.*lines, half spectrum", false},
         {"r2c:f32:3x167:axes=1:inplace", "lines, half spectrum.*Bluestein", false},
     };
-    in_parallel(0, COUNT(examples), check_example, examples);
+    check_examples(examples, COUNT(examples));
 }
 
 static void long_axes(void) {
@@ -85,7 +50,7 @@ static void long_axes(void) {
         {"r2c:f64:16875x2:axes=0", "mirrored half spectrum", true},
         {"c2c:f32:3x32768:axes=1:limit=400000:scratch", "for every 1 along axis 0", false},
     };
-    in_parallel(0, COUNT(examples), check_example, examples);
+    check_examples(examples, COUNT(examples));
 }
 
 static void long_convolutions(void) {
@@ -94,17 +59,17 @@ static void long_convolutions(void) {
         {"r2c:f64:7013", "half spectrum, multiplied.*while planning", true},
         {"r2c:f64:14026:inplace", "half spectrum, multiplied.*while planning", false},
     };
-    in_parallel(0, COUNT(examples), check_example, examples);
+    check_examples(examples, COUNT(examples));
 }
 
 static void staging(void) {
     static const example examples[] = {
         {"r2c:f32:6x10:axes=1:signal=10,1:inplace", "-> staging.*copy: staging", false},
-        {"r2c:f32:7x12x10:axes=1,2:inverse:limit=4000", "for every.*-> staging", false},
-        {"r2c:f32:7x12x10:axes=1,2:inverse:overwrite", "input [^\n]* -> input", false},
+        {"r2c:f32:12x7x10:axes=0,2:inverse:limit=4000", "for every.*-> staging", false},
+        {"r2c:f32:12x7x10:axes=0,2:inverse:overwrite", "input [^\n]* -> input", false},
         {"c2c:f64:40x1:axes=1:spectrum=-2,1", "copy: input", true},
     };
-    in_parallel(0, COUNT(examples), check_example, examples);
+    check_examples(examples, COUNT(examples));
 }
 
 static const test_case tests[] = {

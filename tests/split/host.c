@@ -141,7 +141,7 @@ static void the_limit_is_found(void) {
 }
 
 static void device_memory_is_told_apart(void) {
-    surefft_plan *plan = plan_on("cuda:0", "r2c:10x12x14:memory=8000");
+    surefft_plan *plan = plan_on("cuda:0", "r2c:5x2x12x14:memory=8000");
     surefft_buffer signal = allocated(plan, SUREFFT_SIGNAL);
     surefft_buffer spectrum = allocated(plan, SUREFFT_SPECTRUM);
     const surefft_buffer from = host_buffer(signal.data, signal.bytes);

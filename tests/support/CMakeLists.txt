@@ -22,3 +22,6 @@ function(surefft_test name devices)
     set_tests_properties(${name}.${device} PROPERTIES ENVIRONMENT "${environment}" LABELS ${device})
   endforeach()
 endfunction()
+
+# An emulated GPU on which a megabyte is a large array.
+set(small_gpu SUREFFT_EMULATOR_L2_KIB=512 SUREFFT_EMULATOR_PROCESSORS=2 CACHE INTERNAL "")

@@ -128,8 +128,11 @@ inline void middle_stage(const Tile<P> &tile) {
     for_items<Items<P, Stage<P, S>::butterflies, P::across>, 2 * radix>([&](Item item) {
         const Site<P, S> site(item.index);
         Complex *line = tile.line(item.line);
+        // The caller's filter is in natural order, so butterflies are taken in that of their bins.
+        Complex *first =
+            line + (P::method == CYCLIC ? reversed_place<P, 0, S>(item.index) : site.place());
         Complex v[radix];
-        read_shared<1>(line + site.place(), v);
+        read_shared<1>(first, v);
         butterfly<radix, radix, false>(v);
         // Rader's bin 0 is point 0 plus the sum of the others; every other bin gets point 0 too.
         Complex point_zero = {0, 0};
@@ -138,7 +141,8 @@ inline void middle_stage(const Tile<P> &tile) {
             point_zero = waiting;
             waiting = point_zero + v[0];
         }
-        const Table<Complex> filter = tile.table(SF_FILTER) + site.number;
+        const long long start = P::method == CYCLIC ? tile.locate(item.line).filter : 0;
+        const Table<Complex> filter = tile.table(SF_FILTER) + start + site.number;
 #pragma unroll
         for (unsigned i = 0; i < radix; i++) {
             v[i] = (P::method == RADER ? v[i] : conjugate(v[i])) * filter[i * site.in_sub_line];
@@ -147,7 +151,7 @@ inline void middle_stage(const Tile<P> &tile) {
             v[0] = v[0] + point_zero;
         }
         butterfly<radix, radix, false>(v);
-        write_shared<1>(line + site.place(), v);
+        write_shared<1>(first, v);
     });
 }
 
@@ -168,24 +172,30 @@ inline void closing_stage(const Tile<P> &tile) {
         read_shared<This::pitch>(first, v);
         twiddle<P, S>(tile, site.column(), v);
         butterfly<This::radix, This::radix, false>(v);
-        const Outlet<P> outlet(tile, item.line);
+        constexpr unsigned live =
+            P::method == RADER ? This::radix : (P::rough_outputs + This::span - 1) / This::span;
 #pragma unroll
-        for (unsigned i = 0; i < This::radix; i++) {
-            if (P::method == BLUESTEIN && i * This::span >= P::rough_outputs) {
-                break;
-            }
-            const Point point = slot_point<P, P::rough_outputs>(tile, site.number, i);
+        for (unsigned i = 0; i < live; i++) {
             if constexpr (P::method == BLUESTEIN) {
+                const Point point = slot_point<P, P::rough_outputs>(tile, site.number, i);
                 v[i] = conjugate(v[i]) * chirp_at(tile, site.number, i, point.exists);
             }
-            if constexpr (stores) {
-                const unsigned k = low_digits + P::sub_lines * point.index;
-                const bool wanted =
-                    P::sub_lines == 1 || P::Store::points == P::length || k < P::Store::points;
-                outlet.store({k, point.exists && wanted}, v[i]);
-            } else {
+            if constexpr (!stores) {
                 first[i * This::pitch] = v[i];
             }
+        }
+        if constexpr (stores) {
+            with_outlet<This::radix>(tile, item.line, [&](const auto &outlet) {
+#pragma unroll
+                for (unsigned i = 0; i < live; i++) {
+                    const Point point = slot_point<P, P::rough_outputs>(tile, site.number, i);
+                    const unsigned k = low_digits + P::sub_lines * point.index;
+                    const bool wanted =
+                        P::sub_lines == 1 || P::Store::points == P::length || k < P::Store::points;
+                    outlet.store({k, point.exists && wanted, false, P::sub_lines * point.leap},
+                                 v[i]);
+                }
+            });
         }
     });
 }

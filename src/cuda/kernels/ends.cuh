@@ -2,7 +2,8 @@
 // they are where the spectra of real rows are taken apart and put together.
 #pragma once
 
-#include "cuda/kernels/hooks.cuh"
+#include "cuda/kernels/loads.cuh"
+#include "cuda/kernels/stores.cuh"
 
 // From bins k and n - k of a line that holds 2 n reals, twice those bins of the reals; w is
 // w(k, 2 n). Between conjugates the same formula leads back.
@@ -60,7 +61,7 @@ inline void load_plain(const Tile<P> &tile) {
         });
 }
 
-template <class P>
+template <int ALIGNMENT, class P>
 inline void store_mixed(const Tile<P> &tile) {
     using End = typename P::Store;
     for_items<Items<P, P::length / 2 + 1, End::across>, 4>([&](Item item) {
@@ -76,17 +77,17 @@ inline void store_mixed(const Tile<P> &tile) {
             high = times_minus_i(low - mirror);
             low = low + mirror;
         }
-        const Outlet<P> outlet(tile, item.line);
+        const Outlet<P, ALIGNMENT> outlet(tile, item.line);
         outlet.store({k}, low);
         outlet.store(second, high);
     });
 }
 
-template <class P>
+template <int ALIGNMENT, class P>
 inline void store_plain(const Tile<P> &tile) {
     using End = typename P::Store;
     for_items<Items<P, End::points, End::across>, 2>([&](Item item) {
-        Outlet<P>(tile, item.line)
+        Outlet<P, ALIGNMENT>(tile, item.line)
             .store({item.index}, tile.line(item.line)[tile.bin_place(item.index)]);
     });
 }

@@ -18,6 +18,8 @@
 // `located`, then `sf_location locate(long long line)` takes the place of the pass's loops.
 #pragma once
 
+#include "plan/arguments.h"
+
 struct NoHooks {
     static constexpr bool locates = false;
 };

@@ -7,7 +7,8 @@
 enum Method {
     DIRECT,
     RADER,
-    BLUESTEIN
+    BLUESTEIN,
+    CYCLIC
 };
 
 template <class P, int S>
@@ -44,15 +45,15 @@ inline unsigned sub_line_place(unsigned sub_line) {
 }
 
 // The place of the sub-line in which the split stages leave bin k, for k below their product.
-template <class P, int S = 0>
+template <class P, int S = 0, int END = P::split_count>
 inline unsigned reversed_place(unsigned k) {
-    if constexpr (S >= P::split_count) {
+    if constexpr (S >= END) {
         return 0;
-    } else if constexpr (S == P::split_count - 1) {
+    } else if constexpr (S == END - 1) {
         return k * Stage<P, S>::pitch;
     } else {
         constexpr unsigned radix = Stage<P, S>::radix;
-        return k % radix * Stage<P, S>::pitch + reversed_place<P, S + 1>(k / radix);
+        return k % radix * Stage<P, S>::pitch + reversed_place<P, S + 1, END>(k / radix);
     }
 }
 
@@ -65,6 +66,7 @@ template <class P, unsigned COUNT, bool ACROSS>
 struct Items {
     static constexpr unsigned total = COUNT * P::lines;
     static constexpr unsigned rounds = (total + P::threads - 1) / P::threads;
+    static constexpr bool keeps_line = ACROSS && P::threads % P::lines == 0;
 
     static bool exists(unsigned round) {
         return (round + 1) * P::threads <= total || threadIdx.x + round * P::threads < total;
@@ -72,7 +74,7 @@ struct Items {
 
     static Item at(unsigned round) {
         const unsigned number = threadIdx.x + round * P::threads;
-        if constexpr (ACROSS && P::threads % P::lines == 0) {
+        if constexpr (keeps_line) {
             // Spelt out, so that the compiler sees a thread keep its line in every round.
             return {threadIdx.x % P::lines,
                     threadIdx.x / P::lines + round * (P::threads / P::lines)};

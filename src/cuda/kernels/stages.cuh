@@ -2,7 +2,8 @@
 // it found its points, so a stage needs one barrier and the bins end up in digit-reversed order.
 #pragma once
 
-#include "cuda/kernels/hooks.cuh"
+#include "cuda/kernels/loads.cuh"
+#include "cuda/kernels/stores.cuh"
 
 // Multiplies v[i] by w(i k, radix * span). Loading costs more than multiplying, so only
 // the powers below a base, and the multiples of it, come from the table.
@@ -49,7 +50,8 @@ inline void write_shared(Complex *first, const Complex (&v)[RADIX]) {
 // so that most points need none.
 template <unsigned SPAN, unsigned COUNT>
 inline Point spread_point(unsigned k, unsigned i) {
-    return {k + i * SPAN, (i + 1) * SPAN <= COUNT || (i * SPAN < COUNT && k + i * SPAN < COUNT)};
+    return {k + i * SPAN, (i + 1) * SPAN <= COUNT || (i * SPAN < COUNT && k + i * SPAN < COUNT),
+            false, i * SPAN};
 }
 
 template <class P, int S>
@@ -72,14 +74,13 @@ inline void split_stage(const Tile<P> &tile) {
     auto transform = [&](Item item, Complex(&v)[radix]) {
         butterfly<radix, This::live, (S == 0 && P::real_input)>(v);
         if constexpr (stores) {
-            const Outlet<P> outlet(tile, item.line);
+            with_outlet<radix>(tile, item.line, [&](const auto &outlet) {
 #pragma unroll
-            for (unsigned i = 0; i < radix; i++) {
-                const Point bin = spread_point<This::butterflies, P::Store::points>(item.index, i);
-                if (i * This::butterflies < P::Store::points) {
-                    outlet.store(bin, v[i]);
+                for (unsigned i = 0; i < radix && i * This::butterflies < P::Store::points; i++) {
+                    outlet.store(spread_point<This::butterflies, P::Store::points>(item.index, i),
+                                 v[i]);
                 }
-            }
+            });
         } else {
             twiddle<P, S>(tile, S == 0 ? item.index : item.index % This::span, v);
             write_shared<This::pitch>(place_of(item), v);

@@ -14,55 +14,83 @@ struct Table {
         return read_constant(entries + index);
     }
 
-    Table operator+(unsigned offset) const {
+    Table operator+(long long offset) const {
         return {entries + offset};
     }
+};
+
+// Adds to a location what the loops from D on make of a line's number. All but the last are fixed.
+template <class P, int D = 0>
+inline void follow_loops(const sf_arguments &arguments, long long outer, unsigned number,
+                         sf_location &at) {
+    if constexpr (D < P::fixed_loops) {
+        constexpr unsigned length = P::loop[D].length;
+        constexpr sf_loop_arguments loop = P::loop[D];
+        sf_advance(&at, &loop, number % length);
+        if constexpr (D == P::paired_loop && P::odd_rows) {
+            at.has_partner = number % length + 1 < length;
+        }
+        follow_loops<P, D + 1>(arguments, outer, number / length, at);
+    } else {
+        sf_advance(&at, &arguments.loop[D], outer);
+        sf_advance(&at, &arguments.loop[D], number);
+        if constexpr (D == P::paired_loop) {
+            at.has_partner = 2 * (outer + number) + 1 < arguments.rows;
+        }
+    }
+}
+
+// Which lines a tile has, and the memory that their offsets count from.
+struct Frame {
+    char *data[2];
+    long long first_line, end_line;
 };
 
 template <class P>
 struct Tile {
     const sf_arguments &arguments;
     const typename P::Hooks &hooks;
+    char *data[2];
     Complex *places;
+    Complex *turns; // see turns.cuh
     sf_location *locations;
     long long first_line;
     unsigned line_count; // the last tile may be short: its other lines are loaded, but not stored
 
-    Tile(const sf_arguments &given, long long index, Complex *shared, const typename P::Hooks &own)
-        : arguments(given), hooks(own), places(shared),
-          locations(reinterpret_cast<sf_location *>(shared + P::places)),
-          first_line(given.first_line + index * P::lines) {
-        const long long left = given.line_count - first_line;
+    Tile(const sf_arguments &given, const Frame &frame, Complex *shared,
+         const typename P::Hooks &own)
+        : arguments(given), hooks(own), data{frame.data[SF_LOAD], frame.data[SF_STORE]},
+          places(shared), turns(shared + P::places),
+          locations(reinterpret_cast<sf_location *>(turns + P::turn_places)),
+          first_line(frame.first_line) {
+        const long long left = frame.end_line - first_line;
         line_count = left < P::lines ? (unsigned)left : P::lines;
         if constexpr (P::located) {
-            for (unsigned line = threadIdx.x; line < (P::prefetch ? 2 : 1) * P::lines;
-                 line += P::threads) {
+#pragma unroll 1
+            for (unsigned line = threadIdx.x; line < P::lines; line += P::threads) {
                 if constexpr (P::Hooks::locates) {
-                    locations[line] = hooks.locate(number_of(line));
+                    locations[line] = hooks.locate(first_line + clamped(line));
                 } else {
-                    locations[line] = sf_locate(&given, number_of(line));
+                    locations[line] = sf_locate(&given, first_line + clamped(line));
                 }
             }
             __syncthreads();
         }
     }
 
-    // Lines from P::lines on are those of the tile that is likely to take this one's place.
-    long long number_of(unsigned line) const {
-        if (P::prefetch && line >= P::lines) {
-            const long long number = first_line + arguments.lookahead + (line - P::lines);
-            return number < arguments.line_count ? number : arguments.line_count - 1;
-        }
-        return first_line + (line < line_count ? line : line_count - 1);
+    unsigned clamped(unsigned line) const {
+        return P::lines == 1 ? 0 : line < line_count ? line : line_count - 1;
     }
 
     sf_location locate(unsigned line) const {
         if constexpr (P::located) {
             return locations[line];
         } else {
-            const long long number = number_of(line);
-            const long long *stride = arguments.loop[0].stride;
-            return {{number * stride[SF_LOAD], number * stride[SF_STORE]}, 0, 1, 0};
+            const unsigned long long first = first_line;
+            sf_location at = {{0, 0}, 0, 1, 0, 0};
+            follow_loops<P>(arguments, first / P::fixed_lines,
+                            (unsigned)(first % P::fixed_lines) + clamped(line), at);
+            return at;
         }
     }
 

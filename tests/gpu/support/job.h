@@ -8,7 +8,7 @@
 
 /* A job runs the inverse if its token says so. */
 #define WITHOUT_SCRATCH "c2c:f32:3x240:axes=1:forward"
-#define WITH_SCRATCH "r2c:f32:24x32:inverse"
+#define WITH_SCRATCH "r2c:f32:2x3x4x32:inverse"
 
 typedef struct {
     const surefft_plan *plan;

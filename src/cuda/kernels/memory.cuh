@@ -1,0 +1,129 @@
+// The way of numbers to and from memory. The host's versions are for the emulator.
+#pragma once
+
+// What an access tells the caches.
+enum Policy {
+    COMPILED,   // nothing, and the compiler writes it: for loads, and for shared memory
+    PREDICATED, // nothing
+    LAST_USE    // the point may go first, to leave room for those that a chain has waiting
+};
+
+#if defined(__CUDA_ARCH__)
+
+// Accesses are predicated, not branched around: a branch would make a large butterfly hold all of
+// its outputs in registers before it stored the first.
+#define SF_IF(wanted, instruction)                                                                 \
+    "{ .reg .pred p; setp.ne.u32 p, " wanted ", 0; @p " instruction "; }"
+
+#define SF_ACCESSES(POLICY, hint)                                                                  \
+    SF_ACCESSES_OF(POLICY, hint, float, "f32", "f")                                                \
+    SF_ACCESSES_OF(POLICY, hint, double, "f64", "d")
+
+#define SF_ACCESSES_OF(POLICY, hint, Real, type, kind)                                             \
+    inline void load_if(Hint<POLICY>, unsigned wanted, const char *address, Real &a) {             \
+        asm volatile(SF_IF("%1", "ld.global" hint "." type " %0, [%2]")                            \
+                     : "+" kind(a)                                                                 \
+                     : "r"(wanted), "l"(address));                                                 \
+    }                                                                                              \
+    inline void load_if(Hint<POLICY>, unsigned wanted, const char *address, Real &a, Real &b) {    \
+        asm volatile(SF_IF("%2", "ld.global" hint ".v2." type " {%0, %1}, [%3]")                   \
+                     : "+" kind(a), "+" kind(b)                                                    \
+                     : "r"(wanted), "l"(address));                                                 \
+    }                                                                                              \
+    inline void store_if(Hint<POLICY>, unsigned wanted, char *address, Real a) {                   \
+        asm volatile(SF_IF("%0", "st.global" hint "." type " [%1], %2")                            \
+                     :                                                                             \
+                     : "r"(wanted), "l"(address), kind(a));                                        \
+    }                                                                                              \
+    inline void store_if(Hint<POLICY>, unsigned wanted, char *address, Real a, Real b) {           \
+        asm volatile(SF_IF("%0", "st.global" hint ".v2." type " [%1], {%2, %3}")                   \
+                     :                                                                             \
+                     : "r"(wanted), "l"(address), kind(a), kind(b));                               \
+    }
+
+#endif
+
+template <int POLICY>
+struct Hint {};
+
+template <int POLICY>
+inline void load_if(Hint<POLICY>, unsigned wanted, const char *address, scalar &a) {
+    if (wanted) {
+        a = *reinterpret_cast<const scalar *>(address);
+    }
+}
+
+template <int POLICY>
+inline void load_if(Hint<POLICY>, unsigned wanted, const char *address, scalar &a, scalar &b) {
+    if (wanted) {
+        const Complex value = *reinterpret_cast<const Complex *>(address);
+        a = value.re;
+        b = value.im;
+    }
+}
+
+template <int POLICY>
+inline void store_if(Hint<POLICY>, unsigned wanted, char *address, scalar a) {
+    if (wanted) {
+        *reinterpret_cast<scalar *>(address) = a;
+    }
+}
+
+template <int POLICY>
+inline void store_if(Hint<POLICY>, unsigned wanted, char *address, scalar a, scalar b) {
+    if (wanted) {
+        *reinterpret_cast<Complex *>(address) = {a, b};
+    }
+}
+
+#if defined(__CUDA_ARCH__)
+
+SF_ACCESSES(PREDICATED, "")
+SF_ACCESSES(LAST_USE, ".cs")
+
+// Says that no store can change the entry, so that it can be read ahead of them.
+inline unsigned read_constant(const unsigned *entry) {
+    return __ldg(entry);
+}
+
+inline Complex read_constant(const Complex *entry) {
+    if constexpr (sizeof(scalar) == 4) {
+        const float2 value = __ldg(reinterpret_cast<const float2 *>(entry));
+        return {value.x, value.y};
+    } else {
+        const double2 value = __ldg(reinterpret_cast<const double2 *>(entry));
+        return {(scalar)value.x, (scalar)value.y};
+    }
+}
+
+inline void prefetch(const char *address) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+}
+
+#else
+
+template <class Entry>
+inline Entry read_constant(const Entry *entry) {
+    return *entry;
+}
+
+inline void prefetch(const char *) {
+}
+
+#endif
+
+inline void store_if(bool wanted, char *address, scalar value) {
+    store_if(Hint<PREDICATED>(), wanted, address, value);
+}
+
+inline void store_if(bool wanted, char *address, Complex value) {
+    store_if(Hint<PREDICATED>(), wanted, address, value.re, value.im);
+}
+
+// A run's kernels may be started before the one ahead has ended, which hides their start. This
+// lets the next one start, and then waits for the data.
+inline void follow_earlier_kernel() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" : : : "memory");
+#endif
+}

@@ -1,0 +1,16 @@
+/* Problems that are chosen for the part of a GPU's planner that they reach. */
+#ifndef EXAMPLE_H
+#define EXAMPLE_H
+
+#include "check.h"
+
+typedef struct {
+    const char *token;
+    const char *reaches; /* a regular expression that the text of a GPU plan must match */
+    bool misaligned;
+} example;
+
+/* Against the reference. */
+void check_examples(const example *examples, int count);
+
+#endif
