@@ -67,6 +67,14 @@ SUREFFT_INDEX_INLINE surefft_index surefft_guess_rows_(surefft_index k) {
 
 /* The most whole rows, of 1, 2, 3, ... pairs, that k pairs fill. */
 SUREFFT_INDEX_INLINE surefft_index surefft_whole_rows_(surefft_index k) {
+#ifdef __CUDA_ARCH__
+    /* Here 32 bits do. The root exceeds the answer by 0.5 to 1.5, and its error is under 0.1. */
+    if (k >> 30 == 0) {
+        const float twice = (float)(2 * (unsigned)k + 1);
+        const unsigned guess = (unsigned)(twice * rsqrtf(twice));
+        return guess - (guess * (guess + 1) > 2 * (unsigned)k);
+    }
+#endif
     surefft_index rows = surefft_guess_rows_(k);
     rows = rows < SUREFFT_MOST_ROWS_ ? rows : SUREFFT_MOST_ROWS_;
     while (surefft_triangle_(rows) > k) {

@@ -8,6 +8,12 @@ set(header -fsyntax-only -pedantic-errors -nostdinc ${PROJECT_SOURCE_DIR}/includ
 surefft_test(index_c99 cpu ${CMAKE_C_COMPILER} -x c -std=c99 ${header})
 surefft_test(index_cxx11 cpu ${CMAKE_C_COMPILER} -x c++ -std=c++11 ${header})
 
+add_executable(index_nvrtc nvrtc.c)
+target_compile_definitions(index_nvrtc PRIVATE INCLUDE_OPTION="-I${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(index_nvrtc PRIVATE test_support ${CMAKE_DL_LIBS})
+surefft_test(index_nvrtc cpu index_nvrtc)
+set_tests_properties(index_nvrtc.cpu PROPERTIES SKIP_RETURN_CODE 77)
+
 # Built by its test, so that a toolkit which dislikes the host's compiler cannot break a build.
 find_program(SUREFFT_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
 if(SUREFFT_NVCC)
