@@ -1,0 +1,172 @@
+/* The entry points that make, inspect and destroy plans of pairs, and serve their buffers. */
+#include "api/pairs.h"
+#include "base/integers.h"
+#include "base/status.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void print_plan(FILE *out, const void *subject) {
+    static const char *const outputs[] = {"lags", "peak", "spectra", "coherence"};
+    const surefft_pairs_plan *plan = subject;
+    const sf_method_of_pairs *method = &plan->pairs.method;
+    fprintf(out,
+            "%s of %" PRId64 " pairs: %lld signals, %lld windows of %lld samples, length %lld\n",
+            outputs[method->output], plan->pairs.pair_count, method->signals, method->windows,
+            method->samples, method->length);
+    fprintf(out, "device: %s%s\n", plan->device.name, plan->gpu_count > 1 ? " and others" : "");
+    fprintf(out, "workspace: %zu bytes (%zu of tables, %zu of scratch)\n",
+            plan->table_bytes + plan->scratch_bytes, plan->table_bytes, plan->scratch_bytes);
+    if (plan->cpu) {
+        fprintf(out, "threads: %d, each on patches of %d×%d pairs\n", plan->cpu->threads,
+                plan->cpu->rows, plan->cpu->columns);
+    } else {
+        sf_pairs_gpu_print(out, plan->gpus);
+    }
+}
+
+static surefft_status plan_on_cpu(surefft_pairs_plan *plan, bool dry) {
+    if (!(plan->cpu = calloc(1, sizeof *plan->cpu))) {
+        return SF_OUT_OF_MEMORY(sizeof *plan->cpu, "the plan");
+    }
+    SF_TRY(sf_pairs_cpu_plan(&plan->pairs, &plan->device.target, plan->cpu));
+    plan->table_bytes = sf_pairs_cpu_table_bytes(plan->cpu);
+    plan->scratch_bytes = sf_pairs_cpu_scratch_bytes(plan->cpu);
+    return dry ? SUREFFT_OK : sf_pairs_cpu_load(plan->cpu);
+}
+
+static surefft_status plan_on_gpus(surefft_pairs_plan *plan, const sf_team *team, bool dry) {
+    if (!(plan->gpus = calloc((size_t)team->count, sizeof *plan->gpus))) {
+        return SF_OUT_OF_MEMORY((size_t)team->count * sizeof *plan->gpus, "the plan");
+    }
+    for (const sf_gpu *member = team->gpu; member < team->gpu + team->count; member++) {
+        sf_pairs_gpu *gpu = &plan->gpus[plan->gpu_count++];
+        SF_TRY(sf_pairs_gpu_plan(&plan->pairs, &member->target, member->ordinal, gpu));
+        plan->table_bytes =
+            (size_t)sf_max((int64_t)plan->table_bytes, (int64_t)sf_pairs_gpu_table_bytes(gpu));
+        plan->scratch_bytes =
+            (size_t)sf_max((int64_t)plan->scratch_bytes, (int64_t)sf_pairs_gpu_scratch_bytes(gpu));
+        SF_TRY(dry ? SUREFFT_OK : sf_pairs_gpu_load(gpu));
+    }
+    return SUREFFT_OK;
+}
+
+static surefft_status make_home(surefft_pairs_plan *plan) {
+    surefft_problem nothing =
+        surefft_describe(SUREFFT_COMPLEX, SUREFFT_F32, 2, (int64_t[]){0, 1}, 0);
+    nothing.axis_count = nothing.axes[0] = 1;
+    nothing.device = plan->gpu_count > 1 ? "cpu" : plan->device.name;
+    return surefft_plan_create(&nothing, &plan->home);
+}
+
+static surefft_status build(const surefft_pairs_problem *given, surefft_pairs_plan *plan,
+                            sf_team *team) {
+    const bool dry = given->flags & SUREFFT_DRY_RUN;
+    SF_TRY(sf_pairs_create(given, &plan->pairs));
+    SF_TRY(sf_devices_find(given->device, given->threads, dry, &plan->device, team));
+    SF_TRY(team->count > 0 ? plan_on_gpus(plan, team, dry) : plan_on_cpu(plan, dry));
+    SF_TRY(sf_text_create(print_plan, plan, &plan->text));
+    return dry ? SUREFFT_OK : make_home(plan);
+}
+
+surefft_status surefft_pairs_create(const surefft_pairs_problem *problem,
+                                    surefft_pairs_plan **plan) {
+    SF_TRY(sf_require(plan, "plan"));
+    *plan = NULL;
+    surefft_pairs_problem given;
+    SF_TRY(sf_struct_read(SF_STRUCT(surefft_pairs_problem), "problem", problem, &given));
+    surefft_pairs_plan *made = calloc(1, sizeof *made);
+    if (!made) {
+        return SF_OUT_OF_MEMORY(sizeof *made, "the plan");
+    }
+    sf_team team = {0};
+    const surefft_status status = build(&given, made, &team);
+    free(team.gpu);
+    if (status == SUREFFT_OK) {
+        *plan = made;
+    } else {
+        surefft_pairs_destroy(made);
+    }
+    return status;
+}
+
+void surefft_pairs_destroy(surefft_pairs_plan *plan) {
+    if (!plan) {
+        return;
+    }
+    /* Cleaning up after a failure must not replace its message. */
+    sf_outcome earlier;
+    sf_outcome_keep(&earlier, SUREFFT_ERROR_DEVICE);
+    for (int index = 0; index < plan->gpu_count; index++) {
+        sf_pairs_gpu_destroy(&plan->gpus[index]);
+    }
+    if (plan->cpu) {
+        sf_pairs_cpu_destroy(plan->cpu);
+    }
+    sf_outcome_report(&earlier);
+    surefft_plan_destroy(plan->home);
+    sf_pairs_destroy(&plan->pairs);
+    free(plan->gpus);
+    free(plan->cpu);
+    free(plan->text);
+    free(plan);
+}
+
+surefft_status surefft_pairs_get_info(const surefft_pairs_plan *plan, surefft_pairs_info *info) {
+    SF_TRY(sf_require(plan, "plan"));
+    SF_TRY(sf_struct_check(SF_STRUCT(surefft_pairs_info), "info", info));
+    surefft_pairs_info ours = {
+        .table_bytes = plan->table_bytes,
+        .scratch_bytes = plan->scratch_bytes,
+        .row_bytes = (size_t)plan->pairs.row_bytes,
+        .row_length = plan->pairs.row_length,
+        .pair_count = plan->pairs.pair_count,
+        .max_lag = plan->pairs.method.max_lag,
+        .length = plan->pairs.method.length,
+    };
+    memcpy(ours.device, plan->device.name, sizeof ours.device);
+    sf_struct_write(SF_STRUCT(surefft_pairs_info), info, &ours);
+    return SUREFFT_OK;
+}
+
+const char *surefft_pairs_text(const surefft_pairs_plan *plan) {
+    return plan ? plan->text : "";
+}
+
+surefft_status sf_pairs_check_ready(const surefft_pairs_plan *plan) {
+    SF_TRY(sf_require(plan, "plan"));
+    /* One without an engine is what a dry run leaves. */
+    static const surefft_plan dry;
+    return sf_plan_check_ready(plan->home ? plan->home : &dry);
+}
+
+surefft_status surefft_pairs_allocate(const surefft_pairs_plan *plan, surefft_pairs_array array,
+                                      surefft_buffer *buffer) {
+    SF_TRY(sf_pairs_check_ready(plan));
+    if ((unsigned)array >= SF_PAIR_ARRAYS) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "array is %d; use a surefft_pairs_array constant",
+                       (int)array);
+    }
+    const sf_extent extent = sf_pairs_extent(&plan->pairs, array, plan->pairs.pair_count);
+    SF_TRY(surefft_allocate_bytes(plan->home, (size_t)sf_sum(extent.below, extent.above), buffer));
+    buffer->offset = (size_t)extent.below;
+    return SUREFFT_OK;
+}
+
+surefft_status surefft_pairs_allocate_bytes(const surefft_pairs_plan *plan, size_t bytes,
+                                            surefft_buffer *buffer) {
+    SF_TRY(sf_pairs_check_ready(plan));
+    return surefft_allocate_bytes(plan->home, bytes, buffer);
+}
+
+surefft_status surefft_pairs_copy_bytes(const surefft_pairs_plan *plan, const surefft_buffer *to,
+                                        const surefft_buffer *from) {
+    SF_TRY(sf_pairs_check_ready(plan));
+    return surefft_copy_bytes(plan->home, to, from);
+}
+
+surefft_status surefft_pairs_wait(const surefft_pairs_plan *plan) {
+    SF_TRY(sf_pairs_check_ready(plan));
+    return surefft_wait(plan->home);
+}

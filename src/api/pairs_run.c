@@ -1,0 +1,187 @@
+/* The entry point that runs a plan of pairs, and all that it checks before anything is written. */
+#include "api/pairs.h"
+#include "base/status.h"
+
+#include <inttypes.h>
+
+static surefft_status read_range(const sf_pairs *pairs, const surefft_pairs_run_options *options,
+                                 sf_pairs_run *run) {
+    const uint32_t known = SUREFFT_PAIRS_ACCUMULATE | SUREFFT_PAIRS_REUSE_SPECTRA;
+    if (options->flags & ~known || options->reserved != 0) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "options has the flags 0x%x and a reserved field of %u; a run takes only "
+                       "SUREFFT_PAIRS_ACCUMULATE and SUREFFT_PAIRS_REUSE_SPECTRA, and zero",
+                       options->flags, options->reserved);
+    }
+    if (options->first < 0 || options->first > pairs->pair_count || options->count < 0 ||
+        options->count > pairs->pair_count - options->first) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "first is %" PRId64 " and count %" PRId64 ", but there are %" PRId64
+                       " pairs, numbered from 0; ask for a range within them",
+                       options->first, options->count, pairs->pair_count);
+    }
+    *run = (sf_pairs_run){
+        .first = options->first,
+        .count = options->count ? options->count : pairs->pair_count - options->first,
+        .accumulates = options->flags & SUREFFT_PAIRS_ACCUMULATE,
+        .reuses = options->flags & SUREFFT_PAIRS_REUSE_SPECTRA,
+        .stream = options->stream,
+        .progress = options->progress,
+        .progress_context = options->progress_context,
+    };
+    const int output = pairs->method.output;
+    if (run->accumulates && (output == SF_PEAK || output == SF_COHERENCE)) {
+        return SF_FAIL(
+            SUREFFT_ERROR_ARGUMENT,
+            "peaks and coherences are no sums, so SUREFFT_PAIRS_ACCUMULATE cannot add to "
+            "them; accumulate lags or spectra");
+    }
+    return SUREFFT_OK;
+}
+
+/* Like sf_plan_read_buffer, but a GPU takes host memory too. */
+static surefft_status read_buffer(const surefft_pairs_plan *plan, const char *name,
+                                  const surefft_buffer *given, surefft_buffer *buffer) {
+    SF_TRY(sf_buffer_read(name, given, buffer));
+    if (plan->gpu_count > 1 && buffer->memory >= SUREFFT_MEMORY_CUDA) {
+        return SF_FAIL(SUREFFT_ERROR_POINTER,
+                       "the %s buffer is GPU memory, but a list of devices works on host memory; "
+                       "copy it there, or make a plan for each GPU and give each a range",
+                       name);
+    }
+    buffer->memory = plan->gpu_count > 1 ? SUREFFT_MEMORY_HOST : buffer->memory;
+    return buffer->memory == SUREFFT_MEMORY_HOST
+               ? sf_plan_check_host(plan->home, name, buffer->data)
+               : sf_plan_read_buffer(plan->home, name, given, buffer);
+}
+
+static surefft_status locate(const surefft_pairs_plan *plan, surefft_pairs_array array,
+                             const surefft_buffer *given, sf_pairs_run *run) {
+    const char *name = sf_pairs_array_names[array];
+    surefft_buffer buffer;
+    SF_TRY(read_buffer(plan, name, given, &buffer));
+    SF_TRY(sf_buffer_check_data(name, &buffer));
+    const sf_extent extent = sf_pairs_extent(&plan->pairs, array, run->count);
+    const size_t below = (size_t)extent.below;
+    const size_t above = (size_t)extent.above;
+    if (buffer.offset < below || buffer.offset > buffer.bytes ||
+        buffer.bytes - buffer.offset < above ||
+        buffer.bytes > UINTPTR_MAX - (uintptr_t)buffer.data) {
+        return SF_FAIL(SUREFFT_ERROR_BUFFER_SIZE,
+                       "the %s buffer needs %zu bytes, of which %zu lie before its offset; it has "
+                       "%zu and an offset of %zu. Get one from surefft_pairs_allocate%s",
+                       name, below + above, below, buffer.bytes, buffer.offset,
+                       array == SUREFFT_PAIRS_RESULT ? ", or run fewer pairs at a time" : "");
+    }
+    char *zero = (char *)buffer.data + buffer.offset;
+    if (array != SUREFFT_PAIRS_MASK && (uintptr_t)zero % (uintptr_t)plan->pairs.scalar_bytes != 0) {
+        return SF_FAIL(SUREFFT_ERROR_POINTER,
+                       "the %s buffer starts at %p, which is not a multiple of %d; align it to its "
+                       "scalar type",
+                       name, (void *)zero, plan->pairs.scalar_bytes);
+    }
+    run->array[array] = (sf_region){zero, zero - below, below + above};
+    run->on_host[array] = buffer.memory == SUREFFT_MEMORY_HOST;
+    return SUREFFT_OK;
+}
+
+static surefft_status locate_arrays(const surefft_pairs_plan *plan,
+                                    const surefft_buffer *const given[SF_PAIR_ARRAYS],
+                                    sf_pairs_run *run) {
+    const bool has[SF_PAIR_ARRAYS] = {true, plan->pairs.grid.kind == SF_RECTANGLE,
+                                      plan->pairs.method.masked, true};
+    for (surefft_pairs_array array = run->reuses ? SUREFFT_PAIRS_RESULT : SUREFFT_PAIRS_SIGNALS;
+         array <= SUREFFT_PAIRS_RESULT; array++) {
+        if (!has[array] && given[array]) {
+            return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                           "options.%s is set, but the plan was made without %s; plan with it",
+                           sf_pairs_array_names[array],
+                           array == SUREFFT_PAIRS_MASK ? "SUREFFT_PAIRS_MASKED"
+                                                       : "SUREFFT_PAIRS_RECTANGLE");
+        }
+        SF_TRY(has[array] ? locate(plan, array, given[array], run) : SUREFFT_OK);
+    }
+    return SUREFFT_OK;
+}
+
+static bool streams(const surefft_pairs_plan *plan, const sf_pairs_run *run) {
+    bool any = false;
+    for (int array = 0; array < SF_PAIR_ARRAYS; array++) {
+        any |= run->on_host[array];
+    }
+    return any && plan->gpu_count > 0;
+}
+
+static surefft_status locate_scratch(const surefft_pairs_plan *plan, const surefft_buffer *given,
+                                     sf_pairs_run *run) {
+    if (plan->gpu_count > 1 && (given || run->reuses)) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "a list of devices has its own scratch on each, so it takes none and cannot "
+                       "reuse spectra; run all the pairs at once, or make a plan for each GPU");
+    }
+    /* A run that streams allocates what it lacks. */
+    const bool lacks = plan->pairs.given.flags & SUREFFT_CALLER_SCRATCH && !streams(plan, run);
+    if (!given && (lacks || run->reuses)) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "%s is set, but options has no scratch; pass a buffer of %zu bytes",
+                       lacks ? "SUREFFT_CALLER_SCRATCH" : "SUREFFT_PAIRS_REUSE_SPECTRA",
+                       plan->scratch_bytes);
+    }
+    if (!given) {
+        return SUREFFT_OK;
+    }
+    surefft_buffer scratch;
+    SF_TRY(sf_plan_read_buffer(plan->home, "scratch", given, &scratch));
+    if (scratch.bytes < plan->scratch_bytes) {
+        return SF_FAIL(
+            SUREFFT_ERROR_BUFFER_SIZE,
+            "the plan needs %zu bytes of scratch; the buffer has %zu. Take the size from "
+            "surefft_pairs_get_info",
+            plan->scratch_bytes, scratch.bytes);
+    }
+    run->scratch = (sf_region){scratch.data, scratch.data, plan->scratch_bytes};
+    return sf_buffer_check_data("scratch", &scratch);
+}
+
+/* The inputs may overlap each other, but nothing may overlap what is written. */
+static surefft_status check_overlap(const sf_pairs_run *run) {
+    for (int array = 0; array < SF_PAIR_ARRAYS; array++) {
+        const bool result = array != SUREFFT_PAIRS_RESULT &&
+                            sf_regions_overlap(run->array[array], run->array[SUREFFT_PAIRS_RESULT]);
+        if (result || sf_regions_overlap(run->array[array], run->scratch)) {
+            return SF_FAIL(SUREFFT_ERROR_OVERLAP,
+                           "the %s overlaps the %s (%zu bytes at %p); give it memory of its own",
+                           result ? "result" : "scratch", sf_pairs_array_names[array],
+                           run->array[array].bytes, (void *)run->array[array].begin);
+        }
+    }
+    return SUREFFT_OK;
+}
+
+surefft_status surefft_pairs_run(const surefft_pairs_plan *plan, const surefft_buffer *signals,
+                                 const surefft_buffer *result,
+                                 const surefft_pairs_run_options *options) {
+    SF_TRY(sf_pairs_check_ready(plan));
+    surefft_pairs_run_options read = SUREFFT_INIT(surefft_pairs_run_options);
+    if (options) {
+        SF_TRY(sf_struct_read(SF_STRUCT(surefft_pairs_run_options), "options", options, &read));
+    }
+    sf_pairs_run run;
+    SF_TRY(read_range(&plan->pairs, &read, &run));
+    if (run.count == 0) {
+        return SUREFFT_OK;
+    }
+    SF_TRY(locate_arrays(plan, (const surefft_buffer *[]){signals, read.others, read.mask, result},
+                         &run));
+    SF_TRY(locate_scratch(plan, read.scratch, &run));
+    SF_TRY(check_overlap(&run));
+    if (!plan->cpu && !streams(plan, &run)) {
+        return sf_pairs_gpu_run(plan->gpus, &run);
+    }
+    SF_TRY(plan->cpu ? sf_pairs_cpu_run(plan->cpu, &run)
+                     : sf_pairs_stream(plan->gpus, plan->gpu_count, &run));
+    if (run.progress) {
+        run.progress(run.progress_context, 1);
+    }
+    return SUREFFT_OK;
+}

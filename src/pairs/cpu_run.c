@@ -1,0 +1,116 @@
+/* Shares the windows, and then the patches, among the CPU's threads. */
+#include "base/integers.h"
+#include "base/pages.h"
+#include "base/pool.h"
+#include "base/status.h"
+#include "pairs/cpu.h"
+#include "pairs/patches.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const sf_pairs_cpu *cpu;
+    const sf_pairs_run *run;
+    sf_job job;
+    sf_patches patches;
+    char *tiles;
+    size_t line_bytes;
+    _Atomic int64_t done; /* pairs */
+} work;
+
+static char *tile_of(const work *w, int worker) {
+    return w->tiles + worker * (w->cpu->tile_bytes + w->cpu->batch_bytes);
+}
+
+/* Of the batch's lines, `used` hold something. */
+static void transform(const work *w, const sf_batch *batch, int worker, char *lines, int64_t used) {
+    memset(lines + (size_t)used * w->line_bytes, 0, (size_t)(batch->lines - used) * w->line_bytes);
+    /* Given its scratch, a run on the CPU cannot fail. */
+    (void)sf_batch_run(batch, lines, tile_of(w, worker) + w->cpu->tile_bytes, NULL);
+}
+
+static void transform_windows(void *context, int64_t index, int worker) {
+    const work *w = context;
+    const sf_batch *batch = &w->cpu->forward;
+    const int64_t first = index * batch->lines;
+    const int64_t count =
+        sf_min(batch->lines, w->job.method.signals * w->job.method.windows - first);
+    char *tile = tile_of(w, worker);
+    for (int64_t line = 0; line < count; line++) {
+        w->cpu->kernels->prepare(&w->job, first + line, tile + (size_t)line * w->line_bytes);
+    }
+    transform(w, batch, worker, tile, count);
+    for (int64_t line = 0; line < count; line++) {
+        w->cpu->kernels->keep(&w->job, first + line, tile + (size_t)line * w->line_bytes);
+    }
+}
+
+static void rescale_signal(void *context, int64_t signal, int worker) {
+    (void)worker;
+    const work *w = context;
+    w->cpu->kernels->rescale(&w->job, signal);
+}
+
+static void run_patch(void *context, int64_t index, int worker) {
+    work *w = context;
+    sf_patch patch;
+    if (!sf_patches_get(&w->patches, index, &patch)) {
+        return;
+    }
+    const sf_batch *batch = &w->cpu->inverse;
+    sf_cell cells[SF_MOST_CPU_CELLS];
+    char *line = tile_of(w, worker);
+    const int count = w->cpu->kernels->multiply(&w->job, &patch, line, cells);
+    for (int cell = 0; cell < count; cell++, line += w->line_bytes) {
+        if (batch->lines > 0 && cell % batch->lines == 0) {
+            transform(w, batch, worker, line, sf_min(batch->lines, count - cell));
+        }
+        w->cpu->kernels->write_row(&w->job, &cells[cell], line);
+    }
+    const int64_t done = atomic_fetch_add(&w->done, count) + count;
+    if (worker == 0 && w->run->progress && count > 0 && done < w->run->count) {
+        w->run->progress(w->run->progress_context, (double)done / (double)w->run->count);
+    }
+}
+
+static void run_with(const sf_pairs_cpu *cpu, const sf_pairs_run *run, char *scratch) {
+    const sf_pairs *pairs = cpu->pairs;
+    work w = {
+        .cpu = cpu,
+        .run = run,
+        .job = sf_pairs_job(pairs, run, cpu->pitch),
+        .patches = sf_patches_cover(&pairs->grid, run->first, run->count, cpu->rows, cpu->columns),
+        .line_bytes = (size_t)(cpu->pitch * 2 * pairs->scalar_bytes),
+    };
+    scratch += -(uintptr_t)scratch % SF_ALIGNMENT;
+    w.job.taper = pairs->taper;
+    w.job.spectra = scratch;
+    w.job.energies = (void *)(scratch += cpu->spectra_bytes);
+    w.tiles = scratch + cpu->energy_bytes;
+    const sf_method_of_pairs *method = &pairs->method;
+    if (!run->reuses) {
+        sf_parallel_for(sf_divide_up(method->signals * method->windows, cpu->forward.lines),
+                        cpu->threads, transform_windows, &w);
+        sf_parallel_for(method->rescales ? method->signals : 0, cpu->threads, rescale_signal, &w);
+    }
+    sf_parallel_for(w.patches.count, cpu->threads, run_patch, &w);
+}
+
+/* A run that finds the plan's scratch in use has its own, so that threads never wait. */
+surefft_status sf_pairs_cpu_run(sf_pairs_cpu *cpu, const sf_pairs_run *run) {
+    if (run->scratch.begin) {
+        run_with(cpu, run, run->scratch.begin);
+    } else if (!atomic_exchange(&cpu->scratch_is_taken, true)) {
+        run_with(cpu, run, cpu->scratch);
+        cpu->scratch_is_taken = false;
+    } else {
+        char *own = sf_pages_allocate(sf_pairs_cpu_scratch_bytes(cpu), SF_ALIGNMENT);
+        if (!own) {
+            return SF_OUT_OF_MEMORY(sf_pairs_cpu_scratch_bytes(cpu), "a run's scratch");
+        }
+        run_with(cpu, run, own);
+        free(own);
+    }
+    return SUREFFT_OK;
+}

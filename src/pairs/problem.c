@@ -1,0 +1,235 @@
+/* Checks a description of pairs, and works out its lags, its length and its rows. */
+#include "pairs/problem.h"
+
+#include "base/integers.h"
+#include "base/status.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    KNOWN_FLAGS = SUREFFT_SIGNAL_STRIDED | SUREFFT_CALLER_SCRATCH | SUREFFT_DRY_RUN |
+                  (2 * SUREFFT_PAIRS_LIMIT_LAG - SUREFFT_PAIRS_CIRCULAR),
+    MOST_ITEMS = 1 << 30 /* signals, or pairs in a list, so that kernels can count them in an int */
+};
+
+#define MOST_SAMPLES ((int64_t)1 << 48)
+
+const char *const sf_pairs_array_names[] = {"signals", "others", "mask", "result"};
+
+static surefft_status check_range(const char *field, int64_t value, int64_t least, int64_t most,
+                                  const char *where) {
+    if (value >= least && value <= most) {
+        return SUREFFT_OK;
+    }
+    return least == most
+               ? SF_FAIL(SUREFFT_ERROR_ARGUMENT, "%s is %" PRId64 "; %sit must be %" PRId64, field,
+                         value, where, least)
+               : SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                         "%s is %" PRId64 "; %sit must be from %" PRId64 " to %" PRId64, field,
+                         value, where, least, most);
+}
+
+static surefft_status check_fields(const surefft_pairs_problem *given) {
+    SF_TRY(check_range("output", given->output, 0, SUREFFT_PAIRS_COHERENCE, ""));
+    SF_TRY(check_range("precision", given->precision, 0, SUREFFT_F64, ""));
+    SF_TRY(check_range("set", given->set, 0, SUREFFT_PAIRS_LIST, ""));
+    SF_TRY(check_range("reserved", given->reserved, 0, 0, ""));
+    SF_TRY(check_range("signals", given->signals, 0, MOST_ITEMS, ""));
+    SF_TRY(check_range("windows", given->windows, 0, MOST_SAMPLES, ""));
+    SF_TRY(check_range("samples", given->samples, 1, MOST_SAMPLES, ""));
+    SF_TRY(check_range("threads", given->threads, 0, INT32_MAX, ""));
+    const struct {
+        const char *name;
+        int64_t value, most;
+        const char *elsewhere;
+    } of_set[] = {{"order", given->order, SUREFFT_LOWER_DIAG, "unless set is a triangle "},
+                  {"others", given->others, MOST_ITEMS, "unless set is a rectangle "},
+                  {"list_count", given->list_count, MOST_ITEMS, "unless set is a list "}};
+    for (int set = 0; set < SF_COUNT(of_set); set++) {
+        const bool own = set == (int)given->set;
+        SF_TRY(check_range(of_set[set].name, of_set[set].value, 0, own ? of_set[set].most : 0,
+                           own ? "" : of_set[set].elsewhere));
+    }
+    if (given->flags & ~(uint32_t)KNOWN_FLAGS) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "flags has the bits 0x%x, which pairs do not take in surefft %s; clear them",
+                       given->flags & ~(uint32_t)KNOWN_FLAGS, surefft_version());
+    }
+    return SUREFFT_OK;
+}
+
+static int64_t smooth_even_length(int64_t least) {
+    int64_t best = INT64_MAX;
+    for (int64_t sevens = 2; sevens < best; sevens *= 7) {
+        for (int64_t fives = sevens; fives < best; fives *= 5) {
+            for (int64_t threes = fives; threes < best; threes *= 3) {
+                int64_t length = threes;
+                while (length < least) {
+                    length *= 2;
+                }
+                best = sf_min(best, length);
+            }
+        }
+    }
+    return best;
+}
+
+static surefft_status choose_lags(const surefft_pairs_problem *given, sf_method_of_pairs *method) {
+    const bool circular = given->flags & SUREFFT_PAIRS_CIRCULAR;
+    const int64_t most = circular ? given->samples / 2 : given->samples - 1;
+    SF_TRY(check_range("max_lag", given->max_lag, 0, most,
+                       circular ? "for a circular correlation of that many samples "
+                                : "for windows of that many samples "));
+    method->max_lag =
+        given->max_lag > 0 || given->flags & SUREFFT_PAIRS_LIMIT_LAG ? given->max_lag : most;
+    const int64_t least = given->samples + (circular ? 0 : method->max_lag);
+    method->length = given->length ? given->length : circular ? least : smooth_even_length(least);
+    method->wraps = circular && method->max_lag == most;
+    return check_range("length", method->length, least, circular ? least : 4 * MOST_SAMPLES,
+                       circular ? "for a circular correlation " : "to hold samples + max_lag ");
+}
+
+static surefft_status choose_bins(const surefft_pairs_problem *given, sf_method_of_pairs *method) {
+    const uint32_t of_lags =
+        SUREFFT_PAIRS_CIRCULAR | SUREFFT_PAIRS_NORMALISE | SUREFFT_PAIRS_LIMIT_LAG;
+    if (given->max_lag != 0 || given->flags & of_lags) {
+        return SF_FAIL(
+            SUREFFT_ERROR_ARGUMENT,
+            "spectra and coherence have no lags to limit, wrap or normalise; leave those "
+            "options out, or ask for lags or the peak");
+    }
+    if (given->output == SUREFFT_PAIRS_COHERENCE && method->windows < 2) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "coherence needs at least two windows, since that of one is always 1; cut "
+                       "the signals into windows");
+    }
+    method->length = given->length ? given->length : given->samples;
+    return check_range("length", method->length, given->samples, 4 * MOST_SAMPLES,
+                       "to hold the samples ");
+}
+
+static surefft_status choose_method(sf_pairs *pairs) {
+    const surefft_pairs_problem *given = &pairs->given;
+    sf_method_of_pairs *method = &pairs->method;
+    *method = (sf_method_of_pairs){
+        .signals = given->signals + given->others,
+        .windows = sf_max(given->windows, 1),
+        .samples = given->samples,
+        .output = (int)given->output,
+        .removes_mean = !!(given->flags & SUREFFT_PAIRS_REMOVE_MEAN),
+        .whitens = !!(given->flags & SUREFFT_PAIRS_WHITEN),
+        .reverses = !!(given->flags & SUREFFT_PAIRS_CONJUGATE_FIRST),
+        .rescales =
+            given->flags & SUREFFT_PAIRS_NORMALISE || given->output == SUREFFT_PAIRS_COHERENCE,
+        .masked = !!(given->flags & SUREFFT_PAIRS_MASKED),
+    };
+    SF_TRY(sf_pairs_in_time(pairs) ? choose_lags(given, method) : choose_bins(given, method));
+    method->bins = method->length / 2 + 1;
+    pairs->row_length = method->output == SF_LAGS   ? 2 * method->max_lag + 1
+                        : method->output == SF_PEAK ? 2
+                                                    : method->bins;
+    pairs->row_bytes =
+        pairs->row_length * pairs->scalar_bytes * (method->output == SF_SPECTRA ? 2 : 1);
+    return SUREFFT_OK;
+}
+
+static surefft_status lay_out(sf_pairs *pairs, surefft_pairs_array array) {
+    const surefft_pairs_problem *given = &pairs->given;
+    const bool other = array == SUREFFT_PAIRS_OTHERS;
+    const int64_t *strides = other ? given->other_strides : given->signal_strides;
+    sf_layout *layout = &pairs->input[array];
+    *layout = (sf_layout){
+        3, 1, {other ? given->others : given->signals, pairs->method.windows, given->samples}, {0}};
+    if (given->flags & SUREFFT_SIGNAL_STRIDED || strides[0] || strides[1] || strides[2]) {
+        for (int axis = 0; axis < layout->rank; axis++) {
+            layout->stride[axis] = layout->length[axis] > 1 ? strides[axis] : 0;
+        }
+    } else {
+        sf_layout_pack(layout);
+    }
+    const sf_extent extent = sf_pairs_extent(pairs, array, 0);
+    /* Spectra are padded by less than 32 bins. */
+    const int64_t spectra = sf_product(sf_product(pairs->method.signals, pairs->method.windows),
+                                       (pairs->method.bins + 32) * 2 * pairs->scalar_bytes);
+    if (sf_max(spectra, sf_sum(extent.below, extent.above)) > SF_MAX_BYTES) {
+        return SF_FAIL(SUREFFT_ERROR_TOO_LARGE,
+                       "the %s or their spectra span more than 2^56 bytes; check the shape and the "
+                       "strides",
+                       sf_pairs_array_names[array]);
+    }
+    return SUREFFT_OK;
+}
+
+static surefft_status copy_taper(const surefft_pairs_problem *given, sf_pairs *pairs) {
+    const int64_t count = given->taper ? given->samples : 0;
+    SF_TRY(check_range("taper_count", given->taper_count, count, count,
+                       given->taper ? "with a weight for each sample " : "with no taper "));
+    if (count > 0 && !(pairs->taper = malloc((size_t)count * sizeof(double)))) {
+        return SF_OUT_OF_MEMORY((size_t)count * sizeof(double), "the taper");
+    }
+    for (int64_t t = 0; t < count; t++) {
+        pairs->taper[t] = given->taper[t];
+        if (!isfinite(given->taper[t])) {
+            return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                           "weight %" PRId64 " of the taper is %g; give finite weights", t,
+                           given->taper[t]);
+        }
+    }
+    return SUREFFT_OK;
+}
+
+static surefft_status copy_list(const surefft_pairs_problem *given, sf_pairs *pairs) {
+    if (!given->list) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "list is NULL; point it at the pairs");
+    }
+    const size_t bytes = (size_t)sf_pairs_list_bytes(pairs);
+    int *list = malloc(bytes);
+    if (!list) {
+        return SF_OUT_OF_MEMORY(bytes, "the list of pairs");
+    }
+    pairs->grid.list = list;
+    for (int64_t entry = 0; entry < 2 * given->list_count; entry++) {
+        if (given->list[entry] < 0 || given->list[entry] >= given->signals) {
+            return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                           "pair %" PRId64 " of the list names signal %" PRId64
+                           ", but there are %" PRId64 "; number them from 0",
+                           entry / 2, given->list[entry], given->signals);
+        }
+        list[entry] = (int)given->list[entry];
+    }
+    return SUREFFT_OK;
+}
+
+static sf_grid grid_of(const surefft_pairs_problem *given) {
+    switch (given->set) {
+    case SUREFFT_PAIRS_RECTANGLE:
+        return (sf_grid){SF_RECTANGLE, (int)given->signals, (int)given->others, NULL};
+    case SUREFFT_PAIRS_LIST:
+        return (sf_grid){SF_LIST, 1, (int)given->list_count, NULL};
+    default:
+        return (sf_grid){(int)given->order, (int)given->signals, (int)given->signals, NULL};
+    }
+}
+
+surefft_status sf_pairs_create(const surefft_pairs_problem *given, sf_pairs *pairs) {
+    *pairs = (sf_pairs){.given = *given, .scalar_bytes = given->precision == SUREFFT_F32 ? 4 : 8};
+    pairs->given.taper = NULL;
+    pairs->given.list = NULL;
+    pairs->given.device = NULL;
+    SF_TRY(check_fields(given));
+    SF_TRY(choose_method(pairs));
+    SF_TRY(lay_out(pairs, SUREFFT_PAIRS_SIGNALS));
+    SF_TRY(lay_out(pairs, SUREFFT_PAIRS_OTHERS));
+    pairs->grid = grid_of(given);
+    pairs->pair_count = sf_pairs_before(&pairs->grid, pairs->grid.rows);
+    SF_TRY(copy_taper(given, pairs));
+    return given->list_count > 0 ? copy_list(given, pairs) : SUREFFT_OK;
+}
+
+void sf_pairs_destroy(sf_pairs *pairs) {
+    free(pairs->taper);
+    free((void *)pairs->grid.list);
+}

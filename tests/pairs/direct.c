@@ -1,0 +1,209 @@
+/* The rows of a trial by direct sums in long double: lags in time, unless they are whitened, and
+ * spectra by the definition of the transform. */
+#include "trial.h"
+
+#include <complex.h>
+#include <math.h>
+#include <stdlib.h>
+
+typedef long double real;
+typedef long double complex number;
+
+typedef struct {
+    const trial *t;
+    int64_t length, bins, windows;
+    number *roots;
+    real *samples;   /* prepared: signals × windows × length */
+    number *spectra; /* likewise, by bins; NULL unless they are needed */
+} reference;
+
+static bool has(const reference *r, uint32_t flag) {
+    return r->t->problem.flags & flag;
+}
+
+static void prepare_window(const reference *r, int64_t signal, int64_t w, real *x) {
+    const surefft_pairs_problem *p = &r->t->problem;
+    const real first = has(r, SUREFFT_PAIRS_REMOVE_MEAN) ? trial_sample(r->t, signal, w, 0) : 0;
+    real sum = 0;
+    for (int64_t s = 0; s < p->samples; s++) {
+        sum += x[s] = trial_sample(r->t, signal, w, s) - first;
+    }
+    for (int64_t s = 0; s < p->samples; s++) {
+        x[s] -= has(r, SUREFFT_PAIRS_REMOVE_MEAN) ? sum / p->samples : 0;
+        x[s] *= p->taper ? p->taper[s] : 1;
+    }
+}
+
+/* Whitening changes the samples too. */
+static void transform_window(const reference *r, real *x, number *bins) {
+    for (int64_t k = has(r, SUREFFT_PAIRS_REMOVE_MEAN) && !r->t->problem.taper; k < r->bins; k++) {
+        for (int64_t s = 0; s < r->t->problem.samples; s++) {
+            bins[k] += x[s] * r->roots[k * s % r->length];
+        }
+        bins[k] /= has(r, SUREFFT_PAIRS_WHITEN) && bins[k] != 0 ? cabsl(bins[k]) : 1;
+    }
+    for (int64_t s = 0; has(r, SUREFFT_PAIRS_WHITEN) && s < r->length; s++) {
+        x[s] = 0;
+        for (int64_t k = 0; k < r->length; k++) {
+            const number bin = k < r->bins ? bins[k] : conjl(bins[r->length - k]);
+            x[s] += creall(bin * conjl(r->roots[k * s % r->length])) / r->length;
+        }
+    }
+}
+
+static reference reference_create(const trial *t) {
+    const surefft_pairs_problem *p = &t->problem;
+    reference r = {t, t->info.length, t->info.length / 2 + 1, p->windows, NULL, NULL, NULL};
+    const int64_t count = (p->signals + p->others) * p->windows;
+    r.samples = calloc((size_t)(count * r.length), sizeof *r.samples);
+    if (p->output >= SUREFFT_PAIRS_SPECTRA || has(&r, SUREFFT_PAIRS_WHITEN)) {
+        r.spectra = calloc((size_t)(count * r.bins), sizeof *r.spectra);
+        r.roots = calloc((size_t)r.length, sizeof *r.roots);
+        for (int64_t k = 0; k < r.length; k++) {
+            r.roots[k] = cexpl(-2 * M_PIl * I * k / r.length);
+        }
+    }
+    for (int64_t n = 0; n < count; n++) {
+        if (!trial_is_missing(t, n / p->windows, n % p->windows)) {
+            prepare_window(&r, n / p->windows, n % p->windows, r.samples + n * r.length);
+            if (r.spectra) {
+                transform_window(&r, r.samples + n * r.length, r.spectra + n * r.bins);
+            }
+        }
+    }
+    return r;
+}
+
+static bool is_common(const reference *r, const int64_t pair[2], int64_t w) {
+    return !trial_is_missing(r->t, pair[0], w) && !trial_is_missing(r->t, pair[1], w);
+}
+
+static real lag_sum(const reference *r, const int64_t pair[2], int64_t i, int64_t j, int64_t lag) {
+    const bool wraps = has(r, SUREFFT_PAIRS_CIRCULAR) || has(r, SUREFFT_PAIRS_WHITEN);
+    const int64_t count = wraps ? r->length : r->t->problem.samples;
+    real sum = 0;
+    for (int64_t w = 0; w < r->windows; w++) {
+        const real *x = r->samples + (i * r->windows + w) * r->length;
+        const real *y = r->samples + (j * r->windows + w) * r->length;
+        for (int64_t s = is_common(r, pair, w) ? 0 : count; s < count; s++) {
+            const int64_t shifted = wraps ? (s + lag + count) % count : s + lag;
+            sum += shifted >= 0 && shifted < count ? x[shifted] * y[s] : 0;
+        }
+    }
+    return sum;
+}
+
+static number bin_sum(const reference *r, const int64_t pair[2], int64_t i, int64_t j, int64_t k) {
+    number sum = 0;
+    for (int64_t w = 0; w < r->windows; w++) {
+        const number x = r->spectra[(i * r->windows + w) * r->bins + k];
+        const number y = r->spectra[(j * r->windows + w) * r->bins + k];
+        sum += is_common(r, pair, w) ? x * conjl(y) : 0;
+    }
+    return sum;
+}
+
+static void lags_of(const reference *r, const int64_t pair[2], real *row) {
+    const int64_t most = r->t->info.max_lag;
+    const real norm =
+        has(r, SUREFFT_PAIRS_NORMALISE)
+            ? sqrtl(lag_sum(r, pair, pair[0], pair[0], 0) * lag_sum(r, pair, pair[1], pair[1], 0))
+            : 1;
+    for (int64_t lag = -most; lag <= most; lag++) {
+        row[lag + most] = lag_sum(r, pair, pair[0], pair[1], lag) / norm;
+    }
+}
+
+static void bins_of(const reference *r, const int64_t pair[2], real *row) {
+    int common = 0;
+    for (int64_t w = 0; w < r->windows; w++) {
+        common += is_common(r, pair, w);
+    }
+    for (int64_t k = 0; k < r->bins; k++) {
+        const number sum = bin_sum(r, pair, pair[0], pair[1], k);
+        if (r->t->problem.output == SUREFFT_PAIRS_SPECTRA) {
+            row[2 * k] = creall(sum);
+            row[2 * k + 1] = cimagl(sum);
+        } else {
+            const number powers =
+                bin_sum(r, pair, pair[0], pair[0], k) * bin_sum(r, pair, pair[1], pair[1], k);
+            row[k] = common < 2 ? NAN : creall(sum * conjl(sum)) / creall(powers);
+        }
+    }
+}
+
+/* Puts the peak's value in lags[0], and gives its lag. `slack` is how far an error of 1 in the
+ * values could move that. */
+static real peak_of(const reference *r, real *lags, real *slack) {
+    const int64_t most = r->t->info.max_lag;
+    int64_t best = 0;
+    for (int64_t place = 1; place <= 2 * most; place++) {
+        best = lags[place] > lags[best] ? place : best;
+    }
+    real lag = isnan(lags[best]) ? NAN : (real)(best - most);
+    *slack = 0;
+    if ((best > 0 && best < 2 * most) ||
+        (has(r, SUREFFT_PAIRS_CIRCULAR) && most == r->length / 2 && most > 0)) {
+        const real before = lags[best > 0 ? best - 1 : r->length - 1];
+        const real after = lags[best < 2 * most ? best + 1 : best + 1 - r->length];
+        *slack = 4 / (2 * lags[best] - before - after);
+        lag += (after - before) * *slack / 8;
+    }
+    lags[0] = lags[best];
+    return lag;
+}
+
+/* The contract's, for a correlation. Whitening divides each bin's error by the bin, and so by the
+ * smallest; a coherence is a square. */
+static real bound_of(const reference *r) {
+    const real unit = r->t->scalar_bytes == 4 ? 2 * 0x1p-24L : 3 * 0x1p-53L;
+    return 2 * unit * sqrtl(1 + log2l(r->length)) * (has(r, SUREFFT_PAIRS_WHITEN) ? 4 : 1) *
+           (r->t->problem.output == SUREFFT_PAIRS_COHERENCE ? 2 : 1);
+}
+
+typedef struct {
+    real error, size;
+    int64_t wrong; /* NaNs that only one of the two has, and lags of peaks */
+} tally;
+
+static void compare_row(const reference *r, int64_t index, int times, real *row, tally *all) {
+    const trial *t = r->t;
+    const bool peak = t->problem.output == SUREFFT_PAIRS_PEAK;
+    int64_t pair[2];
+    trial_pair(t, index, pair);
+    const bool swaps = has(r, SUREFFT_PAIRS_CONJUGATE_FIRST);
+    (t->problem.output <= SUREFFT_PAIRS_PEAK ? lags_of : bins_of)(
+        r, (int64_t[]){pair[swaps], pair[!swaps]}, row);
+    if (peak) {
+        real slack;
+        const real lag = peak_of(r, row, &slack);
+        const real allowed = bound_of(r) * (slack * fabsl(row[0]) + fabsl(lag));
+        const real found = trial_result(t, index, 0);
+        all->wrong += isnan(lag) ? !isnan(found) : !(fabsl(found - lag) <= allowed);
+    }
+    for (int64_t i = 0; i < (int64_t)(t->info.row_bytes / t->scalar_bytes) - peak; i++) {
+        const real found = trial_result(t, index, i + peak);
+        all->wrong += !isnan(found) != !isnan(row[i]);
+        all->error += isnan(row[i]) ? 0 : (found - times * row[i]) * (found - times * row[i]);
+        all->size += isnan(row[i]) ? 0 : times * row[i] * times * row[i];
+    }
+}
+
+bool trial_check(const trial *t, int times) {
+    const reference r = reference_create(t);
+    real *row = calloc((size_t)r.length + 2, sizeof *row);
+    tally all = {0};
+    for (int64_t index = 0; index < t->info.pair_count; index++) {
+        compare_row(&r, index, times, row, &all);
+    }
+    const real error = sqrtl(all.error / all.size);
+    const bool right = EXPECT_THAT(all.wrong == 0 && error <= bound_of(&r),
+                                   "%lld wrong; error %.3Lg, bound %.3Lg; flags 0x%x, order %d, %s",
+                                   (long long)all.wrong, error, bound_of(&r), t->problem.flags,
+                                   (int)t->problem.order, surefft_pairs_text(t->plan));
+    free(row);
+    free(r.roots);
+    free(r.samples);
+    free(r.spectra);
+    return right;
+}
