@@ -12,7 +12,11 @@ typedef struct command {
 } command;
 
 extern const command fft_command, ifft_command, rfft_command, irfft_command;
-extern const command plan_command, check_command, devices_command, pair_command, run_command;
+extern const command correlate_command, plan_command, check_command, devices_command, pair_command,
+    run_command;
+
+/* The names of surefft_pair_order, ended by NULL. */
+extern const char *const pair_orders[];
 
 #define TOKEN_HELP                                                                                 \
     "A token names a problem in one word: a shape and other fields, between colons.\n"             \

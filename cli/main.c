@@ -9,8 +9,9 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &fft_command,   &ifft_command,    &rfft_command, &irfft_command, &plan_command,
-    &check_command, &devices_command, &pair_command, &run_command,   NULL,
+    &fft_command,       &ifft_command, &rfft_command,  &irfft_command,
+    &correlate_command, &plan_command, &check_command, &devices_command,
+    &pair_command,      &run_command,  NULL,
 };
 
 static void print_overview(FILE *stream) {
@@ -18,10 +19,11 @@ static void print_overview(FILE *stream) {
           "Fourier transforms of any size, on NVIDIA GPUs and on CPUs.\n\n",
           stream);
     for (const command *const *entry = commands; *entry; entry++) {
-        fprintf(stream, "  %-9s%s\n", (*entry)->name, (*entry)->summary);
+        fprintf(stream, "  %-11s%s\n", (*entry)->name, (*entry)->summary);
     }
     fputs("\nExamples:\n"
           "  surefft rfft volume.npy -o spectrum.npy\n"
+          "  surefft correlate channels.npy -o delays.npy --output peak\n"
           "  surefft plan r2c:f32:1499x329x225:inplace --device sm_90\n"
           "  surefft check c2c:f64:8x1009:axes=1\n\n"
           "`surefft COMMAND --help` says more; `surefft --version` prints the version.\n",

@@ -8,7 +8,6 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/statvfs.h>
 
 /* Pipes, and some file systems, cannot be mapped. */
 static mapping map_array(FILE *stream, size_t offset, int protection, array *values) {
@@ -38,22 +37,13 @@ mapping mapping_of_input(const npy_file *file, array *wanted) {
     return mapped;
 }
 
-/* An attempt to take too much would fill the disk before it failed. */
-static bool check_space(const output *file, size_t bytes) {
-    struct statvfs disk;
-    const bool known = fstatvfs(fileno(file->stream), &disk) == 0 && disk.f_blocks > 0;
-    return !known || bytes <= disk.f_bavail * disk.f_frsize ||
-           FAIL("too little space for %s: the result has %zu bytes, and %zu are free", file->path,
-                bytes, (size_t)(disk.f_bavail * disk.f_frsize));
-}
-
 /* The disk's space is taken first: running out of it inside a mapping would be a signal. */
 bool mapping_of_output(const output *file, array *result, mapping *mapped) {
     *mapped = (mapping){0};
     if (!*file->target) {
         return true;
     }
-    if (!check_space(file, result->bytes) || !npy_write_header(file, result)) {
+    if (!output_check_space(file, result->bytes) || !npy_write_header(file, result)) {
         return false;
     }
     const off_t offset = ftello(file->stream);

@@ -74,6 +74,10 @@ bool npy_write_header(const output *file, const array *values) {
     return write_header(file->stream, values) || report_failure(file);
 }
 
+bool npy_write_bytes(const output *file, const char *data, size_t bytes) {
+    return fwrite(data, 1, bytes, file->stream) == bytes || report_failure(file);
+}
+
 bool npy_write(const output *file, const array *values) {
     return npy_write_header(file, values) &&
            (write_data(file->stream, values) || report_failure(file));

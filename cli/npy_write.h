@@ -7,7 +7,8 @@
 
 bool npy_write(const output *file, const array *values);
 
-/* Only what comes before the data. */
+/* The same in pieces: what comes before the data, and then packed data. */
 bool npy_write_header(const output *file, const array *values);
+bool npy_write_bytes(const output *file, const char *data, size_t bytes);
 
 #endif

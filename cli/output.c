@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 static char temporary[PATH_MAX + sizeof ".surefft-XXXXXX"];
@@ -86,6 +87,16 @@ bool output_open(const char *path, output *file) {
         remove_temporary();
     }
     return file->stream != NULL;
+}
+
+/* An attempt to take too much would fill the disk before it failed. */
+bool output_check_space(const output *file, size_t bytes) {
+    struct statvfs disk;
+    const bool known =
+        *file->target && fstatvfs(fileno(file->stream), &disk) == 0 && disk.f_blocks > 0;
+    return !known || bytes <= disk.f_bavail * disk.f_frsize ||
+           FAIL("too little space for %s: the result has %zu bytes, and %zu are free", file->path,
+                bytes, (size_t)(disk.f_bavail * disk.f_frsize));
 }
 
 /* The data must be on disk before the rename, since the file that it replaces may be the input. */

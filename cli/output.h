@@ -15,6 +15,9 @@ typedef struct {
 /* Call it before any thread starts, so that no signal finds the temporary file half made. */
 bool output_open(const char *path, output *file);
 
+/* Refuses a result that the file's disk has no room for. */
+bool output_check_space(const output *file, size_t bytes);
+
 /* Puts a complete file in place, or removes an incomplete one. True if it is in place. */
 bool output_close(output *file, bool complete);
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <surefft_index.h>
 
-static const char *const orders[] = {"upper", "upper-diag", "lower", "lower-diag", NULL};
+const char *const pair_orders[] = {"upper", "upper-diag", "lower", "lower-diag", NULL};
 
 static bool print_pair(surefft_pair_order order, surefft_index n, surefft_index k) {
     surefft_index count;
@@ -18,7 +18,7 @@ static bool print_pair(surefft_pair_order order, surefft_index n, surefft_index 
     }
     if (surefft_pair_from_index(order, n, k, &i, &j) != SUREFFT_INDEX_OK) {
         return FAIL("there is no pair %llu: %llu items have %llu in the order %s, numbered from 0",
-                    k, n, count, orders[order]);
+                    k, n, count, pair_orders[order]);
     }
     printf("%llu %llu\n", i, j);
     return true;
@@ -40,7 +40,7 @@ static int run(const command *self, char **words) {
     uint64_t n = 0;
     int order = SUREFFT_UPPER;
     if (!options_read_unsigned("K", words[0], &k) || !options_read_unsigned("--n", items, &n) ||
-        !options_read_choice("--order", order_name, orders, &order)) {
+        !options_read_choice("--order", order_name, pair_orders, &order)) {
         return EXIT_USAGE;
     }
     return print_pair((surefft_pair_order)order, n, k) ? EXIT_SUCCESS : EXIT_FAILURE;

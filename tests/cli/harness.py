@@ -2,6 +2,7 @@
 
 import math
 import os
+import pty
 import subprocess
 from pathlib import Path
 
@@ -20,6 +21,18 @@ def surefft(*words, status=0, **options):
     assert done.returncode == status, printed + complaint
     assert bool(complaint) == (status != 0), complaint
     return printed + complaint
+
+
+def shown_on_a_terminal(*words):
+    ours, theirs = pty.openpty()
+    subprocess.run([COMMAND, *words], stderr=theirs, check=True, timeout=300)
+    os.write(theirs, b"$")
+    shown = b""
+    while not shown.endswith(b"$"):
+        shown += os.read(ours, 4096)
+    os.close(theirs)
+    os.close(ours)
+    return shown.decode()
 
 
 def random_array(shape, dtype):

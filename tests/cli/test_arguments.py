@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from harness import assert_close, assert_refused, surefft
 
-COMMANDS = ["fft", "ifft", "rfft", "irfft", "plan", "check", "devices", "run"]
+COMMANDS = ["fft", "ifft", "rfft", "irfft", "correlate", "plan", "check", "devices", "run"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -1,19 +1,17 @@
 """Memory limits, device lists, mapped files and progress. A file above the limit is large."""
 
 import os
-import pty
 import resource
-import subprocess
 
 import numpy as np
 import pytest
 from harness import (
-    COMMAND,
     DEVICE,
     assert_close,
     assert_refused,
     random_array,
     reference,
+    shown_on_a_terminal,
     surefft,
 )
 
@@ -87,18 +85,6 @@ def test_a_list_of_devices():
 
 def test_a_plan_for_a_list_shows_its_exchange():
     assert "exchanges 640 bytes" in surefft("plan", "10x8", "--device", "sm_90,sm_90")
-
-
-def shown_on_a_terminal(*words):
-    ours, theirs = pty.openpty()
-    subprocess.run([COMMAND, *words], stderr=theirs, check=True, timeout=300)
-    os.write(theirs, b"$")
-    shown = b""
-    while not shown.endswith(b"$"):
-        shown += os.read(ours, 4096)
-    os.close(theirs)
-    os.close(ours)
-    return shown.decode()
 
 
 @pytest.mark.emulator

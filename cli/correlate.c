@@ -1,0 +1,164 @@
+/* `surefft correlate`: its options, and its help. */
+#include "correlate.h"
+
+#include "command.h"
+#include "options.h"
+#include "progress.h"
+#include "report.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const char *output, *order, *precision, *limit, *masks_nan;
+    const char *max_lag, *length, *window, *overlap, *first, *count;
+    const char *circular, *conjugate_first, *remove_mean, *whiten, *normalise;
+} texts;
+
+static bool parse(char **words, texts *given, correlation_request *asked, int *operands) {
+    const option options[] = {
+        {"-o", &asked->output, false},
+        {"--output", &given->output, false},
+        {"--max-lag", &given->max_lag, false},
+        {"--circular", &given->circular, true},
+        {"--conjugate-first", &given->conjugate_first, true},
+        {"--order", &given->order, false},
+        {"--with", &asked->signals[1], false},
+        {"--pairs", &asked->list, false},
+        {"--first", &given->first, false},
+        {"--count", &given->count, false},
+        {"--window", &given->window, false},
+        {"--overlap", &given->overlap, false},
+        {"--mask", &asked->mask, false},
+        {"--mask-nan", &given->masks_nan, true},
+        {"--remove-mean", &given->remove_mean, true},
+        {"--taper", &asked->taper, false},
+        {"--length", &given->length, false},
+        {"--whiten", &given->whiten, true},
+        {"--normalise", &given->normalise, true},
+        {"--add-to", &asked->earlier, false},
+        {"--precision", &given->precision, false},
+        {"--device", &asked->problem.device, false},
+        {"--workspace-limit", &given->limit, false},
+        {0},
+    };
+    return options_parse(words, options, operands);
+}
+
+static bool read_number(const char *name, const char *text, uint64_t least, int64_t *number) {
+    uint64_t value = least;
+    if (!options_read_unsigned(name, text, &value)) {
+        return false;
+    }
+    *number = text ? (int64_t)value : *number;
+    return (value >= least && value <= INT64_MAX) ||
+           FAIL("%s takes a number from %d to 2^63 - 1, not %s", name, (int)least, text);
+}
+
+static bool read_values(const texts *given, correlation_request *asked) {
+    static const char *const outputs[] = {"lags", "peak", "spectra", "coherence", NULL};
+    static const char *const precisions[] = {"f32", "f64", NULL};
+    surefft_pairs_problem *problem = &asked->problem;
+    int kind = SUREFFT_PAIRS_LAGS, order = SUREFFT_UPPER, precision = -1;
+    const bool read =
+        options_read_choice("--output", given->output, outputs, &kind) &&
+        options_read_choice("--order", given->order, pair_orders, &order) &&
+        options_read_choice("--precision", given->precision, precisions, &precision) &&
+        options_read_bytes("--workspace-limit", given->limit, &problem->workspace_limit) &&
+        read_number("--max-lag", given->max_lag, 0, &problem->max_lag) &&
+        read_number("--length", given->length, 1, &problem->length) &&
+        read_number("--window", given->window, 1, &asked->window) &&
+        read_number("--overlap", given->overlap, 0, &asked->overlap) &&
+        read_number("--first", given->first, 0, &asked->first) &&
+        read_number("--count", given->count, 0, &asked->count);
+    problem->output = (surefft_pairs_output)kind;
+    problem->order = (surefft_pair_order)order;
+    asked->scalar_bytes = sizeof(float) * (size_t)(precision + 1);
+    asked->masks_nan = given->masks_nan;
+    problem->flags = (given->max_lag ? SUREFFT_PAIRS_LIMIT_LAG : 0U) |
+                     (given->circular ? SUREFFT_PAIRS_CIRCULAR : 0U) |
+                     (given->conjugate_first ? SUREFFT_PAIRS_CONJUGATE_FIRST : 0U) |
+                     (given->remove_mean ? SUREFFT_PAIRS_REMOVE_MEAN : 0U) |
+                     (given->whiten ? SUREFFT_PAIRS_WHITEN : 0U) |
+                     (given->normalise ? SUREFFT_PAIRS_NORMALISE : 0U) |
+                     (asked->mask || asked->masks_nan ? SUREFFT_PAIRS_MASKED : 0U);
+    return read;
+}
+
+static bool read_arguments(char **words, correlation_request *asked) {
+    texts given = {0};
+    int operands = 0;
+    if (!parse(words, &given, asked, &operands) || !read_values(&given, asked)) {
+        return false;
+    }
+    if (operands != 1) {
+        return FAIL("give one input file, not %d; a second array goes after --with", operands);
+    }
+    asked->signals[0] = words[0];
+    if (!!given.order + !!asked->signals[1] + !!asked->list > 1) {
+        return FAIL("--order, --with and --pairs each choose the pairs; give one of them");
+    }
+    if (given.overlap && asked->overlap >= asked->window) {
+        return FAIL("--overlap needs a --window of more samples than that");
+    }
+    const surefft_pairs_output kind = asked->problem.output;
+    if (asked->earlier && (kind == SUREFFT_PAIRS_PEAK || kind == SUREFFT_PAIRS_COHERENCE)) {
+        return FAIL("--add-to takes lags or spectra, since the other outputs are no sums");
+    }
+    return asked->output || FAIL("name the output file with -o OUT.npy");
+}
+
+static int run(const command *self, char **words) {
+    (void)self;
+    correlation_request asked = {.count = -1, .problem = SUREFFT_INIT(surefft_pairs_problem)};
+    if (!read_arguments(words, &asked)) {
+        return EXIT_USAGE;
+    }
+    correlation work = {0};
+    output sink;
+    progress_enable();
+    const bool done = correlation_open(&asked, &work) && output_open(asked.output, &sink) &&
+                      output_close(&sink, correlation_run(&asked, &work, &sink));
+    progress_end();
+    correlation_close(&work);
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+const command correlate_command = {
+    "correlate",
+    "IN.npy -o OUT.npy [--output lags|peak|spectra|coherence] [--max-lag L] [--order O] "
+    "[--device D] [OPTIONS]",
+    "Correlate every pair of channels, as scipy.signal.correlate does one",
+    "IN.npy is real: channels × samples, or channels × windows × samples. OUT.npy has a row for\n"
+    "each pair (i, j), summed over the windows. It is written as it is computed.\n\n"
+    "  --output lags        the sum of x_i[t + lag] x_j[t], from -L to L (the default)\n"
+    "           peak        the lag of the largest of those, refined below a sample, and its "
+    "value\n"
+    "           spectra     the sum of X_i conj(X_j), unscaled, for each bin of rfft\n"
+    "           coherence   magnitude squared, for each bin; needs two windows\n"
+    "  --max-lag L          in samples; default: all that a window has\n"
+    "  --circular           lags wrap round the window\n"
+    "  --conjugate-first    conj(X_i) X_j instead, which reverses the lags\n"
+    "Pairs:\n"
+    "  --order O            upper (default), upper-diag, lower or lower-diag: see `surefft pair`\n"
+    "  --with B.npy         instead, each channel i with each channel j of B, in row i × len(B) + "
+    "j\n"
+    "  --pairs LIST.npy     instead, the rows (i, j) of this array\n"
+    "  --first K --count C  only these rows of the result\n"
+    "Windows:\n"
+    "  --window N           cut windows of N samples, and drop what is left over; default: one\n"
+    "  --overlap M          samples that neighbouring windows share; default: 0\n"
+    "  --mask MASK.npy      channels (then B's) × windows: true where a window is missing\n"
+    "  --mask-nan           a window with a NaN or an infinity is missing\n"
+    "What is done to each window, in this order; by default, nothing:\n"
+    "  --remove-mean\n"
+    "  --taper T            hann (periodic), or a .npy file with a weight for each sample\n"
+    "  --length N           pad to this length for the transform\n"
+    "  --whiten             give every bin the magnitude 1\n"
+    "The result:\n"
+    "  --normalise          lags and peaks are coefficients, from -1 to 1\n"
+    "  --add-to OLD.npy     add this earlier result, which may be OUT.npy\n"
+    "  --precision P        f32 or f64; default: f32 for float16 and float32 input, else f64\n"
+    "  --device D           auto (default), cpu, cuda:N, or a list such as cuda:0,cuda:1\n"
+    "  --workspace-limit S  the most memory for spectra and tiles on each device, such as 2G\n",
+    run,
+};

@@ -1,0 +1,138 @@
+/* Computes and writes a chunk of rows at a time, so that the result is never in memory. Whatever
+ * can be refused is refused before the signals are read. */
+#include "correlate.h"
+#include "npy_write.h"
+#include "progress.h"
+#include "report.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    CHUNK_BYTES = 64 << 20
+};
+
+typedef struct {
+    surefft_pairs_plan *plan;
+    surefft_pairs_info info;
+    /* On one device, it keeps the spectra from chunk to chunk. A list finds them again for each. */
+    surefft_buffer scratch;
+    array result; /* described only */
+    array chunk;
+    npy_file earlier;
+    int64_t done, now; /* rows */
+} stream;
+
+static bool make_plan(correlation *work, stream *out) {
+    const bool listed = work->problem.device && strchr(work->problem.device, ',');
+    work->problem.flags |= listed ? 0U : SUREFFT_CALLER_SCRATCH;
+    return succeeded(surefft_pairs_create(&work->problem, &out->plan)) &&
+           succeeded(surefft_pairs_get_info(out->plan, &out->info)) &&
+           (listed || succeeded(surefft_pairs_allocate_bytes(out->plan, out->info.scratch_bytes,
+                                                             &out->scratch)));
+}
+
+static bool describe_result(const correlation_request *asked, stream *out) {
+    const int64_t pairs = out->info.pair_count;
+    if (asked->first > pairs || asked->count > pairs - asked->first) {
+        return FAIL("--first and --count reach past the %" PRId64 " pairs that there are", pairs);
+    }
+    out->result = (array){
+        .type = {.kind = asked->problem.output == SUREFFT_PAIRS_SPECTRA ? 'c' : 'f',
+                 .bytes = out->info.row_bytes / (size_t)out->info.row_length},
+        .rank = 2,
+        .shape = {asked->count < 0 ? pairs - asked->first : asked->count, out->info.row_length},
+    };
+    return array_pack(&out->result) ||
+           FAIL("the result would have more than 2^63 bytes; lower --max-lag, or give a --count");
+}
+
+static bool open_earlier(const char *path, stream *out) {
+    if (!path || !npy_open(path, &out->earlier)) {
+        return !path;
+    }
+    const array *found = &out->earlier.stored, *wanted = &out->result;
+    return (found->rank == 2 &&
+            memcmp(found->shape, wanted->shape, 2 * sizeof *found->shape) == 0 &&
+            !found->column_major && found->type.kind == wanted->type.kind &&
+            found->type.bytes == wanted->type.bytes && !found->type.swapped) ||
+           FAIL("%s is not a result with these options, which is %" PRId64 " × %" PRId64
+                " of %s%zu, row-major and in this machine's byte order",
+                path, wanted->shape[0], wanted->shape[1],
+                wanted->type.kind == 'c' ? "complex" : "float", 8 * wanted->type.bytes);
+}
+
+/* Where each chunk sends the signals again, it is at least as large as they are. */
+static bool allocate_chunk(const correlation *work, stream *out) {
+    const size_t resent =
+        out->scratch.data ? 0 : work->signals[0].values.bytes + work->signals[1].values.bytes;
+    const int64_t rows = (int64_t)((CHUNK_BYTES + resent) / out->info.row_bytes) + 1;
+    out->chunk = out->result;
+    out->chunk.shape[0] = rows < out->result.shape[0] ? rows : out->result.shape[0];
+    return array_pack(&out->chunk) && array_allocate(&out->chunk);
+}
+
+static void show_progress(void *subject, double fraction) {
+    const stream *out = subject;
+    progress_set(NULL,
+                 ((double)out->done + fraction * (double)out->now) / (double)out->result.shape[0]);
+}
+
+static surefft_buffer on_host(void *data, size_t bytes) {
+    return (surefft_buffer){sizeof(surefft_buffer), data, bytes, 0, SUREFFT_MEMORY_HOST, 0};
+}
+
+static bool write_chunk(const correlation_request *asked, const correlation *work, stream *out,
+                        const output *sink) {
+    const surefft_pairs_problem *problem = &work->problem;
+    const size_t bytes = (size_t)out->now * out->info.row_bytes;
+    const surefft_buffer signals =
+        on_host(work->signals[0].values.data, work->signals[0].values.bytes);
+    const surefft_buffer others =
+        on_host(work->signals[1].values.data, work->signals[1].values.bytes);
+    const surefft_buffer mask =
+        on_host(work->mask, (size_t)((problem->signals + problem->others) * problem->windows));
+    const surefft_buffer rows = on_host(out->chunk.data, bytes);
+    const surefft_pairs_run_options options = {
+        .size = sizeof options,
+        .scratch = out->scratch.data ? &out->scratch : NULL,
+        .progress = show_progress,
+        .progress_context = out,
+        .others = others.data ? &others : NULL,
+        .mask = mask.data ? &mask : NULL,
+        .first = asked->first + out->done,
+        .count = out->now,
+        .flags = (asked->earlier ? SUREFFT_PAIRS_ACCUMULATE : 0U) |
+                 (out->scratch.data && out->done > 0 ? SUREFFT_PAIRS_REUSE_SPECTRA : 0U),
+    };
+    if (asked->earlier && fread(rows.data, 1, bytes, out->earlier.stream) != bytes) {
+        return FAIL("cannot read all the rows that the header of %s promises", asked->earlier);
+    }
+    return succeeded(surefft_pairs_run(out->plan, &signals, &rows, &options)) &&
+           npy_write_bytes(sink, rows.data, bytes);
+}
+
+bool correlation_run(const correlation_request *asked, correlation *work, const output *sink) {
+    stream out = {.info = SUREFFT_INIT(surefft_pairs_info),
+                  .scratch = SUREFFT_INIT(surefft_buffer)};
+    bool done = make_plan(work, &out) && describe_result(asked, &out) &&
+                open_earlier(asked->earlier, &out) && output_check_space(sink, out.result.bytes) &&
+                allocate_chunk(work, &out) && correlation_load(asked, work) &&
+                npy_write_header(sink, &out.result);
+    if (done) {
+        progress_begin("correlating", 0);
+    }
+    for (; done && out.done < out.result.shape[0]; out.done += out.now) {
+        const int64_t left = out.result.shape[0] - out.done;
+        out.now = left < out.chunk.shape[0] ? left : out.chunk.shape[0];
+        done = write_chunk(asked, work, &out, sink);
+    }
+    if (out.earlier.stream) {
+        npy_close(&out.earlier);
+    }
+    free(out.chunk.data);
+    surefft_free(&out.scratch);
+    surefft_pairs_destroy(out.plan);
+    return done;
+}
