@@ -1,4 +1,5 @@
 /* surefft-bench: times a suite of transforms beside other libraries, and checks every one. */
+#include "pairs/pairs.h"
 #include "report.h"
 #include "values.h"
 
@@ -22,7 +23,8 @@ static const char usage[] =
     "  --suite FILE  cases to run instead of the built-in ones, one a line:\n"
     "                group, c2c or r2c, f32 or f64, shape (64x48) and batch, between tabs,\n"
     "                and optionally the placement: in-place (the default) or out-of-place\n"
-    "  --group G     only the cases of this group\n"
+    "  --group G     only the cases of this group. The group `pairs` stands apart: on a GPU it\n"
+    "                times correlations and the pair index, as the cases peaks, stacked and index\n"
     "  --case TEXT   only the cases whose shape contains this text\n"
     "\n"
     "A time is the mean of the forward and the inverse transform, each the median of at least 11\n"
@@ -139,6 +141,9 @@ int main(int argc, char **argv) {
     if (surefft_device_get_info(chosen.device, &setup.device) != SUREFFT_OK) {
         fprintf(stderr, "surefft-bench: %s\n", surefft_last_error());
         return EXIT_FAILURE;
+    }
+    if (!chosen.suite && chosen.group && strcmp(chosen.group, "pairs") == 0) {
+        return bench_pairs(&setup.device, chosen.shape);
     }
     setup.machine = strcmp(setup.device.device, "cpu") == 0 ? &bench_cpu : &bench_gpu;
     bench_suite suite = {0};

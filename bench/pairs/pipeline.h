@@ -1,0 +1,22 @@
+/* The upper triangle by cuFFT and cuBLAS, as a careful user would write it: each window is
+ * transformed once, and the pairs go through in tiles. One window gives peaks, and more give lags.
+ */
+#ifndef BENCH_PIPELINE_H
+#define BENCH_PIPELINE_H
+
+#include <stdbool.h>
+
+typedef struct {
+    int signals, windows, samples, max_lag;
+    int length; /* even */
+    void *input, *result;
+} pairs_task;
+
+/* False if cuFFT or cuBLAS is missing. */
+bool pipeline_open(void);
+
+/* The time with the best of several tiles, in milliseconds, and the memory that it takes with that
+ * one. It leaves its result in the task's. NaN if it fails. */
+double pipeline_time(const pairs_task *task, int runs, double *workspace);
+
+#endif
