@@ -13,6 +13,7 @@ pairs_test(values "cpu;emulator;gpu" pairs_trial)
 pairs_test(runs "cpu;emulator;gpu" pairs_trial gpu_process)
 pairs_test(refusals "cpu;emulator;gpu" pairs_trial)
 pairs_test(queues "emulator;gpu" pairs_trial gpu_support gpu_process)
+pairs_test(large gpu pairs_trial)
 
 # The older instruction sets have boxes and vectors of other sizes.
 foreach(level baseline avx2)
