@@ -76,9 +76,9 @@ static surefft_status run_hooked(const surefft_plan *plan, hooked_pass *hooked) 
     sf_pass_arrange(pass, -1);
     SF_TRY(sf_recipe_choose(&plan->device.target, &pass->recipe));
     SF_TRY(sf_tables_add_for_pass(&hooked->tables, pass, false));
-    sf_kernel_spec spec = sf_source_spec(&pass->recipe);
-    spec.name = "hooked";
-    spec.print = print_source;
+    const sf_tile *tile = &pass->recipe.tile;
+    const sf_kernel_spec spec = {"hooked",      print_source, &pass->recipe,  sizeof pass->recipe,
+                                 tile->threads, tile->bytes,  tile->carve_out};
     const sf_cuda_needs needs = {.architecture = plan->device.target.architecture,
                                  .kernel_count = 1,
                                  .kernels = &spec,

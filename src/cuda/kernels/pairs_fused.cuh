@@ -64,9 +64,10 @@ struct Factors {
         };
 #pragma unroll
         for (unsigned r = 0; r < ROWS; r++) {
-            first[r] = Shape::from_tile ? find(launch.tile, (unsigned)tile.number_of(line), 1)
-                                        : find(launch.job.spectra, (unsigned)at[r].offset[SF_LOAD],
-                                               Shape::windows);
+            first[r] =
+                Shape::from_tile
+                    ? find(launch.tile, (unsigned)tile.first_line + tile.clamped(line), 1)
+                    : find(launch.job.spectra, (unsigned)at[r].offset[SF_LOAD], Shape::windows);
         }
 #pragma unroll
         for (unsigned c = 0; c < COLUMNS; c++) {
@@ -103,7 +104,7 @@ struct PairHooks {
     sf_location locate(long long line) const {
         const Position at = position_of(launch.patch, (unsigned)line);
         const sf_cell cell = sf_cell_at(&launch.patch, at.down, at.across);
-        return {{cell.first, cell.row}, cell.second, 0, 0};
+        return {{cell.first, cell.row}, cell.second, 0, 0, 0};
     }
 
     template <class P>
