@@ -31,21 +31,20 @@ static sf_shape walker(const sf_pairs_gpu *gpu) {
                       .shared_bytes = SF_TEAM_BYTES};
 }
 
-/* A thread's sums take 128 registers, so that it loads one number for every 16 multiplications. A
- * block's bins are two whole sectors of memory, and while one block stores its sums another
- * multiplies. */
+/* A block takes up to 32×32 cells, and bins that are two whole sectors of memory. A thread's sums
+ * take 64 registers: more would save loads, but leave too few warps to cover a block's stores. */
 static sf_shape matrix_shape(const sf_pairs_gpu *gpu) {
     const int scalar_bytes = gpu->pairs->scalar_bytes;
-    sf_shape shape = {.threads = 128,
+    sf_shape shape = {.threads = 256,
                       .blocks = 2,
                       .bins = 32 / scalar_bytes,
-                      .threads_across = 4,
+                      .threads_across = scalar_bytes,
                       .rows = 1,
                       .columns = 1,
                       .depth = 4,
                       .stages = 3};
-    shape.rows = (int)sf_min(32 / scalar_bytes, sf_divide_up(gpu->rows, sf_matrix_rows(&shape)));
-    shape.columns = (int)sf_min(8, sf_divide_up(gpu->columns, sf_matrix_columns(&shape)));
+    shape.rows = (int)sf_divide_up(sf_min(gpu->rows, 32), sf_matrix_rows(&shape));
+    shape.columns = (int)sf_divide_up(sf_min(gpu->columns, 32), sf_matrix_columns(&shape));
     shape.shared_bytes = shape.stages * shape.depth * shape.bins * 2 * scalar_bytes *
                          (sf_matrix_rows(&shape) + sf_matrix_columns(&shape));
     return shape;
