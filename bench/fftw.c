@@ -1,5 +1,6 @@
 /* FFTW as a peer, with measured plans and as many threads as the library has, or one for small
- * arrays. If SUREFFT_BENCH_WISDOM names a folder, its plans are kept there between runs. */
+ * arrays. If SUREFFT_BENCH_WISDOM names a folder, its plans are kept there between runs.
+ * SUREFFT_BENCH_PLANNING_SECONDS sets another limit for each plan. */
 #include "library.h"
 #include "peer.h"
 
@@ -56,7 +57,8 @@ static bool load(interface *fftw, const char *prefix, const char *core_name,
           FIND(core, execute) && FIND(core, destroy_plan) && fftw->init_threads())) {
         return false;
     }
-    fftw->set_timelimit(PLANNING_SECONDS);
+    const char *seconds = getenv("SUREFFT_BENCH_PLANNING_SECONDS");
+    fftw->set_timelimit(seconds ? strtod(seconds, NULL) : PLANNING_SECONDS);
     return true;
 }
 

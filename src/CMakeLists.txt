@@ -13,7 +13,7 @@ add_custom_command(
           -DOUTPUT=device_files.c -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   DEPENDS ${device_files} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   VERBATIM)
-add_library(surefft_core OBJECT ${sources} cpu/engine.c cpu/levels.c device_files.c)
+add_library(surefft_core OBJECT ${sources} cpu/engine.c cpu/levels.c cpu/sharing.c device_files.c)
 target_compile_definitions(surefft_core PRIVATE SF_VERSION="${PROJECT_VERSION}")
 set(objects $<TARGET_OBJECTS:surefft_core>)
 

@@ -1,24 +1,16 @@
-/* Makes a program ready on the CPU, and shares each pass's lines among the threads. */
+/* Makes a program ready on the CPU, and finds scratch for each run. */
 #include "cpu/engine.h"
 
 #include "base/integers.h"
 #include "base/pages.h"
 #include "base/pool.h"
 #include "base/status.h"
-#include "cpu/levels.h"
+#include "cpu/sharing.h"
 
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    /* The fewest points that a thread takes at a time: few enough to share a pass evenly, and
-     * enough that threads rarely meet in a cache line or at the counter. */
-    SHARE_POINTS = 1 << 13,
-    /* For each thread, in a large pass. Nothing is fetched ahead for the first tile of a share. */
-    SHARES = 16
-};
 
 typedef struct {
     char *tables;
@@ -34,50 +26,6 @@ static surefft_status allocate_for(const char *purpose, size_t bytes, char **mem
     return *memory ? SUREFFT_OK : SF_OUT_OF_MEMORY(bytes, purpose);
 }
 
-typedef struct {
-    sf_cpu_job job;
-    int64_t tile_bytes;
-    int64_t share, shares; /* lines in each, and how many; the last takes what is left over */
-} sharing;
-
-static void run_share(void *context, int64_t index, int worker) {
-    const sharing *all = context;
-    const int64_t first = index * all->share;
-    const int64_t end =
-        index + 1 < all->shares ? first + all->share : all->job.arguments->line_count;
-    sf_cpu_kernel_for (&all->job)(&all->job, first, end, all->job.tiles + worker * all->tile_bytes);
-}
-
-/* Whole runs of the fastest loop if there are enough of them, so that no vector is cut short. */
-static int64_t share_of(const sf_cpu_job *job) {
-    const sf_cpu_recipe *recipe = job->recipe;
-    const sf_arguments *arguments = job->arguments;
-    const int64_t share = sf_max(sf_divide_up(SHARE_POINTS, job->pattern->length),
-                                 arguments->line_count / ((int64_t)SHARES * job->threads));
-    if (arguments->loop_count > 1 && arguments->loop[0].length <= 2 * share) {
-        return sf_round_up(share, arguments->loop[0].length);
-    }
-    return sf_round_up(share, recipe->kernel == SF_CPU_FOLDED ? 1
-                              : recipe->kernel == SF_CPU_MEMBERS
-                                  ? recipe->members.group
-                                  : recipe->lanes * recipe->line[0].width);
-}
-
-static surefft_status run_pass(void *context, const sf_pass *pass, sf_arguments *arguments) {
-    sharing *all = context;
-    all->job.pattern = &pass->recipe.pattern;
-    all->job.recipe = &pass->cpu;
-    all->job.arguments = arguments;
-    if (all->job.threads == 1 || pass->cpu.fold.team) {
-        sf_cpu_kernel_for (&all->job)(&all->job, 0, arguments->line_count, all->job.tiles);
-        return SUREFFT_OK;
-    }
-    all->share = share_of(&all->job);
-    all->shares = sf_max(1, (arguments->line_count + all->share / 2) / all->share);
-    sf_parallel_for(all->shares, all->job.threads, run_share, all);
-    return SUREFFT_OK;
-}
-
 static const sf_pass *lone_pass(const sf_program *program, int schedule) {
     const sf_schedule *steps = &program->schedule[schedule];
     return schedule != SF_SET_UP && steps->count == 1 ? &steps->step->pass : NULL;
@@ -85,12 +33,10 @@ static const sf_pass *lone_pass(const sf_program *program, int schedule) {
 
 static void run_steps(const cpu_engine *engine, const sf_program *program, int schedule,
                       const sf_addresses *addresses) {
-    sharing all = {
-        {.tables = engine->tables, .tiles = addresses->tiles, .threads = program->threads},
-        .tile_bytes = program->tile_bytes};
+    sf_cpu_crew crew = {engine->tables, addresses->tiles, program->tile_bytes, program->threads};
     const sf_pass *pass = lone_pass(program, schedule);
     if (!pass) {
-        (void)sf_program_run(program, schedule, addresses, &(sf_runner){.pass = run_pass}, &all);
+        (void)sf_program_run(program, schedule, addresses, &sf_cpu_runner, &crew);
         return;
     }
     sf_arguments arguments;
@@ -100,7 +46,7 @@ static void run_steps(const cpu_engine *engine, const sf_program *program, int s
     }
     arguments.port[SF_LOAD].data = addresses->array[SF_INPUT];
     arguments.port[SF_STORE].data = addresses->array[SF_OUTPUT];
-    (void)run_pass(&all, pass, &arguments);
+    (void)sf_cpu_runner.pass(&crew, pass, &arguments);
 }
 
 static surefft_status run_schedule(cpu_engine *engine, const sf_program *program, int schedule,

@@ -57,10 +57,11 @@ sf_target sf_cpu_target(int64_t threads) {
                        .vector_bytes = best_level()->vector_bytes};
 }
 
-sf_cpu_kernel *sf_cpu_kernel_for(const sf_cpu_job *job) {
+void sf_cpu_run(const sf_cpu_job *job, int64_t first, int64_t end, char *memory) {
     const int scalar_bytes = job->pattern->scalar_bytes;
     const level *found = &levels[job->recipe->lanes * scalar_bytes / 32];
-    return found->kernel[(scalar_bytes == 8 ? SF_CPU_KERNELS : 0) + job->recipe->kernel];
+    found->kernel[(scalar_bytes == 8 ? SF_CPU_KERNELS : 0) + job->recipe->kernel](job, first, end,
+                                                                                  memory);
 }
 
 void sf_cpu_describe(surefft_device_info *info) {

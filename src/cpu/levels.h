@@ -13,6 +13,12 @@ typedef struct {
     const char *tables;
     char *tiles; /* the memory of all the threads */
     int threads;
+    bool prefetches; /* its own lines */
+    /* Otherwise it has time to fetch these, which a later pass will load and store. */
+    struct {
+        uintptr_t begin;
+        int64_t bytes;
+    } upcoming[2];
 } sf_cpu_job;
 
 /* Transforms the lines from `first` up to `end`. `memory` is the thread's own, or a team's. */
@@ -21,7 +27,8 @@ typedef void sf_cpu_kernel(const sf_cpu_job *job, int64_t first, int64_t end, ch
 /* For the widest vectors that the processor has. `threads` is 0 for the default. */
 sf_target sf_cpu_target(int64_t threads);
 
-sf_cpu_kernel *sf_cpu_kernel_for(const sf_cpu_job *job);
+/* Calls the kernel that the job's recipe names. */
+sf_cpu_kernel sf_cpu_run;
 
 void sf_cpu_describe(surefft_device_info *info);
 

@@ -46,7 +46,11 @@ static double line_cost(const sf_cpu_vectors *vectors, const sf_line *line) {
     double cost = line->method == SF_DIRECT ? 0 : 5.0 * line->length + 2 * (slots - line->length);
     for (int stage = 0; stage < line->stage_count; stage++) {
         const bool twiddled = stage + 1 < line->stage_count;
-        const double each = stage_cost(line->radix[stage], twiddled);
+        /* Large radices wait on their spilled values, the more so when they also miss the cache. */
+        const double spills = line->radix[stage] <= 20 || vectors->bytes == 64 ? 1
+                              : vectors->strided && stage > 0                  ? 1.35
+                                                                               : 1.1;
+        const double each = spills * stage_cost(line->radix[stage], twiddled);
         cost +=
             stage < line->split_count ? line->length * each : slots * (2 * each + 2 * !twiddled);
     }

@@ -8,6 +8,7 @@
 typedef struct {
     int bytes, lanes;
     double slowness; /* of its instructions, against those of 32 bytes */
+    bool strided;    /* the stages themselves store far-apart points */
     sf_line_rules rules;
 } sf_cpu_vectors;
 
@@ -15,6 +16,7 @@ typedef struct {
 enum {
     SF_CPU_FIRST_CACHE = 24 << 10,
     SF_CPU_SECOND_CACHE = 512 << 10,
+    SF_CPU_THIRD_CACHE = 4 << 20, /* one core's share */
     /* A larger tile would leave the second-level cache of any current core. */
     SF_CPU_LARGEST_TILE = 1 << 20
 };

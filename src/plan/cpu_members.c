@@ -87,8 +87,6 @@ static void lay_out(const sf_cpu_vectors *vectors, const sf_cpu_units *units,
         members->group = (int)width * vectors->lanes;
         members->loops = loops_within(units, units->pass[i]);
         members->tile_at = image_bytes;
-        members->prefetches =
-            sf_product(units->units, units->stride[SF_LOAD] * scalar_bytes) > SF_CPU_SECOND_CACHE;
         for (int end = SF_LOAD; end <= SF_STORE; end++) {
             members->image[end].at *= width * vectors->bytes;
             members->image[end].stride = units->stride[end] * scalar_bytes;

@@ -8,7 +8,7 @@
 /* The passes that make up a member, or any other small unit. Their last loop counts the units. */
 typedef struct {
     int count;
-    const sf_pass *pass[SF_CPU_MOST_PASSES];
+    const sf_pass *pass[SF_MAX_CHAIN];
     int64_t units;
     int64_t stride[2]; /* from unit to unit at the two outer ends, in scalars */
     bool in_place;

@@ -1,11 +1,11 @@
-/* The CPU's threads, budgets and recipes. */
+/* The CPU's threads and budgets, and what its passes and chains need beside a recipe. */
 #include "plan/cpu_plan.h"
 
 #include "base/integers.h"
 #include "base/status.h"
+#include "plan/cpu_choice.h"
 #include "plan/cpu_fold.h"
 #include "plan/cpu_members.h"
-#include "plan/digits.h"
 
 #include <math.h>
 
@@ -27,102 +27,6 @@ double sf_cpu_digit_cost(const sf_target *target, int64_t room) {
     return 1 + 7.0 * (double)room / sf_cpu_capacity(target);
 }
 
-static bool is_whole_vector(const sf_pass *pass, int end, int lanes) {
-    const sf_end *shape = &pass->recipe.pattern.end[end];
-    return shape->across && pass->loop[0].stride[end] == 1 + shape->interleaved &&
-           (pass->loop[0].length >= lanes || pass->loop[0].axis >= 0);
-}
-
-/* For each point of a vector of lines. */
-static double move_cost(const sf_cpu_vectors *vectors, const sf_pass *pass, int end) {
-    const sf_end *shape = &pass->recipe.pattern.end[end];
-    const double mixing = sf_form_mixes(shape->form) ? 3 : 0;
-    if (is_whole_vector(pass, end, vectors->lanes)) {
-        return vectors->slowness * (1 + mixing);
-    }
-    if (shape->contiguous && shape->points * (1 + shape->interleaved) >= vectors->lanes) {
-        return vectors->slowness * (2 + log2(vectors->lanes) + mixing);
-    }
-    return 1.5 * vectors->lanes + vectors->slowness * mixing;
-}
-
-/* The cost of `lines` lines, one in each lane. */
-static double choose_lanes(const sf_cpu_vectors *vectors, const sf_pass *pass, int64_t lines,
-                           sf_cpu_recipe *recipe) {
-    const sf_pattern *pattern = &pass->recipe.pattern;
-    const sf_end *ends = pattern->end;
-    *recipe = (sf_cpu_recipe){.lanes = vectors->lanes};
-    sf_cpu_line *chosen = &recipe->line[0];
-    const double cost =
-        sf_cpu_line_choose(vectors, pattern->length, sf_pattern_points(pattern, SF_LOAD),
-                           sf_pattern_points(pattern, SF_STORE), &chosen->line);
-    if (isinf(cost)) {
-        return cost;
-    }
-    const bool across = ends[SF_LOAD].across || ends[SF_STORE].across;
-    const bool mixes = sf_form_mixes(ends[SF_LOAD].form) || sf_form_mixes(ends[SF_STORE].form);
-    const int64_t run = is_whole_vector(pass, SF_LOAD, vectors->lanes) && pass->loop[0].axis < 0
-                            ? pass->loop[0].length
-                            : lines;
-    const int64_t count = sf_divide_up(run, vectors->lanes);
-    sf_cpu_line_arrange(vectors, across ? 256 : 0, count, chosen);
-    /* After the vectors comes room for the spectra of one, if a form mixes. */
-    const int64_t places =
-        (chosen->width + across) * chosen->footprint + mixes * (pattern->length + 2);
-    recipe->tile_bytes = sf_round_up(places * 2 * vectors->bytes, SF_ALIGNMENT);
-    /* Lines that are not neighbours are found one by one. */
-    const double overhead = run == lines && !across ? 70 + 8 * vectors->lanes : 30;
-    const double moves = move_cost(vectors, pass, SF_LOAD) + move_cost(vectors, pass, SF_STORE);
-    return (double)lines / (double)run * (double)count *
-           (cost + moves * pattern->length + overhead);
-}
-
-/* Neighbouring lines that are folded one by one each fetch the cache lines that they share. */
-static double refetching_cost(const sf_pass *pass) {
-    const sf_pattern *pattern = &pass->recipe.pattern;
-    double cost = 0;
-    for (int end = SF_LOAD; end <= SF_STORE; end++) {
-        const int64_t bytes = sf_abs(pass->port[end].stride) * pattern->scalar_bytes;
-        cost += pattern->end[end].across ? (double)sf_min(bytes, 64) / 8 * pattern->length : 0;
-    }
-    return cost;
-}
-
-/* Narrower vectors than the processor's widest win where lines are few or short. The choice does
- * not depend on the threads or on the chunks, so neither do the bits of the result. */
-static double choose(const sf_builder *builder, sf_pass *pass, int64_t lines) {
-    const sf_pattern *pattern = &pass->recipe.pattern;
-    const bool whole_line = pass->twiddle_order == 0;
-    const sf_cpu_units units = {
-        1, {pass}, lines, {pass->loop[0].stride[SF_LOAD], pass->loop[0].stride[SF_STORE]}, false};
-    double least = INFINITY;
-    for (int bytes = builder->target->vector_bytes; bytes >= 16; bytes /= 2) {
-        const sf_cpu_vectors vectors = sf_cpu_vectors_of(bytes, pattern->scalar_bytes);
-        sf_cpu_recipe recipe[SF_CPU_KERNELS];
-        const double cost[SF_CPU_KERNELS] = {
-            choose_lanes(&vectors, pass, lines, &recipe[SF_CPU_LANES]),
-            whole_line
-                ? (double)lines * (sf_cpu_fold_choose(&vectors, pattern, &recipe[SF_CPU_FOLDED]) +
-                                   refetching_cost(pass))
-                : INFINITY,
-            pass->loop_count == 1 && pass->paired_loop < 0
-                ? sf_cpu_members_choose(&vectors, &units, &recipe[SF_CPU_MEMBERS])
-                : INFINITY,
-        };
-        for (int kernel = 0; kernel < SF_CPU_KERNELS; kernel++) {
-            if (cost[kernel] < least) {
-                least = cost[kernel];
-                pass->cpu = recipe[kernel];
-            }
-        }
-        /* Past this size ragged vectors are no reason to go narrower. */
-        if (!isinf(least) && (double)lines * pattern->length > 1 << 16 && pattern->length > 4096) {
-            break;
-        }
-    }
-    return least;
-}
-
 static int64_t count_lines(const sf_builder *builder, const sf_pass *pass) {
     const sf_layout *spectrum = &builder->problem->side[SUREFFT_SPECTRUM];
     int64_t lines = 1;
@@ -133,54 +37,24 @@ static int64_t count_lines(const sf_builder *builder, const sf_pass *pass) {
     return lines;
 }
 
-bool sf_cpu_is_long_axis(const sf_builder *builder, const sf_task *task, int64_t length) {
-    const sf_cpu_vectors vectors =
-        sf_cpu_vectors_of(builder->target->vector_bytes, builder->problem->scalar_bytes);
-    if (length > INT32_MAX) {
-        return true;
-    }
-    sf_line line;
-    if (sf_line_room(length) <= vectors.rules.capacity ||
-        !isinf(sf_cpu_line_choose(&vectors, (int)length, (int)length, (int)length, &line))) {
-        return false;
-    }
-    /* Digits read whole vectors of neighbouring lines, and a fold would fetch each line alone. */
-    sf_pattern pattern = sf_builder_start_pass(builder, task->axis, length).recipe.pattern;
-    for (int end = SF_LOAD; end <= SF_STORE; end++) {
-        const sf_layout *layout = &task->view[end].layout;
-        const int64_t step = sf_abs(layout->stride[task->axis]) / layout->width;
-        if (step >= vectors.lanes &&
-            sf_layout_count(layout, ~(1U << task->axis)) >= vectors.lanes) {
-            return true;
-        }
-        pattern.end[end].interleaved = task->real_end < 0 || length < task->length;
-        pattern.end[end].contiguous = layout->stride[task->axis] == layout->width;
-    }
-    pattern.end[SF_STORE].form = length < task->length ? SF_PACKED : SF_COMPLEX;
-    sf_cpu_recipe recipe;
-    return isinf(sf_cpu_fold_choose(&vectors, &pattern, &recipe));
-}
-
-/* A line for each thread would take too much memory, or leave threads idle. */
-static bool needs_team(const sf_pass *pass, int64_t lines, int threads) {
-    const sf_cpu_fold *fold = &pass->cpu.fold;
-    return fold->bytes > 2 * SF_CPU_LARGEST_TILE || (lines < threads && fold->padded >= 1 << 15);
-}
-
-surefft_status sf_cpu_plan_pass(sf_builder *builder, sf_pass *pass) {
-    sf_program *program = builder->program;
+static int64_t bytes_of(const sf_pass *pass, int64_t lines) {
     const sf_pattern *pattern = &pass->recipe.pattern;
-    const int64_t lines = count_lines(builder, pass);
-    if (pass->cpu.lanes == 0 && isinf(choose(builder, pass, lines))) {
-        return SF_FAIL(SUREFFT_ERROR_DEVICE, "no tile holds lines of %d points; please report this",
-                       pattern->length);
-    }
+    return sf_product(lines, 2 * (int64_t)pattern->length * pattern->scalar_bytes);
+}
+
+/* The cycles of a trip to memory that arithmetic does not hide. */
+static double trip_cost(int64_t bytes) {
+    return bytes > SF_CPU_SECOND_CACHE ? (double)bytes / 8 : 0;
+}
+
+/* A line for each thread would take too much memory. */
+static bool is_too_long_for_one(const sf_cpu_recipe *recipe) {
+    return recipe->fold.bytes > 2 * (int64_t)SF_CPU_LARGEST_TILE;
+}
+
+static surefft_status provide_for(sf_builder *builder, sf_pass *pass) {
+    sf_program *program = builder->program;
     sf_cpu_recipe *recipe = &pass->cpu;
-    recipe->prefetches = recipe->kernel != SF_CPU_MEMBERS &&
-                         sf_product(lines, 2 * (int64_t)pattern->length * pattern->scalar_bytes) >
-                             SF_CPU_SECOND_CACHE;
-    recipe->fold.team =
-        recipe->kernel == SF_CPU_FOLDED && needs_team(pass, lines, program->threads);
     const int64_t own = sf_divide_up(recipe->fold.bytes, recipe->fold.team ? program->threads : 1);
     program->tile_bytes =
         sf_max(program->tile_bytes, recipe->tile_bytes + sf_round_up(own, SF_ALIGNMENT));
@@ -190,24 +64,102 @@ surefft_status sf_cpu_plan_pass(sf_builder *builder, sf_pass *pass) {
                : sf_cpu_line_add_tables(&program->tables, &recipe->line[0]);
 }
 
+surefft_status sf_cpu_plan_pass(sf_builder *builder, sf_pass *pass) {
+    sf_cpu_recipe *recipe = &pass->cpu;
+    const int64_t lines = count_lines(builder, pass);
+    if (recipe->lanes == 0) {
+        builder->cost +=
+            sf_cpu_choose(builder->target, pass, lines) + trip_cost(bytes_of(pass, lines));
+    }
+    if (recipe->lanes == 0) {
+        return sf_builder_dead_end(builder);
+    }
+    recipe->prefetches = bytes_of(pass, lines) > SF_CPU_SECOND_CACHE;
+    recipe->fold.team = is_too_long_for_one(recipe) ||
+                        (lines < builder->program->threads && recipe->fold.padded >= 1 << 15);
+    return provide_for(builder, pass);
+}
+
+int sf_cpu_group_units(const sf_builder *builder, const sf_chaining *chaining) {
+    if (getenv("NC"))
+        /* Chunks already keep the digits of long lines in the cache. */
+        if (chaining->ring == SF_LINES || chaining->units < 2 ||
+            chaining->unit_bytes > SF_CPU_THIRD_CACHE) {
+            return 0;
+        }
+    /* Enough groups to share evenly, each with enough lines to fill its vectors. */
+    const int64_t bytes = sf_product(chaining->units, chaining->unit_bytes) / 64;
+    int64_t most = sf_min(sf_max(bytes, 32 << 10), SF_CPU_SECOND_CACHE / 4);
+    if (chaining->ring == SF_STAGING) {
+        most = sf_min(most, builder->staging_budget / builder->program->threads);
+    }
+    return (int)sf_max(1, sf_min(most / chaining->unit_bytes, chaining->units));
+}
+
+/* Replaces the passes' recipes if a unit in each lane costs less. The kernel then makes groups of
+ * its own. */
+static double try_members(const sf_builder *builder, sf_step *step, int64_t count, double least) {
+    const int passes = step->chain.count;
+    const sf_port *ends[2] = {&step[1].pass.port[SF_LOAD], &step[passes].pass.port[SF_STORE]};
+    sf_cpu_units units = {
+        .count = passes,
+        .units = count,
+        .stride = {ends[SF_LOAD]->unit_stride, ends[SF_STORE]->unit_stride},
+        .in_place = builder->problem->in_place && ends[SF_LOAD]->array <= SF_OUTPUT &&
+                    ends[SF_STORE]->array <= SF_OUTPUT,
+    };
+    for (int i = 0; i < passes; i++) {
+        units.pass[i] = &step[1 + i].pass;
+    }
+    for (int bytes = builder->target->vector_bytes; bytes >= 16; bytes /= 2) {
+        const sf_cpu_vectors vectors = sf_cpu_vectors_of(bytes, builder->problem->scalar_bytes);
+        sf_cpu_recipe recipes[SF_MAX_CHAIN];
+        const double cost = sf_cpu_members_choose(&vectors, &units, recipes);
+        for (int i = 0; cost < least && i < passes; i++) {
+            recipes[i].prefetches = step[1 + i].pass.cpu.prefetches;
+            step[1 + i].pass.cpu = recipes[i];
+            step->chain.arguments.group_units = 1;
+        }
+        least = fmin(least, cost);
+    }
+    return least;
+}
+
+surefft_status sf_cpu_plan_chain(sf_builder *builder, sf_step *step) {
+    const sf_chain_arguments *arguments = &step->chain.arguments;
+    const int passes = step->chain.count;
+    sf_axes inside = 0;
+    for (int i = 1; i <= passes; i++) {
+        inside |= 1U << step[i].pass.axis;
+    }
+    const int64_t units = sf_layout_count(&builder->problem->side[SUREFFT_SPECTRUM], ~inside);
+    const int64_t group_bytes =
+        bytes_of(&step[1].pass, (int64_t)arguments->link[0].unit_lines * arguments->group_units);
+    const int64_t bytes = bytes_of(&step[1].pass, sf_product(arguments->link[0].unit_lines, units));
+    double cost = 0;
+    for (int i = 0; i < passes; i++) {
+        sf_pass *pass = &step[1 + i].pass;
+        const int64_t lines = (int64_t)arguments->link[i].unit_lines * arguments->group_units;
+        cost +=
+            sf_cpu_choose(builder->target, pass, lines) * (double)units / arguments->group_units;
+        cost += is_too_long_for_one(&pass->cpu) ? INFINITY : 0;
+        const bool first_visit = i == 0 || pass->port[SF_STORE].array != pass->port[SF_LOAD].array;
+        pass->cpu.prefetches = (first_visit ? bytes : group_bytes) > SF_CPU_SECOND_CACHE;
+    }
+    builder->cost +=
+        try_members(builder, step, units, cost) + trip_cost(bytes) +
+        (passes - 1) * trip_cost(group_bytes) * (double)bytes / (double)group_bytes / 2;
+    for (int i = 1; i <= passes && !sf_builder_is_stuck(builder); i++) {
+        SF_TRY(provide_for(builder, &step[i].pass));
+    }
+    return SUREFFT_OK;
+}
+
 static void print_line(FILE *out, const sf_cpu_recipe *recipe, int index, int scalar_bytes) {
     const sf_cpu_line *chosen = &recipe->line[index];
     const int lines = chosen->width * recipe->lanes;
     const sf_tile tile = {.lines = lines, .bytes = lines * chosen->footprint * 2 * scalar_bytes};
     sf_recipe_print(out, &(sf_recipe){.line = chosen->line, .tile = tile});
-}
-
-int sf_cpu_group_units(const sf_builder *builder, const sf_chaining *chaining) {
-    (void)builder;
-    (void)chaining;
-    return 0;
-}
-
-surefft_status sf_cpu_plan_chain(sf_builder *builder, sf_step *step) {
-    for (int i = 1; i <= step->chain.count; i++) {
-        SF_TRY(sf_cpu_plan_pass(builder, &step[i].pass));
-    }
-    return SUREFFT_OK;
 }
 
 void sf_cpu_print_recipe(FILE *out, const sf_pass *pass) {

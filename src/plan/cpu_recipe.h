@@ -14,7 +14,6 @@
 
 enum {
     SF_CPU_LARGEST_STRAIGHT_PRIME = 13,
-    SF_CPU_MOST_PASSES = 3,
     SF_CPU_MOST_VECTORS = 16 /* in a tile */
 };
 
@@ -67,7 +66,6 @@ typedef struct {
     int passes;
     int group; /* members in an image */
     int loops; /* of this pass, within a member */
-    bool prefetches;
     int64_t tile_at;
     sf_cpu_image image[2];
 } sf_cpu_members;

@@ -225,7 +225,7 @@ static void load_line(sweep *s, number *buffer) {
     const sf_pattern *pattern = s->job->pattern;
     const sf_end *shape = &pattern->end[SF_LOAD];
     if (s->recipe->fold.buffered[SF_LOAD]) {
-        sweep next = between(s, NULL, buffer, same, same, 0);
+        sweep next = between(s, NULL, buffer, s->factors[SF_LOAD], same, 0);
         run_step(&next, gather, shape->points, 1, NULL);
         if (shape->form == SF_ONE_SIDED) {
             buffer[0] = (number){buffer[0].re / 2, 0};
@@ -233,6 +233,7 @@ static void load_line(sweep *s, number *buffer) {
             run_step(&next, clear, pattern->length - shape->points, 1, NULL);
         }
         s->from = buffer;
+        s->factors[SF_LOAD] = shape->form == SF_TWO_SPECTRA ? same : s->factors[SF_LOAD];
     }
     if (shape->form == SF_PACKED) {
         const scalar low = s->from[0].re;
@@ -263,6 +264,13 @@ static void store_line(sweep *s) {
     }
 }
 
+/* The points that go through stages, for each line. */
+static int64_t work_of_fold(const sf_cpu_recipe *recipe) {
+    const int64_t stages = recipe->line[0].line.stage_count + recipe->line[1].line.stage_count;
+    return recipe->fold.padded / SF_LANES *
+           (recipe->fold.method == SF_DIRECT ? stages : 2 * stages);
+}
+
 static void look_at_line(const sf_cpu_job *job, const sf_location *at, lookahead *ahead) {
     const sf_cpu_recipe *recipe = job->recipe;
     region rows[2];
@@ -273,9 +281,8 @@ static void look_at_line(const sf_cpu_job *job, const sf_location *at, lookahead
                              shape->points * port->stride, shape->contiguous};
     }
     rows[SF_STORE].rows &= rows[SF_STORE].row != rows[SF_LOAD].row;
-    const int stages = recipe->line[0].line.stage_count + recipe->line[1].line.stage_count;
     if (rows[SF_LOAD].rows > 0) {
-        look_ahead(ahead, rows[SF_LOAD], rows[SF_STORE], recipe->fold.padded / SF_LANES * stages);
+        look_ahead(ahead, rows[SF_LOAD], rows[SF_STORE], work_of_fold(recipe));
     }
 }
 
@@ -289,14 +296,13 @@ void SF_NAME(run_folded)(const sf_cpu_job *job, int64_t first, int64_t end, char
     const double *factors = arguments->factors_f64;
     char *line_memory = memory + recipe->tile_bytes * (fold->team ? job->threads : 1);
     number *buffer = (number *)(line_memory + fold->buffer_at);
-    lookahead ahead;
+    lookahead ahead = look_at_upcoming(job, work_of_fold(recipe) * (end - first));
     for (sf_location next = sf_locate(arguments, (uint64_t)first); first < end; first++) {
         const sf_location at = next;
-        ahead.pace = 0;
         if (first + 1 < end) {
             next = sf_locate(arguments, (uint64_t)first + 1);
         }
-        if (first + 1 < end && recipe->prefetches && !fold->spills) {
+        if (first + 1 < end && job->prefetches && !fold->spills) {
             look_at_line(job, &next, &ahead);
         }
         number *output = (number *)(arguments->port[SF_STORE].data + at.offset[SF_STORE]);

@@ -157,7 +157,7 @@ void transform_lanes(const sf_cpu_job *job, int64_t first, int64_t end, char *me
         if (first < end) {
             find_group(&s, first, &groups[!turn]);
         }
-        if (first < end && job->recipe->prefetches) {
+        if (first < end && job->prefetches) {
             look_at(job, &groups[!turn], g->width, ahead);
         }
         run_group(&s, g, &t, &b);
@@ -167,5 +167,7 @@ void transform_lanes(const sf_cpu_job *job, int64_t first, int64_t end, char *me
 sf_cpu_kernel SF_NAME(run_lanes);
 
 void SF_NAME(run_lanes)(const sf_cpu_job *job, int64_t first, int64_t end, char *memory) {
-    transform_lanes(job, first, end, memory, &(lookahead){0});
+    lookahead ahead =
+        look_at_upcoming(job, work_of(&job->recipe->line[0]) * ((end - first) / SF_LANES));
+    transform_lanes(job, first, end, memory, &ahead);
 }

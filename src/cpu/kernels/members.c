@@ -76,6 +76,7 @@ static void describe(const sf_cpu_job *job, char *memory, pass_on_images *made) 
     *made = (pass_on_images){*job->pattern, *job->arguments, *job};
     made->job.pattern = &made->pattern;
     made->job.arguments = arguments;
+    made->job.prefetches = false;
     sf_loop_arguments *loop = arguments->loop;
     *loop = (sf_loop_arguments){.length = group};
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
@@ -116,7 +117,7 @@ void SF_NAME(run_members)(const sf_cpu_job *job, int64_t first, int64_t end, cha
     const sf_cpu_job *last = job + count - 1;
     const sf_cpu_image *input = &job->recipe->members.image[SF_LOAD];
     const sf_cpu_image *output = &last->recipe->members.image[SF_STORE];
-    pass_on_images passes[SF_CPU_MOST_PASSES];
+    pass_on_images passes[SF_MAX_CHAIN];
     int64_t work = 0;
     for (int i = 0; i < count; i++) {
         describe(job + i, memory, &passes[i]);
@@ -125,13 +126,13 @@ void SF_NAME(run_members)(const sf_cpu_job *job, int64_t first, int64_t end, cha
     if (output->padded) {
         memset(memory + output->at, 0, (size_t)output->scalars * (size_t)group * sizeof(scalar));
     }
+    lookahead ahead = look_at_upcoming(job, work * (end - first) / group);
     for (; first < end; first += group) {
         const int present = (int)sf_min(group, end - first);
         char *from = job->arguments->port[SF_LOAD].data + first * input->stride;
         char *to = last->arguments->port[SF_STORE].data + first * output->stride;
         const int64_t bytes[2] = {group * input->stride, group * output->stride};
-        lookahead ahead = {0};
-        if (job->recipe->members.prefetches) {
+        if (job->prefetches) {
             look_ahead(&ahead, (region){(uintptr_t)from + (uintptr_t)bytes[0], 0, bytes[0], 1},
                        (region){(uintptr_t)to + (uintptr_t)bytes[1], 0, bytes[1], to != from},
                        work);

@@ -31,7 +31,7 @@ static inline const int32_t *places_of(const tile *t, int end) {
 #define transform_tile SF_NAME(transform_tile)
 void transform_tile(const tile *t);
 
-/* The kernel of SF_CPU_LANES. Unless its recipe prefetches, it carries on with `ahead`. */
+/* The kernel of SF_CPU_LANES. Unless the job prefetches, it carries on with `ahead`. */
 #define transform_lanes SF_NAME(transform_lanes)
 void transform_lanes(const sf_cpu_job *job, int64_t first, int64_t end, char *memory,
                      lookahead *ahead);
@@ -41,6 +41,18 @@ static inline int64_t work_of(const sf_cpu_line *chosen) {
     const sf_line *line = &chosen->line;
     const int passes = 2 * (line->stage_count - line->split_count);
     return (int64_t)line->length * line->split_count + (int64_t)chosen->footprint * passes;
+}
+
+/* `work` is that of the whole call of a kernel. */
+static inline lookahead look_at_upcoming(const sf_cpu_job *job, int64_t work) {
+    lookahead ahead = {0};
+    const region load = {job->upcoming[SF_LOAD].begin, 0, job->upcoming[SF_LOAD].bytes, 1};
+    const int64_t stored = job->upcoming[SF_STORE].bytes;
+    if (load.bytes > 0) {
+        look_ahead(&ahead, load, (region){job->upcoming[SF_STORE].begin, 0, stored, stored > 0},
+                   work + 1);
+    }
+    return ahead;
 }
 
 #endif

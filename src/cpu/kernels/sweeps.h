@@ -130,7 +130,8 @@ SF_INLINE void copy_points(const sweep *s, int side, int64_t first, int64_t end)
     }
 }
 
-/* Into the buffer `to`. Two spectra become the first plus i times the second. */
+/* Into the buffer `to`. Two spectra are conjugated here, if at all, and become the first less i
+ * times the second. */
 static void gather(const sweep *s, int64_t first, int64_t end, char *unused) {
     (void)unused;
     const sf_pattern *pattern = s->job->pattern;
@@ -144,11 +145,12 @@ static void gather(const sweep *s, int64_t first, int64_t end, char *unused) {
         const number a = *(const number *)(row + k * port->stride);
         const number b =
             s->at->has_partner ? *(const number *)(row + k * port->stride + port->partner) : a;
-        if (k == 0) {
-            s->to[0] = (number){a.re, b.re};
+        const scalar sign = s->factors[SF_LOAD].im;
+        if (k > 0) {
+            s->to[k] = (number){a.re + sign * b.im, sign * a.im - b.re};
+            s->to[pattern->length - k] = (number){a.re - sign * b.im, -sign * a.im - b.re};
         } else {
-            s->to[k] = (number){a.re - b.im, a.im + b.re};
-            s->to[pattern->length - k] = (number){a.re + b.im, b.re - a.im};
+            s->to[0] = (number){a.re, -b.re};
         }
     }
 }
