@@ -81,12 +81,11 @@ surefft_status sf_cpu_plan_pass(sf_builder *builder, sf_pass *pass) {
 }
 
 int sf_cpu_group_units(const sf_builder *builder, const sf_chaining *chaining) {
-    if (getenv("NC"))
-        /* Chunks already keep the digits of long lines in the cache. */
-        if (chaining->ring == SF_LINES || chaining->units < 2 ||
-            chaining->unit_bytes > SF_CPU_THIRD_CACHE) {
-            return 0;
-        }
+    /* Chunks already keep the digits of long lines in the cache. */
+    if (chaining->ring == SF_LINES || chaining->units < 2 ||
+        chaining->unit_bytes > SF_CPU_THIRD_CACHE) {
+        return 0;
+    }
     /* Enough groups to share evenly, each with enough lines to fill its vectors. */
     const int64_t bytes = sf_product(chaining->units, chaining->unit_bytes) / 64;
     int64_t most = sf_min(sf_max(bytes, 32 << 10), SF_CPU_SECOND_CACHE / 4);
