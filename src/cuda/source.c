@@ -15,6 +15,9 @@ static sf_butterfly butterfly_of(const sf_recipe *recipe, int stage) {
     }
     const sf_end *load = &recipe->pattern.end[SF_LOAD];
     butterfly.real = splits && stage == 0 && load->form == SF_REAL && !load->factors;
+    if (recipe->tile.halved && stage == line->stage_count - 1) {
+        butterfly = (sf_butterfly){butterfly.radix, butterfly.radix, true};
+    }
     return butterfly;
 }
 
@@ -134,6 +137,7 @@ static void print_pass(FILE *out, const sf_recipe *recipe) {
     print_constant(out, "threads", tile->threads);
     print_constant(out, "blocks", tile->blocks);
     print_constant(out, "prefetch", tile->prefetch);
+    print_constant(out, "halved", tile->halved);
     print_constant(out, "burst", tile->burst);
     fputs("};\n", out);
 }
@@ -171,6 +175,9 @@ static void print_chain(FILE *out, const sf_design *design) {
 
 static void print_source(FILE *out, const void *subject) {
     const sf_design *design = subject;
+    if (!design->recipe->pattern.located) {
+        fputs("#define SF_KEPT_LOOPS SF_FEW_LOOPS\n", out);
+    }
     sf_source_print_scalar(out, design->recipe->pattern.scalar_bytes);
     if (design->count == 1) {
         sf_source_print_pass(out, design->recipe);

@@ -5,9 +5,16 @@
 
 enum {
     SF_MAX_LOOPS = 16,
+    SF_FEW_LOOPS = 4,
     SF_MAX_STAGES = 12,
-    SF_MAX_CHAIN = 3 /* passes: the arguments of a fourth would not fit in a launch */
+    SF_MAX_CHAIN = 3 /* passes */
 };
+
+/* Each kilobyte of arguments delays a launch by half a microsecond, so a kernel that needs only
+ * the first few loops takes a struct that ends there. */
+#ifndef SF_KEPT_LOOPS
+#define SF_KEPT_LOOPS SF_MAX_LOOPS
+#endif
 
 /* The two ends of a pass. */
 enum {
@@ -51,10 +58,7 @@ enum {
     SF_FINE,                  /* the second less 1, which leaves it no rounding error to speak of */
     SF_LOAD_FACTORS,          /* by index in the long line */
     SF_STORE_FACTORS,
-    SF_LOAD_PLACES, /* on the CPU: where each point lies in the tile, before and after */
-    SF_STORE_PLACES,
-    SF_PRIME_ROOTS, /* on the CPU, for each stage: w(k, radix) */
-    SF_TABLE_ROLES = SF_PRIME_ROOTS + SF_MAX_STAGES
+    SF_TABLE_ROLES
 };
 
 /* Distances are in bytes. A line that is a piece of a long one has the points with the indices
@@ -93,7 +97,7 @@ typedef struct {
     float factors_f32[3];
     double factors_f64[3];
     const void *table[SF_TABLE_ROLES];
-    sf_loop_arguments loop[SF_MAX_LOOPS]; /* the fastest first */
+    sf_loop_arguments loop[SF_KEPT_LOOPS]; /* the fastest first */
 } sf_arguments;
 
 typedef struct {

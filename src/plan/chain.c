@@ -120,6 +120,9 @@ static surefft_status plan_for_gpu(sf_builder *builder, const sf_chaining *chain
         .count = chain->count, .medium = chain->medium, .unit_bytes = (int)chaining->unit_bytes};
     for (int i = 0; i < chain->count; i++) {
         design.unit_lines[i] = (int)chain->arguments.link[i].unit_lines;
+        if (step[1 + i].pass.recipe.pattern.located) {
+            return sf_builder_dead_end(builder);
+        }
     }
     const double before = builder->cost;
     SF_TRY(sf_builder_add_kernel(builder, &design, step + 1,

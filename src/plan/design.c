@@ -84,9 +84,10 @@ static bool suits(const sf_recipe *recipe, const sf_phases *phases) {
     double busy = 0;
     double all = 0;
     for (const sf_phase *phase = phases->phase; phase < phases->phase + phases->count; phase++) {
-        const int items = phase->items * lines;
-        busy += (double)items * phase->points;
-        all += (double)sf_round_up(items, threads) * phase->points;
+        const int items = sf_phase_threads(phase, lines);
+        const double points = phase->points / (1.0 + phase->halved);
+        busy += items * points;
+        all += (double)sf_round_up(items, threads) * points;
     }
     return (busy >= 0.55 * all || threads == thread_counts[0]) &&
            (all <= 64.0 * threads * phases->count || threads >= 512);

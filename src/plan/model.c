@@ -103,25 +103,26 @@ static void count_phase(const sf_target *target, const sf_recipe *recipe, const 
                         int registers, double *terms) {
     const sf_tile *tile = &recipe->tile;
     const double words = recipe->pattern.scalar_bytes / 2.0;
-    const int items = phase->items * tile->lines;
+    const int items = sf_phase_threads(phase, tile->lines);
     const int warps = (items + 31) / 32;
+    const double part = phase->halved ? 0.5 : 1; /* of an item's arithmetic and bytes */
     const int rounds = (items + tile->threads - 1) / tile->threads;
-    const double arithmetic = phase->arithmetic * (words > 2 ? target->f64_slowdown : 1.0);
+    const double arithmetic = part * phase->arithmetic * (words > 2 ? target->f64_slowdown : 1.0);
     const int accesses = phase->shared + phase->table + phase->global[0] + phase->global[1];
     const int spilled = phase->registers - registers;
     terms[ARITHMETIC] += warps * arithmetic;
     terms[ACCESSES] += warps * accesses;
     terms[ITEMS] += warps;
     terms[SPILLS] += spilled > 0 ? warps * spilled : 0;
-    terms[CODE] += rounds * (phase->arithmetic + accesses);
-    terms[SHARED_WAVES] += warps * phase->shared * words;
+    terms[CODE] += rounds * (part * phase->arithmetic + accesses);
+    terms[SHARED_WAVES] += warps * part * phase->shared * words;
     terms[TABLE_WAVES] +=
         warps * phase->table * (phase->across && tile->lines > 1 ? words / 2 : words);
     terms[SCATTERED_WAVES] += phase->across ? 0 : warps * phase->scattered * words;
     terms[CHAIN] += rounds * (arithmetic + accesses);
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         if (phase->global[end] > 0) {
-            count_end(recipe, phase, end, warps, terms);
+            count_end(recipe, phase, end, warps * part, terms);
         }
     }
     if (phase->global[SF_LOAD] > 0 && recipe->pattern.end[SF_LOAD].medium != SF_SHARED) {
@@ -164,12 +165,14 @@ void sf_model_count(const sf_target *target, const sf_recipe *recipe, const sf_p
         count_phase(target, recipe, &phases->phase[i], registers, terms);
     }
     count_bytes(target, recipe, terms);
-    /* Code past this many instructions no longer stays in the instruction caches. */
-    const double code = terms[CODE];
+    /* Code past this many instructions no longer stays in the instruction caches, which the passes
+     * of a chain share. */
+    const double run = terms[CODE];
+    const double code = tile->besides > 0 ? 2 * run : run;
     terms[CODE] = code > 2000 ? terms[ARITHMETIC] * (code - 2000) / 2000 : 0;
     /* Blocks are at different places in it, so each fetches it for itself. */
     terms[FETCHES] =
-        tile->blocks > 1 && code > 1000 ? code * (code < 2500 ? (code - 1000) / 1500 : 1) : 0;
+        tile->blocks > 1 && code > 1000 ? run * (code < 2500 ? (code - 1000) / 1500 : 1) : 0;
     terms[WIDE_RADIX] = (terms[ARITHMETIC] + terms[ACCESSES]) * excess_width(recipe);
     terms[WARP_STARTS] = tile->threads / 32.0;
     terms[OWN_ISSUE] = terms[ARITHMETIC] + terms[ACCESSES];

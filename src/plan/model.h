@@ -11,6 +11,7 @@ typedef struct {
     int items;         /* in each line */
     int points;        /* in each item */
     bool across;       /* neighbouring threads take neighbouring lines, not neighbouring items */
+    bool halved;       /* an item has two threads, which share what is counted below */
     bool in_bin_order; /* its items are, rather than in the order of their places */
     int arithmetic, shared, table; /* for each item: instructions, and accesses of either kind */
     int scattered;                 /* of the shared accesses, those at places from Rader's table */
@@ -18,6 +19,11 @@ typedef struct {
     int run[2]; /* how many neighbouring items touch neighbouring points of their line */
     int registers;
 } sf_phase;
+
+/* How many threads the phase has work for. */
+static inline int sf_phase_threads(const sf_phase *phase, int lines) {
+    return phase->items * lines * (1 + phase->halved);
+}
 
 typedef struct {
     int count;

@@ -29,7 +29,7 @@ typedef struct {
 } sf_end;
 
 enum {
-    SF_MAX_FIXED_LOOPS = 3
+    SF_MAX_FIXED_LOOPS = SF_FEW_LOOPS - 1
 };
 
 /* An sf_loop that the kernel is made for. */
@@ -63,6 +63,7 @@ typedef struct {
     int threads;
     int blocks;    /* that should fit on a multiprocessor, which caps the registers */
     int staged[2]; /* that end is a loop of its own, not part of the first or last stage */
+    int halved;    /* the last stage has two threads to a butterfly: see cuda/kernels/halves.cuh */
     int burst;     /* points that a thread loads before it uses the first */
     int prefetch;  /* each block asks the cache for the tile that will take its place */
     int turn_step; /* see cuda/kernels/turns.cuh */

@@ -71,7 +71,11 @@ static sf_phase stage_phase(const sf_recipe *recipe, int stage) {
         .scattered = !convolves && line->method == SF_RADER ? radix : 0,
         .registers = registers_for(recipe, radix, twiddled || convolves),
     };
-    if (twiddled) {
+    if (recipe->tile.halved && stage == line->stage_count - 1) {
+        phase.halved = true;
+        phase.registers = 18 + recipe->pattern.scalar_bytes / 4 * (radix + 4);
+        phase.arithmetic += radix;
+    } else if (twiddled) {
         add_twiddles(&phase);
     } else if (convolves) {
         phase.arithmetic = 2 * phase.arithmetic + 4 * radix;

@@ -25,8 +25,9 @@ void sf_recipe_print(FILE *out, const sf_recipe *recipe) {
     }
     fprintf(out, "; tiles of %d lines, %d bytes", tile->lines, tile->bytes);
     if (tile->threads > 0) {
-        fprintf(out, ", %d threads, %d resident%s%s%s", tile->threads, tile->blocks,
-                tile->prefetch ? ", prefetch" : "", tile->staged[SF_LOAD] ? ", staged load" : "",
+        fprintf(out, ", %d threads, %d resident%s%s%s%s", tile->threads, tile->blocks,
+                tile->prefetch ? ", prefetch" : "", tile->halved ? ", halved" : "",
+                tile->staged[SF_LOAD] ? ", staged load" : "",
                 tile->staged[SF_STORE] ? ", staged store" : "");
     }
 }

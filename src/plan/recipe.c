@@ -56,6 +56,19 @@ static int list_lines(const sf_target *target, const sf_pattern *pattern,
                            sf_pattern_points(pattern, SF_STORE), choices);
 }
 
+/* A halved stage reads from the tile, and stores nothing that needs both parts of a point. */
+static bool may_halve(const sf_recipe *recipe) {
+    const sf_line *line = &recipe->line;
+    const sf_end *store = &recipe->pattern.end[SF_STORE];
+    const int radix = line->radix[line->stage_count - 1];
+    const bool simple = store->form == SF_COMPLEX && store->points == line->length &&
+                        !store->indexed && !store->hook && !recipe->pattern.twiddled;
+    return line->method == SF_DIRECT && radix * recipe->pattern.scalar_bytes > 64 &&
+           sf_smallest_factor(radix) == radix &&
+           (line->stage_count > 1 || recipe->tile.staged[SF_LOAD]) &&
+           (simple || recipe->tile.staged[SF_STORE]);
+}
+
 static void try_staging(sf_recipe *recipe, sf_arrangement_visitor *visit, void *context) {
     const sf_end *ends = recipe->pattern.end;
     sf_tile *tile = &recipe->tile;
@@ -68,10 +81,12 @@ static void try_staging(sf_recipe *recipe, sf_arrangement_visitor *visit, void *
     tile->pitch = sf_line_footprint(&recipe->line) | 1;
     for (tile->staged[0] = least[0]; tile->staged[0] <= most[0]; tile->staged[0]++) {
         for (tile->staged[1] = least[1]; tile->staged[1] <= most[1]; tile->staged[1]++) {
-            sf_phases phases;
             tile->turn_step = sf_recipe_turn_step(recipe);
-            sf_recipe_phases(recipe, &phases);
-            visit(context, recipe, &phases);
+            for (tile->halved = 0; tile->halved <= may_halve(recipe); tile->halved++) {
+                sf_phases phases;
+                sf_recipe_phases(recipe, &phases);
+                visit(context, recipe, &phases);
+            }
         }
     }
 }
@@ -127,7 +142,7 @@ static void try_threads(const search *s, sf_recipe *recipe, const sf_phases *pha
     sf_tile *tile = &recipe->tile;
     uint64_t offered = 0; /* bit w: w warps */
     for (int i = 0; i < phases->count; i++) {
-        const int64_t items = (int64_t)phases->phase[i].items * tile->lines;
+        const int64_t items = (int64_t)sf_phase_threads(&phases->phase[i], tile->lines);
         const int64_t fewest = sf_divide_up(items, 1024);
         for (int64_t rounds = fewest; phases->phase[i].stage >= 0 && rounds <= 2 * fewest;
              rounds++) {

@@ -63,6 +63,12 @@ struct Item {
 };
 
 template <class P, unsigned COUNT, bool ACROSS>
+inline Item item_numbered(unsigned number) {
+    return ACROSS ? Item{number % P::lines, number / P::lines}
+                  : Item{number / COUNT, number % COUNT};
+}
+
+template <class P, unsigned COUNT, bool ACROSS>
 struct Items {
     static constexpr unsigned total = COUNT * P::lines;
     static constexpr unsigned rounds = (total + P::threads - 1) / P::threads;
@@ -73,15 +79,12 @@ struct Items {
     }
 
     static Item at(unsigned round) {
-        const unsigned number = threadIdx.x + round * P::threads;
         if constexpr (keeps_line) {
             // Spelt out, so that the compiler sees a thread keep its line in every round.
             return {threadIdx.x % P::lines,
                     threadIdx.x / P::lines + round * (P::threads / P::lines)};
-        } else if constexpr (ACROSS) {
-            return {number % P::lines, number / P::lines};
         } else {
-            return {number / COUNT, number % COUNT};
+            return item_numbered<P, COUNT, ACROSS>(threadIdx.x + round * P::threads);
         }
     }
 };

@@ -4,6 +4,7 @@
 
 #include "cuda/kernels/convolution.cuh"
 #include "cuda/kernels/ends.cuh"
+#include "cuda/kernels/halves.cuh"
 
 // Follows the phase that loads. What is done here waits behind the tile's own loads.
 template <class P>
@@ -17,7 +18,11 @@ inline void after_loading(const Tile<P> &tile) {
 template <class P, int S = 0>
 inline void split(const Tile<P> &tile) {
     if constexpr (S < P::split_count) {
-        split_stage<P, S>(tile);
+        if constexpr (P::halved && S == P::stage_count - 1) {
+            halved_stage(tile);
+        } else {
+            split_stage<P, S>(tile);
+        }
         if constexpr (S + 1 < P::stage_count || P::Store::staged) {
             if constexpr (S == 0 && !P::Load::staged) {
                 after_loading(tile);
