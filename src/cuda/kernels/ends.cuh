@@ -5,6 +5,10 @@
 #include "cuda/kernels/loads.cuh"
 #include "cuda/kernels/stores.cuh"
 
+// Finding these items costs several times what is done with them.
+template <class P, class End, unsigned COUNT>
+using EndItems = Items<P, COUNT, End::across, 70>;
+
 // From bins k and n - k of a line that holds 2 n reals, twice those bins of the reals; w is
 // w(k, 2 n). Between conjugates the same formula leads back.
 inline void unpack(Complex &low, Complex &high, Complex w) {
@@ -30,7 +34,7 @@ inline Point mixed_point(unsigned k, unsigned which) {
 template <class P>
 inline void load_mixed(const Tile<P> &tile) {
     using End = typename P::Load;
-    load_items<Items<P, P::length / 2 + 1, End::across>, 2, 2>(
+    load_items<EndItems<P, End, P::length / 2 + 1>, 2, 2>(
         tile, [](Item item, unsigned i) { return mixed_point<P, End>(item.index, i); },
         [&](Item item, Complex(&v)[2]) {
             const unsigned k = item.index;
@@ -51,7 +55,7 @@ inline void load_mixed(const Tile<P> &tile) {
 template <class P>
 inline void load_plain(const Tile<P> &tile) {
     using End = typename P::Load;
-    load_items<Items<P, P::length, End::across>, 1, 1>(
+    load_items<EndItems<P, End, P::length>, 1, 1>(
         tile,
         [](Item item, unsigned) {
             return Point{item.index, End::points == P::length || item.index < End::points};
@@ -64,7 +68,7 @@ inline void load_plain(const Tile<P> &tile) {
 template <int ALIGNMENT, class P>
 inline void store_mixed(const Tile<P> &tile) {
     using End = typename P::Store;
-    for_items<Items<P, P::length / 2 + 1, End::across>, 4>([&](Item item) {
+    for_items<EndItems<P, End, P::length / 2 + 1>, 4>([&](Item item) {
         const unsigned k = item.index;
         Complex low = tile.line(item.line)[tile.bin_place(k)];
         Complex high = tile.line(item.line)[tile.bin_place(k == 0 ? 0 : P::length - k)];
@@ -86,7 +90,7 @@ inline void store_mixed(const Tile<P> &tile) {
 template <int ALIGNMENT, class P>
 inline void store_plain(const Tile<P> &tile) {
     using End = typename P::Store;
-    for_items<Items<P, End::points, End::across>, 2>([&](Item item) {
+    for_items<EndItems<P, End, End::points>, 2>([&](Item item) {
         Outlet<P, ALIGNMENT>(tile, item.line)
             .store({item.index}, tile.line(item.line)[tile.bin_place(item.index)]);
     });

@@ -68,21 +68,42 @@ inline Item item_numbered(unsigned number) {
                   : Item{number / COUNT, number % COUNT};
 }
 
-template <class P, unsigned COUNT, bool ACROSS>
+// Deals a phase's items to the threads, a round at a time. A thread that keeps its line, or its
+// index, works out what follows from that only once. Keeping the index leaves some threads idle,
+// and is done if that adds no more than SPARE percent to the rounds.
+template <class P, unsigned COUNT, bool ACROSS, unsigned SPARE = 0>
 struct Items {
     static constexpr unsigned total = COUNT * P::lines;
-    static constexpr unsigned rounds = (total + P::threads - 1) / P::threads;
+    static constexpr unsigned fewest = (total + P::threads - 1) / P::threads;
+    // To keep its index a thread goes down the tile, so many lines at a step, once for each strip.
+    static constexpr unsigned step = COUNT < P::threads ? P::threads / COUNT : 1;
+    static constexpr unsigned steps = (P::lines + step - 1) / step;
+    static constexpr unsigned strips = (COUNT + P::threads - 1) / P::threads;
+
     static constexpr bool keeps_line = ACROSS && P::threads % P::lines == 0;
+    static constexpr bool keeps_index = !ACROSS && steps > 1 &&
+                                        100 * steps *strips <= (100 + SPARE) * fewest;
+    static constexpr unsigned rounds = keeps_index ? steps * strips : fewest;
 
     static bool exists(unsigned round) {
-        return (round + 1) * P::threads <= total || threadIdx.x + round * P::threads < total;
+        if constexpr (keeps_index && strips > 1) {
+            return round < (strips - 1) * steps || at(round).index < COUNT;
+        } else if constexpr (keeps_index) {
+            return (step * COUNT == P::threads || threadIdx.x < step * COUNT) &&
+                   ((round + 1) * step <= P::lines || at(round).line < P::lines);
+        } else {
+            return (round + 1) * P::threads <= total || threadIdx.x + round * P::threads < total;
+        }
     }
 
     static Item at(unsigned round) {
         if constexpr (keeps_line) {
-            // Spelt out, so that the compiler sees a thread keep its line in every round.
             return {threadIdx.x % P::lines,
                     threadIdx.x / P::lines + round * (P::threads / P::lines)};
+        } else if constexpr (keeps_index && strips > 1) {
+            return {round % steps, threadIdx.x + round / steps * P::threads};
+        } else if constexpr (keeps_index) {
+            return {threadIdx.x / COUNT + round * step, threadIdx.x % COUNT};
         } else {
             return item_numbered<P, COUNT, ACROSS>(threadIdx.x + round * P::threads);
         }

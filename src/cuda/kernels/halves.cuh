@@ -40,17 +40,17 @@ inline void halved_butterfly(const Tile<P> &tile, Item item, bool exists) {
             }
         });
     } else {
-        const sf_location at = tile.locate(item.line);
+        sf_location at = tile.locate(item.line);
         const scalar factor = End::plain ? 1 : half ? tile.factor(2) : tile.factor(1);
         const long long apart =
             End::interleaved ? sizeof(scalar) : tile.arguments.port[SF_STORE].imaginary;
+        at.offset[SF_STORE] += half * apart;
         const bool wanted = exists && item.line < tile.line_count;
         transform_half<This::radix>(first, exists, half, [&](unsigned k, scalar part) {
             const unsigned leap = k * This::butterflies;
             const Access access =
                 find_point<P, End>(tile, at, {item.index + leap, true, false, leap});
-            store_if(Hint<policy_of<P, End>()>(), wanted, access.address + half * apart,
-                     part * factor);
+            store_if(Hint<policy_of<P, End>()>(), wanted, access.address, part * factor);
         });
     }
 }

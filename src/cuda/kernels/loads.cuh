@@ -69,7 +69,7 @@ inline void load_items(const Tile<P> &tile, PointOf point_of, Work work) {
             for (unsigned g = 0; g < group; g++) {
                 const bool exists = Share::exists(first + g);
                 const Item item = Share::at(first + g);
-                const sf_location at = tile.locate(exists || Share::keeps_line ? item.line : 0);
+                const sf_location at = tile.locate(exists || !P::located ? item.line : 0);
 #pragma unroll
                 for (unsigned i = 0; i < LIVE && exists; i++) {
                     v[g][i] =

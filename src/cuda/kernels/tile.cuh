@@ -32,7 +32,6 @@ inline void follow_loops(const sf_arguments &arguments, long long outer, unsigne
         }
         follow_loops<P, D + 1>(arguments, outer, number / length, at);
     } else {
-        sf_advance(&at, &arguments.loop[D], outer);
         sf_advance(&at, &arguments.loop[D], number);
         if constexpr (D == P::paired_loop) {
             at.has_partner = 2 * (outer + number) + 1 < arguments.rows;
@@ -88,6 +87,7 @@ struct Tile {
         } else {
             const unsigned long long first = first_line;
             sf_location at = {{0, 0}, 0, 1, 0, 0};
+            sf_advance(&at, &arguments.loop[P::fixed_loops], first / P::fixed_lines);
             follow_loops<P>(arguments, first / P::fixed_lines,
                             (unsigned)(first % P::fixed_lines) + clamped(line), at);
             return at;
