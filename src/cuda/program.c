@@ -39,8 +39,8 @@ static surefft_status launch_chain(void *context, const sf_step *step, sf_chain_
     queue *to = context;
     const sf_chain_arguments *chain = &arguments->chain;
     const sf_kernel *kernel = to->engine->kernels[step->chain.kernel];
-    /* The kernel's passes end after their first few loops: see SF_KEPT_LOOPS. */
-    const size_t kept = offsetof(sf_arguments, loop[SF_FEW_LOOPS]);
+    /* The kernel's passes end after their first loop: see SF_KEPT_LOOPS. */
+    const size_t kept = offsetof(sf_arguments, loop[1]);
     for (int i = 1; i < step->chain.count; i++) {
         memmove((char *)arguments->pass + (size_t)i * kept, &arguments->pass[i], kept);
     }

@@ -64,8 +64,11 @@ static void print_end(FILE *out, const sf_recipe *recipe, int end) {
     print_constant(out, "plain", shape->plain);
     print_constant(out, "aligned", shape->aligned);
     const long long scalar = recipe->pattern.scalar_bytes;
-    fprintf(out, "    static constexpr long long stride = %lld, mirror = %lld;\n",
-            shape->stride * scalar, shape->mirror * scalar);
+    fprintf(out,
+            "    static constexpr long long stride = %lld, imaginary = %lld, partner = %lld, "
+            "mirror = %lld;\n",
+            shape->stride * scalar, shape->imaginary * scalar, shape->partner * scalar,
+            shape->mirror * scalar);
     print_constant(out, "across", shape->across);
     print_constant(out, "hook", (int)shape->hook);
     print_constant(out, "staged", recipe->tile.staged[end]);
@@ -91,13 +94,13 @@ static void print_loops(FILE *out, const sf_pattern *pattern) {
     const long long scalar = pattern->scalar_bytes;
     int lines = 1;
     fputs("    static constexpr sf_loop_arguments loop[] = {", out);
-    for (const sf_fixed_loop *loop = pattern->loop; loop < pattern->loop + pattern->fixed_loops;
+    for (const sf_fixed_loop *loop = pattern->loop; loop <= pattern->loop + pattern->fixed_loops;
          loop++) {
         fprintf(out, "{%d, {%lld, %lld}, %d, %d}, ", loop->length, loop->stride[SF_LOAD] * scalar,
                 loop->stride[SF_STORE] * scalar, loop->weight, loop->filter);
-        lines *= loop->length;
+        lines *= loop->length > 0 ? loop->length : 1;
     }
-    fputs("{}};\n", out);
+    fputs("};\n", out);
     fprintf(out, "    static constexpr int fixed_loops = %d, paired_loop = %d;\n",
             pattern->fixed_loops, pattern->paired_loop);
     print_constant(out, "fixed_lines", lines);
@@ -176,7 +179,7 @@ static void print_chain(FILE *out, const sf_design *design) {
 static void print_source(FILE *out, const void *subject) {
     const sf_design *design = subject;
     if (!design->recipe->pattern.located) {
-        fputs("#define SF_KEPT_LOOPS SF_FEW_LOOPS\n", out);
+        fputs("#define SF_KEPT_LOOPS 1\n", out);
     }
     sf_source_print_scalar(out, design->recipe->pattern.scalar_bytes);
     if (design->count == 1) {

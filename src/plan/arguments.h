@@ -5,13 +5,12 @@
 
 enum {
     SF_MAX_LOOPS = 16,
-    SF_FEW_LOOPS = 4,
     SF_MAX_STAGES = 12,
     SF_MAX_CHAIN = 3 /* passes */
 };
 
-/* Each kilobyte of arguments delays a launch by half a microsecond, so a kernel that needs only
- * the first few loops takes a struct that ends there. */
+/* Each kilobyte of arguments delays a launch by half a microsecond, so a kernel that is made for
+ * its loops takes a struct that ends after the first. */
 #ifndef SF_KEPT_LOOPS
 #define SF_KEPT_LOOPS SF_MAX_LOOPS
 #endif

@@ -101,14 +101,18 @@ static bool is_settled(const sf_pass *pass) {
 
 static bool can_fix_loops(const sf_pass *pass) {
     int64_t lines = 1;
-    for (const sf_loop *loop = pass->loop; loop + 1 < pass->loop + pass->loop_count; loop++) {
-        lines = sf_product(lines, loop->length);
+    for (const sf_loop *loop = pass->loop; loop < pass->loop + pass->loop_count; loop++) {
         if (lines > 1 << 30 || !fits_int(loop->stride[SF_LOAD]) || !fits_int(loop->weight) ||
             !fits_int(loop->stride[SF_STORE]) || !fits_int(loop->filter)) {
             return false;
         }
+        lines = sf_product(lines, loop->length);
     }
-    return pass->loop_count <= SF_MAX_FIXED_LOOPS + 1;
+    return pass->loop_count <= SF_FEW_LOOPS;
+}
+
+static int fixed_if(bool fixed, int64_t distance) {
+    return fixed && fits_int(distance) ? (int)distance : 0;
 }
 
 /* Constant strides and lengths save a GPU about a fifth of its instructions. */
@@ -118,18 +122,19 @@ static void fix_geometry(sf_pass *pass) {
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         const sf_port *port = &pass->port[end];
         sf_end *shape = &pattern->end[end];
-        const bool fixed = (settled || shape->contiguous) && fits_int(port->stride);
-        shape->stride = fixed ? (int)port->stride : 0;
-        shape->mirror = fixed && shape->form == SF_MIRRORED ? (int)port->mirror : 0;
+        shape->stride = fixed_if(settled || shape->contiguous, port->stride);
+        shape->imaginary = fixed_if(settled || shape->interleaved, port->imaginary);
+        shape->partner = fixed_if(settled, port->partner);
+        shape->mirror = fixed_if(shape->stride && shape->form == SF_MIRRORED, port->mirror);
     }
-    pattern->located = pass->loop_count > 1 && !(settled && can_fix_loops(pass));
+    pattern->located = (pass->loop_count > 1 && !settled) || !can_fix_loops(pass);
     pattern->fixed_loops = pattern->located ? 0 : (int)sf_max(0, pass->loop_count - 1);
     pattern->paired_loop = pattern->located ? -1 : pass->paired_loop;
     pattern->odd_rows = (int)(pass->rows % 2);
-    for (int d = 0; d < pattern->fixed_loops; d++) {
+    for (int d = 0; d < pass->loop_count && !pattern->located; d++) {
         const sf_loop *loop = &pass->loop[d];
         pattern->loop[d] =
-            (sf_fixed_loop){(int)loop->length,
+            (sf_fixed_loop){d < pattern->fixed_loops ? (int)loop->length : 0,
                             {(int)loop->stride[SF_LOAD], (int)loop->stride[SF_STORE]},
                             (int)loop->weight,
                             (int)loop->filter};

@@ -23,13 +23,14 @@ typedef struct {
     int aliased;     /* across, and points are a multiple of 2 KiB apart, which caches dislike */
     sf_hook hook;
     sf_medium medium;
-    int plain;          /* nothing is ever scaled or conjugated here */
-    int aligned;        /* every point is known to be, in the library's own arrays */
-    int stride, mirror; /* as in sf_port, if the kernel is made for them; else 0 */
+    int plain;   /* nothing is ever scaled or conjugated here */
+    int aligned; /* every point is known to be, in the library's own arrays */
+    /* As in sf_port, if the kernel is made for them; else 0. */
+    int stride, imaginary, partner, mirror;
 } sf_end;
 
 enum {
-    SF_MAX_FIXED_LOOPS = SF_FEW_LOOPS - 1
+    SF_FEW_LOOPS = 4
 };
 
 /* An sf_loop that the kernel is made for. */
@@ -52,7 +53,7 @@ typedef struct {
      * usually fixed. If they are not, a tile's lines are `located` once, into shared memory. */
     int located;
     int fixed_loops, paired_loop, odd_rows;
-    sf_fixed_loop loop[SF_MAX_FIXED_LOOPS];
+    sf_fixed_loop loop[SF_FEW_LOOPS]; /* those, and the last one without its length */
 } sf_pattern;
 
 typedef struct {

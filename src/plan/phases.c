@@ -29,8 +29,8 @@ static void make_global(const sf_recipe *recipe, sf_phase *phase, int end, int p
     phase->run[end] = run;
     phase->in_bin_order |= end == SF_STORE;
     phase->arithmetic +=
-        points * ((shape->plain ? 0 : 2) + (shape->stride ? 0 : 4) + (twiddled ? 8 : 0) +
-                  (shape->indexed ? 6 : 0) + 4 * shape->factors);
+        points * ((shape->plain ? 0 : 2) + (shape->stride || shape->hook ? 0 : 4) +
+                  (twiddled ? 8 : 0) + (shape->indexed ? 6 : 0) + 4 * shape->factors);
     phase->table += points * (twiddled + shape->factors);
 }
 

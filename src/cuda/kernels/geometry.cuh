@@ -85,16 +85,21 @@ struct Items {
                                         100 * steps *strips <= (100 + SPARE) * fewest;
     static constexpr unsigned rounds = keeps_index ? steps * strips : fewest;
 
+    // Without short circuits, which would become branches.
     static bool exists(unsigned round) {
         if constexpr (keeps_index && strips > 1) {
-            return round < (strips - 1) * steps || at(round).index < COUNT;
+            return at(round).index < COUNT;
         } else if constexpr (keeps_index) {
-            return (step * COUNT == P::threads || threadIdx.x < step * COUNT) &&
-                   ((round + 1) * step <= P::lines || at(round).line < P::lines);
+            const unsigned end = threadIdx.x < step * COUNT ? P::lines : 0;
+            return (step * COUNT == P::threads && P::lines % step == 0 && round < rounds) |
+                   (at(round).line < end);
         } else {
-            return (round + 1) * P::threads <= total || threadIdx.x + round * P::threads < total;
+            return ((round + 1) * P::threads <= total) | (threadIdx.x + round * P::threads < total);
         }
     }
+
+    // Whether an item that does not exist still has a valid index, and only its line is too far.
+    static constexpr bool overruns_lines = !ACROSS && !(keeps_index && strips > 1);
 
     static Item at(unsigned round) {
         if constexpr (keeps_line) {

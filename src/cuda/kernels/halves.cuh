@@ -20,8 +20,8 @@ inline void transform_half(const scalar *first, bool exists, unsigned half, Put 
 #pragma unroll
     for (unsigned k = 1; k <= RADIX / 2; k++) {
         const scalar other = __shfl_xor_sync(~0U, v[k].im, 1);
-        put(k, v[k].re + sign * other);
-        put(RADIX - k, v[k].re - sign * other);
+        put(k, fma(sign, other, v[k].re));
+        put(RADIX - k, fma(-sign, other, v[k].re));
     }
 }
 
@@ -42,9 +42,7 @@ inline void halved_butterfly(const Tile<P> &tile, Item item, bool exists) {
     } else {
         sf_location at = tile.locate(item.line);
         const scalar factor = End::plain ? 1 : half ? tile.factor(2) : tile.factor(1);
-        const long long apart =
-            End::interleaved ? sizeof(scalar) : tile.arguments.port[SF_STORE].imaginary;
-        at.offset[SF_STORE] += half * apart;
+        at.offset[SF_STORE] += half * imaginary_offset<End>(tile);
         const bool wanted = exists && item.line < tile.line_count;
         transform_half<This::radix>(first, exists, half, [&](unsigned k, scalar part) {
             const unsigned leap = k * This::butterflies;

@@ -52,12 +52,13 @@ template <class P, class End>
 inline Access find_point(const Tile<P> &tile, const sf_location &at, Point point) {
     const sf_port_arguments &port = tile.arguments.port[End::end];
     const long long stride = End::stride ? End::stride : port.stride;
-    char *line = tile.data[End::end] + at.offset[End::end];
-    Access access = {line + (point.index - point.leap) * stride + point.leap * stride, point.index,
-                     point.exists, point.second};
+    char *line = settled<End::medium>(tile.data[End::end] + at.offset[End::end]);
+    char *base = settled<End::medium>(line + (point.index - point.leap) * stride);
+    Access access = {base + point.leap * stride, point.index, point.exists, point.second};
     if constexpr (End::form == SF_TWO_SPECTRA) {
         // A line with one row loads it twice.
-        access.address += point.second && at.has_partner ? port.partner : 0;
+        access.address +=
+            point.second && at.has_partner ? End::partner ? End::partner : port.partner : 0;
         access.exists &= End::end == SF_LOAD || !point.second || at.has_partner;
     }
     if constexpr (End::indexed) {
@@ -68,6 +69,12 @@ inline Access find_point(const Tile<P> &tile, const sf_location &at, Point point
     }
     access.real &= End::form >= SF_PACKED;
     return access;
+}
+
+// From a point's real part to its imaginary part.
+template <class End, class P>
+inline long long imaginary_offset(const Tile<P> &tile) {
+    return End::imaginary ? End::imaginary : tile.arguments.port[End::end].imaginary;
 }
 
 // Whether points are aligned to whole complex numbers, which the caller's need not be.
@@ -99,5 +106,5 @@ constexpr int policy_of() {
     if (End::medium == SF_MEMORY && chained) {
         return LAST_USE;
     }
-    return End::end == SF_LOAD || End::medium == SF_SHARED ? COMPILED : PREDICATED;
+    return End::medium == SF_SHARED ? COMPILED : PREDICATED;
 }

@@ -12,12 +12,12 @@ inline Complex read_memory(const Tile<P> &tile, const sf_location &at, const Acc
     if constexpr (ALIGNMENT == ALIGNED) {
         load_if(hint, access.exists, access.address, value.re, value.im);
     } else {
-        long long apart =
-            End::interleaved ? sizeof(scalar) : tile.arguments.port[SF_LOAD].imaginary;
-        apart = End::form == SF_TWO_REALS && !at.has_partner ? 0 : apart;
         load_if(hint, access.exists, access.address, value.re);
         if constexpr (End::form != SF_REAL) {
-            load_if(hint, access.exists, access.address + apart, value.im);
+            // A line with one row loads it twice.
+            const bool alone = End::form == SF_TWO_REALS && !at.has_partner;
+            load_if(hint, access.exists, access.address + (alone ? 0 : imaginary_offset<End>(tile)),
+                    value.im);
         }
     }
     return value;
@@ -67,7 +67,9 @@ inline void load_items(const Tile<P> &tile, PointOf point_of, Work work) {
         by_alignment<typename P::Load>(tile, [&](auto alignment) {
 #pragma unroll
             for (unsigned g = 0; g < group; g++) {
-                const bool exists = Share::exists(first + g);
+                // Loading a point or two in vain is cheaper than branching around them.
+                const bool exists = (POINTS <= 2 && Share::overruns_lines && !P::located) ||
+                                    Share::exists(first + g);
                 const Item item = Share::at(first + g);
                 const sf_location at = tile.locate(exists || !P::located ? item.line : 0);
 #pragma unroll

@@ -1,9 +1,11 @@
 // The way of numbers to and from memory. The host's versions are for the emulator.
 #pragma once
 
+#include "plan/arguments.h"
+
 // What an access tells the caches.
 enum Policy {
-    COMPILED,   // nothing, and the compiler writes it: for loads, and for shared memory
+    COMPILED,   // nothing, and the compiler writes it: for shared memory
     PREDICATED, // nothing
     LAST_USE    // the point may go first, to leave room for those that a chain has waiting
 };
@@ -118,6 +120,18 @@ inline void store_if(bool wanted, char *address, scalar value) {
 
 inline void store_if(bool wanted, char *address, Complex value) {
     store_if(Hint<PREDICATED>(), wanted, address, value.re, value.im);
+}
+
+// The same address, as far as the compiler need know. It would otherwise take the sum apart again,
+// and add its terms anew for every point.
+template <unsigned MEDIUM>
+inline char *settled(char *address) {
+#if defined(__CUDA_ARCH__)
+    if constexpr (MEDIUM != SF_SHARED) {
+        asm("" : "+l"(address));
+    }
+#endif
+    return address;
 }
 
 // A run's kernels may be started before the one ahead has ended, which hides their start. This

@@ -52,7 +52,7 @@ struct Outlet {
         const Hint<policy_of<P, End>()> hint = {};
         const bool whole = End::interleaved && (End::aligned || ALIGNMENT == ALIGNED ||
                                                 (ALIGNMENT == EITHER && port.aligned));
-        const long long apart = End::interleaved ? sizeof(scalar) : port.imaginary;
+        const long long apart = imaginary_offset<End>(tile);
         const bool alone = End::form == SF_REAL || (End::form == SF_TWO_REALS && !at.has_partner);
         if constexpr (End::interleaved && ALIGNMENT != UNALIGNED) {
             store_if(hint, wanted && whole, address, value.re, value.im);

@@ -19,21 +19,24 @@ struct Table {
     }
 };
 
-// Adds to a location what the loops from D on make of a line's number. All but the last are fixed.
+// Adds to a location what the loops from D on make of a line's number.
 template <class P, int D = 0>
 inline void follow_loops(const sf_arguments &arguments, long long outer, unsigned number,
                          sf_location &at) {
+    constexpr sf_loop_arguments loop = P::loop[D];
     if constexpr (D < P::fixed_loops) {
-        constexpr unsigned length = P::loop[D].length;
-        constexpr sf_loop_arguments loop = P::loop[D];
+        constexpr unsigned length = loop.length;
         sf_advance(&at, &loop, number % length);
         if constexpr (D == P::paired_loop && P::odd_rows) {
             at.has_partner = number % length + 1 < length;
         }
         follow_loops<P, D + 1>(arguments, outer, number / length, at);
     } else {
-        sf_advance(&at, &arguments.loop[D], number);
-        if constexpr (D == P::paired_loop) {
+        // The tile's own addresses have the offsets of `outer` already.
+        constexpr sf_loop_arguments weights = {0, {0, 0}, loop.weight, loop.filter};
+        sf_advance(&at, &weights, outer);
+        sf_advance(&at, &loop, number);
+        if constexpr (D == P::paired_loop && P::odd_rows) {
             at.has_partner = 2 * (outer + number) + 1 < arguments.rows;
         }
     }
@@ -74,11 +77,25 @@ struct Tile {
                 }
             }
             __syncthreads();
+        } else {
+            start_from_outer<typename P::Load>();
+            start_from_outer<typename P::Store>();
         }
     }
 
+    // The first line's step of the last loop.
+    long long outer() const {
+        return (unsigned long long)first_line / P::fixed_lines;
+    }
+
+    template <class End>
+    void start_from_outer() {
+        constexpr long long stride = P::loop[P::fixed_loops].stride[End::end];
+        data[End::end] = settled<End::medium>(data[End::end] + outer() * stride);
+    }
+
     unsigned clamped(unsigned line) const {
-        return P::lines == 1 ? 0 : line < line_count ? line : line_count - 1;
+        return P::lines == 1 ? 0 : min(line, line_count - 1);
     }
 
     sf_location locate(unsigned line) const {
@@ -87,9 +104,8 @@ struct Tile {
         } else {
             const unsigned long long first = first_line;
             sf_location at = {{0, 0}, 0, 1, 0, 0};
-            sf_advance(&at, &arguments.loop[P::fixed_loops], first / P::fixed_lines);
-            follow_loops<P>(arguments, first / P::fixed_lines,
-                            (unsigned)(first % P::fixed_lines) + clamped(line), at);
+            follow_loops<P>(arguments, outer(), (unsigned)(first % P::fixed_lines) + clamped(line),
+                            at);
             return at;
         }
     }
