@@ -65,33 +65,50 @@ inline void load_plain(const Tile<P> &tile) {
         });
 }
 
+// Calls work(outlet, line, index) for each item. One that does not exist gets an outlet that stores
+// nothing, since a branch would keep the reads of the next from being issued early.
+template <unsigned COUNT, unsigned POINTS, int ALIGNMENT, class P, class Work>
+inline void store_items(const Tile<P> &tile, Work work) {
+    using Share = EndItems<P, typename P::Store, COUNT>;
+    constexpr bool branches = !Share::overruns_lines || P::Store::hook || P::twiddled;
+    constexpr unsigned group = together(Share::rounds, 64 / sizeof(scalar) / POINTS);
+#pragma unroll group
+    for (unsigned round = 0; round < Share::rounds; round++) {
+        const Item item = Share::at(round);
+        if (!branches || Share::exists(round)) {
+            const unsigned line = min(item.line, P::lines - 1);
+            Outlet<P, ALIGNMENT> outlet(tile, line);
+            outlet.exists &= Share::exists(round);
+            work(outlet, tile.line(line), item.index);
+        }
+    }
+}
+
 template <int ALIGNMENT, class P>
 inline void store_mixed(const Tile<P> &tile) {
     using End = typename P::Store;
-    for_items<EndItems<P, End, P::length / 2 + 1>, 4>([&](Item item) {
-        const unsigned k = item.index;
-        Complex low = tile.line(item.line)[tile.bin_place(k)];
-        Complex high = tile.line(item.line)[tile.bin_place(k == 0 ? 0 : P::length - k)];
-        Point second = mixed_point<P, End>(k, 1);
-        if constexpr (End::form == SF_PACKED) {
-            unpack(low, high, tile.table(SF_HALF_TURN)[k]);
-            second.exists = 2 * k < P::length;
-        } else {
-            const Complex mirror = conjugate(high);
-            high = times_minus_i(low - mirror);
-            low = low + mirror;
-        }
-        const Outlet<P, ALIGNMENT> outlet(tile, item.line);
-        outlet.store({k}, low);
-        outlet.store(second, high);
-    });
+    store_items<P::length / 2 + 1, 4, ALIGNMENT>(
+        tile, [&](const auto &outlet, const Complex *line, unsigned k) {
+            Complex low = line[tile.bin_place(k)];
+            Complex high = line[tile.bin_place(k == 0 ? 0 : P::length - k)];
+            Point second = mixed_point<P, End>(k, 1);
+            if constexpr (End::form == SF_PACKED) {
+                unpack(low, high, tile.table(SF_HALF_TURN)[k]);
+                second.exists = 2 * k < P::length;
+            } else {
+                const Complex mirror = conjugate(high);
+                high = times_minus_i(low - mirror);
+                low = low + mirror;
+            }
+            outlet.store({k}, low);
+            outlet.store(second, high);
+        });
 }
 
 template <int ALIGNMENT, class P>
 inline void store_plain(const Tile<P> &tile) {
-    using End = typename P::Store;
-    for_items<EndItems<P, End, End::points>, 2>([&](Item item) {
-        Outlet<P, ALIGNMENT>(tile, item.line)
-            .store({item.index}, tile.line(item.line)[tile.bin_place(item.index)]);
-    });
+    store_items<P::Store::points, 2, ALIGNMENT>(
+        tile, [&](const auto &outlet, const Complex *line, unsigned k) {
+            outlet.store({k}, line[tile.bin_place(k)]);
+        });
 }
