@@ -123,11 +123,11 @@ static void try_widths(void *context, sf_recipe *recipe, const sf_phases *phases
         }
         return;
     }
-    for (int lines = 1; sf_recipe_may_widen(s->target, recipe, lines); lines *= 2) {
-        recipe->tile.lines = lines;
-        if (sf_recipe_is_worth_a_block(recipe)) {
-            try_shapes(s, recipe, phases, 1);
-        }
+    int widths[SF_MAX_WIDTHS];
+    const int count = sf_recipe_widths(s->target, recipe, widths);
+    for (int i = 0; i < count; i++) {
+        recipe->tile.lines = widths[i];
+        try_shapes(s, recipe, phases, 1);
     }
 }
 

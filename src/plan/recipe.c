@@ -118,17 +118,27 @@ static int64_t bytes_of(const sf_recipe *recipe, int lines) {
     return (int64_t)lines * recipe->tile.pitch * 2 * recipe->pattern.scalar_bytes;
 }
 
-/* Past these sizes a tile gains nothing. */
-bool sf_recipe_may_widen(const sf_target *target, const sf_recipe *recipe, int lines) {
-    const sf_end *ends = recipe->pattern.end;
-    const bool across = ends[SF_LOAD].across || ends[SF_STORE].across;
-    const bool narrow = across && lines * 2 * recipe->pattern.scalar_bytes <= 256;
-    return lines == 1 || (lines <= 1024 &&
-                          bytes_of(recipe, lines) <= (narrow ? target->block_shared_bytes : 65536));
-}
-
-bool sf_recipe_is_worth_a_block(const sf_recipe *recipe) {
-    return bytes_of(recipe, recipe->tile.lines) >= (recipe->pattern.small ? 2048 : 4096);
+int sf_recipe_widths(const sf_target *target, const sf_recipe *recipe, int widths[SF_MAX_WIDTHS]) {
+    const sf_pattern *pattern = &recipe->pattern;
+    const bool across = pattern->end[SF_LOAD].across || pattern->end[SF_STORE].across;
+    const int point_bytes = 2 * pattern->scalar_bytes;
+    int count = 0;
+    for (int lines = 1; lines <= 1024; lines *= 2) {
+        /* Past these sizes a tile gains nothing, and under them a block costs more than its work.
+         */
+        const bool narrow = across && lines * point_bytes <= 256;
+        if (lines > 1 && bytes_of(recipe, lines) > (narrow ? target->block_shared_bytes : 65536)) {
+            break;
+        }
+        widths[count] = lines;
+        count += bytes_of(recipe, lines) >= (pattern->small ? 2048 : 4096);
+    }
+    /* Where a tile cannot span a cache line, every further line that fits is worth having. */
+    const int widest = (int)(sf_model_roomy_block(target) / bytes_of(recipe, 1));
+    if (across && count > 0 && widest * point_bytes < 128 && widest > widths[count - 1]) {
+        widths[count++] = widest;
+    }
+    return count;
 }
 
 typedef struct {
@@ -162,11 +172,11 @@ static void try_threads(const search *s, sf_recipe *recipe, const sf_phases *pha
 
 static void try_widths(void *context, sf_recipe *recipe, const sf_phases *phases) {
     const search *s = context;
-    for (int lines = 1; sf_recipe_may_widen(s->target, recipe, lines); lines *= 2) {
-        recipe->tile.lines = lines;
-        if (sf_recipe_is_worth_a_block(recipe)) {
-            try_threads(s, recipe, phases);
-        }
+    int widths[SF_MAX_WIDTHS];
+    const int count = sf_recipe_widths(s->target, recipe, widths);
+    for (int i = 0; i < count; i++) {
+        recipe->tile.lines = widths[i];
+        try_threads(s, recipe, phases);
     }
 }
 

@@ -15,9 +15,12 @@ typedef void sf_arrangement_visitor(void *context, sf_recipe *recipe, const sf_p
 void sf_recipe_arrange(const sf_target *target, const sf_recipe *start,
                        sf_arrangement_visitor *visit, void *context);
 
-/* The widths of tile worth trying: up to the first that is refused, and from some size on. */
-bool sf_recipe_may_widen(const sf_target *target, const sf_recipe *recipe, int lines);
-bool sf_recipe_is_worth_a_block(const sf_recipe *recipe);
+enum {
+    SF_MAX_WIDTHS = 12
+};
+
+/* Lists the numbers of lines that are worth trying in a tile, and returns how many. */
+int sf_recipe_widths(const sf_target *target, const sf_recipe *recipe, int widths[SF_MAX_WIDTHS]);
 
 /* Fills in the line and the tile for recipe->pattern. */
 surefft_status sf_recipe_choose(const sf_target *target, sf_recipe *recipe);

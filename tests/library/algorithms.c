@@ -9,7 +9,7 @@ static void direct(void) {
         {"c2c:f32:3x5040:axes=1", "radices [0-9]+·[0-9]+·", false},
         {"c2c:f32:301x23:axes=1", "along lines.*radices 23;", false},
         {"c2c:f32:329x4003:axes=0:inplace", "across lines.*47;.*halved", true},
-        {"r2c:f64:30011x122:axes=1", "along lines.*61;.*halved", false},
+        {"r2c:f64:30011x94:axes=1", "along lines.*47;.*halved", false},
         {"c2c:f32:391x19:axes=0:inplace", "across lines.*radices (17·23|23·17)", false},
         {"c2c:f64:3x143x5:axes=1:norm=ortho", "across lines.*radices (11·13|13·11)", true},
     };
