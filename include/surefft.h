@@ -61,7 +61,8 @@ typedef enum surefft_status {
     SUREFFT_ERROR_MEMORY = 6,          /* the host or the device has too little memory */
     SUREFFT_ERROR_WORKSPACE_LIMIT = 7, /* no plan fits in workspace_limit or memory_limit */
     SUREFFT_ERROR_NO_DEVICE = 8,       /* the GPU, its driver or NVRTC is missing or unusable */
-    SUREFFT_ERROR_DEVICE = 9           /* the driver or NVRTC reported a failure */
+    SUREFFT_ERROR_DEVICE = 9,          /* the driver or NVRTC reported a failure */
+    SUREFFT_ERROR_FILE = 10            /* a tuning file cannot be read, understood or written */
 } surefft_status;
 
 /* The cause and remedy of this thread's latest failure, in UTF-8; valid until its next one. */
@@ -103,7 +104,8 @@ enum {
     SUREFFT_SPECTRUM_STRIDED = 1 << 5, /* likewise spectrum_strides */
     SUREFFT_CALLER_SCRATCH = 1 << 6,   /* allocate no scratch: every run is given some */
     SUREFFT_DRY_RUN = 1 << 7,          /* only decide: the plan can be inspected, but not run */
-    SUREFFT_TRANSPOSED = 1 << 8        /* split plans leave the spectrum cut along a later axis */
+    SUREFFT_TRANSPOSED = 1 << 8,       /* split plans leave the spectrum cut along a later axis */
+    SUREFFT_MEASURE = 1 << 9           /* on one GPU, time several plans: see "Tuning" below */
 };
 
 /* What to transform, and where. The axes that are not transformed form the batch. */
@@ -168,6 +170,9 @@ typedef struct surefft_plan_info {
     size_t table_bytes;   /* owned by the plan */
     size_t scratch_bytes; /* what a run needs; owned by the plan unless SUREFFT_CALLER_SCRATCH */
     char device[64];      /* "cpu", "cuda:0", or the architecture of a dry run */
+    /* For a tuned plan, else 0: the measured time of a run in each of its directions, added up, and
+     * that of the default plan. They are equal if nothing was faster. */
+    double tuned_seconds, default_seconds;
 } surefft_plan_info;
 
 /* One side of a plan, with the defaults filled in. */
@@ -298,6 +303,20 @@ SUREFFT_CHECKED surefft_status surefft_inverse(const surefft_plan *plan,
 
 /* Blocks until the work queued on the plan's devices, on any stream, is done. */
 SUREFFT_CHECKED surefft_status surefft_wait(const surefft_plan *plan);
+
+/* ---- Tuning ---- */
+
+/* SUREFFT_MEASURE times plans on memory of its own, unless the problem has been measured on that
+ * model of GPU. Results go to the user's tuning file, which every later plan consults, with or
+ * without the flag. The variable SUREFFT_TUNING names another file, or is "off". */
+
+/* Adds a file's results to the user's, replacing those for the same GPU model and problem. A
+ * failure changes nothing. */
+SUREFFT_CHECKED surefft_status surefft_tuning_import(const char *path);
+
+/* Writes all results, the user's and this process's, to a file. NULL stands for the user's own: a
+ * measured plan does not fail when it cannot save there, and this tries again and tells why. */
+SUREFFT_CHECKED surefft_status surefft_tuning_export(const char *path);
 
 /* ---- Devices ---- */
 

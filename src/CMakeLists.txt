@@ -3,7 +3,7 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 include_directories(. ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS api/*.c base/*.c butterfly/*.c cuda/*.c pairs/*.c plan/*.c
-     problem/*.c split/*.c)
+     problem/*.c split/*.c tune/*.c)
 file(GLOB device_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cuda/kernels/*.cuh
      pairs/shared/*.h)
 list(APPEND device_files plan/arguments.h)

@@ -28,6 +28,7 @@ static void print_plan(FILE *out, const void *subject) {
         fprintf(out, " (sm_%d)", plan->device.target.architecture);
     }
     fputc('\n', out);
+    sf_tuning_print(out, &plan->tuning);
     sf_program_print(out, &plan->program, &plan->device.target);
 }
 
@@ -85,13 +86,22 @@ static surefft_status load_gpus(surefft_plan *plan) {
     return limited ? sf_host_prepare(plan->host) : SUREFFT_OK;
 }
 
+static surefft_status decide(surefft_plan *plan) {
+    const sf_device *device = &plan->device;
+    if (plan->team.count > 1) {
+        return sf_spread_plan(&plan->problem, &plan->team, &plan->spread);
+    }
+    return device->backend == &sf_cuda_backend
+               ? sf_tuned_program_create(&plan->problem, &device->target, device->ordinal,
+                                         &plan->program, &plan->tuning)
+               : sf_program_create(&plan->problem, &device->target, &plan->program);
+}
+
 static surefft_status build(const surefft_problem *given, surefft_plan *plan) {
     const bool dry = given->flags & SUREFFT_DRY_RUN;
     SF_TRY(sf_problem_create(given, &plan->problem));
     SF_TRY(sf_devices_find(given->device, given->threads, dry, &plan->device, &plan->team));
-    SF_TRY(plan->team.count > 1
-               ? sf_spread_plan(&plan->problem, &plan->team, &plan->spread)
-               : sf_program_create(&plan->problem, &plan->device.target, &plan->program));
+    SF_TRY(decide(plan));
     SF_TRY(sf_text_create(print_plan, plan, &plan->text));
     if (dry) {
         return SUREFFT_OK;
@@ -154,6 +164,8 @@ surefft_status surefft_plan_get_info(const surefft_plan *plan, surefft_plan_info
     SF_TRY(sf_struct_check(SF_STRUCT(surefft_plan_info), "info", info));
     surefft_plan_info ours = workspace_of(plan);
     memcpy(ours.device, plan->device.name, sizeof ours.device);
+    ours.tuned_seconds = plan->tuning.tuned_seconds;
+    ours.default_seconds = plan->tuning.default_seconds;
     sf_struct_write(SF_STRUCT(surefft_plan_info), info, &ours);
     return SUREFFT_OK;
 }

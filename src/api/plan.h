@@ -5,11 +5,13 @@
 #include "api/devices.h"
 #include "split/host.h"
 #include "split/spread.h"
+#include "tune/tune.h"
 
 struct surefft_plan {
     sf_problem problem;
     sf_device device;   /* of a list, the first */
     sf_program program; /* empty for a list */
+    sf_tuning tuning;
     void *engine;       /* NULL in a dry run */
     sf_team team;       /* the first one's home is that engine */
     sf_spread *spread;  /* only for a list */

@@ -42,6 +42,7 @@ const char *surefft_status_name(surefft_status status) {
         [SUREFFT_ERROR_WORKSPACE_LIMIT] = "SUREFFT_ERROR_WORKSPACE_LIMIT",
         [SUREFFT_ERROR_NO_DEVICE] = "SUREFFT_ERROR_NO_DEVICE",
         [SUREFFT_ERROR_DEVICE] = "SUREFFT_ERROR_DEVICE",
+        [SUREFFT_ERROR_FILE] = "SUREFFT_ERROR_FILE",
     };
     return (size_t)status < sizeof names / sizeof *names ? names[status] : "unknown status";
 }

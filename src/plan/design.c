@@ -73,6 +73,8 @@ typedef struct {
 typedef struct {
     const sf_target *target;
     sf_design design;
+    sf_recipe_sieve *sieve;
+    void *context;
     int pass;
     entry best[THREAD_COUNTS][BLOCK_COUNTS][SF_MAX_CHAIN];
 } search;
@@ -104,10 +106,13 @@ static void try_shapes(search *s, sf_recipe *recipe, const sf_phases *phases, do
         for (int b = BLOCK_COUNTS - 1, tried = 0; b >= 0 && tried <= FEWER_BLOCKS; b--) {
             if (block_counts[b] <= most) {
                 sf_model_set_blocks(s->target, recipe, block_counts[b]);
+                tried++;
+                if (s->sieve && !s->sieve(s->context, s->pass, recipe)) {
+                    continue;
+                }
                 const double cost = sf_model_cost(s->target, recipe, phases) * paid_lines;
                 entry *best = &s->best[t][b][s->pass];
                 *best = best->cost > 0 && best->cost <= cost ? *best : (entry){cost, *recipe};
-                tried++;
             }
         }
     }
@@ -153,8 +158,8 @@ static void visit_shapes(search *s, sf_design_visitor *visit, void *context) {
     }
 }
 
-static void visit_chains(const sf_target *target, const sf_design *task, sf_design_visitor *visit,
-                         void *context) {
+static void visit_chains(const sf_target *target, const sf_design *task, sf_recipe_sieve *sieve,
+                         sf_design_visitor *visit, void *context) {
     /* Without this memory there is no chain, which is never an error. */
     search *s = malloc(sizeof *s);
     if (!s) {
@@ -162,6 +167,8 @@ static void visit_chains(const sf_target *target, const sf_design *task, sf_desi
     }
     s->target = target;
     s->design = *task;
+    s->sieve = sieve;
+    s->context = context;
     if (task->medium == SF_CACHE) {
         visit_shapes(s, visit, context);
     }
@@ -180,24 +187,32 @@ static void visit_chains(const sf_target *target, const sf_design *task, sf_desi
 
 typedef struct {
     sf_design design;
+    sf_recipe_sieve *sieve;
     sf_design_visitor *visit;
     void *context;
 } lone_pass;
 
 static void visit_recipe(void *context, const sf_recipe *recipe, double cost) {
     lone_pass *lone = context;
-    lone->design.recipe[0] = *recipe;
-    lone->visit(lone->context, &lone->design, cost);
+    if (!lone->sieve || lone->sieve(lone->context, 0, recipe)) {
+        lone->design.recipe[0] = *recipe;
+        lone->visit(lone->context, &lone->design, cost);
+    }
+}
+
+void sf_design_sift(const sf_target *target, const sf_design *task, sf_recipe_sieve *sieve,
+                    sf_design_visitor *visit, void *context) {
+    if (task->count > 1) {
+        visit_chains(target, task, sieve, visit, context);
+    } else {
+        lone_pass lone = {*task, sieve, visit, context};
+        sf_recipe_visit(target, &task->recipe[0].pattern, visit_recipe, &lone);
+    }
 }
 
 void sf_design_visit(const sf_target *target, const sf_design *task, sf_design_visitor *visit,
                      void *context) {
-    if (task->count > 1) {
-        visit_chains(target, task, visit, context);
-    } else {
-        lone_pass lone = {*task, visit, context};
-        sf_recipe_visit(target, &task->recipe[0].pattern, visit_recipe, &lone);
-    }
+    sf_design_sift(target, task, NULL, visit, context);
 }
 
 void sf_design_finish(const sf_target *target, sf_design *design) {

@@ -27,6 +27,12 @@ typedef void sf_design_visitor(void *context, const sf_design *design, double co
 void sf_design_visit(const sf_target *target, const sf_design *task, sf_design_visitor *visit,
                      void *context);
 
+/* Likewise, but of the designs whose recipes all pass a sieve. It sees each recipe before the cost
+ * model does, so what it lets through does not depend on the weights. */
+typedef bool sf_recipe_sieve(void *context, int pass, const sf_recipe *recipe);
+void sf_design_sift(const sf_target *target, const sf_design *task, sf_recipe_sieve *sieve,
+                    sf_design_visitor *visit, void *context);
+
 void sf_design_finish(const sf_target *target, sf_design *design);
 
 /* Completes a task with the design that is predicted to be fastest. False if there is none. */

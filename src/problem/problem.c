@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 enum {
-    KNOWN_FLAGS = SUREFFT_TRANSPOSED * 2 - 1
+    KNOWN_FLAGS = SUREFFT_MEASURE * 2 - 1
 };
 
 const char *sf_side_name(surefft_side side) {

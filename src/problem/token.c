@@ -20,6 +20,7 @@ static const struct {
     {"inplace", SUREFFT_IN_PLACE},       {"forward", SUREFFT_FORWARD_ONLY},
     {"inverse", SUREFFT_INVERSE_ONLY},   {"overwrite", SUREFFT_OVERWRITE_INPUT},
     {"scratch", SUREFFT_CALLER_SCRATCH}, {"transposed", SUREFFT_TRANSPOSED},
+    {"measure", SUREFFT_MEASURE},
 };
 
 static char *print_list(char *end, const char *label, const int64_t *values, int count,
@@ -146,8 +147,8 @@ surefft_status sf_token_parse(const char *token, surefft_problem *problem) {
                 SUREFFT_ERROR_ARGUMENT,
                 "cannot read \"%.100s\" in the token; it takes one shape of up to 8 "
                 "axes (64x48), c2c or r2c, f32 or f64, axes=, signal=, spectrum=, "
-                "norm=, limit=, memory=, threads=, inplace, forward, inverse, overwrite and "
-                "scratch, between colons",
+                "norm=, limit=, memory=, threads=, inplace, forward, inverse, overwrite, "
+                "scratch, transposed and measure, between colons",
                 field);
         }
     }

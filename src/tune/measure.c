@@ -1,0 +1,235 @@
+/* Which programs a measured plan tries: first the promising routes, with the model's designs; then
+ * the fastest routes, with other designs for one kernel at a time; then the best of those together.
+ */
+#include "base/integers.h"
+#include "base/status.h"
+#include "tune/contest.h"
+#include "tune/recall.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Nearly all the time goes to compiling, and each design is one kernel. */
+enum {
+    MOST_ROUTES = 6,
+    FINE_ROUTES = 2, /* whose designs are varied */
+    MOST_DESIGNS = 40,
+    MOST_FOR_A_KERNEL = 8,
+    MOST_ALIKE = 2
+};
+
+_Static_assert(MOST_ROUTES + MOST_DESIGNS + FINE_ROUTES <= SF_MOST_TRIALS, "too many trials");
+
+/* How far the model may be wrong, and how much designs may change the order of two routes. */
+static const double model_margin = 1.6, route_margin = 1.15;
+
+static bool has_tasks_of(const sf_program *program, const sf_program *other) {
+    bool same = program->kernel_count == other->kernel_count;
+    for (int i = 0; same && i < program->kernel_count; i++) {
+        same = sf_design_same_task(&program->design[i], &other->design[i]);
+    }
+    return same;
+}
+
+static bool is_listed(const sf_contest *contest, const sf_program *program) {
+    for (const sf_trial *t = contest->trial; t < contest->trial + contest->count; t++) {
+        if (t->program.kernel_count == program->kernel_count &&
+            memcmp(t->program.design, program->design,
+                   (size_t)program->kernel_count * sizeof(sf_design)) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Passes over a program that is no news, or that the workspace limit refuses or rearranges. */
+static surefft_status propose(sf_contest *contest, const sf_advice *advice, int route, int kernel) {
+    sf_trial *trial = &contest->trial[contest->count];
+    *trial = (sf_trial){.route = route, .kernel = kernel};
+    const surefft_status status =
+        sf_program_create_advised(contest->problem, contest->target, advice, &trial->program);
+    if (status != SUREFFT_OK) {
+        return status == SUREFFT_ERROR_WORKSPACE_LIMIT && contest->count > 0 ? SUREFFT_OK : status;
+    }
+    if (is_listed(contest, &trial->program) ||
+        !has_tasks_of(&trial->program, &contest->trial[route].program)) {
+        sf_program_destroy(&trial->program);
+    } else {
+        contest->count++;
+    }
+    return SUREFFT_OK;
+}
+
+/* Both directions take the route, so that they go on sharing kernels. */
+static surefft_status propose_route(sf_contest *contest, sf_decision decision, int route) {
+    decision.taken = route;
+    sf_decision both[2] = {decision, decision};
+    both[0].direction = SF_FORWARD;
+    both[1].direction = SF_INVERSE;
+    return propose(contest, &(sf_advice){2, 0, both, NULL}, contest->count, -1);
+}
+
+static int rank_of(const sf_decision *decision, int route) {
+    int rank = 0;
+    for (int other = 0; other < decision->count; other++) {
+        rank += decision->cost[other] < decision->cost[route];
+    }
+    return rank;
+}
+
+/* Every decision's second choice comes before any third. */
+static surefft_status propose_routes(sf_contest *contest) {
+    SF_TRY(propose(contest, &(sf_advice){0}, 0, -1));
+    const sf_program *usual = &contest->trial->program;
+    for (int rank = 0; rank < SF_MAX_ROUTES; rank++) {
+        for (int i = 0; i < usual->decision_count; i++) {
+            const sf_decision *d = &usual->decision[i];
+            for (int route = 0; route < d->count && contest->count < MOST_ROUTES; route++) {
+                if (route != d->taken && rank_of(d, route) == rank &&
+                    d->cost[route] <= model_margin * d->cost[d->taken]) {
+                    SF_TRY(propose_route(contest, *d, route));
+                }
+            }
+        }
+    }
+    return SUREFFT_OK;
+}
+
+/* The model's favourites often differ only in their threads, and are wrong together. */
+static bool is_alike(const sf_design *a, const sf_design *b) {
+    bool alike = true;
+    for (int i = 0; alike && i < a->count; i++) {
+        alike = a->recipe[i].tile.lines == b->recipe[i].tile.lines &&
+                memcmp(&a->recipe[i].line, &b->recipe[i].line, sizeof(sf_line)) == 0;
+    }
+    return alike;
+}
+
+static surefft_status propose_designs(sf_contest *contest, int route, int kernel, int most) {
+    const sf_program *base = &contest->trial[route].program;
+    const int end = contest->count + most;
+    sf_candidates list;
+    surefft_status status =
+        sf_candidates_list(contest->target, &base->design[kernel], model_margin, &list);
+    for (int i = 0; status == SUREFFT_OK && i < list.count && contest->count < end; i++) {
+        sf_design design = list.candidate[i].design;
+        int alike = 0;
+        for (int earlier = 0; earlier < i; earlier++) {
+            alike += is_alike(&design, &list.candidate[earlier].design);
+        }
+        if (alike < MOST_ALIKE) {
+            sf_design_finish(contest->target, &design);
+            const sf_advice advice = {base->decision_count, 1, base->decision, &design};
+            status = propose(contest, &advice, route, kernel);
+        }
+    }
+    free(list.candidate);
+    return status;
+}
+
+/* Those that only complete the tables do not matter. */
+static bool is_run(const sf_program *program, int kernel) {
+    for (int direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
+        const sf_design *design;
+        for (int nth = 1; (design = sf_program_kernel(program, direction, nth)); nth++) {
+            if (design == &program->design[kernel]) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static surefft_status vary_route(sf_contest *contest, int route, int budget) {
+    const sf_program *base = &contest->trial[route].program;
+    int left = 0;
+    for (int kernel = 0; kernel < base->kernel_count; kernel++) {
+        left += is_run(base, kernel);
+    }
+    const int end = contest->count + budget;
+    for (int kernel = 0; left > 0; kernel++) {
+        if (is_run(base, kernel)) {
+            const int share = (int)sf_min(MOST_FOR_A_KERNEL, (end - contest->count) / left--);
+            SF_TRY(propose_designs(contest, route, kernel, share));
+        }
+    }
+    return SUREFFT_OK;
+}
+
+/* Gives each kernel of the route the design with which it was fastest. */
+static surefft_status combine_designs(sf_contest *contest, int route) {
+    const sf_program *base = &contest->trial[route].program;
+    sf_design *designs = calloc((size_t)base->kernel_count + 1, sizeof *designs);
+    if (!designs) {
+        return SF_OUT_OF_MEMORY((size_t)base->kernel_count * sizeof *designs, "measuring");
+    }
+    for (int kernel = 0; kernel < base->kernel_count; kernel++) {
+        const sf_trial *best = &contest->trial[route];
+        for (const sf_trial *t = contest->trial; t < contest->trial + contest->timed; t++) {
+            best = t->route == route && t->kernel == kernel && t->seconds < best->seconds ? t : best;
+        }
+        designs[kernel] = best->program.design[kernel];
+    }
+    const sf_advice advice = {base->decision_count, base->kernel_count, base->decision, designs};
+    const surefft_status status = propose(contest, &advice, route, -1);
+    free(designs);
+    return status;
+}
+
+/* Of the trials but one; that one if there is no other. */
+static int fastest(const sf_contest *contest, int except) {
+    int best = except;
+    for (int i = 0; i < contest->count; i++) {
+        if (i != except &&
+            (best == except || contest->trial[i].seconds < contest->trial[best].seconds)) {
+            best = i;
+        }
+    }
+    return best;
+}
+
+static surefft_status hold(sf_contest *contest, const sf_context *context, sf_records *records) {
+    SF_TRY(propose_routes(contest));
+    SF_TRY(sf_rig_open(&contest->rig, contest->problem, context));
+    SF_TRY(sf_contest_heat(contest));
+    const int first = fastest(contest, -1);
+    const int routes[FINE_ROUTES] = {first, fastest(contest, first)};
+    const bool close = routes[1] != first && contest->trial[routes[1]].seconds <=
+                                                 route_margin * contest->trial[first].seconds;
+    const int count = close ? FINE_ROUTES : 1;
+    for (int i = 0; i < count; i++) {
+        SF_TRY(vary_route(contest, routes[i], MOST_DESIGNS / count));
+    }
+    SF_TRY(sf_contest_heat(contest));
+    for (int i = 0; i < count; i++) {
+        SF_TRY(combine_designs(contest, routes[i]));
+    }
+    SF_TRY(sf_contest_heat(contest));
+    return sf_contest_final(contest, &contest->trial[fastest(contest, -1)].program, records);
+}
+
+static surefft_status measure(const sf_problem *problem, const sf_target *target,
+                              const sf_context *context, sf_records *records) {
+    sf_contest *contest = calloc(1, sizeof *contest);
+    if (!contest) {
+        return SF_OUT_OF_MEMORY(sizeof *contest, "measuring");
+    }
+    contest->problem = problem;
+    contest->target = target;
+    sf_outcome outcome;
+    sf_outcome_keep(&outcome, hold(contest, context, records));
+    sf_rig_close(&contest->rig);
+    sf_stock_release(&contest->stock);
+    for (int i = 0; i < contest->count; i++) {
+        sf_program_destroy(&contest->trial[i].program);
+    }
+    free(contest);
+    return sf_outcome_report(&outcome);
+}
+
+surefft_status sf_measure(const sf_problem *problem, const sf_target *target, int ordinal,
+                          sf_records *records) {
+    sf_context context;
+    SF_TRY(sf_context_choose(ordinal, &context));
+    SF_RETURN_IN_CONTEXT(&context, measure(problem, target, &context, records));
+}

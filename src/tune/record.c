@@ -1,0 +1,186 @@
+/* Records from the planner's structs, and to and from text. Files outlive releases, so a name or a
+ * word below is never changed or reused, and a new field must mean at zero what its absence did. */
+#include "tune/record.h"
+
+#include "base/integers.h"
+#include "base/status.h"
+#include "plan/builder.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char *const directions[] = {[SF_FORWARD] = "forward", [SF_INVERSE] = "inverse", NULL};
+static const char *const kinds[] = {"time", "route", "pass", NULL};
+static const char *const media[] = {
+    [SF_MEMORY] = "memory", [SF_CACHE] = "cache", [SF_SHARED] = "shared", NULL};
+static const char *const methods[] = {[SF_DIRECT] = "direct",
+                                      [SF_RADER] = "rader",
+                                      [SF_BLUESTEIN] = "bluestein",
+                                      [SF_CYCLIC] = "cyclic",
+                                      NULL};
+
+/* One of `words`, or else up to `count` numbers between commas. */
+typedef struct {
+    const char *name;
+    const char *const *words;
+    size_t offset;
+    sf_record_kind kind;
+    int count;
+} field;
+
+#define FIELD(kind, name, member, count, words)                                                    \
+    { name, words, offsetof(sf_record, member), SF_RECORD_##kind, count }
+
+static const field fields[] = {
+    FIELD(TIME, "default_ns", default_ns, 1, NULL),
+    FIELD(TIME, "tuned_ns", tuned_ns, 1, NULL),
+    FIELD(ROUTE, "through", medium, 1, media),
+    FIELD(ROUTE, "axes", axes, 1, NULL),
+    FIELD(ROUTE, "axis", axis, 1, NULL),
+    FIELD(ROUTE, "digits", digits, SF_MAX_DIGITS, NULL),
+    FIELD(PASS, "kernel", kernel, 1, NULL),
+    FIELD(PASS, "group", group, 1, NULL),
+    FIELD(PASS, "length", length, 1, NULL),
+    FIELD(PASS, "method", method, 1, methods),
+    FIELD(PASS, "radices", radices, SF_MAX_STAGES, NULL),
+    FIELD(PASS, "split", split, 1, NULL),
+    FIELD(PASS, "lines", lines, 1, NULL),
+    FIELD(PASS, "threads", threads, 1, NULL),
+    FIELD(PASS, "blocks", blocks, 1, NULL),
+    FIELD(PASS, "staged_load", staged[SF_LOAD], 1, NULL),
+    FIELD(PASS, "staged_store", staged[SF_STORE], 1, NULL),
+};
+
+surefft_status sf_records_add(sf_records *records, sf_record record) {
+    return sf_builder_append((void *)&records->record, &records->count, &record, sizeof record);
+}
+
+sf_record sf_record_of_route(const sf_decision *decision) {
+    const sf_route *route = &decision->route[decision->taken];
+    sf_record record = {.direction = decision->direction,
+                        .kind = SF_RECORD_ROUTE,
+                        .medium = route->medium,
+                        .axes = route->axes,
+                        .axis = sf_max(decision->axis, 0)};
+    memcpy(record.digits, route->digits.length, (size_t)route->digits.count * sizeof(int64_t));
+    return record;
+}
+
+sf_decision sf_record_decision(const sf_record *record) {
+    sf_route route = {.medium = (sf_medium)record->medium, .axes = (int)record->axes};
+    memcpy(route.digits.length, record->digits, sizeof record->digits);
+    while (route.digits.count < SF_MAX_DIGITS && record->digits[route.digits.count] > 0) {
+        route.digits.count++;
+    }
+    return (sf_decision){.direction = (sf_direction)record->direction,
+                         .axis = route.digits.count > 0 ? (int)record->axis : -1,
+                         .count = 1,
+                         .route = {route}};
+}
+
+sf_record sf_record_of_pass(int64_t direction, int64_t kernel, int64_t group,
+                            const sf_recipe *recipe) {
+    const sf_line *line = &recipe->line;
+    const sf_tile *tile = &recipe->tile;
+    sf_record record = {.direction = direction,
+                        .kind = SF_RECORD_PASS,
+                        .kernel = kernel,
+                        .group = group,
+                        .length = line->length,
+                        .method = line->method,
+                        .split = line->method == SF_DIRECT ? 0 : line->split_count,
+                        .lines = tile->lines,
+                        .threads = tile->threads,
+                        .blocks = tile->blocks,
+                        .staged = {tile->staged[SF_LOAD], tile->staged[SF_STORE]}};
+    for (int stage = 0; stage < line->stage_count; stage++) {
+        record.radices[stage] = line->radix[stage];
+    }
+    return record;
+}
+
+static int64_t *values_of(sf_record *record, const field *which) {
+    return (int64_t *)((char *)record + which->offset);
+}
+
+void sf_record_print(FILE *out, const sf_record *record) {
+    sf_record copy = *record;
+    fprintf(out, "%s %s", directions[record->direction], kinds[record->kind]);
+    for (const field *f = fields; f < fields + SF_COUNT(fields); f++) {
+        const int64_t *values = values_of(&copy, f);
+        if (f->kind == record->kind && f->words) {
+            fprintf(out, " %s=%s", f->name, f->words[*values]);
+        } else if (*values != 0) {
+            fprintf(out, " %s=%" PRId64, f->name, *values);
+            for (int i = 1; i < f->count && values[i] != 0; i++) {
+                fprintf(out, ",%" PRId64, values[i]);
+            }
+        }
+    }
+    fputc('\n', out);
+}
+
+static int find_word(const char *const *words, const char *word) {
+    for (int i = 0; word && words[i]; i++) {
+        if (strcmp(words[i], word) == 0) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+static surefft_status read_numbers(const field *which, const char *text, sf_record *record) {
+    int64_t *values = values_of(record, which);
+    const char *cursor = text;
+    for (int i = 0; i == 0 || *cursor++ == ','; i++) {
+        int64_t value = 0;
+        if (!sf_read_integer(&cursor, &value) || value < 0 || (*cursor && *cursor != ',')) {
+            return SF_FAIL(SUREFFT_ERROR_FILE, "%s is \"%.40s\", but takes whole numbers from 0",
+                           which->name, text);
+        }
+        if (i < which->count) {
+            values[i] = value;
+        } else {
+            record->foreign = true;
+        }
+    }
+    return SUREFFT_OK;
+}
+
+static surefft_status read_field(char *text, sf_record *record) {
+    const char *name = strsep(&text, "=");
+    if (!*name || !text || !*text) {
+        return SF_FAIL(SUREFFT_ERROR_FILE, "\"%.40s\" is not of the form name=value", name);
+    }
+    for (const field *f = fields; f < fields + SF_COUNT(fields); f++) {
+        if (f->kind != record->kind || strcmp(f->name, name) != 0) {
+            continue;
+        }
+        if (!f->words) {
+            return read_numbers(f, text, record);
+        }
+        const int word = find_word(f->words, text);
+        *values_of(record, f) = sf_max(word, 0);
+        record->foreign |= word < 0;
+        return SUREFFT_OK;
+    }
+    record->foreign = true;
+    return SUREFFT_OK;
+}
+
+surefft_status sf_record_read(char *line, sf_record *record) {
+    const char *first = strsep(&line, " ");
+    *record = (sf_record){.direction = find_word(directions, first)};
+    if (record->direction < 0) {
+        return SF_FAIL(SUREFFT_ERROR_FILE, "expected forward, inverse or end, but found \"%.40s\"",
+                       first);
+    }
+    record->kind = find_word(kinds, strsep(&line, " "));
+    if (record->kind < 0) {
+        return SF_FAIL(SUREFFT_ERROR_FILE, "expected time, route or pass after \"%s\"", first);
+    }
+    while (line) {
+        SF_TRY(read_field(strsep(&line, " "), record));
+    }
+    return SUREFFT_OK;
+}

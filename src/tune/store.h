@@ -1,0 +1,22 @@
+/* All the tuning that a process knows: the user's file, and what has not been saved there. */
+#ifndef SF_STORE_H
+#define SF_STORE_H
+
+#include "tune/entries.h"
+
+/* Costs one stat, unless the file has changed. One that cannot be read counts as empty. */
+bool sf_store_is_empty(void);
+
+/* Appends the entry's records, if there is one. The caller frees records->record. */
+surefft_status sf_store_find(const sf_key *key, sf_records *records);
+
+/* Keeps an entry for this process, and for the next sf_store_save. */
+surefft_status sf_store_add(const sf_key *key, sf_records records);
+
+/* Fails if the user's file is unusable, even with nothing to add to it. */
+surefft_status sf_store_save(void);
+
+surefft_status sf_store_import(const char *path);
+surefft_status sf_store_export(const char *path);
+
+#endif

@@ -1,0 +1,195 @@
+/* Stored choices select just the program that they were recorded from, or nothing. */
+#include "api/plan.h"
+#include "support.h"
+#include "tune/contest.h"
+#include "tune/recall.h"
+#include "tune/store.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define PLANES "r2c:f32:4x8x6:axes=1,2"
+
+static surefft_plan *dry_plan(const char *token) {
+    surefft_problem problem = test_problem("%s", token);
+    problem.flags |= SUREFFT_DRY_RUN;
+    surefft_plan *plan = NULL;
+    if (!EXPECT_OK(surefft_plan_create(&problem, &plan))) {
+        exit(1);
+    }
+    return plan;
+}
+
+/* Takes the nth route wherever there is one, and a design far down the list for each kernel. */
+static sf_program unusual_program(const surefft_plan *plan, int nth) {
+    const sf_target *target = &plan->device.target;
+    sf_program routed, result;
+    EXPECT_OK(sf_program_create(&plan->problem, target, &result));
+    for (int i = 0; i < result.decision_count; i++) {
+        result.decision[i].taken = nth % result.decision[i].count;
+    }
+    EXPECT_OK(sf_program_create_advised(
+        &plan->problem, target, &(sf_advice){result.decision_count, 0, result.decision, NULL},
+        &routed));
+    sf_program_destroy(&result);
+    for (sf_design *d = routed.design; d < routed.design + routed.kernel_count; d++) {
+        sf_candidates list;
+        EXPECT_OK(sf_candidates_list(target, d, 2, &list));
+        *d = list.candidate[list.count / 2].design;
+        sf_design_finish(target, d);
+        free(list.candidate);
+    }
+    const sf_advice advice = {routed.decision_count, routed.kernel_count, routed.decision,
+                              routed.design};
+    EXPECT_OK(sf_program_create_advised(&plan->problem, target, &advice, &result));
+    sf_program_destroy(&routed);
+    return result;
+}
+
+static void store(const char *token, const sf_program *program) {
+    surefft_device_info info = SUREFFT_INIT(surefft_device_info);
+    EXPECT_OK(surefft_device_get_info(test_device(), &info));
+    sf_records records = {0};
+    for (int direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
+        const sf_record times = {.direction = direction, .default_ns = 3000, .tuned_ns = 2000};
+        EXPECT_OK(sf_records_add(&records, times));
+    }
+    EXPECT_OK(sf_program_record(program, &records));
+    const sf_key key = sf_key_of(info.model, token);
+    EXPECT_OK(sf_store_add(&key, records));
+    EXPECT_OK(sf_store_save());
+    free(records.record);
+}
+
+static void store_unusual(const char *token, int route) {
+    surefft_plan *plan = dry_plan(token);
+    sf_program program = unusual_program(plan, route);
+    store(token, &program);
+    sf_program_destroy(&program);
+    surefft_plan_destroy(plan);
+}
+
+static void expect_same_kernels(const sf_program *a, const sf_program *b, const char *token) {
+    for (int direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
+        const sf_design *design;
+        for (int nth = 1; (design = sf_program_kernel(a, direction, nth)); nth++) {
+            const sf_design *other = sf_program_kernel(b, direction, nth);
+            EXPECT_THAT(other && memcmp(design, other, sizeof *design) == 0, "%s, kernel %d", token,
+                        nth);
+        }
+    }
+}
+
+static void every_kind_of_program_is_recalled(void) {
+    static const char *const tokens[] = {
+        "c2c:f32:4000x1099:axes=1",     "r2c:f32:1499x329x225:inplace", "c2c:f64:900x32x32:axes=1,2",
+        "c2c:f32:200x262144:axes=1",    "r2c:f64:100x100003:axes=1",    "r2c:f32:64x64x64",
+        "r2c:f32:12x10:axes=1,0:inplace"};
+    const folder temporary = begin_with_own_file();
+    for (size_t i = 0; i < sizeof tokens / sizeof *tokens; i++) {
+        surefft_plan *usual = dry_plan(tokens[i]);
+        for (int route = 0; route < (usual->program.decision_count ? 3 : 1); route++) {
+            sf_program program = unusual_program(usual, route);
+            store(tokens[i], &program);
+            surefft_plan *tuned = dry_plan(tokens[i]);
+            EXPECT_THAT(tuned->tuning.tuned_seconds == 4e-6, "%s", read_text(OWN).text);
+            expect_same_kernels(&program, &tuned->program, tokens[i]);
+            surefft_plan_destroy(tuned);
+            sf_program_destroy(&program);
+        }
+        surefft_plan_destroy(usual);
+    }
+    folder_remove(&temporary);
+}
+
+static void recalled_programs_are_right(void) {
+    const folder temporary = begin_with_own_file();
+    for (int route = 0; route < 2; route++) {
+        store_unusual(PLANES, route);
+        EXPECT(is_tuned(PLANES));
+        expect_right(PLANES);
+    }
+    folder_remove(&temporary);
+}
+
+static void like_descriptions_share_an_entry(void) {
+    const folder temporary = begin_with_own_file();
+    store_unusual(PLANES, 1);
+    EXPECT(is_tuned("r2c:4x8x6:axes=-2,-1:threads=3:measure"));
+    EXPECT(is_tuned(PLANES ":signal=48,6,1:spectrum=32,4,1:forward:scratch:norm=none"));
+    EXPECT(summarise(PLANES ":inverse", SUREFFT_DRY_RUN).info.default_seconds == 3e-6);
+    EXPECT(!is_tuned(PLANES ":signal=50,6,1") && !is_tuned(PLANES ":inplace"));
+    EXPECT(!is_tuned("r2c:4x8x6:axes=2,1") && !is_tuned("r2c:5x8x6:axes=1,2"));
+    folder_remove(&temporary);
+}
+
+static void other_choices_are_passed_over(void) {
+    static const char *const edits[][2] = {
+        {" threads=", " threads=9999"},
+        {" blocks=", " blocks=77"},
+        {" lines=", " lines=4294967296"},
+        {" radices=", " radices=5,"},
+        {" group=", " group=3"},
+        {" kernel=1", " kernel=2"},
+        {"=direct", "=rader"},
+        {"=direct", "=winograd"},
+        {"=shared", "=memory"},
+        {" axes=2", " axes=2 axis=9 digits=7,7"},
+        {" kernel=1", " kernel=1 novelty=on"},
+        {"inverse pass", "#"},
+        {"inverse time", "#"},
+        {"\nend", "\nforward pass kernel=1\nend"},
+        {"gpu ", "gpu another "},
+    };
+    const folder temporary = begin_with_own_file();
+    const summary usual = summarise(PLANES, SUREFFT_DRY_RUN);
+    store_unusual(PLANES, 1);
+    const contents good = read_text(OWN);
+    for (size_t i = 0; i < sizeof edits / sizeof *edits; i++) {
+        write_text(OWN, good.text);
+        EXPECT(is_tuned(PLANES));
+        write_text(OWN, replaced(good.text, edits[i][0], edits[i][1]).text);
+        EXPECT_OK(surefft_tuning_export(NULL));
+        const summary plan = summarise(PLANES, SUREFFT_DRY_RUN);
+        EXPECT_THAT(plan.info.tuned_seconds == 0, "%s", edits[i][1]);
+        EXPECT(strcmp(strstr(plan.text, "workspace"), strstr(usual.text, "workspace")) == 0);
+    }
+    folder_remove(&temporary);
+}
+
+/* The challenger has half the work, as if it had lost a pass. */
+static void a_wrong_winner_is_refused(void) {
+    static sf_contest contest;
+    surefft_plan *whole = dry_plan("c2c:f32:8x6:forward");
+    surefft_plan *rows = dry_plan("c2c:f32:8x6:axes=1:forward");
+    contest = (sf_contest){.problem = &whole->problem, .target = &whole->device.target, .runs = 32};
+    contest.trial->program = unusual_program(whole, 0);
+    sf_context context;
+    sf_visit visit;
+    sf_records records = {0};
+    EXPECT_OK(sf_context_choose(0, &context));
+    EXPECT_OK(sf_context_enter(&context, &visit));
+    EXPECT_OK(sf_rig_open(&contest.rig, contest.problem, &context));
+    const surefft_status status = sf_contest_final(&contest, &rows->program, &records);
+    if (status == SUREFFT_OK && records.count == 1) {
+        test_skip("one pass was not timed as faster than two");
+    } else {
+        EXPECT_ERROR(status, SUREFFT_ERROR_DEVICE, "disagree");
+    }
+    free(records.record);
+    sf_rig_close(&contest.rig);
+    sf_context_leave(&visit);
+    sf_program_destroy(&contest.trial->program);
+    surefft_plan_destroy(rows);
+    surefft_plan_destroy(whole);
+}
+
+static const test_case tests[] = {
+    {"every_kind_of_program_is_recalled", every_kind_of_program_is_recalled},
+    {"recalled_programs_are_right", recalled_programs_are_right},
+    {"like_descriptions_share_an_entry", like_descriptions_share_an_entry},
+    {"other_choices_are_passed_over", other_choices_are_passed_over},
+    {"a_wrong_winner_is_refused", a_wrong_winner_is_refused},
+};
+
+TEST_MAIN(tests)
