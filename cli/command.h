@@ -12,8 +12,8 @@ typedef struct command {
 } command;
 
 extern const command fft_command, ifft_command, rfft_command, irfft_command;
-extern const command correlate_command, plan_command, check_command, tune_command, devices_command, pair_command,
-    run_command;
+extern const command correlate_command, plan_command, check_command, tune_command, devices_command,
+    pair_command, run_command;
 
 /* The names of surefft_pair_order, ended by NULL. */
 extern const char *const pair_orders[];
@@ -28,7 +28,7 @@ extern const char *const pair_orders[];
     "Fields: c2c or r2c; f32 or f64; axes=; signal= and spectrum= (strides); inplace;\n"           \
     "forward or inverse (that direction only); overwrite (the input); scratch (the caller\n"       \
     "supplies it); norm=backward|ortho|forward|none; limit= (workspace bytes); threads=;\n"        \
-    "memory= (GPU bytes for host arrays); transposed (the spectrum, on a list of GPUs);\n" \
+    "memory= (GPU bytes for host arrays); transposed (the spectrum, on a list of GPUs);\n"         \
     "measure (time several plans, as `surefft tune` does).\n"
 
 #endif

@@ -10,8 +10,8 @@
 
 static const command *const commands[] = {
     &fft_command,       &ifft_command, &rfft_command,  &irfft_command,
-    &correlate_command, &plan_command, &check_command, &tune_command, &devices_command,
-    &pair_command,      &run_command,  NULL,
+    &correlate_command, &plan_command, &check_command, &tune_command,
+    &devices_command,   &pair_command, &run_command,   NULL,
 };
 
 static void print_overview(FILE *stream) {

@@ -12,10 +12,10 @@ struct surefft_plan {
     sf_device device;   /* of a list, the first */
     sf_program program; /* empty for a list */
     sf_tuning tuning;
-    void *engine;       /* NULL in a dry run */
-    sf_team team;       /* the first one's home is that engine */
-    sf_spread *spread;  /* only for a list */
-    sf_host *host;      /* only on GPUs */
+    void *engine;      /* NULL in a dry run */
+    sf_team team;      /* the first one's home is that engine */
+    sf_spread *spread; /* only for a list */
+    sf_host *host;     /* only on GPUs */
     bool owns_scratch;
     char *text;
     bool near_gpus; /* the process has the CUDA driver, so a pointer may not be the host's */

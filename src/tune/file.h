@@ -8,7 +8,8 @@
 
 enum {
     SF_TUNING_VERSION = 1,
-    SF_MOST_TUNING_BYTES = 4 << 20 /* several thousand entries, read in a few hundredths of a second */
+    SF_MOST_TUNING_BYTES =
+        4 << 20 /* several thousand entries, read in a few hundredths of a second */
 };
 
 /* Adds the file's entries. After a failure some of them may have been added. */

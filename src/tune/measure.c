@@ -166,7 +166,8 @@ static surefft_status combine_designs(sf_contest *contest, int route) {
     for (int kernel = 0; kernel < base->kernel_count; kernel++) {
         const sf_trial *best = &contest->trial[route];
         for (const sf_trial *t = contest->trial; t < contest->trial + contest->timed; t++) {
-            best = t->route == route && t->kernel == kernel && t->seconds < best->seconds ? t : best;
+            best =
+                t->route == route && t->kernel == kernel && t->seconds < best->seconds ? t : best;
         }
         designs[kernel] = best->program.design[kernel];
     }

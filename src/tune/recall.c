@@ -131,9 +131,10 @@ static bool follow_routes(const sf_problem *problem, const sf_target *target, sf
 
 static bool has_choices(const sf_program *program, sf_records choices) {
     sf_records own = {0};
-    const bool same = sf_program_record(program, &own) == SUREFFT_OK && own.count > 0 &&
-                      own.count == choices.count &&
-                      memcmp(own.record, choices.record, (size_t)own.count * sizeof(sf_record)) == 0;
+    const bool same =
+        sf_program_record(program, &own) == SUREFFT_OK && own.count > 0 &&
+        own.count == choices.count &&
+        memcmp(own.record, choices.record, (size_t)own.count * sizeof(sf_record)) == 0;
     free(own.record);
     return same;
 }
@@ -142,8 +143,8 @@ bool sf_program_recall(const sf_problem *problem, const sf_target *target, sf_re
                        sf_program *program) {
     sf_program routed = {0};
     *program = (sf_program){0};
-    bool recalled =
-        follow_routes(problem, target, choices, &routed) && recall_designs(target, choices, &routed);
+    bool recalled = follow_routes(problem, target, choices, &routed) &&
+                    recall_designs(target, choices, &routed);
     const sf_advice advice = {routed.decision_count, routed.kernel_count, routed.decision,
                               routed.design};
     recalled = recalled &&

@@ -57,7 +57,8 @@ surefft_status sf_stock_add(sf_stock *stock, const sf_program *program) {
             same++;
         }
         if (same == stock->count) {
-            SF_TRY(sf_builder_append((void *)&stock->design, &stock->count, design, sizeof *design));
+            SF_TRY(
+                sf_builder_append((void *)&stock->design, &stock->count, design, sizeof *design));
         }
     }
     return SUREFFT_OK;

@@ -87,7 +87,8 @@ static bool apply(const request *r, sf_records records) {
         }
     }
     for (int direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
-        if (runs[direction] && (times[direction].tuned_ns == 0 || times[direction].default_ns == 0)) {
+        if (runs[direction] &&
+            (times[direction].tuned_ns == 0 || times[direction].default_ns == 0)) {
             return false;
         }
     }

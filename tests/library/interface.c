@@ -123,6 +123,7 @@ static void numbers_and_names(void) {
         "SUREFFT_ERROR_WORKSPACE_LIMIT",
         "SUREFFT_ERROR_NO_DEVICE",
         "SUREFFT_ERROR_DEVICE",
+        "SUREFFT_ERROR_FILE",
     };
     for (int i = 0; i < COUNT(names); i++) {
         EXPECT(strcmp(surefft_status_name((surefft_status)i), names[i]) == 0);

@@ -37,8 +37,8 @@ static void version_1_opens(void) {
 
 static void saved_forms_read_alike(void) {
     static const char *const edits[][2] = {
-        {"\n", "\r\n"},        {HEADING, "\xef\xbb\xbf" HEADING}, {"\n", " \n\n\t"},
-        {" ", " \t"},          {"\ngpu", "\n# a note\ngpu"},      {"\ngpu", "\n" HEADING "gpu"},
+        {"\n", "\r\n"},         {HEADING, "\xef\xbb\xbf" HEADING}, {"\n", " \n\n\t"},
+        {" ", " \t"},           {"\ngpu", "\n# a note\ngpu"},      {"\ngpu", "\n" HEADING "gpu"},
         {HEADING, "\n" HEADING}};
     const folder temporary = begin_with_own_file();
     const contents clean = read_text(SAMPLE);

@@ -82,8 +82,9 @@ static void expect_same_kernels(const sf_program *a, const sf_program *b, const 
 
 static void every_kind_of_program_is_recalled(void) {
     static const char *const tokens[] = {
-        "c2c:f32:4000x1099:axes=1",     "r2c:f32:1499x329x225:inplace", "c2c:f64:900x32x32:axes=1,2",
-        "c2c:f32:200x262144:axes=1",    "r2c:f64:100x100003:axes=1",    "r2c:f32:64x64x64",
+        "c2c:f32:4000x1099:axes=1",      "r2c:f32:1499x329x225:inplace",
+        "c2c:f64:900x32x32:axes=1,2",    "c2c:f32:200x262144:axes=1",
+        "r2c:f64:100x100003:axes=1",     "r2c:f32:64x64x64",
         "r2c:f32:12x10:axes=1,0:inplace"};
     const folder temporary = begin_with_own_file();
     for (size_t i = 0; i < sizeof tokens / sizeof *tokens; i++) {
