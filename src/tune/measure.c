@@ -100,6 +100,7 @@ static bool is_alike(const sf_design *a, const sf_design *b) {
     bool alike = true;
     for (int i = 0; alike && i < a->count; i++) {
         alike = a->recipe[i].tile.lines == b->recipe[i].tile.lines &&
+                a->recipe[i].tile.halved == b->recipe[i].tile.halved &&
                 memcmp(&a->recipe[i].line, &b->recipe[i].line, sizeof(sf_line)) == 0;
     }
     return alike;

@@ -49,6 +49,7 @@ static const field fields[] = {
     FIELD(PASS, "blocks", blocks, 1, NULL),
     FIELD(PASS, "staged_load", staged[SF_LOAD], 1, NULL),
     FIELD(PASS, "staged_store", staged[SF_STORE], 1, NULL),
+    FIELD(PASS, "halved", halved, 1, NULL),
 };
 
 surefft_status sf_records_add(sf_records *records, sf_record record) {
@@ -92,7 +93,8 @@ sf_record sf_record_of_pass(int64_t direction, int64_t kernel, int64_t group,
                         .lines = tile->lines,
                         .threads = tile->threads,
                         .blocks = tile->blocks,
-                        .staged = {tile->staged[SF_LOAD], tile->staged[SF_STORE]}};
+                        .staged = {tile->staged[SF_LOAD], tile->staged[SF_STORE]},
+                        .halved = tile->halved};
     for (int stage = 0; stage < line->stage_count; stage++) {
         record.radices[stage] = line->radix[stage];
     }

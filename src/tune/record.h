@@ -23,7 +23,7 @@ typedef struct {
     int64_t kernel; /* from 1, in the order in which the direction first runs them */
     int64_t group;
     int64_t length, method, split, radices[SF_MAX_STAGES];
-    int64_t lines, threads, blocks, staged[2];
+    int64_t lines, threads, blocks, staged[2], halved;
 } sf_record;
 
 typedef struct {

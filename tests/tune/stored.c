@@ -103,6 +103,34 @@ static void every_kind_of_program_is_recalled(void) {
     folder_remove(&temporary);
 }
 
+static void expect_distinct_records(const char *token) {
+    surefft_plan *plan = dry_plan(token);
+    sf_candidates list;
+    EXPECT_OK(sf_candidates_list(&plan->device.target, plan->program.design, 100, &list));
+    sf_record *records = calloc((size_t)list.count, sizeof *records);
+    int confused = 0;
+    for (int i = 0; records && i < list.count; i++) {
+        const sf_design *design = &list.candidate[i].design;
+        records[i] = sf_record_of_pass(SF_FORWARD, 1, 0, design->recipe);
+        for (int other = 0; other < i; other++) {
+            confused += memcmp(&records[i], &records[other], sizeof *records) == 0 &&
+                        memcmp(design, &list.candidate[other].design, sizeof *design) != 0;
+        }
+    }
+    EXPECT_THAT(records && list.count > 20 && confused == 0, "%s: %d of %d", token, confused,
+                list.count);
+    free(records);
+    free(list.candidate);
+    surefft_plan_destroy(plan);
+}
+
+/* Fails when the planner gains a choice that records do not carry. */
+static void records_tell_designs_apart(void) {
+    expect_distinct_records("c2c:f32:1499x9000:axes=0:forward");
+    expect_distinct_records("c2c:f32:329x90000:axes=0:forward");
+    expect_distinct_records("c2c:f64:90000x188:axes=1:forward");
+}
+
 static void recalled_programs_are_right(void) {
     const folder temporary = begin_with_own_file();
     for (int route = 0; route < 2; route++) {
@@ -187,6 +215,7 @@ static void a_wrong_winner_is_refused(void) {
 
 static const test_case tests[] = {
     {"every_kind_of_program_is_recalled", every_kind_of_program_is_recalled},
+    {"records_tell_designs_apart", records_tell_designs_apart},
     {"recalled_programs_are_right", recalled_programs_are_right},
     {"like_descriptions_share_an_entry", like_descriptions_share_an_entry},
     {"other_choices_are_passed_over", other_choices_are_passed_over},
