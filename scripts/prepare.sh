@@ -38,7 +38,7 @@ build)
     has cmake || missing="$missing cmake"
     ;;
 test)
-    has_python "numpy, pytest" || missing="python3-numpy python3-pytest"
+    has_python "numpy, pytest, scipy" || missing="python3-numpy python3-pytest python3-scipy"
     { has mpirun && compiles mpicc c mpi.h; } || missing="$missing openmpi-bin libopenmpi-dev"
     if [ "$(uname -m)" = x86_64 ]; then
         compiles aarch64-linux-gnu-gcc c stdio.h ||

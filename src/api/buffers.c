@@ -23,7 +23,12 @@ surefft_status sf_plan_check_host(const surefft_plan *plan, const char *name, co
 
 surefft_status sf_buffer_read(const char *name, const surefft_buffer *given,
                               surefft_buffer *buffer) {
-    SF_TRY(sf_struct_read(SF_STRUCT(surefft_buffer), name, given, buffer));
+    /* Every run comes here four times, which would show in a short transform. */
+    if (given && given->size == sizeof *buffer) {
+        *buffer = *given;
+    } else {
+        SF_TRY(sf_struct_read(SF_STRUCT(surefft_buffer), name, given, buffer));
+    }
     if ((unsigned)buffer->memory > SUREFFT_MEMORY_PARTS || buffer->reserved != 0) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "the %s buffer's memory is %d and its reserved field %u; use a "

@@ -9,8 +9,8 @@
 #include "api/plan.h"
 #include "base/integers.h"
 #include "base/status.h"
-#include "cuda/engine.h"
-#include "cuda/memory.h"
+#include "tune/rig.h"
+#include "tune/trials.h"
 
 #include <dlfcn.h>
 #include <math.h>
@@ -18,18 +18,9 @@
 #include <string.h>
 
 enum {
-    MOST_CANDIDATES = 1 << 14,
     MOST_TRIALS = 1 << 13,
-    ARRAY_BYTES = 1200 << 20,
-    PATTERN_BYTES = 16 << 20,
-    COMPARED_BYTES = 1 << 16,
     RUNS = 4
 };
-
-typedef struct {
-    sf_design design;
-    double cost;
-} candidate;
 
 /* A program, and the one of its kernels that is timed; -1 for all of them together. */
 typedef struct {
@@ -43,14 +34,11 @@ static struct {
     int best, others;
     sf_target target;
     sf_context context;
-    char *array, *scratch;
-    char *pattern[2]; /* random floats, and doubles */
-    cu_event events[2];
+    sf_rig rig;
     cu_result (*attribute)(int *, int, cu_function);
-    int candidate_count, trial_count;
-    candidate candidates[MOST_CANDIDATES];
+    int trial_count;
     trial trials[MOST_TRIALS];
-    double expected[COMPARED_BYTES / sizeof(double)], found[COMPARED_BYTES / sizeof(double)];
+    sf_sample expected, found;
 } survey;
 
 static void require(surefft_status status) {
@@ -73,27 +61,6 @@ static trial *add_trial(const trial *base, const sf_advice *advice) {
     return added;
 }
 
-static int find_kernel(const sf_program *program, const sf_design *task) {
-    for (int kernel = 0; kernel < program->kernel_count; kernel++) {
-        if (sf_design_same_task(&program->design[kernel], task)) {
-            return kernel;
-        }
-    }
-    return -1;
-}
-
-static void keep(void *unused, const sf_design *design, double cost) {
-    (void)unused;
-    if (survey.candidate_count < MOST_CANDIDATES) {
-        survey.candidates[survey.candidate_count++] = (candidate){*design, cost};
-    }
-}
-
-static int by_cost(const void *a, const void *b) {
-    const double difference = ((const candidate *)a)->cost - ((const candidate *)b)->cost;
-    return (difference > 0) - (difference < 0);
-}
-
 static void name_task(const sf_design *design, char name[64]) {
     static const char *const media[] = {"pass", "cache", "shared"};
     name += sprintf(name, "%s", media[design->medium]);
@@ -103,14 +70,10 @@ static void name_task(const sf_design *design, char name[64]) {
 }
 
 static void add_designs(const trial *route, const sf_design *task) {
-    candidate *all = survey.candidates;
-    survey.candidate_count = 0;
-    sf_design_visit(&survey.target, task, keep, NULL);
-    qsort(all, (size_t)survey.candidate_count, sizeof *all, by_cost);
-    int plausible = 0;
-    while (plausible < survey.candidate_count && all[plausible].cost <= 1.6 * all[0].cost) {
-        plausible++;
-    }
+    sf_candidates list;
+    require(sf_candidates_list(&survey.target, task, 1.6, &list));
+    sf_candidate *all = list.candidate;
+    const int plausible = list.count;
     for (int i = 0; i < sf_min(survey.best + survey.others, plausible); i++) {
         /* The square favours the better ones. */
         const int drawn = i < survey.best ? i : i + (int)(pow(drand48(), 2) * (plausible - i));
@@ -120,15 +83,16 @@ static void add_designs(const trial *route, const sf_design *task) {
         const sf_advice advice = {route->program.decision_count, 1, route->program.decision,
                                   &design};
         trial *added = add_trial(route, &advice);
-        added->kernel = find_kernel(&added->program, task);
+        added->kernel = sf_program_find_task(&added->program, task);
     }
+    free(all);
 }
 
 /* The kernels of a route that no earlier route of the problem has. */
 static void add_kernels(const trial *first, const trial *route) {
     for (int kernel = 0; kernel < route->program.kernel_count; kernel++) {
         const trial *earlier = first;
-        while (find_kernel(&earlier->program, &route->program.design[kernel]) < 0) {
+        while (sf_program_find_task(&earlier->program, &route->program.design[kernel]) < 0) {
             earlier++;
         }
         if (earlier == route) {
@@ -143,12 +107,9 @@ static void add_problem(const char *token) {
     sf_problem *problem = malloc(sizeof *problem);
     require(problem ? sf_problem_create(&given, problem)
                     : SF_OUT_OF_MEMORY(sizeof *problem, token));
-    const sf_extent extent = sf_extent_union(problem->extent[0], problem->extent[1]);
-    if (!problem->in_place || problem->runs[SF_FORWARD] == problem->runs[SF_INVERSE] ||
-        extent.below > 0 || extent.above * problem->scalar_bytes > ARRAY_BYTES) {
-        require(SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                        "%s is not a problem of one direction, in place, of at most %d bytes",
-                        token, ARRAY_BYTES));
+    if (!problem->in_place || problem->runs[SF_FORWARD] == problem->runs[SF_INVERSE]) {
+        require(SF_FAIL(SUREFFT_ERROR_ARGUMENT, "%s is not a problem of one direction, in place",
+                        token));
     }
     const trial *usual =
         add_trial(&(trial){.token = strdup(token), .problem = problem}, &(sf_advice){0});
@@ -165,21 +126,12 @@ static void add_problem(const char *token) {
 
 /* All at once, which keeps every core busy. The kernels stay loaded. */
 static void compile_all(void) {
-    static sf_kernel_spec specs[4 * MOST_TRIALS];
-    static sf_kernel *kernels[4 * MOST_TRIALS];
-    int count = 0;
+    static sf_stock stock;
     for (const trial *t = survey.trials; t < survey.trials + survey.trial_count; t++) {
-        for (int k = 0; k < t->program.kernel_count && count < SF_COUNT(specs); k++) {
-            specs[count] = sf_source_spec(&t->program.design[k]);
-            int same = 0;
-            while (memcmp(specs[same].subject, specs[count].subject, sizeof(sf_design)) != 0) {
-                same++;
-            }
-            count += same == count;
-        }
+        require(sf_stock_add(&stock, &t->program));
     }
-    fprintf(stderr, "surefft-survey: %d trials, %d kernels\n", survey.trial_count, count);
-    require(sf_kernels_acquire(&survey.context, survey.target.architecture, specs, count, kernels));
+    fprintf(stderr, "surefft-survey: %d trials, %d kernels\n", survey.trial_count, stock.count);
+    require(sf_stock_load(&stock, &survey.context, survey.target.architecture));
 }
 
 /* ---- Timing them ---- */
@@ -189,38 +141,23 @@ static size_t bytes_of(const sf_problem *problem) {
                     problem->scalar_bytes);
 }
 
-static void run(const trial *t, void *engine) {
-    const sf_region array = {survey.array, survey.array, bytes_of(t->problem)};
-    const sf_run request = {.direction = t->problem->runs[SF_FORWARD] ? SF_FORWARD : SF_INVERSE,
-                            .side = {array, array},
-                            .scratch = {survey.scratch, survey.scratch, ARRAY_BYTES}};
-    require(sf_cuda_backend.run(engine, &t->program, &request));
+static sf_direction direction_of(const trial *t) {
+    return t->problem->runs[SF_FORWARD] ? SF_FORWARD : SF_INVERSE;
 }
 
-/* Runs on fresh data, and returns the distance of the output's middle from the first trial's. */
+/* Runs on fresh data, and returns the distance of the output from the first trial's. */
 static double check(const trial *t, void *engine) {
-    const int scalar_bytes = t->problem->scalar_bytes;
-    const size_t bytes = bytes_of(t->problem);
-    for (size_t done = 0; done < bytes; done += PATTERN_BYTES) {
-        require(SF_CUDA(cuMemcpyAsync, survey.array + done, survey.pattern[scalar_bytes / 8],
-                        PATTERN_BYTES, NULL));
+    const bool first = survey.rig.problem != t->problem;
+    if (first) {
+        sf_rig_close(&survey.rig);
+        require(sf_rig_open(&survey.rig, t->problem, &survey.context));
     }
-    run(t, engine);
-    require(
-        SF_CUDA(cuMemcpyAsync, survey.found, survey.array + bytes / 32 * 16, COMPARED_BYTES, NULL));
-    require(SF_CUDA(cuStreamSynchronize, NULL));
-    if (t == survey.trials || t[-1].problem != t->problem) {
-        memcpy(survey.expected, survey.found, sizeof survey.found);
+    require(sf_rig_sample(&survey.rig, (sf_entrant){&t->program, engine}, direction_of(t),
+                          &survey.found));
+    if (first) {
+        survey.expected = survey.found;
     }
-    double error = 0;
-    double size = 0;
-    for (int i = 0; i < COMPARED_BYTES / scalar_bytes; i++) {
-        const double a = scalar_bytes == 4 ? ((float *)survey.expected)[i] : survey.expected[i];
-        const double b = scalar_bytes == 4 ? ((float *)survey.found)[i] : survey.found[i];
-        error += (a - b) * (a - b);
-        size += a * a;
-    }
-    return sqrt(error / size);
+    return sf_sample_distance(&survey.expected, &survey.found);
 }
 
 /* Turns the steps of other kernels into repeats of no chunks. */
@@ -255,17 +192,14 @@ static surefft_status count_chain(void *bytes, const sf_step *step, sf_chain_run
 
 /* The shortest of a few runs, in seconds. */
 static double time_runs(const trial *t, void *engine) {
-    float least = INFINITY;
+    double least = INFINITY;
     for (int i = 0; i < RUNS * (bytes_of(t->problem) < 50 << 20 ? 10 : 1); i++) {
-        require(SF_CUDA(cuEventRecord, survey.events[0], NULL));
-        run(t, engine);
-        require(SF_CUDA(cuEventRecord, survey.events[1], NULL));
-        require(SF_CUDA(cuStreamSynchronize, NULL));
-        float milliseconds = 0;
-        require(SF_CUDA(cuEventElapsedTime, &milliseconds, survey.events[0], survey.events[1]));
-        least = fminf(least, milliseconds);
+        double seconds = 0;
+        require(sf_rig_time(&survey.rig, (sf_entrant){&t->program, engine}, direction_of(t), 1,
+                            &seconds));
+        least = fmin(least, seconds);
     }
-    return least / 1e3;
+    return least;
 }
 
 static void print_kernel(const trial *t, const sf_cuda_engine *engine, double sweeps) {
@@ -305,15 +239,16 @@ static void print_route(const trial *t, double sweeps) {
 
 static void run_trial(trial *t) {
     static const double sweep_speed = 2.97e12; /* an H100's, in bytes a second */
-    const int schedule = t->problem->runs[SF_FORWARD] ? SF_FORWARD : SF_INVERSE;
+    const int schedule = (int)direction_of(t);
     void *engine = NULL;
     require(sf_cuda_backend.create(&t->program, &survey.target, 0, false, &engine));
     const double error = check(t, engine);
     double bytes = 2 * (double)bytes_of(t->problem);
     if (t->kernel >= 0) {
         isolate(&t->program.schedule[schedule], t->kernel);
-        const sf_addresses addresses = sf_program_addresses(&t->program, survey.array, survey.array,
-                                                            survey.scratch, survey.scratch);
+        char *array = survey.rig.side[0].zero;
+        const sf_addresses addresses =
+            sf_program_addresses(&t->program, array, array, array, array);
         bytes = 0;
         require(sf_program_run(&t->program, schedule, &addresses,
                                &(sf_runner){count_pass, count_chain}, &bytes));
@@ -327,32 +262,11 @@ static void run_trial(trial *t) {
     sf_cuda_backend.destroy(engine);
 }
 
-static void make_pattern(int scalar_bytes) {
-    static double values[PATTERN_BYTES / sizeof(double)];
-    for (int i = 0; i < PATTERN_BYTES / scalar_bytes; i++) {
-        if (scalar_bytes == 4) {
-            ((float *)values)[i] = (float)drand48() - 0.5F;
-        } else {
-            values[i] = drand48() - 0.5;
-        }
-    }
-    char **pattern = &survey.pattern[scalar_bytes / 8];
-    require(sf_cuda_allocate(&survey.context, PATTERN_BYTES, "data", pattern));
-    require(SF_CUDA(cuMemcpyAsync, *pattern, values, PATTERN_BYTES, NULL));
-    require(SF_CUDA(cuStreamSynchronize, NULL));
-}
-
 static void start_device(void) {
     sf_visit visit;
     require(sf_cuda_target(0, &survey.target));
     require(sf_context_choose(0, &survey.context));
     require(sf_context_enter(&survey.context, &visit));
-    require(sf_cuda_allocate(&survey.context, ARRAY_BYTES, "data", &survey.array));
-    require(sf_cuda_allocate(&survey.context, ARRAY_BYTES, "scratch", &survey.scratch));
-    make_pattern(4);
-    make_pattern(8);
-    require(SF_CUDA(cuEventCreate, &survey.events[0], 0));
-    require(SF_CUDA(cuEventCreate, &survey.events[1], 0));
     *(void **)&survey.attribute = dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuFuncGetAttribute");
 }
 
