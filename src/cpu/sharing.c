@@ -141,7 +141,7 @@ static surefft_status run_chain(void *context, const sf_step *step, sf_chain_run
         all.job[pass] = job_of(crew, &step[1 + pass].pass, &run->pass[pass]);
     }
     const sf_cpu_recipe *recipe = &step[1].pass.cpu;
-    const int64_t points = run->pass->line_count * all.job->pattern->length;
+    const int64_t points = run->pass->line_count * step[1].pass.recipe.pattern.length;
     if (recipe->members.passes > 1) {
         share_out(&all, sf_divide_up(SHARE_POINTS, points), recipe->members.group, run_lines);
         return SUREFFT_OK;

@@ -1,5 +1,5 @@
 /* The vectors of one build of the CPU's kernels. The build compiles them for each precision
- * and each instruction set, and sets SF_KERNEL, SF_SCALAR and SF_LANES. */
+ * and each instruction set, and sets SF_KERNEL, SF_SCALAR, SF_SCALAR_BYTES and SF_LANES. */
 #ifndef SF_VECTOR_H
 #define SF_VECTOR_H
 

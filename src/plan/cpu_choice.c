@@ -25,7 +25,19 @@ static double move_cost(const sf_cpu_vectors *vectors, const sf_pass *pass, int 
     if (shape->contiguous && shape->points * (1 + shape->interleaved) >= vectors->lanes) {
         return vectors->slowness * (2 + log2(vectors->lanes) + mixing);
     }
-    return 1.5 * vectors->lanes + vectors->slowness * mixing;
+    return (shape->interleaved ? 1.0 : 2.0) * vectors->lanes + 2 + vectors->slowness * mixing;
+}
+
+static bool can_gather(const sf_cpu_vectors *vectors, const sf_pass *pass, const sf_line *line) {
+    const sf_loop *loop = &pass->loop[0];
+    bool can = vectors->bytes <= SF_CPU_WIDEST_GATHERING && line->stage_count == 1 &&
+               line->length > 1 && pass->twiddle_order == 0 && pass->loop_count > 0 &&
+               loop->stride[SF_LOAD] != 0 && (loop->length >= vectors->lanes || loop->axis >= 0);
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        const sf_end *shape = &pass->recipe.pattern.end[end];
+        can &= shape->form == SF_COMPLEX && shape->interleaved;
+    }
+    return can;
 }
 
 /* The cost of `lines` lines, one in each lane. */
@@ -55,9 +67,14 @@ static double choose_lanes(const sf_cpu_vectors *vectors, const sf_pass *pass, i
     const int64_t places =
         (chosen->width + across) * chosen->footprint + mixes * (pattern->length + 2);
     recipe->tile_bytes = sf_round_up(places * 2 * vectors->bytes, SF_ALIGNMENT);
-    /* Lines that are not neighbours are found one by one. */
-    const double overhead = run == lines && !across ? 70 + 8 * vectors->lanes : 30;
-    const double moves = move_cost(vectors, pass, SF_LOAD) + move_cost(vectors, pass, SF_STORE);
+    double moves = move_cost(vectors, pass, SF_LOAD) + move_cost(vectors, pass, SF_STORE);
+    const double gathering = 1.8 * vectors->lanes;
+    recipe->gathers = can_gather(vectors, pass, &chosen->line) && gathering < moves;
+    moves = recipe->gathers ? gathering : moves;
+    /* Otherwise lines that are not neighbours are found one by one. */
+    const double overhead = recipe->gathers           ? 10
+                            : run == lines && !across ? 70 + 8 * vectors->lanes
+                                                      : 30;
     return (double)lines / (double)run * (double)count *
            (cost + moves * pattern->length + overhead);
 }
@@ -120,11 +137,13 @@ bool sf_cpu_is_long_axis(const sf_builder *builder, const sf_task *task, int64_t
         return false;
     }
     /* Digits read whole vectors of neighbouring lines, and a fold would fetch each line alone. */
+    const bool chunk_fills_lanes =
+        task->length * 2 * vectors.bytes <= sf_cpu_line_budget(builder->target);
     sf_pattern pattern = sf_builder_start_pass(builder, task->axis, length).recipe.pattern;
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         const sf_layout *layout = &task->view[end].layout;
         const int64_t step = sf_abs(layout->stride[task->axis]) / layout->width;
-        if (step >= vectors.lanes &&
+        if (step >= vectors.lanes && chunk_fills_lanes &&
             sf_layout_count(layout, ~(1U << task->axis)) >= vectors.lanes) {
             return true;
         }

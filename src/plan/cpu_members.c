@@ -77,7 +77,8 @@ static void lay_out(const sf_cpu_vectors *vectors, const sf_cpu_units *units,
     /* An odd number of vectors keeps an image's rows out of each other's sets in the cache. */
     const int64_t most =
         sf_min(sf_divide_up(units->units, vectors->lanes), SF_CPU_MOST_VECTORS - 1);
-    const int64_t width = sf_min(SF_CPU_FIRST_CACHE / (scalars * vectors->bytes) | 1, most);
+    const int64_t width =
+        sf_min(SF_CPU_FIRST_CACHE / sf_max(scalars * vectors->bytes, 1) | 1, most);
     const int64_t image_bytes = sf_round_up(scalars * width * vectors->bytes, SF_ALIGNMENT);
     for (int i = 0; i < units->count; i++) {
         sf_cpu_recipe *recipe = &recipes[i];

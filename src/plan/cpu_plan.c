@@ -16,7 +16,9 @@ int sf_cpu_threads(const sf_problem *problem, int most) {
 }
 
 int64_t sf_cpu_line_budget(const sf_target *target) {
-    return sf_min(target->threads, 48) << 20;
+    /* Only strided lines come this way, and a chunk must hold whole vectors of their neighbours. */
+    (void)target;
+    return 32 << 20;
 }
 
 int sf_cpu_capacity(const sf_target *target) {
@@ -81,7 +83,7 @@ surefft_status sf_cpu_plan_pass(sf_builder *builder, sf_pass *pass) {
 }
 
 int sf_cpu_group_units(const sf_builder *builder, const sf_chaining *chaining) {
-    /* Chunks already keep the digits of long lines in the cache. */
+    /* A long line's neighbours fill its lanes, so it is no unit by itself. */
     if (chaining->ring == SF_LINES || chaining->units < 2 ||
         chaining->unit_bytes > SF_CPU_THIRD_CACHE) {
         return 0;
@@ -175,6 +177,7 @@ void sf_cpu_print_recipe(FILE *out, const sf_pass *pass) {
         fprintf(out, "folded to %d×%d%s: ", recipe->line[0].line.length,
                 recipe->line[1].line.length, recipe->fold.team ? " for all threads" : "");
     }
+    fputs(recipe->gathers ? "gathered: " : "", out);
     print_line(out, recipe, 0, scalar_bytes);
     if (recipe->kernel == SF_CPU_FOLDED) {
         fputs("; then ", out);

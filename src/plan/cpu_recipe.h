@@ -12,6 +12,9 @@
     X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(20) X(32)
 /* clang-format on */
 
+/* In bytes. Wider vectors take more shuffles to gather than they save in arithmetic. */
+#define SF_CPU_WIDEST_GATHERING 32
+
 enum {
     SF_CPU_LARGEST_STRAIGHT_PRIME = 13,
     SF_CPU_MOST_VECTORS = 16 /* in a tile */
@@ -81,6 +84,7 @@ typedef struct {
     sf_cpu_kernel_kind kernel;
     int lanes; /* lines in a vector */
     bool prefetches;
+    bool gathers; /* the one stage of complex lines loads and stores them, wherever they lie */
     int64_t tile_bytes;
     sf_cpu_line line[2]; /* the pass's lines; or a fold's columns, and its rows */
     sf_cpu_fold fold;

@@ -27,8 +27,10 @@ endforeach()
 foreach(level baseline avx2)
   surefft_test(lengths_${level} cpu library_lengths sample)
   surefft_test(algorithms_${level} cpu library_algorithms)
-  set_property(TEST lengths_${level}.cpu algorithms_${level}.cpu
+  surefft_test(random_${level} cpu library_random)
+  set_property(TEST lengths_${level}.cpu algorithms_${level}.cpu random_${level}.cpu
                APPEND PROPERTY ENVIRONMENT SUREFFT_CPU=${level})
+  set_property(TEST random_${level}.cpu APPEND PROPERTY ENVIRONMENT SUREFFT_TEST_COUNT=400)
   set_property(TEST lengths_${level}.cpu PROPERTY SKIP_RETURN_CODE 77)
 endforeach()
 

@@ -35,7 +35,7 @@ SF_INLINE int64_t cache_lines_in(region r) {
 SF_INLINE void look_ahead(lookahead *ahead, region now, region then, int64_t work) {
     ahead->now = now;
     ahead->then = then;
-    ahead->pace = 256 * (cache_lines_in(now) + cache_lines_in(then)) / work + 1;
+    ahead->pace = 256 * (cache_lines_in(now) + cache_lines_in(then)) / (work + 1) + 1;
     start_row(ahead);
 }
 

@@ -26,6 +26,51 @@ SF_INLINE element find_element(const bundle *b, int end, int line, int j) {
     return e;
 }
 
+/* Whether the lines are neighbours at the same place in their long lines, as those of a strided
+ * axis are. One element then stands for a whole vector of complex numbers. */
+static bool are_in_step(const bundle *b, int end) {
+    bool in_step = b->pattern->end[end].form != SF_REAL;
+    for (int line = 1; line < SF_LANES; line++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all are located. */
+        in_step &= b->at[line].coordinate == b->at->coordinate &&
+                   b->at[line].offset[end] == b->at->offset[end] + line * (int64_t)sizeof(number);
+    }
+    return in_step;
+}
+
+static void load_in_step(const bundle *b) {
+    const sf_end *shape = &b->pattern->end[SF_LOAD];
+    const number *factors = b->arguments->table[SF_LOAD_FACTORS];
+    const scalar sign = b->factor[SF_LOAD][1];
+    for (int j = 0; j < shape->points; j++) {
+        const element e = find_element(b, SF_LOAD, 0, j);
+        point value = {0};
+        if (e.address) {
+            value = load_point(e.address);
+            value.re *= e.real && shape->form == SF_ONE_SIDED ? (scalar)0.5 : 1;
+            value.im = e.real ? (lanes){0} : value.im * (e.mirrored ? -sign : sign);
+            value = shape->factors ? times(value, factors[e.index]) : value;
+        }
+        put_point(&b->line[b->places[SF_LOAD][j]], value);
+    }
+}
+
+static void store_in_step(const bundle *b) {
+    const sf_end *shape = &b->pattern->end[SF_STORE];
+    const number *factors = b->arguments->table[SF_STORE_FACTORS];
+    const scalar *scale = b->factor[SF_STORE];
+    for (int k = 0; k < shape->points; k++) {
+        const element e = find_element(b, SF_STORE, 0, k);
+        if (e.address) {
+            point value = b->line[b->places[SF_STORE][k]];
+            value = shape->factors ? times(conjugate(value), factors[e.index]) : value;
+            value = scaled(value, (number){scale[0], e.mirrored ? -scale[1] : scale[1]});
+            value.im = e.real ? (lanes){0} : value.im;
+            store_point(e.address, value);
+        }
+    }
+}
+
 static void load_indexed(const bundle *b) {
     const sf_end *shape = &b->pattern->end[SF_LOAD];
     const number *factors = b->arguments->table[SF_LOAD_FACTORS];

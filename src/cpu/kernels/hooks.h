@@ -29,7 +29,7 @@ static void load_bundle(const bundle *b) {
     const sf_end *shape = &b->pattern->end[SF_LOAD];
     const int32_t *places = b->places[SF_LOAD];
     if (shape->indexed) {
-        load_indexed(b);
+        (are_in_step(b, SF_LOAD) ? load_in_step : load_indexed)(b);
         return;
     }
     if (sf_form_mixes(shape->form)) {
@@ -52,7 +52,7 @@ static void store_bundle(const bundle *b) {
     const sf_pattern *pattern = b->pattern;
     const sf_end *shape = &pattern->end[SF_STORE];
     if (shape->indexed) {
-        store_indexed(b);
+        (are_in_step(b, SF_STORE) ? store_in_step : store_indexed)(b);
         return;
     }
     if (sf_form_mixes(shape->form)) {

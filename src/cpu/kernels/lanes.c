@@ -28,8 +28,9 @@ static survey survey_of(const sf_cpu_job *job, int64_t end) {
         const bool neighbours = shape->across && job->arguments->loop[0].stride[side] ==
                                                      (1 + shape->interleaved) * (int)sizeof(scalar);
         s.neighbours |= neighbours;
-        s.whole[side] = neighbours && shape->form != SF_REAL && shape->form != SF_ONE_SIDED &&
-                        !shape->indexed && !(side == SF_STORE && pattern->twiddled) &&
+        s.whole[side] = (neighbours || job->recipe->gathers) && shape->form != SF_REAL &&
+                        shape->form != SF_ONE_SIDED && !shape->indexed &&
+                        !(side == SF_STORE && pattern->twiddled) &&
                         (job->arguments->paired_loop != 0 || job->arguments->rows % 2 == 0);
         s.by_stage[side] = s.whole[side] && shape->interleaved && shape->form == SF_COMPLEX;
     }
@@ -43,10 +44,13 @@ SF_INLINE void find_group(const survey *s, int64_t first, group *g) {
     g->first = first;
     g->count = (int)sf_min(most, s->end - first);
     g->regular = false;
-    if (s->neighbours && length >= SF_LANES) {
+    if ((s->neighbours || s->job->recipe->gathers) && length >= SF_LANES) {
         const int64_t left = sf_min(length - first % length, s->end - first);
         g->regular = left >= SF_LANES;
         g->count = (int)(left < most + SF_LANES ? left : most);
+        if (s->job->recipe->gathers && g->regular) {
+            g->count -= g->count % SF_LANES;
+        }
     }
     g->width = (g->count + SF_LANES - 1) / SF_LANES;
     g->at = sf_locate(arguments, (uint64_t)first);
@@ -109,7 +113,7 @@ static void move_bundles(bundle *b, const tile *t, const group *g, const sf_loca
     }
 }
 
-static void run_group(const survey *s, const group *g, tile *t, bundle *b) {
+static void run_group(const survey *s, const group *g, tile *t, bundle *b, sf_location *at) {
     const sf_arguments *arguments = s->job->arguments;
     panel panels[2];
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
@@ -117,10 +121,10 @@ static void run_group(const survey *s, const group *g, tile *t, bundle *b) {
         panels[end] = (panel){port->data + g->at.offset[end],
                               port->stride,
                               (g->count - SF_LANES) * (int64_t)sizeof(number),
-                              {b->factor[end][0], b->factor[end][1]}};
+                              {b->factor[end][0], b->factor[end][1]},
+                              s->job->recipe->gathers ? arguments->loop[0].stride[end] : 0};
         t->end[end] = g->regular && s->by_stage[end] ? &panels[end] : NULL;
     }
-    sf_location at[SF_CPU_MOST_VECTORS * SF_LANES];
     if (!g->regular || !s->whole[SF_LOAD] || !s->whole[SF_STORE]) {
         locate_lines(arguments, g, at);
     }
@@ -149,6 +153,7 @@ void transform_lanes(const sf_cpu_job *job, int64_t first, int64_t end, char *me
         .places = {places_of(&t, SF_LOAD), places_of(&t, SF_STORE)},
         .factor = {{1, (scalar)factors[0]}, {(scalar)factors[1], (scalar)factors[2]}},
     };
+    sf_location at[SF_CPU_MOST_VECTORS * SF_LANES];
     group groups[2];
     find_group(&s, first, groups);
     for (int turn = 0; first < end; turn = !turn) {
@@ -160,7 +165,7 @@ void transform_lanes(const sf_cpu_job *job, int64_t first, int64_t end, char *me
         if (first < end && job->prefetches) {
             look_at(job, &groups[!turn], g->width, ahead);
         }
-        run_group(&s, g, &t, &b);
+        run_group(&s, g, &t, &b, at);
     }
 }
 

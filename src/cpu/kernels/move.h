@@ -2,7 +2,7 @@
 #ifndef SF_MOVE_H
 #define SF_MOVE_H
 
-#include "cpu/kernels/shuffles.h"
+#include "cpu/kernels/gather.h"
 
 /* A row in memory for each line, and its points in the tile. A row's parts are interleaved; where
  * real and imaginary parts lie apart, each makes a row of its own. */
@@ -98,23 +98,32 @@ SF_INLINE void move_along(const rows *r, int parts, bool storing) {
 }
 
 SF_INLINE void move_singly(const rows *r, int parts, bool storing) {
+    const number factors = {factor_at(r, parts, 0), factor_at(r, parts, 1)};
     for (int j = 0; j < r->count; j++) {
+        char *at[SF_LANES];
         SF_UNROLL
-        for (int i = 0; i < parts; i++) {
-            const int64_t offset = j * r->stride + i * (int64_t)sizeof(scalar);
-            lanes *part = part_at(r, parts, j, i);
-            lanes value = storing ? *part * factor_at(r, parts, i) : (lanes){0};
-            SF_UNROLL
-            for (int lane = 0; lane < SF_LANES; lane++) {
-                if (storing) {
-                    *(scalar *)(r->start[lane] + offset) = value[lane];
-                } else {
-                    value[lane] = *(const scalar *)(r->start[lane] + offset);
-                }
+        for (int lane = 0; lane < SF_LANES; lane++) {
+            at[parts == 2 ? SF_LINE_IN(lane) : lane] = r->start[lane] + j * r->stride;
+        }
+        if (parts == 2 && storing) {
+            scatter_point(at, scaled(*point_at(r, j), factors));
+            continue;
+        }
+        if (parts == 2) {
+            put_point(point_at(r, j), scaled(gather_point(at), factors));
+            continue;
+        }
+        lanes value = storing ? *part_at(r, 1, j, 0) * factors.re : (lanes){0};
+        SF_UNROLL
+        for (int lane = 0; lane < SF_LANES; lane++) {
+            if (storing) {
+                *(scalar *)at[lane] = value[lane];
+            } else {
+                value[lane] = *(const scalar *)at[lane];
             }
-            if (!storing) {
-                *part = value * factor_at(r, parts, i);
-            }
+        }
+        if (!storing) {
+            *part_at(r, 1, j, 0) = value * factors.re;
         }
     }
 }

@@ -7,12 +7,14 @@
 #include "cpu/levels.h"
 
 /* Lines that are neighbours in memory, so that a point of each makes up whole vectors. The first
- * and the last stage read and write these themselves. */
+ * and the last stage read and write these themselves. A line of one stage can also be gathered, if
+ * both ends are panels of whole vectors that have a step. */
 typedef struct {
     char *data;
     int64_t stride; /* from point to point, in bytes */
     int64_t last;   /* to the last vector, which may overlap the one before */
     number factors; /* of each part */
+    int64_t step;   /* from line to line, if they are not neighbours after all; else 0 */
 } panel;
 
 typedef struct {
@@ -50,7 +52,7 @@ static inline lookahead look_at_upcoming(const sf_cpu_job *job, int64_t work) {
     const int64_t stored = job->upcoming[SF_STORE].bytes;
     if (load.bytes > 0) {
         look_ahead(&ahead, load, (region){job->upcoming[SF_STORE].begin, 0, stored, stored > 0},
-                   work + 1);
+                   work);
     }
     return ahead;
 }
