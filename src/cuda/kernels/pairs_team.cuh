@@ -27,11 +27,11 @@ inline Complex scaled(Complex a, double factor) {
     return {(scalar)(a.re * factor), (scalar)(a.im * factor)};
 }
 
-// The compiler would take the pointer apart, and work out each address near it from the start.
+// For pointers to global memory of any type.
 template <class Entry>
 inline Entry *settled(Entry *pointer) {
+    pointer = (Entry *)settled<SF_MEMORY>((char *)pointer);
 #ifdef __CUDA_ARCH__
-    asm("" : "+l"(pointer));
     __builtin_assume(__isGlobal(pointer));
 #endif
     return pointer;
