@@ -61,6 +61,8 @@ static void print_end(FILE *out, const sf_recipe *recipe, int end) {
     print_constant(out, "factors", shape->factors);
     print_constant(out, "interleaved", shape->interleaved);
     print_constant(out, "medium", (int)shape->medium);
+    print_constant(out, "spent", shape->spent);
+    print_constant(out, "swap", shape->swap);
     print_constant(out, "plain", shape->plain);
     print_constant(out, "aligned", shape->aligned);
     const long long scalar = recipe->pattern.scalar_bytes;
@@ -104,6 +106,7 @@ static void print_loops(FILE *out, const sf_pattern *pattern) {
     fprintf(out, "    static constexpr int fixed_loops = %d, paired_loop = %d;\n",
             pattern->fixed_loops, pattern->paired_loop);
     print_constant(out, "fixed_lines", lines);
+    print_constant(out, "bundle", (int)sf_max(1, pattern->bundle));
     print_constant(out, "odd_rows", pattern->odd_rows);
     print_constant(out, "located", pattern->located);
 }

@@ -8,7 +8,7 @@
 
 /* An even row of reals is a complex line of half its length. An odd one shares a line with another
  * row of its member, or if it has none, goes alone with zeros for imaginary parts. */
-static surefft_status build_short_axis(sf_builder *builder, const sf_task *task) {
+surefft_status sf_build_short_axis(sf_builder *builder, const sf_task *task) {
     const bool packed = task->real_end >= 0 && task->length % 2 == 0;
     sf_pass pass = sf_builder_start_pass(builder, task->axis, task->length / (packed ? 2 : 1));
     pass.scale = task->scale;
@@ -133,9 +133,17 @@ static surefft_status build_chain(sf_builder *builder, const itinerary *way, con
     for (int i = 0; i < route->axes && !sf_builder_is_stuck(builder); i++) {
         const sf_task task = task_for(builder, way, first + i, i == 0 ? &ends[SF_LOAD] : &middle,
                                       i == route->axes - 1 ? &ends[SF_STORE] : &middle);
-        SF_TRY(build_short_axis(builder, &task));
+        SF_TRY(sf_build_short_axis(builder, &task));
     }
     return sf_builder_close_chain(builder, &chaining);
+}
+
+static surefft_status build_axis(sf_builder *builder, const sf_task *task) {
+    if (sf_is_long_axis(builder, task)) {
+        return sf_build_long_axis(builder, *task);
+    }
+    return sf_is_narrow_axis(builder, task) ? sf_build_narrow_axis(builder, *task)
+                                            : sf_build_short_axis(builder, task);
 }
 
 static surefft_status build_axes(sf_builder *builder, const itinerary *way, const sf_route *route,
@@ -147,8 +155,7 @@ static surefft_status build_axes(sf_builder *builder, const itinerary *way, cons
                             next == way->count ? ends[SF_STORE] : *between};
         const sf_task task = task_for(builder, way, i, &views[SF_LOAD], &views[SF_STORE]);
         SF_TRY(i == first_chained ? build_chain(builder, way, route, i, views, between)
-               : sf_is_long_axis(builder, &task) ? sf_build_long_axis(builder, task)
-                                                 : build_short_axis(builder, &task));
+                                  : build_axis(builder, &task));
     }
     return SUREFFT_OK;
 }

@@ -49,6 +49,13 @@ surefft_status sf_builder_append(void *array, int *count, const void *element, s
 
 surefft_status sf_build_direction(sf_builder *builder, sf_direction direction);
 
+/* One pass. */
+surefft_status sf_build_short_axis(sf_builder *builder, const sf_task *task);
+
+/* Whether a short axis is strided, and so long that a tile holds few lines of it. */
+bool sf_is_narrow_axis(const sf_builder *builder, const sf_task *task);
+surefft_status sf_build_narrow_axis(sf_builder *builder, sf_task task);
+
 /* Whether sf_build_long_axis should take the task: else it is one pass. */
 bool sf_is_long_axis(const sf_builder *builder, const sf_task *task);
 surefft_status sf_build_long_axis(sf_builder *builder, sf_task task);

@@ -12,6 +12,7 @@ enum {
     ACCESSES,
     ITEMS,
     SPILLS,
+    TIGHT,
     CODE,
     FETCHES,
     WIDE_RADIX,
@@ -25,6 +26,8 @@ enum {
     CACHE_LOADS,
     CACHE_STORES,
     CHAINED_BYTES,
+    STRAY_SECTORS,
+    TABLE_MISSES,
     BYTES, /* device memory */
     LOAD_SEGMENTS,
     STORE_SEGMENTS,
@@ -39,6 +42,9 @@ enum {
     LOAD_ROUNDS,
     BLOCK_STARTS,
     TICKETS,
+    OWN_REQUESTS,
+    OWN_MISSES,
+    OWN_WAVES,
     TERMS
 };
 
@@ -68,6 +74,25 @@ double sf_model_typical_bytes(const sf_target *target, const sf_pattern *pattern
     return (double)sf_model_small_points(target) * pattern->scalar_bytes;
 }
 
+/* How many of a tile's lines are neighbours in memory, and in the order of threads. */
+static int lines_in_a_run(const sf_recipe *recipe) {
+    const sf_pattern *pattern = &recipe->pattern;
+    const int first = pattern->bundle > 0;
+    const int lines = recipe->tile.lines / (first ? pattern->bundle : 1);
+    return pattern->fixed_loops > first ? (int)sf_min(lines, pattern->loop[first].length) : lines;
+}
+
+/* The cache moves sectors of 32 bytes. This is how much of them a run of points leaves unused. */
+static double stray_sectors(const sf_recipe *recipe, const sf_end *shape, double run_bytes) {
+    const int scalar_bytes = recipe->pattern.scalar_bytes;
+    const int64_t apart =
+        shape->across ? (int64_t)shape->stride * scalar_bytes : (int64_t)run_bytes;
+    const int64_t alignment = shape->aliased ? 32
+                              : apart == 0   ? 2 * scalar_bytes
+                                             : sf_gcd(sf_abs(apart), 32);
+    return 1 - fmin((double)alignment, run_bytes) / 32;
+}
+
 /* Adds what one end's accesses to its medium cost, given how many a tile makes. */
 static void count_end(const sf_recipe *recipe, const sf_phase *phase, int end, double warps,
                       double *terms) {
@@ -78,18 +103,15 @@ static void count_end(const sf_recipe *recipe, const sf_phase *phase, int end, d
         terms[SHARED_WAVES] += accesses * element / 4;
         return;
     }
-    const int run =
-        !shape->across ? phase->run[end]
-        : recipe->pattern.fixed_loops > 0 && recipe->pattern.loop[0].length < recipe->tile.lines
-            ? recipe->pattern.loop[0].length
-            : recipe->tile.lines;
+    const int run = shape->across ? lines_in_a_run(recipe) : phase->run[end];
     const double segments = run < 32 ? 32.0 / run : 1;
     terms[end == SF_LOAD ? LOAD_WAVES : STORE_WAVES] += accesses * (segments + element / 4);
     terms[end == SF_LOAD ? CACHE_LOADS : CACHE_STORES] += accesses * (segments - 1);
+    terms[STRAY_SECTORS] += accesses * 32 / run * stray_sectors(recipe, shape, run * element);
     if (shape->medium == SF_CACHE) {
         return;
     }
-    if (shape->across && (run == recipe->tile.lines)) {
+    if (shape->across && run * sf_max(1, recipe->pattern.bundle) == recipe->tile.lines) {
         /* Device memory is slow to move between rows, and slower the less it gets from each. */
         const double bytes = run * element;
         terms[end == SF_LOAD ? LOAD_SEGMENTS : STORE_SEGMENTS] += accesses * 32 * element / bytes;
@@ -114,6 +136,9 @@ static void count_phase(const sf_target *target, const sf_recipe *recipe, const 
     terms[ACCESSES] += warps * accesses;
     terms[ITEMS] += warps;
     terms[SPILLS] += spilled > 0 ? warps * spilled : 0;
+    /* Convolutions hold more than they are counted to, and spill when it is close. */
+    const int close = spilled + phase->points * (int)words / 2;
+    terms[TIGHT] += phase->stage >= recipe->line.split_count && close > 0 ? warps * close : 0;
     terms[CODE] += rounds * (part * phase->arithmetic + accesses);
     terms[SHARED_WAVES] += warps * part * phase->shared * words;
     terms[TABLE_WAVES] +=
@@ -156,6 +181,17 @@ static void count_bytes(const sf_target *target, const sf_recipe *recipe, double
     terms[TICKETS] = terms[CHAINED_BYTES] > 0;
 }
 
+/* Tables share what is left of the first-level cache with the points that stream through it. */
+static void count_misses(const sf_target *target, const sf_recipe *recipe, double *terms) {
+    const sf_line *line = &recipe->line;
+    const sf_tile *tile = &recipe->tile;
+    const int entries = line->method == SF_DIRECT ? line->length / 2 : 2 * line->padded;
+    const double cache =
+        target->shared_bytes * 1.125 - (double)tile->blocks * (tile->bytes + tile->besides);
+    const double share = 2.0 * recipe->pattern.scalar_bytes * entries / cache;
+    terms[TABLE_MISSES] = terms[OWN_MISSES] = terms[TABLE_WAVES] * (share < 1 ? share : 1);
+}
+
 void sf_model_count(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases,
                     double tiles, sf_load *load) {
     const sf_tile *tile = &recipe->tile;
@@ -165,6 +201,7 @@ void sf_model_count(const sf_target *target, const sf_recipe *recipe, const sf_p
         count_phase(target, recipe, &phases->phase[i], registers, terms);
     }
     count_bytes(target, recipe, terms);
+    count_misses(target, recipe, terms);
     /* Code past this many instructions no longer stays in the instruction caches, which the passes
      * of a chain share. */
     const double run = terms[CODE];
@@ -176,6 +213,8 @@ void sf_model_count(const sf_target *target, const sf_recipe *recipe, const sf_p
     terms[WIDE_RADIX] = (terms[ARITHMETIC] + terms[ACCESSES]) * excess_width(recipe);
     terms[WARP_STARTS] = tile->threads / 32.0;
     terms[OWN_ISSUE] = terms[ARITHMETIC] + terms[ACCESSES];
+    terms[OWN_REQUESTS] = terms[CACHE_LOADS] + terms[CACHE_STORES];
+    terms[OWN_WAVES] = terms[SHARED_WAVES] + terms[SCATTERED_WAVES];
     terms[BARRIERS] = phases->count;
     terms[BLOCK_STARTS] = recipe->pattern.end[SF_LOAD].medium != SF_SHARED;
     for (int term = 0; term < TERMS; term++) {

@@ -51,9 +51,6 @@ void sf_model_set_blocks(const sf_target *target, sf_recipe *recipe, int blocks)
 /* For each thread. */
 int sf_model_registers(const sf_target *target, const sf_tile *tile);
 
-/* The most shared memory that a lone block can have and not be cramped. */
-int sf_model_roomy_block(const sf_target *target);
-
 /* Whether the blocks leave the first-level cache too small. */
 bool sf_model_is_cramped(const sf_target *target, const sf_tile *tile);
 
@@ -65,7 +62,7 @@ int sf_model_carve_out(const sf_target *target, const sf_tile *tile);
 /* ---- model.c ---- */
 
 enum {
-    SF_MODEL_TERMS = 31
+    SF_MODEL_TERMS = 37
 };
 
 /* Counts of what some work asks of a multiprocessor. */

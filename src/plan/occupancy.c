@@ -22,11 +22,6 @@ static int roomy_shared(const sf_target *target) {
     return target->shared_bytes - (target->shared_bytes > 128 << 10 ? 32 << 10 : 0);
 }
 
-int sf_model_roomy_block(const sf_target *target) {
-    return (int)sf_min(roomy_shared(target) - target->reserved_shared_bytes,
-                       target->block_shared_bytes);
-}
-
 int sf_recipe_shared_places(const sf_recipe *recipe) {
     const sf_tile *tile = &recipe->tile;
     const int phases = recipe->line.stage_count + tile->staged[SF_LOAD] + tile->staged[SF_STORE];

@@ -5,6 +5,8 @@
 #include "base/integers.h"
 #include "base/roots.h"
 
+#include <string.h>
+
 void sf_pass_add_loop(sf_pass *pass, sf_loop loop) {
     if (loop.length > 1 || loop.axis >= 0) {
         pass->loop[pass->loop_count++] = loop;
@@ -160,6 +162,11 @@ void sf_pass_arrange(sf_pass *pass, int real_end) {
         pattern->end[end].across = is_across(pass, end);
         pattern->end[end].aliased =
             is_across(pass, end) && pass->port[end].stride * pattern->scalar_bytes % 2048 == 0;
+    }
+    if (pass->bundle.length > 0) {
+        memmove(pass->loop + 1, pass->loop, (size_t)pass->loop_count++ * sizeof(sf_loop));
+        pass->loop[0] = pass->bundle;
+        pattern->bundle = (int)pass->bundle.length;
     }
     pass->paired_loop = -1;
     if (real_end >= 0) {

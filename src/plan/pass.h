@@ -25,6 +25,8 @@ typedef struct {
     sf_medium medium;
     int plain;   /* nothing is ever scaled or conjugated here */
     int aligned; /* every point is known to be, in the library's own arrays */
+    int spent;   /* nothing reads the points again, so the cache need not write them to memory */
+    int swap;    /* if not 0, point j lies at (j % swap) (points / swap) + j / swap */
     /* As in sf_port, if the kernel is made for them; else 0. */
     int stride, imaginary, partner, mirror;
 } sf_end;
@@ -52,6 +54,7 @@ typedef struct {
     /* What lies within a member does not change with the batch, so all loops but the last are
      * usually fixed. If they are not, a tile's lines are `located` once, into shared memory. */
     int located;
+    int bundle; /* if not 0, the length of the first loop: see sf_pass */
     int fixed_loops, paired_loop, odd_rows;
     sf_fixed_loop loop[SF_FEW_LOOPS]; /* those, and the last one without its length */
 } sf_pattern;
@@ -116,6 +119,9 @@ typedef struct {
     sf_port port[2];
     int loop_count, paired_loop;
     sf_loop loop[SF_MAX_LOOPS];
+    /* On a GPU, a loop whose lines must share a tile. Arranging makes it the first, but threads
+     * still follow the next. */
+    sf_loop bundle;
     int64_t real_length, real_digit, rows, partner_weight;
     int64_t twiddle_order, twiddle_step;
     double scale;

@@ -45,10 +45,10 @@ static void print_end(FILE *out, const sf_pass *pass, int end) {
         [SF_MIRRORED] = ", mirrored half spectrum",
     };
     const sf_end *shape = &pass->recipe.pattern.end[end];
-    fprintf(out, "%s (%s%s%s%s)", arrays[pass->port[end].array],
+    fprintf(out, "%s (%s%s%s%s%s)", arrays[pass->port[end].array],
             shape->across ? "across lines" : "along lines", forms[shape->form],
             end == SF_STORE && pass->recipe.pattern.twiddled ? ", twiddled" : "",
-            shape->factors ? ", multiplied" : "");
+            shape->factors ? ", multiplied" : "", shape->swap ? ", digits swapped" : "");
 }
 
 static void print_pass(FILE *out, const sf_pass *pass, int indent) {

@@ -52,11 +52,11 @@ enum {
     SF_SCHEDULES
 };
 
-/* One way to do the innermost axes, or one long axis. */
+/* One way to do the innermost axes, or one long or narrow axis. */
 typedef struct {
     sf_medium medium; /* between the passes; SF_MEMORY if they are not chained */
-    int axes;         /* that are chained; 0 for a long axis */
-    sf_digits digits; /* of a long axis; if their product is not its length, of a convolution */
+    int axes;         /* that are chained; 0 for one axis */
+    sf_digits digits; /* of one axis; if their product is not its length, of a convolution */
 } sf_route;
 
 enum {
@@ -66,7 +66,7 @@ enum {
 /* The routes that were open, and the one that was taken. */
 typedef struct {
     sf_direction direction;
-    int axis; /* the long one, or -1 */
+    int axis; /* the one, or -1 */
     int count, taken;
     sf_route route[SF_MAX_ROUTES];
     double cost[SF_MAX_ROUTES];

@@ -76,6 +76,8 @@ static void try_staging(sf_recipe *recipe, sf_arrangement_visitor *visit, void *
     int most[2];
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         least[end] = sf_form_mixes(ends[end].form) || ends[end].hook == SF_TILE_HOOK;
+        /* A bundle's lines store where one another's points were, so a barrier must come first. */
+        least[end] |= end == SF_STORE && recipe->pattern.bundle && recipe->line.stage_count == 1;
         most[end] = least[end] || !ends[end].across;
     }
     tile->pitch = sf_line_footprint(&recipe->line) | 1;
@@ -123,20 +125,17 @@ int sf_recipe_widths(const sf_target *target, const sf_recipe *recipe, int width
     const bool across = pattern->end[SF_LOAD].across || pattern->end[SF_STORE].across;
     const int point_bytes = 2 * pattern->scalar_bytes;
     int count = 0;
-    for (int lines = 1; lines <= 1024; lines *= 2) {
+    /* Widths between the powers of two were measured to be slower, even where no more would fit. */
+    for (int run = 1; run <= 1024; run *= 2) {
+        const int lines = run * (int)sf_max(1, pattern->bundle);
         /* Past these sizes a tile gains nothing, and under them a block costs more than its work.
          */
-        const bool narrow = across && lines * point_bytes <= 256;
-        if (lines > 1 && bytes_of(recipe, lines) > (narrow ? target->block_shared_bytes : 65536)) {
+        const bool narrow = across && run * point_bytes <= 256;
+        if (run > 1 && bytes_of(recipe, lines) > (narrow ? target->block_shared_bytes : 65536)) {
             break;
         }
         widths[count] = lines;
         count += bytes_of(recipe, lines) >= (pattern->small ? 2048 : 4096);
-    }
-    /* Where a tile cannot span a cache line, every further line that fits is worth having. */
-    const int widest = (int)(sf_model_roomy_block(target) / bytes_of(recipe, 1));
-    if (across && count > 0 && widest * point_bytes < 128 && widest > widths[count - 1]) {
-        widths[count++] = widest;
     }
     return count;
 }

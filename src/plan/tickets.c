@@ -52,7 +52,10 @@ double sf_tickets_plan(const sf_target *target, const sf_design *design, int64_t
     const int64_t slices = arguments->slices;
     const int64_t groups = sf_divide_up(units, arguments->group_units);
     const int64_t most_slots = sf_min(room / arguments->group_units, SF_MOST_SLOTS);
-    const int64_t running = (int64_t)target->processors * design->recipe[0].tile.blocks;
+    /* Without a ring only later passes wait, and room in the cache is worth more than their time.
+     */
+    const int64_t running =
+        (int64_t)target->processors * design->recipe[0].tile.blocks * (ring ? 4 : 3) / 4;
     const int64_t wanted = sf_divide_up(running, arguments->step_tiles);
     const int64_t delay =
         groups <= most_slots ? wanted : sf_min(wanted, (most_slots - passes) * slices / passes);

@@ -55,6 +55,14 @@ static void long_axes(void) {
     check_examples(examples, COUNT(examples));
 }
 
+static void narrow_axes(void) {
+    static const example examples[] = {
+        {"c2c:f32:16384x70:axes=0:inplace", "digits swapped", true},
+        {"r2c:f64:7200x300:norm=ortho:signal=-301,1", "digits swapped", false},
+    };
+    check_examples(examples, COUNT(examples));
+}
+
 static void long_convolutions(void) {
     static const example examples[] = {
         {"c2c:f64:7013:inplace", "multiplied.*while planning", false},
@@ -75,7 +83,12 @@ static void staging(void) {
 }
 
 static const test_case tests[] = {
-    {"direct", direct},       {"convolutions", convolutions},           {"real_rows", real_rows},
-    {"long_axes", long_axes}, {"long_convolutions", long_convolutions}, {"staging", staging},
+    {"direct", direct},
+    {"convolutions", convolutions},
+    {"real_rows", real_rows},
+    {"long_axes", long_axes},
+    {"long_convolutions", long_convolutions},
+    {"staging", staging},
+    {"narrow_axes", narrow_axes},
 };
 TEST_MAIN(tests)

@@ -43,7 +43,7 @@ inline void halved_butterfly(const Tile<P> &tile, Item item, bool exists) {
         sf_location at = tile.locate(item.line);
         const scalar factor = End::plain ? 1 : half ? tile.factor(2) : tile.factor(1);
         at.offset[SF_STORE] += half * imaginary_offset<End>(tile);
-        const bool wanted = exists && item.line < tile.line_count;
+        const bool wanted = exists && tile.has(item.line);
         transform_half<This::radix>(first, exists, half, [&](unsigned k, scalar part) {
             const unsigned leap = k * This::butterflies;
             const Access access =

@@ -48,13 +48,24 @@ inline void index_point(const Tile<P> &tile, const sf_location &at, Point point,
     }
 }
 
+template <class End>
+inline unsigned position_of(unsigned index) {
+    if constexpr (End::swap > 0) {
+        return index % End::swap * (End::points / End::swap) + index / End::swap;
+    } else {
+        return index;
+    }
+}
+
 template <class P, class End>
 inline Access find_point(const Tile<P> &tile, const sf_location &at, Point point) {
     const sf_port_arguments &port = tile.arguments.port[End::end];
     const long long stride = End::stride ? End::stride : port.stride;
     char *line = settled<End::medium>(tile.data[End::end] + at.offset[End::end]);
-    char *base = settled<End::medium>(line + (point.index - point.leap) * stride);
-    Access access = {base + point.leap * stride, point.index, point.exists, point.second};
+    const unsigned leap = point.leap % (End::swap > 0 ? End::swap : 1) == 0 ? point.leap : 0;
+    char *base = settled<End::medium>(line + position_of<End>(point.index - leap) * stride);
+    Access access = {base + position_of<End>(leap) * stride, point.index, point.exists,
+                     point.second};
     if constexpr (End::form == SF_TWO_SPECTRA) {
         // A line with one row loads it twice.
         access.address +=

@@ -105,9 +105,10 @@ inline void prefetch_successor(const Tile<P> &tile) {
         constexpr unsigned point_step = End::across ? 1 : step;
         constexpr unsigned lines = (P::lines + line_step - 1) / line_step;
         constexpr unsigned points = (End::points + point_step - 1) / point_step;
-        const Frame frame = {{tile.data[SF_LOAD], tile.data[SF_STORE]},
-                             tile.first_line + tile.arguments.lookahead,
-                             tile.arguments.line_count};
+        const Frame frame = {
+            {tile.arguments.port[SF_LOAD].data, tile.arguments.port[SF_STORE].data},
+            tile.first_line + tile.arguments.lookahead,
+            tile.arguments.line_count};
         if (frame.first_line >= frame.end_line) {
             return;
         }
@@ -121,5 +122,21 @@ inline void prefetch_successor(const Tile<P> &tile) {
                 prefetch(access.address);
             }
         }
+    }
+}
+
+// Once the tile is loaded, drops from the cache the whole 128 bytes that its lines cover.
+template <class P>
+inline void discard_spent(const Tile<P> &tile) {
+    using End = typename P::Load;
+    constexpr unsigned bytes = End::points * sizeof(Complex);
+    if constexpr (End::spent && bytes >= 128) {
+        for_items<Items<P, bytes / 128, false>, 16>([&](Item item) {
+            char *line = find_point<P, End>(tile, tile.locate(item.line), {0}).address;
+            const unsigned offset = -(unsigned long long)line % 128 + item.index * 128;
+            if (tile.has(item.line) && offset + 128 <= bytes) {
+                discard(line + offset);
+            }
+        });
     }
 }

@@ -102,7 +102,18 @@ inline void prefetch(const char *address) {
     asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 }
 
+// The 128 bytes may hold anything afterwards.
+inline void discard(char *address) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("discard.global.L2 [%0], 128;" : : "l"(address) : "memory");
+#endif
+}
+
 #else
+
+inline void discard(char *address) {
+    __builtin_memset(address, 0xff, 128);
+}
 
 template <class Entry>
 inline Entry read_constant(const Entry *entry) {

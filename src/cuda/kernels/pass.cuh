@@ -13,6 +13,7 @@ inline void after_loading(const Tile<P> &tile) {
         look_up_turns(tile);
     }
     __syncthreads();
+    discard_spent(tile);
 }
 
 template <class P, int S = 0>

@@ -13,8 +13,7 @@ struct Outlet {
     bool exists;
 
     Outlet(const Tile<P> &given, unsigned number)
-        : tile(given), line(number), at(given.locate(number)),
-          exists(P::lines == 1 || number < given.line_count) {
+        : tile(given), line(number), at(given.locate(number)), exists(given.has(number)) {
         if constexpr (End::form == SF_MIRRORED) {
             at.own_mirror = 2 * (unsigned long long)at.coordinate % P::real_digit == 0;
         }

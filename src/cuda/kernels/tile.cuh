@@ -94,8 +94,18 @@ struct Tile {
         data[End::end] = settled<End::medium>(data[End::end] + outer() * stride);
     }
 
+    // A line's number, less the first one's. Neighbouring lines belong to neighbouring bundles.
+    static unsigned number_of(unsigned line) {
+        constexpr unsigned bundles = P::lines / P::bundle;
+        return P::bundle == 1 ? line : line % bundles * P::bundle + line / bundles;
+    }
+
+    bool has(unsigned line) const {
+        return P::lines == 1 || number_of(line) < line_count;
+    }
+
     unsigned clamped(unsigned line) const {
-        return P::lines == 1 ? 0 : min(line, line_count - 1);
+        return P::lines == 1 ? 0 : min(number_of(line), line_count - 1);
     }
 
     sf_location locate(unsigned line) const {
