@@ -11,8 +11,8 @@ enum {
     ARITHMETIC, /* issue */
     ACCESSES,
     ITEMS,
+    KEPT_ITEMS,
     SPILLS,
-    TIGHT,
     CODE,
     FETCHES,
     WIDE_RADIX,
@@ -43,7 +43,7 @@ enum {
     BLOCK_STARTS,
     TICKETS,
     OWN_REQUESTS,
-    OWN_MISSES,
+    OWN_ITEMS,
     OWN_WAVES,
     TERMS
 };
@@ -125,20 +125,19 @@ static void count_phase(const sf_target *target, const sf_recipe *recipe, const 
                         int registers, double *terms) {
     const sf_tile *tile = &recipe->tile;
     const double words = recipe->pattern.scalar_bytes / 2.0;
-    const int items = sf_phase_threads(phase, tile->lines);
-    const int warps = (items + 31) / 32;
+    const sf_deal deal = sf_phase_deal(phase, tile);
+    const int warps = deal.warps;
+    const int rounds = deal.rounds;
     const double part = phase->halved ? 0.5 : 1; /* of an item's arithmetic and bytes */
-    const int rounds = (items + tile->threads - 1) / tile->threads;
     const double arithmetic = part * phase->arithmetic * (words > 2 ? target->f64_slowdown : 1.0);
     const int accesses = phase->shared + phase->table + phase->global[0] + phase->global[1];
-    const int spilled = phase->registers - registers;
     terms[ARITHMETIC] += warps * arithmetic;
     terms[ACCESSES] += warps * accesses;
-    terms[ITEMS] += warps;
-    terms[SPILLS] += spilled > 0 ? warps * spilled : 0;
+    terms[deal.keeps_index ? KEPT_ITEMS : ITEMS] += warps;
+    terms[OWN_ITEMS] += deal.keeps_index ? 0 : rounds;
     /* Convolutions hold more than they are counted to, and spill when it is close. */
-    const int close = spilled + phase->points * (int)words / 2;
-    terms[TIGHT] += phase->stage >= recipe->line.split_count && close > 0 ? warps * close : 0;
+    const int close = phase->registers - registers + phase->points * (int)words / 2;
+    terms[SPILLS] += phase->stage >= recipe->line.split_count && close > 0 ? warps * close : 0;
     terms[CODE] += rounds * (part * phase->arithmetic + accesses);
     terms[SHARED_WAVES] += warps * part * phase->shared * words;
     terms[TABLE_WAVES] +=
@@ -178,18 +177,8 @@ static void count_bytes(const sf_target *target, const sf_recipe *recipe, double
     }
     terms[OWN_BYTES] = terms[CACHE_BYTES];
     terms[CRAMPED] = sf_model_is_cramped(target, &recipe->tile) ? terms[BYTES] : 0;
+    terms[TABLE_MISSES] = terms[CRAMPED] > 0 ? terms[TABLE_WAVES] : 0;
     terms[TICKETS] = terms[CHAINED_BYTES] > 0;
-}
-
-/* Tables share what is left of the first-level cache with the points that stream through it. */
-static void count_misses(const sf_target *target, const sf_recipe *recipe, double *terms) {
-    const sf_line *line = &recipe->line;
-    const sf_tile *tile = &recipe->tile;
-    const int entries = line->method == SF_DIRECT ? line->length / 2 : 2 * line->padded;
-    const double cache =
-        target->shared_bytes * 1.125 - (double)tile->blocks * (tile->bytes + tile->besides);
-    const double share = 2.0 * recipe->pattern.scalar_bytes * entries / cache;
-    terms[TABLE_MISSES] = terms[OWN_MISSES] = terms[TABLE_WAVES] * (share < 1 ? share : 1);
 }
 
 void sf_model_count(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases,
@@ -201,7 +190,6 @@ void sf_model_count(const sf_target *target, const sf_recipe *recipe, const sf_p
         count_phase(target, recipe, &phases->phase[i], registers, terms);
     }
     count_bytes(target, recipe, terms);
-    count_misses(target, recipe, terms);
     /* Code past this many instructions no longer stays in the instruction caches, which the passes
      * of a chain share. */
     const double run = terms[CODE];

@@ -30,9 +30,18 @@ typedef struct {
     sf_phase phase[2 * SF_MAX_STAGES + 2];
 } sf_phases;
 
-/* ---- phases.c. These depend on the line and the staging, but not on the tile's size. ---- */
+/* ---- phases.c ---- */
 
+/* They depend on the line and the staging, but not on the tile's size. */
 void sf_recipe_phases(const sf_recipe *recipe, sf_phases *phases);
+
+/* How a phase's items are dealt to a tile's threads: see Items in cuda/kernels/geometry.cuh. */
+typedef struct {
+    int rounds, warps; /* the warps that have work, in all the rounds */
+    bool keeps_index;
+} sf_deal;
+
+sf_deal sf_phase_deal(const sf_phase *phase, const sf_tile *tile);
 
 /* The tile's turn_step, and with that, how many factors each line has in shared memory. */
 int sf_recipe_turn_step(const sf_recipe *recipe);

@@ -73,7 +73,8 @@ static sf_phase stage_phase(const sf_recipe *recipe, int stage) {
     };
     if (recipe->tile.halved && stage == line->stage_count - 1) {
         phase.halved = true;
-        phase.registers = 18 + recipe->pattern.scalar_bytes / 4 * (radix + 4);
+        /* A double's constants take registers too. */
+        phase.registers = recipe->pattern.scalar_bytes == 4 ? 26 + radix : 30 + 5 * radix / 2;
         phase.arithmetic += radix;
     } else if (twiddled) {
         add_twiddles(&phase);
@@ -127,6 +128,24 @@ void sf_recipe_phases(const sf_recipe *recipe, sf_phases *phases) {
         *next++ = end_phase(recipe, SF_STORE);
     }
     phases->count = (int)(next - phases->phase);
+}
+
+sf_deal sf_phase_deal(const sf_phase *phase, const sf_tile *tile) {
+    const int threads = tile->threads;
+    const int total = sf_phase_threads(phase, tile->lines);
+    const sf_deal even = {(total + threads - 1) / threads, (total + 31) / 32, false};
+    if (phase->across || phase->halved) {
+        return even;
+    }
+    const int step = phase->items < threads ? threads / phase->items : 1;
+    const int steps = (tile->lines + step - 1) / step;
+    const int rounds = steps * ((phase->items + threads - 1) / threads);
+    if (steps == 1 || 100 * rounds > (phase->stage < 0 ? 170 : 100) * even.rounds) {
+        return even;
+    }
+    /* At an end, threads without an item go through the motions. */
+    const bool all = phase->stage < 0 && phase->items < threads;
+    return (sf_deal){rounds, steps * (((all ? threads : step * phase->items) + 31) / 32), true};
 }
 
 /* Bins that one butterfly stores should differ by multiples of the step. */

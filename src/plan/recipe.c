@@ -157,6 +157,9 @@ static void try_threads(const search *s, sf_recipe *recipe, const sf_phases *pha
              rounds++) {
             offered |= (uint64_t)1 << sf_divide_up(items, 32 * rounds);
         }
+        if (phases->phase[i].stage < 0 && phases->phase[i].items <= 1024) {
+            offered |= (uint64_t)1 << sf_divide_up(phases->phase[i].items, 32);
+        }
         if (items > 512) {
             offered |= 1 << 8 | 1 << 16;
         }

@@ -164,9 +164,10 @@ inline void closing_stage(const Tile<P> &tile) {
     for_items<Share, This::radix>([&](Item item) {
         // A stage that stores takes its butterflies in the order of their bins.
         const unsigned low_digits = item.index % P::sub_lines;
+        const unsigned index = afresh(item.index);
         const Site<P, S> site =
-            stores ? Site<P, S>(reversed_place<P>(low_digits), item.index / P::sub_lines)
-                   : Site<P, S>(item.index);
+            stores ? Site<P, S>(reversed_place<P>(low_digits), index / P::sub_lines)
+                   : Site<P, S>(index);
         Complex *first = tile.line(item.line) + site.place();
         Complex v[This::radix];
         read_shared<This::pitch>(first, v);

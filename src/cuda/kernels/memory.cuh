@@ -145,6 +145,15 @@ inline char *settled(char *address) {
     return address;
 }
 
+// Likewise the same number. What is looked up by it is looked up again, rather than kept in
+// registers since an earlier stage.
+inline unsigned afresh(unsigned number) {
+#if defined(__CUDA_ARCH__)
+    asm volatile("" : "+r"(number));
+#endif
+    return number;
+}
+
 // A run's kernels may be started before the one ahead has ended, which hides their start. This
 // lets the next one start, and then waits for the data.
 inline void follow_earlier_kernel() {
