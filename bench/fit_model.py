@@ -17,7 +17,7 @@ from scipy.optimize import least_squares
 Floats = NDArray[np.float64]
 
 # Where each resource's terms start, as in resource_starts.
-RESOURCES = (0, 9, 14, 20, 27, 37)
+RESOURCES = (0, 9, 12, 17, 25, 36)
 MEASURED_COLUMN = 5
 FIRST_TERM_COLUMN = 7
 
@@ -47,7 +47,7 @@ def fit(terms: Floats, measured: Floats, tasks: NDArray[np.intp], start: Floats)
             bounds=(0, np.inf),
             x_scale=1 / terms.mean(axis=0),
             loss="soft_l1",
-            f_scale=0.05,
+            f_scale=0.02,
         ).x
     return weights
 

@@ -144,6 +144,7 @@ static void print_pass(FILE *out, const sf_recipe *recipe) {
     print_constant(out, "blocks", tile->blocks);
     print_constant(out, "prefetch", tile->prefetch);
     print_constant(out, "halved", tile->halved);
+    print_constant(out, "unrolled", sf_recipe_unrolled(recipe));
     print_constant(out, "burst", tile->burst);
     fputs("};\n", out);
 }

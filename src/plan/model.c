@@ -15,15 +15,12 @@ enum {
     SPILLS,
     CODE,
     FETCHES,
-    WIDE_RADIX,
-    WARP_STARTS,
+    THRASHING,
+    CHAINED_TABLES,
     SHARED_WAVES, /* first-level cache */
     TABLE_WAVES,
-    LOAD_WAVES,
-    STORE_WAVES,
     SCATTERED_WAVES,
     CACHE_BYTES, /* second-level cache */
-    CACHE_LOADS,
     CACHE_STORES,
     CHAINED_BYTES,
     STRAY_SECTORS,
@@ -31,18 +28,20 @@ enum {
     BYTES, /* device memory */
     LOAD_SEGMENTS,
     STORE_SEGMENTS,
-    PARTIAL_STORES,
+    CROWDED,
+    LONG_TABLES,
     ALIASED_SEGMENTS,
     CRAMPED,
     EVICTED,
     CHAIN, /* latency */
     OWN_ISSUE,
     OWN_BYTES,
-    BARRIERS,
     LOAD_ROUNDS,
-    BLOCK_STARTS,
+    OWN_STRAYS,
     TICKETS,
-    OWN_REQUESTS,
+    TABLE_ROUNDS,
+    LONG_TABLE_ROUNDS,
+    IDLE_WARPS,
     OWN_ITEMS,
     OWN_WAVES,
     TERMS
@@ -105,8 +104,7 @@ static void count_end(const sf_recipe *recipe, const sf_phase *phase, int end, d
     }
     const int run = shape->across ? lines_in_a_run(recipe) : phase->run[end];
     const double segments = run < 32 ? 32.0 / run : 1;
-    terms[end == SF_LOAD ? LOAD_WAVES : STORE_WAVES] += accesses * (segments + element / 4);
-    terms[end == SF_LOAD ? CACHE_LOADS : CACHE_STORES] += accesses * (segments - 1);
+    terms[CACHE_STORES] += end == SF_STORE ? accesses * (segments - 1) : 0;
     terms[STRAY_SECTORS] += accesses * 32 / run * stray_sectors(recipe, shape, run * element);
     if (shape->medium == SF_CACHE) {
         return;
@@ -116,9 +114,23 @@ static void count_end(const sf_recipe *recipe, const sf_phase *phase, int end, d
         const double bytes = run * element;
         terms[end == SF_LOAD ? LOAD_SEGMENTS : STORE_SEGMENTS] += accesses * 32 * element / bytes;
         terms[ALIASED_SEGMENTS] += shape->aliased && bytes < 128 ? accesses * (128 / bytes - 1) : 0;
-    } else if (end == SF_STORE) {
-        terms[PARTIAL_STORES] += accesses * (segments - 1);
     }
+}
+
+/* Adds how often a thread has nothing to do but wait for memory. */
+static void count_waits(const sf_recipe *recipe, const sf_phase *phase, int rounds, double *terms) {
+    const sf_pattern *pattern = &recipe->pattern;
+    const sf_tile *tile = &recipe->tile;
+    if (phase->global[SF_LOAD] > 0 && pattern->end[SF_LOAD].medium != SF_SHARED) {
+        terms[LOAD_ROUNDS] += (double)sf_divide_up(rounds, sf_max(1, tile->burst / phase->points));
+    }
+    const int together = sf_recipe_unrolled(recipe) / pattern->scalar_bytes / phase->points;
+    const double turns = together > 1 ? (double)sf_divide_up(rounds, together) : rounds;
+    terms[TABLE_ROUNDS] += phase->table > 0 ? turns : 0;
+    const bool filters = pattern->filtered && phase->stage == recipe->line.stage_count - 1;
+    const bool multiplies = (phase->global[SF_LOAD] > 0 && pattern->end[SF_LOAD].factors) ||
+                            (phase->global[SF_STORE] > 0 && pattern->end[SF_STORE].factors);
+    terms[LONG_TABLE_ROUNDS] += filters || multiplies ? rounds : 0;
 }
 
 static void count_phase(const sf_target *target, const sf_recipe *recipe, const sf_phase *phase,
@@ -149,19 +161,8 @@ static void count_phase(const sf_target *target, const sf_recipe *recipe, const 
             count_end(recipe, phase, end, warps * part, terms);
         }
     }
-    if (phase->global[SF_LOAD] > 0 && recipe->pattern.end[SF_LOAD].medium != SF_SHARED) {
-        const int together = tile->burst > phase->points ? tile->burst / phase->points : 1;
-        terms[LOAD_ROUNDS] += (rounds + together - 1) / together; // NOLINT: whole rounds
-    }
-}
-
-/* Past 256 bytes of real parts a butterfly spills, whatever the estimate of its registers says. */
-static double excess_width(const sf_recipe *recipe) {
-    int64_t widest = 0;
-    for (int stage = 0; stage < recipe->line.stage_count; stage++) {
-        widest = sf_max(widest, (int64_t)recipe->line.radix[stage] * recipe->pattern.scalar_bytes);
-    }
-    return (double)sf_max(0, widest - 256) / 4;
+    terms[IDLE_WARPS] += (rounds * tile->threads / 32.0 - warps) * (arithmetic + accesses);
+    count_waits(recipe, phase, rounds, terms);
 }
 
 static void count_bytes(const sf_target *target, const sf_recipe *recipe, double *terms) {
@@ -173,10 +174,17 @@ static void count_bytes(const sf_target *target, const sf_recipe *recipe, double
         const int copies = 1 + shape->factors + (end == SF_LOAD && pattern->filtered);
         terms[CACHE_BYTES] += shape->medium == SF_SHARED ? 0 : copies * waves;
         terms[CHAINED_BYTES] += shape->medium == SF_CACHE ? waves : 0;
+        terms[LONG_TABLES] += shape->medium == SF_MEMORY ? (copies - 1) * waves : 0;
         terms[BYTES] += shape->medium == SF_MEMORY ? waves : 0;
     }
     terms[OWN_BYTES] = terms[CACHE_BYTES];
     terms[CRAMPED] = sf_model_is_cramped(target, &recipe->tile) ? terms[BYTES] : 0;
+    /* Loads in flight wait in what shared memory leaves of the cache. */
+    const sf_tile *tile = &recipe->tile;
+    const double used = tile->blocks *
+                        (tile->bytes + tile->besides + (double)target->reserved_shared_bytes) /
+                        target->shared_bytes;
+    terms[CROWDED] = terms[BYTES] * used * used * used * used;
     terms[TABLE_MISSES] = terms[CRAMPED] > 0 ? terms[TABLE_WAVES] : 0;
     terms[TICKETS] = terms[CHAINED_BYTES] > 0;
 }
@@ -187,7 +195,9 @@ void sf_model_count(const sf_target *target, const sf_recipe *recipe, const sf_p
     const int registers = sf_model_registers(target, tile);
     double terms[TERMS] = {0};
     for (int i = 0; i < phases->count; i++) {
-        count_phase(target, recipe, &phases->phase[i], registers, terms);
+        const sf_phase *phase = &phases->phase[i];
+        count_phase(target, recipe, phase, registers, terms);
+        load->code += phase->arithmetic / (1.0 + phase->halved) + phase->shared + phase->table;
     }
     count_bytes(target, recipe, terms);
     /* Code past this many instructions no longer stays in the instruction caches, which the passes
@@ -198,13 +208,11 @@ void sf_model_count(const sf_target *target, const sf_recipe *recipe, const sf_p
     /* Blocks are at different places in it, so each fetches it for itself. */
     terms[FETCHES] =
         tile->blocks > 1 && code > 1000 ? run * (code < 2500 ? (code - 1000) / 1500 : 1) : 0;
-    terms[WIDE_RADIX] = (terms[ARITHMETIC] + terms[ACCESSES]) * excess_width(recipe);
-    terms[WARP_STARTS] = tile->threads / 32.0;
+    terms[THRASHING] = tile->blocks > 1 ? terms[ARITHMETIC] + terms[ACCESSES] : 0;
+    terms[CHAINED_TABLES] = terms[TICKETS] * terms[TABLE_WAVES];
     terms[OWN_ISSUE] = terms[ARITHMETIC] + terms[ACCESSES];
-    terms[OWN_REQUESTS] = terms[CACHE_LOADS] + terms[CACHE_STORES];
     terms[OWN_WAVES] = terms[SHARED_WAVES] + terms[SCATTERED_WAVES];
-    terms[BARRIERS] = phases->count;
-    terms[BLOCK_STARTS] = recipe->pattern.end[SF_LOAD].medium != SF_SHARED;
+    terms[OWN_STRAYS] = terms[STRAY_SECTORS];
     for (int term = 0; term < TERMS; term++) {
         load->term[term] += tiles * terms[term];
     }
@@ -212,6 +220,16 @@ void sf_model_count(const sf_target *target, const sf_recipe *recipe, const sf_p
 
 void sf_model_evict(sf_load *load, double share) {
     load->term[EVICTED] = share * load->term[CHAINED_BYTES];
+}
+
+/* Compiling a larger radix takes so long that it must be clearly faster. */
+static int excess_radix(const sf_recipe *recipe) {
+    int excess = 0;
+    for (int stage = 0; stage < recipe->line.stage_count; stage++) {
+        const int radix = recipe->line.radix[stage];
+        excess += radix > 32 && sf_smallest_factor(radix) < radix ? radix - 32 : 0;
+    }
+    return excess;
 }
 
 double sf_model_sweeps(const sf_target *target, const sf_recipe *recipe, double bytes,
@@ -225,7 +243,10 @@ double sf_model_sweeps(const sf_target *target, const sf_recipe *recipe, double 
             sf_model_typical_bytes(target, &recipe->pattern) / bytes / target->processors;
         latency = throughput * ceil(ceil(even) / recipe->tile.blocks) / even;
         throughput *= ceil(even) / even;
+        /* Each instruction is fetched for the first time, with no other warp to fill the wait. */
+        load->term[CHAIN] *= 3;
     }
+    load->term[THRASHING] *= fmin(fmax(0, load->code - 800) / 2000, 1);
     double cubes = 0;
     for (int resource = 0; resource + 1 < SF_COUNT(resource_starts); resource++) {
         double sum = 0;
@@ -235,13 +256,14 @@ double sf_model_sweeps(const sf_target *target, const sf_recipe *recipe, double 
         }
         cubes += sum * sum * sum;
     }
-    return cbrt(cubes);
+    return cbrt(cubes) * (1 + 0.001 * excess_radix(recipe));
 }
 
 double sf_model_cost(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases) {
     const sf_pattern *pattern = &recipe->pattern;
     sf_load load = {0};
     sf_model_count(target, recipe, phases, 1, &load);
+    load.code *= recipe->tile.besides > 0 ? 2 : 1; /* for the rest of a chain */
     const double line_bytes = sf_end_bytes(pattern, SF_LOAD) + sf_end_bytes(pattern, SF_STORE);
     return sf_model_sweeps(target, recipe, recipe->tile.lines * line_bytes, &load);
 }

@@ -43,6 +43,9 @@ typedef struct {
 
 sf_deal sf_phase_deal(const sf_phase *phase, const sf_tile *tile);
 
+/* How many bytes of real parts a thread's rounds are unrolled to. */
+int sf_recipe_unrolled(const sf_recipe *recipe);
+
 /* The tile's turn_step, and with that, how many factors each line has in shared memory. */
 int sf_recipe_turn_step(const sf_recipe *recipe);
 int sf_recipe_turns(const sf_recipe *recipe);
@@ -71,12 +74,13 @@ int sf_model_carve_out(const sf_target *target, const sf_tile *tile);
 /* ---- model.c ---- */
 
 enum {
-    SF_MODEL_TERMS = 37
+    SF_MODEL_TERMS = 36
 };
 
 /* Counts of what some work asks of a multiprocessor. */
 typedef struct {
     double term[SF_MODEL_TERMS];
+    double code; /* instructions in the kernel */
 } sf_load;
 
 /* Loaded or stored, for each line. */

@@ -81,6 +81,8 @@ static sf_phase stage_phase(const sf_recipe *recipe, int stage) {
     } else if (convolves) {
         phase.arithmetic = 2 * phase.arithmetic + 4 * radix;
         phase.table += radix;
+        /* A line's own filter comes from memory, so all of it is asked for at once. */
+        phase.registers += line->method == SF_CYCLIC ? radix * recipe->pattern.scalar_bytes / 4 : 0;
         phase.in_bin_order = line->method == SF_CYCLIC;
     }
     return phase;
@@ -144,8 +146,16 @@ sf_deal sf_phase_deal(const sf_phase *phase, const sf_tile *tile) {
         return even;
     }
     /* At an end, threads without an item go through the motions. */
-    const bool all = phase->stage < 0 && phase->items < threads;
-    return (sf_deal){rounds, steps * (((all ? threads : step * phase->items) + 31) / 32), true};
+    const int warps =
+        phase->stage < 0 ? rounds * threads / 32 : steps * ((step * phase->items + 31) / 32);
+    return (sf_deal){rounds, warps, true};
+}
+
+/* A lone block's warps all wait for a convolution's tables at once, unless the next round's loads
+ * can be issued early. That takes registers, which the largest blocks lack. */
+int sf_recipe_unrolled(const sf_recipe *recipe) {
+    const sf_tile *tile = &recipe->tile;
+    return tile->blocks == 1 && recipe->line.method != SF_DIRECT && tile->threads <= 768 ? 256 : 64;
 }
 
 /* Bins that one butterfly stores should differ by multiples of the step. */

@@ -67,6 +67,10 @@ static void name_task(const sf_design *design, char name[64]) {
     for (int i = 0; i < design->count; i++) {
         name += sprintf(name, "-%d", design->recipe[i].pattern.length);
     }
+    /* Passes of one length differ in these. */
+    const sf_pattern *first = &design->recipe->pattern;
+    sprintf(name, "/%d%d%d", first->end[SF_LOAD].across, first->end[SF_STORE].across,
+            first->twiddled);
 }
 
 static void add_designs(const trial *route, const sf_design *task) {

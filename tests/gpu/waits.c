@@ -99,7 +99,7 @@ static void in_a_graph(void) {
     for_each_chain(run_as_graph);
 }
 
-/* Each block counts itself in flags[1], and stays until flags[0] is set. After 30 s it gives up,
+/* Each block counts itself in flags[1], and stays until flags[0] is set. After 10 s it gives up,
  * and sets flags[2]. */
 static const char squatter[] = ".version 7.0\n.target sm_70\n.address_size 64\n"
                                ".visible .entry squat(.param .u64 flags) {\n"
@@ -117,7 +117,7 @@ static const char squatter[] = ".version 7.0\n.target sm_70\n.address_size 64\n"
                                "  @p bra leave;\n"
                                "  mov.u64 now, %globaltimer;\n"
                                "  sub.u64 now, now, start;\n"
-                               "  setp.lt.u64 p, now, 30000000000;\n"
+                               "  setp.lt.u64 p, now, 10000000000;\n"
                                "  @p bra stay;\n"
                                "  st.volatile.u32 [at + 8], 1;\n"
                                "leave:\n"
@@ -126,9 +126,9 @@ static const char squatter[] = ".version 7.0\n.target sm_70\n.address_size 64\n"
 
 static void run_beside_squatters(const chain *made) {
     int processors = 0;
-    int threads = 0;
+    int shared_bytes = 0;
     CUDA(cuDeviceGetAttribute, &processors, CUDA_DEVICE_PROCESSORS, 0);
-    CUDA(cuDeviceGetAttribute, &threads, CUDA_DEVICE_RESIDENT_THREADS, 0);
+    CUDA(cuDeviceGetAttribute, &shared_bytes, CUDA_DEVICE_BLOCK_SHARED_BYTES, 0);
     job work = job_create(made->plan, made->token);
     void *const streams[] = {new_stream(CUDA_STREAM_NON_BLOCKING),
                              new_stream(CUDA_STREAM_NON_BLOCKING)};
@@ -139,10 +139,10 @@ static void run_beside_squatters(const chain *made) {
     CUDA(cuModuleGetFunction, &function, module, "squat");
     CUDA(cuMemHostAlloc, &memory, 3 * sizeof(unsigned), 0);
     volatile unsigned *flags = memset(memory, 0, 3 * sizeof(unsigned));
-    /* Every thread of the GPU is taken, but for those of one such block. */
-    const unsigned blocks = 2 * (unsigned)processors - 1;
-    if (CUDA(cuLaunchKernel, function, blocks, 1, 1, (unsigned)threads / 2, 1, 1, 0, streams[0],
-             &(void *){&memory}, NULL)) {
+    /* Each block takes all of a multiprocessor's shared memory, and only one is left free. */
+    CUDA(cuFuncSetAttribute, function, CUDA_FUNCTION_DYNAMIC_SHARED_BYTES, shared_bytes);
+    if (CUDA(cuLaunchKernel, function, (unsigned)processors - 1, 1, 1, 32, 1, 1,
+             (unsigned)shared_bytes, streams[0], &(void *){&memory}, NULL)) {
         while (flags[1] == 0) {
         }
         EXPECT_OK(job_run(&work, streams[1], NULL));

@@ -8,7 +8,7 @@ static void direct(void) {
         {"c2c:f32:37x60:axes=1:inplace", "along lines.*radices", true},
         {"c2c:f32:3x5040:axes=1", "radices [0-9]+·[0-9]+·", false},
         {"c2c:f32:301x23:axes=1", "along lines.*radices 23;", false},
-        {"c2c:f32:329x4003:axes=0:inplace", "across lines.*47;.*halved", true},
+        {"c2c:f32:799x1403:axes=0:inplace", "across lines.*47;.*halved", true},
         {"r2c:f64:30011x94:axes=1", "along lines.*47;.*halved", false},
         {"c2c:f32:391x19:axes=0:inplace", "across lines.*radices (17·23|23·17)", false},
         {"c2c:f64:3x143x5:axes=1:norm=ortho", "across lines.*radices (11·13|13·11)", true},
@@ -58,7 +58,7 @@ static void long_axes(void) {
 static void narrow_axes(void) {
     static const example examples[] = {
         {"c2c:f32:16384x70:axes=0:inplace", "digits swapped", true},
-        {"r2c:f64:7200x300:norm=ortho:signal=-301,1", "digits swapped", false},
+        {"r2c:f64:12800x100:norm=ortho:signal=-101,1", "digits swapped", false},
     };
     check_examples(examples, COUNT(examples));
 }

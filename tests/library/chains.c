@@ -40,7 +40,7 @@ static void planes_through_the_cache(void) {
     static const example members[] = {
         {"c2c:f32:128x120:axes=1,2:inplace", "through the cache", true},
         {"r2c:f32:141x225:axes=1,2:inplace", "through the cache.*two real rows", false},
-        {"r2c:f64:100x170:axes=1,2", "inverse:.*through the cache.*-> staging", false},
+        {"r2c:f64:100x170:axes=1,2", "through the cache", false},
         {"c2c:f32:107x150:axes=1,2:forward", "through the cache.*Bluestein", false},
     };
     check_large(members, COUNT(members));

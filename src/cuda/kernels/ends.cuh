@@ -5,9 +5,23 @@
 #include "cuda/kernels/loads.cuh"
 #include "cuda/kernels/stores.cuh"
 
-// Finding these items costs several times what is done with them.
+// Finding these items costs several times what is done with them, and a branch around one would
+// keep the next one's reads from being issued early. So every thread has an item in every round.
 template <class P, class End, unsigned COUNT>
-using EndItems = Items<P, COUNT, End::across, 70>;
+struct EndItems : Items<P, COUNT, End::across, 70> {
+    using Exact = Items<P, COUNT, End::across, 70>;
+    static constexpr bool padded = true;
+
+    static Item at(unsigned round) {
+        const Item item = Exact::at(round);
+        const bool exists = Exact::exists(round);
+        if constexpr (End::across || (Exact::keeps_index && Exact::strips > 1)) {
+            return {item.line, min(item.index, COUNT - 1), exists};
+        } else {
+            return {min(item.line, P::lines - 1), item.index, exists};
+        }
+    }
+};
 
 // From bins k and n - k of a line that holds 2 n reals, twice those bins of the reals; w is
 // w(k, 2 n). Between conjugates the same formula leads back.
@@ -45,9 +59,13 @@ inline void load_mixed(const Tile<P> &tile) {
                 v[1] = conjugate(v[0] - turned);
                 v[0] = v[0] + turned;
             }
-            tile.line(item.line)[tile.point_place(k)] = v[0];
-            if (k > 0 && 2 * k < P::length) {
-                tile.line(item.line)[tile.point_place(P::length - k)] = v[1];
+            Complex *low = tile.line(item.line) + tile.point_place(k);
+            Complex *high = tile.line(item.line) + tile.point_place(k > 0 ? P::length - k : 0);
+            if (item.exists) {
+                *low = v[0];
+            }
+            if (item.exists & (k > 0) & (2 * k < P::length)) {
+                *high = v[1];
             }
         });
 }
@@ -61,27 +79,21 @@ inline void load_plain(const Tile<P> &tile) {
             return Point{item.index, End::points == P::length || item.index < End::points};
         },
         [&](Item item, Complex(&v)[1]) {
-            tile.line(item.line)[tile.point_place(item.index)] = v[0];
+            Complex *place = tile.line(item.line) + tile.point_place(item.index);
+            if (item.exists) {
+                *place = v[0];
+            }
         });
 }
 
-// Calls work(outlet, line, index) for each item. One that does not exist gets an outlet that stores
-// nothing, since a branch would keep the reads of the next from being issued early.
+// Calls work(outlet, line, index) for each item.
 template <unsigned COUNT, unsigned POINTS, int ALIGNMENT, class P, class Work>
 inline void store_items(const Tile<P> &tile, Work work) {
-    using Share = EndItems<P, typename P::Store, COUNT>;
-    constexpr bool branches = !Share::overruns_lines || P::Store::hook || P::twiddled;
-    constexpr unsigned group = together(Share::rounds, 64 / sizeof(scalar) / POINTS);
-#pragma unroll group
-    for (unsigned round = 0; round < Share::rounds; round++) {
-        const Item item = Share::at(round);
-        if (!branches || Share::exists(round)) {
-            const unsigned line = min(item.line, P::lines - 1);
-            Outlet<P, ALIGNMENT> outlet(tile, line);
-            outlet.exists &= Share::exists(round);
-            work(outlet, tile.line(line), item.index);
-        }
-    }
+    for_items<EndItems<P, typename P::Store, COUNT>, POINTS>([&](Item item) {
+        Outlet<P, ALIGNMENT> outlet(tile, item.line);
+        outlet.exists &= item.exists;
+        work(outlet, tile.line(item.line), item.index);
+    });
 }
 
 template <int ALIGNMENT, class P>

@@ -60,6 +60,7 @@ inline unsigned reversed_place(unsigned k) {
 // A thread's share of a phase: one of a line's butterflies, or one of its points.
 struct Item {
     unsigned line, index;
+    bool exists = true; // if not, it stands in for one past the end: see EndItems
 };
 
 template <class P, unsigned COUNT, bool ACROSS>
@@ -82,13 +83,16 @@ struct Items {
 
     static constexpr bool keeps_line = ACROSS && P::threads % P::lines == 0;
     static constexpr bool keeps_index = !ACROSS && steps > 1 &&
-                                        100 * steps *strips <= (100 + SPARE) * fewest;
+                                        (100 * steps * strips) <= (100 + SPARE) * fewest;
     static constexpr unsigned rounds = keeps_index ? steps * strips : fewest;
+
+    static constexpr unsigned unrolled = P::unrolled;
+    static constexpr bool padded = false;
 
     // Without short circuits, which would become branches.
     static bool exists(unsigned round) {
         if constexpr (keeps_index && strips > 1) {
-            return at(round).index < COUNT;
+            return (round < (strips - 1) * steps) | (at(round).index < COUNT);
         } else if constexpr (keeps_index) {
             const unsigned end = threadIdx.x < step * COUNT ? P::lines : 0;
             return (step * COUNT == P::threads && P::lines % step == 0 && round < rounds) |
@@ -97,9 +101,6 @@ struct Items {
             return ((round + 1) * P::threads <= total) | (threadIdx.x + round * P::threads < total);
         }
     }
-
-    // Whether an item that does not exist still has a valid index, and only its line is too far.
-    static constexpr bool overruns_lines = !ACROSS && !(keeps_index && strips > 1);
 
     static Item at(unsigned round) {
         if constexpr (keeps_line) {

@@ -67,9 +67,7 @@ inline void load_items(const Tile<P> &tile, PointOf point_of, Work work) {
         by_alignment<typename P::Load>(tile, [&](auto alignment) {
 #pragma unroll
             for (unsigned g = 0; g < group; g++) {
-                // Loading a point or two in vain is cheaper than branching around them.
-                const bool exists = (POINTS <= 2 && Share::overruns_lines && !P::located) ||
-                                    Share::exists(first + g);
+                const bool exists = Share::padded || Share::exists(first + g);
                 const Item item = Share::at(first + g);
                 const sf_location at = tile.locate(exists || !P::located ? item.line : 0);
 #pragma unroll
@@ -81,7 +79,7 @@ inline void load_items(const Tile<P> &tile, PointOf point_of, Work work) {
         });
 #pragma unroll
         for (unsigned g = 0; g < group; g++) {
-            if (Share::exists(first + g)) {
+            if (Share::padded || Share::exists(first + g)) {
                 const Item item = Share::at(first + g);
                 const sf_location at = tile.locate(item.line);
 #pragma unroll

@@ -169,10 +169,10 @@ constexpr unsigned together(unsigned rounds, unsigned most) {
 // are unrolled to cover latency; a large butterfly's code is not repeated.
 template <class Share, unsigned POINTS, class Work>
 inline void for_items(Work work) {
-    constexpr unsigned group = together(Share::rounds, 64 / sizeof(scalar) / POINTS);
+    constexpr unsigned group = together(Share::rounds, Share::unrolled / sizeof(scalar) / POINTS);
 #pragma unroll group
     for (unsigned round = 0; round < Share::rounds; round++) {
-        if (Share::exists(round)) {
+        if (Share::padded || Share::exists(round)) {
             work(Share::at(round));
         }
     }

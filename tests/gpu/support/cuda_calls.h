@@ -16,7 +16,8 @@ enum {
     CUDA_EVENT_WITHOUT_TIMING = 2,
     CUDA_DEVICE_PROCESSORS = 16,
     CUDA_DEVICE_L2_BYTES = 38,
-    CUDA_DEVICE_RESIDENT_THREADS = 39,
+    CUDA_DEVICE_BLOCK_SHARED_BYTES = 97,
+    CUDA_FUNCTION_DYNAMIC_SHARED_BYTES = 8,
     CUDA_LAUNCH_OVERLAPPING = 6
 };
 
@@ -57,6 +58,7 @@ typedef struct {
     X(cuModuleLoadData, , (void **, const void *))                                                 \
     X(cuModuleUnload, , (void *))                                                                  \
     X(cuModuleGetFunction, , (void **, void *, const char *))                                      \
+    X(cuFuncSetAttribute, , (void *, int, int))                                                    \
     X(cuLaunchKernel, ,                                                                            \
       (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *,       \
        void **, void **))                                                                          \
