@@ -42,5 +42,5 @@ surefft_status sf_plan_fused(sf_pairs_gpu *gpu, bool from_tile) {
         .recipe = *recipe,
     };
     gpu->tables.scalar_bytes = pairs->scalar_bytes;
-    return sf_tables_add_for_pass(&gpu->tables, &gpu->pass, false);
+    return sf_tables_add_for_pass(&gpu->tables, &gpu->pass);
 }

@@ -49,7 +49,7 @@ surefft_status sf_builder_add_kernel(sf_builder *builder, sf_design *design, sf_
     }
     for (int i = 0; i < design->count; i++) {
         passes[i].pass.recipe = design->recipe[i];
-        SF_TRY(sf_tables_add_for_pass(&program->tables, &passes[i].pass, false));
+        SF_TRY(sf_tables_add_for_pass(&program->tables, &passes[i].pass));
     }
     const double last_lines =
         design->count == 1 ? 1

@@ -92,11 +92,9 @@ surefft_status sf_tables_add_for_hooks(sf_tables *tables, sf_pass *pass) {
     return add_wanted(tables, wanted, pass);
 }
 
-surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass, bool cpu) {
+surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass) {
     sf_table wanted[SF_TABLE_ROLES] = {0};
-    if (!cpu) {
-        list_line_tables(&pass->recipe.line, wanted);
-    }
+    list_line_tables(&pass->recipe.line, wanted);
     SF_TRY(add_wanted(tables, wanted, pass));
     return sf_tables_add_for_hooks(tables, pass);
 }

@@ -55,7 +55,7 @@ surefft_status sf_tables_place(sf_tables *tables, sf_table table, int64_t *offse
 surefft_status sf_tables_add_for_hooks(sf_tables *tables, sf_pass *pass);
 
 /* Asks for that, and for what a GPU's recipe needs. */
-surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass, bool cpu);
+surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass);
 
 /* Computes every table into host memory of tables->bytes bytes. */
 surefft_status sf_tables_fill(const sf_tables *tables, char *memory);

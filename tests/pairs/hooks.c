@@ -75,7 +75,7 @@ static surefft_status run_hooked(const surefft_plan *plan, hooked_pass *hooked) 
                      (sf_loop){.length = LINES, .axis = -1, .stride = {2 * LENGTH, 2 * LENGTH}});
     sf_pass_arrange(pass, -1);
     SF_TRY(sf_recipe_choose(&plan->device.target, &pass->recipe));
-    SF_TRY(sf_tables_add_for_pass(&hooked->tables, pass, false));
+    SF_TRY(sf_tables_add_for_pass(&hooked->tables, pass));
     const sf_tile *tile = &pass->recipe.tile;
     const sf_kernel_spec spec = {"hooked",      print_source, &pass->recipe,  sizeof pass->recipe,
                                  tile->threads, tile->bytes,  tile->carve_out};
