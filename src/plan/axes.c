@@ -5,6 +5,7 @@
 #include "base/integers.h"
 #include "base/status.h"
 #include "plan/builder.h"
+#include "plan/staging.h"
 
 /* An even row of reals is a complex line of half its length. An odd one shares a line with another
  * row of its member, or if it has none, goes alone with zeros for imaginary parts. */
@@ -33,34 +34,6 @@ surefft_status sf_build_short_axis(sf_builder *builder, const sf_task *task) {
                        builder->problem->transformed);
     sf_pass_arrange(&pass, packed ? -1 : task->real_end);
     return sf_builder_add_pass(builder, &pass);
-}
-
-/* In place, whether every line lies where its own transform will, clear of all other lines. */
-static bool lines_up(const sf_problem *problem) {
-    const sf_layout *signal = &problem->side[SUREFFT_SIGNAL];
-    const sf_layout *spectrum = &problem->side[SUREFFT_SPECTRUM];
-    const sf_axes real = problem->real_axis >= 0 ? 1U << problem->real_axis : 0;
-    return sf_layouts_separate(signal, spectrum, ~real);
-}
-
-/* The batch axes along which members can be staged a few at a time: in place, only those along
- * which one member's output cannot land on another's input. */
-static sf_axes separable_axes(const sf_problem *problem) {
-    const sf_layout *signal = &problem->side[SUREFFT_SIGNAL];
-    const sf_layout *spectrum = &problem->side[SUREFFT_SPECTRUM];
-    sf_axes axes = sf_all_axes(signal->rank) & ~problem->transformed;
-    if (!problem->in_place) {
-        return axes;
-    }
-    for (int axis = 0; axis < signal->rank; axis++) {
-        axes &= ~((unsigned)(signal->stride[axis] != spectrum->stride[axis]) << axis);
-    }
-    int order[SUREFFT_MAX_RANK];
-    sf_layout_order(spectrum, order);
-    for (int i = 0; i < signal->rank && !sf_layouts_separate(signal, spectrum, axes); i++) {
-        axes &= ~(1U << order[i]);
-    }
-    return axes;
 }
 
 /* Lists the axes in forward order: the real one, then from the smallest stride up. A copy, -1, is
@@ -127,7 +100,7 @@ static surefft_status build_chain(sf_builder *builder, const itinerary *way, con
     }
     const bool own = !between || route->medium == SF_SHARED;
     sf_view middle = own ? ends[way->reversed ? SF_LOAD : SF_STORE] : *between;
-    middle.array = route->medium == SF_SHARED ? SF_EXCHANGE : own ? SF_STAGING : middle.array;
+    middle.array = route->medium == SF_SHARED ? SF_EXCHANGE : own ? builder->staging : middle.array;
     sf_chaining chaining;
     SF_TRY(sf_builder_open_chain(builder, route->medium, inside, ends, &middle, own, &chaining));
     for (int i = 0; i < route->axes && !sf_builder_is_stuck(builder); i++) {
@@ -139,11 +112,11 @@ static surefft_status build_chain(sf_builder *builder, const itinerary *way, con
 }
 
 static surefft_status build_axis(sf_builder *builder, const sf_task *task) {
-    if (sf_is_long_axis(builder, task)) {
-        return sf_build_long_axis(builder, *task);
+    if (sf_is_narrow_axis(builder, task)) {
+        return sf_build_narrow_axis(builder, *task);
     }
-    return sf_is_narrow_axis(builder, task) ? sf_build_narrow_axis(builder, *task)
-                                            : sf_build_short_axis(builder, task);
+    return sf_is_long_axis(builder, task) ? sf_build_long_axis(builder, *task)
+                                          : sf_build_short_axis(builder, task);
 }
 
 static surefft_status build_axes(sf_builder *builder, const itinerary *way, const sf_route *route,
@@ -164,18 +137,49 @@ static surefft_status build_staged(sf_builder *builder, const itinerary *way, co
                                    sf_view ends[2]) {
     const sf_problem *problem = builder->problem;
     const sf_view *spectrum = &ends[way->direction == SF_FORWARD ? SF_STORE : SF_LOAD];
-    const sf_axes separable = separable_axes(problem);
+    const sf_axes separable = sf_separable_axes(problem);
     const int64_t member_bytes =
         sf_layout_count(&spectrum->layout, ~separable) * 2 * problem->scalar_bytes;
     sf_chunking chunking;
     SF_TRY(sf_builder_open_chunks(builder, ends, separable,
                                   1 + builder->staging_budget / member_bytes, &chunking));
-    sf_view staging = {.array = SF_STAGING, .layout = spectrum->layout};
+    sf_view staging = {.array = builder->staging, .layout = spectrum->layout};
     sf_layout_pack_like(&staging.layout, &ends[SF_STORE].layout);
-    sf_builder_reserve(builder, &builder->program->staging_bytes, &staging.layout);
+    sf_builder_reserve(builder, staging.array, sf_layout_count(&staging.layout, ~0U));
     SF_TRY(build_axes(builder, way, route, ends, &staging));
     sf_builder_close_chunks(builder, &chunking);
     return SUREFFT_OK;
+}
+
+static surefft_status build_through_staging(sf_builder *builder, const itinerary *way,
+                                            const sf_route *route, sf_view ends[2]) {
+    if (route->axes < way->count) {
+        return build_staged(builder, way, route, ends);
+    }
+    /* A chain of all the axes stages its own members, if they keep out of each other's way. */
+    const sf_problem *problem = builder->problem;
+    const sf_axes batch = sf_all_axes(problem->side[0].rank) & ~problem->transformed;
+    return sf_separable_axes(problem) == batch ? build_chain(builder, way, route, 0, ends, NULL)
+                                               : sf_builder_dead_end(builder);
+}
+
+/* The first members wait in the place of the last, which then go through ordinary staging. */
+static surefft_status build_on_loan(sf_builder *builder, const itinerary *way,
+                                    const sf_route *route, const sf_loan *loan) {
+    sf_view first[2] = {way->ends[SF_LOAD], way->ends[SF_STORE]};
+    sf_view last[2] = {way->ends[SF_LOAD], way->ends[SF_STORE]};
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        first[end].layout.length[loan->axis] = loan->first;
+        last[end].layout.length[loan->axis] -= loan->first;
+        last[end].offset = loan->first * last[end].layout.stride[loan->axis];
+    }
+    builder->program->borrowed_offset = last[SF_STORE].offset * builder->problem->scalar_bytes;
+    sf_builder borrower = *builder;
+    borrower.staging = SF_BORROWED;
+    borrower.staging_budget = loan->budget;
+    SF_TRY(build_through_staging(&borrower, way, route, first));
+    builder->cost = borrower.cost;
+    return build_staged(builder, way, &(sf_route){.medium = SF_MEMORY}, last);
 }
 
 static surefft_status build_route(sf_builder *builder, const sf_route *route, const void *subject) {
@@ -184,21 +188,17 @@ static surefft_status build_route(sf_builder *builder, const sf_route *route, co
     if (!way->staged) {
         return build_axes(builder, way, route, ends, &ends[way->reversed ? SF_LOAD : SF_STORE]);
     }
-    if (route->axes < way->count) {
-        return build_staged(builder, way, route, ends);
-    }
-    /* A chain of all the axes stages its own members, but only if they keep out of each other's
-     * way. */
-    const sf_problem *problem = builder->problem;
-    const sf_axes batch = sf_all_axes(problem->side[0].rank) & ~problem->transformed;
-    return separable_axes(problem) == batch ? build_chain(builder, way, route, 0, ends, NULL)
-                                            : sf_builder_dead_end(builder);
+    sf_loan loan;
+    const bool in_one_block = route->medium == SF_SHARED && route->axes == way->count;
+    return !in_one_block && sf_find_loan(builder, &loan)
+               ? build_on_loan(builder, way, route, &loan)
+               : build_through_staging(builder, way, route, ends);
 }
 
 surefft_status sf_build_direction(sf_builder *builder, sf_direction direction) {
     const sf_problem *problem = builder->problem;
     builder->schedule = (int)direction;
-    const bool misplaced = problem->in_place && !lines_up(problem);
+    const bool misplaced = problem->in_place && !sf_lines_up(problem);
     itinerary way = {
         .direction = direction,
         .reversed = direction == SF_INVERSE && problem->real_axis >= 0,

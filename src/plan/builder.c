@@ -43,6 +43,7 @@ void sf_builder_connect(const sf_builder *builder, sf_pass *pass, const sf_view 
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         const sf_view *view = end == SF_LOAD ? from : to;
         pass->port[end].array = view->array;
+        pass->port[end].offset = view->offset;
         pass->port[end].unit_stride = view->unit_stride;
         pass->recipe.pattern.end[end].medium = view->medium;
     }
@@ -123,7 +124,11 @@ void sf_builder_close_chunks(sf_builder *builder, const sf_chunking *chunking) {
     memcpy(builder->chunks, chunking->chunks_before, sizeof builder->chunks);
 }
 
-void sf_builder_reserve(const sf_builder *builder, int64_t *reserved, const sf_layout *layout) {
-    const int64_t bytes = sf_layout_count(layout, ~0U) * 2 * builder->problem->scalar_bytes;
-    *reserved = sf_max(*reserved, sf_round_up(bytes, SF_ALIGNMENT));
+void sf_builder_reserve(const sf_builder *builder, sf_array array, int64_t points) {
+    sf_program *program = builder->program;
+    const int64_t bytes = sf_round_up(points * 2 * builder->problem->scalar_bytes, SF_ALIGNMENT);
+    if (array == SF_STAGING || array == SF_LINES) {
+        int64_t *reserved = array == SF_LINES ? &program->line_bytes : &program->staging_bytes;
+        *reserved = sf_max(*reserved, bytes);
+    }
 }

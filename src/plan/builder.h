@@ -18,6 +18,7 @@ typedef struct {
     sf_program *program;
     sf_designs *known; /* every search's result, used or not; one that failed has no threads */
     int64_t staging_budget, line_budget; /* bytes of scratch beyond one member, or one line */
+    sf_array staging;                    /* SF_STAGING, or SF_BORROWED */
     int schedule;                        /* the one being written */
     sf_axes chunked;                     /* by the repeats that are open */
     int64_t chunks[SF_LOOP_AXES];        /* the lengths that they give their axes */
@@ -30,6 +31,7 @@ typedef struct {
 typedef struct {
     sf_array array;
     sf_layout layout;    /* in a chain, of one unit */
+    int64_t offset;      /* of its element zero in the array, in scalars */
     int64_t unit_stride; /* in a chain */
     sf_medium medium;
 } sf_view;
@@ -52,7 +54,8 @@ surefft_status sf_build_direction(sf_builder *builder, sf_direction direction);
 /* One pass. */
 surefft_status sf_build_short_axis(sf_builder *builder, const sf_task *task);
 
-/* Whether a short axis is strided, and so long that a tile holds few lines of it. */
+/* Whether an axis is strided, so long that a tile holds few lines of it, and has another way than
+ * scratch. */
 bool sf_is_narrow_axis(const sf_builder *builder, const sf_task *task);
 surefft_status sf_build_narrow_axis(sf_builder *builder, sf_task task);
 
@@ -85,8 +88,8 @@ surefft_status sf_builder_open_chunks(sf_builder *builder, sf_view view[2], sf_a
                                       int64_t most, sf_chunking *chunking);
 void sf_builder_close_chunks(sf_builder *builder, const sf_chunking *chunking);
 
-/* Makes *reserved bytes of scratch enough for a packed array of complex numbers. */
-void sf_builder_reserve(const sf_builder *builder, int64_t *reserved, const sf_layout *layout);
+/* Makes one of the library's arrays large enough for that many complex numbers. */
+void sf_builder_reserve(const sf_builder *builder, sf_array array, int64_t points);
 
 /* ---- kernels.c: on a GPU ---- */
 

@@ -41,6 +41,7 @@ static void pack_unit(sf_view *view, sf_axes inside, const int *order) {
     sf_layout *layout = &view->layout;
     int64_t pitch = 1;
     layout->width = 2;
+    view->offset = 0;
     for (const int *axis = order; axis < order + layout->rank; axis++) {
         layout->length[*axis] = sf_has_axis(inside, *axis) ? layout->length[*axis] : 1;
         pitch |= view->medium == SF_SHARED && layout->length[*axis] > 1;
@@ -108,9 +109,9 @@ surefft_status sf_builder_open_chain(sf_builder *builder, sf_medium medium, sf_a
 
 /* The bytes that the ring may take. Staging may add one member to its budget. */
 static int64_t ring_budget(const sf_builder *builder, const sf_chaining *chaining) {
-    return chaining->ring == SF_LINES     ? builder->line_budget
-           : chaining->ring == SF_STAGING ? builder->staging_budget + chaining->unit_bytes
-                                          : INT64_MAX;
+    return chaining->ring == SF_LINES           ? builder->line_budget
+           : chaining->ring == builder->staging ? builder->staging_budget + chaining->unit_bytes
+                                                : INT64_MAX;
 }
 
 static surefft_status plan_for_gpu(sf_builder *builder, const sf_chaining *chaining,
@@ -170,14 +171,8 @@ static void set_strides(sf_builder *builder, const sf_chaining *chaining, sf_ste
                                              port->unit_stride * builder->problem->scalar_bytes;
         }
     }
-    if (chaining->ring != SF_ARRAYS) {
-        sf_program *program = builder->program;
-        int64_t *reserved =
-            chaining->ring == SF_LINES ? &program->line_bytes : &program->staging_bytes;
-        *reserved =
-            sf_max(*reserved, sf_round_up(arguments->slots * group_units * chaining->unit_bytes,
-                                          SF_ALIGNMENT));
-    }
+    const int64_t unit_points = chaining->unit_bytes / 2 / builder->problem->scalar_bytes;
+    sf_builder_reserve(builder, chaining->ring, arguments->slots * group_units * unit_points);
 }
 
 surefft_status sf_builder_close_chain(sf_builder *builder, const sf_chaining *chaining) {

@@ -29,7 +29,6 @@ typedef struct {
     int real_digit;               /* the one whose pass is real, or -1 */
     int64_t real_length;
     sf_view scratch;
-    int64_t scratch_offset;
     terminal end[2];
     double scale;
 } series;
@@ -92,7 +91,6 @@ static void set_end(const series *s, int digit, int end, sf_pass *pass) {
     const sf_view *view = outside(s, digit, end);
     sf_port *port = &pass->port[end];
     sf_end *shape = &pass->recipe.pattern.end[end];
-    port->offset = view ? 0 : s->scratch_offset;
     port->stride = stride_of(s, digit, end, digit);
     if (!is_terminal(s, digit, end)) {
         shape->points = (int)extent_of(s, digit);
@@ -188,7 +186,7 @@ static surefft_status open_scratch(sf_builder *builder, sf_task *task, series *s
                                      true, &by->chaining);
     }
     sf_layout_pack_like(&s->scratch.layout, &task->view[SF_STORE].layout);
-    sf_builder_reserve(builder, &builder->program->line_bytes, &s->scratch.layout);
+    sf_builder_reserve(builder, SF_LINES, sf_layout_count(&s->scratch.layout, ~0U));
     return SUREFFT_OK;
 }
 
@@ -231,8 +229,8 @@ static surefft_status add_filter(sf_builder *builder, const series *model, sf_ta
         .digits = model->digits,
         .real_digit = -1,
         .scratch = {.array = SF_TABLES,
-                    .layout = {.rank = 1, .width = 2, .length = {filter->count}, .stride = {2}}},
-        .scratch_offset = filter->offset / tables->scalar_bytes,
+                    .layout = {.rank = 1, .width = 2, .length = {filter->count}, .stride = {2}},
+                    .offset = filter->offset / tables->scalar_bytes},
         .end = {{.factors = -1}, {.conjugate = true, .factors = -1}},
         .scale = 1 / (double)filter->count,
     };

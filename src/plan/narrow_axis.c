@@ -1,7 +1,7 @@
-/* A strided axis that fits a tile, but with too few lines beside it to use what memory delivers.
- * If its length is n = a m a, it can take two passes of short lines, in place and with no scratch.
- * (Johnson and Burrus, "An in-order, in-place radix-2 FFT", 1984; Temperton, "Self-sorting in-place
- * fast Fourier transforms", 1991.)
+/* A strided axis so long that a tile holds too few lines of it to use what memory delivers, or
+ * none. If its length is n = a m a, it can take two passes of short lines, in place and with no
+ * scratch. (Johnson and Burrus, "An in-order, in-place radix-2 FFT", 1984; Temperton, "Self-sorting
+ * in-place fast Fourier transforms", 1991.)
  *
  * With j = J a + j2, the first pass transforms over J, multiplies bin k0 + a k1 by the twiddle for
  * j2, and stores it at J = k0 m + k1. The second transforms over j2, and stores bin k2 at
@@ -10,7 +10,6 @@
 #include "base/integers.h"
 #include "base/status.h"
 #include "plan/builder.h"
-#include "plan/recipe.h"
 
 static surefft_status add_first_pass(sf_builder *builder, const sf_task *task, int64_t a) {
     sf_pass pass = sf_builder_start_pass(builder, task->axis, task->length / a);
@@ -59,29 +58,38 @@ static surefft_status build_route(sf_builder *builder, const sf_route *route, co
     return add_second_pass(builder, task, route->digits.length[1]);
 }
 
-surefft_status sf_build_narrow_axis(sf_builder *builder, sf_task task) {
-    const sf_target *target = builder->target;
+/* Whether a tile holds enough lines of that length to span that many bytes. */
+static bool spans(const sf_builder *builder, int64_t length, int bytes) {
     const int scalar_bytes = builder->problem->scalar_bytes;
-    const int capacity = sf_target_capacity(target, scalar_bytes);
-    const int whole_segment = 128 / (2 * scalar_bytes); /* in lines */
+    return sf_line_room(length) * (bytes / 2 / scalar_bytes) <=
+           sf_target_capacity(builder->target, scalar_bytes);
+}
+
+/* One pass if the line fits, and the two largest factors that leave the second a small tile. */
+static sf_decision list_routes(const sf_builder *builder, const sf_task *task) {
+    const bool fits = !sf_is_long_axis(builder, task);
     sf_decision decision = {
-        .axis = task.axis, .count = 1, .route = {{.digits = {1, {task.length}}}}};
-    /* The two largest factors that leave the second pass a small tile. */
-    for (int a = 16; a >= 2 && decision.count < 3; a--) {
-        if (task.length % ((int64_t)a * a) == 0 && a * a * whole_segment <= capacity &&
-            sf_recipe_exists(target, scalar_bytes, task.length / a)) {
-            decision.route[decision.count++] = (sf_route){.digits = {2, {task.length / a, a}}};
+        .axis = task->axis, .count = fits, .route = {{.digits = {1, {task->length}}}}};
+    for (int64_t a = 16; a >= 2 && decision.count < fits + 2; a--) {
+        if (task->length % (a * a) == 0 && spans(builder, a * a, 128) &&
+            spans(builder, task->length / a, fits ? 16 : 64)) {
+            decision.route[decision.count++] = (sf_route){.digits = {2, {task->length / a, a}}};
         }
     }
-    return sf_builder_decide(builder, decision, build_route, &task);
+    return decision;
+}
+
+surefft_status sf_build_narrow_axis(sf_builder *builder, sf_task task) {
+    return sf_builder_decide(builder, list_routes(builder, &task), build_route, &task);
 }
 
 bool sf_is_narrow_axis(const sf_builder *builder, const sf_task *task) {
-    const sf_layout *layout = &task->view[SF_STORE].layout;
-    const int scalar_bytes = builder->problem->scalar_bytes;
-    const int half_segment = 64 / (2 * scalar_bytes);
-    return builder->target->gpu && task->axis >= 0 && task->real_end < 0 &&
-           sf_abs(layout->stride[task->axis]) > layout->width &&
-           sf_line_room(task->length) * half_segment >
-               sf_target_capacity(builder->target, scalar_bytes);
+    if (!builder->target->gpu || task->axis < 0 || task->real_end >= 0 ||
+        spans(builder, task->length, 64)) {
+        return false;
+    }
+    /* With only a few lines side by side, the second pass would be no better. */
+    const int64_t row_bytes =
+        sf_abs(task->view[SF_STORE].layout.stride[task->axis]) * builder->problem->scalar_bytes;
+    return row_bytes >= 64 && list_routes(builder, task).count > 0;
 }

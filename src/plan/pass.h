@@ -84,8 +84,9 @@ typedef struct {
 typedef enum {
     SF_INPUT,
     SF_OUTPUT,
-    SF_STAGING, /* scratch for whole members */
-    SF_LINES,   /* scratch for long lines */
+    SF_STAGING,  /* scratch for whole members */
+    SF_BORROWED, /* the same, at the end of the output, which is written last */
+    SF_LINES,    /* scratch for long lines */
     SF_TABLES,
     SF_EXCHANGE, /* shared memory, between the passes of one block */
     SF_ARRAYS

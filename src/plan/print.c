@@ -33,7 +33,7 @@ void sf_recipe_print(FILE *out, const sf_recipe *recipe) {
 }
 
 static void print_end(FILE *out, const sf_pass *pass, int end) {
-    static const char *const arrays[] = {"input",   "output", "staging",
+    static const char *const arrays[] = {"input",   "output", "staging",      "end of the output",
                                          "scratch", "tables", "shared memory"};
     static const char *const forms[] = {
         [SF_COMPLEX] = "",

@@ -79,6 +79,7 @@ surefft_status sf_program_create_advised(const sf_problem *problem, const sf_tar
                                                     .advice = advice,
                                                     .program = program,
                                                     .known = &known,
+                                                    .staging = SF_STAGING,
                                                     .repetitions = 1});
     free(known.design);
     if (status != SUREFFT_OK) {

@@ -10,6 +10,10 @@ sf_addresses sf_program_addresses(const sf_program *program, char *input, char *
                                         [SF_OUTPUT] = output,
                                         [SF_TABLES] = tables,
                                         [SF_EXCHANGE] = tables}};
+    if (output) {
+        char *borrowed = output + program->borrowed_offset;
+        addresses.array[SF_BORROWED] = borrowed + -(uintptr_t)borrowed % SF_ALIGNMENT;
+    }
     if (scratch) {
         addresses.array[SF_STAGING] = scratch + -(uintptr_t)scratch % SF_ALIGNMENT;
         addresses.array[SF_LINES] = addresses.array[SF_STAGING] + program->staging_bytes;

@@ -36,7 +36,8 @@ endforeach()
 
 # GPUs with little shared memory.
 foreach(architecture 52 75)
-  surefft_test(algorithms_sm_${architecture} emulator library_algorithms)
+  surefft_test(algorithms_sm_${architecture} emulator library_algorithms
+               direct convolutions real_rows long_axes long_convolutions staging)
   set_property(TEST algorithms_sm_${architecture}.emulator
                APPEND PROPERTY ENVIRONMENT SUREFFT_EMULATOR_ARCHITECTURE=${architecture})
 endforeach()

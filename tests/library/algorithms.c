@@ -57,8 +57,8 @@ static void long_axes(void) {
 
 static void narrow_axes(void) {
     static const example examples[] = {
-        {"c2c:f32:16384x70:axes=0:inplace", "digits swapped", true},
-        {"r2c:f64:12800x100:norm=ortho:signal=-101,1", "digits swapped", false},
+        {"c2c:f32:32768x9:axes=0:inplace", "digits swapped", true},
+        {"r2c:f64:14400x9:norm=ortho:signal=-10,1", "digits swapped", false},
     };
     check_examples(examples, COUNT(examples));
 }

@@ -56,9 +56,26 @@ static void long_lines_through_the_cache(void) {
     check_large(members, COUNT(members));
 }
 
+/* The limit leaves the emulator, whose cache is tiny, as short of staging as a real GPU is. */
+static void staged_in_the_output(void) {
+    static const example emulated[] = {
+        {"r2c:f32:300x30x3x4x6:axes=1,2,3,4:inverse:limit=60000",
+         "-> end of the output.*-> staging", true},
+        {"r2c:f32:5x2x128x255:axes=2,3:inverse:limit=160000",
+         "the cache.*-> end of the output.*-> staging", false},
+    };
+    static const example real[] = {
+        {"r2c:f32:331x220x301:axes=1,2:inverse", "the cache.*-> end of the output.*-> staging",
+         true},
+        {"r2c:f64:9x7x50x60x70:axes=2,3,4:inverse", "-> end of the output.*-> staging", false},
+    };
+    check_examples(device_is_cpu() || test_is_emulated() ? emulated : real, 2);
+}
+
 static const test_case tests[] = {
     {"through_shared_memory", through_shared_memory},
     {"planes_through_the_cache", planes_through_the_cache},
     {"long_lines_through_the_cache", long_lines_through_the_cache},
+    {"staged_in_the_output", staged_in_the_output},
 };
 TEST_MAIN(tests)
