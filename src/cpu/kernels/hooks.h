@@ -28,23 +28,23 @@ SF_INLINE void move_points(const bundle *b, int end) {
 static void load_bundle(const bundle *b) {
     const sf_end *shape = &b->pattern->end[SF_LOAD];
     const int32_t *places = b->places[SF_LOAD];
-    if (shape->indexed) {
-        (are_in_step(b, SF_LOAD) ? load_in_step : load_indexed)(b);
-        return;
-    }
     if (sf_form_mixes(shape->form)) {
         load_spectra(b);
         return;
     }
-    move_points(b, SF_LOAD);
-    for (int j = 0; shape->form == SF_REAL && j < shape->points; j++) {
-        b->line[places[j]].im = (lanes){0};
-    }
-    if (shape->form == SF_ONE_SIDED) {
-        b->line[places[0]] = (point){{b->line[places[0]].re / 2, {0}}};
-        for (int j = shape->points; j < b->pattern->length; j++) {
-            b->line[places[j]] = (point){0};
+    if (shape->indexed) {
+        (are_in_step(b, SF_LOAD) ? load_in_step : load_indexed)(b);
+    } else {
+        move_points(b, SF_LOAD);
+        for (int j = 0; shape->form == SF_REAL && j < shape->points; j++) {
+            b->line[places[j]].im = (lanes){0};
         }
+        if (shape->form == SF_ONE_SIDED) {
+            b->line[places[0]] = (point){{b->line[places[0]].re / 2, {0}}};
+        }
+    }
+    for (int j = shape->points; j < b->pattern->length; j++) {
+        put_point(&b->line[places[j]], (point){0});
     }
 }
 
