@@ -40,11 +40,24 @@ static int slots_of(const sf_line *line) {
     return line->length / line->rough * line->padded;
 }
 
+static bool may_halve(const sf_line *line) {
+    return line->method == SF_BLUESTEIN && line->padded % 2 == 0 &&
+           sf_max(sf_line_rough_inputs(line), sf_line_rough_outputs(line)) <= line->padded / 2;
+}
+
+static bool is_halved(const sf_line *line) {
+    return may_halve(line) && line->radix[line->split_count] == 2;
+}
+
 static double line_cost(const sf_cpu_vectors *vectors, const sf_line *line) {
     const int slots = slots_of(line);
     /* A convolution has loops of its own at both ends, and one to clear the padding. */
     double cost = line->method == SF_DIRECT ? 0 : 5.0 * line->length + 2 * (slots - line->length);
     for (int stage = 0; stage < line->stage_count; stage++) {
+        if (stage == line->split_count && is_halved(line)) {
+            cost += 2.0 * line->length;
+            continue;
+        }
         const bool twiddled = stage + 1 < line->stage_count;
         /* Large radices wait on their spilled values, the more so when they also miss the cache. */
         const double spills = line->radix[stage] <= 20 || vectors->bytes == 64 ? 1
@@ -68,6 +81,21 @@ static void reverse_radices(sf_line *line, int first, int end) {
     }
 }
 
+/* The same convolution as a stage of 2 and the best stages for the rest, if there is room. */
+static sf_line halve(const sf_cpu_vectors *vectors, sf_line line) {
+    const int half = line.padded / 2;
+    sf_line rest = {0};
+    sf_cpu_line_choose(vectors, half, half, half, &rest);
+    if (rest.stage_count > 0 && line.split_count + rest.stage_count < SF_MAX_STAGES) {
+        line.stage_count = line.split_count + 1 + rest.stage_count;
+        line.radix[line.split_count] = 2;
+        for (int s = line.split_count + 1; s < SF_MAX_STAGES; s++) {
+            line.radix[s] = rest.radix[s - line.split_count - 1];
+        }
+    }
+    return line;
+}
+
 double sf_cpu_line_choose(const sf_cpu_vectors *vectors, int length, int inputs, int outputs,
                           sf_line *line) {
     sf_line choices[SF_MAX_LINE_CHOICES];
@@ -78,6 +106,9 @@ double sf_cpu_line_choose(const sf_cpu_vectors *vectors, int length, int inputs,
     for (int i = 0; i < count; i++) {
         reverse_radices(&choices[i], 0, choices[i].split_count);
         reverse_radices(&choices[i], choices[i].split_count, choices[i].stage_count);
+        if (may_halve(&choices[i])) {
+            choices[i] = halve(vectors, choices[i]);
+        }
         const double cost = line_cost(vectors, &choices[i]);
         if (cost < least) {
             least = cost;
@@ -116,10 +147,13 @@ void sf_cpu_line_arrange(const sf_cpu_vectors *vectors, int segment, int64_t mos
     for (int stage = line->stage_count - 2; stage >= 0; stage--) {
         line->gap[stage] += sf_line_pitch(line, stage) * point_bytes % 1024 == 0;
     }
+    chosen->halved = is_halved(line);
     chosen->footprint = sf_line_footprint(line) | 1;
     const int bytes = chosen->footprint * point_bytes;
-    const int64_t width = sf_max(sf_min(segment / point_bytes, SF_CPU_SECOND_CACHE / 2 / bytes),
-                                 SF_CPU_FIRST_CACHE / 2 / bytes);
+    /* A single cache line of each row is mostly a wait for its page's address. */
+    const int64_t least = sf_min(sf_min(segment, 128) / point_bytes, SF_CPU_SECOND_CACHE / bytes);
+    const int64_t wanted = sf_min(segment / point_bytes, SF_CPU_SECOND_CACHE / 2 / bytes);
+    const int64_t width = sf_max(sf_max(least, wanted), SF_CPU_FIRST_CACHE / 2 / bytes);
     chosen->width = (int)sf_max(1, sf_min(width, sf_min(most, SF_CPU_MOST_VECTORS - 1)));
     cut_into_blocks(chosen, point_bytes);
 }

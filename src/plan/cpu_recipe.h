@@ -36,6 +36,7 @@ typedef struct {
     int footprint; /* places from one vector of lines to the next */
     int width;     /* vectors in a tile; the last tile of a run may have one more */
     int depth, blocks;
+    bool halved; /* Bluestein's first stage is a 2 with zeros for second inputs: see rims.h */
     sf_cpu_stage stage[SF_MAX_STAGES];
     int64_t places[2]; /* where each point lies in the tile, before and after */
     int64_t bins;      /* the first bin of each butterfly of the last stage */

@@ -1,11 +1,12 @@
 #!/bin/bash
-# usage: kernels.sh LEVEL COMMAND...
-# Checks the problems of examples.txt on one instruction set, in both precisions, and that each
+# usage: kernels.sh LEVEL EXAMPLES COMMAND...
+# Checks the problems in the file EXAMPLES on one instruction set, in both precisions, and that each
 # still reaches what it is there for. COMMAND runs surefft.
 set -euo pipefail
 
 export SUREFFT_CPU=$1
-shift
+examples=$(dirname "$0")/$2
+shift 2
 if ! "$@" devices | grep "^cpu .*, $SUREFFT_CPU," >/dev/null; then
     echo "this processor lacks $SUREFFT_CPU"
     # Only the wider sets are optional.
@@ -25,6 +26,6 @@ while read -r token reaches; do
         echo "$plans"
         exit 1
     fi
-done < <(grep -v -e '^#' -e '^$' "$(dirname "$0")/examples.txt")
+done < <(grep -v -e '^#' -e '^$' "$examples")
 
 "$@" check --device cpu --misaligned "${tokens[@]}"

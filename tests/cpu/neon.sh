@@ -23,4 +23,4 @@ for lanes in 4s 2d; do
     grep -E "fmla\s+v[0-9]+\.$lanes" <<<"$instructions" >/dev/null
 done
 
-"$(dirname "$0")/kernels.sh" neon qemu-aarch64 "$build/bin/surefft"
+"$(dirname "$0")/kernels.sh" neon examples.txt qemu-aarch64 "$build/bin/surefft"

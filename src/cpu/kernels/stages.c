@@ -1,5 +1,6 @@
 /* The order of a tile's stages, and what a convolution does between them. */
 #include "cpu/kernels/butterflies.h"
+#include "cpu/kernels/rims.h"
 
 typedef void stage_runner(const tile *t, const sf_cpu_stage *stage, int first, int end);
 
@@ -37,41 +38,13 @@ SF_INLINE void apply(const tile *t, int s, stage_kind kind, int block) {
         block < 0 ? stage->count : (block + 1) * stage->share);
 }
 
-/* Between a panel and the tile, for a line whose first or last stage cannot do that. `chirp` may
- * be NULL. */
-SF_INLINE void move_panel(const tile *t, int end, const number *chirp) {
-    const panel outer = *t->end[end];
-    const int32_t *places = places_of(t, end);
-    const int64_t footprint = t->line->footprint;
-    const int64_t breadth = t->width * (int64_t)sizeof(point);
-    const int length = t->line->line.length;
-    for (int j = 0; j < length; j++) {
-        point *inner = t->points + places[j];
-        for (int64_t offset = 0; offset < breadth; offset += (int64_t)sizeof(point)) {
-            char *address = outer.data + j * outer.stride + sf_min(offset, outer.last);
-            if (end == SF_LOAD) {
-                const point value = scaled(load_point(address), outer.factors);
-                *inner = chirp ? times(value, chirp[j]) : value;
-            } else {
-                const point value = chirp ? times(*inner, chirp[j]) : *inner;
-                store_point(address, scaled(value, outer.factors));
-            }
-            inner += footprint;
-        }
-    }
-}
-
 /* A line of one stage, or of one point. */
 static void transform_at_once(const tile *t) {
     const panel *from = t->end[SF_LOAD];
     const panel *to = t->end[SF_STORE];
     if (t->line->line.length == 1) {
-        if (from) {
-            move_panel(t, SF_LOAD, NULL);
-        }
-        if (to) {
-            move_panel(t, SF_STORE, NULL);
-        }
+        copy_panel(t, SF_LOAD);
+        copy_panel(t, SF_STORE);
     } else if (from && from->step != 0) {
         apply(t, 0, GATHERING, -1);
     } else if (from && to && from->last % (int64_t)sizeof(point) != 0) {
@@ -85,7 +58,7 @@ static void transform_at_once(const tile *t) {
             {to->data + done, to->stride, to->last - done, to->factors, 0}};
         part = (tile){t->line, t->tables, t->points, 2, {&rest[0], &rest[1]}, t->ahead};
         apply(&part, 0, ENTERING, -1);
-        move_panel(&part, SF_STORE, NULL);
+        copy_panel(&part, SF_STORE);
     } else {
         apply(t, 0, from && to ? PASSING : from ? ENTERING : to ? CLOSING : PLAIN, -1);
     }
@@ -132,13 +105,14 @@ static void filter_with_point_zero(const tile *t) {
 
 static void convolve(const tile *t) {
     const sf_cpu_line *chosen = t->line;
-    const int opening = chosen->line.split_count;
+    const int opening = chosen->line.split_count + chosen->halved;
+    const int depth = (int)sf_max(opening, chosen->depth);
     const int last = chosen->line.stage_count - 1;
-    for (int s = opening; s < chosen->depth; s++) {
+    for (int s = opening; s < depth; s++) {
         apply(t, s, TWIDDLED, -1);
     }
     for (int block = 0; block < chosen->blocks; block++) {
-        for (int s = chosen->depth; s < last; s++) {
+        for (int s = depth; s < last; s++) {
             apply(t, s, TWIDDLED, block);
         }
         if (block == 0 && chosen->line.method == SF_RADER) {
@@ -146,68 +120,40 @@ static void convolve(const tile *t) {
         } else {
             apply(t, last, FILTERING, block);
         }
-        for (int s = last - 1; s >= chosen->depth; s--) {
+        for (int s = last - 1; s >= depth; s--) {
             apply(t, s, RETURNING, block);
         }
     }
-    for (int s = chosen->depth - 1; s >= opening; s--) {
+    for (int s = depth - 1; s >= opening; s--) {
         apply(t, s, RETURNING, -1);
-    }
-}
-
-/* The first sub-line's places serve for all. Its bins are `step` apart among the line's. */
-static void multiply_by_chirp(const tile *t, int end, int64_t step) {
-    const sf_line *line = &t->line->line;
-    const int32_t *places = places_of(t, end);
-    const number *chirp = (const number *)(t->tables + t->line->chirp);
-    const int count = end == SF_LOAD ? sf_line_rough_inputs(line) : sf_line_rough_outputs(line);
-    for (int w = 0; w < t->width; w++) {
-        point *points = t->points + (int64_t)w * t->line->footprint;
-        for (int j = 0; j < count; j++) {
-            points[places[j * step]] = times(points[places[j * step]], chirp[j]);
-        }
-    }
-}
-
-static void pad_with_zeros(const tile *t) {
-    const sf_line *line = &t->line->line;
-    const sf_cpu_stage *opening = &t->line->stage[line->split_count];
-    const int used = places_of(t, SF_LOAD)[sf_line_rough_inputs(line) - 1] + 1;
-    for (int w = 0; w < t->width; w++) {
-        memset(t->points + (int64_t)w * t->line->footprint + used, 0,
-               (size_t)(opening->radix * opening->pitch - used) * sizeof(point));
     }
 }
 
 static void transform_by_convolution(const tile *t) {
     const sf_line *line = &t->line->line;
     const bool bluestein = line->method == SF_BLUESTEIN;
-    /* With no split stages, moving a panel takes the chirp along. */
-    const number *chirp =
-        bluestein && line->split_count == 0 ? (const number *)(t->tables + t->line->chirp) : NULL;
-    if (t->end[SF_LOAD]) {
-        move_panel(t, SF_LOAD, chirp);
+    if (bluestein && line->split_count == 0) {
+        apply_chirp(t, t->end[SF_LOAD], SF_LOAD);
+        convolve(t);
+        apply_chirp(t, t->end[SF_STORE], SF_STORE);
+        return;
     }
+    copy_panel(t, SF_LOAD);
     for (int s = 0; s < line->split_count; s++) {
         apply(t, s, TWIDDLED, -1);
     }
     tile sub_line = *t;
     for (int first = 0; first < line->length; first += line->rough) {
         sub_line.points = t->points + places_of(t, SF_LOAD)[first + !bluestein];
-        if (bluestein && !(chirp && t->end[SF_LOAD])) {
-            multiply_by_chirp(&sub_line, SF_LOAD, 1);
-        }
         if (bluestein) {
-            pad_with_zeros(&sub_line);
+            apply_chirp(&sub_line, NULL, SF_LOAD);
         }
         convolve(&sub_line);
-        if (bluestein && !(chirp && t->end[SF_STORE])) {
-            multiply_by_chirp(&sub_line, SF_STORE, line->length / line->rough);
+        if (bluestein) {
+            apply_chirp(&sub_line, NULL, SF_STORE);
         }
     }
-    if (t->end[SF_STORE]) {
-        move_panel(t, SF_STORE, chirp);
-    }
+    copy_panel(t, SF_STORE);
 }
 
 void transform_tile(const tile *t) {
