@@ -15,7 +15,7 @@ typedef enum {
 } rim_kind;
 
 enum {
-    ROWS_AHEAD = 6 /* of a panel: enough to hide a trip to the second-level cache */
+    ROWS_AHEAD = 12 /* of a panel: enough to hide a trip to the outer caches */
 };
 
 /* Takes `count` points of a sub-line in from `outer`, or puts them out. If that is NULL they stay
@@ -35,10 +35,10 @@ SF_INLINE void move_rim(const tile *t, const panel *given, int end, rim_kind kin
         point *inner = t->points + places[j * step];
         for (int64_t next = 0; next < breadth; next += (int64_t)sizeof(point)) {
             char *address = given ? outer.data + j * outer.stride + sf_min(next, outer.last) : NULL;
-            if (given) {
-                const uintptr_t later = (uintptr_t)address + (uintptr_t)(ROWS_AHEAD * outer.stride);
-                __builtin_prefetch((const void *)later);
-                __builtin_prefetch((const void *)(later + sizeof(point) - 1));
+            SF_UNROLL
+            for (int byte = sizeof(point) - 1; given && byte >= 0; byte -= CACHE_LINE) {
+                const int64_t later = ROWS_AHEAD * outer.stride + byte;
+                __builtin_prefetch((const void *)((uintptr_t)address + (uintptr_t)later));
             }
             point value =
                 given && end == SF_LOAD ? scaled(load_point(address), outer.factors) : *inner;
