@@ -1,10 +1,13 @@
 """Fits the weights of the GPU cost model (src/plan/model.c) to the output of surefft-survey.
 
-    python3 bench/fit_model.py survey.tsv [more.tsv ...] > src/plan/weights.inc
+    python3 bench/fit_model.py survey.tsv [more.tsv ...]
 
 The ranking of one task's designs matters most, so each task gets a free factor. That is held near
 1, since routes are compared by the times themselves. Designs that are fast, or that are predicted to be, count most. How much slower than the fastest
-measured design the model's choice is goes to standard error.
+measured design the model's choice is goes to standard output.
+
+It rewrites src/plan/weights.inc. Many terms rise and fall together, so the new weights are held
+near the old: otherwise one term would take another's weight, and with it designs that nobody timed.
 """
 
 import sys
@@ -17,7 +20,9 @@ from scipy.optimize import least_squares
 Floats = NDArray[np.float64]
 
 # Where each resource's terms start, as in resource_starts.
-RESOURCES = (0, 9, 12, 17, 25, 36)
+RESOURCES = (0, 9, 12, 17, 26, 37)
+WEIGHTS = Path(__file__).parents[1] / "src/plan/weights.inc"
+INERTIA = 5.0
 MEASURED_COLUMN = 5
 FIRST_TERM_COLUMN = 7
 
@@ -35,9 +40,10 @@ def fit(terms: Floats, measured: Floats, tasks: NDArray[np.intp], start: Floats)
     def residuals(weights: Floats, importance: Floats) -> Floats:
         error = np.log(predict(terms, weights) / measured)
         factors = np.bincount(tasks, error * importance) / np.bincount(tasks, importance)
-        return np.asarray((error - 0.6 * factors[tasks]) * importance)
+        moved = INERTIA * (weights - start) * terms.mean(axis=0)
+        return np.concatenate([(error - 0.6 * factors[tasks]) * importance, moved])
 
-    weights = start
+    weights = start + 1e-6
     for _ in range(4):
         importance = np.minimum(over_best(measured), over_best(predict(terms, weights))) ** -4.0
         weights = least_squares(
@@ -58,9 +64,7 @@ def main() -> None:
     names, tasks = np.unique([" ".join(row[:2]) for row in rows], return_inverse=True)
     measured = np.array([float(row[MEASURED_COLUMN]) for row in rows])
     terms = np.array([row[FIRST_TERM_COLUMN:-1] for row in rows], dtype=np.float64)
-    # Each term starts with a small, equal share of a sweep; the bytes themselves with all of it.
-    start = 0.1 / terms.mean(axis=0)
-    start[RESOURCES[3]] = 1
+    start = np.array([line.rstrip(",") for line in WEIGHTS.read_text().splitlines()[1:]], float)
     weights = fit(terms, measured, tasks, start)
 
     predicted = predict(terms, weights)
@@ -70,10 +74,10 @@ def main() -> None:
         chosen = times[predicted[tasks == index].argmin()]
         losses.append(chosen / times.min())
         expected = predicted[tasks == index].min()
-        print(f"{name}\t{expected:.3f}\t{chosen:.3f}\t{times.min():.3f}", file=sys.stderr)
-    print(f"mean loss {np.mean(losses):.3f}, worst {max(losses):.3f}", file=sys.stderr)
-    print("/* Written by bench/fit_model.py. */")
-    print("\n".join(f"{weight:.4g}," for weight in np.round(weights, 6)))
+        print(f"{name}\t{expected:.3f}\t{chosen:.3f}\t{times.min():.3f}")
+    print(f"mean loss {np.mean(losses):.3f}, worst {max(losses):.3f}")
+    values = "".join(f"{weight:.4g},\n" for weight in np.round(weights, 6))
+    WEIGHTS.write_text(f"/* Written by bench/fit_model.py. */\n{values}")
 
 
 if __name__ == "__main__":

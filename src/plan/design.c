@@ -39,7 +39,7 @@ double sf_design_units_in_flight(const sf_target *target, const sf_design *desig
 /* The share of a chain's points that leave the cache before the next pass reads them. */
 static double evicted_share(const sf_target *target, const sf_design *design) {
     const double waiting = (design->count - 1) * (1 + sf_design_units_in_flight(target, design));
-    return fmin(1, fmax(0, (waiting * design->unit_bytes / target->cache_bytes - 0.2) / 0.4));
+    return fmin(1, fmax(0, (waiting * design->unit_bytes / target->cache_bytes - 0.3) / 0.4));
 }
 
 double sf_design_cost(const sf_target *target, const sf_design *design, sf_load *load) {

@@ -15,7 +15,7 @@ enum {
     SPILLS,
     CODE,
     FETCHES,
-    THRASHING,
+    OVERFLOWS,
     CHAINED_TABLES,
     SHARED_WAVES, /* first-level cache */
     TABLE_WAVES,
@@ -28,6 +28,7 @@ enum {
     BYTES, /* device memory */
     LOAD_SEGMENTS,
     STORE_SEGMENTS,
+    SHORT_LOADS,
     CROWDED,
     LONG_TABLES,
     ALIASED_SEGMENTS,
@@ -55,6 +56,10 @@ static const int resource_starts[] = {ARITHMETIC, SHARED_WAVES, CACHE_BYTES, BYT
 static const double weights[TERMS] = {
 #include "plan/weights.inc"
 };
+
+/* In a small pass each instruction is fetched for the first time, with no other warp to fill the
+ * wait. That takes about 1.5 ns, which the survey of large passes cannot see. */
+static const double cold_instruction = 0.065;
 
 /* Bytes are counted in this unit: a warp's load and store of complex floats. */
 static const double wave_bytes = 512;
@@ -106,12 +111,15 @@ static void count_end(const sf_recipe *recipe, const sf_phase *phase, int end, d
     const double segments = run < 32 ? 32.0 / run : 1;
     terms[CACHE_STORES] += end == SF_STORE ? accesses * (segments - 1) : 0;
     terms[STRAY_SECTORS] += accesses * 32 / run * stray_sectors(recipe, shape, run * element);
+    const double bytes = run * element;
     if (shape->medium == SF_CACHE) {
         return;
     }
+    if (!shape->across && end == SF_LOAD && run > 1 && shape->points * element >= 128) {
+        terms[SHORT_LOADS] += bytes <= 32 ? accesses : 0;
+    }
     if (shape->across && run * sf_max(1, recipe->pattern.bundle) == recipe->tile.lines) {
         /* Device memory is slow to move between rows, and slower the less it gets from each. */
-        const double bytes = run * element;
         terms[end == SF_LOAD ? LOAD_SEGMENTS : STORE_SEGMENTS] += accesses * 32 * element / bytes;
         terms[ALIASED_SEGMENTS] += shape->aliased && bytes < 128 ? accesses * (128 / bytes - 1) : 0;
     }
@@ -150,6 +158,7 @@ static void count_phase(const sf_target *target, const sf_recipe *recipe, const 
     /* Convolutions hold more than they are counted to, and spill when it is close. */
     const int close = phase->registers - registers + phase->points * (int)words / 2;
     terms[SPILLS] += phase->stage >= recipe->line.split_count && close > 0 ? warps * close : 0;
+    terms[OVERFLOWS] += phase->registers > registers ? warps * (phase->registers - registers) : 0;
     terms[CODE] += rounds * (part * phase->arithmetic + accesses);
     terms[SHARED_WAVES] += warps * part * phase->shared * words;
     terms[TABLE_WAVES] +=
@@ -195,9 +204,7 @@ void sf_model_count(const sf_target *target, const sf_recipe *recipe, const sf_p
     const int registers = sf_model_registers(target, tile);
     double terms[TERMS] = {0};
     for (int i = 0; i < phases->count; i++) {
-        const sf_phase *phase = &phases->phase[i];
-        count_phase(target, recipe, phase, registers, terms);
-        load->code += phase->arithmetic / (1.0 + phase->halved) + phase->shared + phase->table;
+        count_phase(target, recipe, &phases->phase[i], registers, terms);
     }
     count_bytes(target, recipe, terms);
     /* Code past this many instructions no longer stays in the instruction caches, which the passes
@@ -208,7 +215,6 @@ void sf_model_count(const sf_target *target, const sf_recipe *recipe, const sf_p
     /* Blocks are at different places in it, so each fetches it for itself. */
     terms[FETCHES] =
         tile->blocks > 1 && code > 1000 ? run * (code < 2500 ? (code - 1000) / 1500 : 1) : 0;
-    terms[THRASHING] = tile->blocks > 1 ? terms[ARITHMETIC] + terms[ACCESSES] : 0;
     terms[CHAINED_TABLES] = terms[TICKETS] * terms[TABLE_WAVES];
     terms[OWN_ISSUE] = terms[ARITHMETIC] + terms[ACCESSES];
     terms[OWN_WAVES] = terms[SHARED_WAVES] + terms[SCATTERED_WAVES];
@@ -236,6 +242,7 @@ double sf_model_sweeps(const sf_target *target, const sf_recipe *recipe, double 
                        sf_load *load) {
     double throughput = wave_bytes / bytes;
     double latency = throughput / recipe->tile.blocks;
+    double cold = 0;
     if (recipe->pattern.small) {
         /* One kernel serves all small passes, so it is chosen for one of a typical size. There
          * some multiprocessors have more blocks than others, and few have all that would fit. */
@@ -243,13 +250,11 @@ double sf_model_sweeps(const sf_target *target, const sf_recipe *recipe, double 
             sf_model_typical_bytes(target, &recipe->pattern) / bytes / target->processors;
         latency = throughput * ceil(ceil(even) / recipe->tile.blocks) / even;
         throughput *= ceil(even) / even;
-        /* Each instruction is fetched for the first time, with no other warp to fill the wait. */
-        load->term[CHAIN] *= 3;
+        cold = cold_instruction * load->term[CHAIN] * latency;
     }
-    load->term[THRASHING] *= fmin(fmax(0, load->code - 800) / 2000, 1);
     double cubes = 0;
     for (int resource = 0; resource + 1 < SF_COUNT(resource_starts); resource++) {
-        double sum = 0;
+        double sum = resource_starts[resource] == CHAIN ? cold : 0;
         for (int term = resource_starts[resource]; term < resource_starts[resource + 1]; term++) {
             load->term[term] *= term >= CHAIN ? latency : throughput;
             sum += weights[term] * load->term[term];
@@ -263,7 +268,6 @@ double sf_model_cost(const sf_target *target, const sf_recipe *recipe, const sf_
     const sf_pattern *pattern = &recipe->pattern;
     sf_load load = {0};
     sf_model_count(target, recipe, phases, 1, &load);
-    load.code *= recipe->tile.besides > 0 ? 2 : 1; /* for the rest of a chain */
     const double line_bytes = sf_end_bytes(pattern, SF_LOAD) + sf_end_bytes(pattern, SF_STORE);
     return sf_model_sweeps(target, recipe, recipe->tile.lines * line_bytes, &load);
 }

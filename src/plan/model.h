@@ -74,13 +74,12 @@ int sf_model_carve_out(const sf_target *target, const sf_tile *tile);
 /* ---- model.c ---- */
 
 enum {
-    SF_MODEL_TERMS = 36
+    SF_MODEL_TERMS = 37
 };
 
 /* Counts of what some work asks of a multiprocessor. */
 typedef struct {
     double term[SF_MODEL_TERMS];
-    double code; /* instructions in the kernel */
 } sf_load;
 
 /* Loaded or stored, for each line. */

@@ -8,7 +8,8 @@ static int registers_for(const sf_recipe *recipe, int radix, bool twiddled) {
     /* A large prime keeps its inputs to the end, so outputs that wait for twiddles are extra. */
     const bool keeps_inputs = radix > 7 && sf_smallest_factor(radix) == radix;
     const int spare = !twiddled ? 2 : keeps_inputs ? radix / 2 + 3 : 3 + radix / 8;
-    return 20 + words * (radix + spare);
+    /* A double's constants take registers too. */
+    return 20 + words * (radix + spare) + (words > 2 && radix > 8 ? radix : 0);
 }
 
 static void add_twiddles(sf_phase *phase) {
@@ -73,7 +74,6 @@ static sf_phase stage_phase(const sf_recipe *recipe, int stage) {
     };
     if (recipe->tile.halved && stage == line->stage_count - 1) {
         phase.halved = true;
-        /* A double's constants take registers too. */
         phase.registers = recipe->pattern.scalar_bytes == 4 ? 26 + radix : 30 + 5 * radix / 2;
         phase.arithmetic += radix;
     } else if (twiddled) {

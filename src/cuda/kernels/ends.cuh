@@ -11,6 +11,7 @@ template <class P, class End, unsigned COUNT>
 struct EndItems : Items<P, COUNT, End::across, 70> {
     using Exact = Items<P, COUNT, End::across, 70>;
     static constexpr bool padded = true;
+    static constexpr unsigned unrolled = P::blocks == 1 ? 128 : 64;
 
     static Item at(unsigned round) {
         const Item item = Exact::at(round);
