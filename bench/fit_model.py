@@ -1,4 +1,4 @@
-"""Fits the weights of the GPU cost model (src/plan/model.c) to the output of surefft-survey.
+"""Fits the weights of the GPU cost model (src/plan/terms.h) to the output of surefft-survey.
 
     python3 bench/fit_model.py survey.tsv [more.tsv ...]
 

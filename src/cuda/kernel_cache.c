@@ -195,12 +195,8 @@ cu_function sf_kernel_function(const sf_kernel *kernel) {
     return kernel->function;
 }
 
-int sf_kernel_processors(const sf_kernel *kernel) {
-    return kernel->processors;
-}
-
-surefft_status sf_kernel_launch_in(const sf_kernel *kernel, int64_t blocks, void *arguments,
-                                   sf_start start) {
+surefft_status sf_kernel_launch(const sf_kernel *kernel, int64_t blocks, void *arguments,
+                                sf_start start) {
     const cu_launch launch = {
         .grid = {(unsigned)blocks, 1, 1},
         .block = {(unsigned)kernel->spec.threads, 1, 1},
@@ -212,24 +208,14 @@ surefft_status sf_kernel_launch_in(const sf_kernel *kernel, int64_t blocks, void
     return SF_CUDA(cuLaunchKernelEx, &launch, kernel->function, &arguments, NULL);
 }
 
-surefft_status sf_kernel_launch(const sf_kernel *kernel, int64_t blocks, void *arguments,
-                                cu_stream stream) {
-    return sf_kernel_launch_in(kernel, blocks, arguments, (sf_start){stream, false});
-}
-
-surefft_status sf_kernel_launch_pass_in(const sf_kernel *kernel, const sf_tile *tile,
-                                        sf_arguments *arguments, sf_start start) {
+surefft_status sf_kernel_launch_pass(const sf_kernel *kernel, const sf_tile *tile,
+                                     sf_arguments *arguments, sf_start start) {
     arguments->lookahead = (int64_t)kernel->processors * tile->blocks * tile->lines;
     for (arguments->first_line = 0; arguments->first_line < arguments->line_count;) {
         const int64_t left = arguments->line_count - arguments->first_line;
         const int64_t blocks = sf_min(sf_divide_up(left, tile->lines), INT32_MAX);
-        SF_TRY(sf_kernel_launch_in(kernel, blocks, arguments, start));
+        SF_TRY(sf_kernel_launch(kernel, blocks, arguments, start));
         arguments->first_line += blocks * tile->lines;
     }
     return SUREFFT_OK;
-}
-
-surefft_status sf_kernel_launch_pass(const sf_kernel *kernel, const sf_tile *tile,
-                                     sf_arguments *arguments, cu_stream stream) {
-    return sf_kernel_launch_pass_in(kernel, tile, arguments, (sf_start){stream, false});
 }

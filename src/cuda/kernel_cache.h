@@ -17,13 +17,6 @@ void sf_kernel_release(sf_kernel *kernel);
 
 cu_function sf_kernel_function(const sf_kernel *kernel);
 
-/* The multiprocessors of its GPU. */
-int sf_kernel_processors(const sf_kernel *kernel);
-
-/* Queues from 1 to INT32_MAX blocks. The context must be current. */
-surefft_status sf_kernel_launch(const sf_kernel *kernel, int64_t blocks, void *arguments,
-                                cu_stream stream);
-
 /* A stream, and whether the next kernel may start before the one ahead of it has ended. That needs
  * sm_90, and a kernel that calls follow_earlier_kernel. */
 typedef struct {
@@ -31,14 +24,12 @@ typedef struct {
     bool early;
 } sf_start;
 
-surefft_status sf_kernel_launch_in(const sf_kernel *kernel, int64_t blocks, void *arguments,
-                                   sf_start start);
-surefft_status sf_kernel_launch_pass_in(const sf_kernel *kernel, const sf_tile *tile,
-                                        sf_arguments *arguments, sf_start start);
+/* Queues from 1 to INT32_MAX blocks. The context must be current. */
+surefft_status sf_kernel_launch(const sf_kernel *kernel, int64_t blocks, void *arguments,
+                                sf_start start);
 
-/* Queues a block for each tile of a pass. `arguments` may be the first member of a larger struct.
- */
+/* Queues a block for each tile of a pass. `arguments` may be the start of a larger struct. */
 surefft_status sf_kernel_launch_pass(const sf_kernel *kernel, const sf_tile *tile,
-                                     sf_arguments *arguments, cu_stream stream);
+                                     sf_arguments *arguments, sf_start start);
 
 #endif

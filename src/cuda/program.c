@@ -31,8 +31,8 @@ static surefft_status launch_pass(void *context, const sf_pass *pass, sf_argumen
     queue *to = context;
     sf_start start;
     SF_TRY(next_start(to, &start));
-    return sf_kernel_launch_pass_in(to->engine->kernels[pass->kernel], &pass->recipe.tile,
-                                    arguments, start);
+    return sf_kernel_launch_pass(to->engine->kernels[pass->kernel], &pass->recipe.tile, arguments,
+                                 start);
 }
 
 static surefft_status launch_chain(void *context, const sf_step *step, sf_chain_run *arguments) {
@@ -47,12 +47,12 @@ static surefft_status launch_chain(void *context, const sf_step *step, sf_chain_
     sf_start start;
     SF_TRY(next_start(to, &start));
     if (step->chain.medium == SF_SHARED) {
-        return sf_kernel_launch_in(kernel, chain->groups, arguments, start);
+        return sf_kernel_launch(kernel, chain->groups, arguments, start);
     }
     const size_t counters = SF_FIRST_COUNTER + chain->slots * (size_t)step->chain.count;
     SF_TRY(SF_CUDA(cuMemsetD32Async, chain->counters, 0, counters, to->stream));
     return sf_kernel_launch(kernel, sf_tickets_count(chain, step->chain.count), arguments,
-                            to->stream);
+                            (sf_start){.stream = to->stream});
 }
 
 typedef struct {

@@ -74,7 +74,8 @@ static surefft_status launch(queue *to, sf_pair_kernel kernel, int64_t blocks) {
     for (int64_t first = 0; sf_gpu_uses(to->gpu, kernel) && first < blocks; first += INT32_MAX) {
         to->launch.first_block = first;
         SF_TRY(sf_kernel_launch(to->engine->kernels[to->gpu->slot[kernel]],
-                                sf_min(blocks - first, INT32_MAX), &to->launch, to->stream));
+                                sf_min(blocks - first, INT32_MAX), &to->launch,
+                                (sf_start){.stream = to->stream}));
     }
     return SUREFFT_OK;
 }
@@ -117,7 +118,7 @@ static surefft_status queue_fused(const queue *to) {
         arguments.pass.table[role] = to->engine->tables + gpu->pass.table[role];
     }
     return sf_kernel_launch_pass(to->engine->kernels[gpu->slot[SF_FUSED]], &gpu->pass.recipe.tile,
-                                 &arguments.pass, to->stream);
+                                 &arguments.pass, (sf_start){.stream = to->stream});
 }
 
 static surefft_status queue_patch(queue *to) {

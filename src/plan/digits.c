@@ -8,6 +8,14 @@
 
 #include <math.h>
 
+int64_t sf_digits_product(const sf_digits *digits, int first, int end) {
+    int64_t product = 1;
+    for (int d = first; d < end; d++) {
+        product *= digits->length[d];
+    }
+    return product;
+}
+
 int64_t sf_line_room(int64_t length) {
     /* Past 1024, neighbouring lengths with primes up to 7 are less than 6 % apart. */
     return sf_rough_part(length, SF_MAX_PRIME_RADIX) == 1 ? length : length * 17 / 8 + 16;

@@ -13,6 +13,9 @@ typedef struct {
     int64_t length[SF_MAX_DIGITS];
 } sf_digits;
 
+/* Of the digits from `first` up to `end`. */
+int64_t sf_digits_product(const sf_digits *digits, int first, int end);
+
 /* At least two digits, the one that takes most room in a tile first; or none, if a prime factor of
  * the length is too large. */
 sf_digits sf_digits_choose(const sf_target *target, int scalar_bytes, int64_t length);

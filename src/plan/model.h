@@ -71,7 +71,7 @@ int sf_model_block_share(const sf_target *target, const sf_tile *tile);
 
 int sf_model_carve_out(const sf_target *target, const sf_tile *tile);
 
-/* ---- model.c ---- */
+/* ---- counts.c ---- */
 
 enum {
     SF_MODEL_TERMS = 37
@@ -91,6 +91,8 @@ void sf_model_count(const sf_target *target, const sf_recipe *recipe, const sf_p
 
 /* Says that this share of what was to wait in the cache goes through memory after all. */
 void sf_model_evict(sf_load *load, double share);
+
+/* ---- model.c ---- */
 
 /* The time of work that moves that many bytes, in blocks like the recipe's, in sweeps. It leaves in
  * `load` what the weights multiply. */

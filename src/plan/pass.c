@@ -13,16 +13,12 @@ void sf_pass_add_loop(sf_pass *pass, sf_loop loop) {
     }
 }
 
-/* A chain's units come last, so that each has a run of lines. */
-static int64_t remoteness(const sf_loop *loop, int end) {
-    return loop->axis == SF_UNITS ? INT64_MAX : sf_abs(loop->stride[end]);
-}
-
 static void sort_loops(sf_pass *pass, int end) {
     for (int next = 1; next < pass->loop_count; next++) {
         const sf_loop loop = pass->loop[next];
         int slot = next;
-        for (; slot > 0 && remoteness(&pass->loop[slot - 1], end) > remoteness(&loop, end);
+        for (; slot > 0 &&
+               sf_loop_remoteness(&pass->loop[slot - 1], end) > sf_loop_remoteness(&loop, end);
              slot--) {
             pass->loop[slot] = pass->loop[slot - 1];
         }
@@ -83,66 +79,6 @@ static void pair_rows(sf_pass *pass, int real_end) {
     nearest->weight *= 2;
 }
 
-static bool fits_int(int64_t value) {
-    return sf_abs(value) <= INT32_MAX;
-}
-
-/* Whether the batch is only the last loop, and lies beyond the points' strides. */
-static bool is_settled(const sf_pass *pass) {
-    for (int d = 0; d < pass->loop_count; d++) {
-        const sf_loop *loop = &pass->loop[d];
-        const bool outermost = d == pass->loop_count - 1 &&
-                               remoteness(loop, SF_LOAD) > sf_abs(pass->port[SF_LOAD].stride) &&
-                               remoteness(loop, SF_STORE) > sf_abs(pass->port[SF_STORE].stride);
-        if (!loop->pairable && !outermost) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool can_fix_loops(const sf_pass *pass) {
-    int64_t lines = 1;
-    for (const sf_loop *loop = pass->loop; loop < pass->loop + pass->loop_count; loop++) {
-        if (lines > 1 << 30 || !fits_int(loop->stride[SF_LOAD]) || !fits_int(loop->weight) ||
-            !fits_int(loop->stride[SF_STORE]) || !fits_int(loop->filter)) {
-            return false;
-        }
-        lines = sf_product(lines, loop->length);
-    }
-    return pass->loop_count <= SF_FEW_LOOPS;
-}
-
-static int fixed_if(bool fixed, int64_t distance) {
-    return fixed && fits_int(distance) ? (int)distance : 0;
-}
-
-/* Constant strides and lengths save a GPU about a fifth of its instructions. */
-static void fix_geometry(sf_pass *pass) {
-    sf_pattern *pattern = &pass->recipe.pattern;
-    const bool settled = is_settled(pass);
-    for (int end = SF_LOAD; end <= SF_STORE; end++) {
-        const sf_port *port = &pass->port[end];
-        sf_end *shape = &pattern->end[end];
-        shape->stride = fixed_if(settled || shape->contiguous, port->stride);
-        shape->imaginary = fixed_if(settled || shape->interleaved, port->imaginary);
-        shape->partner = fixed_if(settled, port->partner);
-        shape->mirror = fixed_if(shape->stride && shape->form == SF_MIRRORED, port->mirror);
-    }
-    pattern->located = (pass->loop_count > 1 && !settled) || !can_fix_loops(pass);
-    pattern->fixed_loops = pattern->located ? 0 : (int)sf_max(0, pass->loop_count - 1);
-    pattern->paired_loop = pattern->located ? -1 : pass->paired_loop;
-    pattern->odd_rows = (int)(pass->rows % 2);
-    for (int d = 0; d < pass->loop_count && !pattern->located; d++) {
-        const sf_loop *loop = &pass->loop[d];
-        pattern->loop[d] =
-            (sf_fixed_loop){d < pattern->fixed_loops ? (int)loop->length : 0,
-                            {(int)loop->stride[SF_LOAD], (int)loop->stride[SF_STORE]},
-                            (int)loop->weight,
-                            (int)loop->filter};
-    }
-}
-
 /* Separating spectra doubles them, and a one-sided spectrum gives half of its signal. */
 static double whole_scale(const sf_pass *pass) {
     const sf_end *ends = pass->recipe.pattern.end;
@@ -182,7 +118,7 @@ void sf_pass_arrange(sf_pass *pass, int real_end) {
     pattern->end[SF_STORE].plain &= whole_scale(pass) == 1;
     pattern->narrow = sf_max(pass->real_length, pass->twiddle_order) < 1 << 29;
     pattern->real_digit = pattern->end[SF_STORE].form == SF_MIRRORED ? (int)pass->real_digit : 0;
-    fix_geometry(pass);
+    sf_pass_fix_geometry(pass);
 }
 
 static int64_t length_of(const sf_loop *loop, const int64_t *chunks) {

@@ -4,6 +4,7 @@
 #ifndef SF_PASS_H
 #define SF_PASS_H
 
+#include "base/integers.h"
 #include "plan/cpu_recipe.h"
 #include "plan/line.h"
 #include "surefft.h"
@@ -137,6 +138,14 @@ void sf_pass_add_loop(sf_pass *pass, sf_loop loop);
 /* Orders and merges the loops, and fills in what the pattern says of the layout. `real_end` is the
  * end at which two real rows are to make one line, or -1. */
 void sf_pass_arrange(sf_pass *pass, int real_end);
+
+/* The last step of that. */
+void sf_pass_fix_geometry(sf_pass *pass);
+
+/* What loops are ordered by. A chain's units come last, so that each has a run of lines. */
+static inline int64_t sf_loop_remoteness(const sf_loop *loop, int end) {
+    return loop->axis == SF_UNITS ? INT64_MAX : sf_abs(loop->stride[end]);
+}
 
 /* How many lines it has, given the current lengths of chunked axes. */
 int64_t sf_pass_lines(const sf_pass *pass, const int64_t *chunks);

@@ -62,7 +62,7 @@ static surefft_status queue(const sf_cuda_engine *engine, const void *subject, c
     char *const arrays[SF_ARRAYS] = {[SF_INPUT] = hooked->data, [SF_TABLES] = engine->tables};
     sf_pass_resolve(&hooked->pass, arrays, NULL, &arguments.pass);
     return sf_kernel_launch_pass(engine->kernels[0], &hooked->pass.recipe.tile, &arguments.pass,
-                                 stream);
+                                 (sf_start){.stream = stream});
 }
 
 static surefft_status run_hooked(const surefft_plan *plan, hooked_pass *hooked) {
