@@ -137,6 +137,8 @@ static int run_suite(bench_setup *setup, const bench_suite *suite) {
 
 int main(int argc, char **argv) {
     const choices chosen = read_arguments(argc, argv);
+    /* Default plans, unless the caller names a tuning file. */
+    setenv("SUREFFT_TUNING", "off", 0);
     bench_setup setup = {.device = SUREFFT_INIT(surefft_device_info)};
     if (surefft_device_get_info(chosen.device, &setup.device) != SUREFFT_OK) {
         fprintf(stderr, "surefft-bench: %s\n", surefft_last_error());
