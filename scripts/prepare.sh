@@ -39,6 +39,9 @@ build)
     ;;
 test)
     has_python "numpy, pytest, scipy" || missing="python3-numpy python3-pytest python3-scipy"
+    has_python "os, sysconfig; os.stat(sysconfig.get_path('include') + '/Python.h')" ||
+        missing="$missing python3-dev"
+    has pkg-config || missing="$missing pkg-config"
     { has mpirun && compiles mpicc c mpi.h; } || missing="$missing openmpi-bin libopenmpi-dev"
     if [ "$(uname -m)" = x86_64 ]; then
         compiles aarch64-linux-gnu-gcc c stdio.h ||
