@@ -45,15 +45,15 @@ check_tidy() {
 }
 
 check_python_style() {
-    sources py | xargs "$tools/bin/ruff" check
+    sources 'py|pyi' | xargs "$tools/bin/ruff" check
 }
 
 check_python_format() {
-    sources py | xargs "$tools/bin/ruff" format --check
+    sources 'py|pyi' | xargs "$tools/bin/ruff" format --check
 }
 
 check_python_types() {
-    sources py | sed '/^tests\//d' | xargs --no-run-if-empty "$tools/bin/mypy"
+    sources 'py|pyi' | sed '/^tests\//d' | xargs --no-run-if-empty "$tools/bin/mypy"
 }
 
 install_tools

@@ -57,13 +57,26 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_cpu_level(avx512 64 -mavx512f -mfma)
 endif()
 
+# An archive cannot hide names that its members share, so the one for users has a single member.
+add_custom_command(
+  OUTPUT surefft.o
+  COMMAND ${CMAKE_LINKER} -r -o surefft.o --whole-archive $<TARGET_FILE:surefft_static>
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden --localize-symbol=surefft_internal_services surefft.o
+  DEPENDS surefft_static
+  VERBATIM)
 add_library(surefft SHARED ${objects})
+add_library(surefft_archive STATIC surefft.o)
+# With every private name, for our own tests and tools.
 add_library(surefft_static STATIC ${objects})
-foreach(library surefft surefft_static)
-  target_include_directories(${library} INTERFACE ${PROJECT_SOURCE_DIR}/include)
+foreach(library surefft surefft_archive surefft_static)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_link_libraries(${library} PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
 endforeach()
-set_target_properties(surefft_static PROPERTIES OUTPUT_NAME surefft)
+add_library(surefft::surefft ALIAS surefft)
+add_library(surefft::static ALIAS surefft_archive)
+set_target_properties(surefft_archive PROPERTIES OUTPUT_NAME surefft EXPORT_NAME static
+                      LINKER_LANGUAGE C)
+set_target_properties(surefft_static PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set_target_properties(surefft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 # The pool's threads and the graphs' callbacks run our code after any dlclose.
 target_link_options(surefft PRIVATE LINKER:-z,nodelete)

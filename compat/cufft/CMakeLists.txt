@@ -1,6 +1,5 @@
 # The drop-in, under the names of CUDA 13's cuFFT and CUDA 12's. They go in a folder of their own,
 # which no loader searches, so that they never shadow NVIDIA's.
-include(GNUInstallDirs)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 
@@ -24,7 +23,6 @@ foreach(major 11 12)
     # A path that is rewritten on installing is padded with a colon, which means the working folder.
     BUILD_WITH_INSTALL_RPATH ON
     INSTALL_RPATH "$ORIGIN/..")
-  install(TARGETS dropin_${major} DESTINATION ${CMAKE_INSTALL_LIBDIR}/surefft)
 endforeach()
 # Only the newer gets the link libcufft.so, for -lcufft.
 set_target_properties(dropin_12 PROPERTIES SOVERSION 12)

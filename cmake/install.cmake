@@ -1,0 +1,31 @@
+# What `cmake --install` installs. Every path in it is relative, so the prefix can be moved.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/surefft)
+
+install(TARGETS surefft surefft_archive EXPORT surefft-targets
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT surefft-targets NAMESPACE surefft:: DESTINATION ${package})
+install(DIRECTORY include/ TYPE INCLUDE)
+install(TARGETS dropin_11 dropin_12 DESTINATION ${CMAKE_INSTALL_LIBDIR}/surefft)
+install(FILES LICENSE TYPE DOC)
+
+if(TARGET surefft_mpi)
+  set_target_properties(surefft_mpi PROPERTIES INSTALL_RPATH $ORIGIN)
+  install(TARGETS surefft_mpi EXPORT surefft-mpi-targets)
+  install(EXPORT surefft-mpi-targets NAMESPACE surefft:: DESTINATION ${package})
+endif()
+
+if(TARGET surefft_command)
+  file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(surefft_command PROPERTIES INSTALL_RPATH $ORIGIN/${libraries})
+  install(TARGETS surefft_command)
+endif()
+
+write_basic_package_version_file(surefft-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES cmake/surefft-config.cmake ${PROJECT_BINARY_DIR}/surefft-config-version.cmake
+        DESTINATION ${package})
+
+file(RELATIVE_PATH headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/surefft.pc.in surefft.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/surefft.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -1,0 +1,34 @@
+/* surefft._core: the C library's calls, for the package's own use. _core.pyi has their signatures.
+ * Arrays are passed as the address of element zero, so the caller must keep them alive. */
+#ifndef SUREFFT_PYTHON_CORE_H
+#define SUREFFT_PYTHON_CORE_H
+
+#include <Python.h>
+#include <stdbool.h>
+#include <surefft.h>
+
+/* A few integers, one for each axis. */
+typedef struct {
+    int32_t count;
+    int64_t values[SUREFFT_MAX_RANK];
+} numbers;
+
+/* Converters for PyArg_ParseTuple's "O&". */
+int read_numbers(PyObject *tuple, void *result);
+int read_address(PyObject *integer, void *result);
+
+PyObject *tuple_of(const int64_t *values, int count);
+
+/* Raises the library's latest message, and returns NULL. */
+PyObject *raise_status(surefft_status status);
+
+PyObject *view(PyObject *module, PyObject *exporter);
+PyObject *address_of(PyObject *module, PyObject *exporter);
+PyObject *plan_create(PyObject *module, PyObject *arguments);
+PyObject *plan_run(PyObject *module, PyObject *arguments);
+PyObject *pairs_create(PyObject *module, PyObject *arguments, PyObject *keywords);
+PyObject *pairs_run(PyObject *module, PyObject *arguments);
+PyObject *pairs_from_indices(PyObject *module, PyObject *arguments);
+PyObject *indices_from_pairs(PyObject *module, PyObject *arguments);
+
+#endif

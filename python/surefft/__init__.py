@@ -1,0 +1,59 @@
+"""Fourier transforms of any size on NVIDIA GPUs and on CPUs, with scipy.fft's interface."""
+
+from . import _core, scipy_backend
+from ._cache import CacheInfo, cache_clear, cache_info, set_cache_limit
+from ._functions import (
+    fft,
+    fft2,
+    fftn,
+    hfft,
+    hfft2,
+    hfftn,
+    ifft,
+    ifft2,
+    ifftn,
+    ihfft,
+    ihfft2,
+    ihfftn,
+    irfft,
+    irfft2,
+    irfftn,
+    rfft,
+    rfft2,
+    rfftn,
+)
+from ._index import index_from_pair, pair_from_index
+from ._pairs import correlate_pairs
+from ._plan import Plan
+
+__version__ = _core.version()
+
+__all__ = [
+    "CacheInfo",
+    "Plan",
+    "cache_clear",
+    "cache_info",
+    "correlate_pairs",
+    "fft",
+    "fft2",
+    "fftn",
+    "hfft",
+    "hfft2",
+    "hfftn",
+    "ifft",
+    "ifft2",
+    "ifftn",
+    "ihfft",
+    "ihfft2",
+    "ihfftn",
+    "index_from_pair",
+    "irfft",
+    "irfft2",
+    "irfftn",
+    "pair_from_index",
+    "rfft",
+    "rfft2",
+    "rfftn",
+    "scipy_backend",
+    "set_cache_limit",
+]

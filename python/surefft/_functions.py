@@ -1,0 +1,120 @@
+"""scipy.fft's functions. Three signatures serve all eighteen."""
+
+from collections.abc import Callable
+from operator import index
+from typing import Any, Protocol, TypeVar
+
+from ._arguments import Family, Integers, Norm, integers
+from ._arrays import Array
+from ._transform import transform
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+BY_NAME: dict[str, Callable[..., Any]] = {}
+
+_HELP = """{summary}, as scipy.fft.{name}.
+
+`x` may be an array of NumPy, CuPy, PyTorch or JAX, and the result is of its kind, on its device.
+`out` takes the result, and may lie where `x` does. `device` sends an array on the host through
+GPUs, such as "cuda:0". `workers` defaults to all the cores.
+"""
+
+
+class OneAxis(Protocol):
+    def __call__(
+        self,
+        x: Any,
+        n: int | None = None,
+        axis: int = -1,
+        norm: Norm = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        *,
+        plan: None = None,
+        out: Array | None = None,
+        device: str | None = None,
+    ) -> Array: ...
+
+
+class ManyAxes(Protocol):
+    def __call__(
+        self,
+        x: Any,
+        s: Integers = None,
+        axes: Integers = ...,
+        norm: Norm = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        *,
+        plan: None = None,
+        out: Array | None = None,
+        device: str | None = None,
+    ) -> Array: ...
+
+
+def _publish(function: _Function, name: str, summary: str) -> _Function:
+    function.__name__ = function.__qualname__ = name
+    function.__module__ = "surefft"
+    function.__doc__ = _HELP.format(name=name, summary=summary)
+    BY_NAME[name] = function
+    return function
+
+
+def _one_axis(family: Family) -> OneAxis:
+    def function(
+        x: Any,
+        n: int | None = None,
+        axis: int = -1,
+        norm: Norm = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        *,
+        plan: None = None,
+        out: Array | None = None,
+        device: str | None = None,
+    ) -> Array:
+        n = None if n is None else index(n)
+        return transform(family, x, n, index(axis), norm, overwrite_x, workers, plan, out, device)
+
+    return function
+
+
+def _many_axes(family: Family, default_axes: Integers) -> ManyAxes:
+    def function(
+        x: Any,
+        s: Integers = None,
+        axes: Integers = default_axes,
+        norm: Norm = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        *,
+        plan: None = None,
+        out: Array | None = None,
+        device: str | None = None,
+    ) -> Array:
+        s, axes = integers(s, "shape"), integers(axes, "axes")
+        return transform(family, x, s, axes, norm, overwrite_x, workers, plan, out, device)
+
+    return function
+
+
+def _family(name: str, family: Family, summary: str) -> tuple[OneAxis, ManyAxes, ManyAxes]:
+    return (
+        _publish(_one_axis(family), name, f"{summary} along one axis"),
+        _publish(_many_axes(family, (-2, -1)), f"{name}2", f"{summary} over two axes"),
+        _publish(_many_axes(family, None), f"{name}n", f"{summary} over any axes"),
+    )
+
+
+_TO_REAL = Family.REAL | Family.INVERSE
+
+fft, fft2, fftn = _family("fft", Family.FORWARD, "The Fourier transform")
+ifft, ifft2, ifftn = _family("ifft", Family.INVERSE, "The inverse Fourier transform")
+rfft, rfft2, rfftn = _family("rfft", Family.REAL, "Half the spectrum of a real signal")
+irfft, irfft2, irfftn = _family("irfft", _TO_REAL, "The real signal of half a spectrum")
+hfft, hfft2, hfftn = _family(
+    "hfft", _TO_REAL | Family.CONJUGATED, "The real spectrum of half a Hermitian signal"
+)
+ihfft, ihfft2, ihfftn = _family(
+    "ihfft", Family.REAL | Family.CONJUGATED, "Half the Hermitian signal of a real spectrum"
+)

@@ -1,0 +1,99 @@
+"""The installed package, as an outside project sees it."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+CC = os.environ.get("CC", "cc")
+HEADERS = ["surefft.h", "surefft_index.h", "surefft_pairs.h"]
+
+
+def run(*words, **environment):
+    done = subprocess.run(words, capture_output=True, text=True, env=os.environ | environment)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def check_example(program, **environment):
+    assert "bin 2: -4+4i" in run(program, **environment)
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """Moved after installing, so that no path can have been written into it."""
+    folder = tmp_path_factory.mktemp("install")
+    run("cmake", "--install", os.environ["SUREFFT_BUILD"], "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+@pytest.fixture(scope="module")
+def libraries(prefix):
+    return next(prefix.rglob("libsurefft.a")).parent
+
+
+def test_find_package(prefix, libraries, tmp_path):
+    mpi = (libraries / "libsurefft_mpi.so").exists()
+    options = [f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCOMPONENTS={'mpi' if mpi else ''}"]
+    run("cmake", "-S", HERE / "outside", "-B", tmp_path, *options)
+    run("cmake", "--build", tmp_path)
+    check_example(tmp_path / "with_shared")
+    check_example(tmp_path / "with_static")
+    assert "[libsurefft.so.0]" in run("readelf", "-d", tmp_path / "with_shared")
+    assert "libsurefft" not in run("readelf", "-d", tmp_path / "with_static")
+    assert (tmp_path / "with_mpi").exists() == mpi
+
+
+@pytest.mark.skipif(not shutil.which("pkg-config"), reason="pkg-config is not installed")
+@pytest.mark.parametrize("static", [False, True])
+def test_pkg_config(libraries, tmp_path, static):
+    asked = ["--cflags", "--libs", *["--static"] * static]
+    flags = run("pkg-config", *asked, "surefft", PKG_CONFIG_PATH=str(libraries / "pkgconfig"))
+    flags = flags.replace("-lsurefft", "-l:libsurefft.a") if static else flags
+    run(CC, ROOT / "examples/minimal.c", "-o", tmp_path / "program", *flags.split())
+    check_example(tmp_path / "program", LD_LIBRARY_PATH="" if static else str(libraries))
+
+
+def test_fetch_content(tmp_path):
+    """Stops short of building the library again, which scripts/check-installs.sh does."""
+    run("cmake", "-G", "Unix Makefiles", "-S", HERE / "outside", "-B", tmp_path, f"-DSOURCE={ROOT}")
+    run("make", "-C", tmp_path, "minimal.o")
+    assert "libsurefft.so" in (tmp_path / "CMakeFiles/with_shared.dir/link.txt").read_text()
+    assert "-Wconversion" not in (tmp_path / "CMakeFiles/with_shared.dir/flags.make").read_text()
+    assert "surefft_command" not in run("make", "-C", tmp_path, "help")
+
+
+def test_exported_names(prefix, libraries):
+    text = "".join((prefix / "include" / name).read_text() for name in HEADERS)
+    declared = set(re.findall(r"^SUREFFT_(?:API|CHECKED) [^(]*?(\w+)\(", text, re.MULTILINE))
+    names = ["nm", "--extern-only", "--defined-only", "--format=just-symbols"]
+    assert set(run(*names, libraries / "libsurefft.a").split()) == declared
+    shared = set(run(*names, "--dynamic", libraries / "libsurefft.so").split())
+    assert shared == declared | {"surefft_internal_services"}  # for libsurefft_mpi
+
+
+@pytest.mark.parametrize("header", HEADERS)
+@pytest.mark.parametrize(("language", "standard"), [("c", "c11"), ("c++", "c++17")])
+def test_each_header_stands_alone(prefix, tmp_path, header, language, standard):
+    (tmp_path / "user").write_text(f"#include <{header}>\n")
+    strict = ["-Wall", "-Wextra", "-Werror", "-pedantic-errors", f"-std={standard}"]
+    run(CC, *strict, "-fsyntax-only", f"-I{prefix}/include", "-x", language, tmp_path / "user")
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
+def test_headers_under_nvcc(prefix, tmp_path):
+    includes = "".join(f"#include <{header}>\n" for header in HEADERS)
+    (tmp_path / "user.cu").write_text(includes + (ROOT / "examples/minimal.c").read_text())
+    options = ["-Werror=all-warnings", f"-I{prefix}/include"]
+    run("nvcc", *options, "-c", tmp_path / "user.cu", "-o", tmp_path / "user.o")
+
+
+def test_command_preloads_the_installed_drop_in(prefix, libraries):
+    maps = run(prefix / "bin/surefft", "run", "--", "cat", "/proc/self/maps")
+    for name in ["surefft/libcufft.so.11", "surefft/libcufft.so.12", "libsurefft.so.0"]:
+        assert str(libraries / name) in maps

@@ -1,0 +1,10 @@
+if(NOT TARGET surefft_python)
+  add_test(NAME python.cpu COMMAND ${CMAKE_COMMAND} -E echo "Skipped: no headers of Python 3.11 or later")
+  set_tests_properties(python.cpu PROPERTIES SKIP_REGULAR_EXPRESSION Skipped LABELS cpu)
+  return()
+endif()
+
+set(run ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${PROJECT_BINARY_DIR})
+surefft_test(python cpu ${run})
+surefft_test(python emulator ${run} -k through_a_gpu)
+surefft_test(python gpu ${run} -k "through_a_gpu or test_libraries")

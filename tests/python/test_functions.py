@@ -1,0 +1,174 @@
+"""The functions against scipy.fft: values, types, signatures and exceptions."""
+
+import inspect
+
+import numpy as np
+import pytest
+import scipy.fft
+from samples import DEVICE, check, noise
+
+import surefft
+
+FAMILIES = ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]
+NAMES = [family + ending for family in FAMILIES for ending in ("", "2", "n")]
+
+
+def input_for(name, shape):
+    return noise(shape, "float64" if name.startswith(("rfft", "ihfft")) else "complex128")
+
+
+def compare(name, x, **options):
+    before = np.array(x)
+    check(getattr(surefft, name)(x, **options), getattr(scipy.fft, name)(before, **options))
+    assert np.array_equal(x, before)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_signature(name):
+    ours = inspect.signature(getattr(surefft, name)).parameters
+    theirs = inspect.signature(getattr(scipy.fft, name)).parameters
+    assert list(ours) == [*theirs, "out", "device"]
+    assert all(
+        (ours[p.name].default, ours[p.name].kind) == (p.default, p.kind) for p in theirs.values()
+    )
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("norm", [None, "ortho", "forward"])
+def test_values(name, norm):
+    x = input_for(name, (5, 6, 7))
+    compare(name, x, norm=norm)
+    if name[-1] in "2n":
+        for s in [(3, 4), (9, 8), (3, 11), (1, 1), (4, -1)]:
+            compare(name, x, s=s, axes=(2, 0), norm=norm)
+    else:
+        for n in [1, 4, 6, 17]:
+            compare(name, x, n=n, axis=1, norm=norm)
+
+
+@pytest.mark.parametrize("name", ["fft", "rfft", "irfft", "hfft"])
+@pytest.mark.parametrize("dtype", ["?", "i1", "u8", "f2", "f4", ">f4", ">f8"])
+def test_result_types(name, dtype):
+    compare(name, abs(10 * noise((3, 10))).astype(dtype))
+
+
+def layouts(x):
+    records = np.zeros(x.shape, [("value", x.dtype), ("tag", "f8")])
+    records["value"] = x
+    shifted = np.zeros(x.nbytes + 1, "u1")[1:].view(x.dtype).reshape(x.shape)
+    shifted[...] = x
+    windows = np.lib.stride_tricks.sliding_window_view(x.ravel(), 9)[::2]
+    repeated = np.broadcast_to(x[0], x.shape)
+    return [
+        x.T,
+        x[::-1, ::-2],
+        x[:, None],
+        records["value"],
+        shifted,
+        windows,
+        repeated,
+        x.tolist(),
+    ]
+
+
+@pytest.mark.parametrize("name", ["fftn", "rfftn", "irfftn", "hfftn"])
+def test_layouts(name):
+    for x in layouts(input_for(name, (6, 10))):
+        compare(name, x)
+
+
+def test_overwriting_spares_what_cannot_be_written():
+    x = noise((6, 10), "complex128")
+    windows = np.lib.stride_tricks.as_strided(x.copy(), (6, 10), (32, 16))
+    frozen = x.copy()
+    frozen.flags.writeable = False
+    for given in (x.copy(), windows, frozen):
+        expected = scipy.fft.irfftn(given.copy())
+        check(surefft.irfftn(given, overwrite_x=True), expected)
+    assert np.array_equal(frozen, x)
+
+
+def test_nothing_to_do():
+    compare("rfft", np.zeros((0, 8)))
+    compare("fft", np.zeros(0), n=4)
+    compare("fftn", noise((2, 3)), axes=())
+
+
+@pytest.mark.parametrize(
+    ("name", "x", "options"),
+    [
+        ("fft", [], {}),
+        ("fft", 3.0, {}),
+        ("fft", [1, 2], {"n": 0}),
+        ("fft", [1, 2], {"n": -1}),
+        ("fft", [1, 2], {"n": 2.0}),
+        ("fft", [1, 2], {"axis": 1}),
+        ("fft", [1, 2], {"norm": "none"}),
+        ("fft", [1, 2], {"workers": 0}),
+        ("fft", [1, 2], {"workers": -100000}),
+        ("fft", [1, 2], {"plan": 1}),
+        ("fft", ["one"], {}),
+        ("rfft", [1j, 2], {}),
+        ("irfft", [1], {}),
+        ("fft2", [1, 2], {}),
+        ("fftn", [[1, 2]], {"axes": (0, -2)}),
+        ("fftn", [[1, 2]], {"s": (1, 2, 3)}),
+        ("fftn", [[1, 2]], {"s": (1.5,)}),
+        ("fftn", [[1, 2]], {"s": (1, 2), "axes": 0}),
+        ("rfftn", [1, 2], {"axes": ()}),
+    ],
+)
+def test_exceptions(name, x, options):
+    with pytest.raises((ValueError, TypeError, IndexError, NotImplementedError)) as theirs:
+        getattr(scipy.fft, name)(x, **options)
+    with pytest.raises(theirs.type):
+        getattr(surefft, name)(x, **options)
+
+
+def test_limits():
+    with pytest.raises(TypeError, match="long double"):
+        surefft.fft(np.ones(4, np.longdouble))
+    with pytest.raises(ValueError, match="9 axes"):
+        surefft.fft(np.ones((2,) * 9))
+    with pytest.raises(ValueError, match="abacus"):
+        surefft.fft([1, 2], device="abacus")
+
+
+@pytest.mark.parametrize("name", ["fftn", "rfftn", "irfftn", "hfftn", "ihfftn"])
+def test_out(name):
+    x = input_for(name, (6, 10))
+    expected = getattr(scipy.fft, name)(x)
+    whole = np.full((*expected.shape, 2), 7, expected.dtype, order="F")
+    out = whole[::-1, :, 1]
+    assert getattr(surefft, name)(x, out=out) is out
+    check(out, expected)
+    assert (whole[..., 0] == 7).all()
+
+
+def test_in_place():
+    x = noise((6, 10), "complex64")
+    expected = scipy.fft.fftn(x)
+    check(surefft.fftn(x, out=x), expected)
+
+
+def test_bad_out_is_left_alone():
+    x = noise(9, "complex128")
+    before = x.copy()
+    for out, error, words in [
+        (x[1:], ValueError, "overlap"),
+        (x, ValueError, "shape"),
+        (x.real[1:], TypeError, "complex128"),
+        (np.broadcast_to(x[0], 8), ValueError, "read-only"),
+        ([0] * 8, TypeError, "kind of array"),
+    ]:
+        with pytest.raises(error, match=words):
+            surefft.fft(x[:8], out=out)
+    assert np.array_equal(x, before)
+
+
+@pytest.mark.skipif(DEVICE == "cpu", reason="the device under test is the CPU")
+@pytest.mark.parametrize("devices", [1, 2])
+def test_host_array_through_a_gpu(devices):
+    x = noise((6, 16), "complex64")[::-1]
+    check(surefft.fft(x, device=",".join([DEVICE] * devices)), scipy.fft.fft(x))
+    assert surefft.Plan(x.shape, x.dtype, axes=1, device=DEVICE).device == DEVICE

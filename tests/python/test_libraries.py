@@ -1,0 +1,124 @@
+"""Arrays of CuPy, PyTorch and JAX, on the device under test. Those not installed are skipped."""
+
+import numpy as np
+import pytest
+import scipy.fft
+from samples import DEVICE, check, noise
+
+import surefft
+
+needs_gpu = pytest.mark.skipif(DEVICE == "cpu", reason="the device under test is the CPU")
+
+
+@pytest.fixture(params=[pytest.param("cupy", marks=needs_gpu), "torch", "jax"])
+def library(request):
+    """Its name, and its copies from NumPy and back."""
+    module = pytest.importorskip(request.param)
+    if request.param == "cupy":
+        return "cupy", module.array, module.asnumpy
+    if request.param == "torch":
+        return "torch", lambda x: module.tensor(x, device=DEVICE), lambda x: x.cpu().numpy()
+    device = module.devices(DEVICE.split(":")[0])[0]
+    return "jax", lambda x: module.device_put(x.copy(), device), np.asarray
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "options"),
+    [
+        ("fft", "complex64", {}),
+        ("fft", "float16", {"n": 16}),
+        ("rfft", "float32", {"n": 8}),
+        ("ihfft", "float32", {"n": 8}),
+        ("hfft", "complex64", {"n": 8}),
+        ("irfftn", "complex64", {"s": (6, 8)}),
+    ],
+)
+def test_values(library, name, dtype, options):
+    _, put, get = library
+    x = noise((6, 12), dtype)
+    given = put(x)
+    result = getattr(surefft, name)(given, **options)
+    assert (type(result), result.device) == (type(given), given.device)
+    check(get(result), getattr(scipy.fft, name)(x, **options))
+    assert np.array_equal(get(given), x)
+
+
+def test_strides(library):
+    name, put, get = library
+    x = noise((24, 6), "complex64")
+    rows = slice(1, None, 2) if name == "torch" else slice(None, None, -2)
+    check(get(surefft.fft(put(x)[rows].T)), scipy.fft.fft(x[rows].T))
+
+
+def test_results_are_separate(library):
+    _, put, get = library
+    x = noise((6, 12), "complex64")
+    results = [surefft.fft(put(scale * x)) for scale in (1, 2)]
+    check(get(results[0]) * 2, get(results[1]))
+
+
+def test_plan_in_place(library):
+    name, put, get = library
+    x = noise((6, 8), "float32")
+    plan = surefft.Plan(x.shape, x.dtype, axes=1, in_place=True, device=DEVICE)
+    if name == "jax":
+        with pytest.raises(TypeError, match="cannot be written"):
+            plan.allocate(like=put(x))
+        return
+    signal, spectrum = plan.allocate(like=put(x))
+    signal[...] = put(x)
+    check(get(plan.forward(signal, spectrum)), scipy.fft.rfft(x))
+
+
+def test_pairs(library):
+    _, put, get = library
+    x = noise((5, 8), "float32")
+    check(get(surefft.correlate_pairs(put(x))), surefft.correlate_pairs(x))
+
+
+def test_torch_gradients_are_never_lost():
+    torch = pytest.importorskip("torch")
+    x = torch.ones(12, dtype=torch.complex64, device=DEVICE, requires_grad=True)
+    with pytest.raises(RuntimeError, match="detach"):
+        surefft.fft(x)
+    with torch.no_grad():
+        assert surefft.fft(x)[0] == 12
+    saved = torch.ones_like(x)
+    loss = (x * saved).abs().sum()
+    surefft.fft(x.detach(), out=saved)
+    with pytest.raises(RuntimeError, match="inplace"):
+        loss.backward()
+
+
+def test_torch_pending_conjugation():
+    torch = pytest.importorskip("torch")
+    x = noise((6, 12), "complex64")
+    result = surefft.fft(torch.tensor(x, device=DEVICE).conj())
+    check(result.cpu().numpy(), scipy.fft.fft(x.conj()))
+
+
+def test_jax_tracing_is_refused():
+    jax = pytest.importorskip("jax")
+    with pytest.raises(TypeError, match="outside jit"):
+        jax.jit(surefft.fft)(np.ones(4))
+
+
+@needs_gpu
+@pytest.mark.parametrize("name", ["cupy", "torch"])
+def test_current_stream(name):
+    """A graph holds only the work that went to the stream being captured."""
+    module = pytest.importorskip(name)
+    values = noise((6, 12), "complex64")
+    x = module.asarray(values, **({"device": DEVICE} if name == "torch" else {}))
+    out = surefft.fft(x, out=module.empty_like(x))
+    if name == "torch":
+        with module.cuda.graph(graph := module.cuda.CUDAGraph()):
+            surefft.fft(x, out=out)
+    else:
+        with module.cuda.Stream(non_blocking=True) as stream:
+            stream.begin_capture()
+            surefft.fft(x, out=out)
+            graph = stream.end_capture()
+    x *= 2
+    (graph.replay if name == "torch" else graph.launch)()
+    check(np.array(out.tolist(), "complex64"), scipy.fft.fft(2 * values))
