@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _run
 from ._arguments import thread_count
-from ._arrays import COMPLEX_OF, HOST, Array, Library, View, device_for, library_of, take
+from ._arrays import COMPLEX_OF, HOST, Array, Library, Shape, View, device_for, library_of, take
 from ._index import Order, choice_number
 
 Output: TypeAlias = Literal["lags", "peak", "spectra", "coherence"]
@@ -95,7 +95,8 @@ def correlate_pairs(
     library = library_of(x)
     x, view = _signals(library, x, "x")
     _, dtype, gpu, shape, strides, _ = view
-    others, other_strides, other_buffer = 0, (0,) * 3, _NO_BUFFER
+    other_strides: Shape = (0, 0, 0)
+    others, other_buffer = 0, _NO_BUFFER
     if other is not None:
         if pairs is not None:
             raise ValueError("pass other or pairs, not both")

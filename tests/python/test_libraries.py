@@ -27,6 +27,7 @@ def library(request):
     [
         ("fft", "complex64", {}),
         ("fft", "float16", {"n": 16}),
+        ("fft", "complex64", {"n": 1 << 16}),  # long enough to need scratch
         ("rfft", "float32", {"n": 8}),
         ("ihfft", "float32", {"n": 8}),
         ("hfft", "complex64", {"n": 8}),
