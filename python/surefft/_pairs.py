@@ -1,6 +1,7 @@
 """The correlation of every pair of many signals."""
 
 import operator
+from functools import partial
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -60,8 +61,31 @@ def _host_array(
     return array
 
 
+def _bytes(array: NDArray[Any]) -> Buffer:
+    return (array.ctypes.data, array.nbytes, 0, False) if array.size else _NO_BUFFER
+
+
 def _listed(array: NDArray[Any]) -> tuple[int, int]:
     return (array.ctypes.data, len(array)) if array.size else (0, 0)
+
+
+def _run_ranges(
+    plan: object,
+    inputs: tuple[Buffer, Buffer, Buffer],
+    result: View,
+    rows: range,
+    scratch_bytes: int,
+) -> None:
+    """On the CPU. The first range leaves the signals' spectra in the scratch, for the others."""
+    scratch = np.empty(scratch_bytes, np.uint8)
+    address, size, _, _ = _buffer(result)
+    for start in rows:
+        skipped = (start - rows.start) * (size // result[3][0])
+        rest = (address + skipped, size - skipped, 0, False)
+        count = min(rows.step, rows.stop - start)
+        _core.pairs_run(
+            plan, *inputs, _bytes(scratch), rest, start, count, start > rows.start, 0, False
+        )
 
 
 def correlate_pairs(
@@ -141,32 +165,24 @@ def correlate_pairs(
     result = library.empty(
         (count, row_length), COMPLEX_OF[dtype] if output == "spectra" else dtype, x
     )
-    mask_buffer = (missing.ctypes.data, missing.size, 0, False) if missing.size else _NO_BUFFER
-    inputs = (_buffer(view), other_buffer, mask_buffer)
-    step = max(_RANGE_SAMPLES // (shape[1] * shape[2]), 1) if where == "cpu" else count
-
-    def work() -> None:
-        scratch = np.empty(scratch_bytes if where == "cpu" else 0, np.uint8)
-        spare = (scratch.ctypes.data, scratch.size, 0, False) if scratch.size else _NO_BUFFER
-        address, size, _, on_gpu = _buffer(library.view(result))
-        stream = library.stream(gpu) if on_gpu else 0
-        for done in range(0, count, step):
-            skipped = done * (size // count)
-            rows = (address + skipped, size - skipped, 0, on_gpu)
-            _core.pairs_run(
-                plan,
-                *inputs,
-                spare,
-                rows,
-                first + done,
-                min(step, count - done),
-                done > 0,
-                stream,
-                library.waits,
-            )
-
-    if count and gpu == HOST and where != "cpu":
-        _run.run_aside(work, x, other, missing)
+    inputs = (_buffer(view), other_buffer, _bytes(missing))
+    rows = range(first, first + count, max(_RANGE_SAMPLES // (shape[1] * shape[2]), 1))
+    if where == "cpu":
+        _run_ranges(plan, inputs, library.view(result), rows, scratch_bytes)
     elif count:
-        work()
+        stream = 0 if gpu == HOST else library.stream(gpu)
+        arguments = (
+            *inputs,
+            _NO_BUFFER,
+            _buffer(library.view(result)),
+            first,
+            count,
+            False,
+            stream,
+        )
+        work = partial(_core.pairs_run, plan, *arguments, library.waits)
+        if gpu == HOST:
+            _run.run_aside(work, x, other, missing, result)
+        else:
+            work()
     return result
