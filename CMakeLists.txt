@@ -22,6 +22,8 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion $<$<BOOL:${SUREFFT_WERROR}>:-Werror>)
+# Inside a project that has chosen no build type.
+add_compile_options($<$<CONFIG:>:-O2>)
 find_package(Threads REQUIRED)
 if(SUREFFT_MPI)
   find_package(MPI 3 QUIET COMPONENTS C)

@@ -65,6 +65,7 @@ def test_fetch_content(tmp_path):
     run("make", "-C", tmp_path, "minimal.o")
     assert "libsurefft.so" in (tmp_path / "CMakeFiles/with_shared.dir/link.txt").read_text()
     assert "-Wconversion" not in (tmp_path / "CMakeFiles/with_shared.dir/flags.make").read_text()
+    assert "-O2" in next(tmp_path.rglob("surefft_core.dir/flags.make")).read_text()
     assert "surefft_command" not in run("make", "-C", tmp_path, "help")
 
 
