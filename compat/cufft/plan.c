@@ -7,9 +7,12 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Programs for several GPUs take a work area of no bytes for a mistake. */
 enum {
-    LEAST_SPLIT_WORK_BYTES = 256
+    /* Programs for several GPUs take a work area of no bytes for a mistake. */
+    LEAST_SPLIT_WORK_BYTES = 256,
+    /* Scratch this small holds counters, for plans that cuFFT runs without a work area. Programs
+     * run such plans on several streams at once, so the plan keeps it, and orders their turns. */
+    MOST_KEPT_BYTES = 16 << 10
 };
 
 typedef struct {
@@ -79,7 +82,8 @@ static result size_work_area(plan *self) {
     size_t bytes = 0;
     TRY(measure_scratch(self, is_likely_in_place(self), type_is_inverse(self->transform.type),
                         &bytes));
-    self->work_bytes = bytes <= self->work_limit ? bytes : 0;
+    const bool kept = self->gpu_count == 1 && bytes <= MOST_KEPT_BYTES;
+    self->work_bytes = bytes <= self->work_limit && !kept ? bytes : 0;
     if (self->gpu_count > 1 && self->work_bytes == 0) {
         self->work_bytes = LEAST_SPLIT_WORK_BYTES;
     }
@@ -96,7 +100,8 @@ static result make_variants(plan *self) {
     TRY(plan_find_variant(self, likely, inverse, &made));
     size_t scratch = 0;
     if (!self->manual && !likely &&
-        measure_scratch(self, true, inverse, &scratch) == RESULT_SUCCESS && scratch == 0) {
+        measure_scratch(self, true, inverse, &scratch) == RESULT_SUCCESS &&
+        scratch <= MOST_KEPT_BYTES) {
         /* If this fails, so will a run that needs it, and that says why. */
         (void)plan_find_variant(self, true, inverse, &made);
     }

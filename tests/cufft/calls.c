@@ -174,6 +174,19 @@ static void work_areas(void) {
     trial_destroy(&subject);
 }
 
+/* These planes are chained through the cache, whose counters are scratch. */
+static void counters_need_no_work_area(void) {
+    const trial planes = {.type = TYPE_C2C, .rank = 2, .n = {256, 256}, .batch = 1000};
+    const surefft_problem same = test_problem("c2c:f32:1000x256x256:axes=1,2");
+    surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
+    use_primary_context();
+    EXPECT_OK(surefft_workspace(&same, &info));
+    EXPECT(info.scratch_bytes > 0);
+    size_t bytes = 1;
+    CUFFT(cufftDestroy(make_plan(&planes, false, &bytes)));
+    EXPECT(bytes == 0);
+}
+
 static void staging_needs_no_work_area(void) {
     size_t bytes = 1;
     const int handle = make_plan(&staged, false, &bytes);
@@ -285,6 +298,7 @@ static const test_case tests[] = {
     {"complex_layouts_that_differ", complex_layouts_that_differ},
     {"sizes_agree", sizes_agree},
     {"work_areas", work_areas},
+    {"counters_need_no_work_area", counters_need_no_work_area},
     {"staging_needs_no_work_area", staging_needs_no_work_area},
     {"in_place_inside_a_capture", in_place_inside_a_capture},
     {"automatic_plans_are_ready_either_way", automatic_plans_are_ready_either_way},
