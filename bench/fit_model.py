@@ -3,8 +3,8 @@
     python3 bench/fit_model.py survey.tsv [more.tsv ...]
 
 The ranking of one task's designs matters most, so each task gets a free factor. That is held near
-1, since routes are compared by the times themselves. Designs that are fast, or that are predicted to be, count most. How much slower than the fastest
-measured design the model's choice is goes to standard output.
+1, since routes are compared by the times themselves. Designs that are fast, or that are predicted
+to be, count most. Standard output says how much slower the model's choice is than the best design.
 
 It rewrites src/plan/weights.inc. Many terms rise and fall together, so the new weights are held
 near the old: otherwise one term would take another's weight, and with it designs that nobody timed.
