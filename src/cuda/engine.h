@@ -44,7 +44,7 @@ typedef struct {
 } sf_cuda_needs;
 
 /* Even after a failure, the caller gives an engine that is not NULL to sf_cuda_backend.destroy. */
-surefft_status sf_cuda_engine_create(const sf_cuda_needs *needs, void **engine);
+surefft_status sf_cuda_engine_create(const sf_cuda_needs *needs, void **result);
 
 /* One run. */
 typedef struct {

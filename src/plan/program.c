@@ -7,6 +7,7 @@
 #include "plan/cpu_plan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     /* Each level quarters the scratch for chunks, and halves the threads. This one has neither. */
@@ -20,7 +21,7 @@ void sf_program_destroy(sf_program *program) {
     free(program->tables.table);
     free(program->design);
     free(program->decision);
-    *program = (sf_program){0};
+    memset(program, 0, sizeof *program);
 }
 
 size_t sf_program_scratch_bytes(const sf_program *program) {

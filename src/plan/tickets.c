@@ -37,11 +37,11 @@ static void cut_slices(const sf_design *design, sf_chain_arguments *arguments) {
     }
     arguments->slices = (unsigned)sf_max(1, fewest / 2 / LEAST_TILES);
     arguments->step_tiles = 0;
-    for (sf_link_arguments *link = arguments->link; link < arguments->link + design->count;
-         link++) {
+    sf_link_arguments *link = arguments->link;
+    do {
         link->slice_tiles = (unsigned)sf_divide_up(link->tiles, arguments->slices);
         arguments->step_tiles += link->slice_tiles;
-    }
+    } while (++link < arguments->link + design->count);
 }
 
 double sf_tickets_plan(const sf_target *target, const sf_design *design, int64_t units,
@@ -52,8 +52,7 @@ double sf_tickets_plan(const sf_target *target, const sf_design *design, int64_t
     const int64_t slices = arguments->slices;
     const int64_t groups = sf_divide_up(units, arguments->group_units);
     const int64_t most_slots = sf_min(room / arguments->group_units, SF_MOST_SLOTS);
-    /* Without a ring only later passes wait, and room in the cache is worth more than their time.
-     */
+    /* Without a ring only later passes wait, and room in the cache outweighs their time. */
     const int64_t running =
         (int64_t)target->processors * design->recipe[0].tile.blocks * (ring ? 4 : 3) / 4;
     const int64_t wanted = sf_divide_up(running, arguments->step_tiles);
