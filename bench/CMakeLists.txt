@@ -1,6 +1,7 @@
 # The default suites and the kernels are built in, so that the program runs anywhere.
 set(definitions "#include \"embedded.h\"\n")
-foreach(file suite.tsv suite-cpu.tsv sweep.ptx pairs/kernels.cu ../include/surefft_index.h)
+foreach(file suite.tsv suite-cpu.tsv sweep.ptx pairs/kernels.cu ../include/surefft_index.h
+        fused/elementwise.cu fused/box.h)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   file(READ ${file} hex HEX)
   string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${hex}")
@@ -11,22 +12,26 @@ endforeach()
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/embedded.new "${definitions}")
 configure_file(${CMAKE_CURRENT_BINARY_DIR}/embedded.new embedded.c COPYONLY)
 
+add_library(bench_support OBJECT driver.c library.c timing.c)
+target_include_directories(bench_support PUBLIC .)
+target_link_libraries(bench_support PUBLIC surefft ${CMAKE_DL_LIBS})
+
 add_executable(surefft-bench
-  cpu.c cufft.c ducc.c fftw.c gpu.c library.c main.c measure.c mkl.c report.c suite.c
-  pairs/data.c pairs/device.c pairs/pairs.c pairs/pipeline.c ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
-target_include_directories(surefft-bench PRIVATE .)
-target_link_libraries(surefft-bench PRIVATE verify ${CMAKE_DL_LIBS})
+  cpu.c cufft.c device.c ducc.c fftw.c gpu.c main.c measure.c mkl.c report.c suite.c
+  turns.c fused/contest.c fused/convolution.c fused/fused.c fused/job.c fused/pipeline.c
+  fused/search.c fused/spectrogram.c
+  pairs/data.c pairs/pairs.c pairs/pipeline.c ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
+target_link_libraries(surefft-bench PRIVATE bench_support verify)
 
 include(ducc.cmake)
 
 add_executable(surefft-stream stream.c)
-target_link_libraries(surefft-stream PRIVATE surefft ${CMAKE_DL_LIBS})
+target_link_libraries(surefft-stream PRIVATE bench_support)
 
 if(TARGET surefft_mpi)
-  add_executable(surefft-bench-mpi mpi/check.c mpi/fftw.c mpi/main.c library.c)
-  target_include_directories(surefft-bench-mpi PRIVATE .)
-  target_link_libraries(surefft-bench-mpi PRIVATE surefft_mpi verify ${CMAKE_DL_LIBS})
+  add_executable(surefft-bench-mpi mpi/check.c mpi/fftw.c mpi/main.c)
+  target_link_libraries(surefft-bench-mpi PRIVATE bench_support surefft_mpi verify)
 endif()
 
 add_executable(surefft-dropin-overhead dropin_overhead.c)
-target_link_libraries(surefft-dropin-overhead PRIVATE dropin_12 surefft)
+target_link_libraries(surefft-dropin-overhead PRIVATE bench_support dropin_12)

@@ -2,8 +2,7 @@
 #include "embedded.h"
 #include "machine.h"
 #include "parallel.h"
-
-#include <time.h>
+#include "timing.h"
 
 enum {
     SWEEP_GRAIN = 1 << 17,   /* words that are worth starting a thread for */
@@ -11,7 +10,7 @@ enum {
 };
 
 static int64_t threads;
-static struct timespec started;
+static double started_ms;
 static volatile uint64_t unknown_zero; /* keeps the compiler from removing the sweep */
 
 static bool open_cpu(const surefft_device_info *device) {
@@ -20,15 +19,12 @@ static bool open_cpu(const surefft_device_info *device) {
 }
 
 static bool start_clock(void) {
-    clock_gettime(CLOCK_MONOTONIC, &started);
+    started_ms = bench_wall_ms();
     return true;
 }
 
 static bool stop_clock(double *milliseconds) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    *milliseconds = (double)(now.tv_sec - started.tv_sec) * 1e3 +
-                    (double)(now.tv_nsec - started.tv_nsec) * 1e-6;
+    *milliseconds = bench_wall_ms() - started_ms;
     return true;
 }
 

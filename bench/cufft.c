@@ -1,33 +1,11 @@
 /* cuFFT as a peer, through its 64-bit plans. */
+#include "cufft_calls.h"
 #include "library.h"
 #include "peer.h"
 
 #include <stdio.h>
 
-enum {
-    MAX_RANK = 3,
-    C2C = 0x29,
-    R2C = 0x2a,
-    C2R = 0x2c,
-    DOUBLE = 0x40 /* turns those into Z2Z, D2Z and Z2D */
-};
-
-/* As in cufft.h, less the prefix "cufft". A plan is an int, and 0 is success. */
-static struct {
-    int (*GetProperty)(int part, int *value);
-    int (*Create)(int *plan);
-    int (*Destroy)(int plan);
-    int (*MakePlanMany64)(int plan, int rank, long long *lengths, long long *input_embed,
-                          long long input_stride, long long input_distance, long long *output_embed,
-                          long long output_stride, long long output_distance, int type,
-                          long long batch, size_t *workspace);
-    int (*ExecC2C)(int plan, void *input, void *output, int sign);
-    int (*ExecZ2Z)(int plan, void *input, void *output, int sign);
-    int (*ExecR2C)(int plan, void *input, void *output);
-    int (*ExecD2Z)(int plan, void *input, void *output);
-    int (*ExecC2R)(int plan, void *input, void *output);
-    int (*ExecZ2D)(int plan, void *input, void *output);
-} cufft;
+cufft_calls cufft;
 
 /* A complex transform has one plan, and a real one has a plan for each direction. */
 static struct {
@@ -43,9 +21,9 @@ static const char *open_cufft(const surefft_device_info *device) {
     void *library = bench_library_open(
         (const char *[]){"libcufft.so.12", "libcufft.so.11", "/usr/local/cuda/lib64/libcufft.so.12",
                          "/usr/local/cuda/lib64/libcufft.so.11", NULL});
-    if (!(library && FIND(GetProperty) && FIND(Create) && FIND(Destroy) && FIND(MakePlanMany64) &&
-          FIND(ExecC2C) && FIND(ExecZ2Z) && FIND(ExecR2C) && FIND(ExecD2Z) && FIND(ExecC2R) &&
-          FIND(ExecZ2D))) {
+    if (!(library && FIND(GetProperty) && FIND(Create) && FIND(Plan1d) && FIND(Destroy) &&
+          FIND(SetAutoAllocation) && FIND(SetWorkArea) && FIND(MakePlanMany64) && FIND(ExecC2C) &&
+          FIND(ExecZ2Z) && FIND(ExecR2C) && FIND(ExecD2Z) && FIND(ExecC2R) && FIND(ExecZ2D))) {
         return NULL;
     }
     int parts[3] = {0};
@@ -61,8 +39,8 @@ static bool add_plan(const verify_geometry *geometry, verify_direction direction
                      size_t *workspace) {
     const surefft_layout *layouts = geometry->layout;
     const int rank = layouts[SUREFFT_SIGNAL].rank - 1;
-    long long lengths[MAX_RANK];
-    long long embed[2][MAX_RANK];
+    long long lengths[CUFFT_MAX_RANK];
+    long long embed[2][CUFFT_MAX_RANK];
     for (int axis = 0; axis < rank; axis++) {
         lengths[axis] = layouts[SUREFFT_SIGNAL].shape[axis + 1];
         /* cuFFT takes the lengths with their padding, where a layout has strides. */
@@ -74,20 +52,22 @@ static bool add_plan(const verify_geometry *geometry, verify_direction direction
         return false;
     }
     current.count++;
-    const int kind = !current.real ? C2C : direction == VERIFY_FORWARD ? R2C : C2R;
+    const int kind = !current.real                 ? CUFFT_C2C
+                     : direction == VERIFY_FORWARD ? CUFFT_R2C
+                                                   : CUFFT_C2R;
     return cufft.MakePlanMany64(current.plans[direction], rank, lengths, embed[direction], 1,
                                 layouts[direction].strides[0], embed[!direction], 1,
                                 layouts[!direction].strides[0],
-                                current.single ? kind : kind + DOUBLE,
+                                current.single ? kind : kind + CUFFT_DOUBLE,
                                 layouts[SUREFFT_SIGNAL].shape[0], workspace) == 0;
 }
 
 static bool plan(const verify_geometry *geometry, void *const arrays[2], double *workspace) {
     (void)arrays;
     current.real = geometry->real_axis >= 0;
-    current.single = geometry->side[SUREFFT_SIGNAL].scalar_bytes == 4;
+    current.single = geometry->side[SUREFFT_SIGNAL].scalar == VERIFY_F32;
     size_t bytes[2] = {0, 0};
-    if (geometry->side[SUREFFT_SIGNAL].rank - 1 > MAX_RANK ||
+    if (geometry->side[SUREFFT_SIGNAL].rank - 1 > CUFFT_MAX_RANK ||
         !add_plan(geometry, VERIFY_FORWARD, &bytes[0]) ||
         (current.real && !add_plan(geometry, VERIFY_INVERSE, &bytes[1]))) {
         return false;

@@ -1,12 +1,11 @@
 /* What the cuFFT drop-in adds to a run: the host's time to queue one small transform through it and
  * through the library itself. Both launch the same kernel. */
 #include "interface.h"
+#include "timing.h"
 
 #include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <surefft.h>
-#include <time.h>
 
 enum {
     LENGTH = 256,
@@ -34,25 +33,15 @@ static bool run(const subject *with, int way) {
     return !cufftExecC2C(with->handle, with->input.data, with->output.data, DIRECTION_FORWARD);
 }
 
-static double microseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return 1e6 * (double)now.tv_sec + 1e-3 * (double)now.tv_nsec;
-}
-
-static int compare(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* The ways take turns, so that a change of clock speed falls on all alike. */
 static bool measure(const subject *with, double times[WAYS][ROUNDS]) {
     bool worked = true;
     for (int turn = 0; turn < ROUNDS * WAYS && worked; turn++) {
-        const double start = microseconds();
+        const double start = bench_wall_ms();
         for (int i = 0; i < RUNS && worked; i++) {
             worked = run(with, turn % WAYS);
         }
-        times[turn % WAYS][turn / WAYS] = (microseconds() - start) / RUNS;
+        times[turn % WAYS][turn / WAYS] = 1e3 * (bench_wall_ms() - start) / RUNS;
         worked = worked && surefft_wait(with->plan) == SUREFFT_OK;
     }
     return worked;
@@ -72,9 +61,9 @@ int main(void) {
         return 1;
     }
     for (int way = 0; way < WAYS; way++) {
-        qsort(times[way], ROUNDS, sizeof(double), compare);
-        const double median = times[way][ROUNDS / 2];
-        printf("%.2f us (%+.2f)  %s\n", median, median - times[0][ROUNDS / 2], names[way]);
+        const double median = bench_median(times[way], ROUNDS);
+        printf("%.2f us (%+.2f)  %s\n", median, median - bench_median(times[0], ROUNDS),
+               names[way]);
     }
     cufftDestroy(with.handle);
     surefft_free(&with.input);

@@ -24,7 +24,7 @@ static bool plan(const verify_geometry *geometry, void *const arrays[2], double 
     call.layout[SUREFFT_SPECTRUM] = geometry->layout[SUREFFT_SPECTRUM];
     call.array[SUREFFT_SIGNAL] = arrays[SUREFFT_SIGNAL];
     call.array[SUREFFT_SPECTRUM] = arrays[SUREFFT_SPECTRUM];
-    call.scalar_bytes = geometry->side[SUREFFT_SIGNAL].scalar_bytes;
+    call.scalar_bytes = verify_scalar_bytes(geometry->side[SUREFFT_SIGNAL].scalar);
     call.real = geometry->real_axis >= 0;
     return true;
 }

@@ -5,5 +5,7 @@
 extern const char bench_suite_tsv[];
 extern const char bench_suite_cpu_tsv[];
 extern const char bench_sweep_ptx[];
+extern const char bench_kernels_cu[], bench_surefft_index_h[];
+extern const char bench_elementwise_cu[], bench_box_h[];
 
 #endif

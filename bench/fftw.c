@@ -103,8 +103,8 @@ static void exchange_wisdom(int (*exchange)(const char *path)) {
 /* FFTW does not tell its workspace. */
 static bool plan(const verify_geometry *geometry, void *const arrays[2], double *workspace) {
     (void)workspace;
-    current =
-        &interfaces[geometry->side[SUREFFT_SIGNAL].scalar_bytes == 4 ? SUREFFT_F32 : SUREFFT_F64];
+    current = &interfaces[geometry->side[SUREFFT_SIGNAL].scalar == VERIFY_F32 ? SUREFFT_F32
+                                                                              : SUREFFT_F64];
     current->plan_with_nthreads(
         geometry->layout[SUREFFT_SIGNAL].bytes < LEAST_THREADED_BYTES ? 1 : threads);
     exchange_wisdom(current->import_wisdom_from_filename);

@@ -1,4 +1,6 @@
 /* surefft-bench: times a suite of transforms beside other libraries, and checks every one. */
+#include "failure.h"
+#include "fused/fused.h"
 #include "pairs/pairs.h"
 #include "report.h"
 #include "values.h"
@@ -8,10 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-
-enum {
-    EXIT_USAGE = 2
-};
 
 static const char usage[] =
     "usage: surefft-bench [--device D] [--suite FILE] [--group G] [--case TEXT]\n"
@@ -23,9 +21,11 @@ static const char usage[] =
     "  --suite FILE  cases to run instead of the built-in ones, one a line:\n"
     "                group, c2c or r2c, f32 or f64, shape (64x48) and batch, between tabs,\n"
     "                and optionally the placement: in-place (the default) or out-of-place\n"
-    "  --group G     only the cases of this group. The group `pairs` stands apart: on a GPU it\n"
-    "                times correlations and the pair index, as the cases peaks, stacked and index\n"
-    "  --case TEXT   only the cases whose shape contains this text\n"
+    "  --group G     only the cases of this group. Two groups stand apart from the suite:\n"
+    "                pairs (on a GPU; its cases are peaks, stacked and index), and\n"
+    "                fused (lines, circular, same, spectrogram and dct)\n"
+    "  --case TEXT   only the cases whose shape contains this text. For `fused` it may also be\n"
+    "                a problem's token, such as r2c:f32:4000x4000:convolve=same:filter=9,9\n"
     "\n"
     "A time is the mean of the forward and the inverse transform, each the median of at least 11\n"
     "runs. A sweep is the time to read and write the array once. The exit status is 1 if a case\n"
@@ -53,8 +53,7 @@ static choices read_arguments(int argc, char **argv) {
         chosen.shape = option == 'c' ? optarg : chosen.shape;
     }
     if (optind < argc) {
-        fprintf(stderr, "surefft-bench: unexpected argument \"%s\"\n%s", argv[optind], usage);
-        exit(EXIT_USAGE);
+        errx(EXIT_USAGE, "unexpected argument \"%s\"; see --help", argv[optind]);
     }
     return chosen;
 }
@@ -76,8 +75,7 @@ static bool load_suite(const choices *chosen, const bench_machine *machine, benc
         return false;
     }
     if (suite->count == 0) {
-        fprintf(stderr, "surefft-bench: %s has no cases\n", name);
-        return false;
+        return FAIL("%s has no cases", name);
     }
     if (!bench_suite_select(suite, chosen->group, chosen->shape)) {
         fprintf(stderr, "surefft-bench: no case of %s matches; its groups and shapes are:", name);
@@ -103,7 +101,7 @@ static void reserve_host(bench_setup *setup, const bench_suite *suite) {
     setup->host_bytes = bytes;
     if (setup->machine->pin) {
         /* Every core faults its share of the pages in; the driver would use one. */
-        const verify_array whole = verify_array_flat((int64_t)bytes / 8, 8);
+        const verify_array whole = verify_array_flat((int64_t)bytes / 8, VERIFY_F64);
         verify_fill_poison(&whole, memory);
         setup->machine->pin(memory, bytes);
     }
@@ -112,7 +110,7 @@ static void reserve_host(bench_setup *setup, const bench_suite *suite) {
 static int run_suite(bench_setup *setup, const bench_suite *suite) {
     bench_result *results = calloc((size_t)suite->count, sizeof *results);
     if (!results) {
-        perror("surefft-bench");
+        warn("cannot hold the results");
         return EXIT_FAILURE;
     }
     for (int i = 0; i < setup->machine->peer_count; i++) {
@@ -129,7 +127,7 @@ static int run_suite(bench_setup *setup, const bench_suite *suite) {
     bench_report_groups(suite, results);
     free(results);
     if (fflush(stdout) != 0 || ferror(stdout)) {
-        fputs("surefft-bench: cannot write the results\n", stderr);
+        warnx("cannot write the results");
         return EXIT_FAILURE;
     }
     return right ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -140,12 +138,14 @@ int main(int argc, char **argv) {
     /* Default plans, unless the caller names a tuning file. */
     setenv("SUREFFT_TUNING", "off", 0);
     bench_setup setup = {.device = SUREFFT_INIT(surefft_device_info)};
-    if (surefft_device_get_info(chosen.device, &setup.device) != SUREFFT_OK) {
-        fprintf(stderr, "surefft-bench: %s\n", surefft_last_error());
+    if (!bench_succeeded(surefft_device_get_info(chosen.device, &setup.device))) {
         return EXIT_FAILURE;
     }
     if (!chosen.suite && chosen.group && strcmp(chosen.group, "pairs") == 0) {
         return bench_pairs(&setup.device, chosen.shape);
+    }
+    if (!chosen.suite && chosen.group && strcmp(chosen.group, "fused") == 0) {
+        return bench_fused(&setup.device, chosen.shape);
     }
     setup.machine = strcmp(setup.device.device, "cpu") == 0 ? &bench_cpu : &bench_gpu;
     bench_suite suite = {0};

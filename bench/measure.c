@@ -3,18 +3,15 @@
  * all meet the same clock speed and the same caches. */
 #include "measure.h"
 
+#include "failure.h"
 #include "samples.h"
+#include "timing.h"
+#include "turns.h"
 #include "values.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
 
 enum {
-    WARM_UP_RUNS = 2,
-    LEAST_RUNS = 11,
-    MOST_RUNS = 301,
-    ENOUGH_MS = 50,       /* short cases are noisy, so they run on until this much has passed */
     PEER_TOLERANCE = 1000 /* times the bound: only to see that it did the same transform */
 };
 
@@ -41,9 +38,8 @@ typedef struct {
 } contest;
 
 static bool complain(const contest *job, const char *subject, const char *text) {
-    fprintf(stderr, "surefft-bench: %s %s %s: %s%s\n", bench_kinds[job->item->problem.kind],
-            bench_precisions[job->item->problem.precision], job->item->shape, subject, text);
-    return false;
+    return FAIL("%s %s %s: %s%s", bench_kinds[job->item->problem.kind],
+                bench_precisions[job->item->problem.precision], job->item->shape, subject, text);
 }
 
 static bool succeeded(const contest *job, surefft_status status) {
@@ -59,20 +55,14 @@ static bool takes_part(const contest *job, contender who) {
     return who == OURS || who == SWEEP || job->peer[who];
 }
 
-static double wall_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
-}
-
 static bool make_plan(contest *job) {
     surefft_problem problem = job->item->problem;
     problem.device = job->setup->device.device;
-    const double start = wall_ms();
+    const double start = bench_wall_ms();
     if (!succeeded(job, surefft_plan_create(&problem, &job->plan))) {
         return false;
     }
-    job->result.plan_ms = wall_ms() - start;
+    job->result.plan_ms = bench_wall_ms() - start;
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
     if (!succeeded(job, surefft_plan_get_info(job->plan, &info)) ||
         !succeeded(job, verify_geometry_create(&problem, job->plan, &job->geometry))) {
@@ -86,6 +76,11 @@ static bool make_plan(contest *job) {
 static const surefft_buffer *buffer_of(const contest *job, int side) {
     return side == SUREFFT_SPECTRUM && bench_is_out_of_place(job->item) ? &job->spectrum
                                                                         : &job->data;
+}
+
+static verify_array scalars_of(const contest *job, const surefft_buffer *buffer) {
+    const verify_scalar scalar = job->geometry.side[SUREFFT_SIGNAL].scalar;
+    return verify_array_flat((int64_t)buffer->bytes / verify_scalar_bytes(scalar), scalar);
 }
 
 static bool make_data(contest *job) {
@@ -103,9 +98,7 @@ static bool make_data(contest *job) {
     }
     job->host = surefft_wrap(job->setup->host, job->data.bytes);
     job->host.memory = SUREFFT_MEMORY_HOST;
-    const int scalar_bytes = job->samples.scalar_bytes;
-    const verify_array whole =
-        verify_array_flat((int64_t)job->host.bytes / scalar_bytes, scalar_bytes);
+    const verify_array whole = scalars_of(job, &job->host);
     verify_fill_random(&whole, job->host.data, seed);
     return succeeded(job, surefft_copy_bytes(job->plan, &job->pristine, &job->host));
 }
@@ -142,31 +135,25 @@ static bool take_turn(contest *job, contender who, double *forward_ms, double *i
            machine->stop_clock(inverse_ms);
 }
 
-static int compare_times(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
+_Static_assert(2 * CONTENDERS <= BENCH_MOST_TIMES, "each contender has a time for each direction");
 
-static double median(double *times, int count) {
-    qsort(times, (size_t)count, sizeof *times, compare_times);
-    return (times[(count - 1) / 2] + times[count / 2]) / 2;
+static bool play(void *subject, double times[BENCH_MOST_TIMES]) {
+    contest *job = subject;
+    for (contender who = OURS; who < CONTENDERS; who++) {
+        if (takes_part(job, who) && !take_turn(job, who, &times[who], &times[CONTENDERS + who])) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool time_all(contest *job) {
-    double times[CONTENDERS][2][MOST_RUNS] = {0};
-    double deadline = 0;
-    int runs = -WARM_UP_RUNS;
-    for (; runs < LEAST_RUNS || (runs < MOST_RUNS && wall_ms() < deadline); runs++) {
-        deadline = runs == 0 ? wall_ms() + ENOUGH_MS : deadline;
-        const int slot = runs < 0 ? 0 : runs;
-        for (contender who = OURS; who < CONTENDERS; who++) {
-            if (takes_part(job, who) &&
-                !take_turn(job, who, &times[who][0][slot], &times[who][1][slot])) {
-                return false;
-            }
-        }
+    double medians[BENCH_MOST_TIMES];
+    if (!bench_take_turns(play, job, medians)) {
+        return false;
     }
     for (contender who = OURS; who < CONTENDERS; who++) {
-        job->ms[who] = (median(times[who][0], runs) + median(times[who][1], runs)) / 2;
+        job->ms[who] = (medians[who] + medians[CONTENDERS + who]) / 2;
     }
     job->result.ms = job->ms[OURS];
     job->result.sweep_ms = job->ms[SWEEP];
@@ -177,9 +164,7 @@ static bool time_all(contest *job) {
 static bool poison_spectrum(const contest *job) {
     surefft_buffer poison = job->host;
     poison.bytes = job->spectrum.bytes;
-    const int scalar_bytes = job->samples.scalar_bytes;
-    const verify_array whole =
-        verify_array_flat((int64_t)poison.bytes / scalar_bytes, scalar_bytes);
+    const verify_array whole = scalars_of(job, &poison);
     verify_fill_poison(&whole, poison.data);
     return succeeded(job, surefft_copy_bytes(job->plan, &job->spectrum, &poison));
 }
@@ -191,7 +176,7 @@ static bool sample_error(contest *job, contender who, double *error) {
         return false;
     }
     char *spectrum = buffer_of(job, SUREFFT_SPECTRUM)->data;
-    const size_t scalar_bytes = (size_t)job->samples.scalar_bytes;
+    const size_t scalar_bytes = (size_t)verify_scalar_bytes(job->samples.output.scalar);
     for (int i = 0; i < job->samples.count; i++) {
         const size_t byte = (size_t)job->samples.offsets[i] * scalar_bytes;
         const surefft_buffer from = surefft_wrap(spectrum + byte, 2 * scalar_bytes);

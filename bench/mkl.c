@@ -69,7 +69,7 @@ static bool set_side(void *descriptor, const surefft_layout *layout, int strides
 static bool plan_direction(const verify_geometry *geometry, verify_direction direction,
                            bool in_place) {
     const surefft_layout *signal = &geometry->layout[SUREFFT_SIGNAL];
-    const int precision = geometry->side[SUREFFT_SIGNAL].scalar_bytes == 4 ? SINGLE : DOUBLE;
+    const int precision = geometry->side[SUREFFT_SIGNAL].scalar == VERIFY_F32 ? SINGLE : DOUBLE;
     const int domain = geometry->real_axis < 0 ? COMPLEX : REAL;
     const long rank = signal->rank - 1;
     void **made = &descriptors[direction];

@@ -36,7 +36,7 @@ static double ratio_of(const bench_result *result) {
     return result->right ? result->peer_ms / result->ms : NAN;
 }
 
-static void print_column(double value, int decimals, bool scientific) {
+void bench_report_column(double value, int decimals, bool scientific) {
     putchar('\t');
     if (!isnan(value)) {
         printf(scientific ? "%.*e" : "%.*f", decimals, value);
@@ -47,19 +47,19 @@ void bench_report_case(const bench_setup *setup, const bench_case *item,
                        const bench_result *result) {
     printf("%s\t%s\t%s\t%s\t%" PRId64, item->group, bench_kinds[item->problem.kind],
            bench_precisions[item->problem.precision], item->shape, item->problem.shape[0]);
-    print_column(result->ms, 5, false);
-    print_column(result->peer_ms, 5, false);
-    print_column(ratio_of(result), 2, false);
-    print_column(result->ms / result->sweep_ms, 2, false);
-    print_column(result->peer_ms / result->sweep_ms, 2, false);
-    print_column(result->workspace / 1e6, 3, false);
-    print_column(result->peer_workspace / 1e6, 3, false);
-    print_column(result->plan_ms, 1, false);
-    print_column(result->error, 2, true);
-    print_column(result->bound, 2, true);
+    bench_report_column(result->ms, 5, false);
+    bench_report_column(result->peer_ms, 5, false);
+    bench_report_column(ratio_of(result), 2, false);
+    bench_report_column(result->ms / result->sweep_ms, 2, false);
+    bench_report_column(result->peer_ms / result->sweep_ms, 2, false);
+    bench_report_column(result->workspace / 1e6, 3, false);
+    bench_report_column(result->peer_workspace / 1e6, 3, false);
+    bench_report_column(result->plan_ms, 1, false);
+    bench_report_column(result->error, 2, true);
+    bench_report_column(result->bound, 2, true);
     printf("\t%s\t%s", result->right ? "yes" : "no", bench_placements[bench_is_out_of_place(item)]);
     for (int i = 0; setup->machine->peer_count > 1 && i < setup->machine->peer_count; i++) {
-        print_column(result->each_peer_ms[i], 5, false);
+        bench_report_column(result->each_peer_ms[i], 5, false);
     }
     putchar('\n');
     fflush(stdout);

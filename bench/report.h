@@ -11,4 +11,7 @@ void bench_report_case(const bench_setup *setup, const bench_case *item,
 /* There is one result for each case. */
 void bench_report_groups(const bench_suite *suite, const bench_result *results);
 
+/* A tab, and the value unless it is NaN. */
+void bench_report_column(double value, int decimals, bool scientific);
+
 #endif

@@ -1,45 +1,31 @@
 /* Times a real volume of 4.2 GB in host memory under a limit of 512 MiB, beside plain copies of the
  * same array to the GPU and back. The GPU must have room for the array, for the sake of those
  * copies. */
-#include <dlfcn.h>
+#include "driver.h"
+#include "failure.h"
+#include "timing.h"
+
 #include <math.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <surefft.h>
-#include <time.h>
 
 enum {
     ROUNDS = 3
 };
 
 static void check(surefft_status status) {
-    if (status != SUREFFT_OK) {
-        fprintf(stderr, "surefft-stream: %s\n", surefft_last_error());
+    if (!bench_succeeded(status)) {
         exit(EXIT_FAILURE);
     }
 }
 
 static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    return bench_wall_ms() / 1e3;
 }
 
-/* In the primary context of cuda:0, which stays current. */
 static void *allocate_pinned(size_t bytes) {
-    void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
-    int (*retain)(void **, int) = NULL;
-    int (*make_current)(void *) = NULL;
-    int (*allocate)(void **, size_t, unsigned) = NULL;
-    *(void **)&retain = dlsym(driver, "cuDevicePrimaryCtxRetain");
-    *(void **)&make_current = dlsym(driver, "cuCtxSetCurrent");
-    *(void **)&allocate = dlsym(driver, "cuMemHostAlloc");
-    void *context = NULL;
-    void *memory = NULL;
-    const bool done = retain && make_current && allocate && retain(&context, 0) == 0 &&
-                      make_current(context) == 0 && allocate(&memory, bytes, 0) == 0;
-    return done ? memory : NULL;
+    void *memory;
+    return driver_open(0) && DRIVER(MemHostAlloc, &memory, bytes, 0) ? memory : NULL;
 }
 
 static float value_at(size_t index) {
@@ -54,8 +40,7 @@ static void check_round_trip(const surefft_layout *layout, const float *values) 
     for (size_t first = 0; first < layout->bytes / sizeof(float); first += pitch) {
         for (size_t i = first; i < first + row; i++) {
             if (!(fabsf(values[i] - value_at(i)) < 1e-4F)) {
-                fprintf(stderr, "surefft-stream: value %zu did not come back\n", i);
-                exit(EXIT_FAILURE);
+                errx(EXIT_FAILURE, "value %zu did not come back", i);
             }
         }
     }
@@ -100,8 +85,7 @@ int main(void) {
             pinned ? allocate_pinned(layout.bytes) : malloc(layout.bytes), layout.bytes);
         array.memory = SUREFFT_MEMORY_HOST;
         if (!array.data) {
-            fprintf(stderr, "surefft-stream: the host cannot supply %zu bytes\n", layout.bytes);
-            return EXIT_FAILURE;
+            errx(EXIT_FAILURE, "the host cannot supply %zu bytes", layout.bytes);
         }
         measure(plan, &array, pinned ? "pinned" : "pageable");
         check_round_trip(&layout, array.data);

@@ -2,8 +2,9 @@
  * mark, blank lines, comments after #, and other columns, which are ignored. */
 #include "suite.h"
 
+#include "failure.h"
+
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -124,7 +125,7 @@ static const char *parse_line(char *line, reader *reading) {
     if (!fields[GROUP]) {
         return NULL;
     }
-    if (fields[KIND] && strcmp(fields[KIND], "kind") == 0) {
+    if (fields[KIND] && strcasecmp(fields[KIND], "kind") == 0) {
         reading->placement_column = find_placement_column(fields);
         return NULL;
     }
@@ -147,8 +148,7 @@ bool bench_suite_parse(const char *name, const char *text, bench_suite *suite) {
         const char *fault = line ? parse_line(line, &reading) : "out of memory";
         free(line);
         if (fault) {
-            fprintf(stderr, "surefft-bench: %s, line %d: %s\n", name, number, fault);
-            return false;
+            return FAIL("%s, line %d: %s", name, number, fault);
         }
         text += length;
         text += strncmp(text, "\r\n", 2) == 0 ? 2 : *text != '\0';
@@ -164,12 +164,9 @@ bool bench_suite_read(const char *path, bench_suite *suite) {
     const ssize_t length = file ? getdelim(&text, &capacity, '\0', file) : -1;
     bool read = false;
     if (!file || ferror(file)) {
-        fprintf(stderr, "surefft-bench: cannot read %s: %s\n", path, strerror(errno));
+        warn("cannot read %s", path);
     } else if (length > 0 && text[length - 1] == '\0') {
-        fprintf(
-            stderr,
-            "surefft-bench: %s is not UTF-8 text; save it as that, with tabs between the columns\n",
-            path);
+        warnx("%s is not UTF-8 text; save it as that, with tabs between the columns", path);
     } else {
         read = bench_suite_parse(path, length > 0 ? text : "", suite);
     }

@@ -1,6 +1,13 @@
 add_executable(surefft_command
-  array.c check.c correlate.c correlate_inputs.c correlate_run.c devices.c element.c fold.c launch.c
-  main.c mapping.c npy_header.c npy_read.c npy_write.c options.c output.c pair.c plan.c progress.c
-  report.c request.c run.c table.c transform.c tune.c)
+  array.c check.c check_pairs.c convolve.c convolve_inputs.c correlate.c correlate_inputs.c
+  correlate_run.c devices.c element.c fold.c frames.c launch.c main.c mapping.c npy_header.c
+  npy_read.c npy_write.c options.c output.c pair.c picture.c plan.c png_file.c progress.c report.c
+  request.c run.c spectrum.c staging.c table.c transform.c transform_commands.c tune.c window.c)
 set_target_properties(surefft_command PROPERTIES OUTPUT_NAME surefft)
 target_link_libraries(surefft_command PRIVATE verify surefft m ${CMAKE_DL_LIBS})
+
+find_package(PNG 1.6)
+if(PNG_FOUND)
+  target_compile_definitions(surefft_command PRIVATE SUREFFT_HAS_PNG)
+  target_include_directories(surefft_command SYSTEM PRIVATE ${PNG_INCLUDE_DIRS})
+endif()

@@ -1,4 +1,5 @@
 /* `surefft check`: runs problems on this machine, and compares them with a reference. */
+#include "check_pairs.h"
 #include "command.h"
 #include "options.h"
 #include "report.h"
@@ -8,35 +9,60 @@
 #include <stdlib.h>
 #include <verify.h>
 
-/* Between them these reach each algorithm, in seconds. */
+/* The self-test. Between them these reach every kind of kernel, which tests/cli checks. */
 static const char *const usual_tokens[] = {
-    "c2c:f32:4x4096:axes=1",          /* powers of two */
-    "c2c:f64:8x329:axes=1",           /* primes in registers */
-    "c2c:f32:8x157:axes=1",           /* a prime p with smooth p - 1 */
-    "c2c:f32:4x1499:axes=1",          /* a prime that needs Bluestein's chirp */
-    "c2c:f32:107x24:axes=0",          /* a strided axis */
-    "r2c:f64:8x360:axes=1",           /* an even real line */
-    "r2c:f32:8x225:axes=1",           /* an odd real line */
-    "r2c:f32:23x21x15:inplace",       /* a volume in padded rows */
-    "r2c:f32:12x10:axes=1,0:inplace", /* layouts that must be staged */
-    "c2c:f32:131072",                 /* a line too long for one block */
-    "c2c:f32:40009",                  /* the same, and prime */
+    /* Lines that fit a block. */
+    "c2c:f32:4x4096:axes=1",                   /* powers of two */
+    "c2c:f64:8x329:axes=1",                    /* primes in registers */
+    "c2c:f32:799x1403:axes=0:inplace",         /* two threads to a butterfly */
+    "c2c:f32:5x257:axes=1",                    /* Rader */
+    "c2c:f64:771x5:axes=0",                    /* Rader for one factor, strided */
+    "c2c:f32:1499x1500:axes=0:inplace",        /* Bluestein, strided */
+    "c2c:f32:3x1670:axes=1",                   /* Bluestein for one factor */
+    "r2c:f64:8x360:axes=1",                    /* even real rows */
+    "r2c:f32:8x225:axes=1",                    /* odd ones, alone */
+    "r2c:f32:3x7x257:axes=1,2",                /* and in twos */
+    "r2c:f32:6x10:axes=1:signal=10,1:inplace", /* layouts that must be staged */
+    /* Longer ones. */
+    "c2c:f32:131072",                 /* a pass for each factor */
+    "r2c:f32:65536:inplace",          /* real */
+    "c2c:f32:32768x9:axes=0:inplace", /* strided */
+    "r2c:f64:20011",                  /* one long convolution */
+    /* Chains. */
+    "r2c:f32:37x12x20:axes=1,2:inplace", /* through shared memory */
+    "r2c:f32:601x141x225:axes=1,2",      /* planes through the cache */
+    "c2c:f32:301x32768:axes=1:inplace",  /* long lines through it */
+    /* Options around the transform. */
+    "r2c:f32:30x400:axes=1:signal=160,1:window=hann:power", /* a spectrogram */
+    "c2c:bf16:12x20:lengths=16,24:centered",                /* padded, in 16 bits */
+    "dct2:f32:3x12x16:axes=1,2:inplace",                    /* cosines, and back */
+    "c2c:f32:5x256:axes=1:convolve=circular:given",         /* a convolution in one kernel */
+    "r2c:f16:14x11x18:convolve=same:filter=3,4,5",          /* and of a volume */
+    /* A host array, in pieces. */
+    "r2c:f32:64x48x50:inplace:memory=500000",
 };
 
-static bool check_problem(const char *token, const surefft_problem *problem,
-                          verify_options options) {
-    const verify_result result = verify_problem(problem, options);
+static const pairs_case usual_pairs[] = {
+    {"pairs:lags", SUREFFT_PAIRS_LAGS, 1, 200},
+    {"pairs:peak", SUREFFT_PAIRS_PEAK, 1, 200},
+    {"pairs:lags:stacked", SUREFFT_PAIRS_LAGS, 12, 200},
+    {"pairs:lags:long", SUREFFT_PAIRS_LAGS, 1, 65000},
+    {"pairs:spectra", SUREFFT_PAIRS_SPECTRA, 2, 60},
+    {"pairs:coherence", SUREFFT_PAIRS_COHERENCE, 12, 60},
+};
+
+static bool print_result(const char *name, verify_result result) {
     if (result.passed) {
-        printf("ok      %s  error %.2e  bound %.2e\n", token, result.error, result.bound);
+        printf("ok      %s  error %.2e  bound %.2e\n", name, result.error, result.bound);
     } else {
-        printf("FAILED  %s  %s\n", token, result.message);
+        printf("FAILED  %s  %s\n", name, result.message);
     }
     fflush(stdout);
     return result.passed;
 }
 
-static int check_tokens(const char *const *tokens, int count, const char *device,
-                        verify_options options) {
+static int check_all(const char *const *tokens, int count, int pairs_count, const char *device,
+                     verify_options options) {
     surefft_problem problem = SUREFFT_INIT(surefft_problem);
     problem.device = device;
     for (int i = 0; i < count; i++) { /* a typing mistake should not wait for the slow part */
@@ -52,10 +78,13 @@ static int check_tokens(const char *const *tokens, int count, const char *device
     int failures = 0;
     for (int i = 0; i < count; i++) {
         failures += !succeeded(surefft_token_parse(tokens[i], &problem)) ||
-                    !check_problem(tokens[i], &problem, options);
+                    !print_result(tokens[i], verify_problem(&problem, options));
+    }
+    for (const pairs_case *pairs = usual_pairs; pairs < usual_pairs + pairs_count; pairs++) {
+        failures += !print_result(pairs->name, check_pairs(pairs, device, options.seed));
     }
     if (failures > 0) {
-        report("%d of %d problems failed", failures, count);
+        report("%d of %d problems failed", failures, count + pairs_count);
     }
     return failures > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
@@ -77,10 +106,10 @@ static int run(const command *self, char **words) {
     }
     chosen.misaligned = misaligned != NULL;
     if (count == 0) {
-        return check_tokens(usual_tokens, sizeof usual_tokens / sizeof *usual_tokens, device,
-                            chosen);
+        return check_all(usual_tokens, sizeof usual_tokens / sizeof *usual_tokens,
+                         sizeof usual_pairs / sizeof *usual_pairs, device, chosen);
     }
-    return check_tokens((const char *const *)words, count, device, chosen);
+    return check_all((const char *const *)words, count, 0, device, chosen);
 }
 
 const command check_command = {
@@ -88,7 +117,7 @@ const command check_command = {
     "[TOKEN...] [--device D] [--seed N] [--misaligned]",
     "Verify problems on this machine against a higher-precision reference",
     "Prints each problem's relative L2 error and the bound that it must meet. With no token, it\n"
-    "checks a short list that reaches each algorithm.\n\n"
+    "is a self-test of every kind of kernel, which takes up to a minute.\n\n"
     "  --device D    auto (default: the first GPU, else the CPU), cpu, cuda:N, or a list\n"
     "                of GPUs, which like memory= checks runs on host arrays\n"
     "  --seed N      of the random input; default 1\n"

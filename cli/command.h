@@ -12,6 +12,7 @@ typedef struct command {
 } command;
 
 extern const command fft_command, ifft_command, rfft_command, irfft_command;
+extern const command dct_command, dst_command, convolve_command, spectrum_command;
 extern const command correlate_command, plan_command, check_command, tune_command, devices_command,
     pair_command, run_command;
 
@@ -23,12 +24,18 @@ extern const char *const pair_orders[];
     "  1009                              one complex f32 line\n"                                   \
     "  r2c:f32:1499x329x225:inplace      a real volume, in place\n"                                \
     "  c2c:f64:8x64x64:axes=1,2          a batch of 8 planes\n"                                    \
-    "  r2c:100x400:axes=1:signal=160,1:forward\n"                                                  \
-    "                                    overlapping frames, by strides in elements\n"             \
-    "Fields: c2c or r2c; f32 or f64; axes=; signal= and spectrum= (strides); inplace;\n"           \
-    "forward or inverse (that direction only); overwrite (the input); scratch (the caller\n"       \
-    "supplies it); norm=backward|ortho|forward|none; limit= (workspace bytes); threads=;\n"        \
-    "memory= (GPU bytes for host arrays); transposed (the spectrum, on a list of GPUs);\n"         \
-    "measure (time several plans, as `surefft tune` does).\n"
+    "  r2c:100x400:axes=1:signal=160,1   overlapping frames, by strides in elements\n"             \
+    "\n"                                                                                           \
+    "  Kind         c2c, r2c, dct1 to dct4, dst1 to dst4; orthogonalize, no-orthogonalize\n"       \
+    "  Precision    f32, f64, f16, bf16\n"                                                         \
+    "  Layout       axes=; signal= and spectrum= (strides); inplace; overwrite (the input)\n"      \
+    "  Direction    forward or inverse (that one only); norm=backward|ortho|forward|none\n"        \
+    "  Spectrum     lengths= and bins= (one for each axis); centered; power or magnitude;\n"       \
+    "               window=hann|hamming|blackman|custom\n"                                         \
+    "  Convolution  convolve=circular|full|same|valid; filter= (its shape); correlate;\n"          \
+    "               filter-strides= and result= (strides); given (the filter's spectrum)\n"        \
+    "  Resources    limit= (bytes of workspace); scratch (the caller supplies it); threads=;\n"    \
+    "               memory= (GPU bytes for host arrays); measure (as `surefft tune` does);\n"      \
+    "               transposed (the spectrum, on a list of GPUs)\n"
 
 #endif

@@ -44,16 +44,6 @@ static bool parse(char **words, texts *given, correlation_request *asked, int *o
     return options_parse(words, options, operands);
 }
 
-static bool read_number(const char *name, const char *text, uint64_t least, int64_t *number) {
-    uint64_t value = least;
-    if (!options_read_unsigned(name, text, &value)) {
-        return false;
-    }
-    *number = text ? (int64_t)value : *number;
-    return (value >= least && value <= INT64_MAX) ||
-           FAIL("%s takes a number from %d to 2^63 - 1, not %s", name, (int)least, text);
-}
-
 static bool read_values(const texts *given, correlation_request *asked) {
     static const char *const outputs[] = {"lags", "peak", "spectra", "coherence", NULL};
     static const char *const precisions[] = {"f32", "f64", NULL};
@@ -64,12 +54,12 @@ static bool read_values(const texts *given, correlation_request *asked) {
         options_read_choice("--order", given->order, pair_orders, &order) &&
         options_read_choice("--precision", given->precision, precisions, &precision) &&
         options_read_bytes("--workspace-limit", given->limit, &problem->workspace_limit) &&
-        read_number("--max-lag", given->max_lag, 0, &problem->max_lag) &&
-        read_number("--length", given->length, 1, &problem->length) &&
-        read_number("--window", given->window, 1, &asked->window) &&
-        read_number("--overlap", given->overlap, 0, &asked->overlap) &&
-        read_number("--first", given->first, 0, &asked->first) &&
-        read_number("--count", given->count, 0, &asked->count);
+        options_read_number("--max-lag", given->max_lag, 0, &problem->max_lag) &&
+        options_read_number("--length", given->length, 1, &problem->length) &&
+        options_read_number("--window", given->window, 1, &asked->window) &&
+        options_read_number("--overlap", given->overlap, 0, &asked->overlap) &&
+        options_read_number("--first", given->first, 0, &asked->first) &&
+        options_read_number("--count", given->count, 0, &asked->count);
     problem->output = (surefft_pairs_output)kind;
     problem->order = (surefft_pair_order)order;
     asked->scalar_bytes = sizeof(float) * (size_t)(precision + 1);
@@ -87,11 +77,9 @@ static bool read_values(const texts *given, correlation_request *asked) {
 static bool read_arguments(char **words, correlation_request *asked) {
     texts given = {0};
     int operands = 0;
-    if (!parse(words, &given, asked, &operands) || !read_values(&given, asked)) {
+    if (!parse(words, &given, asked, &operands) || !read_values(&given, asked) ||
+        !options_check_operands(words, operands, 1, "one input file (another goes after --with)")) {
         return false;
-    }
-    if (operands != 1) {
-        return FAIL("give one input file, not %d; a second array goes after --with", operands);
     }
     asked->signals[0] = words[0];
     if (!!given.order + !!asked->signals[1] + !!asked->list > 1) {
@@ -125,14 +113,12 @@ static int run(const command *self, char **words) {
 
 const command correlate_command = {
     "correlate",
-    "IN.npy -o OUT.npy [--output lags|peak|spectra|coherence] [--max-lag L] [--order O] "
-    "[--device D] [OPTIONS]",
+    "IN.npy -o OUT.npy [OPTIONS]",
     "Correlate every pair of channels, as scipy.signal.correlate does one",
     "IN.npy is real: channels × samples, or channels × windows × samples. OUT.npy has a row for\n"
     "each pair (i, j), summed over the windows. It is written as it is computed.\n\n"
     "  --output lags        the sum of x_i[t + lag] x_j[t], from -L to L (the default)\n"
-    "           peak        the lag of the largest of those, refined below a sample, and its "
-    "value\n"
+    "           peak        the lag of the largest, to a fraction of a sample, and its value\n"
     "           spectra     the sum of X_i conj(X_j), unscaled, for each bin of rfft\n"
     "           coherence   magnitude squared, for each bin; needs two windows\n"
     "  --max-lag L          in samples; default: all that a window has\n"
@@ -140,8 +126,7 @@ const command correlate_command = {
     "  --conjugate-first    conj(X_i) X_j instead, which reverses the lags\n"
     "Pairs:\n"
     "  --order O            upper (default), upper-diag, lower or lower-diag: see `surefft pair`\n"
-    "  --with B.npy         instead, each channel i with each channel j of B, in row i × len(B) + "
-    "j\n"
+    "  --with B.npy         instead, each channel i with each j of B, in row i × len(B) + j\n"
     "  --pairs LIST.npy     instead, the rows (i, j) of this array\n"
     "  --first K --count C  only these rows of the result\n"
     "Windows:\n"

@@ -1,6 +1,7 @@
 /* From the files of `surefft correlate` to a problem. Windows are cut by strides, without a copy.
  */
 #include "correlate.h"
+#include "options.h"
 #include "report.h"
 
 #include <inttypes.h>
@@ -132,7 +133,8 @@ static bool use_taper(const table *weights, correlation *work) {
 bool correlation_open(const correlation_request *asked, correlation *work) {
     work->problem = asked->problem;
     const bool hann = asked->taper && strcmp(asked->taper, "hann") == 0;
-    return open_signals(asked, work) && use_file(asked->list, 2, "pairs × 2", use_list, work) &&
+    return (hann || options_check_file("--taper", "hann", asked->taper)) &&
+           open_signals(asked, work) && use_file(asked->list, 2, "pairs × 2", use_list, work) &&
            (hann ? use_taper(NULL, work)
                  : use_file(asked->taper, 1, "a weight for each sample", use_taper, work));
 }

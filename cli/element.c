@@ -56,6 +56,18 @@ element_type element_promote(element_type source, bool is_complex) {
     return (element_type){.kind = is_complex ? 'c' : 'f', .bytes = is_complex ? 2 * bytes : bytes};
 }
 
+const element_type element_half = {.kind = 'f', .bytes = 2};
+
+bool element_is_half(element_type type) {
+    return type.kind == element_half.kind && type.bytes == element_half.bytes;
+}
+
+surefft_precision element_precision(element_type type) {
+    return element_is_half(type)                 ? SUREFFT_F16
+           : scalar_bytes(type) == sizeof(float) ? SUREFFT_F32
+                                                 : SUREFFT_F64;
+}
+
 /* IEEE binary16: a sign, 5 bits of exponent biased by 15, and 10 bits of fraction. */
 static double from_half(uint16_t bits) {
     const int exponent = bits >> 10 & 31;
@@ -115,6 +127,10 @@ void element_convert(void *to, element_type to_type, void *from, element_type fr
     const size_t step = to_type.kind == 'c' && from_type.kind != 'c' ? 2 : 1;
     if (from_type.swapped) {
         reverse_each(from, bytes, scalars);
+    }
+    if (element_is_half(to_type)) {
+        memcpy(to, from, count * bytes);
+        return;
     }
     for (size_t i = 0; i < scalars; i++) {
         const double value = load((const char *)from + i * bytes, from_type.kind, bytes);

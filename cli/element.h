@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <surefft.h>
 
 typedef struct {
     char kind;    /* NumPy's letter: b (bool), i, u, f or c */
@@ -20,8 +21,15 @@ char element_native_order(void);
 /* The real or complex type in which SciPy transforms `source`. */
 element_type element_promote(element_type source, bool is_complex);
 
-/* `to_type` is a promotion of `from_type`. Imaginary parts that the source lacks are not written,
- * and the source is left in this machine's byte order. */
+/* float16 in this machine's byte order, and whether a type is float16 in either. */
+extern const element_type element_half;
+bool element_is_half(element_type type);
+
+/* Of a promoted type, or of element_half. */
+surefft_precision element_precision(element_type type);
+
+/* `to_type` is a promotion of `from_type`, or both are float16. Imaginary parts that the source
+ * lacks are not written, and the source is left in this machine's byte order. */
 void element_convert(void *to, element_type to_type, void *from, element_type from_type,
                      size_t count);
 

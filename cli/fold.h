@@ -4,7 +4,7 @@
 
 #include "request.h"
 
-/* Sets the rank, shape and axes of a problem whose kind is set. */
+/* Sets all that a problem says of each axis, once its kind and flags are set. */
 bool fold_axes(const job *work, surefft_problem *problem);
 
 #endif

@@ -9,9 +9,10 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &fft_command,       &ifft_command, &rfft_command,  &irfft_command,
-    &correlate_command, &plan_command, &check_command, &tune_command,
-    &devices_command,   &pair_command, &run_command,   NULL,
+    &fft_command,       &ifft_command, &rfft_command,     &irfft_command,
+    &dct_command,       &dst_command,  &convolve_command, &spectrum_command,
+    &correlate_command, &plan_command, &check_command,    &tune_command,
+    &devices_command,   &pair_command, &run_command,      NULL,
 };
 
 static void print_overview(FILE *stream) {
@@ -23,6 +24,8 @@ static void print_overview(FILE *stream) {
     }
     fputs("\nExamples:\n"
           "  surefft rfft volume.npy -o spectrum.npy\n"
+          "  surefft convolve image.npy blur.npy -o blurred.npy --mode same\n"
+          "  surefft spectrum sound.npy -o sound.png\n"
           "  surefft correlate channels.npy -o delays.npy --output peak\n"
           "  surefft plan r2c:f32:1499x329x225:inplace --device sm_90\n"
           "  surefft check c2c:f64:8x1009:axes=1\n\n"

@@ -30,8 +30,13 @@ static bool take_string(const char **cursor, char *text, size_t bytes) {
     if (!take(cursor, "'") && !take(cursor, "\"")) {
         return false;
     }
-    const char *end = strchr(*cursor, (*cursor)[-1]);
-    if (!end || (size_t)(end - *cursor) >= bytes) {
+    /* Only what can be printed, since a message may quote it. */
+    const char quote = (*cursor)[-1];
+    const char *end = *cursor;
+    while (*end != quote && isprint((unsigned char)*end)) {
+        end++;
+    }
+    if (*end != quote || (size_t)(end - *cursor) >= bytes) {
         return false;
     }
     snprintf(text, bytes, "%.*s", (int)(end - *cursor), *cursor);

@@ -19,6 +19,7 @@ enum {
 typedef struct {
     FILE *stream;
     const array *from, *to;
+    const int64_t *start;
     void *chunk;
 } reader;
 
@@ -100,10 +101,11 @@ static bool is_one_run(const reader *self, int axis) {
 }
 
 static bool read_axis(const reader *self, int axis, char *to) {
-    const size_t length = (size_t)self->from->shape[axis], stride = self->from->strides[axis];
+    const size_t start = (size_t)self->start[axis], stride = self->from->strides[axis];
+    const size_t length = (size_t)self->from->shape[axis] - start;
     const size_t kept = smaller(length, (size_t)self->to->shape[axis]);
-    bool read = true;
-    if (is_one_run(self, axis)) {
+    bool read = skip(self, start * stride);
+    if (read && is_one_run(self, axis)) {
         read = read_elements(self, to, kept * (stride / self->from->type.bytes));
     } else {
         for (size_t i = 0; read && i < kept; i++) {
@@ -114,6 +116,11 @@ static bool read_axis(const reader *self, int axis, char *to) {
 }
 
 bool npy_read(const npy_file *file, const array *to) {
+    static const int64_t origin[ARRAY_MAX_RANK];
+    return npy_read_from(file, origin, to);
+}
+
+bool npy_read_from(const npy_file *file, const int64_t *start, const array *to) {
     if (file->stored.bytes == 0) {
         return true;
     }
@@ -122,7 +129,7 @@ bool npy_read(const npy_file *file, const array *to) {
         return false;
     }
     progress_begin("reading", file->stored.bytes);
-    const reader self = {file->stream, &file->stored, to, chunk.data};
+    const reader self = {file->stream, &file->stored, to, start, chunk.data};
     const bool read = to->rank ? read_axis(&self, 0, to->data) : read_elements(&self, to->data, 1);
     if (!read && ferror(file->stream)) {
         report("cannot read %s: %s", file->path, strerror(errno));

@@ -20,6 +20,9 @@ bool npy_open(const char *path, npy_file *file);
  * length, or left padded with zeros. */
 bool npy_read(const npy_file *file, const array *to);
 
+/* Likewise, leaving out the first start[axis] elements of each axis, which must have more. */
+bool npy_read_from(const npy_file *file, const int64_t *start, const array *to);
+
 void npy_close(npy_file *file);
 
 #endif

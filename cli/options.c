@@ -8,6 +8,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+/* Other programs take a dash for a standard stream; here it would become a file of that name. */
+static bool check_not_a_dash(const char *word) {
+    return strcmp(word, "-") != 0 || FAIL("for a pipe, write /dev/stdin or /dev/stdout, not -");
+}
 
 /* Reads the option at *cursor, and leaves the cursor on the last word that it used. */
 static bool read_option(char ***cursor, const option *options) {
@@ -28,7 +34,11 @@ static bool read_option(char ***cursor, const option *options) {
         return !word[length] || FAIL("%s takes no value", found->name);
     }
     *found->value = word[length] ? word + length + 1 : *++*cursor;
-    return (*found->value && **found->value) || FAIL("%s needs a value", found->name);
+    const char *value = *found->value;
+    if (!value || !*value || (!word[length] && strncmp(value, "--", 2) == 0)) {
+        return FAIL("%s needs a value", found->name);
+    }
+    return check_not_a_dash(value);
 }
 
 bool options_parse(char **words, const option *options, int *operand_count) {
@@ -39,11 +49,20 @@ bool options_parse(char **words, const option *options, int *operand_count) {
             words[(*operand_count)++] = *cursor;
         } else if (strcmp(*cursor, "--") == 0) {
             ended = true;
-        } else if (!read_option(&cursor, options)) {
+        } else if (!check_not_a_dash(*cursor) || !read_option(&cursor, options)) {
             return false;
         }
     }
     return true;
+}
+
+bool options_check_operands(char *const *operands, int count, int wanted, const char *what) {
+    char listed[256] = "";
+    for (int i = 0; i < count; i++) {
+        const size_t used = strlen(listed);
+        snprintf(listed + used, sizeof listed - used, "%s \"%s\"", i ? "," : ":", operands[i]);
+    }
+    return count == wanted || FAIL("give %s, not %d%s", what, count, listed);
 }
 
 bool options_read_list(const char *name, const char *text, integer_list *list) {
@@ -61,15 +80,28 @@ bool options_read_list(const char *name, const char *text, integer_list *list) {
     return true;
 }
 
-bool options_read_unsigned(const char *name, const char *text, uint64_t *value) {
-    if (!text) {
-        return true;
-    }
+static bool read_whole(const char *text, uint64_t *value) {
     char *end;
     errno = 0;
     *value = strtoull(text, &end, 10);
-    return (isdigit((unsigned char)*text) && !errno && !*end) ||
+    return isdigit((unsigned char)*text) && !errno && !*end;
+}
+
+bool options_read_unsigned(const char *name, const char *text, uint64_t *value) {
+    return !text || read_whole(text, value) ||
            FAIL("%s takes a whole number from 0 to 2^64 - 1, not \"%s\"", name, text);
+}
+
+bool options_read_number(const char *name, const char *text, int least, int64_t *number) {
+    if (!text) {
+        return true;
+    }
+    uint64_t value;
+    if (!read_whole(text, &value) || value < (uint64_t)least || value > INT64_MAX) {
+        return FAIL("%s takes a whole number from %d to 2^63 - 1, not \"%s\"", name, least, text);
+    }
+    *number = (int64_t)value;
+    return true;
 }
 
 bool options_read_bytes(const char *name, const char *text, size_t *bytes) {
@@ -104,4 +136,9 @@ bool options_read_choice(const char *name, const char *text, const char *const *
         snprintf(listed + used, sizeof listed - used, "%s%s", i ? "|" : "", choices[i]);
     }
     return FAIL("%s takes %s, not \"%s\"", name, listed, text);
+}
+
+bool options_check_file(const char *name, const char *choices, const char *text) {
+    return !text || access(text, F_OK) == 0 ||
+           FAIL("%s takes %s or a .npy file, and there is no file \"%s\"", name, choices, text);
 }

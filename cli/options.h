@@ -19,11 +19,18 @@ typedef struct {
 /* `options` ends with a NULL name. Moves the operands to the front of `words`, and counts them. */
 bool options_parse(char **words, const option *options, int *operand_count);
 
+/* A refusal lists the operands, which shows a name with a space, or a list without its commas. */
+bool options_check_operands(char *const *operands, int count, int wanted, const char *what);
+
 /* Each reads the value of the option `name`, and changes nothing if `text` is NULL. */
 bool options_read_list(const char *name, const char *text, integer_list *list);
 bool options_read_unsigned(const char *name, const char *text, uint64_t *value);
+bool options_read_number(const char *name, const char *text, int least, int64_t *number);
 bool options_read_bytes(const char *name, const char *text, size_t *bytes);
 bool options_read_choice(const char *name, const char *text, const char *const *choices,
                          int *index);
+
+/* For a value that is none of an option's `choices`, and so must be a file. */
+bool options_check_file(const char *name, const char *choices, const char *text);
 
 #endif

@@ -18,11 +18,12 @@ static void print_list(const char *label, const int64_t *values, int count, char
 }
 
 static bool print_buffer(const surefft_plan *plan, surefft_side side) {
+    static const char *const names[] = {"signal", "spectrum", "filter", "result"};
     surefft_layout layout = SUREFFT_INIT(surefft_layout);
     if (!succeeded(surefft_plan_get_layout(plan, side, &layout))) {
         return false;
     }
-    printf("%s buffer: %zu bytes", side == SUREFFT_SIGNAL ? "signal" : "spectrum", layout.bytes);
+    printf("%s buffer: %zu bytes", names[side], layout.bytes);
     print_list(", shape ", layout.shape, layout.rank, 'x');
     print_list(", strides ", layout.strides, layout.rank, ',');
     printf(" in elements of %d bytes", layout.element_bytes);
@@ -39,26 +40,27 @@ static bool print_plan(const surefft_problem *problem) {
         return false;
     }
     fputs(surefft_plan_text(plan), stdout);
-    const bool printed = print_buffer(plan, SUREFFT_SIGNAL) && print_buffer(plan, SUREFFT_SPECTRUM);
+    const surefft_side last = problem->convolution ? SUREFFT_RESULT : SUREFFT_SPECTRUM;
+    bool printed = true;
+    for (surefft_side side = SUREFFT_SIGNAL; printed && side <= last; side++) {
+        printed = print_buffer(plan, side);
+    }
     if (printed && (problem->flags & SUREFFT_IN_PLACE)) {
-        puts("in place: one buffer serves as both");
+        printf("in place: one buffer serves as %s\n",
+               problem->convolution ? "signal and result" : "both");
     }
     surefft_plan_destroy(plan);
     return printed;
 }
 
 static int run(const command *self, char **words) {
+    (void)self;
     surefft_problem problem = SUREFFT_INIT(surefft_problem);
     const option options[] = {{"--device", &problem.device, false}, {0}};
     int operands = 0;
-    if (!options_parse(words, options, &operands)) {
-        return EXIT_USAGE;
-    }
-    if (operands != 1) {
-        report("%s takes one token, such as r2c:f32:64x48, not %d", self->name, operands);
-        return EXIT_USAGE;
-    }
-    if (!succeeded(surefft_token_parse(words[0], &problem))) {
+    if (!options_parse(words, options, &operands) ||
+        !options_check_operands(words, operands, 1, "one token, such as r2c:f32:64x48") ||
+        !succeeded(surefft_token_parse(words[0], &problem))) {
         return EXIT_USAGE;
     }
     problem.flags |= SUREFFT_DRY_RUN;

@@ -12,19 +12,36 @@ typedef struct {
     bool inverse;
     surefft_norm norm;
     const char *device;
-    size_t memory_limit;
-    integer_list axes, lengths;
+    size_t memory_limit; /* SIZE_MAX for none */
+    integer_list axes, lengths, kept;
+    uint32_t flags; /* of the library: centered, power, magnitude and orthogonalize */
+    surefft_window window;
+    const char *window_path; /* of a custom one */
+    int64_t frame, hop;      /* 0: there are no frames */
+    bool half;
 } request;
 
 typedef struct {
     array signal, spectrum;
+    array samples; /* what the frames of the signal are cut from, if it has any */
+    array filter;  /* a convolution's, or its spectrum; as long as the signal on batch axes */
     bool in_place;
     bool keeps_input; /* it is a mapped file */
+    bool fused;       /* it has options that a GPU runs on its own memory alone */
     int axis_count;
     int axes[ARRAY_MAX_RANK]; /* places in `shape`; a real transform halves the last one listed */
+    int64_t lengths[ARRAY_MAX_RANK]; /* the transform's, on each of those axes */
+    int64_t start[ARRAY_MAX_RANK];   /* where reading the input begins, by place in `shape` */
 } job;
 
 /* Describes both sides, without allocating them. */
 bool request_resolve(const request *asked, const array *input, job *work);
+
+/* Only its first step, which chooses the axes. */
+bool request_resolve_axes(const request *asked, const array *input, job *work);
+
+/* The array that the file is read into, and the one that is written. */
+array *job_input(const request *asked, job *work);
+array *job_result(const request *asked, job *work);
 
 #endif

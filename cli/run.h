@@ -7,6 +7,6 @@
 bool run_plan(const request *asked, const job *work, surefft_plan **plan);
 
 /* The input may be destroyed. In place, both arrays have the same data. */
-bool run_on_arrays(const surefft_plan *plan, bool inverse, const array *input, const array *result);
+bool run_on_arrays(const surefft_plan *plan, const request *asked, job *work);
 
 #endif

@@ -1,6 +1,7 @@
-/* `surefft fft`, `ifft`, `rfft` and `irfft`: from one .npy file to another. Whatever can be refused
- * is refused before the data is read. */
-#include "command.h"
+/* Decides where a transform's two arrays lie. Whatever can be refused is refused before the data is
+ * read. */
+#include "transform.h"
+
 #include "mapping.h"
 #include "npy_write.h"
 #include "progress.h"
@@ -49,18 +50,18 @@ static bool allocate_the_rest(const job *work, storage *held) {
 }
 
 static bool compute(const request *asked, job *work, const npy_file *source, const output *sink) {
-    storage held = {.input = asked->inverse ? &work->spectrum : &work->signal,
-                    .result = asked->inverse ? &work->signal : &work->spectrum};
-    const bool large =
-        work->spectrum.bytes > LARGE_BYTES || work->spectrum.bytes > asked->memory_limit;
+    storage held = {.input = job_input(asked, work), .result = job_result(asked, work)};
+    const size_t bytes =
+        held.input->bytes > held.result->bytes ? held.input->bytes : held.result->bytes;
+    const bool large = bytes > LARGE_BYTES || bytes > asked->memory_limit;
     if (large) {
         progress_enable();
     }
     surefft_plan *plan = NULL;
     bool done = (!large || map_files(asked, work, source, sink, &held)) &&
                 allocate_the_rest(work, &held) && run_plan(asked, work, &plan) &&
-                (held.input_file.start || npy_read(source, held.input)) &&
-                run_on_arrays(plan, asked->inverse, held.input, held.result);
+                (held.input_file.start || npy_read_from(source, work->start, held.input)) &&
+                run_on_arrays(plan, asked, work);
     surefft_plan_destroy(plan);
     if (done) {
         progress_begin("writing", held.result->bytes);
@@ -73,7 +74,7 @@ static bool compute(const request *asked, job *work, const npy_file *source, con
     return done;
 }
 
-static bool transform_file(const request *asked, const char *input_path, const char *output_path) {
+bool transform_file(const request *asked, const char *input_path, const char *output_path) {
     npy_file source;
     if (!npy_open(input_path, &source)) {
         return false;
@@ -87,75 +88,3 @@ static bool transform_file(const request *asked, const char *input_path, const c
     npy_close(&source);
     return done;
 }
-
-static bool read_arguments(char **words, request *asked, const char **output_path) {
-    static const char *const norms[] = {[SUREFFT_NORM_BACKWARD] = "backward",
-                                        [SUREFFT_NORM_ORTHO] = "ortho",
-                                        [SUREFFT_NORM_FORWARD] = "forward",
-                                        NULL};
-    const char *axes = NULL, *lengths = NULL, *norm = NULL, *limit = NULL;
-    const option options[] = {
-        {"-o", output_path, false},
-        {"--axes", &axes, false},
-        {"--n", &lengths, false},
-        {"--norm", &norm, false},
-        {"--device", &asked->device, false},
-        {"--memory-limit", &limit, false},
-        {0},
-    };
-    int operands = 0, norm_index = SUREFFT_NORM_BACKWARD;
-    if (!options_parse(words, options, &operands) ||
-        !options_read_list("--axes", axes, &asked->axes) ||
-        !options_read_list("--n", lengths, &asked->lengths) ||
-        !options_read_bytes("--memory-limit", limit, &asked->memory_limit) ||
-        !options_read_choice("--norm", norm, norms, &norm_index)) {
-        return false;
-    }
-    asked->norm = (surefft_norm)norm_index;
-    if (operands != 1) {
-        return FAIL("give one input file, not %d", operands);
-    }
-    return *output_path || FAIL("name the output file with -o OUT.npy");
-}
-
-static int run_transform(const command *self, char **words) {
-    request asked = {
-        .kind = self == &rfft_command || self == &irfft_command ? SUREFFT_REAL : SUREFFT_COMPLEX,
-        .inverse = self == &ifft_command || self == &irfft_command,
-        /* Any limit tells a GPU plan that it is for host arrays. */
-        .memory_limit = SIZE_MAX,
-    };
-    const char *output_path = NULL;
-    if (!read_arguments(words, &asked, &output_path)) {
-        return EXIT_USAGE;
-    }
-    return transform_file(&asked, words[0], output_path) ? EXIT_SUCCESS : EXIT_FAILURE;
-}
-
-static const char arguments[] = "IN.npy -o OUT.npy [--axes AXES] [--n LENGTHS] [--norm NORM] "
-                                "[--device D] [--memory-limit SIZE]";
-
-static const char help[] =
-    "  -o OUT.npy    the result; it appears only when complete, and may replace the input\n"
-    "  --axes AXES   such as 0,2 or -1; default: all, or the last ones if --n is given.\n"
-    "                rfft keeps n/2 + 1 bins of the last one listed, and irfft expects them\n"
-    "  --n LENGTHS   the signal's length on each of those axes, such as 256,-1. The input is\n"
-    "                cropped or padded with zeros; -1 is the input's length. Default: the\n"
-    "                input's lengths, but 2(m - 1) for the m bins of irfft's last axis\n"
-    "  --norm NORM   backward (default: the inverse is divided by N), ortho or forward\n"
-    "  --device D    auto (default: the first GPU, else the CPU), cpu, cuda:N, or a list\n"
-    "                such as cuda:0,cuda:1\n"
-    "  --memory-limit SIZE\n"
-    "                the most memory to use on each GPU, such as 512M; default: what is free.\n"
-    "                A larger array goes through in pieces\n\n"
-    "The input may be bool, integer, float16 to float64 or complex. The result has single\n"
-    "precision for float16, float32 and complex64, and double precision for the rest.\n";
-
-const command fft_command = {"fft", arguments, "Transform a .npy file, as numpy.fft.fftn does",
-                             help, run_transform};
-const command ifft_command = {"ifft", arguments, "Invert fft, as numpy.fft.ifftn does", help,
-                              run_transform};
-const command rfft_command = {
-    "rfft", arguments, "Transform a real .npy file, as numpy.fft.rfftn does", help, run_transform};
-const command irfft_command = {"irfft", arguments, "Invert rfft, as numpy.fft.irfftn does", help,
-                               run_transform};

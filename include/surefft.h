@@ -21,7 +21,7 @@
 #define SUREFFT_MAX_RANK 8
 
 /* Bytes that hold any problem's token, with its terminator. */
-#define SUREFFT_TOKEN_BYTES 1024
+#define SUREFFT_TOKEN_BYTES 2048
 
 #if defined(__GNUC__)
 #define SUREFFT_API __attribute__((visibility("default")))
@@ -78,12 +78,24 @@ SUREFFT_API const char *surefft_version(void);
 
 typedef enum surefft_kind {
     SUREFFT_COMPLEX = 0, /* complex signal and spectrum, each (real, imaginary) interleaved */
-    SUREFFT_REAL = 1     /* real signal; the spectrum keeps n/2 + 1 bins of the last listed axis */
+    SUREFFT_REAL = 1,    /* real signal; the spectrum keeps n/2 + 1 bins of the last listed axis */
+    /* Cosine and sine transforms, as SciPy defines and scales them. Both sides are real. */
+    SUREFFT_DCT1 = 2,
+    SUREFFT_DCT2 = 3,
+    SUREFFT_DCT3 = 4,
+    SUREFFT_DCT4 = 5,
+    SUREFFT_DST1 = 6,
+    SUREFFT_DST2 = 7,
+    SUREFFT_DST3 = 8,
+    SUREFFT_DST4 = 9
 } surefft_kind;
 
 typedef enum surefft_precision {
     SUREFFT_F32 = 0,
-    SUREFFT_F64 = 1
+    SUREFFT_F64 = 1,
+    /* Stored in 16 bits, and computed in f32. Only the final values are rounded to 16 bits. */
+    SUREFFT_F16 = 2,
+    SUREFFT_BF16 = 3
 } surefft_precision;
 
 /* The first three are NumPy's. N is the number of points in one transform. */
@@ -93,6 +105,26 @@ typedef enum surefft_norm {
     SUREFFT_NORM_FORWARD = 2,  /* the forward transform is divided by N */
     SUREFFT_NORM_NONE = 3      /* neither is scaled, as in cuFFT and FFTW */
 } surefft_norm;
+
+/* What the forward transform multiplies the signal by, along every transformed axis. The named ones
+ * are periodic, as SciPy's get_window gives them, and as long as the part of the axis that is read.
+ */
+typedef enum surefft_window {
+    SUREFFT_NO_WINDOW = 0,
+    SUREFFT_HANN = 1,
+    SUREFFT_HAMMING = 2,
+    SUREFFT_BLACKMAN = 3,
+    SUREFFT_CUSTOM_WINDOW = 4 /* window_values */
+} surefft_window;
+
+/* What a convolution of n samples with a filter of m gives. The last three are SciPy's modes. */
+typedef enum surefft_convolution {
+    SUREFFT_NO_CONVOLUTION = 0,
+    SUREFFT_CIRCULAR = 1, /* n samples; the period is the transform's length, by default n */
+    SUREFFT_FULL = 2,     /* n + m - 1 */
+    SUREFFT_SAME = 3,     /* the middle n of those */
+    SUREFFT_VALID = 4     /* the |n - m| + 1 that need no padding */
+} surefft_convolution;
 
 /* Bits of surefft_problem.flags. */
 enum {
@@ -105,7 +137,20 @@ enum {
     SUREFFT_CALLER_SCRATCH = 1 << 6,   /* allocate no scratch: every run is given some */
     SUREFFT_DRY_RUN = 1 << 7,          /* only decide: the plan can be inspected, but not run */
     SUREFFT_TRANSPOSED = 1 << 8,       /* split plans leave the spectrum cut along a later axis */
-    SUREFFT_MEASURE = 1 << 9           /* on one GPU, time several plans: see "Tuning" below */
+    SUREFFT_MEASURE = 1 << 9,          /* on one GPU, time several plans: see "Tuning" below */
+
+    SUREFFT_CENTERED = 1 << 10,  /* of m bins, bin 0 lies at m/2 (fftshift), but on a halved axis */
+    SUREFFT_POWER = 1 << 11,     /* the spectrum is real: each bin's re^2 + im^2. Forward only. */
+    SUREFFT_MAGNITUDE = 1 << 12, /* likewise, its square root */
+
+    /* SciPy's `orthogonalize`, for cosines and sines. By default it goes with SUREFFT_NORM_ORTHO.
+     */
+    SUREFFT_ORTHOGONALIZE = 1 << 13,
+    SUREFFT_NO_ORTHOGONALIZE = 1 << 14,
+
+    SUREFFT_CORRELATE = 1 << 15,      /* convolve with the filter reversed and conjugated */
+    SUREFFT_SPECTRUM_GIVEN = 1 << 16, /* prepare nothing for surefft_transform_filter */
+    SUREFFT_FILTER_STRIDED = 1 << 17  /* use filter_strides even if all of them are zero */
 };
 
 /* What to transform, and where. The axes that are not transformed form the batch. */
@@ -132,6 +177,28 @@ typedef struct surefft_problem {
     /* The most bytes that the plan takes on each GPU to run on host memory; 0: what is free. A GPU
      * plan with a limit allocates no scratch for other runs, as with SUREFFT_CALLER_SCRATCH. */
     size_t memory_limit;
+
+    /* Padding and cropping, by axis of the array; 0, as on every batch axis, means none. `lengths`
+     * are the transform's, as NumPy's s: a shorter signal is padded with zeros going forward, and
+     * cropped coming back. Of a longer one only the start is read, and there is no inverse. */
+    int64_t lengths[SUREFFT_MAX_RANK];
+    /* The bins that are stored: the first, or if centered those nearest bin 0. The inverse takes
+     * the others for zero. In place, default strides put both sides in one corner of an array that
+     * holds either. */
+    int64_t spectrum_shape[SUREFFT_MAX_RANK];
+
+    surefft_window window;
+    /* Makes the plan a convolution of a real or complex kind: see "Convolutions" below. */
+    surefft_convolution convolution;
+    /* On the host: a window for each transformed axis, from the lowest on, end to end. The plan
+     * keeps a copy. */
+    const double *window_values;
+    size_t window_count;
+    /* On a transformed axis 0 is the signal's length. On a batch axis it is the signal's, for a
+     * filter to each member, or 1 or 0, for one that they share. */
+    int64_t filter_shape[SUREFFT_MAX_RANK];
+    int64_t filter_strides[SUREFFT_MAX_RANK];
+    int64_t result_strides[SUREFFT_MAX_RANK];
 } surefft_problem;
 
 /* A packed problem over every axis, on the best device. Set more fields in the result at will. */
@@ -161,7 +228,9 @@ typedef struct surefft_plan surefft_plan;
 
 typedef enum surefft_side {
     SUREFFT_SIGNAL = 0,
-    SUREFFT_SPECTRUM = 1
+    SUREFFT_SPECTRUM = 1, /* in a convolution, the filter's */
+    SUREFFT_FILTER = 2,   /* only a convolution has these two */
+    SUREFFT_RESULT = 3
 } surefft_side;
 
 /* For a list of devices: the most bytes that any one of them needs, and the name of the first. */
@@ -173,6 +242,7 @@ typedef struct surefft_plan_info {
     /* For a tuned plan, else 0: the measured time of a run in each of its directions, added up, and
      * that of the default plan. They are equal if nothing was faster. */
     double tuned_seconds, default_seconds;
+    int64_t lengths[SUREFFT_MAX_RANK]; /* the transform's, even if chosen; 0 on a batch axis */
 } surefft_plan_info;
 
 /* One side of a plan, with the defaults filled in. */
@@ -234,11 +304,11 @@ typedef enum surefft_memory {
 
 typedef struct surefft_buffer {
     size_t size;
-    void *data;    /* the lowest address, aligned to a float or a double */
+    void *data;    /* the lowest address, aligned to the scalar type */
     size_t bytes;  /* how many belong to the buffer from there on */
     size_t offset; /* bytes from data to element zero, which negative strides need */
     surefft_memory memory;
-    uint32_t reserved; /* zero */
+    uint32_t mark; /* zero; the library sets it in what it allocates, for surefft_free */
 } surefft_buffer;
 
 /* A buffer over the caller's own memory: a device pointer for a GPU plan, else a host pointer. */
@@ -257,8 +327,8 @@ SUREFFT_CHECKED surefft_status surefft_allocate(const surefft_plan *plan, sureff
 SUREFFT_CHECKED surefft_status surefft_allocate_bytes(const surefft_plan *plan, size_t bytes,
                                                       surefft_buffer *buffer);
 
-/* Frees what either of those gave, once queued runs are over, and empties the struct. Never pass it
- * a buffer over memory of your own. */
+/* Frees what either of those gave, once queued runs are over, and empties the struct. It does
+ * nothing to any other buffer, nor to one whose data or memory has been changed since. */
 SUREFFT_API void surefft_free(surefft_buffer *buffer);
 
 /* Copy between a packed row-major host array, never padded, and a buffer in one side's layout.
@@ -303,6 +373,23 @@ SUREFFT_CHECKED surefft_status surefft_inverse(const surefft_plan *plan,
 
 /* Blocks until the work queued on the plan's devices, on any stream, is done. */
 SUREFFT_CHECKED surefft_status surefft_wait(const surefft_plan *plan);
+
+/* ---- Convolutions ---- */
+
+/* A convolution's plan runs by these two functions, on one device and its memory. The spectrum is
+ * NumPy's fftn or rfftn of the filter at the plan's lengths, in f32 if the other sides have 16
+ * bits. Keep it for any number of runs, or write it yourself. In place, signal and result share
+ * their element zero, and by default a real circular convolution's rows are padded as a
+ * transform's. */
+SUREFFT_CHECKED surefft_status surefft_transform_filter(const surefft_plan *plan,
+                                                        const surefft_buffer *filter,
+                                                        const surefft_buffer *spectrum,
+                                                        const surefft_run_options *options);
+SUREFFT_CHECKED surefft_status surefft_convolve(const surefft_plan *plan,
+                                                const surefft_buffer *signal,
+                                                const surefft_buffer *spectrum,
+                                                const surefft_buffer *result,
+                                                const surefft_run_options *options);
 
 /* ---- Tuning ---- */
 

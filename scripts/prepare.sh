@@ -1,15 +1,16 @@
 #!/bin/sh
-# usage: prepare.sh build|test|lint
-# Installs what that step lacks, with apt. If nothing is missing it does nothing, and needs neither
-# root nor a network.
+# usage: prepare.sh build|lint, or prepare.sh test BUILD_DIRECTORY
+# Installs what that step lacks, with apt and pip. If nothing is missing it does nothing, and needs
+# neither root nor a network.
 set -eu
+here=$(dirname "$0")
 
 has() {
     command -v "$1" >/dev/null
 }
 
 has_python() {
-    "$(dirname "$0")/find-python.sh" "$1" >/dev/null
+    "$here/find-python.sh" "$1" >/dev/null
 }
 
 # A compiler can be present without the C library's headers. $1 may hold several words.
@@ -30,17 +31,27 @@ install_packages() {
     $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@"
 }
 
+install_test_tools() {
+    has_python "venv, ensurepip, tomllib" || install_packages python3-venv ca-certificates
+    "$("$here/find-python.sh" "venv, ensurepip, tomllib")" -m venv --clear "$1/test-tools"
+    "$1/test-tools/bin/pip" install --quiet --disable-pip-version-check --no-compile \
+        -r "$here/../tests/requirements.txt"
+}
+
 missing=
 case "${1-}" in
 build)
     compiles "${CC:-cc}" c stdio.h || missing="$missing gcc libc6-dev"
     compiles "${CXX:-c++}" c++ cstdio || missing="$missing g++"
     has cmake || missing="$missing cmake"
+    # Only `surefft spectrum` needs it, and says so if it is missing.
+    compiles "${CC:-cc}" c png.h || (install_packages libpng-dev) || true
     ;;
 test)
-    has_python "numpy, pytest, scipy" || missing="python3-numpy python3-pytest python3-scipy"
+    "$here/test-python.sh" "$2" >/dev/null || install_test_tools "$2"
     has_python "os, sysconfig; os.stat(sysconfig.get_path('include') + '/Python.h')" ||
         missing="$missing python3-dev"
+    compiles "${CC:-cc}" c png.h || missing="$missing libpng-dev"
     has pkg-config || missing="$missing pkg-config"
     { has mpirun && compiles mpicc c mpi.h; } || missing="$missing openmpi-bin libopenmpi-dev"
     if [ "$(uname -m)" = x86_64 ]; then
@@ -54,7 +65,7 @@ lint)
     has clang-tidy || missing="$missing clang-tidy"
     ;;
 *)
-    echo "usage: $0 build|test|lint" >&2
+    echo "usage: $0 build|lint, or $0 test BUILD_DIRECTORY" >&2
     exit 2
     ;;
 esac

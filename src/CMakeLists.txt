@@ -3,10 +3,10 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 include_directories(. ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS api/*.c base/*.c butterfly/*.c cuda/*.c pairs/*.c plan/*.c
-     problem/*.c split/*.c tune/*.c)
+     plan/cpu/*.c plan/gpu/*.c problem/*.c split/*.c tune/*.c)
 file(GLOB device_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cuda/kernels/*.cuh
      pairs/shared/*.h)
-list(APPEND device_files plan/arguments.h)
+list(APPEND device_files base/storage.h plan/arguments.h)
 add_custom_command(
   OUTPUT device_files.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_SOURCE_DIR} "-DFILES=${device_files}"
@@ -27,6 +27,14 @@ add_custom_target(surefft_butterflies DEPENDS cpu_butterflies.inc)
 
 file(GLOB vector_sources CONFIGURE_DEPENDS cpu/kernels/*.c pairs/vector/*.c)
 
+if(NOT SUREFFT_SANITIZE)
+  set(kernel_optimisation $<$<CONFIG:Release>:-O2>)
+endif()
+
+# The only kernel that leaves its vectors to the compiler.
+set_source_files_properties(cpu/kernels/buffered.c PROPERTIES COMPILE_OPTIONS
+                            "$<$<CONFIG:Release>:-O3>;-fno-math-errno;-fno-trapping-math")
+
 # The CPU's kernels for one instruction set, in both precisions: see cpu/levels.c.
 macro(add_cpu_level level vector_bytes)
   foreach(scalar float double)
@@ -42,7 +50,7 @@ macro(add_cpu_level level vector_bytes)
     target_compile_definitions(${kernel} PRIVATE SF_KERNEL=${kernel} SF_SCALAR=${scalar}
                                SF_SCALAR_BYTES=${scalar_bytes} SF_LANES=${lanes})
     # Strict C11 forbids fused multiply-add unless asked.
-    target_compile_options(${kernel} PRIVATE -ffp-contract=fast $<$<CONFIG:Release>:-O2> ${ARGN})
+    target_compile_options(${kernel} PRIVATE -ffp-contract=fast ${kernel_optimisation} ${ARGN})
     # The builds share their text, so the linter is shown only those of one level.
     if(NOT ${level} STREQUAL baseline)
       set_target_properties(${kernel} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -23,13 +23,9 @@ typedef struct {
     void *context;
 } visit;
 
-verify_array verify_array_flat(int64_t count, int scalar_bytes) {
-    return (verify_array){.rank = 1,
-                          .width = 1,
-                          .scalar_bytes = scalar_bytes,
-                          .count = count,
-                          .shape = {count},
-                          .strides = {1}};
+verify_array verify_array_flat(int64_t count, verify_scalar scalar) {
+    return (verify_array){
+        .rank = 1, .width = 1, .scalar = scalar, .count = count, .shape = {count}, .strides = {1}};
 }
 
 int64_t verify_array_offset(const verify_array *array, const int64_t *index) {
@@ -38,6 +34,13 @@ int64_t verify_array_offset(const verify_array *array, const int64_t *index) {
         offset += index[axis] * array->strides[axis];
     }
     return offset;
+}
+
+void verify_array_index(const verify_array *array, int64_t position, int64_t *index) {
+    for (int axis = array->rank - 1; axis >= 0; axis--) {
+        index[axis] = position % array->shape[axis];
+        position /= array->shape[axis];
+    }
 }
 
 bool verify_array_next(const verify_array *array, int64_t *index) {

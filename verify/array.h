@@ -2,13 +2,15 @@
 #ifndef VERIFY_ARRAY_H
 #define VERIFY_ARRAY_H
 
+#include "scalar.h"
+
 #include <stdbool.h>
 #include <surefft.h>
 
 typedef struct {
     int rank;
     int width; /* scalars in an element: 1 or 2 */
-    int scalar_bytes;
+    verify_scalar scalar;
     int64_t count; /* of elements */
     int64_t shape[SUREFFT_MAX_RANK];
     int64_t strides[SUREFFT_MAX_RANK];
@@ -22,9 +24,12 @@ typedef struct {
 typedef void verify_row_task(void *context, int worker, verify_row row);
 
 /* A contiguous array of real numbers. */
-verify_array verify_array_flat(int64_t count, int scalar_bytes);
+verify_array verify_array_flat(int64_t count, verify_scalar scalar);
 
 int64_t verify_array_offset(const verify_array *array, const int64_t *index);
+
+/* The index of the element at a position in row-major order. */
+void verify_array_index(const verify_array *array, int64_t position, int64_t *index);
 
 /* Steps an index in row-major order. After the last one it returns false. */
 bool verify_array_next(const verify_array *array, int64_t *index);

@@ -1,114 +1,89 @@
-/* Compares every output with the reference. Real transforms are done as complex ones of the
- * signal's whole shape, and the inverse is the forward transform between two conjugations. */
+/* Compares every output with the reference. */
 #include "methods.h"
 
-#include "reference.h"
+#include "expected.h"
 #include "values.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum {
-    POOLED_OUTPUTS = 1024 /* the contract's bound is for at least so many */
+    POOLED_OUTPUTS = 1024,  /* the contract's bound is for at least so many */
+    POOLED_DRAWS = 64,      /* and for random input, which one number repeated all over is not */
+    POOLED_INPUTS = 1 << 22 /* a transform that keeps few of its outputs stops at so many */
 };
 
-typedef struct {
-    const verify_geometry *geometry;
-    verify_reference references[SUREFFT_MAX_RANK];
-    verify_array packed; /* the signal's shape in row-major order, with strides in elements */
-    wide *data;
-    long double error, energy;
-} comparison;
-
-static bool prepare(comparison *job) {
-    job->packed = job->geometry->side[SUREFFT_SIGNAL];
-    int64_t stride = 1;
-    for (int axis = job->packed.rank - 1; axis >= 0; axis--) {
-        job->packed.strides[axis] = stride;
-        stride *= job->packed.shape[axis];
-        if (job->geometry->transformed[axis] &&
-            !verify_reference_create(&job->references[axis], job->packed.shape[axis])) {
-            return false;
-        }
-    }
-    job->data = calloc((size_t)job->packed.count, sizeof *job->data);
-    return job->data != NULL;
+/* Leaves a spectrum on the device: the library's of a random filter, or else a random one. */
+static bool prepare_spectrum(verify_trial *trial, verify_expected *expected, uint64_t seed) {
+    return verify_trial_load(trial, expected->factor, seed) &&
+           (verify_expected_take_factor(expected, trial->side[expected->factor]->zero) ||
+            verify_trial_out_of_memory(trial)) &&
+           (expected->factor == SUREFFT_SPECTRUM || verify_trial_run(trial, VERIFY_FILTER));
 }
 
-static bool compute_expected(comparison *job, verify_direction direction, const void *zero) {
-    const verify_geometry *geometry = job->geometry;
-    const verify_array *input = &geometry->side[direction];
-    const int axis_weighted = geometry->real_axis < 0 ? 0 : geometry->real_axis;
-    memset(job->data, 0, (size_t)job->packed.count * sizeof *job->data);
-    int64_t index[SUREFFT_MAX_RANK] = {0};
-    do {
-        wide value = verify_load_element(zero, verify_array_offset(input, index), input->width,
-                                         input->scalar_bytes);
-        value = wide_scale(value,
-                           verify_weight(geometry, direction, axis_weighted, index[axis_weighted]));
-        job->data[verify_array_offset(&job->packed, index)] =
-            direction == VERIFY_FORWARD ? value : wide_conjugate(value);
-    } while (verify_array_next(input, index));
+static bool run_once(verify_trial *trial, verify_expected *expected, uint64_t seed,
+                     verify_tally *tally) {
+    const verify_direction direction = expected->direction;
+    if ((direction == VERIFY_CONVOLVE && !prepare_spectrum(trial, expected, ~seed)) ||
+        !verify_trial_load(trial, verify_input(direction), seed)) {
+        return false;
+    }
+    if (!verify_expected_take_input(expected, trial->side[verify_input(direction)]->zero)) {
+        return verify_trial_out_of_memory(trial);
+    }
+    if (!verify_trial_run(trial, direction)) {
+        return false;
+    }
+    verify_expected_compare(expected, trial->side[verify_output(direction)]->zero, tally);
+    return verify_trial_check_input(trial, direction, seed) && verify_trial_check_gaps(trial);
+}
 
+/* The floor under the outputs' energy. Enough outputs of independent inputs need none. An input
+ * that repeats itself gathers its energy in a few bins, which a crop or a filter may then lose. */
+static long double least_energy(const verify_trial *trial, const verify_expected *expected,
+                                int64_t outputs) {
+    const verify_geometry *geometry = &trial->geometry;
+    const verify_direction direction = expected->direction;
+    const bool convolves = direction == VERIFY_CONVOLVE;
+    const bool repeats = trial->overlaps[verify_input(direction)] ||
+                         (convolves && trial->overlaps[expected->factor]);
+    if (outputs >= POOLED_OUTPUTS && (!repeats || verify_is_reversible(geometry))) {
+        return 0;
+    }
+    const long double typical = verify_typical_energy(geometry, direction);
+    if (!convolves || expected->factor == SUREFFT_FILTER) {
+        return typical;
+    }
+    /* A random filter's spectrum has the energy of all its taps in each bin. */
+    const verify_array *filter = &geometry->side[SUREFFT_FILTER];
+    return typical * verify_members(geometry, SUREFFT_FILTER) / filter->count;
+}
+
+/* The input's elements, less those that a stride of 0 repeats. */
+static int64_t draws_of(const verify_array *input) {
+    int64_t draws = 1;
     for (int axis = 0; axis < input->rank; axis++) {
-        if (geometry->transformed[axis] &&
-            !verify_reference_run(&job->references[axis], job->data, job->packed.count,
-                                  job->packed.strides[axis])) {
-            return false;
-        }
+        draws *= input->strides[axis] ? input->shape[axis] : 1;
     }
-    return true;
+    return draws;
 }
 
-static void compare(comparison *job, verify_direction direction, const void *zero) {
-    const verify_array *output = &job->geometry->side[!direction];
-    int64_t index[SUREFFT_MAX_RANK] = {0};
-    do {
-        wide expected = job->data[verify_array_offset(&job->packed, index)];
-        expected = direction == VERIFY_FORWARD ? expected : wide_conjugate(expected);
-        expected = wide_scale(expected, job->geometry->scale[direction]);
-        expected.im = output->width == 2 ? expected.im : 0;
-        const wide found = verify_load_element(zero, verify_array_offset(output, index),
-                                               output->width, output->scalar_bytes);
-        job->error += wide_energy(wide_subtract(found, expected));
-        job->energy += wide_energy(expected);
-    } while (verify_array_next(output, index));
-}
-
-static bool check_direction(verify_trial *trial, comparison *job, verify_direction direction) {
-    job->error = 0;
-    job->energy = 0;
-    for (int64_t outputs = 0; outputs < POOLED_OUTPUTS;
-         outputs += trial->geometry.side[!direction].count) {
-        const uint64_t seed = verify_hash(trial->seed, 2 * outputs + direction + 1);
-        if (!verify_trial_load(trial, direction, seed)) {
-            return false;
+bool verify_exhaustively(verify_trial *trial, verify_direction direction) {
+    const verify_geometry *geometry = &trial->geometry;
+    verify_expected expected;
+    bool passed =
+        verify_expected_create(&expected, geometry, direction, verify_trial_factor(trial)) ||
+        verify_trial_out_of_memory(trial);
+    const int64_t inputs = verify_members(geometry, verify_input(direction)) * geometry->points;
+    const int64_t draws = draws_of(&geometry->side[verify_input(direction)]);
+    verify_tally tally = {0};
+    for (int64_t run = 0; passed && run * inputs < POOLED_INPUTS; run++) {
+        if (tally.count >= POOLED_OUTPUTS && run * draws >= POOLED_DRAWS) {
+            break;
         }
-        if (!compute_expected(job, direction, trial->side[direction]->zero)) {
-            return verify_trial_out_of_memory(trial);
-        }
-        if (!verify_trial_run(trial, direction)) {
-            return false;
-        }
-        compare(job, direction, trial->side[!direction]->zero);
-        if (!verify_trial_check_input(trial, direction, seed) || !verify_trial_check_gaps(trial)) {
-            return false;
-        }
+        const uint64_t seed = verify_hash(trial->seed, VERIFY_DIRECTIONS * run + direction + 1);
+        passed = run_once(trial, &expected, seed, &tally);
     }
-    return verify_trial_judge(trial, job->error == 0 ? 0 : (double)sqrtl(job->error / job->energy),
-                              1);
-}
-
-bool verify_exhaustively(verify_trial *trial) {
-    comparison job = {.geometry = &trial->geometry};
-    bool passed = prepare(&job) || verify_trial_out_of_memory(trial);
-    for (verify_direction direction = VERIFY_FORWARD; passed && direction <= VERIFY_INVERSE;
-         direction++) {
-        passed = !trial->runs[direction] || check_direction(trial, &job, direction);
-    }
-    for (int axis = 0; axis < SUREFFT_MAX_RANK; axis++) {
-        verify_reference_destroy(&job.references[axis]);
-    }
-    free(job.data);
+    passed = passed &&
+             verify_trial_judge(
+                 trial, verify_tally_error(&tally, least_energy(trial, &expected, tally.count)), 1);
+    verify_expected_destroy(&expected);
     return passed;
 }

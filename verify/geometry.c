@@ -1,45 +1,106 @@
 /* Reads a problem as the header and the contract describe it. */
 #include "geometry.h"
 
-#include <math.h>
+#include "values.h"
 
-static void find_axes(const surefft_problem *problem, verify_geometry *geometry) {
-    const int count = problem->axis_count ? problem->axis_count : problem->rank;
+#include <stdlib.h>
+
+bool verify_is_listed(const surefft_problem *problem, int axis) {
+    bool listed = problem->axis_count == 0;
+    for (int i = 0; i < problem->axis_count && i < SUREFFT_MAX_RANK; i++) {
+        listed |= problem->axes[i] == axis || problem->axes[i] == axis - problem->rank;
+    }
+    return listed;
+}
+
+int verify_real_axis(const surefft_problem *problem) {
+    const int last = problem->axis_count ? problem->axes[problem->axis_count - 1] : -1;
+    return problem->kind == SUREFFT_REAL ? (last + problem->rank) % problem->rank : -1;
+}
+
+static void find_axes(const surefft_plan_info *info, verify_geometry *geometry) {
+    const surefft_problem *problem = &geometry->problem;
+    geometry->real_axis = verify_real_axis(problem);
+    const int64_t *usual = problem->convolution > SUREFFT_CIRCULAR ? info->lengths : problem->shape;
     geometry->points = 1;
-    for (int i = 0; i < count; i++) {
-        const int axis =
-            problem->axis_count ? (problem->axes[i] + problem->rank) % problem->rank : i;
-        geometry->transformed[axis] = true;
-        geometry->points *= problem->shape[axis];
-        geometry->real_axis = problem->kind == SUREFFT_REAL ? axis : -1;
-    }
-}
-
-/* Strides that the problem states are taken from it, in case the plan misread them. */
-static const int64_t *strides_of(const surefft_problem *problem, surefft_side side,
-                                 const surefft_layout *layout) {
-    const bool signal = side == SUREFFT_SIGNAL;
-    const int64_t *given = signal ? problem->signal_strides : problem->spectrum_strides;
-    bool stated = problem->flags & (signal ? SUREFFT_SIGNAL_STRIDED : SUREFFT_SPECTRUM_STRIDED);
     for (int axis = 0; axis < problem->rank; axis++) {
-        stated |= given[axis] != 0;
+        geometry->transformed[axis] = verify_is_listed(problem, axis);
+        const int64_t length = problem->lengths[axis] ? problem->lengths[axis] : usual[axis];
+        geometry->lengths[axis] = geometry->transformed[axis] ? length : 1;
+        geometry->points *= geometry->lengths[axis];
     }
-    return stated ? given : layout->strides;
 }
 
-static verify_array array_of(const surefft_problem *problem, const verify_geometry *geometry,
-                             surefft_side side) {
-    const int64_t *strides = strides_of(problem, side, &geometry->layout[side]);
+static int64_t count_bins(const verify_geometry *geometry, int axis) {
+    return axis == geometry->real_axis ? geometry->lengths[axis] / 2 + 1 : geometry->lengths[axis];
+}
+
+static int64_t length_of(const verify_geometry *geometry, surefft_side side, int axis) {
+    const surefft_problem *problem = &geometry->problem;
+    const int64_t samples = problem->shape[axis];
+    const int64_t stated = problem->filter_shape[axis];
+    if (!geometry->transformed[axis]) {
+        const bool of_filter = side == SUREFFT_FILTER || side == SUREFFT_SPECTRUM;
+        return problem->convolution && of_filter && stated <= 1 ? 1 : samples;
+    }
+    const int64_t taps = stated ? stated : samples;
+    switch (side) {
+    case SUREFFT_SPECTRUM:
+        return problem->spectrum_shape[axis] ? problem->spectrum_shape[axis]
+                                             : count_bins(geometry, axis);
+    case SUREFFT_FILTER:
+        return taps;
+    case SUREFFT_RESULT:
+        return problem->convolution == SUREFFT_FULL    ? samples + taps - 1
+               : problem->convolution == SUREFFT_VALID ? llabs(samples - taps) + 1
+                                                       : samples;
+    default:
+        return samples;
+    }
+}
+
+/* NULL if they are left to the plan. */
+static const int64_t *stated_strides(const surefft_problem *problem, surefft_side side) {
+    const int64_t *given[] = {problem->signal_strides, problem->spectrum_strides,
+                              problem->filter_strides, problem->result_strides};
+    static const uint32_t flags[] = {SUREFFT_SIGNAL_STRIDED, SUREFFT_SPECTRUM_STRIDED,
+                                     SUREFFT_FILTER_STRIDED, 0};
+    bool stated = problem->flags & flags[side];
+    for (int axis = 0; axis < problem->rank; axis++) {
+        stated |= given[side][axis] != 0;
+    }
+    return stated ? given[side] : NULL;
+}
+
+static int width_of(const surefft_problem *problem, surefft_side side) {
+    if (side != SUREFFT_SPECTRUM) {
+        return problem->kind == SUREFFT_COMPLEX ? 2 : 1;
+    }
+    const bool detected = problem->flags & (SUREFFT_POWER | SUREFFT_MAGNITUDE);
+    return problem->kind > SUREFFT_REAL || detected ? 1 : 2;
+}
+
+static verify_scalar scalar_of(const surefft_problem *problem, surefft_side side) {
+    static const verify_scalar scalars[] = {VERIFY_F32, VERIFY_F64, VERIFY_F16, VERIFY_BF16};
+    const verify_scalar stored = scalars[problem->precision];
+    const bool widened = problem->convolution && side == SUREFFT_SPECTRUM;
+    return widened && stored != VERIFY_F64 ? VERIFY_F32 : stored;
+}
+
+static verify_array array_of(const verify_geometry *geometry, surefft_side side) {
+    const surefft_problem *problem = &geometry->problem;
+    /* Strides that the problem states are taken from it, in case the plan misread them. */
+    const int64_t *stated = stated_strides(problem, side);
+    const int64_t *strides = stated ? stated : geometry->layout[side].strides;
     verify_array array = {
         .rank = problem->rank,
-        .width = side == SUREFFT_SIGNAL && problem->kind == SUREFFT_REAL ? 1 : 2,
-        .scalar_bytes = problem->precision == SUREFFT_F32 ? 4 : 8,
+        .width = width_of(problem, side),
+        .scalar = scalar_of(problem, side),
     };
     /* Unsigned, because the axes of an empty array may have a product of any size. */
     uint64_t count = 1;
     for (int axis = 0; axis < array.rank; axis++) {
-        const bool halved = side == SUREFFT_SPECTRUM && axis == geometry->real_axis;
-        array.shape[axis] = halved ? problem->shape[axis] / 2 + 1 : problem->shape[axis];
+        array.shape[axis] = length_of(geometry, side, axis);
         count *= (uint64_t)array.shape[axis];
     }
     array.count = (int64_t)count;
@@ -49,29 +110,146 @@ static verify_array array_of(const surefft_problem *problem, const verify_geomet
     return array;
 }
 
-surefft_status verify_geometry_create(const surefft_problem *problem, const surefft_plan *plan,
-                                      verify_geometry *geometry) {
-    *geometry = (verify_geometry){0};
-    find_axes(problem, geometry);
-    for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_SPECTRUM; side++) {
-        geometry->layout[side] = (surefft_layout)SUREFFT_INIT(surefft_layout);
-        const surefft_status status = surefft_plan_get_layout(plan, side, &geometry->layout[side]);
-        if (status != SUREFFT_OK) {
-            return status;
-        }
-        geometry->side[side] = array_of(problem, geometry, side);
+static void find_scales(verify_geometry *geometry) {
+    const surefft_problem *problem = &geometry->problem;
+    long double period = 1;
+    for (int axis = 0; axis < problem->rank; axis++) {
+        period *= geometry->transformed[axis] ? verify_period(geometry, axis) : 1;
     }
-    const long double points = geometry->points;
-    const long double both = problem->norm == SUREFFT_NORM_ORTHO ? 1 / sqrtl(points) : 1;
-    geometry->scale[VERIFY_FORWARD] = problem->norm == SUREFFT_NORM_FORWARD ? 1 / points : both;
-    geometry->scale[VERIFY_INVERSE] = problem->norm == SUREFFT_NORM_BACKWARD ? 1 / points : both;
-    const double unit = problem->precision == SUREFFT_F32 ? 2 * 0x1p-24 : 3 * 0x1p-53;
-    geometry->bound = unit * sqrt(1 + log2((double)points));
-    return SUREFFT_OK;
+    const long double both = problem->norm == SUREFFT_NORM_ORTHO ? 1 / sqrtl(period) : 1;
+    geometry->scale[VERIFY_FORWARD] = problem->norm == SUREFFT_NORM_FORWARD ? 1 / period : both;
+    geometry->scale[VERIFY_INVERSE] = problem->norm == SUREFFT_NORM_BACKWARD ? 1 / period : both;
+    geometry->scale[VERIFY_FILTER] = 1;
+    geometry->scale[VERIFY_CONVOLVE] = 1;
+    geometry->round_trip = problem->norm == SUREFFT_NORM_NONE ? period : 1;
 }
 
-int verify_weight(const verify_geometry *geometry, verify_direction direction, int axis,
-                  int64_t index) {
-    const bool halved = direction == VERIFY_INVERSE && axis == geometry->real_axis;
-    return halved && index > 0 && 2 * index < geometry->side[SUREFFT_SIGNAL].shape[axis] ? 2 : 1;
+void verify_shape(const surefft_problem *problem, surefft_side side, int64_t *shape) {
+    verify_geometry geometry = {.problem = *problem};
+    find_axes(&(surefft_plan_info){0}, &geometry);
+    for (int axis = 0; axis < problem->rank; axis++) {
+        shape[axis] = length_of(&geometry, side, axis);
+    }
+}
+
+surefft_status verify_geometry_create(const surefft_problem *problem, const surefft_plan *plan,
+                                      verify_geometry *geometry) {
+    *geometry = (verify_geometry){.problem = *problem, .side_count = problem->convolution ? 4 : 2};
+    surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
+    surefft_status status = surefft_plan_get_info(plan, &info);
+    find_axes(&info, geometry);
+    for (int side = 0; status == SUREFFT_OK && side < geometry->side_count; side++) {
+        geometry->layout[side] = (surefft_layout)SUREFFT_INIT(surefft_layout);
+        status = surefft_plan_get_layout(plan, (surefft_side)side, &geometry->layout[side]);
+        geometry->side[side] = array_of(geometry, (surefft_side)side);
+    }
+    find_scales(geometry);
+    const double unit = problem->precision == SUREFFT_F64 ? 3 * 0x1p-53 : 2 * 0x1p-24;
+    const int allowance = problem->kind > SUREFFT_REAL || problem->convolution ? 2 : 1;
+    geometry->bound = allowance * unit * sqrt(1 + log2((double)geometry->points));
+    return status;
+}
+
+verify_array verify_room(const verify_geometry *geometry) {
+    const surefft_problem *problem = &geometry->problem;
+    const int axis = geometry->real_axis;
+    verify_array room = geometry->side[SUREFFT_SIGNAL];
+    if (problem->convolution == SUREFFT_CIRCULAR && problem->flags & SUREFFT_IN_PLACE &&
+        axis >= 0 && !stated_strides(problem, SUREFFT_SIGNAL) &&
+        !stated_strides(problem, SUREFFT_RESULT)) {
+        room.count /= room.shape[axis];
+        room.shape[axis] = 2 * (room.shape[axis] / 2 + 1);
+        room.count *= room.shape[axis];
+        room.strides[axis] = geometry->layout[SUREFFT_SIGNAL].strides[axis];
+    }
+    return room;
+}
+
+int64_t verify_period(const verify_geometry *geometry, int axis) {
+    const surefft_kind kind = geometry->problem.kind;
+    const int64_t length = geometry->lengths[axis];
+    return kind <= SUREFFT_REAL ? length
+                                : 2 * (length - (kind == SUREFFT_DCT1) + (kind == SUREFFT_DST1));
+}
+
+int64_t verify_lag(const verify_geometry *geometry, int axis) {
+    const surefft_convolution mode = geometry->problem.convolution;
+    if (!geometry->transformed[axis] || mode == SUREFFT_CIRCULAR) {
+        return 0;
+    }
+    /* Every mode keeps the middle of the full result. */
+    const int64_t taps = geometry->side[SUREFFT_FILTER].shape[axis];
+    const int64_t full = geometry->side[SUREFFT_SIGNAL].shape[axis] + taps - 1;
+    const int64_t start = (full - geometry->side[SUREFFT_RESULT].shape[axis]) / 2;
+    return geometry->problem.flags & SUREFFT_CORRELATE ? start - (taps - 1) : start;
+}
+
+int64_t verify_members(const verify_geometry *geometry, surefft_side side) {
+    const verify_array *array = &geometry->side[side];
+    int64_t members = array->count > 0;
+    for (int axis = 0; axis < array->rank; axis++) {
+        members *= geometry->transformed[axis] ? 1 : array->shape[axis];
+    }
+    return members;
+}
+
+static bool reads_all(const verify_geometry *geometry) {
+    bool all = true;
+    for (int axis = 0; axis < geometry->problem.rank; axis++) {
+        all &= !geometry->transformed[axis] ||
+               geometry->problem.shape[axis] <= geometry->lengths[axis];
+    }
+    return all;
+}
+
+bool verify_is_allowed(const verify_geometry *geometry, verify_direction direction) {
+    static const uint32_t forbidding[] = {SUREFFT_INVERSE_ONLY,
+                                          SUREFFT_FORWARD_ONLY | SUREFFT_POWER | SUREFFT_MAGNITUDE,
+                                          SUREFFT_SPECTRUM_GIVEN, 0};
+    const bool convolves = geometry->problem.convolution != SUREFFT_NO_CONVOLUTION;
+    return convolves == (direction >= VERIFY_FILTER) &&
+           !(geometry->problem.flags & forbidding[direction]) &&
+           (direction != VERIFY_INVERSE || reads_all(geometry));
+}
+
+size_t verify_window_count(const surefft_problem *problem) {
+    size_t count = 0;
+    for (int axis = 0; axis < problem->rank && axis < SUREFFT_MAX_RANK; axis++) {
+        const int64_t stored = problem->shape[axis];
+        const int64_t length = problem->lengths[axis];
+        const int64_t read = length > 0 && length < stored ? length : stored;
+        count += verify_is_listed(problem, axis) && read > 0 ? (size_t)read : 0;
+    }
+    return count;
+}
+
+bool verify_is_reversible(const verify_geometry *geometry) {
+    const surefft_problem *problem = &geometry->problem;
+    bool whole = !problem->convolution && !problem->window && reads_all(geometry) &&
+                 !(problem->flags & (SUREFFT_POWER | SUREFFT_MAGNITUDE));
+    for (int axis = 0; axis < problem->rank; axis++) {
+        whole &= !geometry->transformed[axis] ||
+                 geometry->side[SUREFFT_SPECTRUM].shape[axis] == count_bins(geometry, axis);
+    }
+    return whole;
+}
+
+int64_t verify_member_offset(const verify_geometry *geometry, surefft_side side,
+                             const int64_t *index) {
+    int64_t offset = 0;
+    for (int axis = 0; axis < geometry->problem.rank; axis++) {
+        offset +=
+            geometry->transformed[axis] ? 0 : index[axis] * geometry->side[side].strides[axis];
+    }
+    return offset;
+}
+
+void verify_choose_index(const verify_geometry *geometry, surefft_side side, bool transformed,
+                         uint64_t seed, int choice, int64_t *index) {
+    const verify_array *array = &geometry->side[side];
+    for (int axis = 0; axis < array->rank; axis++) {
+        const int64_t length = geometry->transformed[axis] == transformed ? array->shape[axis] : 1;
+        const uint64_t random = verify_hash(seed + 1, choice * SUREFFT_MAX_RANK + axis);
+        index[axis] = choice < 2 ? choice * (length - 1) : (int64_t)(random % (uint64_t)length);
+    }
 }

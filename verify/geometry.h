@@ -3,31 +3,65 @@
 #define VERIFY_GEOMETRY_H
 
 #include "array.h"
-
-/* A direction has the number of the side that it reads; it writes the side `!direction`. */
-typedef enum {
-    VERIFY_FORWARD = SUREFFT_SIGNAL,
-    VERIFY_INVERSE = SUREFFT_SPECTRUM
-} verify_direction;
+#include "direction.h"
 
 typedef struct {
-    verify_array side[2];
-    surefft_layout layout[2];
+    surefft_problem problem;
+    int side_count;
+    verify_array side[VERIFY_SIDES];
+    surefft_layout layout[VERIFY_SIDES];
     bool transformed[SUREFFT_MAX_RANK];
-    int real_axis;        /* -1 for a complex transform */
-    int64_t points;       /* in one transform */
-    long double scale[2]; /* by direction */
-    double bound;         /* on the relative L2 error of one direction */
+    int64_t lengths[SUREFFT_MAX_RANK];    /* the transform's; 1 on a batch axis */
+    int real_axis;                        /* the halved one, or -1 */
+    int64_t points;                       /* in one transform */
+    long double round_trip;               /* what forward and inverse multiply by together */
+    long double scale[VERIFY_DIRECTIONS]; /* of the sums that define each direction */
+    double bound;                         /* on the relative L2 error of one direction */
 } verify_geometry;
 
-/* `plan` is the problem's plan, which tells the default strides. */
+/* Whether an axis is transformed, and how many values a custom window has. The problem need not be
+ * valid. */
+bool verify_is_listed(const surefft_problem *problem, int axis);
+size_t verify_window_count(const surefft_problem *problem);
+
+/* The halved axis, or -1. */
+int verify_real_axis(const surefft_problem *problem);
+
+/* That of a linear convolution's spectrum is known only if the problem states its lengths. */
+void verify_shape(const surefft_problem *problem, surefft_side side, int64_t *shape);
+
+/* `plan` is the problem's plan, which tells the default strides and a linear convolution's lengths.
+ */
 surefft_status verify_geometry_create(const surefft_problem *problem, const surefft_plan *plan,
                                       verify_geometry *geometry);
 
-/* How often the input at `index` along `axis` counts. A complex-to-real transform is the real part
- * of a complex one over the stored bins, with those doubled that stand for their mirror image too.
- * That is also NumPy's result when the input is not Hermitian. */
-int verify_weight(const verify_geometry *geometry, verify_direction direction, int axis,
-                  int64_t index);
+/* The signal, and the padding of its rows if a convolution in place works there. */
+verify_array verify_room(const verify_geometry *geometry);
+
+/* After how many samples a transformed axis repeats, with the mirror image that a cosine or sine
+ * transform implies. */
+int64_t verify_period(const verify_geometry *geometry, int axis);
+
+/* result[t] is the sum over j of filter[j] signal[t + lag - j], or for a correlation that of
+ * conj(filter[j]) signal[t + lag + j]. This gives the lag; it is 0 on a batch axis. */
+int64_t verify_lag(const verify_geometry *geometry, int axis);
+
+/* How many members one side has. */
+int64_t verify_members(const verify_geometry *geometry, surefft_side side);
+
+/* Whether the problem has a direction at all. */
+bool verify_is_allowed(const verify_geometry *geometry, verify_direction direction);
+
+/* Whether the inverse gives the signal back. */
+bool verify_is_reversible(const verify_geometry *geometry);
+
+/* Where in one side the member starts that `index`, which may be another side's, belongs to. */
+int64_t verify_member_offset(const verify_geometry *geometry, surefft_side side,
+                             const int64_t *index);
+
+/* An index of one side along the transformed axes, or along the others, and 0 along the rest.
+ * Choice 0 is the first, choice 1 the last, and any other is random. */
+void verify_choose_index(const verify_geometry *geometry, surefft_side side, bool transformed,
+                         uint64_t seed, int choice, int64_t *index);
 
 #endif

@@ -11,8 +11,9 @@ enum {
 };
 
 surefft_status verify_image_create(const surefft_plan *plan, const surefft_layout *layout,
-                                   int scalar_bytes, verify_options options, verify_image *image) {
-    const size_t scalar = (size_t)scalar_bytes;
+                                   verify_scalar type, verify_options options,
+                                   verify_image *image) {
+    const size_t scalar = (size_t)verify_scalar_bytes(type);
     const size_t start =
         GUARD_BYTES + (options.misaligned && layout->offset / scalar % 2 == 0 ? scalar : 0);
     const size_t scalars = (start + layout->bytes + GUARD_BYTES) / scalar;
@@ -37,7 +38,7 @@ surefft_status verify_image_create(const surefft_plan *plan, const surefft_layou
     image->buffer = surefft_wrap(used ? used + start : NULL, layout->bytes);
     image->buffer.memory = options.on_host ? SUREFFT_MEMORY_HOST : SUREFFT_MEMORY_DEFAULT;
     image->buffer.offset = layout->offset;
-    image->whole = verify_array_flat((int64_t)scalars, scalar_bytes);
+    image->whole = verify_array_flat((int64_t)scalars, type);
     return SUREFFT_OK;
 }
 
@@ -75,6 +76,7 @@ bool verify_image_find_damage(const verify_image *image, int64_t *byte) {
     if (!verify_find_damage(&image->whole, image->host.data, &offset)) {
         return false;
     }
-    *byte = offset * image->whole.scalar_bytes - (image->zero - (char *)image->host.data);
+    *byte = offset * verify_scalar_bytes(image->whole.scalar) -
+            (image->zero - (char *)image->host.data);
     return true;
 }

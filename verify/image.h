@@ -15,7 +15,7 @@ typedef struct {
 /* Takes the size and the offset from `layout`. Destroy the image even if this fails. If the host
  * has no memory for it, the status is SUREFFT_OK and `zero` is NULL. */
 surefft_status verify_image_create(const surefft_plan *plan, const surefft_layout *layout,
-                                   int scalar_bytes, verify_options options, verify_image *image);
+                                   verify_scalar type, verify_options options, verify_image *image);
 void verify_image_destroy(verify_image *image);
 
 surefft_status verify_image_upload(const surefft_plan *plan, const verify_image *image);

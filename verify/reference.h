@@ -8,9 +8,9 @@
 
 typedef struct {
     int64_t length;
-    int64_t padded; /* the power of two that is transformed */
+    int64_t padded; /* the power of two that is transformed; 0 if the length is summed directly */
     wide *roots;
-    wide *chirp, *filter; /* NULL if the length is a power of two */
+    wide *chirp, *filter; /* NULL unless the algorithm is Bluestein's */
 } verify_reference;
 
 /* Returns false if memory runs out. Destroy it either way. */

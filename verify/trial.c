@@ -6,9 +6,10 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-static const char *const side_names[] = {"signal", "spectrum"};
-static const char *const direction_names[] = {"forward", "inverse"};
+static const char *const side_names[] = {"signal", "spectrum", "filter", "result"};
+static const char *const direction_names[] = {"forward", "inverse", "filter", "convolution"};
 
 __attribute__((format(printf, 2, 3))) static bool fail(verify_trial *trial, const char *format,
                                                        ...) {
@@ -30,96 +31,141 @@ bool verify_trial_out_of_memory(verify_trial *trial) {
     return fail(trial, "the host has too little memory to check this problem");
 }
 
-static int count_images(const verify_trial *trial) {
-    return trial->flags & SUREFFT_IN_PLACE ? 1 : 2;
+static bool has_flag(const verify_trial *trial, uint32_t flags) {
+    return trial->geometry.problem.flags & flags;
 }
 
-static bool create_image(verify_trial *trial, const surefft_layout *layout, verify_options options,
-                         verify_image *image) {
-    const int scalar_bytes = trial->geometry.side[0].scalar_bytes;
-    return succeeded(trial,
-                     verify_image_create(trial->plan, layout, scalar_bytes, options, image)) &&
+static bool create_image(verify_trial *trial, const surefft_layout *layout, verify_scalar scalar,
+                         verify_options options, verify_image *image) {
+    return succeeded(trial, verify_image_create(trial->plan, layout, scalar, options, image)) &&
            (image->zero || verify_trial_out_of_memory(trial));
 }
 
 static bool create_images(verify_trial *trial, verify_options options) {
-    trial->side[SUREFFT_SIGNAL] = &trial->images[0];
-    trial->side[SUREFFT_SPECTRUM] = &trial->images[count_images(trial) - 1];
-    for (int i = 0; i < count_images(trial); i++) {
-        if (!create_image(trial, &trial->geometry.layout[i], options, &trial->images[i])) {
+    const verify_geometry *geometry = &trial->geometry;
+    for (int side = 0; side < geometry->side_count; side++) {
+        const bool shares = has_flag(trial, SUREFFT_IN_PLACE) && side == geometry->side_count - 1;
+        trial->side[side] = &trial->images[shares ? SUREFFT_SIGNAL : side];
+        if (!shares && !create_image(trial, &geometry->layout[side], geometry->side[side].scalar,
+                                     options, trial->side[side])) {
             return false;
         }
     }
-    if (!(trial->flags & SUREFFT_CALLER_SCRATCH)) {
+    if (!has_flag(trial, SUREFFT_CALLER_SCRATCH)) {
         return true;
     }
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
+    const verify_scalar scalar =
+        geometry->problem.precision == SUREFFT_F64 ? VERIFY_F64 : VERIFY_F32;
     return succeeded(trial, surefft_plan_get_info(trial->plan, &info)) &&
-           create_image(trial, &(surefft_layout){.bytes = info.scratch_bytes}, options,
+           create_image(trial, &(surefft_layout){.bytes = info.scratch_bytes}, scalar, options,
                         &trial->scratch);
 }
 
 static surefft_status start(const verify_trial *trial, verify_direction direction) {
     surefft_run_options options = SUREFFT_INIT(surefft_run_options);
     options.scratch = trial->scratch.zero ? &trial->scratch.buffer : NULL;
-    return (direction == VERIFY_FORWARD ? surefft_forward : surefft_inverse)(
-        trial->plan, &trial->side[direction]->buffer, &trial->side[!direction]->buffer, &options);
+    const surefft_buffer *buffers[VERIFY_SIDES] = {0};
+    for (int side = 0; side < trial->geometry.side_count; side++) {
+        buffers[side] = &trial->side[side]->buffer;
+    }
+    return verify_start(trial->plan, direction, buffers, &options);
+}
+
+static bool check_shape(verify_trial *trial, int side) {
+    const verify_array *array = &trial->geometry.side[side];
+    const surefft_layout *layout = &trial->geometry.layout[side];
+    for (int axis = 0; axis < array->rank; axis++) {
+        if (layout->shape[axis] != array->shape[axis]) {
+            return fail(trial, "the %s has %" PRId64 " elements along axis %d instead of %" PRId64,
+                        side_names[side], layout->shape[axis], axis, array->shape[axis]);
+        }
+    }
+    return layout->element_bytes == array->width * verify_scalar_bytes(array->scalar) ||
+           fail(trial, "the %s has elements of %d bytes", side_names[side], layout->element_bytes);
 }
 
 static bool decide_direction(verify_trial *trial, verify_direction direction) {
-    if (trial->flags &
-        (direction == VERIFY_FORWARD ? SUREFFT_INVERSE_ONLY : SUREFFT_FORWARD_ONLY)) {
+    if (!verify_is_allowed(&trial->geometry, direction)) {
         return true;
     }
-    bool overlaps;
-    if (!verify_array_overlaps(&trial->geometry.side[!direction], &overlaps)) {
-        return verify_trial_out_of_memory(trial);
-    }
-    trial->runs[direction] = !overlaps;
-    const surefft_status status = overlaps ? start(trial, direction) : SUREFFT_ERROR_OVERLAP;
+    const surefft_side output = verify_output(direction);
+    trial->runs[direction] = !trial->overlaps[output];
+    const surefft_status status =
+        trial->overlaps[output] ? start(trial, direction) : SUREFFT_ERROR_OVERLAP;
     return status == SUREFFT_ERROR_OVERLAP ||
-           fail(trial, "the %s overlaps itself, but the %s transform returned %s",
-                side_names[!direction], direction_names[direction], surefft_status_name(status));
+           fail(trial, "the %s overlaps itself, but the %s run returned %s", side_names[output],
+                direction_names[direction], surefft_status_name(status));
+}
+
+/* Values that stay away from zero, so that every sample counts. */
+static bool invent_window(verify_trial *trial, surefft_problem *problem) {
+    problem->window_count = verify_window_count(problem);
+    problem->window_values = trial->window = calloc(problem->window_count + 1, sizeof(double));
+    for (size_t i = 0; trial->window && i < problem->window_count; i++) {
+        trial->window[i] = 1 + verify_random(trial->seed, (int64_t)i, VERIFY_F64) / 2;
+    }
+    return trial->window || verify_trial_out_of_memory(trial);
 }
 
 bool verify_trial_open(verify_trial *trial, const surefft_problem *problem, verify_options options,
                        verify_result *result) {
     *trial = (verify_trial){.seed = options.seed, .result = result};
-    if (!succeeded(trial, surefft_plan_create(problem, &trial->plan)) ||
-        !succeeded(trial, verify_geometry_create(problem, trial->plan, &trial->geometry))) {
+    surefft_problem whole = *problem;
+    const bool lacks_window = whole.window == SUREFFT_CUSTOM_WINDOW && !whole.window_values;
+    if ((lacks_window && !invent_window(trial, &whole)) ||
+        !succeeded(trial, surefft_plan_create(&whole, &trial->plan)) ||
+        !succeeded(trial, verify_geometry_create(&whole, trial->plan, &trial->geometry))) {
         return false;
     }
-    trial->flags = problem->flags;
     options.on_host |= problem->memory_limit > 0 || surefft_plan_part_count(trial->plan) > 1;
     result->bound = trial->geometry.bound;
-    return create_images(trial, options) && decide_direction(trial, VERIFY_FORWARD) &&
-           decide_direction(trial, VERIFY_INVERSE);
+    bool open = create_images(trial, options);
+    for (int side = 0; open && side < trial->geometry.side_count; side++) {
+        open = check_shape(trial, side) &&
+               (verify_array_overlaps(&trial->geometry.side[side], &trial->overlaps[side]) ||
+                verify_trial_out_of_memory(trial));
+    }
+    for (verify_direction direction = 0; open && direction <= VERIFY_CONVOLVE; direction++) {
+        open = decide_direction(trial, direction);
+    }
+    return open;
 }
 
 void verify_trial_close(verify_trial *trial) {
-    verify_image_destroy(&trial->images[0]);
-    verify_image_destroy(&trial->images[1]);
+    for (int side = 0; side < VERIFY_SIDES; side++) {
+        verify_image_destroy(&trial->images[side]);
+    }
     verify_image_destroy(&trial->scratch);
     surefft_plan_destroy(trial->plan);
+    free(trial->window);
 }
 
-bool verify_trial_load(verify_trial *trial, verify_direction direction, uint64_t seed) {
-    trial->stage = direction_names[direction];
-    for (int i = 0; i < count_images(trial); i++) {
-        verify_image_poison(&trial->images[i]);
-    }
-    verify_fill_random(&trial->geometry.side[direction], trial->side[direction]->zero, seed);
-    for (int i = 0; i < count_images(trial); i++) {
-        if (!succeeded(trial, verify_image_upload(trial->plan, &trial->images[i]))) {
-            return false;
+bool verify_trial_upload(verify_trial *trial, surefft_side side) {
+    return succeeded(trial, verify_image_upload(trial->plan, trial->side[side]));
+}
+
+bool verify_trial_load(verify_trial *trial, surefft_side side, uint64_t seed) {
+    const bool keeps_filter = trial->geometry.problem.convolution && side == SUREFFT_SIGNAL;
+    bool loaded = true;
+    for (surefft_side other = 0; loaded && other <= SUREFFT_RESULT; other++) {
+        const verify_image *image = &trial->images[other];
+        if (!image->zero ||
+            (keeps_filter && (other == SUREFFT_SPECTRUM || other == SUREFFT_FILTER))) {
+            continue;
         }
+        verify_image_poison(image);
+        if (image == trial->side[side]) {
+            verify_fill_random(&trial->geometry.side[side], image->zero, seed);
+        }
+        loaded = verify_trial_upload(trial, other);
     }
-    return true;
+    return loaded;
 }
 
 bool verify_trial_erase(verify_trial *trial, surefft_side side) {
     verify_image_erase(trial->side[side], &trial->geometry.side[side]);
-    return succeeded(trial, verify_image_upload(trial->plan, trial->side[side]));
+    return verify_trial_upload(trial, side);
 }
 
 static bool check_poison(verify_trial *trial, const verify_image *image, const char *name) {
@@ -134,45 +180,60 @@ static bool check_scratch(verify_trial *trial) {
     if (!succeeded(trial, verify_image_download(trial->plan, scratch))) {
         return false;
     }
-    const int scalar = scratch->whole.scalar_bytes;
-    const verify_array used =
-        verify_array_flat(((int64_t)scratch->buffer.bytes + scalar - 1) / scalar, scalar);
+    const int bytes = verify_scalar_bytes(scratch->whole.scalar);
+    const verify_array used = verify_array_flat(
+        ((int64_t)scratch->buffer.bytes + bytes - 1) / bytes, scratch->whole.scalar);
     verify_image_erase(scratch, &used);
     return check_poison(trial, scratch, "scratch");
 }
 
+/* Of the spectrum, if this direction must keep it besides its input. */
+static uint64_t checksum_kept(const verify_trial *trial, verify_direction direction) {
+    return direction == VERIFY_CONVOLVE ? verify_checksum(&trial->geometry.side[SUREFFT_SPECTRUM],
+                                                          trial->side[SUREFFT_SPECTRUM]->zero)
+                                        : 0;
+}
+
 bool verify_trial_run(verify_trial *trial, verify_direction direction) {
+    trial->stage = direction_names[direction];
     if (trial->scratch.zero) {
         verify_image_poison(&trial->scratch);
         if (!succeeded(trial, verify_image_upload(trial->plan, &trial->scratch))) {
             return false;
         }
     }
+    const uint64_t checksum = checksum_kept(trial, direction);
     if (!succeeded(trial, start(trial, direction))) {
         return false;
     }
-    for (int i = 0; i < count_images(trial); i++) {
-        if (!succeeded(trial, verify_image_download(trial->plan, &trial->images[i]))) {
+    for (int side = 0; side < VERIFY_SIDES; side++) {
+        if (!succeeded(trial, verify_image_download(trial->plan, &trial->images[side]))) {
             return false;
         }
     }
-    return !trial->scratch.zero || check_scratch(trial);
+    return (checksum_kept(trial, direction) == checksum ||
+            fail(trial, "the spectrum was changed")) &&
+           (!trial->scratch.zero || check_scratch(trial));
 }
 
 bool verify_trial_check_input(verify_trial *trial, verify_direction direction, uint64_t seed) {
-    return trial->flags & (SUREFFT_IN_PLACE | SUREFFT_OVERWRITE_INPUT) ||
-           verify_distance(&trial->geometry.side[direction], trial->side[direction]->zero, seed,
-                           1) == 0 ||
+    const surefft_side side = verify_input(direction);
+    return has_flag(trial, SUREFFT_OVERWRITE_INPUT) ||
+           trial->side[side] == trial->side[verify_output(direction)] ||
+           verify_distance(&trial->geometry.side[side], trial->side[side]->zero, seed, 1) == 0 ||
            fail(trial, "the input was changed");
 }
 
 bool verify_trial_check_gaps(verify_trial *trial) {
-    for (int side = 0; side < 2; side++) {
-        verify_image_erase(trial->side[side], &trial->geometry.side[side]);
+    const verify_array room = verify_room(&trial->geometry);
+    for (int side = 0; side < trial->geometry.side_count; side++) {
+        verify_image_erase(trial->side[side],
+                           side == SUREFFT_SIGNAL ? &room : &trial->geometry.side[side]);
     }
-    for (int i = 0; i < count_images(trial); i++) {
-        if (!check_poison(trial, &trial->images[i],
-                          count_images(trial) == 1 ? "array" : side_names[i])) {
+    for (int side = 0; side < VERIFY_SIDES; side++) {
+        const bool shared = side == SUREFFT_SIGNAL && has_flag(trial, SUREFFT_IN_PLACE);
+        if (trial->images[side].zero &&
+            !check_poison(trial, &trial->images[side], shared ? "array" : side_names[side])) {
             return false;
         }
     }

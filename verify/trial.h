@@ -9,13 +9,14 @@
 
 typedef struct {
     surefft_plan *plan;
-    uint32_t flags;
     uint64_t seed;
     verify_geometry geometry;
-    bool runs[2]; /* by direction: allowed by the flags, and its output does not overlap */
-    verify_image images[2]; /* in place, only the first is made */
-    verify_image *side[2];
+    bool overlaps[VERIFY_SIDES];
+    bool runs[VERIFY_DIRECTIONS];      /* the problem allows it, and its output does not overlap */
+    verify_image images[VERIFY_SIDES]; /* a side that lies in the signal's place has none */
+    verify_image *side[VERIFY_SIDES];
     verify_image scratch; /* with SUREFFT_CALLER_SCRATCH */
+    double *window;       /* made up, for a custom window that comes without values */
     const char *stage;    /* what is being checked, for messages */
     verify_result *result;
 } verify_trial;
@@ -25,13 +26,23 @@ bool verify_trial_open(verify_trial *trial, const surefft_problem *problem, veri
                        verify_result *result);
 void verify_trial_close(verify_trial *trial);
 
-/* Puts random input on the device, with poison everywhere else. */
-bool verify_trial_load(verify_trial *trial, verify_direction direction, uint64_t seed);
+/* What a convolution starts from: its filter if the plan can transform that, else the spectrum. */
+static inline surefft_side verify_trial_factor(const verify_trial *trial) {
+    return trial->runs[VERIFY_FILTER] ? SUREFFT_FILTER : SUREFFT_SPECTRUM;
+}
+
+/* Puts random values in one side on the device, with poison everywhere else. But a convolution's
+ * signal, which is loaded last, leaves the filter and its spectrum as they are. */
+bool verify_trial_load(verify_trial *trial, surefft_side side, uint64_t seed);
+
+/* Copies one side's buffer from the host to the device. */
+bool verify_trial_upload(verify_trial *trial, surefft_side side);
 
 /* Poisons one side's elements on the device. */
 bool verify_trial_erase(verify_trial *trial, surefft_side side);
 
-/* Runs on whatever the device holds, and brings the buffers back to the host. */
+/* Runs on whatever the device holds, and brings the buffers back to the host. It checks that a
+ * convolution keeps its spectrum. */
 bool verify_trial_run(verify_trial *trial, verify_direction direction);
 
 /* Checks that the input was kept, where it must be. */

@@ -9,6 +9,7 @@
 typedef struct {
     _Alignas(64) double error; /* each worker writes a cache line of its own */
     double energy;
+    uint64_t checksum;
     bool damaged;
     int64_t first_damage;
 } findings;
@@ -16,7 +17,7 @@ typedef struct {
 typedef struct {
     void *target;
     const void *source;
-    int scalar_bytes;
+    verify_scalar scalar;
     uint64_t seed;
     long double factor;
     findings found[VERIFY_MAX_WORKERS];
@@ -26,16 +27,12 @@ static void fill_random_row(void *context, int worker, verify_row row) {
     (void)worker;
     const walk *job = context;
     for (int64_t i = 0, at = row.offset; i < row.count; i++, at += row.step) {
-        if (job->scalar_bytes == 4) {
-            ((float *)job->target)[at] = (float)verify_random(job->seed, at, 4);
-        } else {
-            ((double *)job->target)[at] = verify_random(job->seed, at, 8);
-        }
+        verify_store(job->target, at, job->scalar, verify_random(job->seed, at, job->scalar));
     }
 }
 
 void verify_fill_random(const verify_array *array, void *zero, uint64_t seed) {
-    walk job = {.target = zero, .scalar_bytes = array->scalar_bytes, .seed = seed};
+    walk job = {.target = zero, .scalar = array->scalar, .seed = seed};
     verify_array_visit(array, fill_random_row, &job);
 }
 
@@ -45,10 +42,10 @@ static void measure_row(void *context, int worker, verify_row row) {
     double error = 0;
     double energy = 0;
     for (int64_t i = 0, at = row.offset; i < row.count; i++, at += row.step) {
-        const double input = verify_random(job->seed, at, job->scalar_bytes);
-        const double found = verify_load(job->source, at, job->scalar_bytes);
-        const double miss =
-            job->scalar_bytes == 4 ? found - factor * input : (double)(found - job->factor * input);
+        const double input = verify_random(job->seed, at, job->scalar);
+        const double found = verify_load(job->source, at, job->scalar);
+        const double miss = job->scalar != VERIFY_F64 ? found - factor * input
+                                                      : (double)(found - job->factor * input);
         error += miss * miss;
         energy += input * input;
     }
@@ -58,8 +55,7 @@ static void measure_row(void *context, int worker, verify_row row) {
 
 double verify_distance(const verify_array *array, const void *zero, uint64_t seed,
                        long double factor) {
-    walk job = {
-        .source = zero, .scalar_bytes = array->scalar_bytes, .seed = seed, .factor = factor};
+    walk job = {.source = zero, .scalar = array->scalar, .seed = seed, .factor = factor};
     verify_array_visit(array, measure_row, &job);
     double error = 0;
     double energy = 0;
@@ -70,47 +66,76 @@ double verify_distance(const verify_array *array, const void *zero, uint64_t see
     return error == 0 ? 0 : sqrt(error / energy);
 }
 
-/* One such word is a NaN as a float, and two are a NaN as a double. */
-static uint32_t poison_word(const char *address) {
-    return UINT32_C(0x7ff80000) | ((uint32_t)((uintptr_t)address / 4) & UINT32_C(0x7ffff));
+static void checksum_row(void *context, int worker, verify_row row) {
+    walk *job = context;
+    const int bytes = verify_scalar_bytes(job->scalar);
+    for (int64_t i = 0, at = row.offset; i < row.count; i++, at += row.step) {
+        uint64_t bits = 0;
+        memcpy(&bits, (const char *)job->source + at * bytes, (size_t)bytes);
+        job->found[worker].checksum += verify_hash(bits, at);
+    }
+}
+
+uint64_t verify_checksum(const verify_array *array, const void *zero) {
+    walk job = {.source = zero, .scalar = array->scalar};
+    verify_array_visit(array, checksum_row, &job);
+    uint64_t checksum = 0;
+    for (int worker = 0; worker < VERIFY_MAX_WORKERS; worker++) {
+        checksum += job.found[worker].checksum;
+    }
+    return checksum;
+}
+
+/* A quiet NaN, with the low bits of its address for a payload. */
+static inline void write_poison(void *to, const void *address, int bytes) {
+    const uintptr_t place = (uintptr_t)address;
+    if (bytes == 2) {
+        memcpy(to, &(uint16_t){0x7fc0 | (place / 2 & 0x3f)}, 2); /* one in f16 and in bf16 */
+    } else if (bytes == 4) {
+        memcpy(to, &(uint32_t){0x7fc00000 | (place / 4 & 0x3fffff)}, 4);
+    } else {
+        memcpy(to, &(uint64_t){UINT64_C(0x7ff8) << 48 | (place / 8 & 0xffffffffffff)}, 8);
+    }
+}
+
+static inline bool is_poison(const void *address, int bytes) {
+    char poison[8];
+    write_poison(poison, address, bytes);
+    return bytes == 2   ? memcmp(poison, address, 2) == 0
+           : bytes == 4 ? memcmp(poison, address, 4) == 0
+                        : memcmp(poison, address, 8) == 0;
 }
 
 static void fill_poison_row(void *context, int worker, verify_row row) {
     (void)worker;
     const walk *job = context;
-    const int words = job->scalar_bytes / 4;
+    const int bytes = verify_scalar_bytes(job->scalar);
     char *zero = job->target;
-    for (int64_t i = 0, at = row.offset * words; i < row.count; i++, at += row.step * words) {
-        for (int64_t position = at; position < at + words; position++) {
-            const uint32_t word = poison_word(zero + 4 * position);
-            memcpy(zero + 4 * position, &word, 4);
-        }
+    for (int64_t i = 0, at = row.offset; i < row.count; i++, at += row.step) {
+        write_poison(zero + at * bytes, zero + at * bytes, bytes);
     }
 }
 
 void verify_fill_poison(const verify_array *array, void *zero) {
-    walk job = {.target = zero, .scalar_bytes = array->scalar_bytes};
+    walk job = {.target = zero, .scalar = array->scalar};
     verify_array_visit(array, fill_poison_row, &job);
 }
 
 static void find_damage_row(void *context, int worker, verify_row row) {
     walk *job = context;
     findings *found = &job->found[worker];
-    const int words = job->scalar_bytes / 4;
+    const int bytes = verify_scalar_bytes(job->scalar);
     const char *zero = job->source;
     for (int64_t i = 0, at = row.offset; i < row.count && !found->damaged; i++, at += row.step) {
-        for (int64_t position = at * words; position < (at + 1) * words; position++) {
-            const uint32_t word = poison_word(zero + 4 * position);
-            if (memcmp(zero + 4 * position, &word, 4) != 0) {
-                found->damaged = true;
-                found->first_damage = at;
-            }
+        if (!is_poison(zero + at * bytes, bytes)) {
+            found->damaged = true;
+            found->first_damage = at;
         }
     }
 }
 
 bool verify_find_damage(const verify_array *array, const void *zero, int64_t *offset) {
-    walk job = {.source = zero, .scalar_bytes = array->scalar_bytes};
+    walk job = {.source = zero, .scalar = array->scalar};
     verify_array_visit(array, find_damage_row, &job);
     for (int worker = 0; worker < VERIFY_MAX_WORKERS; worker++) {
         if (job.found[worker].damaged) {

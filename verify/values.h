@@ -4,7 +4,6 @@
 #define VERIFY_VALUES_H
 
 #include "array.h"
-#include "wide.h"
 
 /* The SplitMix64 generator (Steele, Lea and Flood), at any place in its sequence. */
 static inline uint64_t verify_hash(uint64_t seed, int64_t counter) {
@@ -15,21 +14,15 @@ static inline uint64_t verify_hash(uint64_t seed, int64_t counter) {
 }
 
 /* Uniform from -1 to 1, and exact in the scalar type. */
-static inline double verify_random(uint64_t seed, int64_t offset, int scalar_bytes) {
-    const double value = (double)(int64_t)verify_hash(seed, offset) * 0x1p-63;
-    return scalar_bytes == 4 ? (float)value : value;
+static inline double verify_random(uint64_t seed, int64_t offset, verify_scalar scalar) {
+    return verify_round((double)(int64_t)verify_hash(seed, offset) * 0x1p-63, scalar);
 }
 
 #define VERIFY_RANDOM_VARIANCE (1.0 / 3)
 
-static inline double verify_load(const void *zero, int64_t offset, int scalar_bytes) {
-    return scalar_bytes == 4 ? ((const float *)zero)[offset] : ((const double *)zero)[offset];
-}
-
-static inline wide verify_load_element(const void *zero, int64_t offset, int width,
-                                       int scalar_bytes) {
-    return (wide){verify_load(zero, offset, scalar_bytes),
-                  width == 2 ? verify_load(zero, offset + 1, scalar_bytes) : 0};
+static inline wide verify_random_element(const verify_array *array, uint64_t seed, int64_t offset) {
+    return (wide){verify_random(seed, offset, array->scalar),
+                  array->width == 2 ? verify_random(seed, offset + 1, array->scalar) : 0};
 }
 
 void verify_fill_random(const verify_array *array, void *zero, uint64_t seed);
@@ -37,6 +30,9 @@ void verify_fill_random(const verify_array *array, void *zero, uint64_t seed);
 /* The relative L2 distance of the array from `factor` times its random input; NaN if any is. */
 double verify_distance(const verify_array *array, const void *zero, uint64_t seed,
                        long double factor);
+
+/* A hash of the bits of every scalar, and of their places. */
+uint64_t verify_checksum(const verify_array *array, const void *zero);
 
 /* Poison is a NaN, different from one scalar to the next, so that moving it shows too. */
 void verify_fill_poison(const verify_array *array, void *zero);

@@ -8,29 +8,40 @@ enum {
 };
 
 /* An empty batch must succeed, and touch nothing. */
-static bool verify_empty(verify_trial *trial) {
-    for (verify_direction direction = VERIFY_FORWARD; direction <= VERIFY_INVERSE; direction++) {
-        if (trial->runs[direction] &&
-            !(verify_trial_load(trial, direction, trial->seed) &&
-              verify_trial_run(trial, direction) && verify_trial_check_gaps(trial))) {
-            return false;
-        }
+static bool verify_empty(verify_trial *trial, verify_direction direction) {
+    return (direction != VERIFY_CONVOLVE || verify_trial_load(trial, SUREFFT_SPECTRUM, 0)) &&
+           verify_trial_load(trial, verify_input(direction), trial->seed) &&
+           verify_trial_run(trial, direction) && verify_trial_check_gaps(trial);
+}
+
+static bool verify_one_direction(verify_trial *trial, verify_direction direction) {
+    const verify_geometry *geometry = &trial->geometry;
+    const surefft_side input = verify_input(direction);
+    const int64_t members = verify_members(geometry, input);
+    if (members == 0) {
+        return verify_empty(trial, direction);
     }
-    return true;
+    if (geometry->side[input].count <= EXHAUSTIVE_ELEMENTS &&
+        members * geometry->points <= EXHAUSTIVE_ELEMENTS) {
+        return verify_exhaustively(trial, direction);
+    }
+    if (direction != VERIFY_CONVOLVE) {
+        return verify_by_samples(trial, direction);
+    }
+    if (trial->overlaps[SUREFFT_FILTER] || trial->overlaps[SUREFFT_SPECTRUM]) {
+        return verify_exhaustively(trial, direction);
+    }
+    return (!trial->runs[VERIFY_FILTER] || verify_by_samples(trial, direction)) &&
+           verify_by_taps(trial);
 }
 
 verify_result verify_problem(const surefft_problem *problem, verify_options options) {
     verify_result result = {0};
     verify_trial trial;
-    if (verify_trial_open(&trial, problem, options, &result)) {
-        const int64_t elements = trial.geometry.side[SUREFFT_SIGNAL].count;
-        if (elements == 0) {
-            result.passed = verify_empty(&trial);
-        } else if (elements <= EXHAUSTIVE_ELEMENTS) {
-            result.passed = verify_exhaustively(&trial);
-        } else {
-            result.passed = verify_by_samples(&trial);
-        }
+    result.passed = verify_trial_open(&trial, problem, options, &result);
+    for (verify_direction direction = 0; result.passed && direction <= VERIFY_CONVOLVE;
+         direction++) {
+        result.passed = !trial.runs[direction] || verify_one_direction(&trial, direction);
     }
     verify_trial_close(&trial);
     return result;

@@ -16,12 +16,13 @@ typedef struct {
 typedef struct {
     bool passed;
     surefft_status status; /* not SUREFFT_OK if the library refused or failed */
-    double error;          /* the worse direction's relative L2 error */
+    double error;          /* the worst relative L2 error, less the rounding to 16 bits */
     double bound;          /* what the contract allows */
     char message[2048];    /* if not passed: what went wrong */
 } verify_result;
 
-/* Plans the problem on its device, and runs every direction that it allows on random data. */
+/* Plans the problem on its device, and runs every direction that it allows on random data. A custom
+ * window that has no values is given random ones. */
 verify_result verify_problem(const surefft_problem *problem, verify_options options);
 
 #endif

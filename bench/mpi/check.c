@@ -15,8 +15,8 @@ typedef struct {
     int64_t scalars;
 } row;
 
-static int scalar_bytes(const bench_array *array) {
-    return array->problem.precision == SUREFFT_F32 ? 4 : 8;
+static verify_scalar scalar(const bench_array *array) {
+    return array->problem.precision == SUREFFT_F32 ? VERIFY_F32 : VERIFY_F64;
 }
 
 static int width(const bench_array *array) {
@@ -24,7 +24,7 @@ static int width(const bench_array *array) {
 }
 
 static double input(const bench_array *array, int64_t counter) {
-    return verify_random(SEED, counter, scalar_bytes(array));
+    return verify_random(SEED, counter, scalar(array));
 }
 
 /* False past the part's last row. */
@@ -49,12 +49,8 @@ void bench_fill_signal(const bench_array *array) {
     row r;
     for (int64_t number = 0; find_row(array, number, &r); number++) {
         for (int64_t i = 0; i < r.scalars; i++) {
-            const double value = input(array, r.counter + i);
-            if (scalar_bytes(array) == 4) {
-                ((float *)array->data[SUREFFT_SIGNAL])[r.offset + i] = (float)value;
-            } else {
-                ((double *)array->data[SUREFFT_SIGNAL])[r.offset + i] = value;
-            }
+            verify_store(array->data[SUREFFT_SIGNAL], r.offset + i, scalar(array),
+                         input(array, r.counter + i));
         }
     }
 }
@@ -69,7 +65,7 @@ static double points(const bench_array *array) {
 
 /* The contract's bound, on the relative error of one direction. */
 static double bound(const bench_array *array) {
-    return (scalar_bytes(array) == 4 ? 0x2p-24 : 0x3p-53) * sqrt(1 + log2(points(array)));
+    return (scalar(array) == VERIFY_F32 ? 0x2p-24 : 0x3p-53) * sqrt(1 + log2(points(array)));
 }
 
 static int64_t chosen_bin(const bench_array *array, int axis) {
@@ -122,7 +118,7 @@ static wide read_bin(const bench_array *array) {
         }
         offset += index * part->strides[axis];
     }
-    return verify_load_element(array->data[SUREFFT_SPECTRUM], 2 * offset, 2, scalar_bytes(array));
+    return verify_load_element(array->data[SUREFFT_SPECTRUM], 2 * offset, 2, scalar(array));
 }
 
 /* The bound is on a mean over many bins. One alone is given four times that. */
@@ -140,7 +136,7 @@ bool bench_signal_is_right(const bench_array *array) {
     for (int64_t number = 0; find_row(array, number, &r); number++) {
         for (int64_t i = 0; i < r.scalars; i++) {
             const double got =
-                verify_load(array->data[SUREFFT_SIGNAL], r.offset + i, scalar_bytes(array));
+                verify_load(array->data[SUREFFT_SIGNAL], r.offset + i, scalar(array));
             const double error = got / count - input(array, r.counter + i);
             squares += error * error;
         }

@@ -1,5 +1,7 @@
 /* surefft-bench-mpi: times transforms over CPU ranks, beside FFTW's or else beside one rank. */
+#include "failure.h"
 #include "fftw.h"
+#include "timing.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -39,8 +41,7 @@ typedef struct {
 static int world_rank;
 
 static void require(surefft_status status) {
-    if (status != SUREFFT_OK) {
-        fprintf(stderr, "surefft-bench-mpi: %s\n", surefft_last_error());
+    if (!bench_succeeded(status)) {
         MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     }
 }
@@ -59,10 +60,6 @@ static double time_run(const contender *c, surefft_side from) {
     return MPI_Wtime() - start;
 }
 
-static int compare(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* The median of several runs, after one that is checked. */
 static timing measure(const contender *c, double start) {
     timing result = {.planning = MPI_Wtime() - start};
@@ -79,8 +76,7 @@ static timing measure(const contender *c, double start) {
         seconds[SUREFFT_SPECTRUM][i] = time_run(c, SUREFFT_SPECTRUM);
     }
     for (int from = 0; from < 2; from++) {
-        qsort(seconds[from], REPEATS, sizeof(double), compare);
-        result.seconds[from] = seconds[from][REPEATS / 2];
+        result.seconds[from] = bench_median(seconds[from], REPEATS);
     }
     return result;
 }
@@ -191,8 +187,8 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
     settings chosen = {.options = SUREFFT_INIT(surefft_mpi_options), .planning_seconds = 8};
-    int status = read_settings(argc, argv, &chosen) ? EXIT_SUCCESS : 2;
-    if (status == 2 && world_rank == 0) {
+    int status = read_settings(argc, argv, &chosen) ? EXIT_SUCCESS : EXIT_USAGE;
+    if (status == EXIT_USAGE && world_rank == 0) {
         fputs(usage, stderr);
     }
     for (int i = optind; status == EXIT_SUCCESS && i < argc; i++) {

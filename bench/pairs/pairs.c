@@ -1,9 +1,11 @@
 /* Times and checks each case, and prints a line of TSV for it. */
 #include "pairs/pairs.h"
 
+#include "device.h"
+#include "embedded.h"
+#include "failure.h"
 #include "machine.h"
 #include "pairs/data.h"
-#include "pairs/device.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -41,18 +43,11 @@ typedef struct {
     float *signals, *rows; /* on the host */
 } contest;
 
-static bool succeeded(surefft_status status) {
-    if (status != SUREFFT_OK) {
-        fprintf(stderr, "surefft-bench: %s\n", surefft_last_error());
-    }
-    return status == SUREFFT_OK;
-}
-
 static bool run_ours(void *subject) {
     const contest *c = subject;
     const surefft_buffer signals = surefft_wrap(c->task.input, c->input_bytes);
     const surefft_buffer result = surefft_wrap(c->task.result, c->result_bytes);
-    return succeeded(surefft_pairs_run(c->plan, &signals, &result, NULL));
+    return bench_succeeded(surefft_pairs_run(c->plan, &signals, &result, NULL));
 }
 
 /* Checks the result, and spoils it for the next contender. */
@@ -73,8 +68,8 @@ static bool set_up(contest *c, const char *device, outcome *found) {
     problem.device = device;
     surefft_pairs_info info = SUREFFT_INIT(surefft_pairs_info);
     const size_t available = device_free_bytes();
-    if (!succeeded(surefft_pairs_create(&problem, &c->plan)) ||
-        !succeeded(surefft_pairs_get_info(c->plan, &info))) {
+    if (!bench_succeeded(surefft_pairs_create(&problem, &c->plan)) ||
+        !bench_succeeded(surefft_pairs_get_info(c->plan, &info))) {
         return false;
     }
     found->workspace[0] = (double)available - (double)device_free_bytes();
@@ -189,16 +184,15 @@ int bench_pairs(const surefft_device_info *device, const char *text) {
         any |= is_chosen(i, text);
     }
     if (!any || strcmp(device->device, "cpu") == 0) {
-        fputs(any ? "surefft-bench: the group pairs needs a GPU; on the CPU, run "
-                    "bench/pairs/versus_scipy.py\n"
-                  : "surefft-bench: the cases of the group pairs are peaks, stacked and index\n",
-              stderr);
-        return 2;
+        warnx(any ? "the group pairs needs a GPU; on the CPU, run bench/pairs/versus_scipy.py"
+                  : "the cases of the group pairs are peaks, stacked and index");
+        return EXIT_USAGE;
     }
-    if (!bench_gpu.open(device) || !device_open(device)) {
+    if (!bench_gpu.open(device) ||
+        !device_open(device, bench_kernels_cu, "surefft_index.h", bench_surefft_index_h)) {
         return EXIT_FAILURE;
     }
-    const bool has_peer = pipeline_open();
+    const bool has_peer = pipeline_open(device);
     printf("# surefft %s on %s: %s\n", surefft_version(), device->device, device->model);
     puts(has_peer
              ? "# peer: cuFFT and cuBLAS, or for index the float formula; ratio is its time over "

@@ -2,27 +2,20 @@
  * which cuBLAS fills by a product for each bin, in its default arithmetic of full precision. */
 #include "pairs/pipeline.h"
 
+#include "cufft_calls.h"
+#include "device.h"
 #include "library.h"
-#include "pairs/device.h"
+#include "peer.h"
 
 #include <math.h>
 
 enum {
-    R2C = 0x2a,
-    C2R = 0x2c,
     AS_IS = 0,
     ADJOINT = 2,
     POINT_BYTES = 8
 };
 
-/* As in cufft.h and cublas_api.h, less their prefixes. */
-static struct {
-    int (*Plan1d)(int *plan, int length, int type, int batch);
-    int (*Destroy)(int plan);
-    int (*ExecR2C)(int plan, void *input, void *output);
-    int (*ExecC2R)(int plan, void *input, void *output);
-} cufft;
-
+/* As in cublas_api.h, less the prefix. */
 static struct {
     int (*Create_v2)(void **handle);
     int (*CgemmStridedBatched)(void *handle, int a_form, int b_form, int m, int n, int k,
@@ -33,20 +26,15 @@ static struct {
 
 static void *handle;
 
-#define FIND(table, function) BENCH_FIND(table##_library, #table, table, function)
+#define FIND(function) BENCH_FIND(library, "cublas", cublas, function)
 #define CALL(table, function, ...) device_succeeded(table.function(__VA_ARGS__), #table #function)
-#define TOOLKIT "/usr/local/cuda/lib64/"
 
-bool pipeline_open(void) {
-    void *cufft_library = bench_library_open((const char *[]){"libcufft.so.12", "libcufft.so.11",
-                                                              TOOLKIT "libcufft.so.12",
-                                                              TOOLKIT "libcufft.so.11", NULL});
-    void *cublas_library = bench_library_open((const char *[]){"libcublas.so.13", "libcublas.so.12",
-                                                               TOOLKIT "libcublas.so.13",
-                                                               TOOLKIT "libcublas.so.12", NULL});
-    return cufft_library && cublas_library && FIND(cufft, Plan1d) && FIND(cufft, Destroy) &&
-           FIND(cufft, ExecR2C) && FIND(cufft, ExecC2R) && FIND(cublas, Create_v2) &&
-           FIND(cublas, CgemmStridedBatched) && CALL(cublas, Create_v2, &handle);
+bool pipeline_open(const surefft_device_info *device) {
+    void *library = bench_library_open((const char *[]){
+        "libcublas.so.13", "libcublas.so.12", "/usr/local/cuda/lib64/libcublas.so.13",
+        "/usr/local/cuda/lib64/libcublas.so.12", NULL});
+    return bench_cufft.open(device) && library && FIND(Create_v2) && FIND(CgemmStridedBatched) &&
+           CALL(cublas, Create_v2, &handle);
 }
 
 typedef struct {
@@ -128,8 +116,8 @@ static double time_with(const pairs_task *task, int side, int runs, double *work
         (p.spectra = device_allocate(spectra_bytes)) && (p.tile = device_allocate(tile_bytes)) &&
         (task->windows == 1 || ((p.spectra_by_bin = device_allocate(spectra_bytes)) &&
                                 (p.tile_by_bin = device_allocate(tile_bytes)))) &&
-        CALL(cufft, Plan1d, &p.forward, task->length, R2C, task->signals * task->windows) &&
-        CALL(cufft, Plan1d, &p.inverse, task->length, C2R, p.cells);
+        CALL(cufft, Plan1d, &p.forward, task->length, CUFFT_R2C, task->signals * task->windows) &&
+        CALL(cufft, Plan1d, &p.inverse, task->length, CUFFT_C2R, p.cells);
     *workspace = (double)available - (double)device_free_bytes();
     const double milliseconds = ready ? device_time(run, &p, runs) : NAN;
     cufft.Destroy(p.forward);

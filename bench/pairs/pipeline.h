@@ -1,10 +1,11 @@
 /* The upper triangle by cuFFT and cuBLAS, as a careful user would write it: each window is
  * transformed once, and the pairs go through in tiles. One window gives peaks, and more give lags.
  */
-#ifndef BENCH_PIPELINE_H
-#define BENCH_PIPELINE_H
+#ifndef BENCH_PAIRS_PIPELINE_H
+#define BENCH_PAIRS_PIPELINE_H
 
 #include <stdbool.h>
+#include <surefft.h>
 
 typedef struct {
     int signals, windows, samples, max_lag;
@@ -13,7 +14,7 @@ typedef struct {
 } pairs_task;
 
 /* False if cuFFT or cuBLAS is missing. */
-bool pipeline_open(void);
+bool pipeline_open(const surefft_device_info *device);
 
 /* The time with the best of several tiles, in milliseconds, and the memory that it takes with that
  * one. It leaves its result in the task's. NaN if it fails. */

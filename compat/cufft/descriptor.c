@@ -16,7 +16,7 @@ static bool is_real(const transform *subject, end which) {
 static block packed_whole(const transform *subject, end which, bool padded) {
     const bool real = is_real(subject, which);
     block whole = {.rank = subject->rank,
-                   .element_bytes = (int64_t)type_scalar_bytes(subject->type) * (real ? 1 : 2)};
+                   .element_bytes = (int64_t)transform_scalar_bytes(subject) * (real ? 1 : 2)};
     memcpy(whole.shape, subject->shape, sizeof whole.shape);
     int64_t *last = &whole.shape[whole.rank - 1];
     if (!type_is_complex(subject->type) && (!real || padded)) {

@@ -67,6 +67,10 @@ static result run_rearranged(plan *self, bool inverse, const view ends[2]) {
     TRY(translate(surefft_allocate(chosen->plan, SUREFFT_SIGNAL, &temporary), RESULT_EXEC_FAILED));
     surefft_buffer *parts = self->gpu_count > 1 ? temporary.data : &temporary;
     const result outcome = run_in_temporary(self, chosen, inverse, ends, parts);
+    if (outcome != RESULT_SUCCESS) {
+        /* One GPU may still be copying another's part, which freeing does not wait for. */
+        plan_wait(self);
+    }
     surefft_free(&temporary);
     return outcome;
 }

@@ -79,7 +79,7 @@ static result check(int error, const char *action) {
         return RESULT_SUCCESS;
     }
     driver.cuGetErrorString(error, &text);
-    return FAIL(RESULT_INTERNAL_ERROR,
+    return FAIL(error == OUT_OF_MEMORY ? RESULT_ALLOC_FAILED : RESULT_INTERNAL_ERROR,
                 "%s failed: %s (CUDA error %d); check the pointers, and earlier work on the GPU",
                 action, text ? text : "unknown error", error);
 }

@@ -36,12 +36,21 @@ static void describe(const plan *self, bool in_place, bool inverse, description 
     }
 }
 
-static result measure_scratch(const plan *self, bool in_place, bool inverse, size_t *bytes) {
+/* Finds a variant's place, and its scratch, without making it. */
+static result measure_variant(plan *self, bool in_place, bool inverse, variant **found) {
+    inverse = inverse && !transform_is_reversible(&self->transform);
+    *found = &self->variants[in_place][inverse];
+    if ((*found)->measured) {
+        return RESULT_SUCCESS;
+    }
     description described;
     describe(self, in_place, inverse, &described);
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
     TRY(translate(surefft_workspace(&described.problem, &info), RESULT_INTERNAL_ERROR));
-    *bytes = info.scratch_bytes;
+    **found = (variant){.in_place = in_place,
+                        .inverse = inverse,
+                        .measured = true,
+                        .scratch_bytes = info.scratch_bytes};
     return RESULT_SUCCESS;
 }
 
@@ -56,16 +65,14 @@ static void log_variant(const plan *self, const variant *subject, const char *ev
 }
 
 result plan_find_variant(plan *self, bool in_place, bool inverse, variant **found) {
-    inverse = inverse && !transform_is_reversible(&self->transform);
-    variant *made = *found = &self->variants[in_place][inverse];
+    TRY(measure_variant(self, in_place, inverse, found));
+    variant *made = *found;
     if (made->plan) {
         return RESULT_SUCCESS;
     }
-    *made = (variant){.in_place = in_place, .inverse = inverse};
-    TRY(measure_scratch(self, in_place, inverse, &made->scratch_bytes));
     made->borrows_scratch = self->manual && made->scratch_bytes <= self->work_bytes;
     description described;
-    describe(self, in_place, inverse, &described);
+    describe(self, in_place, made->inverse, &described);
     described.problem.flags |= made->borrows_scratch ? SUREFFT_CALLER_SCRATCH : 0U;
     TRY(translate(surefft_plan_create(&described.problem, &made->plan), RESULT_INTERNAL_ERROR));
     log_variant(self, made, "prepares");
@@ -79,9 +86,10 @@ static bool is_likely_in_place(const plan *self) {
 }
 
 static result size_work_area(plan *self) {
-    size_t bytes = 0;
-    TRY(measure_scratch(self, is_likely_in_place(self), type_is_inverse(self->transform.type),
-                        &bytes));
+    variant *likely = NULL;
+    TRY(measure_variant(self, is_likely_in_place(self), type_is_inverse(self->transform.type),
+                        &likely));
+    const size_t bytes = likely->scratch_bytes;
     const bool kept = self->gpu_count == 1 && bytes <= MOST_KEPT_BYTES;
     self->work_bytes = bytes <= self->work_limit && !kept ? bytes : 0;
     if (self->gpu_count > 1 && self->work_bytes == 0) {
@@ -98,10 +106,8 @@ static result make_variants(plan *self) {
     variant *made = NULL;
     TRY(size_work_area(self));
     TRY(plan_find_variant(self, likely, inverse, &made));
-    size_t scratch = 0;
-    if (!self->manual && !likely &&
-        measure_scratch(self, true, inverse, &scratch) == RESULT_SUCCESS &&
-        scratch <= MOST_KEPT_BYTES) {
+    if (!self->manual && !likely && measure_variant(self, true, inverse, &made) == RESULT_SUCCESS &&
+        made->scratch_bytes <= MOST_KEPT_BYTES) {
         /* If this fails, so will a run that needs it, and that says why. */
         (void)plan_find_variant(self, true, inverse, &made);
     }
@@ -110,6 +116,12 @@ static result make_variants(plan *self) {
 
 static result read_request(plan *draft, const request *asked) {
     TRY(transform_read(asked, &draft->transform));
+    if (draft->gpu_count > 1 && transform_is_half(&draft->transform) && !draft->transform.batched) {
+        return FAIL(
+            RESULT_NOT_SUPPORTED,
+            "one transform of 16-bit data cannot be split over %d GPUs; use one GPU, or 32 bits",
+            draft->gpu_count);
+    }
     TRY(driver_load());
     if (draft->gpu_count == 0) {
         draft->gpu[draft->gpu_count++] = driver_current_gpu();
@@ -144,6 +156,7 @@ result plan_make(plan *self, const request *asked, size_t *bytes) {
     outcome = outcome ? outcome : make_variants(self);
     if (outcome != RESULT_SUCCESS) {
         self->gpu_count = chosen_gpus;
+        memset(self->variants, 0, sizeof self->variants); /* measured, for this request only */
         return outcome;
     }
     self->made = true;
@@ -189,6 +202,10 @@ result plan_check_made(const plan *self) {
 result plan_check_run(const plan *self, int type, int direction, bool *inverse) {
     TRY(plan_check_made(self));
     const int planned = self->transform.type;
+    if (type != ANY_TYPE && transform_is_half(&self->transform)) {
+        return FAIL(RESULT_INVALID_PLAN, "plan %d is for 16-bit data; run it with cufftXtExec%s",
+                    self->handle, self->gpu_count > 1 ? "Descriptor" : "");
+    }
     if (type != ANY_TYPE && type != planned) {
         return FAIL(RESULT_INVALID_PLAN, "plan %d is of type CUFFT_%s; make one of type CUFFT_%s",
                     self->handle, type_name(planned), type_name(type));

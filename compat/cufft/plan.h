@@ -11,6 +11,7 @@
 typedef struct {
     surefft_plan *plan;
     bool in_place, inverse;
+    bool measured; /* by a dry run, which takes as long as the rest of planning */
     size_t scratch_bytes;
     bool borrows_scratch; /* it has none but the work area */
     bool has_run;

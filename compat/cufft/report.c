@@ -32,10 +32,6 @@ void keep_message(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    /* A compiler's log has several lines. */
-    for (char *end = strchr(message, '\n'); end; end = strchr(end, '\n')) {
-        *end = ' ';
-    }
 }
 
 result translate(surefft_status status, result device_failure) {

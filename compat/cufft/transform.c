@@ -11,17 +11,27 @@
 typedef struct {
     const char *name;
     int type;
-    int data[3]; /* of input, output and arithmetic */
+    bool real[2]; /* at each end */
 } known_type;
 
 static const known_type types[] = {
-    {"C2C", TYPE_C2C, {DATA_COMPLEX_F32, DATA_COMPLEX_F32, DATA_COMPLEX_F32}},
-    {"R2C", TYPE_R2C, {DATA_REAL_F32, DATA_COMPLEX_F32, DATA_COMPLEX_F32}},
-    {"C2R", TYPE_C2R, {DATA_COMPLEX_F32, DATA_REAL_F32, DATA_COMPLEX_F32}},
-    {"Z2Z", TYPE_Z2Z, {DATA_COMPLEX_F64, DATA_COMPLEX_F64, DATA_COMPLEX_F64}},
-    {"D2Z", TYPE_D2Z, {DATA_REAL_F64, DATA_COMPLEX_F64, DATA_COMPLEX_F64}},
-    {"Z2D", TYPE_Z2D, {DATA_COMPLEX_F64, DATA_REAL_F64, DATA_COMPLEX_F64}},
+    {"C2C", TYPE_C2C, {false, false}},
+    {"R2C", TYPE_R2C, {true, false}},
+    {"C2R", TYPE_C2R, {false, true}},
+    {"Z2Z", TYPE_Z2Z, {false, false}},
+    {"D2Z", TYPE_D2Z, {true, false}},
+    {"Z2D", TYPE_Z2D, {false, true}},
     {NULL, 0, {0}},
+};
+
+static const struct {
+    int data[2]; /* complex, then real */
+    size_t scalar_bytes;
+} precisions[] = {
+    [SUREFFT_F32] = {{DATA_COMPLEX_F32, DATA_REAL_F32}, 4},
+    [SUREFFT_F64] = {{DATA_COMPLEX_F64, DATA_REAL_F64}, 8},
+    [SUREFFT_F16] = {{DATA_COMPLEX_F16, DATA_REAL_F16}, 2},
+    [SUREFFT_BF16] = {{DATA_COMPLEX_BF16, DATA_REAL_BF16}, 2},
 };
 
 const char *type_name(int type) {
@@ -40,23 +50,31 @@ bool type_is_inverse(int type) {
     return type == TYPE_C2R || type == TYPE_Z2D;
 }
 
-size_t type_scalar_bytes(int type) {
-    return type >= TYPE_Z2Z ? sizeof(double) : sizeof(float);
+static bool type_is_double(int type) {
+    return type >= TYPE_Z2Z;
 }
 
-static result read_data_types(const int data[3], int *type) {
-    for (const known_type *known = types; known->name; known++) {
-        /* Programs also name the real type of the same precision for the arithmetic. */
-        const int real = known->data[2] - DATA_COMPLEX_F32;
-        if (data[0] == known->data[0] && data[1] == known->data[1] &&
-            (data[2] == known->data[2] || data[2] == real)) {
-            *type = known->type;
-            return RESULT_SUCCESS;
+size_t transform_scalar_bytes(const transform *subject) {
+    return precisions[subject->precision].scalar_bytes;
+}
+
+bool transform_is_half(const transform *subject) {
+    return subject->precision >= SUREFFT_F16;
+}
+
+static result read_data_types(const int data[3], transform *read) {
+    for (surefft_precision precision = SUREFFT_F32; precision <= SUREFFT_BF16; precision++) {
+        const int *own = precisions[precision].data;
+        for (const known_type *known = types; known->name; known++) {
+            /* Programs also name the real type of the same precision for the arithmetic. */
+            if (type_is_double(known->type) == (precision == SUREFFT_F64) &&
+                data[0] == own[known->real[INPUT]] && data[1] == own[known->real[OUTPUT]] &&
+                (data[2] == own[0] || data[2] == own[1])) {
+                read->type = known->type;
+                read->precision = precision;
+                return RESULT_SUCCESS;
+            }
         }
-    }
-    if (data[0] == DATA_REAL_F16 || data[0] == DATA_COMPLEX_F16 || data[0] == DATA_REAL_BF16 ||
-        data[0] == DATA_COMPLEX_BF16) {
-        return FAIL(RESULT_NOT_SUPPORTED, "16-bit data is not supported; convert it to 32 bits");
     }
     return FAIL(RESULT_INVALID_TYPE,
                 "the input, output and execution types are %d, %d and %d; use one precision, with "
@@ -98,8 +116,9 @@ static result read_strides(const request *asked, end which, transform *read) {
 
 result transform_read(const request *asked, transform *read) {
     *read = (transform){.type = asked->type, .batched = asked->batch > 1, .shape = {asked->batch}};
+    read->precision = type_is_double(asked->type) ? SUREFFT_F64 : SUREFFT_F32;
     if (asked->data_types) {
-        TRY(read_data_types(asked->data_types, &read->type));
+        TRY(read_data_types(asked->data_types, read));
     }
     if (!type_name(read->type)) {
         return FAIL(RESULT_INVALID_TYPE, "the type is %d; use a constant such as CUFFT_C2C",
@@ -133,8 +152,7 @@ bool transform_is_reversible(const transform *subject) {
 
 surefft_problem transform_problem(const transform *subject, bool in_place, bool inverse) {
     surefft_problem problem = surefft_describe(
-        type_is_complex(subject->type) ? SUREFFT_COMPLEX : SUREFFT_REAL,
-        type_scalar_bytes(subject->type) == sizeof(float) ? SUREFFT_F32 : SUREFFT_F64,
+        type_is_complex(subject->type) ? SUREFFT_COMPLEX : SUREFFT_REAL, subject->precision,
         subject->rank, subject->shape, in_place ? SUREFFT_IN_PLACE : 0U);
     problem.norm = SUREFFT_NORM_NONE;
     for (int axis = 1; subject->batched && axis < subject->rank; axis++) {

@@ -33,7 +33,8 @@ typedef struct {
 } request;
 
 typedef struct {
-    int type;
+    int type; /* for 16-bit data, that of the same transform in 32 bits */
+    surefft_precision precision;
     bool batched; /* there are several members, along axis 0 */
     int rank;     /* with that axis */
     int64_t shape[MOST_AXES];
@@ -45,8 +46,10 @@ result transform_read(const request *asked, transform *read);
 
 bool type_is_complex(int type);
 bool type_is_inverse(int type);
-size_t type_scalar_bytes(int type);
 const char *type_name(int type);
+
+size_t transform_scalar_bytes(const transform *subject);
+bool transform_is_half(const transform *subject);
 
 /* Whether one plan of the library serves both directions. */
 bool transform_is_reversible(const transform *subject);

@@ -1,12 +1,9 @@
-/* The entry points that allocate, free and copy buffers. */
-#include "api/parts.h"
+/* Reads a caller's buffer, and checks where its memory is. */
+#include "api/buffers.h"
+
 #include "api/structs.h"
 #include "base/status.h"
-#include "cpu/engine.h"
-#include "cuda/engine.h"
 #include "cuda/memory.h"
-
-#include <stdlib.h>
 
 surefft_status sf_plan_check_host(const surefft_plan *plan, const char *name, const void *pointer) {
     const int owner =
@@ -23,17 +20,11 @@ surefft_status sf_plan_check_host(const surefft_plan *plan, const char *name, co
 
 surefft_status sf_buffer_read(const char *name, const surefft_buffer *given,
                               surefft_buffer *buffer) {
-    /* Every run comes here four times, which would show in a short transform. */
-    if (given && given->size == sizeof *buffer) {
-        *buffer = *given;
-    } else {
-        SF_TRY(sf_struct_read(SF_STRUCT(surefft_buffer), name, given, buffer));
-    }
-    if ((unsigned)buffer->memory > SUREFFT_MEMORY_PARTS || buffer->reserved != 0) {
+    SF_TRY(sf_struct_read(SF_STRUCT(surefft_buffer), name, given, buffer));
+    if ((unsigned)buffer->memory > SUREFFT_MEMORY_PARTS) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                       "the %s buffer's memory is %d and its reserved field %u; use a "
-                       "surefft_memory constant, and zero",
-                       name, (int)buffer->memory, buffer->reserved);
+                       "the %s buffer's memory is %d; use a surefft_memory constant", name,
+                       (int)buffer->memory);
     }
     return SUREFFT_OK;
 }
@@ -57,215 +48,4 @@ surefft_status sf_plan_read_buffer(const surefft_plan *plan, const char *name,
             name, buffer->memory == SUREFFT_MEMORY_HOST ? "host" : "GPU", plan->device.name);
     }
     return plan->device.target.gpu ? SUREFFT_OK : sf_plan_check_host(plan, name, buffer->data);
-}
-
-static surefft_status allocate_part(const surefft_plan *plan, int part, const surefft_side *side,
-                                    size_t bytes, surefft_buffer *buffer) {
-    const surefft_layout layout =
-        side ? sf_part_layout(sf_plan_part(plan, part), *side) : (surefft_layout){.bytes = bytes};
-    char *memory;
-    SF_TRY(plan->device.backend->allocate(sf_plan_engine(plan, part), layout.bytes, &memory));
-    *buffer = (surefft_buffer){
-        sizeof *buffer, memory, layout.bytes, layout.offset, plan->device.backend->memory, 0};
-    return SUREFFT_OK;
-}
-
-static void free_parts(surefft_buffer *parts, size_t count) {
-    for (size_t part = 0; part < count; part++) {
-        surefft_free(&parts[part]);
-    }
-    free(parts);
-}
-
-static surefft_status allocate_parts(const surefft_plan *plan, const surefft_side *side,
-                                     size_t bytes, surefft_buffer *buffer) {
-    const size_t array_bytes = (size_t)plan->team.count * sizeof *buffer;
-    surefft_buffer *parts = calloc(1, array_bytes);
-    if (!parts) {
-        return SF_OUT_OF_MEMORY(array_bytes, "the buffer's parts");
-    }
-    for (int part = 0; part < plan->team.count; part++) {
-        sf_outcome outcome;
-        sf_outcome_keep(&outcome, allocate_part(plan, part, side, bytes, &parts[part]));
-        if (outcome.status != SUREFFT_OK) {
-            free_parts(parts, (size_t)part);
-            return sf_outcome_report(&outcome);
-        }
-    }
-    *buffer = (surefft_buffer){sizeof *buffer, parts, array_bytes, 0, SUREFFT_MEMORY_PARTS, 0};
-    return SUREFFT_OK;
-}
-
-/* By a side's layout, or if that is NULL by size. */
-static surefft_status allocate(const surefft_plan *plan, const surefft_side *side, size_t bytes,
-                               surefft_buffer *buffer) {
-    SF_TRY(sf_plan_check_ready(plan));
-    SF_TRY(sf_struct_check(SF_STRUCT(surefft_buffer), "buffer", buffer));
-    if (bytes > (size_t)SF_MAX_BYTES) {
-        return SF_FAIL(SUREFFT_ERROR_TOO_LARGE, "bytes is %zu; the limit is 2^56", bytes);
-    }
-    surefft_buffer ours;
-    SF_TRY(plan->spread ? allocate_parts(plan, side, bytes, &ours)
-                        : allocate_part(plan, 0, side, bytes, &ours));
-    sf_struct_write(SF_STRUCT(surefft_buffer), buffer, &ours);
-    return SUREFFT_OK;
-}
-
-surefft_status surefft_allocate(const surefft_plan *plan, surefft_side side,
-                                surefft_buffer *buffer) {
-    SF_TRY(sf_check_side(side));
-    return allocate(plan, &side, 0, buffer);
-}
-
-surefft_status surefft_allocate_bytes(const surefft_plan *plan, size_t bytes,
-                                      surefft_buffer *buffer) {
-    return allocate(plan, NULL, bytes, buffer);
-}
-
-void surefft_free(surefft_buffer *buffer) {
-    /* A wrapped pointer, which says nothing of where it lives, is its owner's to free. */
-    if (!buffer || buffer->size < SF_FIRST_surefft_buffer ||
-        buffer->memory == SUREFFT_MEMORY_DEFAULT) {
-        return;
-    }
-    if (buffer->memory == SUREFFT_MEMORY_PARTS) {
-        free_parts(buffer->data, buffer->bytes / sizeof *buffer);
-    } else {
-        (buffer->memory == SUREFFT_MEMORY_CUDA ? &sf_cuda_backend : &sf_cpu_backend)
-            ->release(buffer->data);
-    }
-    sf_struct_write(SF_STRUCT(surefft_buffer), buffer, &(surefft_buffer){0});
-}
-
-static surefft_status check_packed(const surefft_plan *plan, surefft_side side,
-                                   const sf_region *arrays, sf_region *packed) {
-    const sf_problem *problem = &plan->problem;
-    const sf_layout *layout = &problem->side[side];
-    const size_t needed =
-        (size_t)(sf_layout_count(layout, ~0U) * layout->width * problem->scalar_bytes);
-    if (packed->bytes < needed) {
-        return SF_FAIL(SUREFFT_ERROR_BUFFER_SIZE,
-                       "the packed %s of the %s has %zu bytes, but packed_bytes is %zu; pass an "
-                       "array of that size",
-                       sf_side_name(side), sf_problem_title(problem).text, needed, packed->bytes);
-    }
-    packed->bytes = needed;
-    SF_TRY(sf_require(packed->begin, "packed"));
-    for (int part = 0; part < surefft_plan_part_count(plan); part++) {
-        if (sf_regions_overlap(arrays[part], *packed)) {
-            return SF_FAIL(SUREFFT_ERROR_OVERLAP,
-                           "packed overlaps the %s buffer; use separate memory",
-                           sf_side_name(side));
-        }
-    }
-    return sf_plan_check_host(plan, "packed", packed->begin);
-}
-
-static surefft_status check_fillable(const sf_problem *problem, surefft_side side) {
-    if (problem->overlaps[side]) {
-        return SF_FAIL(
-            SUREFFT_ERROR_OVERLAP,
-            "the %s overlaps itself, so a packed array has several values for one place; "
-            "fill the buffer with surefft_copy_bytes",
-            sf_side_name(side));
-    }
-    return SUREFFT_OK;
-}
-
-/* `copy` has the whole packed array, and everything but the layout and the context. */
-static surefft_status copy_part(const surefft_plan *plan, surefft_side side, int part,
-                                sf_copy copy) {
-    sf_block whole = sf_block_of_side(&plan->problem, side, copy.packed);
-    sf_layout_pack(&whole.layout);
-    const sf_box *box = plan->spread ? &plan->spread->share[part].box[side] : &whole.box;
-    const sf_block inner = sf_block_within(&whole, box, copy.scalar_bytes);
-    copy.layout = sf_plan_part(plan, part)->side[side];
-    copy.packed = inner.first;
-    copy.context = sf_plan_engine(plan, part);
-    return sf_box_count(box) > 0 ? sf_copy_run(&copy, &inner.layout) : SUREFFT_OK;
-}
-
-static surefft_status copy_packed(const surefft_plan *plan, surefft_side side,
-                                  const surefft_buffer *given, sf_region packed, bool inward) {
-    SF_TRY(sf_plan_check_ready(plan));
-    SF_TRY(sf_check_side(side));
-    sf_region arrays[SF_MOST_GPUS];
-    SF_TRY(sf_parts_locate(plan, side, given, arrays));
-    if (plan->problem.empty) {
-        return SUREFFT_OK;
-    }
-    for (int part = 0; part < surefft_plan_part_count(plan); part++) {
-        SF_TRY(inward ? check_fillable(sf_plan_part(plan, part), side) : SUREFFT_OK);
-        SF_TRY(sf_part_check_reach(plan, part, sf_side_name(side), arrays[part]));
-    }
-    SF_TRY(check_packed(plan, side, arrays, &packed));
-    SF_TRY(surefft_wait(plan));
-    sf_copy copy = {.scalar_bytes = plan->problem.scalar_bytes,
-                    .packed = packed.begin,
-                    .inward = inward,
-                    .copier = plan->device.backend->copy};
-    for (int part = 0; part < surefft_plan_part_count(plan); part++) {
-        copy.zero = arrays[part].zero;
-        SF_TRY(copy_part(plan, side, part, copy));
-    }
-    return surefft_wait(plan);
-}
-
-surefft_status surefft_copy_in(const surefft_plan *plan, surefft_side side,
-                               const surefft_buffer *buffer, const void *packed,
-                               size_t packed_bytes) {
-    return copy_packed(plan, side, buffer,
-                       (sf_region){.begin = (char *)packed, .bytes = packed_bytes}, true);
-}
-
-surefft_status surefft_copy_out(const surefft_plan *plan, surefft_side side,
-                                const surefft_buffer *buffer, void *packed, size_t packed_bytes) {
-    return copy_packed(plan, side, buffer, (sf_region){.begin = packed, .bytes = packed_bytes},
-                       false);
-}
-
-/* One end of a copy of bytes: on the host, or on one of the plan's devices. */
-static surefft_status check_either(const surefft_plan *plan, const char *name,
-                                   const surefft_buffer *buffer, size_t bytes) {
-    SF_TRY(sf_buffer_check_data(name, buffer));
-    const int owner = plan->device.target.gpu ? sf_cuda_owner(buffer->data) : -1;
-    int part = plan->team.count - 1;
-    while (part > 0 && plan->team.gpu[part].ordinal != owner) {
-        part--;
-    }
-    return owner >= 0 ? sf_part_check_reach(plan, part, name,
-                                            (sf_region){buffer->data, buffer->data, bytes})
-                      : sf_plan_check_host(plan, name, buffer->data);
-}
-
-surefft_status surefft_copy_bytes(const surefft_plan *plan, const surefft_buffer *to,
-                                  const surefft_buffer *from) {
-    SF_TRY(sf_plan_check_ready(plan));
-    surefft_buffer target;
-    surefft_buffer source;
-    SF_TRY(sf_buffer_read("to", to, &target));
-    SF_TRY(sf_buffer_read("from", from, &source));
-    if (target.memory == SUREFFT_MEMORY_PARTS || source.memory == SUREFFT_MEMORY_PARTS) {
-        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                       "to or from is SUREFFT_MEMORY_PARTS; copy its parts one by one");
-    }
-    if (target.bytes < source.bytes) {
-        return SF_FAIL(
-            SUREFFT_ERROR_BUFFER_SIZE,
-            "from has %zu bytes, but to has only %zu; shorten the one or enlarge the other",
-            source.bytes, target.bytes);
-    }
-    if (source.bytes == 0) {
-        return SUREFFT_OK;
-    }
-    SF_TRY(surefft_wait(plan));
-    SF_TRY(check_either(plan, "to", &target, source.bytes));
-    SF_TRY(check_either(plan, "from", &source, source.bytes));
-    if (sf_regions_overlap((sf_region){.begin = target.data, .bytes = source.bytes},
-                           (sf_region){.begin = source.data, .bytes = source.bytes})) {
-        return SF_FAIL(SUREFFT_ERROR_OVERLAP, "to overlaps from; use separate memory");
-    }
-    const sf_rows all = {.to = target.data, .from = source.data, .bytes = source.bytes, .count = 1};
-    SF_TRY(plan->device.backend->copy(plan->engine, &all));
-    return surefft_wait(plan);
 }

@@ -64,8 +64,7 @@ static surefft_status find_one(const char *name, int64_t threads, bool dry, sf_d
     }
     return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                    "the device \"%.100s\" is not known; use auto, cpu, cuda:N, a list such as "
-                   "cuda:0,cuda:1, or for a dry run "
-                   "an architecture such as sm_90",
+                   "cuda:0,cuda:1, or for a dry run an architecture such as sm_90",
                    name);
 }
 
@@ -113,13 +112,6 @@ surefft_status sf_devices_find(const char *name, int64_t threads, bool dry, sf_d
     return SUREFFT_OK;
 }
 
-surefft_status sf_device_find(const char *name, int64_t threads, bool dry, sf_device *device) {
-    sf_team team = {0};
-    const surefft_status status = sf_devices_find(name, threads, dry, device, &team);
-    free(team.gpu);
-    return status;
-}
-
 int surefft_gpu_count(void) {
     return sf_driver_load() == SUREFFT_OK ? sf_driver.device_count : 0;
 }
@@ -127,7 +119,10 @@ int surefft_gpu_count(void) {
 surefft_status surefft_device_get_info(const char *device, surefft_device_info *info) {
     SF_TRY(sf_struct_check(SF_STRUCT(surefft_device_info), "info", info));
     sf_device found;
-    SF_TRY(sf_device_find(device, 0, false, &found));
+    sf_team team = {0};
+    const surefft_status status = sf_devices_find(device, 0, false, &found, &team);
+    free(team.gpu);
+    SF_TRY(status);
     surefft_device_info ours = SUREFFT_INIT(surefft_device_info);
     memcpy(ours.device, found.name, sizeof ours.device);
     if (found.target.gpu) {

@@ -11,11 +11,8 @@ typedef struct {
     char name[64];
 } sf_device;
 
-/* `dry` allows GPUs that are not there. Of a list, it gives the first. */
-surefft_status sf_device_find(const char *name, int64_t threads, bool dry, sf_device *device);
-
-/* Likewise, and also lists the GPUs, which are none for the CPU. The caller frees team->gpu, even
- * after a failure. */
+/* Finds the first device of a name or a list, and lists the GPUs, which are none for the CPU. `dry`
+ * allows GPUs that are not there. The caller frees team->gpu, even after a failure. */
 surefft_status sf_devices_find(const char *name, int64_t threads, bool dry, sf_device *first,
                                sf_team *team);
 

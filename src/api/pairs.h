@@ -2,7 +2,7 @@
 #ifndef SF_API_PAIRS_H
 #define SF_API_PAIRS_H
 
-#include "api/plan.h"
+#include "api/buffers.h"
 #include "api/structs.h"
 #include "pairs/cpu.h"
 #include "pairs/gpu.h"

@@ -1,6 +1,7 @@
 /* The entry points that make, inspect and destroy plans of pairs, and serve their buffers. */
 #include "api/pairs.h"
 #include "base/integers.h"
+#include "base/pages.h"
 #include "base/status.h"
 
 #include <inttypes.h>
@@ -26,6 +27,26 @@ static void print_plan(FILE *out, const void *subject) {
     }
 }
 
+/* The plan's own scratch is allocated first, and so refuses an absurd size at once. The caller's
+ * would do so only after seconds of work on the tables. */
+static surefft_status check_room(const surefft_pairs_plan *plan, size_t gpu_bytes) {
+    const size_t memory = sf_host_memory_bytes() + gpu_bytes;
+    if (plan->pairs.given.flags & SUREFFT_CALLER_SCRATCH && plan->scratch_bytes > memory) {
+        return SF_FAIL(SUREFFT_ERROR_MEMORY,
+                       "%zu bytes are needed for scratch, and all of this machine's memory is %zu; "
+                       "check the shape and the length, or accumulate fewer windows at a time",
+                       plan->scratch_bytes, memory);
+    }
+    return SUREFFT_OK;
+}
+
+static surefft_status load_gpu(const surefft_pairs_plan *plan, sf_pairs_gpu *gpu) {
+    size_t total = 0;
+    SF_TRY(SF_CUDA(cuDeviceTotalMem, &total, gpu->ordinal));
+    SF_TRY(check_room(plan, total));
+    return sf_pairs_gpu_load(gpu);
+}
+
 static surefft_status plan_on_cpu(surefft_pairs_plan *plan, bool dry) {
     if (!(plan->cpu = calloc(1, sizeof *plan->cpu))) {
         return SF_OUT_OF_MEMORY(sizeof *plan->cpu, "the plan");
@@ -33,7 +54,11 @@ static surefft_status plan_on_cpu(surefft_pairs_plan *plan, bool dry) {
     SF_TRY(sf_pairs_cpu_plan(&plan->pairs, &plan->device.target, plan->cpu));
     plan->table_bytes = sf_pairs_cpu_table_bytes(plan->cpu);
     plan->scratch_bytes = sf_pairs_cpu_scratch_bytes(plan->cpu);
-    return dry ? SUREFFT_OK : sf_pairs_cpu_load(plan->cpu);
+    if (dry) {
+        return SUREFFT_OK;
+    }
+    SF_TRY(check_room(plan, 0));
+    return sf_pairs_cpu_load(plan->cpu);
 }
 
 static surefft_status plan_on_gpus(surefft_pairs_plan *plan, const sf_team *team, bool dry) {
@@ -47,7 +72,7 @@ static surefft_status plan_on_gpus(surefft_pairs_plan *plan, const sf_team *team
             (size_t)sf_max((int64_t)plan->table_bytes, (int64_t)sf_pairs_gpu_table_bytes(gpu));
         plan->scratch_bytes =
             (size_t)sf_max((int64_t)plan->scratch_bytes, (int64_t)sf_pairs_gpu_scratch_bytes(gpu));
-        SF_TRY(dry ? SUREFFT_OK : sf_pairs_gpu_load(gpu));
+        SF_TRY(dry ? SUREFFT_OK : load_gpu(plan, gpu));
     }
     return SUREFFT_OK;
 }
@@ -136,9 +161,7 @@ const char *surefft_pairs_text(const surefft_pairs_plan *plan) {
 
 surefft_status sf_pairs_check_ready(const surefft_pairs_plan *plan) {
     SF_TRY(sf_require(plan, "plan"));
-    /* One without an engine is what a dry run leaves. */
-    static const surefft_plan dry;
-    return sf_plan_check_ready(plan->home ? plan->home : &dry);
+    return plan->home ? SUREFFT_OK : sf_refuse_dry_plan();
 }
 
 surefft_status surefft_pairs_allocate(const surefft_pairs_plan *plan, surefft_pairs_array array,

@@ -21,10 +21,11 @@ void *sf_plan_engine(const surefft_plan *plan, int part) {
 surefft_layout sf_part_layout(const sf_problem *part, surefft_side side) {
     const sf_layout *known = &part->side[side];
     const sf_extent extent = sf_problem_buffer_extent(part, side);
+    const int scalar_bytes = sf_side_scalar_bytes(part, side);
     surefft_layout layout = {
-        .bytes = (size_t)((extent.below + extent.above) * part->scalar_bytes),
-        .offset = (size_t)(extent.below * part->scalar_bytes),
-        .element_bytes = known->width * part->scalar_bytes,
+        .bytes = (size_t)((extent.below + extent.above) * scalar_bytes),
+        .offset = (size_t)(extent.below * scalar_bytes),
+        .element_bytes = known->width * scalar_bytes,
         .rank = known->rank,
     };
     for (int axis = 0; axis < known->rank; axis++) {
@@ -36,8 +37,7 @@ surefft_layout sf_part_layout(const sf_problem *part, surefft_side side) {
 
 surefft_status surefft_plan_get_part(const surefft_plan *plan, surefft_side side, int index,
                                      surefft_part *part) {
-    SF_TRY(sf_require(plan, "plan"));
-    SF_TRY(sf_check_side(side));
+    SF_TRY(sf_check_side(plan, side));
     SF_TRY(sf_struct_check(SF_STRUCT(surefft_part), "part", part));
     if (index < 0 || index >= surefft_plan_part_count(plan)) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "index is %d; the plan's parts are 0 to %d", index,

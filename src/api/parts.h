@@ -2,7 +2,7 @@
 #ifndef SF_API_PARTS_H
 #define SF_API_PARTS_H
 
-#include "api/plan.h"
+#include "api/buffers.h"
 
 /* A problem with the part's layouts and extents. */
 const sf_problem *sf_plan_part(const surefft_plan *plan, int part);

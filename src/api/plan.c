@@ -64,6 +64,7 @@ static surefft_status decide_scratch(surefft_plan *plan) {
             sf_part_layout(problem, SUREFFT_SIGNAL).bytes +
             (problem->in_place ? 0 : sf_part_layout(problem, SUREFFT_SPECTRUM).bytes);
         plan->owns_scratch =
+            sf_fused_option(given) ||
             (arrays + scratch) * (size_t)sf_team_repeats(&plan->team, part) <= total;
     }
     return SUREFFT_OK;
@@ -80,6 +81,9 @@ static surefft_status load_gpus(surefft_plan *plan) {
         SF_TRY(status);
     }
     SF_TRY(plan->spread ? sf_spread_load(plan->spread, plan->owns_scratch) : SUREFFT_OK);
+    if (sf_fused_option(&plan->problem.given)) {
+        return SUREFFT_OK;
+    }
     const bool limited = plan->problem.given.memory_limit > 0 && !plan->problem.empty;
     SF_TRY(
         sf_host_create(&plan->problem, &plan->team, workspace_of(plan).table_bytes, &plan->host));
@@ -97,10 +101,20 @@ static surefft_status decide(surefft_plan *plan) {
                : sf_program_create(&plan->problem, &device->target, &plan->program);
 }
 
+surefft_status sf_plan_refuse_host(const surefft_plan *plan, const char *cause) {
+    return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                   "%s, but a GPU plan with %s does not run on host memory; copy the data to "
+                   "buffers from surefft_allocate, or use the device \"cpu\"",
+                   cause, sf_fused_option(&plan->problem.given));
+}
+
 static surefft_status build(const surefft_problem *given, surefft_plan *plan) {
     const bool dry = given->flags & SUREFFT_DRY_RUN;
     SF_TRY(sf_problem_create(given, &plan->problem));
     SF_TRY(sf_devices_find(given->device, given->threads, dry, &plan->device, &plan->team));
+    if (plan->team.count > 0 && given->memory_limit > 0 && sf_fused_option(given)) {
+        return sf_plan_refuse_host(plan, "memory_limit is set");
+    }
     SF_TRY(decide(plan));
     SF_TRY(sf_text_create(print_plan, plan, &plan->text));
     if (dry) {
@@ -164,6 +178,10 @@ surefft_status surefft_plan_get_info(const surefft_plan *plan, surefft_plan_info
     SF_TRY(sf_struct_check(SF_STRUCT(surefft_plan_info), "info", info));
     surefft_plan_info ours = workspace_of(plan);
     memcpy(ours.device, plan->device.name, sizeof ours.device);
+    for (int axis = 0; axis < plan->problem.given.rank; axis++) {
+        ours.lengths[axis] =
+            sf_has_axis(plan->problem.transformed, axis) ? plan->problem.length[axis] : 0;
+    }
     ours.tuned_seconds = plan->tuning.tuned_seconds;
     ours.default_seconds = plan->tuning.default_seconds;
     sf_struct_write(SF_STRUCT(surefft_plan_info), info, &ours);
@@ -178,9 +196,12 @@ surefft_status surefft_workspace(const surefft_problem *problem, surefft_plan_in
     return status;
 }
 
-surefft_status sf_check_side(surefft_side side) {
-    if (side != SUREFFT_SIGNAL && side != SUREFFT_SPECTRUM) {
-        return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "side is %d; use SUREFFT_SIGNAL or SUREFFT_SPECTRUM",
+surefft_status sf_check_side(const surefft_plan *plan, surefft_side side) {
+    SF_TRY(sf_require(plan, "plan"));
+    if ((unsigned)side >= (unsigned)plan->problem.side_count) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "side is %d; use SUREFFT_SIGNAL or SUREFFT_SPECTRUM, or in a convolution "
+                       "SUREFFT_FILTER or SUREFFT_RESULT",
                        (int)side);
     }
     return SUREFFT_OK;
@@ -188,8 +209,7 @@ surefft_status sf_check_side(surefft_side side) {
 
 surefft_status surefft_plan_get_layout(const surefft_plan *plan, surefft_side side,
                                        surefft_layout *layout) {
-    SF_TRY(sf_require(plan, "plan"));
-    SF_TRY(sf_check_side(side));
+    SF_TRY(sf_check_side(plan, side));
     SF_TRY(sf_struct_check(SF_STRUCT(surefft_layout), "layout", layout));
     const surefft_layout ours = sf_part_layout(&plan->problem, side);
     sf_struct_write(SF_STRUCT(surefft_layout), layout, &ours);
@@ -202,10 +222,5 @@ const char *surefft_plan_text(const surefft_plan *plan) {
 
 surefft_status sf_plan_check_ready(const surefft_plan *plan) {
     SF_TRY(sf_require(plan, "plan"));
-    if (!plan->engine) {
-        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                       "the plan was made with SUREFFT_DRY_RUN, so it can only be inspected; plan "
-                       "again without that flag");
-    }
-    return SUREFFT_OK;
+    return plan->engine ? SUREFFT_OK : sf_refuse_dry_plan();
 }

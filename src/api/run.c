@@ -29,7 +29,7 @@ static surefft_status find_scratch(const surefft_plan *plan, int part, const sur
     }
     SF_TRY(sf_buffer_check_data("scratch", &scratch));
     run->scratch = (sf_region){scratch.data, scratch.data, needed};
-    for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_SPECTRUM; side++) {
+    for (surefft_side side = SUREFFT_SIGNAL; (int)side < plan->problem.side_count; side++) {
         if (sf_regions_overlap(run->scratch, run->side[side])) {
             return SF_FAIL(
                 SUREFFT_ERROR_OVERLAP,
@@ -42,26 +42,41 @@ static surefft_status find_scratch(const surefft_plan *plan, int part, const sur
 
 static surefft_status check_part(const surefft_plan *plan, int part, const surefft_buffer *scratch,
                                  sf_run *run) {
-    if (run->side[SUREFFT_SIGNAL].bytes > 0 && run->side[SUREFFT_SPECTRUM].bytes > 0) {
-        SF_TRY(sf_regions_check_placement(&plan->problem, run->side));
+    const sf_problem *problem = &plan->problem;
+    if (run->side[problem->reads[run->direction]].bytes > 0 &&
+        run->side[problem->writes[run->direction]].bytes > 0) {
+        SF_TRY(sf_regions_check_placement(problem, run->direction, run->side));
     }
     return find_scratch(plan, part, scratch, run);
 }
 
-static surefft_status run_on_devices(const surefft_plan *plan, sf_direction direction,
-                                     const surefft_buffer *const buffers[2],
+/* What an entry point asks for. */
+typedef struct {
+    sf_direction direction;
+    bool convolution;
+    int count;
+    surefft_side side[3];
+    const surefft_buffer *buffer[3];
+} request;
+
+static surefft_status run_on_devices(const surefft_plan *plan, const request *r,
                                      const surefft_run_options *options) {
-    sf_region sides[2][SF_MOST_GPUS];
-    SF_TRY(sf_parts_locate(plan, SUREFFT_SIGNAL, buffers[0], sides[0]));
-    SF_TRY(sf_parts_locate(plan, SUREFFT_SPECTRUM, buffers[1], sides[1]));
-    if (plan->problem.empty) {
+    const int parts = surefft_plan_part_count(plan);
+    sf_run runs[SF_MOST_GPUS];
+    for (int part = 0; part < parts; part++) {
+        runs[part] = (sf_run){.direction = r->direction, .stream = options->stream};
+    }
+    for (int i = 0; i < r->count; i++) {
+        sf_region regions[SF_MOST_GPUS];
+        SF_TRY(sf_parts_locate(plan, r->side[i], r->buffer[i], regions));
+        for (int part = 0; part < parts; part++) {
+            runs[part].side[r->side[i]] = regions[part];
+        }
+    }
+    if (!sf_problem_has_work(&plan->problem, r->direction)) {
         return SUREFFT_OK;
     }
-    sf_run runs[SF_MOST_GPUS];
-    for (int part = 0; part < surefft_plan_part_count(plan); part++) {
-        runs[part] = (sf_run){.direction = direction,
-                              .side = {sides[0][part], sides[1][part]},
-                              .stream = options->stream};
+    for (int part = 0; part < parts; part++) {
         SF_TRY(sf_part_blame(plan, part, check_part(plan, part, options->scratch, &runs[part])));
     }
     if (!plan->spread) {
@@ -74,6 +89,9 @@ static surefft_status run_on_devices(const surefft_plan *plan, sf_direction dire
 static surefft_status run_on_host(const surefft_plan *plan, sf_direction direction,
                                   const surefft_buffer buffers[2],
                                   const surefft_run_options *options) {
+    if (!plan->host) {
+        return sf_plan_refuse_host(plan, "the buffers are SUREFFT_MEMORY_HOST");
+    }
     if (plan->problem.empty) {
         return SUREFFT_OK;
     }
@@ -82,36 +100,64 @@ static surefft_status run_on_host(const surefft_plan *plan, sf_direction directi
         SF_TRY(sf_buffer_locate(&plan->problem, side, &buffers[side], &run.side[side]));
         SF_TRY(sf_plan_check_host(plan, sf_side_name(side), buffers[side].data));
     }
-    SF_TRY(sf_regions_check_placement(&plan->problem, run.side));
+    SF_TRY(sf_regions_check_placement(&plan->problem, direction, run.side));
     return sf_host_run(plan->host, &run, options);
 }
 
-static surefft_status run_plan(const surefft_plan *plan, sf_direction direction,
-                               const surefft_buffer *const buffers[2],
+static surefft_status run_plan(const surefft_plan *plan, const request *r,
                                const surefft_run_options *given) {
     SF_TRY(sf_plan_check_ready(plan));
-    SF_TRY(sf_problem_check_direction(&plan->problem, direction));
+    if (r->convolution != (plan->problem.given.convolution != SUREFFT_NO_CONVOLUTION)) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "the plan is for the %s; run it by %s",
+                       sf_problem_title(&plan->problem).text,
+                       r->convolution ? "surefft_forward or surefft_inverse"
+                                      : "surefft_transform_filter and surefft_convolve");
+    }
+    SF_TRY(sf_problem_check_direction(&plan->problem, r->direction));
     surefft_run_options options = SUREFFT_INIT(surefft_run_options);
     if (given) {
         SF_TRY(sf_struct_read(SF_STRUCT(surefft_run_options), "options", given, &options));
     }
-    surefft_buffer read[2];
-    SF_TRY(sf_buffer_read("signal", buffers[0], &read[0]));
-    SF_TRY(sf_buffer_read("spectrum", buffers[1], &read[1]));
-    const bool streams = plan->host && read[0].memory == SUREFFT_MEMORY_HOST &&
-                         read[1].memory == SUREFFT_MEMORY_HOST;
-    return streams ? run_on_host(plan, direction, read, &options)
-                   : run_on_devices(plan, direction, buffers, &options);
+    surefft_buffer read[3];
+    bool streams = plan->team.count > 0;
+    for (int i = 0; i < r->count && streams; i++) {
+        SF_TRY(sf_buffer_read(sf_side_name(r->side[i]), r->buffer[i], &read[i]));
+        streams = read[i].memory == SUREFFT_MEMORY_HOST;
+    }
+    return streams ? run_on_host(plan, r->direction, read, &options)
+                   : run_on_devices(plan, r, &options);
 }
 
 surefft_status surefft_forward(const surefft_plan *plan, const surefft_buffer *signal,
                                const surefft_buffer *spectrum, const surefft_run_options *options) {
-    return run_plan(plan, SF_FORWARD, (const surefft_buffer *[]){signal, spectrum}, options);
+    const request r = {
+        SF_FORWARD, false, 2, {SUREFFT_SIGNAL, SUREFFT_SPECTRUM}, {signal, spectrum}};
+    return run_plan(plan, &r, options);
 }
 
 surefft_status surefft_inverse(const surefft_plan *plan, const surefft_buffer *spectrum,
                                const surefft_buffer *signal, const surefft_run_options *options) {
-    return run_plan(plan, SF_INVERSE, (const surefft_buffer *[]){signal, spectrum}, options);
+    const request r = {
+        SF_INVERSE, false, 2, {SUREFFT_SIGNAL, SUREFFT_SPECTRUM}, {signal, spectrum}};
+    return run_plan(plan, &r, options);
+}
+
+surefft_status surefft_transform_filter(const surefft_plan *plan, const surefft_buffer *filter,
+                                        const surefft_buffer *spectrum,
+                                        const surefft_run_options *options) {
+    const request r = {SF_FORWARD, true, 2, {SUREFFT_FILTER, SUREFFT_SPECTRUM}, {filter, spectrum}};
+    return run_plan(plan, &r, options);
+}
+
+surefft_status surefft_convolve(const surefft_plan *plan, const surefft_buffer *signal,
+                                const surefft_buffer *spectrum, const surefft_buffer *result,
+                                const surefft_run_options *options) {
+    const request r = {SF_CONVOLVE,
+                       true,
+                       3,
+                       {SUREFFT_SIGNAL, SUREFFT_SPECTRUM, SUREFFT_RESULT},
+                       {signal, spectrum, result}};
+    return run_plan(plan, &r, options);
 }
 
 surefft_status surefft_wait(const surefft_plan *plan) {

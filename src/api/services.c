@@ -1,7 +1,7 @@
 /* The one entry point that is kept for libsurefft_mpi. */
 #include "api/services.h"
 
-#include "api/plan.h"
+#include "api/buffers.h"
 #include "base/status.h"
 
 static void set_message(const char *text) {

@@ -3,14 +3,18 @@
 
 #include "base/status.h"
 
-#include <string.h>
-
 enum {
     LARGEST_STRUCT = 4096
 };
 
 surefft_status sf_require(const void *pointer, const char *argument) {
     return pointer ? SUREFFT_OK : SF_FAIL(SUREFFT_ERROR_ARGUMENT, "%s is NULL; pass one", argument);
+}
+
+surefft_status sf_refuse_dry_plan(void) {
+    return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                   "the plan was made with SUREFFT_DRY_RUN, so it can only be inspected; plan "
+                   "again without that flag");
 }
 
 surefft_status sf_struct_check(sf_struct type, const char *argument, const void *given) {
@@ -24,7 +28,8 @@ surefft_status sf_struct_check(sf_struct type, const char *argument, const void 
     return SUREFFT_OK;
 }
 
-surefft_status sf_struct_read(sf_struct type, const char *argument, const void *given, void *ours) {
+surefft_status sf_struct_convert(sf_struct type, const char *argument, const void *given,
+                                 void *ours) {
     SF_TRY(sf_struct_check(type, argument, given));
     const size_t size = *(const size_t *)given;
     for (size_t i = type.size; i < size; i++) {

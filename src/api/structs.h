@@ -5,14 +5,15 @@
 #include "surefft.h"
 
 #include <stdbool.h>
+#include <string.h>
 
-/* Each struct's size in its first release. Fields added later go after these. */
+/* The least size of each struct, which never grows: a caller may lack any later field. */
 #define SF_SIZE_UP_TO(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))
 #define SF_FIRST_surefft_problem SF_SIZE_UP_TO(surefft_problem, threads)
 #define SF_FIRST_surefft_plan_info SF_SIZE_UP_TO(surefft_plan_info, device)
 #define SF_FIRST_surefft_layout SF_SIZE_UP_TO(surefft_layout, strides)
 #define SF_FIRST_surefft_part SF_SIZE_UP_TO(surefft_part, device)
-#define SF_FIRST_surefft_buffer SF_SIZE_UP_TO(surefft_buffer, reserved)
+#define SF_FIRST_surefft_buffer SF_SIZE_UP_TO(surefft_buffer, mark)
 #define SF_FIRST_surefft_run_options (offsetof(surefft_run_options, scratch) + sizeof(void *))
 #define SF_FIRST_surefft_device_info SF_SIZE_UP_TO(surefft_device_info, architecture)
 
@@ -26,13 +27,26 @@ typedef struct {
 /* Refuses NULL, and a size that no release has. `argument` is for the message. */
 surefft_status sf_struct_check(sf_struct type, const char *argument, const void *given);
 
+surefft_status sf_struct_convert(sf_struct type, const char *argument, const void *given,
+                                 void *ours);
+
 /* Checks, and copies. Fields that the caller's release lacks are zero; fields that ours lacks must
- * be. */
-surefft_status sf_struct_read(sf_struct type, const char *argument, const void *given, void *ours);
+ * be. Inline, since every run reads five structs, which would show in a short transform. */
+static inline surefft_status sf_struct_read(sf_struct type, const char *argument, const void *given,
+                                            void *ours) {
+    if (!given || *(const size_t *)given != type.size) {
+        return sf_struct_convert(type, argument, given, ours);
+    }
+    memcpy(ours, given, type.size);
+    return SUREFFT_OK;
+}
 
 /* Fills a struct that has been checked, keeping its size. */
 void sf_struct_write(sf_struct type, void *given, const void *ours);
 
 surefft_status sf_require(const void *pointer, const char *argument);
+
+/* For a call that would run a plan, or use its device. */
+surefft_status sf_refuse_dry_plan(void);
 
 #endif

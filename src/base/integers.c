@@ -31,6 +31,22 @@ int64_t sf_rough_part(int64_t n, int largest) {
     return n;
 }
 
+int64_t sf_smooth_multiple(int64_t least, int64_t unit, int largest) {
+    if (largest == 2) {
+        while (unit < least) {
+            unit *= 2;
+        }
+        return unit;
+    }
+    const int smaller = largest == 3 ? 2 : largest - 2;
+    int64_t best = sf_smooth_multiple(least, unit, smaller);
+    while (unit < least) {
+        unit *= largest;
+        best = sf_min(best, sf_smooth_multiple(least, unit, smaller));
+    }
+    return best;
+}
+
 static int64_t power_modulo(int64_t base, int exponent, int modulus) {
     int64_t result = 1;
     for (; exponent > 0; exponent /= 2) {

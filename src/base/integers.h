@@ -48,6 +48,10 @@ int sf_smallest_factor(int n);
 /* What is left of n without its prime factors up to `largest`; 1 if n is smooth. */
 int64_t sf_rough_part(int64_t n, int largest);
 
+/* The least multiple of `unit` from `least` on whose other prime factors are at most `largest`,
+ * which is itself a prime. */
+int64_t sf_smooth_multiple(int64_t least, int64_t unit, int largest);
+
 /* The smallest g whose powers reach every non-zero residue of a prime. */
 int sf_primitive_root(int prime);
 

@@ -1,8 +1,10 @@
 /* A strided axis touches another small page with every point, so large arrays ask for huge ones. */
 #include "base/pages.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/sysinfo.h>
 
 enum {
     HUGE_PAGE_BYTES = 2 << 20
@@ -22,4 +24,10 @@ void *sf_pages_allocate(size_t bytes, size_t alignment) {
     }
 #endif
     return memory;
+}
+
+size_t sf_host_memory_bytes(void) {
+    struct sysinfo machine;
+    return sysinfo(&machine) == 0 ? (machine.totalram + machine.totalswap) * machine.mem_unit
+                                  : SIZE_MAX / 2;
 }

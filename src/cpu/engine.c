@@ -1,21 +1,20 @@
-/* Makes a program ready on the CPU, and finds scratch for each run. */
+/* Makes a program ready on the CPU, and runs it. */
 #include "cpu/engine.h"
 
 #include "base/integers.h"
 #include "base/pages.h"
 #include "base/pool.h"
 #include "base/status.h"
+#include "cpu/scratch.h"
 #include "cpu/sharing.h"
 
-#include <stdatomic.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct {
     char *tables;
-    char *scratch;
-    atomic_bool scratch_is_taken;
+    sf_cpu_scratch scratch;
     /* Of a direction that is one pass, but for its two addresses. Working them out anew would take
      * as long as a short line does. */
     sf_arguments lone[2];
@@ -28,7 +27,9 @@ static surefft_status allocate_for(const char *purpose, size_t bytes, char **mem
 
 static const sf_pass *lone_pass(const sf_program *program, int schedule) {
     const sf_schedule *steps = &program->schedule[schedule];
-    return schedule != SF_SET_UP && steps->count == 1 ? &steps->step->pass : NULL;
+    return schedule != SF_SET_UP && steps->count == 1 && !steps->step->pass.recipe.pattern.product
+               ? &steps->step->pass
+               : NULL;
 }
 
 static void run_steps(const cpu_engine *engine, const sf_program *program, int schedule,
@@ -49,23 +50,16 @@ static void run_steps(const cpu_engine *engine, const sf_program *program, int s
     (void)sf_cpu_runner.pass(&crew, pass, &arguments);
 }
 
+/* `given` is the caller's scratch, or NULL. */
 static surefft_status run_schedule(cpu_engine *engine, const sf_program *program, int schedule,
-                                   char *input, char *output, char *scratch) {
-    /* A run that finds the plan's scratch in use has its own, so that threads never wait. */
-    const bool borrows =
-        !scratch && engine->scratch && !atomic_exchange(&engine->scratch_is_taken, true);
-    char *own = NULL;
-    if (!scratch && !borrows) {
-        SF_TRY(allocate_for("a run's scratch", sf_program_scratch_bytes(program), &own));
-    }
-    scratch = borrows ? engine->scratch : own ? own : scratch;
+                                   const sf_region *sides, char *given) {
+    char *scratch = given;
+    SF_TRY(given ? SUREFFT_OK : sf_cpu_scratch_take(&engine->scratch, &scratch));
     const sf_addresses addresses =
-        sf_program_addresses(program, input, output, scratch, engine->tables);
+        sf_program_addresses(program, schedule, sides, scratch, engine->tables);
     run_steps(engine, program, schedule, &addresses);
-    if (borrows) {
-        atomic_store_explicit(&engine->scratch_is_taken, false, memory_order_release);
-    } else {
-        free(own);
+    if (!given) {
+        sf_cpu_scratch_return(&engine->scratch, scratch);
     }
     return SUREFFT_OK;
 }
@@ -79,34 +73,33 @@ static surefft_status create(const sf_program *program, const sf_target *target,
         return SF_OUT_OF_MEMORY(sizeof *engine, "the plan");
     }
     SF_TRY(allocate_for("the plan's tables", (size_t)program->tables.bytes, &engine->tables));
-    if (with_scratch) {
-        SF_TRY(allocate_for("the plan's scratch", sf_program_scratch_bytes(program),
-                            &engine->scratch));
-    }
+    SF_TRY(
+        sf_cpu_scratch_create(&engine->scratch, sf_program_scratch_bytes(program), with_scratch));
     sf_pool_prepare(program->threads);
     SF_TRY(sf_tables_fill(&program->tables, engine->tables));
     for (int schedule = SF_FORWARD; schedule <= SF_INVERSE; schedule++) {
-        char *any = engine->tables;
+        const sf_region any = {.zero = engine->tables};
+        const sf_region sides[SF_SIDES] = {any, any, any, any};
         if (lone_pass(program, schedule)) {
-            sf_pass_resolve(lone_pass(program, schedule),
-                            sf_program_addresses(program, any, any, NULL, any).array, NULL,
-                            &engine->lone[schedule]);
+            sf_pass_resolve(
+                lone_pass(program, schedule),
+                sf_program_addresses(program, schedule, sides, NULL, engine->tables).array, NULL,
+                &engine->lone[schedule]);
         }
     }
     const bool complete = program->schedule[SF_SET_UP].count == 0;
-    return complete ? SUREFFT_OK : run_schedule(engine, program, SF_SET_UP, NULL, NULL, NULL);
+    return complete ? SUREFFT_OK : run_schedule(engine, program, SF_SET_UP, NULL, NULL);
 }
 
 static void destroy(void *subject) {
     cpu_engine *engine = subject;
     free(engine->tables);
-    free(engine->scratch);
+    free(engine->scratch.memory);
     free(engine);
 }
 
 static surefft_status run_program(void *engine, const sf_program *program, const sf_run *run) {
-    return run_schedule(engine, program, (int)run->direction, run->side[run->direction].zero,
-                        run->side[!run->direction].zero, run->scratch.begin);
+    return run_schedule(engine, program, (int)run->direction, run->side, run->scratch.begin);
 }
 
 static surefft_status allocate(void *engine, size_t bytes, char **memory) {

@@ -1,6 +1,6 @@
 /* Run by the build: writes the CPU's butterflies to the file that is its argument. */
 #include "butterfly/butterfly.h"
-#include "plan/cpu_recipe.h"
+#include "plan/cpu/recipe.h"
 
 static void print_function(FILE *out, int radix) {
     fprintf(out, "SF_INLINE void butterfly_%d(const flow *io, int radix, const number *matrix) {\n",

@@ -1,15 +1,17 @@
-/* Chooses the CPU's kernels and its number of threads. */
+/* What the processor offers: its best instruction set, that set's kernels, and its threads. */
 #include "cpu/levels.h"
 
 #include "base/integers.h"
 #include "base/pool.h"
+#include "plan/cpu/buffer.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* In the order of sf_cpu_kernel_kind. */
-#define OF_BUILD(build) build##_run_lanes, build##_run_folded, build##_run_members
+/* In the order of sf_cpu_kernel_kind, and then the one that takes a mapped pass to those. */
+#define OF_BUILD(build)                                                                            \
+    build##_run_lanes, build##_run_folded, build##_run_members, build##_run_buffered
 #define KERNELS(level) OF_BUILD(sf_kernel_##level##_float), OF_BUILD(sf_kernel_##level##_double)
 
 sf_cpu_kernel KERNELS(baseline), KERNELS(avx2), KERNELS(avx512);
@@ -17,7 +19,7 @@ sf_cpu_kernel KERNELS(baseline), KERNELS(avx2), KERNELS(avx512);
 typedef struct {
     const char *name;
     int vector_bytes;
-    sf_cpu_kernel *kernel[2 * SF_CPU_KERNELS];
+    sf_cpu_kernel *kernel[2 * (SF_CPU_KERNELS + 1)];
 } level;
 
 /* Each needs all that the one before it does, and has vectors twice as wide. */
@@ -60,8 +62,9 @@ sf_target sf_cpu_target(int64_t threads) {
 void sf_cpu_run(const sf_cpu_job *job, int64_t first, int64_t end, char *memory) {
     const int scalar_bytes = job->pattern->scalar_bytes;
     const level *found = &levels[job->recipe->lanes * scalar_bytes / 32];
-    found->kernel[(scalar_bytes == 8 ? SF_CPU_KERNELS : 0) + job->recipe->kernel](job, first, end,
-                                                                                  memory);
+    const sf_cpu_kernel_kind kind =
+        sf_pattern_is_mapped(job->pattern) ? SF_CPU_KERNELS : job->recipe->kernel;
+    found->kernel[(scalar_bytes == 8 ? SF_CPU_KERNELS + 1 : 0) + kind](job, first, end, memory);
 }
 
 void sf_cpu_describe(surefft_device_info *info) {

@@ -4,7 +4,7 @@
 #include "base/integers.h"
 #include "base/pool.h"
 #include "cpu/levels.h"
-#include "plan/cpu_line.h"
+#include "plan/cpu/line.h"
 
 enum {
     /* The fewest points that a thread takes at a time: few enough to share a pass evenly, and

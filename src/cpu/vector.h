@@ -5,7 +5,9 @@
 
 #include <string.h>
 
+#ifndef SF_INLINE
 #define SF_INLINE static inline __attribute__((always_inline))
+#endif
 
 typedef SF_SCALAR scalar;
 typedef scalar lanes __attribute__((vector_size(SF_LANES * sizeof(scalar))));

@@ -1,4 +1,4 @@
-/* NVRTC: finding one that suits the driver and the GPU, and compiling with it. */
+/* From a kernel's source to its binary for one GPU. */
 #ifndef SF_COMPILER_H
 #define SF_COMPILER_H
 

@@ -65,14 +65,24 @@ surefft_status sf_context_choose(int ordinal, sf_context *context) {
     return SF_CUDA(cuCtxGetId, context->handle, &context->id);
 }
 
-bool sf_context_is_alive(const sf_context *context) {
+/* Not 0 if the context is gone or unusable. */
+static cu_result ask_after(const sf_context *context) {
     cu_id id = 0;
-    return sf_driver.cuCtxGetId(context->handle, &id) == 0 && id == context->id;
+    const cu_result result = sf_driver.cuCtxGetId(context->handle, &id);
+    return result || id == context->id ? result : CU_BAD_HANDLE;
+}
+
+bool sf_context_is_alive(const sf_context *context) {
+    return ask_after(context) == 0;
 }
 
 surefft_status sf_context_enter(const sf_context *context, sf_visit *visit) {
     SF_TRY(sf_driver_load());
-    if (!sf_context_is_alive(context)) {
+    const cu_result state = ask_after(context);
+    if (sf_driver_is_fault(state)) {
+        return sf_driver_failure(state, "cuCtxGetId");
+    }
+    if (state != 0) {
         return SF_FAIL(SUREFFT_ERROR_DEVICE,
                        "the plan's context on cuda:%d has been reset or destroyed; destroy the "
                        "plan and make a new one",

@@ -1,5 +1,5 @@
-/* An entry is a file named by its key's hash. It holds the value, the whole key, and a hash of
- * both, so that neither a collision nor damage can pass for a hit. It appears by rename. */
+/* An entry is a file named by its key's hash. It holds a hash of the rest, the value, and the
+ * whole key, so that neither a collision nor damage can pass for a hit. It appears by rename. */
 #include "cuda/disk_cache.h"
 
 #include <dirent.h>
@@ -54,6 +54,10 @@ static void name_entry(char path[PATH_MAX], const char *key) {
     sprintf(path + strlen(path), PREFIX "%016" PRIx64, hash(0, key, strlen(key)));
 }
 
+static bool read_all(int file, void *data, size_t bytes) {
+    return read(file, data, bytes) == (ssize_t)bytes;
+}
+
 static sf_blob read_entry(int file, const char *key) {
     struct stat status;
     const size_t key_bytes = strlen(key);
@@ -63,15 +67,13 @@ static sf_blob read_entry(int file, const char *key) {
         return (sf_blob){0};
     }
     const size_t checked = (size_t)status.st_size - sizeof check;
-    const sf_blob value = {malloc((size_t)status.st_size), checked - key_bytes};
-    if (value.data && read(file, value.data, (size_t)status.st_size) == status.st_size) {
-        memcpy(&check, value.data + checked, sizeof check);
-        if (check == hash(0, value.data, checked) &&
-            memcmp(value.data + value.bytes, key, key_bytes) == 0) {
-            value.data[value.bytes] = '\0';
-            futimens(file, NULL); /* marks it as recently used */
-            return value;
-        }
+    const sf_blob value = {malloc(checked + 1), checked - key_bytes};
+    if (value.data && read_all(file, &check, sizeof check) && read_all(file, value.data, checked) &&
+        check == hash(0, value.data, checked) &&
+        memcmp(value.data + value.bytes, key, key_bytes) == 0) {
+        value.data[value.bytes] = '\0';
+        futimens(file, NULL); /* marks it as recently used */
+        return value;
     }
     free(value.data);
     return (sf_blob){0};
@@ -144,8 +146,9 @@ void sf_disk_cache_write(const char *key, sf_blob value) {
         return;
     }
     const uint64_t check = hash(hash(0, value.data, value.bytes), key, strlen(key));
-    const bool written = write_all(file, value.data, value.bytes) &&
-                         write_all(file, key, strlen(key)) && write_all(file, &check, sizeof check);
+    const bool written = write_all(file, &check, sizeof check) &&
+                         write_all(file, value.data, value.bytes) &&
+                         write_all(file, key, strlen(key));
     if (close(file) != 0 || !written || rename(temporary, path) != 0) {
         unlink(temporary);
     }

@@ -57,15 +57,27 @@ static const char *explain(cu_result result) {
     return sf_driver.cuGetErrorString(result, &text) == 0 && text ? text : "unknown error";
 }
 
+static const char *remedy_at_start(cu_result result) {
+    switch (result) {
+    case CU_NOT_STARTED:
+        return "if this process is a fork of one that had started CUDA, start it by exec instead";
+    case CU_STUB:
+        return DRIVER_LIBRARY " is the toolkit's stub, so take that off the library path";
+    default:
+        return "check nvidia-smi and CUDA_VISIBLE_DEVICES";
+    }
+}
+
 static surefft_status start(void) {
     cu_result result = sf_driver.cuInit(0);
     result = result ? result : sf_driver.cuDriverGetVersion(&sf_driver.version);
     result = result ? result : sf_driver.cuDeviceGetCount(&sf_driver.device_count);
-    if (result != 0 || sf_driver.device_count == 0) {
+    result = result || sf_driver.device_count > 0 ? result : CU_NO_DEVICE;
+    if (result != 0) {
         return SF_FAIL(SUREFFT_ERROR_NO_DEVICE,
-                       "the NVIDIA driver shows no usable GPU (%s); check nvidia-smi and "
-                       "CUDA_VISIBLE_DEVICES, or use the device \"cpu\"",
-                       explain(result ? result : CU_NO_DEVICE));
+                       "the NVIDIA driver shows no usable GPU: %s (CUDA error %d); %s, or use the "
+                       "device \"cpu\"",
+                       explain(result), result, remedy_at_start(result));
     }
     return SUREFFT_OK;
 }
@@ -93,12 +105,36 @@ surefft_status sf_driver_load(void) {
     return sf_outcome_report(&started);
 }
 
+bool sf_driver_is_fault(cu_result result) {
+    return result == CU_BAD_ADDRESS || result == CU_TIMED_OUT || result == CU_ASSERTION ||
+           (result >= CU_FIRST_EXCEPTION && result <= CU_LAST_EXCEPTION);
+}
+
+/* For the results whose own words point away from their usual cause. */
+static const char *remedy_for(cu_result result) {
+    switch (result) {
+    case CU_NO_PTX_COMPILER:
+    case CU_PTX_TOO_NEW:
+    case CU_PTX_DISABLED:
+        return "; the GPU is newer than NVRTC, so install an NVRTC that knows it";
+    case CU_BAD_HANDLE:
+        return "; a stream must belong to the plan's GPU and context";
+    case CU_DEFAULT_STREAM_IN_CAPTURE:
+        return "; the default stream cannot be used while a blocking stream captures a graph";
+    default:
+        return sf_driver_is_fault(result)
+                   ? "; an earlier kernel, of any library, has left the GPU's context unusable, so "
+                     "restart the process"
+                   : "";
+    }
+}
+
 surefft_status sf_driver_failure(cu_result result, const char *call) {
     if (result == CU_OUT_OF_MEMORY) {
         return SF_FAIL(SUREFFT_ERROR_MEMORY, "the GPU ran out of memory in %s; free some", call);
     }
-    return SF_FAIL(SUREFFT_ERROR_DEVICE, "%s failed: %s (CUDA error %d)", call, explain(result),
-                   result);
+    return SF_FAIL(SUREFFT_ERROR_DEVICE, "%s failed: %s (CUDA error %d)%s", call, explain(result),
+                   result, remedy_for(result));
 }
 
 bool sf_driver_has_forked(void) {

@@ -19,9 +19,23 @@ typedef unsigned long long cu_id;
 
 enum {
     CU_OUT_OF_MEMORY = 2,
+    CU_NOT_STARTED = 3,
+    CU_STUB = 34,
     CU_NO_DEVICE = 100,
+    CU_NO_PTX_COMPILER = 221,
+    CU_PTX_TOO_NEW = 222,
+    CU_PTX_DISABLED = 223,
+    CU_BAD_HANDLE = 400,
     CU_PEER_IS_ENABLED = 704,
     CU_TOO_MANY_PEERS = 711,
+    CU_DEFAULT_STREAM_IN_CAPTURE = 906,
+
+    /* Faults, after which every call in the context fails. */
+    CU_BAD_ADDRESS = 700,
+    CU_TIMED_OUT = 702,
+    CU_ASSERTION = 710,
+    CU_FIRST_EXCEPTION = 714,
+    CU_LAST_EXCEPTION = 719,
 
     CU_MEMORY_HOST = 1,
     CU_MEMORY_DEVICE = 2,
@@ -174,6 +188,9 @@ extern sf_driver_table sf_driver;
 
 /* Fails if there is no driver or no GPU, and in the child of a process that had loaded it. */
 surefft_status sf_driver_load(void);
+
+/* Whether the result is that of a kernel that went wrong, at any earlier time. */
+bool sf_driver_is_fault(cu_result result);
 
 surefft_status sf_driver_failure(cu_result result, const char *call);
 

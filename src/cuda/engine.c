@@ -2,6 +2,7 @@
 #include "cuda/engine.h"
 
 #include "base/status.h"
+#include "cuda/copies.h"
 #include "cuda/memory.h"
 #include "cuda/program.h"
 

@@ -1,4 +1,4 @@
-/* Allocations, pointers and copies on a GPU. */
+/* Allocations and pointers on a GPU. */
 #include "cuda/memory.h"
 
 #include "base/integers.h"
@@ -109,26 +109,4 @@ void sf_cuda_free(char *memory) {
         sf_driver.cuMemFree(memory);
         sf_context_leave(&visit);
     }
-}
-
-surefft_status sf_cuda_copy_rows(const sf_rows *rows) {
-    const size_t narrower = rows->from_pitch < rows->to_pitch ? rows->from_pitch : rows->to_pitch;
-    const size_t wider = rows->from_pitch + rows->to_pitch - narrower;
-    /* The driver takes rows at once if they do not overlap, and are under 2 GiB apart. */
-    if (rows->count > 1 && narrower >= rows->bytes && wider <= INT32_MAX) {
-        const cu_row_copy copy = {
-            .from = {.memory_type = CU_MEMORY_UNIFIED,
-                     .device = rows->from,
-                     .pitch = rows->from_pitch},
-            .to = {.memory_type = CU_MEMORY_UNIFIED, .device = rows->to, .pitch = rows->to_pitch},
-            .width_bytes = rows->bytes,
-            .height = rows->count,
-        };
-        return SF_CUDA(cuMemcpy2DUnaligned, &copy);
-    }
-    for (size_t row = 0; row < rows->count; row++) {
-        SF_TRY(SF_CUDA(cuMemcpyAsync, rows->to + row * rows->to_pitch,
-                       rows->from + row * rows->from_pitch, rows->bytes, NULL));
-    }
-    return SF_CUDA(cuStreamSynchronize, NULL);
 }

@@ -1,15 +1,14 @@
-/* Memory on a GPU: allocating it, copying it, and telling whose a pointer is. */
+/* Memory on a GPU: allocating it, and telling whose a pointer is. */
 #ifndef SF_CUDA_MEMORY_H
 #define SF_CUDA_MEMORY_H
 
 #include "cuda/device.h"
 #include "problem/copy.h"
 
-/* These three need the context to be current. */
+/* These two need the context to be current. */
 surefft_status sf_cuda_allocate(const sf_context *context, size_t bytes, const char *purpose,
                                 char **memory);
 surefft_status sf_cuda_check_region(const sf_context *context, const char *name, sf_region region);
-surefft_status sf_cuda_copy_rows(const sf_rows *rows);
 
 /* Frees from any context, or none. */
 void sf_cuda_free(char *memory);

@@ -3,7 +3,7 @@
 
 #include "base/status.h"
 #include "cuda/engine.h"
-#include "plan/tickets.h"
+#include "plan/gpu/tickets.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -58,7 +58,7 @@ static surefft_status launch_chain(void *context, const sf_step *step, sf_chain_
 typedef struct {
     const sf_program *program;
     int schedule;
-    char *input, *output;
+    const sf_region *sides;
 } job;
 
 static surefft_status queue_passes(const sf_cuda_engine *engine, const void *subject, char *scratch,
@@ -66,7 +66,7 @@ static surefft_status queue_passes(const sf_cuda_engine *engine, const void *sub
     const job *j = subject;
     queue to = {.engine = engine, .program = j->program, .stream = stream};
     const sf_addresses addresses =
-        sf_program_addresses(j->program, j->input, j->output, scratch, engine->tables);
+        sf_program_addresses(j->program, j->schedule, j->sides, scratch, engine->tables);
     return sf_program_run(j->program, j->schedule, &addresses,
                           &(sf_runner){launch_pass, launch_chain}, &to);
 }
@@ -102,17 +102,16 @@ surefft_status sf_cuda_program_create(const sf_program *program, const sf_target
 }
 
 surefft_status sf_cuda_program_run(void *engine, const sf_program *program, const sf_run *run) {
-    static const char *const names[] = {"signal", "spectrum"};
+    static const char *const names[SF_SIDES] = {"signal", "spectrum", "filter", "result"};
     const sf_cuda_work work = {
         .stream = run->stream,
-        .region_count = 2,
+        .region_count = SF_SIDES,
         .names = names,
         .regions = run->side,
         .scratch = run->scratch,
         .scratch_bytes = sf_program_scratch_bytes(program),
         .queue = queue_passes,
-        .subject = &(job){program, (int)run->direction, run->side[run->direction].zero,
-                          run->side[!run->direction].zero},
+        .subject = &(job){program, (int)run->direction, run->side},
     };
     return sf_cuda_engine_queue(engine, &work);
 }

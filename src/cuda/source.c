@@ -2,7 +2,9 @@
 #include "cuda/source.h"
 
 #include "base/integers.h"
-#include "plan/model.h"
+#include "plan/gpu/model.h"
+
+#include <inttypes.h>
 
 /* Only the first stage, and the first of Bluestein's, can have points that are known to be zero. */
 static sf_butterfly butterfly_of(const sf_recipe *recipe, int stage) {
@@ -51,6 +53,25 @@ static void print_constant(FILE *out, const char *name, int value) {
     fprintf(out, "    static constexpr unsigned %s = %d;\n", name, value);
 }
 
+static void print_map(FILE *out, const sf_pattern *pattern, const sf_end *shape) {
+    const sf_map *map = &shape->map;
+    const bool narrow = pattern->narrow && sf_map_is_narrow(map);
+    fprintf(out, "    using Index = %s;\n", narrow ? "int" : "long long");
+    print_constant(out, "storage", (int)map->storage);
+    print_constant(out, "weighting", (int)map->weighting);
+    print_constant(out, "reduction", (int)map->reduction);
+    print_constant(out, "one_row", map->one_row);
+    print_constant(out, "spacing", map->spacing);
+    fprintf(out, "    static constexpr long long samples = %" PRId64 ", lead = %" PRId64 ";\n",
+            map->samples, map->lead);
+    fputs("    static constexpr Course course[] = {", out);
+    for (const sf_course *c = map->part; c < map->part + 2; c++) {
+        fprintf(out, "{%" PRId64 ", {%" PRId64 ", %" PRId64 "}, {%d, %d}, {%d, %d}}, ", c->split,
+                c->start[0], c->start[1], c->slope[0], c->slope[1], c->negated[0], c->negated[1]);
+    }
+    fputs("};\n", out);
+}
+
 static void print_end(FILE *out, const sf_recipe *recipe, int end) {
     const sf_end *shape = &recipe->pattern.end[end];
     fprintf(out, "struct %s {\n", end == SF_LOAD ? "Load" : "Store");
@@ -65,7 +86,11 @@ static void print_end(FILE *out, const sf_recipe *recipe, int end) {
     print_constant(out, "swap", shape->swap);
     print_constant(out, "plain", shape->plain);
     print_constant(out, "aligned", shape->aligned);
-    const long long scalar = recipe->pattern.scalar_bytes;
+    print_constant(out, "mapped", shape->map.on);
+    if (shape->map.on) {
+        print_map(out, &recipe->pattern, shape);
+    }
+    const long long scalar = sf_end_scalar_bytes(&recipe->pattern, end);
     fprintf(out,
             "    static constexpr long long stride = %lld, imaginary = %lld, partner = %lld, "
             "mirror = %lld;\n",
@@ -93,13 +118,14 @@ static void print_stages(FILE *out, const sf_recipe *recipe) {
 }
 
 static void print_loops(FILE *out, const sf_pattern *pattern) {
-    const long long scalar = pattern->scalar_bytes;
+    const long long loaded = sf_end_scalar_bytes(pattern, SF_LOAD);
+    const long long stored = sf_end_scalar_bytes(pattern, SF_STORE);
     int lines = 1;
     fputs("    static constexpr sf_loop_arguments loop[] = {", out);
     for (const sf_fixed_loop *loop = pattern->loop; loop <= pattern->loop + pattern->fixed_loops;
          loop++) {
-        fprintf(out, "{%d, {%lld, %lld}, %d, %d}, ", loop->length, loop->stride[SF_LOAD] * scalar,
-                loop->stride[SF_STORE] * scalar, loop->weight, loop->filter);
+        fprintf(out, "{%d, {%lld, %lld}, %d, %d}, ", loop->length, loop->stride[SF_LOAD] * loaded,
+                loop->stride[SF_STORE] * stored, loop->weight, loop->filter);
         lines *= loop->length > 0 ? loop->length : 1;
     }
     fputs("};\n", out);
@@ -121,6 +147,9 @@ static void print_pass(FILE *out, const sf_recipe *recipe) {
     print_end(out, recipe, SF_STORE);
     print_loops(out, pattern);
     print_constant(out, "twiddled", pattern->twiddled);
+    print_constant(out, "product", (int)pattern->product);
+    print_constant(out, "unpacks", pattern->unpacks);
+    fprintf(out, "    static constexpr long long bin_stride = %" PRId64 ";\n", pattern->bin_stride);
     print_constant(out, "turn_step", tile->turn_step);
     print_constant(out, "turn_places", tile->lines * sf_recipe_turns(recipe));
     print_constant(out, "narrow", pattern->narrow);

@@ -3,7 +3,7 @@
 #define SF_SOURCE_H
 
 #include "base/text.h"
-#include "plan/design.h"
+#include "plan/gpu/design.h"
 
 #define SF_KERNEL_NAME "surefft_pass"
 

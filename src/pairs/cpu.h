@@ -3,9 +3,8 @@
 #ifndef SF_PAIRS_CPU_H
 #define SF_PAIRS_CPU_H
 
+#include "cpu/scratch.h"
 #include "pairs/batch.h"
-
-#include <stdatomic.h>
 
 enum {
     SF_MOST_CPU_CELLS = 1024 /* in a patch */
@@ -34,8 +33,7 @@ typedef struct {
     sf_batch forward, inverse;
     /* Scratch holds the first two, and then the last two for each thread. */
     int64_t spectra_bytes, energy_bytes, tile_bytes, batch_bytes;
-    char *scratch;
-    atomic_bool scratch_is_taken;
+    sf_cpu_scratch scratch;
 } sf_pairs_cpu;
 
 /* Destroy it even after a failure. It keeps the pointer to `pairs`. */

@@ -1,6 +1,5 @@
 /* Chooses the CPU's kernels, patches and threads for pairs. */
 #include "base/integers.h"
-#include "base/pages.h"
 #include "base/status.h"
 #include "cpu/engine.h"
 #include "pairs/cpu.h"
@@ -92,11 +91,8 @@ surefft_status sf_pairs_cpu_plan(const sf_pairs *pairs, const sf_target *target,
 }
 
 surefft_status sf_pairs_cpu_load(sf_pairs_cpu *cpu) {
-    const size_t bytes = sf_pairs_cpu_scratch_bytes(cpu);
-    if (!(cpu->pairs->given.flags & SUREFFT_CALLER_SCRATCH) &&
-        !(cpu->scratch = sf_pages_allocate(bytes, SF_ALIGNMENT))) {
-        return SF_OUT_OF_MEMORY(bytes, "the plan's scratch");
-    }
+    SF_TRY(sf_cpu_scratch_create(&cpu->scratch, sf_pairs_cpu_scratch_bytes(cpu),
+                                 !(cpu->pairs->given.flags & SUREFFT_CALLER_SCRATCH)));
     SF_TRY(sf_batch_load(&cpu->forward, &sf_cpu_backend, &cpu->target, 0));
     return sf_batch_load(&cpu->inverse, &sf_cpu_backend, &cpu->target, 0);
 }
@@ -104,7 +100,7 @@ surefft_status sf_pairs_cpu_load(sf_pairs_cpu *cpu) {
 void sf_pairs_cpu_destroy(sf_pairs_cpu *cpu) {
     sf_batch_destroy(&cpu->forward);
     sf_batch_destroy(&cpu->inverse);
-    free(cpu->scratch);
+    free(cpu->scratch.memory);
 }
 
 size_t sf_pairs_cpu_table_bytes(const sf_pairs_cpu *cpu) {

@@ -1,12 +1,11 @@
 /* Shares the windows, and then the patches, among the CPU's threads. */
 #include "base/integers.h"
-#include "base/pages.h"
 #include "base/pool.h"
 #include "base/status.h"
 #include "pairs/cpu.h"
 #include "pairs/patches.h"
 
-#include <stdlib.h>
+#include <stdatomic.h>
 #include <string.h>
 
 typedef struct {
@@ -97,20 +96,14 @@ static void run_with(const sf_pairs_cpu *cpu, const sf_pairs_run *run, char *scr
     sf_parallel_for(w.patches.count, cpu->threads, run_patch, &w);
 }
 
-/* A run that finds the plan's scratch in use has its own, so that threads never wait. */
 surefft_status sf_pairs_cpu_run(sf_pairs_cpu *cpu, const sf_pairs_run *run) {
     if (run->scratch.begin) {
         run_with(cpu, run, run->scratch.begin);
-    } else if (!atomic_exchange(&cpu->scratch_is_taken, true)) {
-        run_with(cpu, run, cpu->scratch);
-        cpu->scratch_is_taken = false;
-    } else {
-        char *own = sf_pages_allocate(sf_pairs_cpu_scratch_bytes(cpu), SF_ALIGNMENT);
-        if (!own) {
-            return SF_OUT_OF_MEMORY(sf_pairs_cpu_scratch_bytes(cpu), "a run's scratch");
-        }
-        run_with(cpu, run, own);
-        free(own);
+        return SUREFFT_OK;
     }
+    char *scratch;
+    SF_TRY(sf_cpu_scratch_take(&cpu->scratch, &scratch));
+    run_with(cpu, run, scratch);
+    sf_cpu_scratch_return(&cpu->scratch, scratch);
     return SUREFFT_OK;
 }

@@ -1,7 +1,8 @@
 /* The pass behind cuda/kernels/pairs_fused.cuh. */
 #include "base/status.h"
 #include "pairs/gpu.h"
-#include "plan/recipe.h"
+#include "plan/gpu/design.h"
+#include "plan/gpu/recipe.h"
 
 static sf_pattern pattern_of(const sf_pairs *pairs) {
     const bool packed = pairs->method.length % 2 == 0;

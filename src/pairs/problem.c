@@ -19,28 +19,15 @@ enum {
 
 const char *const sf_pairs_array_names[] = {"signals", "others", "mask", "result"};
 
-static surefft_status check_range(const char *field, int64_t value, int64_t least, int64_t most,
-                                  const char *where) {
-    if (value >= least && value <= most) {
-        return SUREFFT_OK;
-    }
-    return least == most
-               ? SF_FAIL(SUREFFT_ERROR_ARGUMENT, "%s is %" PRId64 "; %sit must be %" PRId64, field,
-                         value, where, least)
-               : SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                         "%s is %" PRId64 "; %sit must be from %" PRId64 " to %" PRId64, field,
-                         value, where, least, most);
-}
-
 static surefft_status check_fields(const surefft_pairs_problem *given) {
-    SF_TRY(check_range("output", given->output, 0, SUREFFT_PAIRS_COHERENCE, ""));
-    SF_TRY(check_range("precision", given->precision, 0, SUREFFT_F64, ""));
-    SF_TRY(check_range("set", given->set, 0, SUREFFT_PAIRS_LIST, ""));
-    SF_TRY(check_range("reserved", given->reserved, 0, 0, ""));
-    SF_TRY(check_range("signals", given->signals, 0, MOST_ITEMS, ""));
-    SF_TRY(check_range("windows", given->windows, 0, MOST_SAMPLES, ""));
-    SF_TRY(check_range("samples", given->samples, 1, MOST_SAMPLES, ""));
-    SF_TRY(check_range("threads", given->threads, 0, INT32_MAX, ""));
+    SF_TRY(sf_check_range("output", given->output, 0, SUREFFT_PAIRS_COHERENCE, ""));
+    SF_TRY(sf_check_range("precision", given->precision, 0, SUREFFT_F64, ""));
+    SF_TRY(sf_check_range("set", given->set, 0, SUREFFT_PAIRS_LIST, ""));
+    SF_TRY(sf_check_range("reserved", given->reserved, 0, 0, ""));
+    SF_TRY(sf_check_range("signals", given->signals, 0, MOST_ITEMS, ""));
+    SF_TRY(sf_check_range("windows", given->windows, 0, MOST_SAMPLES, ""));
+    SF_TRY(sf_check_range("samples", given->samples, 1, MOST_SAMPLES, ""));
+    SF_TRY(sf_check_range("threads", given->threads, 0, INT32_MAX, ""));
     const struct {
         const char *name;
         int64_t value, most;
@@ -50,8 +37,8 @@ static surefft_status check_fields(const surefft_pairs_problem *given) {
                   {"list_count", given->list_count, MOST_ITEMS, "unless set is a list "}};
     for (int set = 0; set < SF_COUNT(of_set); set++) {
         const bool own = set == (int)given->set;
-        SF_TRY(check_range(of_set[set].name, of_set[set].value, 0, own ? of_set[set].most : 0,
-                           own ? "" : of_set[set].elsewhere));
+        SF_TRY(sf_check_range(of_set[set].name, of_set[set].value, 0, own ? of_set[set].most : 0,
+                              own ? "" : of_set[set].elsewhere));
     }
     if (given->flags & ~(uint32_t)KNOWN_FLAGS) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
@@ -61,35 +48,21 @@ static surefft_status check_fields(const surefft_pairs_problem *given) {
     return SUREFFT_OK;
 }
 
-static int64_t smooth_even_length(int64_t least) {
-    int64_t best = INT64_MAX;
-    for (int64_t sevens = 2; sevens < best; sevens *= 7) {
-        for (int64_t fives = sevens; fives < best; fives *= 5) {
-            for (int64_t threes = fives; threes < best; threes *= 3) {
-                int64_t length = threes;
-                while (length < least) {
-                    length *= 2;
-                }
-                best = sf_min(best, length);
-            }
-        }
-    }
-    return best;
-}
-
 static surefft_status choose_lags(const surefft_pairs_problem *given, sf_method_of_pairs *method) {
     const bool circular = given->flags & SUREFFT_PAIRS_CIRCULAR;
     const int64_t most = circular ? given->samples / 2 : given->samples - 1;
-    SF_TRY(check_range("max_lag", given->max_lag, 0, most,
-                       circular ? "for a circular correlation of that many samples "
-                                : "for windows of that many samples "));
+    SF_TRY(sf_check_range("max_lag", given->max_lag, 0, most,
+                          circular ? "for a circular correlation of that many samples "
+                                   : "for windows of that many samples "));
     method->max_lag =
         given->max_lag > 0 || given->flags & SUREFFT_PAIRS_LIMIT_LAG ? given->max_lag : most;
     const int64_t least = given->samples + (circular ? 0 : method->max_lag);
-    method->length = given->length ? given->length : circular ? least : smooth_even_length(least);
+    method->length = given->length ? given->length
+                     : circular    ? least
+                                   : sf_smooth_multiple(least, 2, 7);
     method->wraps = circular && method->max_lag == most;
-    return check_range("length", method->length, least, circular ? least : 4 * MOST_SAMPLES,
-                       circular ? "for a circular correlation " : "to hold samples + max_lag ");
+    return sf_check_range("length", method->length, least, circular ? least : 4 * MOST_SAMPLES,
+                          circular ? "for a circular correlation " : "to hold samples + max_lag ");
 }
 
 static surefft_status choose_bins(const surefft_pairs_problem *given, sf_method_of_pairs *method) {
@@ -107,8 +80,8 @@ static surefft_status choose_bins(const surefft_pairs_problem *given, sf_method_
                        "the signals into windows");
     }
     method->length = given->length ? given->length : given->samples;
-    return check_range("length", method->length, given->samples, 4 * MOST_SAMPLES,
-                       "to hold the samples ");
+    return sf_check_range("length", method->length, given->samples, 4 * MOST_SAMPLES,
+                          "to hold the samples ");
 }
 
 static surefft_status choose_method(sf_pairs *pairs) {
@@ -165,8 +138,8 @@ static surefft_status lay_out(sf_pairs *pairs, surefft_pairs_array array) {
 
 static surefft_status copy_taper(const surefft_pairs_problem *given, sf_pairs *pairs) {
     const int64_t count = given->taper ? given->samples : 0;
-    SF_TRY(check_range("taper_count", given->taper_count, count, count,
-                       given->taper ? "with a weight for each sample " : "with no taper "));
+    SF_TRY(sf_check_range("taper_count", given->taper_count, count, count,
+                          given->taper ? "with a weight for each sample " : "with no taper "));
     if (count > 0 && !(pairs->taper = malloc((size_t)count * sizeof(double)))) {
         return SF_OUT_OF_MEMORY((size_t)count * sizeof(double), "the taper");
     }

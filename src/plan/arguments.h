@@ -39,6 +39,28 @@ typedef enum {
     SF_TILE_HOOK   /* it fills or drains the tile in shared memory, as a phase of its own */
 } sf_hook;
 
+/* What a map multiplies by: see plan/map.h. */
+typedef enum {
+    SF_UNWEIGHTED,
+    SF_BY_SAMPLE,  /* each part, by the real weight of its sample */
+    SF_BY_POINT,   /* the point, by the complex weight of its position */
+    SF_BY_SPECTRUM /* likewise, but the weights are the line's own in a convolution's spectrum */
+} sf_weighting;
+
+/* What a map stores in place of a complex number. */
+typedef enum {
+    SF_UNREDUCED,
+    SF_POWER,
+    SF_MAGNITUDE
+} sf_reduction;
+
+/* What the pass at which a convolution turns round multiplies by. */
+typedef enum {
+    SF_NO_PRODUCT,
+    SF_TIMES_SPECTRUM,
+    SF_TIMES_CONJUGATE
+} sf_multiplier;
+
 /* Where points wait between two passes. */
 typedef enum {
     SF_MEMORY,
@@ -57,6 +79,8 @@ enum {
     SF_FINE,                  /* the second less 1, which leaves it no rounding error to speak of */
     SF_LOAD_FACTORS,          /* by index in the long line */
     SF_STORE_FACTORS,
+    SF_LOAD_WEIGHTS, /* of the map; in a pass with a product, the caller's spectrum */
+    SF_STORE_WEIGHTS,
     SF_TABLE_ROLES
 };
 
@@ -69,7 +93,7 @@ typedef struct {
     long long partner;   /* from the first spectrum to the second */
     long long step;
     long long count;   /* indices from here on are zero on loading, and dropped on storing */
-    long long mirror;  /* from bin to bin of the long line */
+    long long mirror;  /* from sample to sample along the axis, at a mirrored or mapped end */
     long long aligned; /* every point is aligned to a whole complex number */
 } sf_port_arguments;
 
@@ -146,7 +170,7 @@ enum {
 
 typedef struct {
     unsigned groups, group_units, last_units, slots;
-    /* For a GPU's chain through the cache: see plan/tickets.c. */
+    /* For a GPU's chain through the cache: see plan/gpu/tickets.c. */
     unsigned slices, lag, step_tiles;
     unsigned *counters;
     sf_link_arguments link[SF_MAX_CHAIN];

@@ -7,8 +7,8 @@
 
 typedef struct {
     sf_direction direction;
-    sf_region side[2];
-    sf_region scratch; /* empty: the plan's own */
+    sf_region side[SF_SIDES]; /* empty if the direction has no use for it */
+    sf_region scratch;        /* empty: the plan's own */
     void *stream;
 } sf_run;
 

@@ -1,28 +1,14 @@
-/* Appends passes and repeats to a schedule. */
+/* Makes passes from views, and appends them to a schedule. */
 #include "plan/builder.h"
 
+#include "base/arrays.h"
 #include "base/integers.h"
 #include "base/status.h"
-#include "plan/cpu_plan.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-surefft_status sf_builder_append(void *array, int *count, const void *element, size_t bytes) {
-    char *elements;
-    memcpy((void *)&elements, array, sizeof elements);
-    elements = realloc(elements, ((size_t)*count + 1) * bytes);
-    if (!elements) {
-        return SF_OUT_OF_MEMORY(((size_t)*count + 1) * bytes, "the plan");
-    }
-    memcpy(array, (void *)&elements, sizeof elements);
-    memcpy(elements + (size_t)(*count)++ * bytes, element, bytes);
-    return SUREFFT_OK;
-}
+#include "plan/cpu/plan.h"
 
 surefft_status sf_builder_add_step(sf_builder *builder, const sf_step *step) {
     sf_schedule *schedule = &builder->program->schedule[builder->schedule];
-    return sf_builder_append((void *)&schedule->step, &schedule->count, step, sizeof *step);
+    return sf_append((void *)&schedule->step, &schedule->count, step, sizeof *step);
 }
 
 sf_pass sf_builder_start_pass(const sf_builder *builder, int axis, int64_t length) {
@@ -36,6 +22,49 @@ sf_pass sf_builder_start_pass(const sf_builder *builder, int axis, int64_t lengt
         .scale = 1,
         .axis = axis,
     };
+}
+
+int64_t sf_builder_bin_stride(const sf_builder *builder, int axis) {
+    const sf_problem *problem = builder->problem;
+    const sf_layout *spectrum = &problem->side[SUREFFT_SPECTRUM];
+    const bool convolving = problem->given.convolution && builder->schedule == SF_CONVOLVE;
+    return convolving && axis >= 0 && spectrum->length[axis] > 1 ? spectrum->stride[axis] / 2 : 0;
+}
+
+bool sf_builder_shares_spectrum(const sf_builder *builder, sf_axes inside) {
+    bool shares = true;
+    for (int axis = 0; axis < builder->whole.rank; axis++) {
+        shares &= sf_has_axis(inside, axis) || sf_builder_bin_stride(builder, axis) == 0;
+    }
+    return shares;
+}
+
+surefft_status sf_builder_map_end(sf_builder *builder, const sf_task *task, int end,
+                                  sf_pass *pass) {
+    sf_pattern *pattern = &pass->recipe.pattern;
+    if (end == SF_LOAD && task->product) {
+        pattern->product = task->product;
+        pattern->bin_stride = sf_builder_bin_stride(builder, task->axis);
+    }
+    /* The CPU finds a line's bins in the buffer that it has for maps. */
+    if (!sf_task_is_mapped_at(task, end) && !(task->both_ways && !builder->target->gpu)) {
+        return SUREFFT_OK;
+    }
+    const sf_view *view = &task->view[end];
+    sf_map *map = &pattern->end[end].map;
+    *map = task->map[end];
+    map->on = true;
+    map->storage = view->storage;
+    map->reals = view->layout.width == 1;
+    map->one_row = map->reals && !sf_task_is_real_at(task, end);
+    map->spacing = 1;
+    pass->port[end].mirror = task->axis >= 0 ? view->layout.stride[task->axis] : 0;
+    pass->port[end].imaginary = !map->one_row;
+    if (task->weights[end].count == 0) {
+        return SUREFFT_OK;
+    }
+    return sf_tables_place(&builder->program->tables, task->weights[end],
+                           &pass->table[SF_LOAD_WEIGHTS + end]);
 }
 
 void sf_builder_connect(const sf_builder *builder, sf_pass *pass, const sf_view *from,
@@ -52,12 +81,15 @@ void sf_builder_connect(const sf_builder *builder, sf_pass *pass, const sf_view 
             continue;
         }
         const bool chunked = sf_has_axis(builder->chunked, axis);
-        sf_pass_add_loop(pass, (sf_loop){
-                                   .length = chunked ? 1 : from->layout.length[axis],
-                                   .axis = chunked ? axis : -1,
-                                   .stride = {from->layout.stride[axis], to->layout.stride[axis]},
-                                   .pairable = !chunked && sf_has_axis(pairable, axis),
-                               });
+        sf_pass_add_loop(
+            pass,
+            (sf_loop){
+                .length = chunked ? 1 : from->layout.length[axis],
+                .axis = chunked ? axis : -1,
+                .stride = {from->layout.stride[axis], to->layout.stride[axis]},
+                .filter = pass->recipe.pattern.product ? sf_builder_bin_stride(builder, axis) : 0,
+                .pairable = !chunked && sf_has_axis(pairable, axis),
+            });
     }
     if (builder->chaining) {
         sf_pass_add_loop(pass, (sf_loop){.length = 1,
@@ -78,55 +110,9 @@ surefft_status sf_builder_add_pass(sf_builder *builder, sf_pass *pass) {
     return sf_builder_add_step(builder, &step);
 }
 
-surefft_status sf_builder_open_chunks(sf_builder *builder, sf_view view[2], sf_axes axes,
-                                      int64_t most, sf_chunking *chunking) {
-    *chunking = (sf_chunking){.first = builder->program->schedule[builder->schedule].count,
-                              .chunked_before = builder->chunked,
-                              .repetitions_before = builder->repetitions};
-    memcpy(chunking->chunks_before, builder->chunks, sizeof builder->chunks);
-    const sf_layout whole = view[SF_STORE].layout;
-    int order[SUREFFT_MAX_RANK];
-    sf_layout_order(&whole, order);
-    /* The axes with the smallest strides are taken whole for as long as they fit. */
-    for (int i = 0; i < whole.rank; i++) {
-        const int axis = order[i];
-        if (sf_has_axis(axes, axis)) {
-            const int64_t pieces = sf_divide_up(whole.length[axis], sf_max(most, 1));
-            const int64_t chunk = sf_divide_up(whole.length[axis], pieces);
-            view[SF_LOAD].layout.length[axis] = view[SF_STORE].layout.length[axis] = chunk;
-            most = pieces > 1 ? 1 : most / chunk;
-        }
-    }
-    for (int i = whole.rank - 1; i >= 0; i--) {
-        const int axis = order[i];
-        sf_repeat repeat = {.axis = axis, .chunk = view[SF_STORE].layout.length[axis]};
-        if (repeat.chunk < whole.length[axis]) {
-            repeat.length = sf_has_axis(builder->chunked, axis) ? 0 : whole.length[axis];
-            repeat.stride[view[SF_LOAD].array] = view[SF_LOAD].layout.stride[axis];
-            repeat.stride[view[SF_STORE].array] = view[SF_STORE].layout.stride[axis];
-            SF_TRY(sf_builder_add_step(builder, &(sf_step){.kind = SF_REPEAT, .repeat = repeat}));
-            builder->chunks[axis] = repeat.chunk;
-            builder->repetitions *= sf_divide_up(whole.length[axis], repeat.chunk);
-            builder->chunked |= 1U << axis;
-            chunking->count++;
-        }
-    }
-    return SUREFFT_OK;
-}
-
-void sf_builder_close_chunks(sf_builder *builder, const sf_chunking *chunking) {
-    sf_schedule *schedule = &builder->program->schedule[builder->schedule];
-    for (int i = 0; i < chunking->count; i++) {
-        schedule->step[chunking->first + i].repeat.end = schedule->count;
-    }
-    builder->chunked = chunking->chunked_before;
-    builder->repetitions = chunking->repetitions_before;
-    memcpy(builder->chunks, chunking->chunks_before, sizeof builder->chunks);
-}
-
-void sf_builder_reserve(const sf_builder *builder, sf_array array, int64_t points) {
+void sf_builder_reserve(const sf_builder *builder, sf_array array, int64_t scalars) {
     sf_program *program = builder->program;
-    const int64_t bytes = sf_round_up(points * 2 * builder->problem->scalar_bytes, SF_ALIGNMENT);
+    const int64_t bytes = sf_round_up(scalars * builder->problem->scalar_bytes, SF_ALIGNMENT);
     if (array == SF_STAGING || array == SF_LINES) {
         int64_t *reserved = array == SF_LINES ? &program->line_bytes : &program->staging_bytes;
         *reserved = sf_max(*reserved, bytes);

@@ -20,11 +20,14 @@ typedef struct {
     int64_t staging_budget, line_budget; /* bytes of scratch beyond one member, or one line */
     sf_array staging;                    /* SF_STAGING, or SF_BORROWED */
     int schedule;                        /* the one being written */
-    sf_axes chunked;                     /* by the repeats that are open */
-    int64_t chunks[SF_LOOP_AXES];        /* the lengths that they give their axes */
-    int64_t repetitions;                 /* how often they run a step */
-    bool chaining;                       /* a chain is open */
-    double cost; /* of the steps so far, in bytes at the speed of a sweep; infinite at a dead end */
+    sf_layout whole;              /* the most that its data has along each axis, between passes */
+    sf_axes chunked;              /* by the repeats that are open */
+    int64_t chunks[SF_LOOP_AXES]; /* the lengths that they give their axes */
+    int64_t repetitions;          /* how often they run a step */
+    bool chaining;                /* a chain is open */
+    /* Of the steps so far: a GPU's in bytes at the speed of a sweep, the CPU's in cycles. It is
+     * infinite at a dead end. */
+    double cost;
 } sf_builder;
 
 /* An array as the steps being written see it: along a chunked axis, one chunk long. */
@@ -34,20 +37,41 @@ typedef struct {
     int64_t offset;      /* of its element zero in the array, in scalars */
     int64_t unit_stride; /* in a chain */
     sf_medium medium;
+    sf_storage storage;
 } sf_view;
 
 /* The transform of one axis, from one view to another that may be the same. */
 typedef struct {
     int axis; /* -1 for a plain copy */
     int64_t length;
-    int real_end; /* the end that is a real signal, or -1 */
-    bool inverse;
+    int real_end;      /* the end that is a real signal, or -1 */
+    bool conjugate[2]; /* by end; both, for an inverse transform */
     double scale;
     sf_view view[2];
+    sf_map map[2];
+    sf_table weights[2];
+    sf_multiplier product; /* on loading, unless the task goes `both_ways` */
+    bool both_ways;        /* forward, the product, and back, in one pass */
 } sf_task;
 
-/* Appends an element to an array, by realloc. */
-surefft_status sf_builder_append(void *array, int *count, const void *element, size_t bytes);
+static inline bool sf_task_is_real_at(const sf_task *task, int end) {
+    return task->real_end == end || (task->both_ways && task->real_end >= 0);
+}
+
+/* An even row of reals is *packed*: a complex line of half its length. */
+static inline bool sf_task_is_packed(const sf_task *task) {
+    return task->real_end >= 0 && task->length % 2 == 0;
+}
+
+static inline int64_t sf_task_line_length(const sf_task *task) {
+    return task->length / (sf_task_is_packed(task) ? 2 : 1);
+}
+
+static inline bool sf_task_is_mapped_at(const sf_task *task, int end) {
+    return task->map[end].on || task->view[end].storage != SF_AS_COMPUTED;
+}
+
+/* ---- axes.c, which calls on short_axis.c, narrow_axis.c and long_axis.c ---- */
 
 surefft_status sf_build_direction(sf_builder *builder, sf_direction direction);
 
@@ -63,8 +87,19 @@ surefft_status sf_build_narrow_axis(sf_builder *builder, sf_task task);
 bool sf_is_long_axis(const sf_builder *builder, const sf_task *task);
 surefft_status sf_build_long_axis(sf_builder *builder, sf_task task);
 
+/* ---- builder.c ---- */
+
 /* A pass of complex lines, with no loops or hooks yet. */
 sf_pass sf_builder_start_pass(const sf_builder *builder, int axis, int64_t length);
+
+/* Gives a pass the map of one end of a task, with its weights, and on loading the product. */
+surefft_status sf_builder_map_end(sf_builder *builder, const sf_task *task, int end, sf_pass *pass);
+
+/* In the spectrum that a convolution multiplies by, in complex numbers; else 0. */
+int64_t sf_builder_bin_stride(const sf_builder *builder, int axis);
+
+/* Whether the slices of all but the axes `inside` are multiplied by the same bins. */
+bool sf_builder_shares_spectrum(const sf_builder *builder, sf_axes inside);
 
 /* Points the pass's ends at two views, and adds a loop for each axis but its own. `pairable` axes
  * belong to one member. */
@@ -73,8 +108,13 @@ void sf_builder_connect(const sf_builder *builder, sf_pass *pass, const sf_view 
 
 surefft_status sf_builder_add_step(sf_builder *builder, const sf_step *step);
 
-/* Takes a pass that has been arranged, and unless a chain is open, gives it a recipe and tables. */
+/* Appends a pass that has been arranged. Unless a chain is open, it gets its recipe and tables. */
 surefft_status sf_builder_add_pass(sf_builder *builder, sf_pass *pass);
+
+/* Makes one of the library's arrays large enough for that many scalars. */
+void sf_builder_reserve(const sf_builder *builder, sf_array array, int64_t scalars);
+
+/* ---- chunks.c ---- */
 
 typedef struct {
     int first, count; /* the repeats */
@@ -88,10 +128,7 @@ surefft_status sf_builder_open_chunks(sf_builder *builder, sf_view view[2], sf_a
                                       int64_t most, sf_chunking *chunking);
 void sf_builder_close_chunks(sf_builder *builder, const sf_chunking *chunking);
 
-/* Makes one of the library's arrays large enough for that many complex numbers. */
-void sf_builder_reserve(const sf_builder *builder, sf_array array, int64_t points);
-
-/* ---- kernels.c: on a GPU ---- */
+/* ---- gpu/kernels.c ---- */
 
 /* Completes a design from the passes' patterns, for that many lines of the first in all, and gives
  * the passes their recipes and tables. *kernel is the design's index, or -1 if there is none. */
@@ -109,8 +146,8 @@ typedef struct {
 
 /* Opens a chain whose units are the slices of all but the axes `inside`, and narrows both views to
  * one unit. Passes go from the first view through `between` to the second. That is either one of
- * them, or an array of the library's own, for which it has only lengths so far. If the layouts
- * allow no chain, that is a dead end. */
+ * them, or an array of the library's own, for which it has only a width and lengths so far. If the
+ * layouts allow no chain, that is a dead end. */
 surefft_status sf_builder_open_chain(sf_builder *builder, sf_medium medium, sf_axes inside,
                                      sf_view view[2], sf_view *between, bool own,
                                      sf_chaining *chaining);

@@ -2,8 +2,8 @@
 #include "base/integers.h"
 #include "base/status.h"
 #include "plan/builder.h"
-#include "plan/cpu_plan.h"
-#include "plan/tickets.h"
+#include "plan/cpu/plan.h"
+#include "plan/gpu/tickets.h"
 
 enum {
     MOST_GROUPS = 1 << 20 /* at once: a few gigabytes, beside which another launch costs nothing */
@@ -40,15 +40,14 @@ static int64_t narrow_to_unit(sf_view *view, sf_axes inside, const int *order) {
 static void pack_unit(sf_view *view, sf_axes inside, const int *order) {
     sf_layout *layout = &view->layout;
     int64_t pitch = 1;
-    layout->width = 2;
     view->offset = 0;
     for (const int *axis = order; axis < order + layout->rank; axis++) {
         layout->length[*axis] = sf_has_axis(inside, *axis) ? layout->length[*axis] : 1;
         pitch |= view->medium == SF_SHARED && layout->length[*axis] > 1;
-        layout->stride[*axis] = 2 * pitch;
+        layout->stride[*axis] = layout->width * pitch;
         pitch = sf_product(pitch, layout->length[*axis]);
     }
-    view->unit_stride = sf_product(2, pitch);
+    view->unit_stride = sf_product(2, sf_divide_up(sf_min(pitch, SF_MAX_BYTES), 2 / layout->width));
 }
 
 static bool may_chain(const sf_builder *builder, sf_medium medium, const sf_chaining *chaining) {
@@ -88,11 +87,11 @@ surefft_status sf_builder_open_chain(sf_builder *builder, sf_medium medium, sf_a
     }
     if (own) {
         pack_unit(between, inside, order);
-    } else {
-        narrow_to_unit(between, inside, order);
+    } else if (narrow_to_unit(between, inside, order) == 0) {
+        return sf_builder_dead_end(builder);
     }
-    const int64_t scalars =
-        own ? between->unit_stride : 2 * sf_layout_count(&between->layout, inside);
+    const int64_t scalars = own ? between->unit_stride
+                                : between->layout.width * sf_layout_count(&between->layout, inside);
     *chaining = (sf_chaining){
         .step = builder->program->schedule[builder->schedule].count,
         .units = units,
@@ -128,8 +127,8 @@ static surefft_status plan_for_gpu(sf_builder *builder, const sf_chaining *chain
     /* Where a ring is too large for the cache, this saves a sixth of the time. */
     sf_pass *last = &step[chain->count].pass;
     sf_end *load = &last->recipe.pattern.end[SF_LOAD];
-    load->spent =
-        last->port[SF_LOAD].array == chaining->ring && load->contiguous && load->form == SF_COMPLEX;
+    load->spent = last->port[SF_LOAD].array == chaining->ring && load->contiguous &&
+                  load->form == SF_COMPLEX && !load->map.on;
     const double before = builder->cost;
     SF_TRY(sf_builder_add_kernel(builder, &design, step + 1,
                                  sf_product(chaining->units, design.unit_lines[0]),
@@ -167,12 +166,13 @@ static void set_strides(sf_builder *builder, const sf_chaining *chaining, sf_ste
         for (int end = SF_LOAD; end <= SF_STORE; end++) {
             const sf_port *port = &step[1 + i].pass.port[end];
             arguments->link[i].slotted[end] = port->array == chaining->ring;
-            arguments->link[i].stride[end] = sf_min(group_units, chaining->units) *
-                                             port->unit_stride * builder->problem->scalar_bytes;
+            arguments->link[i].stride[end] =
+                sf_min(group_units, chaining->units) * port->unit_stride *
+                sf_end_scalar_bytes(&step[1 + i].pass.recipe.pattern, end);
         }
     }
-    const int64_t unit_points = chaining->unit_bytes / 2 / builder->problem->scalar_bytes;
-    sf_builder_reserve(builder, chaining->ring, arguments->slots * group_units * unit_points);
+    const int64_t unit_scalars = chaining->unit_bytes / builder->problem->scalar_bytes;
+    sf_builder_reserve(builder, chaining->ring, arguments->slots * group_units * unit_scalars);
 }
 
 surefft_status sf_builder_close_chain(sf_builder *builder, const sf_chaining *chaining) {

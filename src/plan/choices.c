@@ -3,9 +3,7 @@
 #include "plan/line.h"
 
 enum {
-    KEPT = 4, /* for each method and number of stages */
-    /* Below this a prime's own butterfly always beats a convolution. */
-    SMALLEST_CONVOLVED = 29
+    KEPT = 4 /* for each method and number of stages */
 };
 
 /* The cheapest lines offered so far, in rising order of cost. */
@@ -162,11 +160,11 @@ static int take_promising(const ranking *all, sf_line choices[SF_MAX_LINE_CHOICE
     return count;
 }
 
-int sf_line_cyclic_choices(const sf_line_rules *rules, int length,
+int sf_line_cyclic_choices(const sf_line_rules *rules, int length, int inputs, int outputs,
                            sf_line choices[SF_MAX_LINE_CHOICES]) {
     const sf_line empty = {.length = length,
-                           .inputs = length,
-                           .outputs = length,
+                           .inputs = inputs,
+                           .outputs = outputs,
                            .method = SF_CYCLIC,
                            .rough = length};
     ranking all;
@@ -197,7 +195,7 @@ int sf_line_choices(const sf_line_rules *rules, int length, int inputs, int outp
         }
     } else if (length <= rules->capacity) {
         split(rules, &empty, length, &all);
-        if (largest_factor(length) >= SMALLEST_CONVOLVED) {
+        if (largest_factor(length) >= SF_SMALLEST_CONVOLVED) {
             convolve(rules, &empty, largest_factor(length), &all);
         }
     }

@@ -3,8 +3,7 @@
 
 #include "base/integers.h"
 #include "butterfly/butterfly.h"
-#include "plan/cpu_plan.h"
-#include "plan/recipe.h"
+#include "plan/gpu/recipe.h"
 
 #include <math.h>
 
@@ -21,23 +20,8 @@ int64_t sf_line_room(int64_t length) {
     return sf_rough_part(length, SF_MAX_PRIME_RADIX) == 1 ? length : length * 17 / 8 + 16;
 }
 
-/* The least multiple of `unit` from `least` on whose other factors are 2, 3 and 5. */
-static int64_t smooth_length(int64_t least, int64_t unit) {
-    int64_t best = INT64_MAX;
-    for (int64_t fives = unit; fives < 5 * least || fives == unit; fives *= 5) {
-        for (int64_t threes = fives; threes < 3 * least || threes == fives; threes *= 3) {
-            int64_t length = threes;
-            while (length < least) {
-                length *= 2;
-            }
-            best = sf_min(best, length);
-        }
-    }
-    return best;
-}
-
 int64_t sf_smooth_length(int64_t least) {
-    return smooth_length(least, 64);
+    return sf_smooth_multiple(least, 64, 5);
 }
 
 /* Deals the primes out, the largest first, each to the digit that takes least room so far. */
@@ -57,14 +41,14 @@ static sf_digits deal(const int *primes, int prime_count, int count) {
     return digits;
 }
 
-/* In sweeps: one for each pass, and more as a tile holds fewer lines. */
+/* In sweeps: one for each pass, and more as a line fills a tile. A GPU's tile then holds fewer
+ * lines, whereas a CPU's only outgrows the nearest cache. */
 static double cost_of(const sf_target *target, const sf_digits *digits, int capacity) {
+    const double when_full = target->gpu ? 7 : 2;
     double cost = 0;
     for (int d = 0; d < digits->count; d++) {
         const int64_t room = sf_line_room(digits->length[d]);
-        cost += room > capacity ? INFINITY
-                : target->gpu   ? 1 + 7.0 * (double)room / capacity
-                                : sf_cpu_digit_cost(target, room);
+        cost += room > capacity ? INFINITY : 1 + when_full * (double)room / capacity;
     }
     return cost;
 }
@@ -106,9 +90,9 @@ sf_digits sf_digits_for_convolution(const sf_target *target, int scalar_bytes, i
     sf_digits best = sf_digits_choose(target, scalar_bytes, sf_smooth_length(least));
     double best_cost = INFINITY;
     for (int outer = 16; target->gpu && rows && outer <= capacity / 16;
-         outer = (int)smooth_length(outer + 1, 2)) {
+         outer = (int)sf_smooth_multiple(outer + 1, 2, 5)) {
         /* Multiples of 16 keep every row of scratch aligned to a cache line. */
-        int64_t inner = smooth_length(sf_divide_up(least, outer), 16);
+        int64_t inner = sf_smooth_multiple(sf_divide_up(least, outer), 16, 5);
         for (int tried = 0; tried < 2 && inner >= outer && inner <= capacity / 3; tried++) {
             const double cost =
                 (double)(outer * inner) * convolution_cost(target, scalar_bytes, outer, (int)inner);
@@ -116,7 +100,7 @@ sf_digits sf_digits_for_convolution(const sf_target *target, int scalar_bytes, i
                 best = (sf_digits){2, {outer, inner}};
                 best_cost = cost;
             }
-            inner = smooth_length(inner + 1, 16);
+            inner = sf_smooth_multiple(inner + 1, 16, 5);
         }
     }
     return best;

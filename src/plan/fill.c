@@ -3,11 +3,12 @@
  * Bluestein: with c[j] = w(j^2, 2 n), bin k is c[k] times the convolution of x c with conj(c).
  * Rader: with g a primitive root of n, bin g^-s is x[0] plus the convolution of x[g^t] with
  * w(g^-t, n). */
+#include "plan/cpu/fill.h"
 #include "base/integers.h"
 #include "base/roots.h"
 #include "base/status.h"
-#include "plan/cpu_fill.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -128,6 +129,49 @@ static surefft_status fill_roots(sf_column to, const sf_table *table) {
     return SUREFFT_OK;
 }
 
+static long double edge_factor(const sf_edges *edges, int64_t index, int64_t count) {
+    const double square = index == 0 ? edges->first : index == count - 1 ? edges->last : 0;
+    return square > 0 ? sqrtl(square) : 1;
+}
+
+static surefft_status fill_turns(sf_column to, const sf_table *table) {
+    sf_roots roots;
+    SF_TRY(sf_roots_create(&roots, table->order));
+    for (int64_t k = 0; k < table->count; k++) {
+        const sf_wide root = sf_roots_at(&roots, table->first + k * sf_abs(table->step));
+        const long double factor = edge_factor(&table->edges, k, table->count);
+        sf_put(to, k, (sf_wide){root.re * factor, root.im * (table->step < 0 ? -factor : factor)});
+    }
+    sf_roots_destroy(&roots);
+    return SUREFFT_OK;
+}
+
+/* The named windows are sums of cosines. Of one sample, they are 1. */
+static long double window_at(const sf_table *table, const sf_roots *roots, int64_t i) {
+    static const long double terms[][3] = {[SUREFFT_NO_WINDOW] = {1},
+                                           [SUREFFT_HANN] = {0.5L, -0.5L},
+                                           [SUREFFT_HAMMING] = {0.54L, -0.46L},
+                                           [SUREFFT_BLACKMAN] = {0.42L, -0.5L, 0.08L}};
+    const int64_t n = table->order;
+    if (i >= n || table->values || n == 1) {
+        return i >= n ? 0 : table->values ? table->values[i] : 1;
+    }
+    const long double *term = terms[table->step];
+    return edge_factor(&table->edges, i, n) * (term[0] + term[1] * sf_roots_at(roots, i).re +
+                                               term[2] * sf_roots_at(roots, 2 * i % n).re);
+}
+
+static surefft_status fill_window(sf_column to, const sf_table *table) {
+    sf_roots roots;
+    SF_TRY(sf_roots_create(&roots, table->order));
+    for (int64_t k = 0; k < table->count; k++) {
+        sf_put(to, k,
+               (sf_wide){window_at(table, &roots, 2 * k), window_at(table, &roots, 2 * k + 1)});
+    }
+    sf_roots_destroy(&roots);
+    return SUREFFT_OK;
+}
+
 static surefft_status fill_table(const sf_table *table, sf_column to) {
     switch (table->kind) {
     case SF_TABLE_ROOTS:
@@ -144,6 +188,10 @@ static surefft_status fill_table(const sf_table *table, sf_column to) {
     case SF_TABLE_FILTER:
     case SF_TABLE_CPU_FILTER:
         return fill_filter(to, table);
+    case SF_TABLE_TURNS:
+        return fill_turns(to, table);
+    case SF_TABLE_WINDOW:
+        return fill_window(to, table);
     case SF_TABLE_COLUMNS:
     case SF_TABLE_MATRIX:
     case SF_TABLE_VECTOR_ROOTS:

@@ -48,7 +48,8 @@ void sf_pass_fix_geometry(sf_pass *pass) {
         shape->stride = fixed_if(settled || shape->contiguous, port->stride);
         shape->imaginary = fixed_if(settled || shape->interleaved, port->imaginary);
         shape->partner = fixed_if(settled, port->partner);
-        shape->mirror = fixed_if(shape->stride && shape->form == SF_MIRRORED, port->mirror);
+        shape->mirror =
+            fixed_if(shape->stride && (shape->form == SF_MIRRORED || shape->map.on), port->mirror);
     }
     pattern->located = (pass->loop_count > 1 && !settled) || !can_fix_loops(pass);
     pattern->fixed_loops = pattern->located ? 0 : (int)sf_max(0, pass->loop_count - 1);

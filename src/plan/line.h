@@ -35,7 +35,9 @@ typedef struct {
 } sf_line_rules;
 
 enum {
-    SF_MAX_LINE_CHOICES = 32
+    SF_MAX_LINE_CHOICES = 32,
+    /* Below this a prime's own butterfly always beats a convolution. */
+    SF_SMALLEST_CONVOLVED = 29
 };
 
 /* Lists promising ways to transform a line, the cheapest first, with radices in falling order.
@@ -44,7 +46,7 @@ int sf_line_choices(const sf_line_rules *rules, int length, int inputs, int outp
                     sf_line choices[SF_MAX_LINE_CHOICES]);
 
 /* Likewise for SF_CYCLIC. The length must be a product of two radices or more. */
-int sf_line_cyclic_choices(const sf_line_rules *rules, int length,
+int sf_line_cyclic_choices(const sf_line_rules *rules, int length, int inputs, int outputs,
                            sf_line choices[SF_MAX_LINE_CHOICES]);
 
 /* Rader's method keeps point 0 of each sub-line in a slot after the others. */

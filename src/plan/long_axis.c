@@ -8,8 +8,8 @@
  * transposition. A GPU does the last digit both ways in one pass. */
 #include "base/integers.h"
 #include "base/status.h"
-#include "plan/cpu_plan.h"
-#include "plan/recipe.h"
+#include "plan/cpu/plan.h"
+#include "plan/gpu/recipe.h"
 #include "plan/series.h"
 
 /* What bounds the scratch: a chain's ring, or repeats over chunks of lines. */
@@ -30,12 +30,16 @@ static surefft_status open_scratch(sf_builder *builder, sf_task *task, sf_series
     s->scratch = (sf_view){.array = SF_LINES, .layout = task->view[SF_STORE].layout};
     s->scratch.layout.width = 2;
     s->scratch.layout.length[task->axis] = size;
+    if (by->medium != SF_MEMORY && task->product &&
+        !sf_builder_shares_spectrum(builder, 1U << task->axis)) {
+        return sf_builder_dead_end(builder);
+    }
     if (by->medium != SF_MEMORY) {
         return sf_builder_open_chain(builder, by->medium, 1U << task->axis, task->view, &s->scratch,
                                      true, &by->chaining);
     }
     sf_layout_pack_like(&s->scratch.layout, &task->view[SF_STORE].layout);
-    sf_builder_reserve(builder, SF_LINES, sf_layout_count(&s->scratch.layout, ~0U));
+    sf_builder_reserve(builder, SF_LINES, 2 * sf_layout_count(&s->scratch.layout, ~0U));
     return SUREFFT_OK;
 }
 
@@ -53,7 +57,7 @@ static sf_terminal caller_end(const sf_task *task, int end, sf_form spectrum_for
                          : end == task->real_end ? SF_REAL
                                                  : spectrum_form;
     const int64_t count = form == SF_ONE_SIDED ? task->length / 2 + 1 : task->length;
-    return (sf_terminal){&task->view[end], form, task->inverse, count, factors};
+    return (sf_terminal){&task->view[end], form, task->conjugate[end], count, factors};
 }
 
 static surefft_status build_product(sf_builder *builder, sf_task *task, sf_series *s, bound *by) {
@@ -71,6 +75,10 @@ static surefft_status build_product(sf_builder *builder, sf_task *task, sf_serie
 static surefft_status add_filter(sf_builder *builder, const sf_series *model, sf_table *filter) {
     sf_tables *tables = &builder->program->tables;
     const int known = tables->count;
+    /* The digits decide the order of its bins, so only an axis with the same ones may share it. */
+    for (int d = 0; d < model->digits.count; d++) {
+        filter->line.radix[d] = (int)model->digits.length[d];
+    }
     SF_TRY(sf_tables_add(tables, filter));
     if (tables->count == known) {
         return SUREFFT_OK;
@@ -128,6 +136,7 @@ static surefft_status build_convolution(sf_builder *builder, sf_task *task, sf_s
 static surefft_status build_route(sf_builder *builder, const sf_route *route, const void *subject) {
     sf_task task = *(const sf_task *)subject;
     sf_series s = {
+        .task = &task,
         .axis = task.axis,
         .digits = route->digits,
         .real_digit = -1,
@@ -168,9 +177,7 @@ surefft_status sf_build_long_axis(sf_builder *builder, sf_task task) {
 
 bool sf_is_long_axis(const sf_builder *builder, const sf_task *task) {
     const sf_target *target = builder->target;
-    const int scalar_bytes = builder->problem->scalar_bytes;
-    const bool packed = task->real_end >= 0 && task->length % 2 == 0;
-    const int64_t length = task->length / (packed ? 2 : 1);
-    return target->gpu ? !sf_recipe_exists(target, scalar_bytes, length)
-                       : sf_cpu_is_long_axis(builder, task, length);
+    return target->gpu ? !sf_recipe_exists(target, builder->problem->scalar_bytes,
+                                           sf_task_line_length(task))
+                       : sf_cpu_is_long_axis(builder, task);
 }

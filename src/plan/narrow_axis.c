@@ -18,7 +18,7 @@ static surefft_status add_first_pass(sf_builder *builder, const sf_task *task, i
         over_j2.stride[end] = task->view[end].layout.stride[task->axis];
         pass.port[end].stride = a * over_j2.stride[end];
     }
-    pass.port[SF_LOAD].conjugate = task->inverse;
+    pass.port[SF_LOAD].conjugate = task->conjugate[SF_LOAD];
     pass.twiddle_order = task->length;
     pass.twiddle_step = 1;
     pass.recipe.pattern.twiddled = true;
@@ -39,7 +39,7 @@ static surefft_status add_second_pass(sf_builder *builder, const sf_task *task, 
     pass.scale = task->scale;
     pass.port[SF_LOAD].stride = row;
     pass.port[SF_STORE].stride = a * m * row;
-    pass.port[SF_STORE].conjugate = task->inverse;
+    pass.port[SF_STORE].conjugate = task->conjugate[SF_STORE];
     pass.recipe.pattern.end[SF_LOAD].plain = true;
     pass.bundle =
         (sf_loop){.length = a, .axis = -1, .stride = {a * m * row, row}, .pairable = true};
@@ -85,6 +85,7 @@ surefft_status sf_build_narrow_axis(sf_builder *builder, sf_task task) {
 
 bool sf_is_narrow_axis(const sf_builder *builder, const sf_task *task) {
     if (!builder->target->gpu || task->axis < 0 || task->real_end >= 0 ||
+        sf_task_is_mapped_at(task, SF_LOAD) || sf_task_is_mapped_at(task, SF_STORE) ||
         spans(builder, task->length, 64)) {
         return false;
     }

@@ -70,6 +70,8 @@ static void pair_rows(sf_pass *pass, int real_end) {
     pass->rows = nearest->length;
     pass->partner_weight = nearest->weight;
     pass->port[real_end].imaginary = nearest->stride[real_end];
+    sf_map *map = &pass->recipe.pattern.end[real_end].map;
+    map->lead = map->on ? nearest->weight : 0;
     pass->port[!real_end].partner = nearest->stride[!real_end];
     pass->recipe.pattern.end[real_end].form = pass->rows % 2 ? SF_TWO_REALS : SF_COMPLEX;
     pass->recipe.pattern.end[!real_end].form = SF_TWO_SPECTRA;
@@ -82,7 +84,8 @@ static void pair_rows(sf_pass *pass, int real_end) {
 /* Separating spectra doubles them, and a one-sided spectrum gives half of its signal. */
 static double whole_scale(const sf_pass *pass) {
     const sf_end *ends = pass->recipe.pattern.end;
-    return pass->scale * (sf_form_mixes(ends[SF_STORE].form) ? 0.5 : 1) *
+    return pass->scale *
+           (sf_form_mixes(ends[SF_STORE].form) || pass->recipe.pattern.unpacks ? 0.5 : 1) *
            (ends[SF_LOAD].form == SF_ONE_SIDED ? 2 : 1);
 }
 
@@ -97,7 +100,8 @@ void sf_pass_arrange(sf_pass *pass, int real_end) {
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         pattern->end[end].across = is_across(pass, end);
         pattern->end[end].aliased =
-            is_across(pass, end) && pass->port[end].stride * pattern->scalar_bytes % 2048 == 0;
+            is_across(pass, end) &&
+            pass->port[end].stride * sf_end_scalar_bytes(pattern, end) % 2048 == 0;
     }
     if (pass->bundle.length > 0) {
         memmove(pass->loop + 1, pass->loop, (size_t)pass->loop_count++ * sizeof(sf_loop));
@@ -111,9 +115,11 @@ void sf_pass_arrange(sf_pass *pass, int real_end) {
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         sf_end *shape = &pattern->end[end];
         const bool parts_apart = shape->form == SF_REAL || shape->form == SF_TWO_REALS;
-        shape->interleaved = !parts_apart && pass->port[end].imaginary == 1;
+        shape->interleaved =
+            !parts_apart && pass->port[end].imaginary == 1 && sf_map_keeps_pairs(&shape->map);
         shape->contiguous = pass->port[end].stride == (shape->interleaved ? 2 : 1);
-        shape->aligned = shape->interleaved && pass->port[end].array > SF_OUTPUT;
+        shape->aligned =
+            shape->interleaved && pass->port[end].array > SF_OUTPUT && !shape->map.reals;
     }
     pattern->end[SF_STORE].plain &= whole_scale(pass) == 1;
     pattern->narrow = sf_max(pass->real_length, pass->twiddle_order) < 1 << 29;
@@ -135,7 +141,7 @@ int64_t sf_pass_lines(const sf_pass *pass, const int64_t *chunks) {
 
 static sf_port_arguments resolve_port(const sf_pass *pass, int end, char *const arrays[SF_ARRAYS]) {
     const sf_port *port = &pass->port[end];
-    const int64_t scalar = pass->recipe.pattern.scalar_bytes;
+    const int64_t scalar = sf_end_scalar_bytes(&pass->recipe.pattern, end);
     char *data = arrays[port->array] + port->offset * scalar;
     int64_t odd = (int64_t)((uintptr_t)data / (uintptr_t)scalar) | port->stride | port->partner;
     for (int d = 0; d < pass->loop_count; d++) {
@@ -165,7 +171,7 @@ static void resolve_factors(const sf_pass *pass, sf_arguments *arguments) {
 
 void sf_pass_resolve(const sf_pass *pass, char *const arrays[SF_ARRAYS], const int64_t *chunks,
                      sf_arguments *arguments) {
-    const int64_t scalar = pass->recipe.pattern.scalar_bytes;
+    const sf_pattern *pattern = &pass->recipe.pattern;
     *arguments = (sf_arguments){
         .port = {resolve_port(pass, SF_LOAD, arrays), resolve_port(pass, SF_STORE, arrays)},
         .line_count = sf_pass_lines(pass, chunks),
@@ -182,11 +188,15 @@ void sf_pass_resolve(const sf_pass *pass, char *const arrays[SF_ARRAYS], const i
     for (int role = 0; role < SF_TABLE_ROLES; role++) {
         arguments->table[role] = arrays[SF_TABLES] + pass->table[role];
     }
+    if (pattern->product) {
+        arguments->table[SF_LOAD_WEIGHTS] = arrays[SF_MULTIPLIERS];
+    }
     for (int d = 0; d < pass->loop_count; d++) {
         const sf_loop *loop = &pass->loop[d];
         arguments->loop[d] =
             (sf_loop_arguments){length_of(loop, chunks),
-                                {loop->stride[SF_LOAD] * scalar, loop->stride[SF_STORE] * scalar},
+                                {loop->stride[SF_LOAD] * sf_end_scalar_bytes(pattern, SF_LOAD),
+                                 loop->stride[SF_STORE] * sf_end_scalar_bytes(pattern, SF_STORE)},
                                 loop->weight,
                                 loop->filter};
     }

@@ -5,8 +5,9 @@
 #define SF_PASS_H
 
 #include "base/integers.h"
-#include "plan/cpu_recipe.h"
+#include "plan/cpu/recipe.h"
 #include "plan/line.h"
+#include "plan/map.h"
 #include "surefft.h"
 
 #include <stdint.h>
@@ -30,6 +31,7 @@ typedef struct {
     int swap;    /* if not 0, point j lies at (j % swap) (points / swap) + j / swap */
     /* As in sf_port, if the kernel is made for them; else 0. */
     int stride, imaginary, partner, mirror;
+    sf_map map;
 } sf_end;
 
 enum {
@@ -47,11 +49,14 @@ typedef struct {
     int scalar_bytes;
     int length;
     sf_end end[2];
-    int twiddled;   /* storing multiplies by the twiddles of a long line */
-    int filtered;   /* the line is convolved rather than transformed: see SF_CYCLIC */
-    int small;      /* there are too few lines to fill a GPU, so the time is mostly latency */
-    int narrow;     /* indices in the long line fit an int, even when doubled */
-    int real_digit; /* as in sf_pass, if storing needs it */
+    int twiddled; /* storing multiplies by the twiddles of a long line */
+    int filtered; /* the line is convolved rather than transformed: see SF_CYCLIC */
+    sf_multiplier product;
+    sf_long bin_stride; /* in the caller's spectrum, in complex numbers */
+    int unpacks;        /* the filtered line is a packed real row, whose own bins are multiplied */
+    int small;          /* there are too few lines to fill a GPU, so the time is mostly latency */
+    int narrow;         /* indices in the long line fit an int, even when doubled */
+    int real_digit;     /* as in sf_pass, if storing needs it */
     /* What lies within a member does not change with the batch, so all loops but the last are
      * usually fixed. If they are not, a tile's lines are `located` once, into shared memory. */
     int located;
@@ -89,7 +94,8 @@ typedef enum {
     SF_BORROWED, /* the same, at the end of the output, which is written last */
     SF_LINES,    /* scratch for long lines */
     SF_TABLES,
-    SF_EXCHANGE, /* shared memory, between the passes of one block */
+    SF_MULTIPLIERS, /* the spectrum that a convolution multiplies by */
+    SF_EXCHANGE,    /* shared memory, between the passes of one block */
     SF_ARRAYS
 } sf_array;
 
@@ -153,6 +159,29 @@ int64_t sf_pass_lines(const sf_pass *pass, const int64_t *chunks);
 /* Whether the form's points are made from two others, so that no stage can load or store them. */
 static inline bool sf_form_mixes(sf_form form) {
     return form == SF_PACKED || form == SF_TWO_SPECTRA;
+}
+
+/* Of one real number at that end. */
+static inline int sf_end_scalar_bytes(const sf_pattern *pattern, int end) {
+    return sf_stored_bytes(pattern->end[end].map.storage, pattern->scalar_bytes);
+}
+
+/* How many parts of a point have a place in memory. */
+static inline int sf_end_parts(const sf_end *shape) {
+    const sf_map *map = &shape->map;
+    const bool lacks_one =
+        map->on && (sf_course_is_empty(&map->part[0]) || sf_course_is_empty(&map->part[1]));
+    return shape->form == SF_REAL || lacks_one ? 1 : 2;
+}
+
+/* Whether a short line is padded or cropped there with no map, by having fewer points. */
+static inline bool sf_end_is_shortened(const sf_pattern *pattern, int end) {
+    const sf_end *shape = &pattern->end[end];
+    return shape->form < SF_PACKED && !shape->indexed && shape->points < pattern->length;
+}
+
+static inline bool sf_pattern_is_shortened(const sf_pattern *pattern) {
+    return sf_end_is_shortened(pattern, SF_LOAD) || sf_end_is_shortened(pattern, SF_STORE);
 }
 
 /* Of the line's points: how many loading may make non-zero, or storing wants. */

@@ -1,5 +1,5 @@
 /* A program in words. */
-#include "plan/cpu_plan.h"
+#include "plan/cpu/plan.h"
 #include "plan/program.h"
 
 #include <inttypes.h>
@@ -32,9 +32,23 @@ void sf_recipe_print(FILE *out, const sf_recipe *recipe) {
     }
 }
 
+static void print_map(FILE *out, const sf_pattern *pattern, int end) {
+    static const char *const weightings[] = {"", ", windowed", ", turned", ", times the spectrum"};
+    static const char *const reductions[] = {"", ", power", ", magnitude"};
+    static const char *const storages[] = {"", ", f16", ", bf16"};
+    const sf_end *shape = &pattern->end[end];
+    const sf_map *map = &shape->map;
+    if (map->on) {
+        fprintf(out, ", mapped to %" PRId64 " samples%s%s%s", map->samples,
+                weightings[map->weighting], reductions[map->reduction], storages[map->storage]);
+    } else if (sf_end_is_shortened(pattern, end)) {
+        fprintf(out, ", the first %d points", shape->points);
+    }
+}
+
 static void print_end(FILE *out, const sf_pass *pass, int end) {
-    static const char *const arrays[] = {"input",   "output", "staging",      "end of the output",
-                                         "scratch", "tables", "shared memory"};
+    static const char *const arrays[] = {"input",   "output", "staging",  "end of the output",
+                                         "scratch", "tables", "spectrum", "shared memory"};
     static const char *const forms[] = {
         [SF_COMPLEX] = "",
         [SF_REAL] = ", real",
@@ -45,10 +59,12 @@ static void print_end(FILE *out, const sf_pass *pass, int end) {
         [SF_MIRRORED] = ", mirrored half spectrum",
     };
     const sf_end *shape = &pass->recipe.pattern.end[end];
-    fprintf(out, "%s (%s%s%s%s%s)", arrays[pass->port[end].array],
+    fprintf(out, "%s (%s%s%s%s%s", arrays[pass->port[end].array],
             shape->across ? "across lines" : "along lines", forms[shape->form],
             end == SF_STORE && pass->recipe.pattern.twiddled ? ", twiddled" : "",
             shape->factors ? ", multiplied" : "", shape->swap ? ", digits swapped" : "");
+    print_map(out, &pass->recipe.pattern, end);
+    fputc(')', out);
 }
 
 static void print_pass(FILE *out, const sf_pass *pass, int indent) {
@@ -59,7 +75,9 @@ static void print_pass(FILE *out, const sf_pass *pass, int indent) {
                 pass->recipe.pattern.length);
     }
     print_end(out, pass, SF_LOAD);
-    fputs(" -> ", out);
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    fputs(pattern->product && pattern->filtered ? " -> times the spectrum, and back -> " : " -> ",
+          out);
     print_end(out, pass, SF_STORE);
     fprintf(out, "\n%*s", indent + 4, "");
     if (pass->cpu.lanes > 0) {
@@ -92,7 +110,10 @@ static void print_steps(FILE *out, const sf_step *steps, int first, int end, int
 }
 
 void sf_program_print(FILE *out, const sf_program *program, const sf_target *target) {
-    static const char *const names[SF_SCHEDULES] = {"forward", "inverse", "once, while planning"};
+    const bool convolves = program->reads[SF_FORWARD] == SUREFFT_FILTER;
+    const char *const names[SF_SCHEDULES] = {convolves ? "filter" : "forward",
+                                             convolves ? "convolution" : "inverse",
+                                             "once, while planning"};
     const size_t scratch = sf_program_scratch_bytes(program);
     fprintf(out, "workspace: %zu bytes (%" PRId64 " of tables, %zu of scratch)\n",
             (size_t)program->tables.bytes + scratch, program->tables.bytes, scratch);

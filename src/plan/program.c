@@ -1,10 +1,11 @@
-/* Fits a program to the workspace limit. */
+/* Makes a problem's program, and makes it again with less scratch until it is within the workspace
+ * limit. */
 #include "plan/program.h"
 
 #include "base/integers.h"
 #include "base/status.h"
 #include "plan/builder.h"
-#include "plan/cpu_plan.h"
+#include "plan/cpu/plan.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,11 +37,17 @@ static surefft_status build(sf_builder builder, int level) {
     /* Staging stays inside the contract's 4 MiB. Long lines come in chunks that mostly stay in the
      * cache between their passes, yet keep every processor busy. */
     builder.staging_budget = ((int64_t)3 << 20) >> 2 * level;
-    builder.line_budget = (target->gpu ? 48 << 20 : sf_cpu_line_budget(target)) >> 2 * level;
+    builder.line_budget = (target->gpu ? 48 << 20 : SF_CPU_LINE_BUDGET) >> 2 * level;
+    /* A convolution states its own bound, and takes enough to fill a GPU. */
+    if (problem->given.convolution && target->gpu) {
+        builder.staging_budget = builder.line_budget;
+    }
     builder.program->threads = sf_cpu_threads(problem, target->threads >> level);
     builder.program->tables.scalar_bytes = problem->scalar_bytes;
     for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
-        if (problem->runs[direction] && !problem->empty) {
+        builder.program->reads[direction] = problem->reads[direction];
+        builder.program->writes[direction] = problem->writes[direction];
+        if (problem->runs[direction] && sf_problem_has_work(problem, direction)) {
             SF_TRY(sf_build_direction(&builder, direction));
         }
     }

@@ -2,17 +2,17 @@
 #ifndef SF_PROGRAM_H
 #define SF_PROGRAM_H
 
-#include "plan/design.h"
 #include "plan/digits.h"
+#include "plan/gpu/design.h"
 #include "plan/tables.h"
-#include "problem/problem.h"
+#include "problem/buffers.h"
 
 /* Runs the steps up to `end` once for each chunk of an axis, which is what bounds the scratch. */
 typedef struct {
     int axis;
     int64_t length; /* 0: the chunk of the same axis that an outer repeat has set */
     int64_t chunk;
-    int64_t stride[SF_ARRAYS]; /* in scalars, for each index along the axis */
+    int64_t stride[SF_ARRAYS]; /* in bytes, for each index along the axis */
     int end;
 } sf_repeat;
 
@@ -74,7 +74,8 @@ typedef struct {
 
 typedef struct {
     sf_schedule schedule[SF_SCHEDULES];
-    int kernel_count; /* on a GPU */
+    surefft_side reads[2], writes[2]; /* by direction */
+    int kernel_count;                 /* on a GPU */
     sf_design *design;
     int decision_count;
     sf_decision *decision;
@@ -110,8 +111,9 @@ typedef struct {
     char *tiles;
 } sf_addresses;
 
-sf_addresses sf_program_addresses(const sf_program *program, char *input, char *output,
-                                  char *scratch, char *tables);
+/* The set-up has no sides. */
+sf_addresses sf_program_addresses(const sf_program *program, int schedule,
+                                  const sf_region sides[SF_SIDES], char *scratch, char *tables);
 
 /* A chain's arguments as its kernel takes them. */
 typedef struct {

@@ -1,4 +1,5 @@
 /* Chooses among routes by building each one, reading its cost, and taking it back. */
+#include "base/arrays.h"
 #include "base/status.h"
 #include "plan/builder.h"
 
@@ -68,7 +69,7 @@ surefft_status sf_builder_decide(sf_builder *builder, sf_decision decision, sf_r
     decision.count = open;
     decision.taken = advised >= 0 ? advised : decision.taken;
     sf_program *program = builder->program;
-    SF_TRY(sf_builder_append((void *)&program->decision, &program->decision_count, &decision,
-                             sizeof decision));
+    SF_TRY(sf_append((void *)&program->decision, &program->decision_count, &decision,
+                     sizeof decision));
     return build(builder, &decision.route[decision.taken], subject);
 }

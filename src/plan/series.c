@@ -50,7 +50,8 @@ static int64_t weight_of(const sf_series *s, int digit, int along) {
     return s->end[SF_STORE].view ? natural_weight(s, SF_STORE, along) : s->place[along];
 }
 
-static void set_end(const sf_series *s, int digit, int end, sf_pass *pass) {
+static surefft_status set_end(sf_builder *builder, const sf_series *s, int digit, int end,
+                              sf_pass *pass) {
     const sf_view *view = outside(s, digit, end);
     sf_port *port = &pass->port[end];
     sf_end *shape = &pass->recipe.pattern.end[end];
@@ -58,7 +59,7 @@ static void set_end(const sf_series *s, int digit, int end, sf_pass *pass) {
     if (!is_terminal(s, digit, end)) {
         shape->points = (int)extent_of(s, digit);
         shape->plain = true;
-        return;
+        return SUREFFT_OK;
     }
     const sf_terminal *t = &s->end[end];
     port->conjugate = t->conjugate;
@@ -69,10 +70,12 @@ static void set_end(const sf_series *s, int digit, int end, sf_pass *pass) {
     shape->plain = !view && !t->conjugate;
     if (view) {
         shape->points = (int)sf_min(shape->points, sf_divide_up(t->count, port->step));
+        SF_TRY(sf_builder_map_end(builder, s->task, end, pass));
     }
     shape->factors = t->factors >= 0;
-    shape->indexed = shape->factors || t->form == SF_MIRRORED;
+    shape->indexed = shape->factors || t->form == SF_MIRRORED || shape->map.on;
     pass->table[end == SF_LOAD ? SF_LOAD_FACTORS : SF_STORE_FACTORS] = sf_max(t->factors, 0);
+    return SUREFFT_OK;
 }
 
 surefft_status sf_series_add_pass(sf_builder *builder, const sf_series *s, int digit,
@@ -88,8 +91,8 @@ surefft_status sf_series_add_pass(sf_builder *builder, const sf_series *s, int d
     pass.twiddle_step = sf_digits_product(digits, 0, digit);
     pass.recipe.pattern.filtered = filter >= 0;
     pass.table[SF_FILTER] = sf_max(filter, 0);
-    set_end(s, digit, SF_LOAD, &pass);
-    set_end(s, digit, SF_STORE, &pass);
+    SF_TRY(set_end(builder, s, digit, SF_LOAD, &pass));
+    SF_TRY(set_end(builder, s, digit, SF_STORE, &pass));
 
     const bool weighted = !last || pass.recipe.pattern.end[SF_STORE].indexed;
     for (int along = 0; along < digits->count; along++) {

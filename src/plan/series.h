@@ -14,6 +14,7 @@ typedef struct {
 } sf_terminal;
 
 typedef struct {
+    const sf_task *task; /* for the maps of the ends that have a view */
     int axis;
     sf_digits digits;             /* in the order of their passes */
     int64_t place[SF_MAX_DIGITS]; /* each digit's weight in scratch */

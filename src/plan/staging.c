@@ -3,26 +3,74 @@
 
 #include "base/integers.h"
 
-bool sf_lines_up(const sf_problem *problem) {
-    const sf_layout *signal = &problem->side[SUREFFT_SIGNAL];
-    const sf_layout *spectrum = &problem->side[SUREFFT_SPECTRUM];
+/* Lines are in place if they would be with both ends padded to the larger of the two. */
+bool sf_lines_up(const sf_problem *problem, const sf_itinerary *way) {
+    sf_layout from = way->ends[SF_LOAD].layout;
+    sf_layout to = way->ends[SF_STORE].layout;
+    for (int axis = 0; axis < from.rank; axis++) {
+        if (axis != problem->real_axis) {
+            from.length[axis] = to.length[axis] = sf_max(from.length[axis], to.length[axis]);
+        }
+    }
     const sf_axes real = problem->real_axis >= 0 ? 1U << problem->real_axis : 0;
-    return sf_layouts_separate(signal, spectrum, ~real);
+    return sf_layouts_separate(&from, &to, ~real);
 }
 
-sf_axes sf_separable_axes(const sf_problem *problem) {
-    const sf_layout *signal = &problem->side[SUREFFT_SIGNAL];
-    const sf_layout *spectrum = &problem->side[SUREFFT_SPECTRUM];
-    sf_axes axes = sf_all_axes(signal->rank) & ~problem->transformed;
-    if (!problem->in_place) {
+static bool can_hold(const sf_view *view, const sf_layout *hull) {
+    bool can = view->layout.width == hull->width && view->storage == SF_AS_COMPUTED;
+    for (int axis = 0; axis < hull->rank; axis++) {
+        can &= view->layout.length[axis] >= hull->length[axis];
+    }
+    return can;
+}
+
+/* A real convolution's padded rows, as the complex numbers that they have room for. */
+static sf_view padded_output(const sf_problem *problem, sf_view output) {
+    const sf_layout room = sf_problem_room(problem, SUREFFT_RESULT);
+    if (room.stride[problem->real_axis] == 1) {
+        output.layout.width = 2;
+        output.layout.stride[problem->real_axis] = 2;
+        output.layout.length[problem->real_axis] = room.length[problem->real_axis] / 2;
+    }
+    return output;
+}
+
+void sf_choose_between(const sf_problem *problem, sf_direction direction, bool misplaced,
+                       sf_itinerary *way) {
+    const surefft_side input = problem->reads[direction];
+    const bool given_up = problem->given.flags & (SUREFFT_IN_PLACE | SUREFFT_OVERWRITE_INPUT) &&
+                          input != SUREFFT_FILTER;
+    /* Rows that line up may still overlap themselves, along the real axis. */
+    const bool writable = given_up && !problem->overlaps[input];
+    const sf_view output = problem->padded_rows && problem->writes[direction] == SUREFFT_RESULT
+                               ? padded_output(problem, way->ends[SF_STORE])
+                               : way->ends[SF_STORE];
+    way->between = (sf_view){.layout = output.layout};
+    way->between.layout.width = sf_is_cosine_or_sine(problem->given.kind) ? 1 : 2;
+    sf_itinerary_hull(way, 0, way->count, ~0U, &way->between.layout);
+    way->staged = false;
+    if (!misplaced && can_hold(&output, &way->between.layout)) {
+        way->between = output;
+    } else if (!misplaced && writable && can_hold(&way->ends[SF_LOAD], &way->between.layout)) {
+        way->between = way->ends[SF_LOAD];
+    } else {
+        way->staged = way->count > 1;
+    }
+}
+
+sf_axes sf_separable_axes(const sf_problem *problem, const sf_itinerary *way) {
+    const sf_layout *from = &way->ends[SF_LOAD].layout;
+    const sf_layout *to = &way->ends[SF_STORE].layout;
+    sf_axes axes = sf_all_axes(from->rank) & ~problem->transformed;
+    if (!way->in_place) {
         return axes;
     }
-    for (int axis = 0; axis < signal->rank; axis++) {
-        axes &= ~((unsigned)(signal->stride[axis] != spectrum->stride[axis]) << axis);
+    for (int axis = 0; axis < from->rank; axis++) {
+        axes &= ~((unsigned)(from->stride[axis] != to->stride[axis]) << axis);
     }
     int order[SUREFFT_MAX_RANK];
-    sf_layout_order(spectrum, order);
-    for (int i = 0; i < signal->rank && !sf_layouts_separate(signal, spectrum, axes); i++) {
+    sf_layout_order(&problem->side[sf_problem_partner(problem, SUREFFT_SIGNAL)], order);
+    for (int i = 0; i < from->rank && !sf_layouts_separate(from, to, axes); i++) {
         axes &= ~(1U << order[i]);
     }
     return axes;
@@ -37,8 +85,8 @@ bool sf_find_loan(const sf_builder *builder, sf_loan *loan) {
         problem->scalar_bytes;
     /* About what a ring takes. A larger loan would leave more members to be done the slow way. */
     loan->budget = builder->target->cache_bytes / 5 * 2;
-    if (!builder->target->gpu || problem->in_place || extent.below > 0 ||
-        extent.above != sf_layout_count(output, ~0U) ||
+    if (!builder->target->gpu || problem->in_place || sf_fused_option(&problem->given) ||
+        extent.below > 0 || extent.above != sf_layout_count(output, ~0U) ||
         loan->budget <= builder->staging_budget + member_bytes) {
         return false;
     }

@@ -2,14 +2,19 @@
 #ifndef SF_STAGING_H
 #define SF_STAGING_H
 
-#include "plan/builder.h"
+#include "plan/itinerary.h"
 
 /* In place, whether every line lies where its own transform will, clear of all other lines. */
-bool sf_lines_up(const sf_problem *problem);
+bool sf_lines_up(const sf_problem *problem, const sf_itinerary *way);
+
+/* Takes the output, or an input that may be overwritten, if it can hold the data between all of the
+ * tasks. If lines are `misplaced`, neither can. */
+void sf_choose_between(const sf_problem *problem, sf_direction direction, bool misplaced,
+                       sf_itinerary *way);
 
 /* The batch axes along which members can be staged a few at a time: in place, only those along
  * which one member's output cannot land on another's input. */
-sf_axes sf_separable_axes(const sf_problem *problem);
+sf_axes sf_separable_axes(const sf_problem *problem, const sf_itinerary *way);
 
 /* A real output's indices from `first` on along a batch axis, as staging for the others. */
 typedef struct {

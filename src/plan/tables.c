@@ -1,17 +1,18 @@
 /* Which tables a pass needs, and where they lie. */
 #include "plan/tables.h"
 
+#include "base/arrays.h"
 #include "base/integers.h"
 #include "base/roots.h"
 #include "base/status.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static bool same_table(const sf_table *a, const sf_table *b) {
     return a->kind == b->kind && a->order == b->order && a->step == b->step &&
            a->count == b->count && a->inputs == b->inputs && a->outputs == b->outputs &&
-           memcmp(&a->line, &b->line, sizeof a->line) == 0;
+           a->first == b->first && a->values == b->values && a->edges.first == b->edges.first &&
+           a->edges.last == b->edges.last && memcmp(&a->line, &b->line, sizeof a->line) == 0;
 }
 
 surefft_status sf_tables_add(sf_tables *tables, sf_table *table) {
@@ -21,16 +22,10 @@ surefft_status sf_tables_add(sf_tables *tables, sf_table *table) {
             return SUREFFT_OK;
         }
     }
-    const size_t bytes = ((size_t)tables->count + 1) * sizeof *table;
-    sf_table *grown = realloc(tables->table, bytes);
-    if (!grown) {
-        return SF_OUT_OF_MEMORY(bytes, "the plan");
-    }
     const int entry_bytes = table->kind >= SF_TABLE_POWERS ? 4 : 2 * tables->scalar_bytes;
     table->offset = tables->bytes;
+    SF_TRY(sf_append((void *)&tables->table, &tables->count, table, sizeof *table));
     tables->bytes += sf_round_up(table->count * entry_bytes, SF_ALIGNMENT);
-    tables->table = grown;
-    tables->table[tables->count++] = *table;
     return SUREFFT_OK;
 }
 
@@ -80,7 +75,8 @@ surefft_status sf_tables_add_for_hooks(sf_tables *tables, sf_pass *pass) {
     const sf_pattern *pattern = &pass->recipe.pattern;
     const int64_t length = pattern->length;
     sf_table wanted[SF_TABLE_ROLES] = {0};
-    if (pattern->end[SF_LOAD].form == SF_PACKED || pattern->end[SF_STORE].form == SF_PACKED) {
+    if (pattern->unpacks || pattern->end[SF_LOAD].form == SF_PACKED ||
+        pattern->end[SF_STORE].form == SF_PACKED) {
         wanted[SF_HALF_TURN] = plain(SF_TABLE_ROOTS, 2 * length, 1, length / 2 + 1);
     }
     if (pattern->twiddled) {

@@ -15,7 +15,9 @@ typedef enum {
                             * `count` slots; the plan's set-up passes turn it into its spectrum */
     SF_TABLE_RADER_FILTER, /* likewise Rader's, for the prime `order` */
     SF_TABLE_FILTER,       /* the spectrum of the filter of `line` */
-    /* The CPU's: see cpu_recipe.h. */
+    SF_TABLE_TURNS,        /* w(first + k step, order) for k < count; the step may be negative */
+    SF_TABLE_WINDOW,       /* `order` real numbers, two to an entry, of the surefft_window `step` */
+    /* The CPU's: see plan/cpu/recipe.h. */
     SF_TABLE_CPU_FILTER,
     SF_TABLE_COLUMNS,      /* as SF_TABLE_TWIDDLES, but by rows of k */
     SF_TABLE_MATRIX,       /* w(j k, order) for 0 < j, k <= order / 2 */
@@ -31,9 +33,16 @@ typedef enum {
     SF_TABLE_BINS
 } sf_table_kind;
 
+/* If not 0, the first or the last value is multiplied by the square root of this. */
+typedef struct {
+    double first, last;
+} sf_edges;
+
 typedef struct {
     sf_table_kind kind;
-    int64_t order, step, count, inputs, outputs;
+    int64_t order, step, count, inputs, outputs, first;
+    sf_edges edges;
+    const double *values; /* the caller's window */
     sf_line line;
     int64_t offset; /* in bytes */
 } sf_table;
@@ -44,6 +53,15 @@ typedef struct {
     sf_table *table;
     int64_t bytes;
 } sf_tables;
+
+static inline sf_table sf_window_table(surefft_window window, int64_t samples,
+                                       const double *values) {
+    return (sf_table){.kind = SF_TABLE_WINDOW,
+                      .order = samples,
+                      .step = window,
+                      .count = (samples + 1) / 2,
+                      .values = values};
+}
 
 /* Sets table->offset. */
 surefft_status sf_tables_add(sf_tables *tables, sf_table *table);

@@ -3,7 +3,7 @@
 
 #include "base/integers.h"
 #include "base/status.h"
-#include "plan/cpu_plan.h"
+#include "plan/cpu/plan.h"
 
 static const struct {
     int architecture, shared_kib, block_shared_kib, threads, blocks, f64_slowdown;

@@ -3,15 +3,15 @@
 #include "base/status.h"
 #include "plan/program.h"
 
-sf_addresses sf_program_addresses(const sf_program *program, char *input, char *output,
-                                  char *scratch, char *tables) {
-    sf_addresses addresses = {/* Only a kernel knows where its exchange is. */
-                              .array = {[SF_INPUT] = input,
-                                        [SF_OUTPUT] = output,
-                                        [SF_TABLES] = tables,
-                                        [SF_EXCHANGE] = tables}};
-    if (output) {
-        char *borrowed = output + program->borrowed_offset;
+sf_addresses sf_program_addresses(const sf_program *program, int schedule,
+                                  const sf_region sides[SF_SIDES], char *scratch, char *tables) {
+    /* Only a kernel knows where its exchange is. */
+    sf_addresses addresses = {.array = {[SF_TABLES] = tables, [SF_EXCHANGE] = tables}};
+    if (schedule != SF_SET_UP) {
+        addresses.array[SF_INPUT] = sides[program->reads[schedule]].zero;
+        addresses.array[SF_OUTPUT] = sides[program->writes[schedule]].zero;
+        addresses.array[SF_MULTIPLIERS] = sides[SUREFFT_SPECTRUM].zero;
+        char *borrowed = addresses.array[SF_OUTPUT] + program->borrowed_offset;
         addresses.array[SF_BORROWED] = borrowed + -(uintptr_t)borrowed % SF_ALIGNMENT;
     }
     if (scratch) {
@@ -26,7 +26,6 @@ sf_addresses sf_program_addresses(const sf_program *program, char *input, char *
 
 typedef struct {
     const sf_step *steps;
-    int scalar_bytes;
     const sf_runner *runner;
     void *context;
 } walker;
@@ -46,7 +45,7 @@ static surefft_status repeat_steps(const walker *w, int index, const position *a
         inner.chunks[repeat->axis] = sf_min(repeat->chunk, length - start);
         for (int array = 0; array < SF_ARRAYS; array++) {
             if (repeat->stride[array] != 0) {
-                inner.addresses.array[array] += start * repeat->stride[array] * w->scalar_bytes;
+                inner.addresses.array[array] += start * repeat->stride[array];
             }
         }
         SF_TRY(walk(w, index + 1, repeat->end, &inner));
@@ -108,8 +107,7 @@ static surefft_status walk(const walker *w, int first, int end, const position *
 surefft_status sf_program_run(const sf_program *program, int schedule,
                               const sf_addresses *addresses, const sf_runner *runner,
                               void *context) {
-    const walker w = {program->schedule[schedule].step, program->tables.scalar_bytes, runner,
-                      context};
+    const walker w = {program->schedule[schedule].step, runner, context};
     const position start = {.addresses = *addresses};
     return walk(&w, 0, program->schedule[schedule].count, &start);
 }

@@ -8,22 +8,23 @@
 
 static surefft_status refuse_size(const sf_problem *problem, surefft_side side,
                                   const surefft_buffer *buffer) {
-    const char *scalars = problem->scalar_bytes == 4 ? "floats" : "doubles";
+    const size_t scalar = (size_t)sf_side_scalar_bytes(problem, side);
+    const char *scalars = scalar == 2 ? "16-bit numbers" : scalar == 4 ? "floats" : "doubles";
     const int64_t above = sf_problem_buffer_extent(problem, side).above;
-    const size_t needed = buffer->offset + (size_t)above * (size_t)problem->scalar_bytes;
+    const size_t needed = buffer->offset + (size_t)above * scalar;
     char reason[128] = "";
-    if (!problem->in_place) {
+    if (sf_problem_partner(problem, side) == side) {
         snprintf(reason, sizeof reason, " for its %s", sf_side_name(side));
-    } else if (problem->real_axis >= 0 && !sf_problem_is_strided(&problem->given, SUREFFT_SIGNAL)) {
+    } else if (problem->padded_rows) {
         const int64_t length = problem->given.shape[problem->real_axis];
         snprintf(reason, sizeof reason, " (rows padded from %" PRId64 " to %" PRId64 " %s)", length,
-                 2 * (length / 2 + 1), scalars);
+                 sf_problem_room(problem, SUREFFT_SIGNAL).length[problem->real_axis], scalars);
     }
     return SF_FAIL(SUREFFT_ERROR_BUFFER_SIZE,
                    "%s needs %zu bytes%s; the buffer has %zu. Pass a %s buffer of %zu %s in all, "
                    "or get one from surefft_allocate",
                    sf_problem_title(problem).text, needed, reason, buffer->bytes,
-                   sf_side_name(side), needed / (size_t)problem->scalar_bytes, scalars);
+                   sf_side_name(side), needed / scalar, scalars);
 }
 
 surefft_status sf_buffer_check_data(const char *name, const surefft_buffer *buffer) {
@@ -37,7 +38,7 @@ surefft_status sf_buffer_check_data(const char *name, const surefft_buffer *buff
 surefft_status sf_buffer_locate(const sf_problem *problem, surefft_side side,
                                 const surefft_buffer *buffer, sf_region *region) {
     const char *name = sf_side_name(side);
-    const size_t scalar = (size_t)problem->scalar_bytes;
+    const size_t scalar = (size_t)sf_side_scalar_bytes(problem, side);
     const size_t below = (size_t)problem->extent[side].below * scalar;
     const size_t above = (size_t)problem->extent[side].above * scalar;
     SF_TRY(sf_buffer_check_data(name, buffer));
@@ -72,20 +73,42 @@ bool sf_regions_overlap(sf_region a, sf_region b) {
            (uintptr_t)b.begin < (uintptr_t)a.begin + a.bytes;
 }
 
-surefft_status sf_regions_check_placement(const sf_problem *problem, const sf_region sides[2]) {
-    if (problem->in_place && sides[0].zero != sides[1].zero) {
+static surefft_status check_apart(const sf_region sides[SF_SIDES], surefft_side a, surefft_side b,
+                                  const char *remedy) {
+    if (sf_regions_overlap(sides[a], sides[b])) {
         return SF_FAIL(SUREFFT_ERROR_OVERLAP,
-                       "the plan is in place, but the signal starts at %p and the spectrum at %p; "
-                       "pass one buffer twice, or plan without SUREFFT_IN_PLACE",
-                       (void *)sides[0].zero, (void *)sides[1].zero);
+                       "the %s (%zu bytes at %p) overlaps the %s (%zu bytes at %p)%s",
+                       sf_side_name(a), sides[a].bytes, (void *)sides[a].begin, sf_side_name(b),
+                       sides[b].bytes, (void *)sides[b].begin, remedy);
     }
-    if (!problem->in_place && sf_regions_overlap(sides[0], sides[1])) {
+    return SUREFFT_OK;
+}
+
+surefft_status sf_regions_check_placement(const sf_problem *problem, sf_direction direction,
+                                          const sf_region sides[SF_SIDES]) {
+    static const char separate[] = "; use separate buffers";
+    surefft_side output = SUREFFT_SPECTRUM;
+    if (problem->given.convolution) {
+        if (direction == SF_FORWARD) {
+            return check_apart(sides, SUREFFT_FILTER, SUREFFT_SPECTRUM, separate);
+        }
+        output = SUREFFT_RESULT;
+        SF_TRY(check_apart(sides, SUREFFT_RESULT, SUREFFT_SPECTRUM, separate));
+        if (problem->given.flags & (SUREFFT_IN_PLACE | SUREFFT_OVERWRITE_INPUT)) {
+            SF_TRY(check_apart(sides, SUREFFT_SIGNAL, SUREFFT_SPECTRUM, separate));
+        }
+    }
+    if (!problem->in_place) {
+        return check_apart(sides, SUREFFT_SIGNAL, output,
+                           ", but the plan is out of place; use separate buffers, or plan with "
+                           "SUREFFT_IN_PLACE");
+    }
+    if (sides[SUREFFT_SIGNAL].zero != sides[output].zero) {
         return SF_FAIL(SUREFFT_ERROR_OVERLAP,
-                       "the signal (%zu bytes at %p) overlaps the spectrum (%zu bytes at %p), but "
-                       "the plan is out of place; use separate buffers, or plan with "
-                       "SUREFFT_IN_PLACE",
-                       sides[0].bytes, (void *)sides[0].begin, sides[1].bytes,
-                       (void *)sides[1].begin);
+                       "the plan is in place, but the signal starts at %p and the %s at %p; "
+                       "pass one buffer twice, or plan without SUREFFT_IN_PLACE",
+                       (void *)sides[SUREFFT_SIGNAL].zero, sf_side_name(output),
+                       (void *)sides[output].zero);
     }
     return SUREFFT_OK;
 }

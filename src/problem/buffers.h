@@ -17,8 +17,9 @@ surefft_status sf_buffer_check_data(const char *name, const surefft_buffer *buff
 surefft_status sf_buffer_locate(const sf_problem *problem, surefft_side side,
                                 const surefft_buffer *buffer, sf_region *region);
 
-/* Checks the signal and the spectrum against each other: together in place, else apart. */
-surefft_status sf_regions_check_placement(const sf_problem *problem, const sf_region sides[2]);
+/* Checks a run's sides against each other: input and output together in place, else apart. */
+surefft_status sf_regions_check_placement(const sf_problem *problem, sf_direction direction,
+                                          const sf_region sides[SF_SIDES]);
 
 bool sf_regions_overlap(sf_region a, sf_region b);
 

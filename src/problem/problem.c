@@ -1,4 +1,4 @@
-/* Checks a description, and works out its layouts and scales. */
+/* Checks a description, and works out its directions and scales. */
 #include "problem/problem.h"
 
 #include "base/integers.h"
@@ -9,17 +9,18 @@
 #include <stdio.h>
 
 enum {
-    KNOWN_FLAGS = SUREFFT_MEASURE * 2 - 1
+    KNOWN_FLAGS = SUREFFT_FILTER_STRIDED * 2 - 1
 };
-
-const char *sf_side_name(surefft_side side) {
-    return side == SUREFFT_SIGNAL ? "signal" : "spectrum";
-}
 
 sf_title sf_problem_title(const sf_problem *problem) {
     sf_title title;
-    int length = sprintf(title.text, "%s%s transform of ", problem->in_place ? "in-place " : "",
-                         problem->given.kind == SUREFFT_REAL ? "real" : "complex");
+    const surefft_kind kind = problem->given.kind;
+    int length = sprintf(title.text, "%s%s %s of ", problem->in_place ? "in-place " : "",
+                         kind >= SUREFFT_DST1   ? "sine"
+                         : kind >= SUREFFT_DCT1 ? "cosine"
+                         : kind == SUREFFT_REAL ? "real"
+                                                : "complex",
+                         problem->given.convolution ? "convolution" : "transform");
     for (int axis = 0; axis < problem->given.rank; axis++) {
         length +=
             sprintf(title.text + length, "%s%" PRId64, axis ? "×" : "", problem->given.shape[axis]);
@@ -27,22 +28,29 @@ sf_title sf_problem_title(const sf_problem *problem) {
     return title;
 }
 
-static surefft_status check_range(const char *field, int64_t value, int64_t least, int64_t most) {
-    if (value < least || value > most) {
-        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                       "%s is %" PRId64 "; it must be from %" PRId64 " to %" PRId64, field, value,
-                       least, most);
+surefft_status sf_check_range(const char *field, int64_t value, int64_t least, int64_t most,
+                              const char *where) {
+    if (value >= least && value <= most) {
+        return SUREFFT_OK;
     }
-    return SUREFFT_OK;
+    return least == most
+               ? SF_FAIL(SUREFFT_ERROR_ARGUMENT, "%s is %" PRId64 "; %sit must be %" PRId64, field,
+                         value, where, least)
+               : SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                         "%s is %" PRId64 "; %sit must be from %" PRId64 " to %" PRId64, field,
+                         value, where, least, most);
 }
 
 surefft_status sf_problem_check_fields(const surefft_problem *given) {
-    SF_TRY(check_range("kind", given->kind, SUREFFT_COMPLEX, SUREFFT_REAL));
-    SF_TRY(check_range("precision", given->precision, SUREFFT_F32, SUREFFT_F64));
-    SF_TRY(check_range("norm", given->norm, SUREFFT_NORM_BACKWARD, SUREFFT_NORM_NONE));
-    SF_TRY(check_range("rank", given->rank, 1, SUREFFT_MAX_RANK));
-    SF_TRY(check_range("axis_count", given->axis_count, 0, SUREFFT_MAX_RANK));
-    SF_TRY(check_range("threads", given->threads, 0, INT32_MAX));
+    SF_TRY(sf_check_range("kind", given->kind, SUREFFT_COMPLEX, SUREFFT_DST4, ""));
+    SF_TRY(sf_check_range("precision", given->precision, SUREFFT_F32, SUREFFT_BF16, ""));
+    SF_TRY(sf_check_range("window", given->window, SUREFFT_NO_WINDOW, SUREFFT_CUSTOM_WINDOW, ""));
+    SF_TRY(sf_check_range("convolution", given->convolution, SUREFFT_NO_CONVOLUTION, SUREFFT_VALID,
+                          ""));
+    SF_TRY(sf_check_range("norm", given->norm, SUREFFT_NORM_BACKWARD, SUREFFT_NORM_NONE, ""));
+    SF_TRY(sf_check_range("rank", given->rank, 1, SUREFFT_MAX_RANK, ""));
+    SF_TRY(sf_check_range("axis_count", given->axis_count, 0, SUREFFT_MAX_RANK, ""));
+    SF_TRY(sf_check_range("threads", given->threads, 0, INT32_MAX, ""));
     if (given->flags & ~(uint32_t)KNOWN_FLAGS) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "flags has the bits 0x%x, which surefft %s does not know; clear them, or "
@@ -88,6 +96,17 @@ static surefft_status choose_axes(sf_problem *problem) {
     return SUREFFT_OK;
 }
 
+void sf_problem_list_axes(const sf_problem *problem, sf_axes axes, surefft_problem *given) {
+    for (int axis = 0; axis < given->rank; axis++) {
+        if (sf_has_axis(axes, axis) && axis != problem->real_axis) {
+            given->axes[given->axis_count++] = axis;
+        }
+    }
+    if (problem->real_axis >= 0 && sf_has_axis(axes, problem->real_axis)) {
+        given->axes[given->axis_count++] = problem->real_axis;
+    }
+}
+
 static surefft_status check_shape(sf_problem *problem) {
     for (int axis = 0; axis < problem->given.rank; axis++) {
         const int64_t length = problem->given.shape[axis];
@@ -98,92 +117,91 @@ static surefft_status check_shape(sf_problem *problem) {
                            length, transformed ? "a transformed axis" : "a batch axis",
                            transformed ? 1 : 0);
         }
+        /* A convolution adds to its lengths before its sides are measured. */
+        SF_TRY(sf_check_length("shape", axis, problem->given.convolution ? length : 0, 1,
+                               SF_MAX_BYTES, "no array can be so large"));
+        const int64_t asked = problem->given.lengths[axis];
+        SF_TRY(sf_check_length(
+            "lengths", axis, asked, transformed ? 1 : length, transformed ? SF_MAX_BYTES : length,
+            transformed ? "it is the transform's length" : "a batch axis keeps its length"));
+        problem->length[axis] = asked ? asked : length;
         problem->empty |= length == 0;
     }
     return SUREFFT_OK;
 }
 
-static const int64_t *given_strides(const surefft_problem *given, surefft_side side) {
-    return side == SUREFFT_SIGNAL ? given->signal_strides : given->spectrum_strides;
-}
-
-bool sf_problem_is_strided(const surefft_problem *given, surefft_side side) {
-    bool strided =
-        given->flags & (side == SUREFFT_SIGNAL ? SUREFFT_SIGNAL_STRIDED : SUREFFT_SPECTRUM_STRIDED);
-    for (int axis = 0; axis < given->rank; axis++) {
-        strided |= given_strides(given, side)[axis] != 0;
-    }
-    return strided;
-}
-
-static void set_strides(const sf_problem *problem, surefft_side side, sf_layout *layout) {
-    if (sf_problem_is_strided(&problem->given, side)) {
-        for (int axis = 0; axis < layout->rank; axis++) {
-            const int64_t stride = given_strides(&problem->given, side)[axis];
-            const int64_t magnitude = sf_product(sf_abs(stride), layout->width);
-            /* Nothing steps along an axis of one element, so its stride may be any number. */
-            const bool unusable = layout->length[axis] == 1 && magnitude > SF_MAX_BYTES;
-            layout->stride[axis] = unusable ? 0 : stride < 0 ? -magnitude : magnitude;
+/* Of the transforms that the norms count: a cosine or sine transform is one of a symmetric signal.
+ */
+static long double points_of(const sf_problem *problem) {
+    const surefft_kind kind = problem->given.kind;
+    const int beyond = kind == SUREFFT_DCT1 ? -1 : kind == SUREFFT_DST1;
+    long double points = 1;
+    for (int axis = 0; axis < problem->given.rank; axis++) {
+        if (sf_has_axis(problem->transformed, axis)) {
+            points *= (long double)(problem->length[axis] + beyond);
+            points *= sf_is_cosine_or_sine(kind) ? 2 : 1;
         }
-    } else if (layout->width == 1 && problem->in_place) {
-        const int64_t length = layout->length[problem->real_axis];
-        layout->length[problem->real_axis] = sf_product(2, length / 2 + 1);
-        sf_layout_pack(layout);
-        layout->length[problem->real_axis] = length;
-    } else {
-        sf_layout_pack(layout);
     }
+    return points;
 }
 
-static surefft_status lay_out(sf_problem *problem, surefft_side side) {
-    sf_layout *layout = &problem->side[side];
-    layout->rank = problem->given.rank;
-    layout->width = side == SUREFFT_SIGNAL && problem->real_axis >= 0 ? 1 : 2;
-    for (int axis = 0; axis < layout->rank; axis++) {
-        const bool halved = side == SUREFFT_SPECTRUM && axis == problem->real_axis;
-        const int64_t length = problem->given.shape[axis];
-        layout->length[axis] = halved ? length / 2 + 1 : length;
+/* Padding can make the transform larger than any of its sides. */
+static surefft_status check_padded_size(const sf_problem *problem) {
+    int64_t bytes = (int64_t)problem->side[SUREFFT_SIGNAL].width * problem->scalar_bytes;
+    bool can_step = true;
+    for (int axis = 0; axis < problem->given.rank; axis++) {
+        bytes = sf_product(bytes, sf_max(problem->length[axis], 1));
+        for (int side = 0; side < problem->side_count; side++) {
+            can_step &= !sf_has_axis(problem->transformed, axis) ||
+                        sf_problem_can_step(problem, axis, problem->side[side].stride[axis]);
+        }
     }
-    set_strides(problem, side, layout);
-
-    const sf_axes all = sf_all_axes(layout->rank);
-    const sf_extent extent = problem->extent[side] = sf_layout_extent(layout, all);
-    const int64_t packed = sf_product(sf_layout_count(layout, all), layout->width);
-    const int64_t scalars = sf_max(packed, sf_sum(extent.below, extent.above));
-    if (sf_product(scalars, problem->scalar_bytes) > SF_MAX_BYTES) {
+    if (bytes > SF_MAX_BYTES || !can_step) {
         return SF_FAIL(SUREFFT_ERROR_TOO_LARGE,
-                       "the %s of the %s spans more than 2^56 bytes; check shape and %s_strides",
-                       sf_side_name(side), sf_problem_title(problem).text, sf_side_name(side));
+                       "at its lengths, the %s spans more than 2^56 bytes; check shape, lengths "
+                       "and the strides",
+                       sf_problem_title(problem).text);
     }
-    problem->overlaps[side] = sf_layout_overlaps(layout);
     return SUREFFT_OK;
 }
 
 static void set_scales(sf_problem *problem) {
-    const long double points = sf_layout_count(&problem->side[0], problem->transformed);
+    const long double points = points_of(problem);
     const surefft_norm norm = problem->given.norm;
     const long double both = norm == SUREFFT_NORM_ORTHO ? 1 / sqrtl(points) : 1;
     problem->scale[SF_FORWARD] = (double)(norm == SUREFFT_NORM_FORWARD ? 1 / points : both);
     problem->scale[SF_INVERSE] = (double)(norm == SUREFFT_NORM_BACKWARD ? 1 / points : both);
 }
 
-static bool is_excluded(const sf_problem *problem, sf_direction direction) {
-    return problem->given.flags &
-           (direction == SF_FORWARD ? SUREFFT_INVERSE_ONLY : SUREFFT_FORWARD_ONLY);
+/* What the plan was made with that rules a direction out, or NULL. */
+static const char *exclusion(const sf_problem *problem, sf_direction direction) {
+    const uint32_t flags = problem->given.flags;
+    if (direction == SF_FORWARD) {
+        return flags & SUREFFT_INVERSE_ONLY     ? "SUREFFT_INVERSE_ONLY"
+               : flags & SUREFFT_SPECTRUM_GIVEN ? "SUREFFT_SPECTRUM_GIVEN"
+                                                : NULL;
+    }
+    for (int axis = 0; axis < problem->given.rank; axis++) {
+        if (problem->length[axis] < problem->given.shape[axis]) {
+            return "lengths below the signal's shape";
+        }
+    }
+    return flags & SUREFFT_FORWARD_ONLY ? "SUREFFT_FORWARD_ONLY"
+           : flags & SUREFFT_POWER      ? "SUREFFT_POWER"
+           : flags & SUREFFT_MAGNITUDE  ? "SUREFFT_MAGNITUDE"
+                                        : NULL;
 }
 
-surefft_status sf_problem_check_direction(const sf_problem *problem, sf_direction direction) {
-    const char *name = direction == SF_FORWARD ? "forward" : "inverse";
-    if (is_excluded(problem, direction)) {
+static surefft_status refuse_direction(const sf_problem *problem, sf_direction direction) {
+    static const char *const names[2][2] = {{"forward transform", "inverse transform"},
+                                            {"filter's transform", "convolution"}};
+    const char *name = names[problem->given.convolution != SUREFFT_NO_CONVOLUTION][direction];
+    if (exclusion(problem, direction)) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                       "the plan was made with %s; plan without that flag to run the %s transform",
-                       direction == SF_FORWARD ? "SUREFFT_INVERSE_ONLY" : "SUREFFT_FORWARD_ONLY",
-                       name);
+                       "the plan was made with %s; plan without that to run the %s",
+                       exclusion(problem, direction), name);
     }
-    const surefft_side written = (surefft_side)!direction;
-    if (!problem->overlaps[written]) {
-        return SUREFFT_OK;
-    }
+    const surefft_side written = problem->writes[direction];
     const sf_layout *layout = &problem->side[written];
     char steps[SUREFFT_MAX_RANK * 48];
     int length = 0;
@@ -192,36 +210,48 @@ surefft_status sf_problem_check_direction(const sf_problem *problem, sf_directio
                           layout->length[axis], layout->stride[axis] / layout->width);
     }
     return SF_FAIL(SUREFFT_ERROR_OVERLAP,
-                   "the %s transform cannot write the %s, which overlaps itself (lengths by "
+                   "the %s cannot write the %s, which overlaps itself (lengths by "
                    "%s_strides: %s); make each stride clear the axes with smaller ones",
                    name, sf_side_name(written), sf_side_name(written), steps);
 }
 
-sf_extent sf_problem_buffer_extent(const sf_problem *problem, surefft_side side) {
-    return problem->in_place ? sf_extent_union(problem->extent[0], problem->extent[1])
-                             : problem->extent[side];
+surefft_status sf_problem_check_direction(const sf_problem *problem, sf_direction direction) {
+    return problem->runs[direction] ? SUREFFT_OK : refuse_direction(problem, direction);
+}
+
+static surefft_status choose_directions(sf_problem *problem) {
+    const bool convolves = problem->given.convolution != SUREFFT_NO_CONVOLUTION;
+    problem->reads[SF_FORWARD] = convolves ? SUREFFT_FILTER : SUREFFT_SIGNAL;
+    problem->writes[SF_FORWARD] = SUREFFT_SPECTRUM;
+    problem->reads[SF_INVERSE] = convolves ? SUREFFT_SIGNAL : SUREFFT_SPECTRUM;
+    problem->writes[SF_INVERSE] = convolves ? SUREFFT_RESULT : SUREFFT_SIGNAL;
+    for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
+        problem->runs[direction] =
+            !exclusion(problem, direction) && !problem->overlaps[problem->writes[direction]];
+    }
+    if (problem->runs[SF_INVERSE] || (problem->runs[SF_FORWARD] && !convolves)) {
+        return SUREFFT_OK;
+    }
+    return refuse_direction(problem,
+                            convolves || exclusion(problem, SF_FORWARD) ? SF_INVERSE : SF_FORWARD);
 }
 
 surefft_status sf_problem_create(const surefft_problem *given, sf_problem *problem) {
     SF_TRY(sf_problem_check_fields(given));
+    SF_TRY(sf_problem_check_options(given));
     *problem = (sf_problem){
         .given = *given,
-        .scalar_bytes = given->precision == SUREFFT_F32 ? 4 : 8,
+        .scalar_bytes = given->precision == SUREFFT_F64 ? 8 : 4,
         .in_place = given->flags & SUREFFT_IN_PLACE,
+        .side_count = given->convolution ? SF_SIDES : 2,
     };
     problem->given.device = NULL;
     SF_TRY(choose_axes(problem));
     SF_TRY(check_shape(problem));
-    SF_TRY(lay_out(problem, SUREFFT_SIGNAL));
-    SF_TRY(lay_out(problem, SUREFFT_SPECTRUM));
+    SF_TRY(given->convolution ? sf_problem_measure_convolution(problem)
+                              : sf_problem_measure_transform(problem));
+    SF_TRY(sf_problem_lay_out(problem));
+    SF_TRY(sf_fused_option(given) ? check_padded_size(problem) : SUREFFT_OK);
     set_scales(problem);
-    for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
-        problem->runs[direction] =
-            !is_excluded(problem, direction) && !problem->overlaps[!direction];
-    }
-    if (!problem->runs[SF_FORWARD] && !problem->runs[SF_INVERSE]) {
-        const sf_direction wanted = is_excluded(problem, SF_FORWARD) ? SF_INVERSE : SF_FORWARD;
-        return sf_problem_check_direction(problem, wanted);
-    }
-    return SUREFFT_OK;
+    return choose_directions(problem);
 }

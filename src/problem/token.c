@@ -9,18 +9,51 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const kinds[] = {"c2c", "r2c"};
-static const char *const precisions[] = {"f32", "f64"};
+static const char *const kinds[] = {"c2c",  "r2c",  "dct1", "dct2", "dct3",
+                                    "dct4", "dst1", "dst2", "dst3", "dst4"};
+static const char *const precisions[] = {"f32", "f64", "f16", "bf16"};
+static const char *const windows[] = {"window=none", "window=hann", "window=hamming",
+                                      "window=blackman", "window=custom"};
+static const char *const modes[] = {"convolve=none", "convolve=circular", "convolve=full",
+                                    "convolve=same", "convolve=valid"};
 static const char *const norms[] = {"norm=backward", "norm=ortho", "norm=forward", "norm=none"};
 
 static const struct {
     const char *word;
     uint32_t bit;
 } flags[] = {
-    {"inplace", SUREFFT_IN_PLACE},       {"forward", SUREFFT_FORWARD_ONLY},
-    {"inverse", SUREFFT_INVERSE_ONLY},   {"overwrite", SUREFFT_OVERWRITE_INPUT},
-    {"scratch", SUREFFT_CALLER_SCRATCH}, {"transposed", SUREFFT_TRANSPOSED},
+    {"inplace", SUREFFT_IN_PLACE},
+    {"forward", SUREFFT_FORWARD_ONLY},
+    {"inverse", SUREFFT_INVERSE_ONLY},
+    {"overwrite", SUREFFT_OVERWRITE_INPUT},
+    {"scratch", SUREFFT_CALLER_SCRATCH},
+    {"transposed", SUREFFT_TRANSPOSED},
     {"measure", SUREFFT_MEASURE},
+    {"centered", SUREFFT_CENTERED},
+    {"power", SUREFFT_POWER},
+    {"magnitude", SUREFFT_MAGNITUDE},
+    {"orthogonalize", SUREFFT_ORTHOGONALIZE},
+    {"no-orthogonalize", SUREFFT_NO_ORTHOGONALIZE},
+    {"correlate", SUREFFT_CORRELATE},
+    {"given", SUREFFT_SPECTRUM_GIVEN},
+};
+
+/* The fields that have a number for each axis. A flag says that their zeros are meant. */
+static const struct {
+    const char *label, *noun;
+    size_t offset;
+    uint32_t flag;
+} lists[] = {
+    {"signal=", "signal strides", offsetof(surefft_problem, signal_strides),
+     SUREFFT_SIGNAL_STRIDED},
+    {"spectrum=", "spectrum strides", offsetof(surefft_problem, spectrum_strides),
+     SUREFFT_SPECTRUM_STRIDED},
+    {"lengths=", "lengths", offsetof(surefft_problem, lengths), 0},
+    {"bins=", "counts of bins", offsetof(surefft_problem, spectrum_shape), 0},
+    {"filter=", "filter lengths", offsetof(surefft_problem, filter_shape), 0},
+    {"filter-strides=", "filter strides", offsetof(surefft_problem, filter_strides),
+     SUREFFT_FILTER_STRIDED},
+    {"result=", "result strides", offsetof(surefft_problem, result_strides), 0},
 };
 
 static char *print_list(char *end, const char *label, const int64_t *values, int count,
@@ -40,11 +73,18 @@ void sf_token_format(const surefft_problem *problem, char token[SUREFFT_TOKEN_BY
         axes[i] = problem->axes[i];
     }
     end = print_list(end, ":axes=", axes, problem->axis_count, ",");
-    if (sf_problem_is_strided(problem, SUREFFT_SIGNAL)) {
-        end = print_list(end, ":signal=", problem->signal_strides, problem->rank, ",");
+    if (problem->convolution) {
+        end += sprintf(end, ":%s", modes[problem->convolution]);
     }
-    if (sf_problem_is_strided(problem, SUREFFT_SPECTRUM)) {
-        end = print_list(end, ":spectrum=", problem->spectrum_strides, problem->rank, ",");
+    for (int i = 0; i < SF_COUNT(lists); i++) {
+        const int64_t *values = (const int64_t *)((const char *)problem + lists[i].offset);
+        if (problem->flags & lists[i].flag || sf_any_is_set(values, problem->rank)) {
+            *end++ = ':';
+            end = print_list(end, lists[i].label, values, problem->rank, ",");
+        }
+    }
+    if (problem->window) {
+        end += sprintf(end, ":%s", windows[problem->window]);
     }
     for (int i = 0; i < SF_COUNT(flags); i++) {
         if (problem->flags & flags[i].bit) {
@@ -77,6 +117,10 @@ static bool read_word(const char *field, surefft_problem *problem) {
         problem->precision = (surefft_precision)found;
     } else if ((found = find_word(field, norms, SF_COUNT(norms))) >= 0) {
         problem->norm = (surefft_norm)found;
+    } else if ((found = find_word(field, windows, SF_COUNT(windows))) >= 0) {
+        problem->window = (surefft_window)found;
+    } else if ((found = find_word(field, modes, SF_COUNT(modes))) >= 0) {
+        problem->convolution = (surefft_convolution)found;
     }
     for (int i = 0; i < SF_COUNT(flags); i++) {
         if (strcmp(field, flags[i].word) == 0) {
@@ -105,17 +149,24 @@ static int read_list(const char *field, const char *label, char separator,
     return 0;
 }
 
-static bool read_numbers(const char *field, surefft_problem *problem, int stride_counts[2]) {
+static bool read_by_axis(const char *field, surefft_problem *problem, int *counts) {
+    for (int i = 0; i < SF_COUNT(lists); i++) {
+        const int count =
+            read_list(field, lists[i].label, ',', (int64_t *)((char *)problem + lists[i].offset));
+        if (count > 0) {
+            problem->flags |= lists[i].flag;
+            counts[i] = count;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_numbers(const char *field, surefft_problem *problem) {
     int64_t values[SUREFFT_MAX_RANK];
     int count;
     if (problem->rank == 0 && (count = read_list(field, "", 'x', problem->shape))) {
         problem->rank = count;
-    } else if ((count = read_list(field, "signal=", ',', problem->signal_strides))) {
-        problem->flags |= SUREFFT_SIGNAL_STRIDED;
-        stride_counts[SUREFFT_SIGNAL] = count;
-    } else if ((count = read_list(field, "spectrum=", ',', problem->spectrum_strides))) {
-        problem->flags |= SUREFFT_SPECTRUM_STRIDED;
-        stride_counts[SUREFFT_SPECTRUM] = count;
     } else if ((count = read_list(field, "axes=", ',', values))) {
         problem->axis_count = count;
         for (int i = 0; i < count; i++) {
@@ -133,33 +184,39 @@ static bool read_numbers(const char *field, surefft_problem *problem, int stride
     return true;
 }
 
+static surefft_status refuse_field(const char *field) {
+    return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                   "cannot read \"%.100s\" in the token; it takes one shape of up to 8 axes "
+                   "(64x48), a kind (c2c, r2c, dct1 to dst4), f32, f64, f16 or bf16, axes=, "
+                   "signal=, spectrum=, norm=, limit=, memory=, threads=, inplace, forward, "
+                   "inverse, overwrite, scratch, transposed, measure, lengths=, bins=, window=, "
+                   "centered, power, magnitude, orthogonalize, no-orthogonalize, convolve=, "
+                   "correlate, given, filter=, filter-strides= and result=, between colons",
+                   field);
+}
+
 surefft_status sf_token_parse(const char *token, surefft_problem *problem) {
     char copy[SUREFFT_TOKEN_BYTES];
     if (snprintf(copy, sizeof copy, "%s", token) >= SUREFFT_TOKEN_BYTES) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "the token is longer than the limit of %d bytes",
                        SUREFFT_TOKEN_BYTES - 1);
     }
-    int stride_counts[2] = {0, 0};
+    int counts[SF_COUNT(lists)] = {0};
     char *rest = copy;
     for (const char *field; (field = strsep(&rest, ":"));) {
-        if (!read_word(field, problem) && !read_numbers(field, problem, stride_counts)) {
-            return SF_FAIL(
-                SUREFFT_ERROR_ARGUMENT,
-                "cannot read \"%.100s\" in the token; it takes one shape of up to 8 "
-                "axes (64x48), c2c or r2c, f32 or f64, axes=, signal=, spectrum=, "
-                "norm=, limit=, memory=, threads=, inplace, forward, inverse, overwrite, "
-                "scratch, transposed and measure, between colons",
-                field);
+        if (!read_word(field, problem) && !read_by_axis(field, problem, counts) &&
+            !read_numbers(field, problem)) {
+            return refuse_field(field);
         }
     }
     if (problem->rank == 0) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "the token has no shape; add one, as in r2c:64x48");
     }
-    for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_SPECTRUM; side++) {
-        if (stride_counts[side] != 0 && stride_counts[side] != problem->rank) {
+    for (int i = 0; i < SF_COUNT(lists); i++) {
+        if (counts[i] != 0 && counts[i] != problem->rank) {
             return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                           "the token gives %d %s strides for %d axes; give one for each axis",
-                           stride_counts[side], sf_side_name(side), problem->rank);
+                           "the token gives %d %s for %d axes; give one for each axis", counts[i],
+                           lists[i].noun, problem->rank);
         }
     }
     return sf_problem_check_fields(problem);

@@ -48,21 +48,26 @@ typedef struct {
     bool limited; /* by the caller, and not by what is free */
 } room;
 
+static surefft_status find_free(const sf_gpu *gpu, size_t *bytes) {
+    size_t total;
+    SF_RETURN_IN_CONTEXT(&gpu->home->context, SF_CUDA(cuMemGetInfo, bytes, &total));
+}
+
 /* A GPU that is listed twice has half for each. An eighth of what is free stays so, for kernels and
  * for the driver's rounding. */
 static surefft_status find_room(const sf_host *host, room *least) {
     const size_t limit = host->problem->given.memory_limit;
     *least = (room){.bytes = SIZE_MAX};
     for (int index = 0; index < host->team->count; index++) {
-        sf_gpu_memory memory;
-        SF_TRY(sf_gpu_measure(&host->team->gpu[index], &memory));
+        size_t free_bytes = 0;
+        SF_TRY(find_free(&host->team->gpu[index], &free_bytes));
         const size_t repeats = (size_t)sf_team_repeats(host->team, index);
-        const size_t found = (memory.free - memory.free / 8) / repeats;
+        const size_t found = (free_bytes - free_bytes / 8) / repeats;
         const size_t given =
             limit / repeats > host->held_bytes ? limit / repeats - host->held_bytes : 0;
         const bool limited = limit > 0 && given <= found;
         if ((limited ? given : found) < least->bytes) {
-            *least = (room){limited ? given : found, index, memory.free, limited};
+            *least = (room){limited ? given : found, index, free_bytes, limited};
         }
     }
     return SUREFFT_OK;

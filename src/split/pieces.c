@@ -121,8 +121,9 @@ sf_block sf_block_within(const sf_block *block, const sf_box *box, int scalar_by
     return inner;
 }
 
-surefft_status sf_block_queue_copy(const sf_block *to, const sf_block *from, int scalar_bytes,
-                                   cu_stream stream) {
+/* Of all that two blocks have in common. */
+static surefft_status queue_copy(const sf_block *to, const sf_block *from, int scalar_bytes,
+                                 cu_stream stream) {
     const sf_block target = sf_block_within(to, &from->box, scalar_bytes);
     const sf_block source = sf_block_within(from, &to->box, scalar_bytes);
     if (sf_box_count(&target.box) == 0) {
@@ -160,11 +161,11 @@ surefft_status sf_piece_queue(const sf_piece *piece, sf_direction direction, con
                               const sf_block *to, int count, cu_stream stream) {
     const int scalar_bytes = piece->unit->problem.scalar_bytes;
     for (int i = 0; i < count; i++) {
-        SF_TRY(sf_block_queue_copy(&piece->side[direction], &from[i], scalar_bytes, stream));
+        SF_TRY(queue_copy(&piece->side[direction], &from[i], scalar_bytes, stream));
     }
     SF_TRY(sf_piece_transform(piece, direction, stream));
     for (int i = 0; i < count; i++) {
-        SF_TRY(sf_block_queue_copy(&to[i], &piece->side[!direction], scalar_bytes, stream));
+        SF_TRY(queue_copy(&to[i], &piece->side[!direction], scalar_bytes, stream));
     }
     return SUREFFT_OK;
 }

@@ -4,6 +4,7 @@
 #ifndef SF_PIECES_H
 #define SF_PIECES_H
 
+#include "cuda/copies.h"
 #include "cuda/track.h"
 #include "split/parts.h"
 #include "split/team.h"
@@ -41,10 +42,6 @@ sf_block sf_block_of_side(const sf_problem *problem, surefft_side side, char *ze
 
 /* What a block holds of a box, which may be nothing. */
 sf_block sf_block_within(const sf_block *block, const sf_box *box, int scalar_bytes);
-
-/* Queues a copy of all that two blocks have in common. The stream's context must be current. */
-surefft_status sf_block_queue_copy(const sf_block *to, const sf_block *from, int scalar_bytes,
-                                   cu_stream stream);
 
 typedef struct {
     const sf_unit *unit;

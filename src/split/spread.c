@@ -78,6 +78,9 @@ static surefft_status describe_part(const sf_spread *spread, sf_share *share) {
         given.flags |= problem->given.flags & SUREFFT_IN_PLACE;
     }
     memcpy(given.shape, share->box[SUREFFT_SIGNAL].length, sizeof given.shape);
+    if (spread->axis >= 0) {
+        given.lengths[spread->axis] = given.spectrum_shape[spread->axis] = 0;
+    }
     return sf_problem_create(&given, &share->part);
 }
 
@@ -171,6 +174,12 @@ surefft_status sf_spread_plan(const sf_problem *problem, const sf_team *team, sf
     spread->team = team;
     pthread_mutex_init(&spread->lock, NULL);
     choose_axes(spread);
+    const char *option = sf_fused_option(&problem->given);
+    if (problem->given.convolution || (option && spread->second_axis >= 0)) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "a list of devices cannot split %s%s; use one device",
+                       problem->given.convolution ? "" : "a lone transform that has ", option);
+    }
     for (int index = 0; index < team->count; index++) {
         SF_TRY(plan_share(spread, index));
     }

@@ -1,5 +1,6 @@
 /* What a spread problem holds on its GPUs: taken when it is loaded, and given back at its end. */
 #include "base/status.h"
+#include "cuda/copies.h"
 #include "cuda/memory.h"
 #include "split/spread.h"
 

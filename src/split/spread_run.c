@@ -175,9 +175,11 @@ static surefft_status start(relay *run) {
     if (run->capture.active) {
         SF_TRY(on_each(run, claim_kit));
         SF_TRY(on_one(run, run->stream_owner, mark_fork));
-        return on_each(run, join_capture);
+        SF_TRY(on_each(run, join_capture));
+    } else {
+        SF_TRY(on_each(run, follow_caller));
     }
-    SF_TRY(on_each(run, follow_caller));
+    /* Even in a capture, where the tracks may still hold half of a run that failed. */
     return barrier(run);
 }
 

@@ -1,4 +1,4 @@
-/* Plans, loads and queues units. */
+/* Describes, plans, loads and queues units. */
 #include "split/team.h"
 
 #include "base/status.h"
@@ -9,10 +9,6 @@ int sf_team_repeats(const sf_team *team, int index) {
         repeats += other != index && team->gpu[other].ordinal == team->gpu[index].ordinal;
     }
     return repeats;
-}
-
-surefft_status sf_gpu_measure(const sf_gpu *gpu, sf_gpu_memory *memory) {
-    SF_RETURN_IN_CONTEXT(&gpu->home->context, SF_CUDA(cuMemGetInfo, &memory->free, &memory->total));
 }
 
 surefft_status sf_unit_plan(sf_unit *unit, const sf_gpu *gpu) {
@@ -44,9 +40,9 @@ surefft_status sf_unit_queue(const sf_unit *unit, sf_direction direction, char *
     }
     const sf_problem *problem = &unit->problem;
     sf_run run = {.direction = direction, .stream = stream};
-    for (int side = 0; side < 2; side++) {
-        const int64_t below = problem->extent[side].below * problem->scalar_bytes;
-        const int64_t above = problem->extent[side].above * problem->scalar_bytes;
+    for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_SPECTRUM; side++) {
+        const int64_t below = problem->extent[side].below * sf_side_scalar_bytes(problem, side);
+        const int64_t above = problem->extent[side].above * sf_side_scalar_bytes(problem, side);
         run.side[side] = (sf_region){zero[side], zero[side] - below, (size_t)(below + above)};
     }
     const size_t scratch_bytes = sf_program_scratch_bytes(&unit->program);
@@ -66,13 +62,6 @@ surefft_problem sf_describe_axes(const sf_problem *problem, sf_axes axes) {
                          side->rank, side->length, flags);
     given.norm = problem->given.norm;
     given.workspace_limit = problem->given.workspace_limit;
-    for (int axis = 0; axis < side->rank; axis++) {
-        if (sf_has_axis(axes, axis) && axis != problem->real_axis) {
-            given.axes[given.axis_count++] = axis;
-        }
-    }
-    if (real) {
-        given.axes[given.axis_count++] = problem->real_axis;
-    }
+    sf_problem_list_axes(problem, axes, &given);
     return given;
 }

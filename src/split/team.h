@@ -24,12 +24,6 @@ typedef struct {
 /* How many of the team are that GPU. */
 int sf_team_repeats(const sf_team *team, int index);
 
-typedef struct {
-    size_t free, total;
-} sf_gpu_memory;
-
-surefft_status sf_gpu_measure(const sf_gpu *gpu, sf_gpu_memory *memory);
-
 /* A problem with its program and engine. It owns no scratch, so that units can share some. */
 typedef struct {
     sf_problem problem;

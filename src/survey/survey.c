@@ -69,8 +69,8 @@ static void name_task(const sf_design *design, char name[64]) {
     }
     /* Passes of one length differ in these. */
     const sf_pattern *first = &design->recipe->pattern;
-    sprintf(name, "/%d%d%d", first->end[SF_LOAD].across, first->end[SF_STORE].across,
-            first->twiddled);
+    sprintf(name, "/%d%d%d%d", first->end[SF_LOAD].across, first->end[SF_STORE].across,
+            first->twiddled, first->end[SF_LOAD].map.on + 2 * first->end[SF_STORE].map.on);
 }
 
 static void add_designs(const trial *route, const sf_design *task) {
@@ -111,9 +111,8 @@ static void add_problem(const char *token) {
     sf_problem *problem = malloc(sizeof *problem);
     require(problem ? sf_problem_create(&given, problem)
                     : SF_OUT_OF_MEMORY(sizeof *problem, token));
-    if (!problem->in_place || problem->runs[SF_FORWARD] == problem->runs[SF_INVERSE]) {
-        require(SF_FAIL(SUREFFT_ERROR_ARGUMENT, "%s is not a problem of one direction, in place",
-                        token));
+    if (problem->runs[SF_FORWARD] == problem->runs[SF_INVERSE]) {
+        require(SF_FAIL(SUREFFT_ERROR_ARGUMENT, "%s is not a problem of one direction", token));
     }
     const trial *usual =
         add_trial(&(trial){.token = strdup(token), .problem = problem}, &(sf_advice){0});
@@ -141,8 +140,8 @@ static void compile_all(void) {
 /* ---- Timing them ---- */
 
 static size_t bytes_of(const sf_problem *problem) {
-    return (size_t)(sf_extent_union(problem->extent[0], problem->extent[1]).above *
-                    problem->scalar_bytes);
+    return (size_t)(sf_problem_buffer_extent(problem, SUREFFT_SIGNAL).above *
+                    sf_side_scalar_bytes(problem, SUREFFT_SIGNAL));
 }
 
 static sf_direction direction_of(const trial *t) {
@@ -252,7 +251,7 @@ static void run_trial(trial *t) {
         isolate(&t->program.schedule[schedule], t->kernel);
         char *array = survey.rig.side[0].zero;
         const sf_addresses addresses =
-            sf_program_addresses(&t->program, array, array, array, array);
+            sf_program_addresses(&t->program, schedule, survey.rig.side, array, array);
         bytes = 0;
         require(sf_program_run(&t->program, schedule, &addresses,
                                &(sf_runner){count_pass, count_chain}, &bytes));

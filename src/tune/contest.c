@@ -85,6 +85,17 @@ surefft_status sf_contest_heat(sf_contest *contest) {
     return SUREFFT_OK;
 }
 
+static double error_bound(const sf_problem *problem) {
+    static const double roundings[] = {[SF_F16] = 0x1p-11, [SF_BF16] = 0x1p-8};
+    double points = 1;
+    for (int axis = 0; axis < problem->given.rank; axis++) {
+        points *= sf_has_axis(problem->transformed, axis) ? (double)problem->length[axis] : 1;
+    }
+    const double unit = problem->scalar_bytes == sizeof(float) ? 0x2p-24 : 0x3p-53;
+    return (sf_fused_option(&problem->given) ? 2 : 1) * unit * sqrt(1 + log2(points)) +
+           roundings[problem->storage[SUREFFT_SIGNAL]];
+}
+
 /* Each may be as far from the truth as the contract allows. */
 static surefft_status compare_outputs(sf_contest *contest, const sf_entrant entrants[2],
                                       sf_direction direction) {
@@ -92,10 +103,8 @@ static surefft_status compare_outputs(sf_contest *contest, const sf_entrant entr
     for (int i = 0; i < 2; i++) {
         SF_TRY(sf_rig_sample(&contest->rig, entrants[i], direction, &contest->samples[i]));
     }
-    const double points = (double)sf_layout_count(&problem->side[0], problem->transformed);
-    const double unit = problem->scalar_bytes == sizeof(float) ? 0x2p-24 : 0x3p-53;
     const double distance = sf_sample_distance(&contest->samples[0], &contest->samples[1]);
-    if (distance <= 2 * unit * sqrt(1 + log2(points))) {
+    if (distance <= 2 * error_bound(problem)) {
         return SUREFFT_OK;
     }
     return SF_FAIL(SUREFFT_ERROR_DEVICE,

@@ -1,9 +1,9 @@
 /* Entries, and sorted sets of them. */
 #include "tune/entries.h"
 
+#include "base/arrays.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "plan/builder.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -79,8 +79,8 @@ surefft_status sf_entries_put(sf_entries *entries, const char *entry) {
     int place;
     if (copy && locate(entries, entry, &place)) {
         free(entries->entry[place]);
-    } else if (copy && sf_builder_append((void *)&entries->entry, &entries->count,
-                                         (const void *)&copy, sizeof copy) == SUREFFT_OK) {
+    } else if (copy && sf_append((void *)&entries->entry, &entries->count, (const void *)&copy,
+                                 sizeof copy) == SUREFFT_OK) {
         memmove((void *)&entries->entry[place + 1], (void *)&entries->entry[place],
                 (size_t)(entries->count - 1 - place) * sizeof copy);
     } else {

@@ -9,8 +9,8 @@
 #include <string.h>
 
 surefft_status sf_tuning_file_failure(const char *verb, const char *path) {
-    return SF_FAIL(SUREFFT_ERROR_FILE, "cannot %s the tuning file %.600s: %s", verb, path,
-                   strerror(errno));
+    const surefft_status status = errno == ENOMEM ? SUREFFT_ERROR_MEMORY : SUREFFT_ERROR_FILE;
+    return SF_FAIL(status, "cannot %s the tuning file %.600s: %s", verb, path, strerror(errno));
 }
 
 typedef struct {

@@ -94,8 +94,7 @@ static int recall_design(const sf_target *target, const sf_record *wanted, int a
     }
     const sf_design start = *task;
     lookup search = {wanted, &program->design[task - program->design], false};
-    sf_design_sift(target, &start, is_wanted, take, &search);
-    if (!search.found) {
+    if (sf_design_sift(target, &start, is_wanted, take, &search) != SUREFFT_OK || !search.found) {
         return 0;
     }
     sf_design_finish(target, search.design);

@@ -2,9 +2,9 @@
  * word below is never changed or reused, and a new field must mean at zero what its absence did. */
 #include "tune/record.h"
 
+#include "base/arrays.h"
 #include "base/integers.h"
 #include "base/status.h"
-#include "plan/builder.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -53,7 +53,7 @@ static const field fields[] = {
 };
 
 surefft_status sf_records_add(sf_records *records, sf_record record) {
-    return sf_builder_append((void *)&records->record, &records->count, &record, sizeof record);
+    return sf_append((void *)&records->record, &records->count, &record, sizeof record);
 }
 
 sf_record sf_record_of_route(const sf_decision *decision) {

@@ -7,8 +7,7 @@
 typedef enum {
     SF_RECORD_TIME,
     SF_RECORD_ROUTE,
-    SF_RECORD_PASS,
-    SF_RECORD_KINDS
+    SF_RECORD_PASS
 } sf_record_kind;
 
 /* It holds only int64_t, so that it can be compared as bytes. Other kinds' fields are zero. */

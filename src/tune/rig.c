@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_NOISE_BYTES = 8 << 20,
@@ -20,8 +21,13 @@ static surefft_status send_noise(sf_rig *rig) {
         return SF_OUT_OF_MEMORY(rig->noise_bytes, "measuring");
     }
     unsigned short state[3] = {1, 2, 3};
-    for (size_t i = 0; i < rig->noise_bytes / (size_t)rig->problem->scalar_bytes; i++) {
-        if (rig->problem->scalar_bytes == sizeof(float)) {
+    /* Where a spectrum of floats goes with 16-bit storage, two of these make a finite float. */
+    const sf_storage storage = rig->problem->storage[SUREFFT_SIGNAL];
+    const size_t scalar = (size_t)sf_side_scalar_bytes(rig->problem, SUREFFT_SIGNAL);
+    for (size_t i = 0; i < rig->noise_bytes / scalar; i++) {
+        if (storage) {
+            ((uint16_t *)noise)[i] = (uint16_t)sf_narrow(storage, (float)(erand48(state) - 0.5));
+        } else if (rig->problem->scalar_bytes == sizeof(float)) {
             ((float *)noise)[i] = (float)(erand48(state) - 0.5);
         } else {
             ((double *)noise)[i] = erand48(state) - 0.5;
@@ -36,21 +42,24 @@ static surefft_status send_noise(sf_rig *rig) {
 
 surefft_status sf_rig_open(sf_rig *rig, const sf_problem *problem, const sf_context *context) {
     *rig = (sf_rig){.problem = problem, .context = *context};
-    int64_t below[2];
-    int64_t bytes[2];
-    for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_SPECTRUM; side++) {
+    size_t start[SF_SIDES] = {0};
+    size_t below[SF_SIDES] = {0};
+    for (surefft_side side = SUREFFT_SIGNAL; (int)side < problem->side_count; side++) {
         const sf_extent extent = sf_problem_buffer_extent(problem, side);
-        below[side] = sf_round_up(extent.below * problem->scalar_bytes, SF_ALIGNMENT);
-        bytes[side] = below[side] + sf_round_up(extent.above * problem->scalar_bytes, SF_ALIGNMENT);
+        const int scalar = sf_side_scalar_bytes(problem, side);
+        const bool shares = sf_problem_partner(problem, side) < side;
+        below[side] = (size_t)sf_round_up(extent.below * scalar, SF_ALIGNMENT);
+        rig->side[side].bytes =
+            below[side] + (size_t)sf_round_up(extent.above * scalar, SF_ALIGNMENT);
+        start[side] = shares ? 0 : rig->array_bytes;
+        rig->array_bytes += shares ? 0 : rig->side[side].bytes;
     }
-    const int64_t second = problem->in_place ? 0 : bytes[0];
-    rig->noise_bytes = (size_t)sf_min(MOST_NOISE_BYTES, 2 * (second + bytes[1]));
-    SF_TRY(sf_cuda_allocate(context, rig->noise_bytes + (size_t)(second + bytes[1]),
+    rig->noise_bytes = (size_t)sf_min(MOST_NOISE_BYTES, 2 * (int64_t)rig->array_bytes);
+    SF_TRY(sf_cuda_allocate(context, rig->noise_bytes + rig->array_bytes,
                             "the arrays that SUREFFT_MEASURE times plans on", &rig->memory));
-    for (int side = 0; side < 2; side++) {
-        char *begin = rig->memory + rig->noise_bytes + side * second;
-        rig->side[side] =
-            (sf_region){.begin = begin, .zero = begin + below[side], .bytes = (size_t)bytes[side]};
+    for (int side = 0; side < problem->side_count; side++) {
+        rig->side[side].begin = rig->memory + rig->noise_bytes + start[side];
+        rig->side[side].zero = rig->side[side].begin + below[side];
     }
     SF_TRY(SF_CUDA(cuStreamCreate, &rig->stream, CU_STREAM_NON_BLOCKING));
     SF_TRY(SF_CUDA(cuEventCreate, &rig->events[0], 0));
@@ -76,7 +85,7 @@ void sf_rig_close(sf_rig *rig) {
 
 surefft_status sf_rig_fill(sf_rig *rig) {
     const int64_t piece = (int64_t)rig->noise_bytes / 2;
-    const char *end = rig->side[1].begin + rig->side[1].bytes;
+    const char *end = rig->side[0].begin + rig->array_bytes;
     unsigned short state[3] = {4, 5, 6};
     for (char *to = rig->side[0].begin; to < end; to += sf_min(piece, end - to)) {
         /* Values that repeated evenly would leave most of a long line's spectrum empty. */
@@ -102,7 +111,8 @@ static surefft_status reserve_scratch(sf_rig *rig, const sf_program *program) {
 surefft_status sf_rig_time(sf_rig *rig, sf_entrant entrant, sf_direction direction, int runs,
                            double *seconds) {
     SF_TRY(reserve_scratch(rig, entrant.program));
-    const sf_run run = {direction, {rig->side[0], rig->side[1]}, rig->scratch, rig->stream};
+    sf_run run = {.direction = direction, .scratch = rig->scratch, .stream = rig->stream};
+    memcpy(run.side, rig->side, sizeof run.side);
     SF_TRY(SF_CUDA(cuEventRecord, rig->events[0], rig->stream));
     for (int i = 0; i < runs; i++) {
         SF_TRY(sf_cuda_backend.run(entrant.engine, entrant.program, &run));
@@ -116,20 +126,25 @@ surefft_status sf_rig_time(sf_rig *rig, sf_entrant entrant, sf_direction directi
 }
 
 /* Appends `count` elements that lie `step` scalars apart. Gaps may hold anything. */
-static surefft_status read_stretch(sf_rig *rig, const char *first, int64_t count, int64_t step,
-                                   int width, sf_sample *sample) {
+static surefft_status read_stretch(sf_rig *rig, surefft_side side, int64_t offset, int64_t count,
+                                   int64_t step, sf_sample *sample) {
     union {
+        uint16_t narrow[STRETCH_SCALARS];
         float f32[STRETCH_SCALARS];
         double f64[STRETCH_SCALARS];
     } span;
-    const int scalar_bytes = rig->problem->scalar_bytes;
+    const sf_storage storage = rig->problem->storage[side];
+    const int scalar_bytes = sf_side_scalar_bytes(rig->problem, side);
+    const int width = rig->problem->side[side].width;
+    const char *first = rig->side[side].zero + offset * scalar_bytes;
     const size_t bytes = (size_t)(((count - 1) * step + width) * scalar_bytes);
     SF_TRY(SF_CUDA(cuMemcpyAsync, &span, first, bytes, rig->stream));
     SF_TRY(SF_CUDA(cuStreamSynchronize, rig->stream));
     for (int64_t i = 0; i < count * width; i++) {
         const int64_t place = i / width * step + i % width;
-        sample->value[sample->count++] =
-            scalar_bytes == sizeof(float) ? span.f32[place] : span.f64[place];
+        sample->value[sample->count++] = storage ? sf_widen(storage, span.narrow[place])
+                                         : scalar_bytes == sizeof(float) ? span.f32[place]
+                                                                         : span.f64[place];
     }
     return SUREFFT_OK;
 }
@@ -149,7 +164,8 @@ surefft_status sf_rig_sample(sf_rig *rig, sf_entrant entrant, sf_direction direc
     double seconds;
     SF_TRY(sf_rig_fill(rig));
     SF_TRY(sf_rig_time(rig, entrant, direction, 1, &seconds));
-    const sf_layout *layout = &rig->problem->side[!direction];
+    const surefft_side output = rig->problem->writes[direction];
+    const sf_layout *layout = &rig->problem->side[output];
     const int along = densest_axis(layout);
     const int64_t step = sf_max(sf_abs(layout->stride[along]), layout->width);
     const int64_t count = sf_min(layout->length[along], sf_max(1, STRETCH_SCALARS / step));
@@ -162,8 +178,7 @@ surefft_status sf_rig_sample(sf_rig *rig, sf_entrant entrant, sf_direction direc
             const int64_t drawn = (int64_t)(erand48(state) * (double)(last + 1));
             offset += (stretch < 2 ? stretch * last : drawn) * layout->stride[axis];
         }
-        SF_TRY(read_stretch(rig, rig->side[!direction].zero + offset * rig->problem->scalar_bytes,
-                            count, step, layout->width, sample));
+        SF_TRY(read_stretch(rig, output, offset, count, step, sample));
     }
     return SUREFFT_OK;
 }
@@ -172,9 +187,12 @@ double sf_sample_distance(const sf_sample *expected, const sf_sample *found) {
     double error = 0;
     double size = 0;
     for (int i = 0; i < expected->count; i++) {
+        if (!isfinite(expected->value[i]) && !isfinite(found->value[i])) {
+            continue;
+        }
         const double difference = found->value[i] - expected->value[i];
         error += difference * difference;
         size += expected->value[i] * expected->value[i];
     }
-    return sqrt(error / size);
+    return error == 0 ? 0 : sqrt(error / size);
 }

@@ -11,8 +11,8 @@ typedef struct {
     cu_stream stream;
     cu_event events[2];
     char *memory; /* the noise, then the arrays */
-    size_t noise_bytes;
-    sf_region side[2], scratch;
+    size_t noise_bytes, array_bytes;
+    sf_region side[SF_SIDES], scratch;
 } sf_rig;
 
 /* The caller closes it, even after a failure. */
@@ -42,7 +42,7 @@ typedef struct {
 surefft_status sf_rig_sample(sf_rig *rig, sf_entrant entrant, sf_direction direction,
                              sf_sample *sample);
 
-/* The relative L2 distance. */
+/* The relative L2 distance, of the values that did not overflow in both. */
 double sf_sample_distance(const sf_sample *expected, const sf_sample *found);
 
 #endif

@@ -71,11 +71,13 @@ static void refresh(void) {
         now.st_ctim.tv_nsec == then->st_ctim.tv_nsec) {
         return;
     }
-    store.source = now;
     sf_entries_clear(&store.saved);
-    if (now.st_size > 0 && read_own(path, &store.saved) != SUREFFT_OK) {
+    const surefft_status status = now.st_size > 0 ? read_own(path, &store.saved) : SUREFFT_OK;
+    if (status != SUREFFT_OK) {
         sf_entries_clear(&store.saved);
     }
+    /* A damaged file stays so, but memory may come back. */
+    store.source = status == SUREFFT_ERROR_MEMORY ? (struct stat){.st_size = -1} : now;
 }
 
 bool sf_store_is_empty(void) {

@@ -1,8 +1,8 @@
 /* Ranks the designs for a task, and compiles many programs' kernels at once. */
 #include "tune/trials.h"
 
+#include "base/arrays.h"
 #include "base/status.h"
-#include "plan/builder.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,8 +17,8 @@ static void keep(void *context, const sf_design *design, double cost) {
     ranking *r = context;
     r->least = fmin(r->least, cost);
     if (r->list->status == SUREFFT_OK && cost <= r->margin * r->least) {
-        r->list->status = sf_builder_append((void *)&r->list->candidate, &r->list->count,
-                                            &(sf_candidate){*design, cost}, sizeof(sf_candidate));
+        r->list->status = sf_append((void *)&r->list->candidate, &r->list->count,
+                                    &(sf_candidate){*design, cost}, sizeof(sf_candidate));
     }
 }
 
@@ -31,7 +31,7 @@ surefft_status sf_candidates_list(const sf_target *target, const sf_design *task
                                   sf_candidates *list) {
     *list = (sf_candidates){0};
     ranking r = {list, margin, INFINITY};
-    sf_design_visit(target, task, keep, &r);
+    SF_TRY(sf_design_visit(target, task, keep, &r));
     if (list->count > 0) {
         qsort(list->candidate, (size_t)list->count, sizeof *list->candidate, by_cost);
     }
@@ -57,8 +57,7 @@ surefft_status sf_stock_add(sf_stock *stock, const sf_program *program) {
             same++;
         }
         if (same == stock->count) {
-            SF_TRY(
-                sf_builder_append((void *)&stock->design, &stock->count, design, sizeof *design));
+            SF_TRY(sf_append((void *)&stock->design, &stock->count, design, sizeof *design));
         }
     }
     return SUREFFT_OK;
@@ -69,8 +68,8 @@ surefft_status sf_stock_load(sf_stock *stock, const sf_context *context, int arc
     const int count = stock->count - first;
     while (stock->loaded < stock->count) {
         const sf_kernel *none = NULL;
-        SF_TRY(sf_builder_append((void *)&stock->kernel, &stock->loaded, (const void *)&none,
-                                 sizeof(sf_kernel *)));
+        SF_TRY(sf_append((void *)&stock->kernel, &stock->loaded, (const void *)&none,
+                         sizeof(sf_kernel *)));
     }
     sf_kernel_spec *specs = calloc((size_t)count + 1, sizeof *specs);
     if (!specs) {

@@ -22,33 +22,32 @@ static bool same_strides(const sf_layout *a, const sf_layout *b) {
     return same;
 }
 
-/* Rising, with the real one last; none if that is all of them in order. */
-static void list_axes(const sf_problem *problem, surefft_problem *plain) {
-    const int rank = plain->rank;
-    if (problem->transformed == sf_all_axes(rank) &&
-        (problem->real_axis < 0 || problem->real_axis == rank - 1)) {
-        return;
-    }
-    for (int axis = 0; axis < rank; axis++) {
-        if (sf_has_axis(problem->transformed, axis) && axis != problem->real_axis) {
-            plain->axes[plain->axis_count++] = axis;
-        }
-    }
-    if (problem->real_axis >= 0) {
-        plain->axes[plain->axis_count++] = problem->real_axis;
-    }
+/* The description as it is, but for what cannot change a pass. */
+static sf_key fused_key_of(surefft_problem given, const char *model, uint32_t directions) {
+    const uint32_t dropped =
+        ONE_DIRECTION | SUREFFT_CALLER_SCRATCH | SUREFFT_TRANSPOSED | SUREFFT_MEASURE;
+    given.flags = (given.flags & ~dropped) | directions;
+    given.threads = 0;
+    char token[SUREFFT_TOKEN_BYTES];
+    sf_token_format(&given, token);
+    return sf_key_of(model, token);
 }
 
 /* Descriptions that call for the same passes get the same token. Stored entries are found by it, so
  * it may never change. */
 static sf_key key_of(const sf_problem *problem, const char *model, uint32_t directions) {
     const surefft_problem *given = &problem->given;
+    if (sf_fused_option(given)) {
+        return fused_key_of(*given, model, directions);
+    }
     const bool may_stage = given->kind == SUREFFT_REAL && !problem->in_place;
     const uint32_t kept = SUREFFT_IN_PLACE | (may_stage ? SUREFFT_OVERWRITE_INPUT : 0);
     surefft_problem plain = surefft_describe(given->kind, given->precision, given->rank,
                                              given->shape, (given->flags & kept) | directions);
     plain.workspace_limit = given->workspace_limit;
-    list_axes(problem, &plain);
+    const bool all_in_order = problem->transformed == sf_all_axes(given->rank) &&
+                              (problem->real_axis < 0 || problem->real_axis == given->rank - 1);
+    sf_problem_list_axes(problem, all_in_order ? 0 : problem->transformed, &plain);
     sf_problem packed;
     const bool packs = sf_problem_create(&plain, &packed) == SUREFFT_OK;
     if (!packs || !same_strides(&packed.side[0], &problem->side[0])) {

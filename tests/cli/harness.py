@@ -63,17 +63,26 @@ def reference(command, values, axes=None, n=None, norm=None):
     return getattr(np.fft, command + "n")(wide, n, axes, norm)
 
 
-def assert_close(result, expected):
+def assert_close(result, expected, transforms=1):
     """Twice the contract's bound: NumPy has an error of its own, and small arrays scatter more."""
     assert result.shape == expected.shape
     unit = 2 * 2**-24 if result.real.dtype == np.float32 else 3 * 2**-53
-    bound = 2 * unit * math.sqrt(1 + math.log2(max(result.size, 1)))
+    bound = 2 * transforms * unit * math.sqrt(1 + math.log2(max(result.size, 1)))
     assert np.linalg.norm((result - expected).ravel()) <= bound * np.linalg.norm(expected.ravel())
 
 
 def transform(command, values, **options):
     np.save("in.npy", values)
     surefft(command, "in.npy", "-o", "out.npy", "--device", DEVICE, *flags(**options))
+    return np.load("out.npy")
+
+
+def result_of(line, *arrays, device=DEVICE):
+    """Runs a command line on the arrays."""
+    names = [f"in{index}.npy" for index in range(len(arrays))]
+    for name, values in zip(names, arrays):
+        np.save(name, values)
+    surefft(*line.split(), *names, "-o", "out.npy", "--device", device)
     return np.load("out.npy")
 
 
@@ -85,10 +94,10 @@ def assert_matches_numpy(command, values, **options):
     assert_close(result, reference(command, values, **options))
 
 
-def assert_refused(cause, *words, status=1, **options):
+def assert_refused(cause, *words, status=1, output="out.npy", **options):
     """The command must name the cause, and change neither the directory nor an earlier output."""
-    Path("out.npy").write_bytes(b"earlier")
+    Path(output).write_bytes(b"earlier")
     before = sorted(os.listdir())
-    assert cause in surefft(*words, "-o", "out.npy", status=status, **options)
-    assert Path("out.npy").read_bytes() == b"earlier"
+    assert cause in surefft(*words, "-o", output, status=status, **options)
+    assert Path(output).read_bytes() == b"earlier"
     assert sorted(os.listdir()) == before

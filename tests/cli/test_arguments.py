@@ -7,6 +7,7 @@ import pytest
 from harness import assert_close, assert_refused, surefft
 
 COMMANDS = ["fft", "ifft", "rfft", "irfft", "correlate", "plan", "check", "devices", "run"]
+COMMANDS += ["dct", "dst", "convolve", "spectrum", "tune", "pair"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -21,8 +22,8 @@ def test_version():
 
 def test_options_before_the_input_and_joined_to_values():
     np.save("-in.npy", np.eye(3))
-    surefft("fft", "--axes=-2", "-o", "out.npy", "--", "-in.npy")
-    assert_close(np.load("out.npy"), np.fft.fft(np.eye(3), axis=0))
+    surefft("fft", "--axes=-2", "-o=--out.npy", "--", "-in.npy")
+    assert_close(np.load("--out.npy"), np.fft.fft(np.eye(3), axis=0))
 
 
 @pytest.mark.parametrize(
@@ -33,7 +34,13 @@ def test_options_before_the_input_and_joined_to_values():
         ("fft a.npy", "-o OUT.npy"),
         ("fft a.npy -o", "-o needs a value"),
         ("fft -o b.npy", "one input file, not 0"),
-        ("fft a.npy b.npy -o c.npy", "one input file, not 2"),
+        ("fft a.npy -o b.npy --axes 0 1", 'one input file, not 2: "a.npy", "1"'),
+        ("fft a.npy -o --centered", "-o needs a value"),
+        ("fft a.npy -o -", "/dev/stdout"),
+        ("fft - -o b.npy", "/dev/stdin"),
+        ("tune --export -", "/dev/stdout"),
+        ("fft a.npy -o b.npy --frame 0.5", "whole number from 1"),
+        ("spectrum a.npy -o a.npy", "writes a PNG picture"),
         ("fft a.npy -o b.npy --ax 0", "no option --ax"),
         ("fft a.npy -o b.npy --n 4 --n 5", "--n is given twice"),
         ("fft a.npy -o b.npy --axes 0,", "--axes takes"),
@@ -41,8 +48,8 @@ def test_options_before_the_input_and_joined_to_values():
         ("fft a.npy -o b.npy --n 99999999999999999999", "--n takes"),
         ("fft a.npy -o b.npy --norm none", "backward|ortho|forward"),
         ("plan", "one token"),
-        ("plan 8:f16", '"f16"'),
-        ("check 8 8:f16", '"f16"'),
+        ("plan 8:f8", '"f8"'),
+        ("check 8 8:f8", '"f8"'),
         ("check --seed -1", "--seed takes"),
         ("check --misaligned=no", "takes no value"),
         ("devices cpu", "no arguments"),

@@ -41,7 +41,7 @@ def rows_of(text):
 @pytest.mark.parametrize(
     ("suite", "placements"),
     [
-        (f"{HEADER}\tnote\ng c2c f32 4 2 7.5\n", ["in-place"]),
+        (f"{HEADER.title()}\tNote\ng c2c f32 4 2 7.5\n", ["in-place"]),
         ("g r2c f32 3x5 2 out-of-place\ng c2c f32 4 1\n", ["out-of-place", "in-place"]),
         (f"{HEADER}\tnote\tplacement\ng c2c f64 4 2 x out-of-place\n", ["out-of-place"]),
     ],
@@ -55,6 +55,24 @@ def test_an_unknown_placement_is_refused():
     done = bench(f"{HEADER}\tplacement\ng c2c f32 4 2 outside\n")
     assert done.returncode == 2
     assert "line 2: the placement must be" in done.stderr
+
+
+def fused(case):
+    program = COMMAND.with_name("surefft-bench")
+    return run(program, "--device", "cpu", "--group", "fused", "--case", case)
+
+
+def test_a_convolution_is_timed_with_its_filter_kept_and_not():
+    rows = rows_of(fused("r2c:40x50:convolve=same:filter=3,4:inplace").stdout)
+    assert [(row["filter"], row["ok"]) for row in rows] == [("kept", "yes"), ("each run", "yes")]
+    assert all(0 < float(row["error"]) < float(row["bound"]) for row in rows)
+
+
+@pytest.mark.parametrize(("case", "words"), [("none", "spectrogram"), ("8:inverse", "leave out")])
+def test_a_fused_case_that_cannot_be_timed_is_refused(case, words):
+    done = fused(case)
+    assert done.returncode == 2
+    assert words in done.stderr
 
 
 def test_drawn_shapes_are_repeatable_varied_and_of_one_size():

@@ -164,7 +164,7 @@ def test_a_terminal_shows_progress():
         ("row 1 of list.npy names channel 5", "in.npy --pairs list.npy", 1),
         ("has rows of 24", "in.npy --pairs in.npy", 1),
         ("has 7 weights", "in.npy --taper line.npy", 1),
-        ("cannot read hamming", "in.npy --taper hamming", 1),
+        ("--taper takes hann or", "in.npy --taper hamming", 1),
         ("5 channels of 1 windows", "in.npy --mask list.npy", 1),
         ("47 of float32", "in.npy --add-to in.npy", 1),
         ("workspace_limit is 100", "in.npy --workspace-limit 100", 1),

@@ -1,6 +1,7 @@
 """Every numeric .npy file is read, and anything else is refused with its cause."""
 
 import io
+import os
 import struct
 from pathlib import Path
 
@@ -96,6 +97,18 @@ def test_pipe():
     surefft("fft", "/dev/stdin", "-o", "out.npy", "--n", "8", input=saved(values))
     assert_close(np.load("out.npy"), np.fft.fft(values, 8))
     assert_refused("truncated", "fft", "/dev/stdin", input=GOOD[:-1])
+
+
+def test_pipe_that_claims_petabytes():
+    """The pipe stays open, so only a refusal that comes before the data can end the command."""
+    source, sink = os.pipe()
+    os.write(sink, with_shape((10**5,) * 3))
+    assert_refused("too little space", "fft", "/dev/stdin", stdin=source)
+    os.write(sink, with_shape((10**5,) * 3))
+    words = ["fft", "/dev/stdin", "-o", "/dev/null"]
+    assert "too little memory" in surefft(*words, status=1, stdin=source)
+    os.close(source)
+    os.close(sink)
 
 
 @pytest.mark.parametrize(("cause", "contents"), BAD, ids=[cause for cause, _ in BAD])

@@ -9,6 +9,39 @@ from harness import DEVICE, assert_refused, surefft
 
 NO_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
 
+# As `surefft plan` words them.
+KINDS_OF_KERNEL = [
+    "along lines",
+    "across lines",
+    "halved",
+    "staged load",
+    "staged store",
+    "  Rader",
+    "then Rader",
+    "  Bluestein",
+    "then Bluestein",
+    "packed real row",
+    "spectra of two real rows",
+    ", half spectrum",
+    "mirrored half spectrum",
+    "twiddled",
+    "digits swapped",
+    "convolution by",
+    "copy: staging",
+    "end of the output",
+    "prefetch",
+    "through shared memory",
+    "through the cache.*\n.*two real rows",
+    "through the cache.*\n.*twiddled",
+    "mapped",
+    "windowed",
+    "power",
+    ", f16",
+    ", bf16",
+    "turned",
+    "and back",
+]
+
 
 @pytest.mark.parametrize("device", ["cpu", "sm_80", "cuda:63"])
 def test_plan_needs_no_device(device):
@@ -39,8 +72,12 @@ def test_check_prints_error_and_bound():
 
 
 @pytest.mark.gpu
-def test_check_has_its_own_list():
-    assert surefft("check", "--device", DEVICE).count("\nok ") >= 8
+def test_the_self_test_passes_and_reaches_every_kind_of_kernel():
+    names = re.findall(r"^ok +(\S+)", surefft("check", "--device", DEVICE), re.MULTILINE)
+    tokens = [name for name in names if not name.startswith("pairs:")]
+    plans = "".join(surefft("plan", token, "--device", "sm_90") for token in tokens)
+    assert [kind for kind in KINDS_OF_KERNEL if not re.search(kind, plans)] == []
+    assert len(names) > len(tokens)
 
 
 def test_check_carries_on_after_a_failure():

@@ -4,6 +4,7 @@ foreach(name allocation threads)
   target_link_libraries(cpu_${name} PRIVATE library_support test_support)
   surefft_test(${name} cpu cpu_${name})
 endforeach()
+target_link_libraries(cpu_allocation PRIVATE test_allocator)
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(command $<TARGET_FILE:surefft_command>)

@@ -1,47 +1,17 @@
-/* A run allocates nothing, not even a plan's first. This program's allocators stand in front of the
- * C library's for the whole process, and count. */
+/* A run allocates nothing, not even a plan's first. */
+#include "allocator.h"
 #include "rig.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-static const bool counting = true;
 static atomic_long allocations;
 
-void *__libc_malloc(size_t size);
-void *__libc_calloc(size_t nmemb, size_t size);
-void *__libc_realloc(void *ptr, size_t size);
-void *__libc_memalign(size_t alignment, size_t size);
-
-void *malloc(size_t size) {
+static bool count(const void *caller) {
+    (void)caller;
     allocations++;
-    return __libc_malloc(size);
+    return true;
 }
-
-void *calloc(size_t nmemb, size_t size) {
-    allocations++;
-    return __libc_calloc(nmemb, size);
-}
-
-void *realloc(void *ptr, size_t size) {
-    allocations++;
-    return __libc_realloc(ptr, size);
-}
-
-void *aligned_alloc(size_t alignment, size_t size) {
-    allocations++;
-    return __libc_memalign(alignment, size);
-}
-
-int posix_memalign(void **memptr, size_t alignment, size_t size) {
-    *memptr = aligned_alloc(alignment, size);
-    return *memptr == NULL;
-}
-#else
-static const bool counting = false;
-static atomic_long allocations;
-#endif
 
 static void expect_none(const char *words, bool callers_scratch) {
     const long at_first = allocations;
@@ -78,8 +48,8 @@ static void expect_none_in_any(bool callers_scratch) {
         "c2c:f32:40000x16:axes=0:threads=5",
         "r2c:f64:100003:threads=6",
     };
-    if (!counting) {
-        test_skip("counting needs glibc's own allocator");
+    static const allocator_watcher counter = {.allows = count};
+    if (!allocator_watch(&counter)) {
         return;
     }
     for (int i = 0; i < COUNT(problems); i++) {

@@ -6,7 +6,7 @@ set -euo pipefail
 cmake=$1
 build=$3
 if ! command -v aarch64-linux-gnu-gcc qemu-aarch64 | wc -l | grep -x 2 >/dev/null; then
-    echo "needs aarch64-linux-gnu-gcc and qemu-aarch64: run scripts/prepare.sh test"
+    echo "needs aarch64-linux-gnu-gcc and qemu-aarch64: \`make test\` installs them"
     exit 77
 fi
 export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu

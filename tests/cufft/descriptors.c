@@ -41,7 +41,8 @@ static int make_plan(const trial *subject, int count, size_t *work_bytes) {
     CUFFT(cufftCreate(&handle));
     CUFFT(cufftSetAutoAllocation(handle, !work_bytes));
     CUFFT(cufftXtSetGPUs(handle, count, gpus));
-    CUFFT(trial_plan(subject, cufftMakePlanMany64, handle, work_bytes));
+    CUFFT(subject->half ? trial_plan_half(subject, cufftXtMakePlanMany, handle, work_bytes)
+                        : trial_plan(subject, cufftMakePlanMany64, handle, work_bytes));
     return handle;
 }
 
@@ -69,6 +70,9 @@ static void expect_output(int handle, const trial *subject, descriptor *array) {
 }
 
 static result execute(int handle, const trial *subject, descriptor *input, descriptor *output) {
+    if (subject->half) {
+        return cufftXtExecDescriptor(handle, input, output, trial_direction(subject));
+    }
     switch (subject->type) {
     case TYPE_C2C:
         return cufftXtExecDescriptorC2C(handle, input, output, trial_direction(subject));
@@ -138,6 +142,23 @@ static void batches(void) {
     expect_right(
         (trial){TYPE_C2C, 1, {4}, 5, .layout = {{{4}, 1, 7}, {{4}, 1, 5}}, .inverse = true}, 2,
         FORMAT_INPUT);
+}
+
+static void half_precision(void) {
+    trial subject = {TYPE_R2C, 1, {4}, .batch = 8, .half = VERIFY_F16};
+    expect_right(subject, 3, FORMAT_IN_PLACE);
+    int handle = 0;
+    CUFFT(cufftCreate(&handle));
+    CUFFT(cufftXtSetGPUs(handle, 2, (int[]){0, 0}));
+    subject.batch = 1;
+    EXPECT_REFUSAL(trial_plan_half(&subject, cufftXtMakePlanMany, handle, NULL),
+                   RESULT_NOT_SUPPORTED, "cannot be split");
+    subject.batch = 8;
+    CUFFT(trial_plan_half(&subject, cufftXtMakePlanMany, handle, NULL));
+    descriptor *array = allocate(handle, FORMAT_IN_PLACE);
+    EXPECT_REFUSAL(cufftXtExecDescriptorR2C(handle, array, array), RESULT_INVALID_PLAN, "16-bit");
+    CUFFT(cufftXtFree(array));
+    CUFFT(cufftDestroy(handle));
 }
 
 static void single_transforms_from_either_order(void) {
@@ -270,6 +291,7 @@ static const test_case tests[] = {
     {"the_lost_batches", the_lost_batches},
     {"a_copy_out_is_of_what_was_last_written", a_copy_out_is_of_what_was_last_written},
     {"batches", batches},
+    {"half_precision", half_precision},
     {"single_transforms_from_either_order", single_transforms_from_either_order},
     {"parts_lie_as_cufft_documents", parts_lie_as_cufft_documents},
     {"two_plans_share_a_descriptor", two_plans_share_a_descriptor},

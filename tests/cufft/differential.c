@@ -12,7 +12,7 @@
 #define FUNCTIONS(X)                                                                               \
     X(cufftCreate)                                                                                 \
     X(cufftSetAutoAllocation)                                                                      \
-    X(cufftMakePlanMany64) X(cufftSetWorkArea) X(cufftXtExec) X(cufftDestroy)
+    X(cufftMakePlanMany64) X(cufftXtMakePlanMany) X(cufftSetWorkArea) X(cufftXtExec) X(cufftDestroy)
 
 /* cuFFT promises no bound, so it gets this many times ours. A misplaced element is far beyond. */
 enum {
@@ -44,7 +44,9 @@ static result plan_and_run(const library *cufft, const trial *subject, trial_buf
     void *area = NULL;
     result outcome = cufft->cufftCreate(&handle);
     outcome = outcome ? outcome : cufft->cufftSetAutoAllocation(handle, !manual);
-    outcome = outcome ? outcome : trial_plan(subject, cufft->cufftMakePlanMany64, handle, &bytes);
+    outcome = outcome         ? outcome
+              : subject->half ? trial_plan_half(subject, cufft->cufftXtMakePlanMany, handle, &bytes)
+                              : trial_plan(subject, cufft->cufftMakePlanMany64, handle, &bytes);
     if (outcome == RESULT_SUCCESS && manual && bytes > 0) {
         CUDA(cuMemAlloc, &area, bytes);
         outcome = cufft->cufftSetWorkArea(handle, area);
@@ -81,14 +83,27 @@ static bool agrees(const library *theirs, const trial *subject, const void *outp
         return EXPECT_THAT(false, "%s: NVIDIA's library refused it", subject->title);
     }
     const double distance = trial_distance(subject, output, other);
-    const bool close = EXPECT_THAT(distance <= PEER_ALLOWANCE * trial_bound(subject),
+    const bool close = EXPECT_THAT(distance <= PEER_ALLOWANCE * trial_bound_as_stored(subject),
                                    "%s: they differ by %g, and NVIDIA's error is %g",
                                    subject->title, distance, trial_error(subject, other));
     free(other);
     return close;
 }
 
-static bool check(const library *ours, const library *theirs, uint64_t seed) {
+/* With 16 bits NVIDIA's library takes only powers of two, and few layouts. In place, with several
+ * axes and real rows of 32768, cuFFT 12.0 reports success but is far from the reference. */
+static bool suits_nvidia(const trial *subject) {
+    const bool real = trial_is_real(subject, 0) || trial_is_real(subject, 1);
+    const bool goes_wrong =
+        real && subject->in_place && subject->rank > 1 && subject->n[subject->rank - 1] >= 32768;
+    bool suits = subject->layout[0].stride == 0 && !goes_wrong;
+    for (int axis = 0; axis < subject->rank; axis++) {
+        suits &= subject->n[axis] > 1 && (subject->n[axis] & (subject->n[axis] - 1)) == 0;
+    }
+    return suits || !subject->half;
+}
+
+static bool check(const library *ours, const library *theirs, uint64_t seed, int *agreed) {
     trial subject = draw_trial(seed);
     trial_prepare(&subject);
     bool kept_input = false;
@@ -99,7 +114,10 @@ static bool check(const library *ours, const library *theirs, uint64_t seed) {
                 EXPECT_THAT(kept_input || trial_is_real(&subject, 1), "%s: changed its input",
                             subject.title);
     }
-    right = right && (!theirs || agrees(theirs, &subject, output));
+    if (right && theirs && suits_nvidia(&subject)) {
+        right = agrees(theirs, &subject, output);
+        *agreed += right;
+    }
     free(output);
     trial_destroy(&subject);
     return right;
@@ -127,10 +145,13 @@ int main(int argc, char **argv) {
     const uint64_t first = strtoull(argv[1], NULL, 10);
     const int count = (int)strtol(argv[2], NULL, 10);
     int passed = 0;
+    int agreed = 0;
     for (int i = 0; i < count; i++) {
-        passed += check(&ours, compared ? &theirs : NULL, first + (uint64_t)i);
+        passed += check(&ours, compared ? &theirs : NULL, first + (uint64_t)i, &agreed);
     }
-    printf("%d of %d plans are right%s\n", passed, count,
-           compared ? ", and agree with NVIDIA's cuFFT" : "");
-    return count == 0 || passed < count;
+    printf("%d of %d plans are right\n", passed, count);
+    if (compared) {
+        printf("%d were compared with NVIDIA's cuFFT, and agree\n", agreed);
+    }
+    return count == 0 || passed < count || (compared && agreed == 0);
 }

@@ -41,8 +41,8 @@ static void a_failed_plan_leaves_its_handle_usable(void) {
     EXPECT_REFUSAL(cufftMakePlanMany64(handle, 2, n, vast, 4, 0, n, 1, 0, TYPE_C2C, 1, &bytes),
                    RESULT_INVALID_SIZE, "overflow");
     EXPECT_REFUSAL(cufftXtMakePlanMany(handle, 1, n, NULL, 1, 0, DATA_COMPLEX_F16, NULL, 1, 0,
-                                       DATA_COMPLEX_F16, 1, &bytes, DATA_COMPLEX_F16),
-                   RESULT_NOT_SUPPORTED, "16-bit");
+                                       DATA_COMPLEX_BF16, 1, &bytes, DATA_COMPLEX_F16),
+                   RESULT_INVALID_TYPE, "one precision");
     EXPECT_REFUSAL(cufftXtMakePlanMany(handle, 1, n, NULL, 1, 0, DATA_REAL_F32, NULL, 1, 0,
                                        DATA_COMPLEX_F64, 1, &bytes, DATA_COMPLEX_F64),
                    RESULT_INVALID_TYPE, "one precision");

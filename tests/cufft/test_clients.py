@@ -41,12 +41,14 @@ def test_same_values(client, allocator, tmp_path, monkeypatch):
     ours, log = run(script, tmp_path / "ours.npz", os.environ["SUREFFT_COMMAND"], "run", "--")
     assert "surefft:" not in their_log
     assert "failed with CUFFT" not in log
-    for token in ("c2c:f32", "r2c:f32", "c2c:f64", "r2c:f64"):
+    halves = ("c2c:f16", "r2c:f16") if client == "torch" else ()
+    for token in ("c2c:f32", "r2c:f32", "c2c:f64", "r2c:f64", *halves):
         assert f" runs {token}:" in log
     assert len(theirs.files) >= 10
     for name in theirs.files:
         # Each side errs by a few roundings, in each of up to three transforms.
         bound = 20 * np.finfo(theirs[name].dtype).eps
-        distance = np.linalg.norm(ours[name] - theirs[name]) / np.linalg.norm(theirs[name])
+        wanted = theirs[name].astype(complex)  # the norm would overflow 16 bits
+        distance = np.linalg.norm(ours[name] - wanted) / np.linalg.norm(wanted)
         print(f"{client} {name}: {distance:.2g}")
         assert distance <= bound, name

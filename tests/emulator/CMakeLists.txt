@@ -1,4 +1,10 @@
 # The emulator: libcuda.so.1 and libnvrtc.so.13 in a folder of their own. See emulator.h.
+add_library(emulator_headers INTERFACE)
+target_include_directories(emulator_headers INTERFACE .)
+if(SUREFFT_EMULATOR_BUILD)
+  add_custom_target(emulator)
+  return()
+endif()
 enable_language(CXX)
 
 # The files that come before every kernel, as the entries of a map from name to text.
@@ -38,6 +44,4 @@ foreach(library emulator_driver emulator_nvrtc)
   target_link_options(${library} PRIVATE LINKER:-z,nodelete)
 endforeach()
 
-add_library(emulator_headers INTERFACE)
-target_include_directories(emulator_headers INTERFACE .)
 add_custom_target(emulator DEPENDS emulator_driver emulator_nvrtc)

@@ -1,6 +1,8 @@
 // The frame around every call: the lock, initialisation, counters and injected failures.
 #include "state.hpp"
+#include "watched.hpp"
 
+#include <atomic>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -17,37 +19,7 @@ std::mutex lock;
 bool initialised, forked;
 thread_local bool calling_back;
 
-int64_t calls_until_failure;
-int injected_result;
-const char *failed_call;
-
-int injected_failure(const char *name) {
-    if (calls_until_failure == 0 || --calls_until_failure > 0) {
-        return SUCCESS;
-    }
-    failed_call = name;
-    return injected_result;
-}
-
-int run(const char *name, bool releases, const std::function<void()> &body) {
-    if (calling_back) {
-        fatal("%s was called from a callback", name);
-    }
-    if (forked) {
-        return NOT_INITIALIZED;
-    }
-    const std::lock_guard<std::mutex> guard(lock);
-    int result = initialised ? injected_failure(name) : NOT_INITIALIZED;
-    try {
-        if (initialised && (result == SUCCESS || releases)) {
-            body();
-        }
-    } catch (const Refusal &refusal) {
-        result = refusal.result;
-    }
-    expose_devices(0);
-    return result;
-}
+std::atomic<const emulator_watcher *> current_watcher;
 
 } // namespace
 
@@ -61,12 +33,25 @@ void fatal(const char *format, ...) {
     abort();
 }
 
-int call(const char *name, const std::function<void()> &body) {
-    return run(name, false, body);
-}
-
-int releasing_call(const char *name, const std::function<void()> &body) {
-    return run(name, true, body);
+int run_call(const char *name, bool releases, const std::function<void()> &body) {
+    const WatchedCall watched(name);
+    if (calling_back) {
+        fatal("%s was called from a callback", name);
+    }
+    if (forked) {
+        return NOT_INITIALIZED;
+    }
+    const std::lock_guard<std::mutex> guard(lock);
+    int result = initialised ? watched.injected() : NOT_INITIALIZED;
+    try {
+        if (initialised && (result == SUCCESS || releases)) {
+            body();
+        }
+    } catch (const Refusal &refusal) {
+        result = refusal.result;
+    }
+    expose_devices(0);
+    return result;
 }
 
 void call_back(void (*function)(void *), void *argument) {
@@ -76,11 +61,12 @@ void call_back(void (*function)(void *), void *argument) {
 }
 
 EXPORT int cuInit(unsigned flags) {
+    const WatchedCall watched(__func__);
     if (forked) {
         return NOT_INITIALIZED;
     }
     const std::lock_guard<std::mutex> guard(lock);
-    if (const int failure = flags == 0 ? injected_failure(__func__) : INVALID_VALUE) {
+    if (const int failure = flags == 0 ? watched.injected() : INVALID_VALUE) {
         return failure;
     }
     if (!initialised) {
@@ -92,8 +78,7 @@ EXPORT int cuInit(unsigned flags) {
 }
 
 EXPORT int cuDriverGetVersion(int *version) {
-    *version = 13000;
-    return emulator_note_call(__func__);
+    return call(__func__, [&] { *version = machine.driver_version; });
 }
 
 EXPORT int cuGetErrorString(int result, const char **text) {
@@ -140,16 +125,8 @@ void emulator_seed(uint64_t seed) {
     chance.seed(seed);
 }
 
-void emulator_fail_call(int64_t nth, int driver_result) {
-    const std::lock_guard<std::mutex> guard(lock);
-    calls_until_failure = nth;
-    injected_result = driver_result;
-    failed_call = nullptr;
-}
-
-const char *emulator_failed_call(void) {
-    const std::lock_guard<std::mutex> guard(lock);
-    return failed_call;
+void emulator_watch(const emulator_watcher *watcher) {
+    current_watcher = watcher;
 }
 
 void emulator_sabotage(int nth_barrier, int event_waits) {
@@ -157,9 +134,8 @@ void emulator_sabotage(int nth_barrier, int event_waits) {
     sabotage = {nth_barrier, event_waits != 0};
 }
 
-int emulator_note_call(const char *name) {
-    const std::lock_guard<std::mutex> guard(lock);
-    return injected_failure(name);
+const emulator_watcher *emulator_current_watcher(void) {
+    return current_watcher;
 }
 
 void emulator_note_compile(void) {

@@ -56,6 +56,7 @@ int attribute_value(int attribute) {
 } // namespace
 
 void read_machine() {
+    machine.driver_version = int(setting("SUREFFT_EMULATOR_DRIVER", 13000, 99999));
     machine.device_count = int(setting("SUREFFT_EMULATOR_DEVICES", 3, 32));
     machine.memory_bytes = size_t(setting("SUREFFT_EMULATOR_MEMORY_MIB", 81920, 1 << 24)) << 20;
     machine.peer_group = int(setting("SUREFFT_EMULATOR_PEERS", 2, 32));

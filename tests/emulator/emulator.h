@@ -10,6 +10,7 @@
  *
  * cuInit reads these variables:
  *
+ *     SUREFFT_EMULATOR_DRIVER        its version; NVRTC's is 13       13000
  *     SUREFFT_EMULATOR_DEVICES       how many GPUs there are          3
  *     SUREFFT_EMULATOR_ARCHITECTURE  52, 61, 75, 80, 86, 90 or 120    90
  *     SUREFFT_EMULATOR_MEMORY_MIB    the memory of each               81920
@@ -45,19 +46,23 @@ void emulator_read_counters(emulator_counters *copy);
 
 void emulator_seed(uint64_t seed);
 
-/* Makes the nth call from now to the driver or NVRTC fail, counting from 1; 0 cancels. A call that
+/* Sees every call to the driver or NVRTC, on the caller's thread. The emulator allocates only
+ * between the two. If `enter` returns a CUresult other than 0, the call fails with it. A call that
  * gives something back, such as cuMemFree, still does so, as when it reports an earlier fault. */
-void emulator_fail_call(int64_t nth, int driver_result);
+typedef struct {
+    int (*enter)(const char *name);
+    void (*leave)(void);
+} emulator_watcher;
 
-/* The name of the call that was made to fail; NULL if its turn has not come. */
-const char *emulator_failed_call(void);
+/* NULL stops it. */
+void emulator_watch(const emulator_watcher *watcher);
 
 /* Takes safeguards out of correct code, to show that their absence would be noticed: the nth
  * barrier of every block, counting from 1, and every wait for an event. Zeros put them back. */
 void emulator_sabotage(int nth_barrier, int event_waits);
 
-/* How the emulator's NVRTC takes part in the above. The first is nonzero if the call must fail. */
-int emulator_note_call(const char *name);
+/* How the emulator's NVRTC takes part in the above. */
+const emulator_watcher *emulator_current_watcher(void);
 void emulator_note_compile(void);
 
 #pragma GCC visibility pop

@@ -127,10 +127,11 @@ void refuse_in_strict_capture() {
 
 // Leaving the relaxed mode counts as giving something back.
 EXPORT int cuThreadExchangeStreamCaptureMode(int *mode) {
-    return (*mode == RELAXED ? call : releasing_call)(__func__, [&] {
+    const auto exchange = [&] {
         require(*mode >= GLOBAL && *mode <= RELAXED, INVALID_VALUE);
         std::swap(*mode, thread_mode);
-    });
+    };
+    return *mode == RELAXED ? call(__func__, exchange) : releasing_call(__func__, exchange);
 }
 
 EXPORT int cuStreamBeginCapture_v2(Stream *handle, int mode) {

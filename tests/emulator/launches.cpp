@@ -50,9 +50,10 @@ void check_attribute(const Attribute &attribute) {
     }
 }
 
-// Made up: it grows with the grid, and differs up to twofold from one module to another.
+// Made up: it grows with the grid, and differs up to twofold from one module to another. It is
+// long, so that measuring needs few launches.
 uint64_t nanoseconds_of(const Module &module, const Grid &grid) {
-    return (2000 + uint64_t(grid.blocks) * grid.threads) * (1000 + module.hash % 1000) / 1000;
+    return (2000 + uint64_t(grid.blocks) * grid.threads) * (1000 + module.hash % 1000) / 4;
 }
 
 void launch(const Configuration &given, Function *function, void **parameters, void **extra) {

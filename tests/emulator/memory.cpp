@@ -1,5 +1,5 @@
 // Device memory: guarded, poisoned, and out of reach of the host and of other devices. Pinned
-// host memory is guarded and poisoned too.
+// and managed memory, which all can reach, is guarded and poisoned too.
 #include "guarded.hpp"
 #include "state.hpp"
 
@@ -13,6 +13,7 @@ struct Allocation {
     }
     Guarded memory;
     Context &context;
+    bool managed = false; // it is kept with the pinned memory, but the driver calls it a device's
 };
 
 using Allocations = std::map<const void *, std::unique_ptr<Allocation>>;
@@ -52,6 +53,17 @@ Allocations::iterator release(Allocations::iterator entry) {
     return allocations.erase(entry);
 }
 
+char *allocate_for_all(size_t bytes, bool managed) {
+    refuse_in_strict_capture();
+    auto allocation = std::make_unique<Allocation>(bytes, current_context());
+    allocation->managed = managed;
+    allocation->memory.poison();
+    char *data = allocation->memory.data;
+    pinned[data] = std::move(allocation);
+    counters.allocations++;
+    return data;
+}
+
 template <class Value>
 void put(void *place, Value value) {
     *static_cast<Value *>(place) = value;
@@ -65,11 +77,11 @@ void describe(const void *pointer, int attribute, void *value) {
     case 1: // CONTEXT
         return put(value, found ? &found->context : nullptr);
     case 2: // MEMORY_TYPE
-        return put(value, on_host ? 1u : found ? 2u : 0u);
+        return put(value, on_host && !on_host->managed ? 1u : found ? 2u : 0u);
     case 3: // DEVICE_POINTER
         return put(value, found ? pointer : nullptr);
     case 8: // IS_MANAGED
-        return put(value, 0u);
+        return put(value, unsigned(found && found->managed));
     case 9: // DEVICE_ORDINAL
         return put(value, found ? found->context.device : -2);
     case 11: // RANGE_START_ADDR
@@ -133,14 +145,11 @@ EXPORT int cuMemAlloc_v2(char **result, size_t bytes) {
 }
 
 EXPORT int cuMemHostAlloc(char **result, size_t bytes, unsigned) {
-    return call(__func__, [&] {
-        refuse_in_strict_capture();
-        auto allocation = std::make_unique<Allocation>(bytes, current_context());
-        allocation->memory.poison();
-        *result = allocation->memory.data;
-        pinned[*result] = std::move(allocation);
-        counters.allocations++;
-    });
+    return call(__func__, [&] { *result = allocate_for_all(bytes, false); });
+}
+
+EXPORT int cuMemAllocManaged(char **result, size_t bytes, unsigned) {
+    return call(__func__, [&] { *result = allocate_for_all(bytes, true); });
 }
 
 // It waits for nothing, so a copy that is still queued faults.
@@ -158,6 +167,11 @@ EXPORT int cuMemFree_v2(char *memory) {
     return releasing_call(__func__, [&] {
         current_context();
         refuse_in_strict_capture();
+        if (const Allocation *found = find(pinned, memory); found && found->managed) {
+            finish_context(found->context);
+            counters.allocations -= int64_t(pinned.erase(memory));
+            return;
+        }
         const auto entry = allocations.find(memory);
         if (entry == allocations.end()) {
             fatal("%p is freed, but is not an allocation", static_cast<void *>(memory));

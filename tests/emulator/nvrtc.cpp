@@ -3,10 +3,12 @@
 #include "emulator.h"
 #include "host_compiler.hpp"
 #include "kernel_abi.hpp"
+#include "watched.hpp"
 
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <mutex>
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
 
@@ -15,10 +17,13 @@ namespace {
 // The values of nvrtcResult.
 enum Result {
     SUCCESS = 0,
+    OUT_OF_MEMORY = 1,
     INVALID_OPTION = 5,
     COMPILATION = 6,
     INTERNAL_ERROR = 11
 };
+
+constexpr int DRIVER_OUT_OF_MEMORY = 2;
 
 constexpr int architectures[] = {50, 52, 60, 61, 70, 75, 80, 86, 89, 90, 100};
 
@@ -28,13 +33,39 @@ struct Program {
     std::string log, cubin, ptx;
 };
 
+int failure_of(const WatchedCall &watched) {
+    return watched.injected() == DRIVER_OUT_OF_MEMORY ? OUT_OF_MEMORY : INTERNAL_ERROR;
+}
+
 template <class Body>
 int call(const char *name, Body body) {
-    if (emulator_note_call(name) != 0) {
-        return INTERNAL_ERROR;
+    const WatchedCall watched(name);
+    if (watched.injected()) {
+        return failure_of(watched);
     }
     body();
     return SUCCESS;
+}
+
+// Tests of caches and of failures ask for the same kernel many times over.
+Compiled compile_once(const Program &program) {
+    static std::mutex lock;
+    static auto *known = new std::map<std::pair<std::string, size_t>, Compiled>;
+    std::pair key(program.source, size_t(0));
+    for (const auto &[name, text] : program.headers) {
+        key.second = key.second * 31 + std::hash<std::string>()(name + text);
+    }
+    std::unique_lock<std::mutex> guard(lock);
+    if (const auto found = known->find(key); found != known->end()) {
+        return found->second;
+    }
+    guard.unlock();
+    Compiled compiled = compile_for_host(program.source, program.headers);
+    guard.lock();
+    if (!compiled.object.empty()) {
+        known->emplace(key, compiled);
+    }
+    return compiled;
 }
 
 bool read_option(const char *option, EmulatorBinary &header) {
@@ -82,8 +113,9 @@ EXPORT int nvrtcDestroyProgram(Program **program) {
 }
 
 EXPORT int nvrtcCompileProgram(Program *program, int count, const char *const *options) {
-    if (emulator_note_call(__func__) != 0) {
-        return INTERNAL_ERROR;
+    const WatchedCall watched(__func__);
+    if (watched.injected()) {
+        return failure_of(watched);
     }
     EmulatorBinary header = {EmulatorBinary::MAGIC, 0, 50, true};
     for (int i = 0; i < count; i++) {
@@ -93,7 +125,7 @@ EXPORT int nvrtcCompileProgram(Program *program, int count, const char *const *o
         }
     }
     emulator_note_compile();
-    const Compiled compiled = compile_for_host(program->source, program->headers);
+    const Compiled compiled = compile_once(*program);
     program->log = compiled.log;
     if (compiled.object.empty()) {
         return COMPILATION;

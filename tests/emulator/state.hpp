@@ -73,11 +73,20 @@ struct Sabotage {
 
 extern Sabotage sabotage;
 
-// Runs the body of a driver function under the lock, unless it is this call's turn to fail.
-int call(const char *name, const std::function<void()> &body);
+int run_call(const char *name, bool releases, const std::function<void()> &body);
+
+// Runs the body of a driver function under the lock, unless the call is made to fail. A reference
+// to the body is never copied to the heap, where the watcher would take it for the program's.
+template <class Body>
+int call(const char *name, const Body &body) {
+    return run_call(name, false, std::cref(body));
+}
 
 // Likewise for a function that gives something back: the body runs even so.
-int releasing_call(const char *name, const std::function<void()> &body);
+template <class Body>
+int releasing_call(const char *name, const Body &body) {
+    return run_call(name, true, std::cref(body));
+}
 
 // Runs a function of the program, from which calling the driver is fatal.
 void call_back(void (*function)(void *), void *argument);
@@ -89,6 +98,7 @@ struct Model {
 };
 
 struct Machine {
+    int driver_version;
     int device_count;
     int peer_group; // so many neighbours can reach one another
     int processors, l2_bytes;

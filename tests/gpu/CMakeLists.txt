@@ -20,21 +20,30 @@ function(gpu_test name devices)
   surefft_test(gpu_${name} "${devices}" gpu_${name})
 endfunction()
 
-foreach(name cache contexts graphs machines memory pointers streams waits)
+foreach(name cache contexts graphs machines memory pointers remedies streams waits)
   gpu_test(${name} "emulator;gpu")
 endforeach()
 set_property(TEST gpu_waits.emulator APPEND PROPERTY ENVIRONMENT ${small_gpu})
-gpu_test(failures emulator)
 gpu_test(hostility emulator)
 gpu_test(emulated_calls emulator)
 gpu_test(emulated_waits emulator)
 gpu_test(volume gpu)
 
-# This one reaches inside the library, and is skipped where NVRTC is not installed.
-gpu_program(nvrtc surefft_static)
-target_include_directories(gpu_nvrtc PRIVATE ${PROJECT_SOURCE_DIR}/src)
-surefft_test(gpu_nvrtc cpu gpu_nvrtc)
+# These reach inside the library. The second is skipped where NVRTC is not installed.
+foreach(name disk_cache nvrtc)
+  gpu_program(${name} surefft_static)
+  target_include_directories(gpu_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  surefft_test(gpu_${name} cpu gpu_${name})
+endforeach()
 set_tests_properties(gpu_nvrtc.cpu PROPERTIES SKIP_RETURN_CODE 77)
+
+# Without its cache, the loader knows nothing of a toolkit's folder.
+find_program(SUREFFT_LOADER ld.so)
+if(SUREFFT_LOADER)
+  surefft_test(gpu_nvrtc_off_the_path cpu ${SUREFFT_LOADER} --inhibit-cache --library-path /none
+    $<TARGET_FILE:gpu_nvrtc> an_empty_kernel)
+  set_tests_properties(gpu_nvrtc_off_the_path.cpu PROPERTIES SKIP_RETURN_CODE 77)
+endif()
 
 find_path(SUREFFT_CUDA_HEADERS cuda.h
   HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES include)

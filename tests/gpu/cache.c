@@ -8,6 +8,7 @@
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -164,6 +165,57 @@ static void a_cache_that_cannot_be_written_costs_only_time(void) {
     folder_remove(&home);
 }
 
+static int entry_count;
+
+static int count_entry(const char *path) {
+    (void)path;
+    entry_count++;
+    return 0;
+}
+
+static int count_entries(void) {
+    entry_count = 0;
+    visit_entries(count_entry);
+    return entry_count;
+}
+
+/* The first entry, which notes NVRTC, is larger than this limit on files. */
+static void a_full_disk_leaves_no_part_of_an_entry(void) {
+    begin();
+    struct rlimit usual;
+    EXPECT(getrlimit(RLIMIT_FSIZE, &usual) == 0);
+    surefft_device_info info = SUREFFT_INIT(surefft_device_info);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000, usual.rlim_max});
+    const surefft_status status = surefft_device_get_info(test_device(), &info);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    EXPECT_OK(status);
+    EXPECT(count_entries() == 0);
+    EXPECT_OK(surefft_device_get_info(test_device(), &info));
+    EXPECT(count_entries() == 1);
+    folder_remove(&home);
+}
+
+static void start_a_process(void *test, int index) {
+    (void)index;
+    expect_in_child(test, (const char *[]){"XDG_CACHE_HOME", home.path, NULL});
+}
+
+/* They leave what one would: the note of NVRTC and the kernel, both whole. */
+static void eight_processes_share_an_empty_cache(void) {
+    if (is_child()) {
+        use_primary_context();
+        expect_transform(SMALL);
+        return;
+    }
+    begin();
+    run_in_threads(8, start_a_process, (void *)__func__);
+    EXPECT(count_entries() == 2);
+    const uint64_t entries = visit_entries(NULL);
+    transform_in_new_context(SMALL);
+    EXPECT(visit_entries(NULL) == entries);
+    folder_remove(&home);
+}
+
 static const test_case tests[] = {
     {"repeated_plans_compile_nothing", repeated_plans_compile_nothing},
     {"a_new_batch_size_compiles_nothing", a_new_batch_size_compiles_nothing},
@@ -172,6 +224,8 @@ static const test_case tests[] = {
     {"a_folder_that_others_can_write_is_not_used", a_folder_that_others_can_write_is_not_used},
     {"a_cache_that_cannot_be_written_costs_only_time",
      a_cache_that_cannot_be_written_costs_only_time},
+    {"a_full_disk_leaves_no_part_of_an_entry", a_full_disk_leaves_no_part_of_an_entry},
+    {"eight_processes_share_an_empty_cache", eight_processes_share_an_empty_cache},
 };
 
 TEST_MAIN(tests)

@@ -41,6 +41,10 @@ static void a_run_with_scratch_is_captured(void) {
     capture_and_replay(WITH_SCRATCH, CUDA_STREAM_BLOCKING);
 }
 
+static void a_convolution_is_captured(void) {
+    capture_and_replay("r2c:f32:12x20:convolve=same:filter=3,4:given", CUDA_STREAM_NON_BLOCKING);
+}
+
 static void a_graph_uses_the_callers_scratch(void) {
     use_primary_context();
     surefft_plan *plan = plan_for(WITH_SCRATCH ":scratch");
@@ -201,6 +205,7 @@ static void a_graph_outlives_the_eviction_of_kernels(void) {
 static const test_case tests[] = {
     {"a_run_without_scratch_is_captured", a_run_without_scratch_is_captured},
     {"a_run_with_scratch_is_captured", a_run_with_scratch_is_captured},
+    {"a_convolution_is_captured", a_convolution_is_captured},
     {"a_graph_uses_the_callers_scratch", a_graph_uses_the_callers_scratch},
     {"each_graph_has_its_own_scratch", each_graph_has_its_own_scratch},
     {"capturing_again_and_again_takes_no_more_memory",

@@ -52,10 +52,22 @@ static void without_nvrtc(void) {
     if (is_child()) {
         expect_cpu_only("NVRTC", "install");
         EXPECT(surefft_gpu_count() > 0);
+        unsetenv("SUREFFT_NVRTC");
+        surefft_device_info info = SUREFFT_INIT(surefft_device_info);
+        EXPECT_OK(surefft_device_get_info("cuda", &info));
         return;
     }
     expect_in_child(__func__, (const char *[]){"SUREFFT_NVRTC", "libabsent.so", ON_CPU, NULL});
     expect_in_child(__func__, (const char *[]){"SUREFFT_NVRTC", "libm.so.6", ON_CPU, NULL});
+}
+
+static void with_a_driver_older_than_nvrtc(void) {
+    if (is_child()) {
+        expect_cpu_only("is NVRTC 13", "update the driver");
+    } else if (needs_emulator("a real driver has only its own version")) {
+        expect_in_child(__func__,
+                        (const char *[]){"SUREFFT_EMULATOR_DRIVER", "12090", ON_CPU, NULL});
+    }
 }
 
 static void without_a_gpu(void) {
@@ -113,9 +125,13 @@ static void on_other_architectures(void) {
 }
 
 static const test_case tests[] = {
-    {"without_a_driver", without_a_driver}, {"without_nvrtc", without_nvrtc},
-    {"without_a_gpu", without_a_gpu},       {"auto_takes_the_first_gpu", auto_takes_the_first_gpu},
-    {"on_another_gpu", on_another_gpu},     {"on_other_architectures", on_other_architectures},
+    {"without_a_driver", without_a_driver},
+    {"without_nvrtc", without_nvrtc},
+    {"without_a_gpu", without_a_gpu},
+    {"auto_takes_the_first_gpu", auto_takes_the_first_gpu},
+    {"with_a_driver_older_than_nvrtc", with_a_driver_older_than_nvrtc},
+    {"on_another_gpu", on_another_gpu},
+    {"on_other_architectures", on_other_architectures},
 };
 
 TEST_MAIN(tests)

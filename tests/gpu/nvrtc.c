@@ -1,5 +1,6 @@
 /* The real NVRTC compiles every kind of kernel for old and new GPUs, none of which need be there.
  * The emulator cannot show this: it leaves out the inline PTX, and its compiler allows more. */
+#include "cuda/nvrtc.h"
 #include "api/plan.h"
 #include "cuda/compiler.h"
 #include "cuda/driver.h"
@@ -17,6 +18,9 @@ static const char *const tokens[] = {
     "c2c:f64:97:forward",               /* Rader */
     "c2c:f32:32768:forward",            /* several passes */
     "c2c:f32:999x14009:axes=1:forward", /* chained through the cache, with a filter */
+    "dct2:f16:6x48:forward",            /* maps, and 16-bit storage */
+    "r2c:bf16:4x40:axes=1:window=hann:magnitude",
+    "r2c:f64:4x40:axes=1:convolve=same:filter=1,3:given", /* a product */
 };
 
 typedef struct {
@@ -49,15 +53,46 @@ static void compile_plan(void *subject, int index) {
     surefft_plan_destroy(plan);
 }
 
-static void compile_for(gpu target) {
+static bool has_compiler(int architecture) {
     /* There may be no driver to ask, and this version takes any NVRTC that the library does. */
     sf_driver.version = 13000;
     sf_compiler_identity identity;
-    if (sf_compiler_identify(target.architecture, true, &identity) != SUREFFT_OK) {
+    const bool found = sf_compiler_identify(architecture, true, &identity) == SUREFFT_OK;
+    if (!found) {
         test_skip(surefft_last_error());
-        return;
     }
-    run_in_threads(sizeof tokens / sizeof *tokens, compile_plan, &target);
+    return found;
+}
+
+static void compile_for(gpu target) {
+    if (has_compiler(target.architecture)) {
+        run_in_threads(sizeof tokens / sizeof *tokens, compile_plan, &target);
+    }
+}
+
+static void an_empty_kernel(void) {
+    sf_blob binary = {0};
+    if (has_compiler(90)) {
+        EXPECT_OK(sf_compile(90, "__global__ void kernel() {}", &binary));
+    }
+    free(binary.data);
+}
+
+static void a_gpu_older_than_nvrtc_is_refused(void) {
+    sf_compiler_identity identity;
+    if (has_compiler(90)) {
+        EXPECT_ERROR(sf_compiler_identify(35, true, &identity), SUREFFT_ERROR_NO_DEVICE,
+                     "as old as sm_35");
+    }
+}
+
+static void releases_that_miscompile_are_refused(void) {
+    sf_nvrtc library = {.path = "libnvrtc.so.12", .major = 12, .minor = 3, .architectures = {90}};
+    sf_compiler found;
+    sf_driver.version = 12000;
+    EXPECT_ERROR(sf_nvrtc_adapt(&library, 90, &found), SUREFFT_ERROR_NO_DEVICE, "before 12.4");
+    library.minor = 4;
+    EXPECT_OK(sf_nvrtc_adapt(&library, 90, &found));
 }
 
 static void for_maxwell(void) {
@@ -82,6 +117,9 @@ static void for_a_gpu_newer_than_nvrtc(void) {
 }
 
 static const test_case tests[] = {
+    {"an_empty_kernel", an_empty_kernel},
+    {"a_gpu_older_than_nvrtc_is_refused", a_gpu_older_than_nvrtc_is_refused},
+    {"releases_that_miscompile_are_refused", releases_that_miscompile_are_refused},
     {"for_maxwell", for_maxwell},
     {"for_turing", for_turing},
     {"for_hopper", for_hopper},

@@ -2,6 +2,7 @@
 #include "job.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 /* Offers `bad` as the input, the output and the scratch in turn. */
@@ -73,6 +74,36 @@ static void the_end_of_a_larger_allocation_is_accepted(void) {
     surefft_plan_destroy(plan);
 }
 
+static void expect_both_can_use(float *values) {
+    const char *const devices[] = {test_device(), "cpu"};
+    const surefft_buffer data = surefft_wrap(values, 16 * sizeof *values);
+    for (int i = 0; i < 2; i++) {
+        surefft_problem problem = test_problem("c2c:f32:8:inplace");
+        problem.device = devices[i];
+        surefft_plan *plan = NULL;
+        EXPECT_OK(surefft_plan_create(&problem, &plan));
+        memset(values, 0, data.bytes);
+        values[0] = 3;
+        EXPECT_OK(surefft_forward(plan, &data, &data, NULL));
+        EXPECT_OK(surefft_wait(plan));
+        EXPECT(values[14] == 3);
+        surefft_plan_destroy(plan);
+    }
+}
+
+static void managed_and_pinned_memory_serve_gpu_and_cpu(void) {
+    use_primary_context();
+    void *managed = NULL;
+    void *pinned = NULL;
+    if (CUDA(cuMemAllocManaged, &managed, 64, CUDA_ATTACH_GLOBAL) &&
+        CUDA(cuMemHostAlloc, &pinned, 64, 0)) {
+        expect_both_can_use(managed);
+        expect_both_can_use(pinned);
+        CUDA(cuMemFree, managed);
+        CUDA(cuMemFreeHost, pinned);
+    }
+}
+
 /* A bare reservation stands for memory that the graph would allocate. It is never launched. */
 static void only_a_capture_takes_an_address_without_memory(void) {
     use_primary_context();
@@ -121,6 +152,7 @@ static const test_case tests[] = {
     {"an_allocation_shorter_than_claimed_is_refused",
      an_allocation_shorter_than_claimed_is_refused},
     {"the_end_of_a_larger_allocation_is_accepted", the_end_of_a_larger_allocation_is_accepted},
+    {"managed_and_pinned_memory_serve_gpu_and_cpu", managed_and_pinned_memory_serve_gpu_and_cpu},
     {"only_a_capture_takes_an_address_without_memory",
      only_a_capture_takes_an_address_without_memory},
     {"a_cpu_plan_refuses_device_memory", a_cpu_plan_refuses_device_memory},

@@ -15,16 +15,22 @@ typedef struct {
     surefft_plan *plan;
 } chain;
 
-/* Planes that stay where they are, and long lines in a ring that goes round several times. */
+/* Planes that stay where they are, and long lines in a ring that goes round several times. For the
+ * emulator's few lines that takes a limit. */
 static chain plan_chain(int which) {
-    static const char *const formats[] = {"r2c:f32:%dx150x210:axes=1,2:forward",
-                                          "c2c:f32:%dx32768:axes=1:forward"};
+    const int members = test_is_emulated() ? 9 : 400;
+    const bool ring = which == 1;
     chain made;
-    snprintf(made.token, sizeof made.token, formats[which], test_is_emulated() ? 9 : 400);
+    snprintf(made.token, sizeof made.token,
+             ring ? "c2c:f32:%dx32768:axes=1:forward%s" : "r2c:f32:%dx150x210:axes=1,2:forward%s",
+             members, ring && test_is_emulated() ? ":limit=600000" : "");
     use_primary_context();
     made.plan = plan_for(made.token);
     EXPECT_THAT(strstr(surefft_plan_text(made.plan), "through the cache"),
                 "%s is no longer a chain", made.token);
+    EXPECT_THAT(!ring ||
+                    2 * scratch_bytes_of(made.plan) < (size_t)members * sizeof(float[32768][2]),
+                "the ring of %s no longer goes round", made.token);
     return made;
 }
 

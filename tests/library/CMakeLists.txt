@@ -1,14 +1,24 @@
 # The library's values and its contract, through the public interface.
-add_library(library_support OBJECT support/check.c support/example.c support/random_problem.c support/rig.c)
+add_library(library_support OBJECT
+  support/check.c support/example.c support/random_fault.c support/random_misuse.c
+  support/random_options.c support/random_problem.c support/rig.c)
 target_include_directories(library_support PUBLIC support)
 target_link_libraries(library_support PUBLIC test_support verify)
 
-foreach(name algorithms bits cases chains copies huge interface lengths random refusals volume workspace)
+foreach(name algorithms bits cases chains copies far fused halves huge interface lengths option_refusals
+        options random refusals volume workspace)
   add_executable(library_${name} ${name}.c)
   target_link_libraries(library_${name} PRIVATE library_support test_support)
 endforeach()
 
-foreach(name algorithms bits cases copies random refusals)
+# This one reaches inside the library, for the sizes of the kernels.
+add_executable(library_plans plans.c)
+target_link_libraries(library_plans PRIVATE surefft_static library_support test_support)
+target_include_directories(library_plans PRIVATE ${PROJECT_SOURCE_DIR}/src)
+surefft_test(plans cpu library_plans)
+
+foreach(name algorithms bits cases copies far fused halves option_refusals options random
+        refusals)
   surefft_test(${name} "cpu;emulator;gpu" library_${name})
 endforeach()
 surefft_test(chains "cpu;emulator;gpu" library_chains)

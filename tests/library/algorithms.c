@@ -77,6 +77,8 @@ static void staging(void) {
         {"r2c:f32:6x10:axes=1:signal=10,1:inplace", "-> staging.*copy: staging", false},
         {"r2c:f32:12x7x10:axes=0,2:inverse:limit=4000", "for every.*-> staging", false},
         {"r2c:f32:12x7x10:axes=0,2:inverse:overwrite", "input [^\n]* -> input", false},
+        {"r2c:f32:4x1000:signal=1002,1:spectrum=501,0:inplace", "input [^\n]* -> (staging|shared)",
+         false},
         {"c2c:f64:40x1:axes=1:spectrum=-2,1", "copy: input", true},
     };
     check_examples(examples, COUNT(examples));

@@ -22,7 +22,7 @@ static bool same_bits(const void *a, const void *b, size_t doubles) {
 
 /* Spoils member 1, which has a neighbour on each side. Members lie along axis 0. */
 static void check_independence(const rig *r, surefft_side from) {
-    const surefft_side to = other(from);
+    const surefft_side to = verify_output(rig_direction(r, from));
     const size_t in = r->scalars[from] / (size_t)r->problem.shape[0];
     const size_t out = r->scalars[to] / (size_t)r->problem.shape[0];
     rig_fill_random(r, from, 1);
@@ -55,6 +55,36 @@ static void members_are_independent(void) {
         rig r = rig_open(test_problem("%s", tokens[i]));
         check_independence(&r, SIGNAL);
         check_independence(&r, SPECTRUM);
+        rig_close(&r);
+    }
+}
+
+static void fused_members_are_independent(void) {
+    static const char *const tokens[] = {
+        "r2c:f32:6x45:axes=1:convolve=same:filter=1,4",
+        "dct2:f32:6x45:axes=1",
+        "r2c:f16:6x45:axes=1:lengths=0,75:window=hann:power",
+        /* The emulator stops here. */
+        "r2c:f32:6x1499:axes=1:convolve=circular:inplace",
+        "r2c:f64:4x7x45:axes=1,2:convolve=full:filter=4,3,4",
+        "c2c:f32:3x32768:axes=1:convolve=circular:filter=3,0",
+        "dct1:f32:6x167:axes=1:signal=1,6:spectrum=1,6",
+        "dst3:f64:4x7x45:axes=1,2:inplace",
+        "dst4:bf16:6x45:axes=1",
+        "dct3:f32:3x19683:axes=1",
+    };
+    for (int i = 0; i < (test_is_emulated() ? 3 : COUNT(tokens)); i++) {
+        rig r = rig_open(test_problem("%s", tokens[i]));
+        if (r.problem.convolution) {
+            rig_fill_random(&r, SUREFFT_FILTER, 2);
+            rig_run(&r, SUREFFT_FILTER);
+        }
+        check_independence(&r, SIGNAL);
+        if (r.problem.filter_shape[0] > 1) {
+            check_independence(&r, SUREFFT_FILTER);
+        } else if (r.problem.kind > SUREFFT_REAL) {
+            check_independence(&r, SPECTRUM);
+        }
         rig_close(&r);
     }
 }
@@ -98,9 +128,10 @@ static void any_number_of_threads(void) {
 }
 
 /* Every other run has data of its own, so that runs which shared scratch would show. */
-static void run_125_times(int64_t index, const void *model) {
+static void run_many_times(int64_t index, const void *model) {
     rig r = rig_share_plan(model);
-    for (int run = 0; run < 125 && repeats(&r, model, SPECTRUM); run++) {
+    const int64_t runs = setting("SUREFFT_TEST_COUNT", 125);
+    for (int run = 0; run < runs && repeats(&r, model, SPECTRUM); run++) {
         rig_fill_random(&r, SPECTRUM, (uint64_t)index + 2);
         rig_run(&r, SPECTRUM);
     }
@@ -110,7 +141,7 @@ static void run_125_times(int64_t index, const void *model) {
 static void one_plan_from_many_threads(void) {
     const char *shape = device_is_cpu() ? "4x96x128:threads=2" : "7x12x10";
     rig model = open_model(test_problem("r2c:f32:%s:axes=1,2:inverse", shape), SPECTRUM);
-    in_parallel(8, 8, run_125_times, &model);
+    in_parallel(8, 8, run_many_times, &model);
     rig_close(&model);
 }
 
@@ -148,6 +179,7 @@ static void cpu_plans_after_fork(void) {
 
 static const test_case tests[] = {
     {"members_are_independent", members_are_independent},
+    {"fused_members_are_independent", fused_members_are_independent},
     {"any_number_of_threads", any_number_of_threads},
     {"one_plan_from_many_threads", one_plan_from_many_threads},
     {"threads_plan_without_a_lock", threads_plan_without_a_lock},

@@ -37,7 +37,7 @@ static bool make_image(const surefft_layout *layout, size_t count, unsigned char
 static void check_side(const rig *r, surefft_side side) {
     const surefft_layout *layout = &r->layout[side];
     const size_t width = (size_t)layout->element_bytes;
-    const size_t bytes = r->scalars[side] * rig_scalar_bytes(r);
+    const size_t bytes = rig_packed_bytes(r, side);
     unsigned char *image = must_allocate(layout->bytes, 1);
     unsigned char *packed = must_allocate(bytes + 1, 1);
     const bool overlaps = make_image(layout, bytes / width, image);
@@ -63,9 +63,11 @@ static void check_side(const rig *r, surefft_side side) {
 }
 
 static void check_copies(surefft_problem problem) {
+    problem.window = SUREFFT_NO_WINDOW; /* a custom one has no values */
     rig r = rig_open(problem);
-    check_side(&r, SUREFFT_SIGNAL);
-    check_side(&r, SUREFFT_SPECTRUM);
+    for (int side = 0; side < r.side_count; side++) {
+        check_side(&r, (surefft_side)side);
+    }
     rig_close(&r);
 }
 
@@ -87,7 +89,8 @@ static void chosen_layouts(void) {
 static void random_layouts(void) {
     const uint64_t count = device_is_cpu() ? 1500 : 6;
     for (uint64_t seed = 1; seed <= count; seed++) {
-        check_copies(random_problem(seed, seed % 50 ? 2000 : 400000));
+        check_copies(
+            (seed % 3 ? random_problem : random_fused_problem)(seed, seed % 50 ? 2000 : 400000));
     }
 }
 

@@ -12,13 +12,20 @@ static bool same_problem(const surefft_problem *a, const surefft_problem *b) {
            a->device == b->device && memcmp(a->axes, b->axes, sizeof a->axes) == 0 &&
            memcmp(a->shape, b->shape, sizeof a->shape) == 0 &&
            memcmp(a->signal_strides, b->signal_strides, sizeof a->shape) == 0 &&
-           memcmp(a->spectrum_strides, b->spectrum_strides, sizeof a->shape) == 0;
+           memcmp(a->spectrum_strides, b->spectrum_strides, sizeof a->shape) == 0 &&
+           a->window == b->window && a->convolution == b->convolution &&
+           memcmp(a->lengths, b->lengths, sizeof a->shape) == 0 &&
+           memcmp(a->spectrum_shape, b->spectrum_shape, sizeof a->shape) == 0 &&
+           memcmp(a->filter_shape, b->filter_shape, sizeof a->shape) == 0 &&
+           memcmp(a->filter_strides, b->filter_strides, sizeof a->shape) == 0 &&
+           memcmp(a->result_strides, b->result_strides, sizeof a->shape) == 0;
 }
 
 static void tokens_round_trip(void) {
     surefft_problem parsed = test_problem("1");
     for (uint64_t seed = 0; seed < 5000; seed++) {
-        surefft_problem problem = random_problem(seed, 1000000000000);
+        surefft_problem problem =
+            (seed % 3 ? random_fused_problem : random_problem)(seed, 1000000000000);
         problem.workspace_limit = seed % 2 * seed * seed * seed;
         const token name = token_of(&problem);
         EXPECT_OK(surefft_token_parse(name.text, &parsed));
@@ -49,7 +56,7 @@ static void bad_tokens(void) {
         {"", "cannot read"},
         {"8x", "cannot read \"8x\""},
         {"8:8", "cannot read"},
-        {"8:f16", "cannot read \"f16\""},
+        {"8:f8", "cannot read \"f8\""},
         {"8:limit=-1", "cannot read"},
         {"1x1x1x1x1x1x1x1x1", "up to 8 axes"},
         {"99999999999999999999", "cannot read"},

@@ -1,6 +1,11 @@
-/* Seeded random problems against the reference. For a longer search, set SUREFFT_TEST_COUNT to the
- * number of problems, and SUREFFT_TEST_SEED to the seed of the first. */
+/* Seeded random problems, half of them with options around the transform. Each must give the
+ * reference's values, and with one fault in its description or in a run, the error for that fault.
+ * For a longer search, set SUREFFT_TEST_COUNT to the number of problems, and SUREFFT_TEST_SEED to
+ * the seed of the first. SUREFFT_TEST_ELEMENTS sets their usual size. */
+#include "random_fault.h"
 #include "random_problem.h"
+
+#include <stdio.h>
 
 /* A limit under what the plan would take, if some leaner plan meets it. */
 static void tighten_limit(surefft_problem *problem, int64_t percent) {
@@ -13,18 +18,39 @@ static void tighten_limit(surefft_problem *problem, int64_t percent) {
     }
 }
 
+/* On host arrays. With too few GPUs, the list repeats them. */
+static void check_on_list(uint64_t *state, surefft_problem problem, verify_options options) {
+    char list[64];
+    char *end = list;
+    for (int64_t i = 0, count = random_between(state, 2, 3); i < count; i++) {
+        end += sprintf(end, "%scuda:%d", i ? "," : "", (int)i % surefft_gpu_count());
+    }
+    problem.device = list;
+    problem.flags &= ~(uint32_t)SUREFFT_CALLER_SCRATCH;
+    check_problem(&problem, options);
+}
+
 static void check_one(int64_t index, const void *context) {
     (void)context;
     const uint64_t seed = (uint64_t)(setting("SUREFFT_TEST_SEED", 1) + index);
     uint64_t state = ~seed;
     /* A few are large enough for long axes and several threads. */
-    const bool large = random_between(&state, 1, device_is_cpu() ? 50 : 8) == 1;
-    surefft_problem problem = random_problem(seed, large ? 150000 : 3000);
-    if (random_between(&state, 0, 1)) {
+    const int64_t elements = setting("SUREFFT_TEST_ELEMENTS", 2000) *
+                             (one_in(&state, device_is_cpu() ? 100 : 8) ? 75 : 1);
+    const bool fused = one_in(&state, 2);
+    surefft_problem problem = (fused ? random_fused_problem : random_problem)(seed, elements);
+    const verify_options options = {.seed = seed, .misaligned = one_in(&state, 3)};
+    expect_fault_refused(seed, &problem);
+    if (one_in(&state, 4) && !fused && !device_is_cpu()) {
+        check_on_list(&state, problem, options);
+        return;
+    }
+    if (one_in(&state, 2)) {
         tighten_limit(&problem, random_between(&state, 20, 99));
     }
-    check_problem(&problem,
-                  (verify_options){.seed = seed, .misaligned = random_between(&state, 0, 2) == 0});
+    if (check_problem(&problem, options) && one_in(&state, 2)) {
+        expect_misuse_refused(seed, &problem);
+    }
 }
 
 static void random_problems(void) {

@@ -9,12 +9,6 @@
 #define SIGNAL SUREFFT_SIGNAL
 #define SPECTRUM SUREFFT_SPECTRUM
 
-static void expect_no_plan(surefft_problem problem, surefft_status status, const char *words) {
-    surefft_plan *plan = (surefft_plan *)&problem;
-    EXPECT_ERROR(surefft_plan_create(&problem, &plan), status, words);
-    EXPECT(plan == NULL);
-}
-
 static void descriptions(void) {
     static const struct {
         const char *token;
@@ -49,8 +43,8 @@ static void descriptions(void) {
     } while (0)
 
 static void fields(void) {
-    EXPECT_FIELD_REFUSED(kind, 2, "kind is 2");
-    EXPECT_FIELD_REFUSED(precision, 2, "precision is 2");
+    EXPECT_FIELD_REFUSED(kind, 10, "kind is 10");
+    EXPECT_FIELD_REFUSED(precision, 4, "precision is 4");
     EXPECT_FIELD_REFUSED(norm, 4, "norm is 4");
     EXPECT_FIELD_REFUSED(rank, 0, "rank is 0");
     EXPECT_FIELD_REFUSED(rank, 9, "rank is 9");
@@ -91,27 +85,6 @@ static void null_arguments(void) {
     rig_close(&r);
 }
 
-/* Both of a rig's buffers hold a pattern that any transform would change. */
-static rig open_marked(const char *text) {
-    rig r = rig_open(test_problem("%s", text));
-    rig_set_bytes(&r, SIGNAL, 0x3c);
-    rig_set_bytes(&r, SPECTRUM, 0x3c);
-    return r;
-}
-
-static void close_unwritten(rig *r) {
-    for (surefft_side side = SIGNAL; side <= SPECTRUM; side++) {
-        unsigned char *bytes = rig_keep_bytes(r, side);
-        size_t same = 0;
-        while (same < r->buffer[side].bytes && bytes[same] == 0x3c) {
-            same++;
-        }
-        EXPECT_THAT(same == r->buffer[side].bytes, "a refused call wrote byte %zu", same);
-        free(bytes);
-    }
-    rig_close(r);
-}
-
 /* Runs both ways with one field of one side's buffer changed. */
 #define EXPECT_BUFFER_REFUSED(side, field, value, status, words)                                   \
     do {                                                                                           \
@@ -122,7 +95,7 @@ static void close_unwritten(rig *r) {
     } while (0)
 
 static void buffers(void) {
-    rig r = open_marked("r2c:f32:6x10:axes=1:signal=-10,1");
+    rig r = rig_open_marked("r2c:f32:6x10:axes=1:signal=-10,1");
     char *signal = r.buffer[SIGNAL].data;
     const surefft_status size = SUREFFT_ERROR_BUFFER_SIZE;
     EXPECT_BUFFER_REFUSED(SIGNAL, bytes, 239, size, "240 bytes for its signal; the buffer has 239");
@@ -137,36 +110,35 @@ static void buffers(void) {
                           device_is_cpu() ? SUREFFT_MEMORY_CUDA : SUREFFT_MEMORY_HOST,
                           SUREFFT_ERROR_POINTER, "signal buffer is declared to be");
     EXPECT_BUFFER_REFUSED(SIGNAL, memory, 4, SUREFFT_ERROR_ARGUMENT, "memory is 4");
-    EXPECT_BUFFER_REFUSED(SIGNAL, reserved, 1, SUREFFT_ERROR_ARGUMENT, "reserved field 1");
     EXPECT_BUFFER_REFUSED(SPECTRUM, data, signal, SUREFFT_ERROR_OVERLAP, "SUREFFT_IN_PLACE");
     EXPECT_BUFFER_REFUSED(SPECTRUM, data, signal + 236, SUREFFT_ERROR_OVERLAP, "out of place");
-    close_unwritten(&r);
+    rig_close_unwritten(&r);
 
-    r = open_marked("c2c:f32:8:inplace");
+    r = rig_open_marked("c2c:f32:8:inplace");
     EXPECT_BUFFER_REFUSED(SPECTRUM, data, (char *)r.buffer[SIGNAL].data + 8, SUREFFT_ERROR_OVERLAP,
                           "pass one buffer twice");
-    close_unwritten(&r);
+    rig_close_unwritten(&r);
 }
 
 static void directions(void) {
-    rig r = open_marked("c2c:f32:8:forward");
+    rig r = rig_open_marked("c2c:f32:8:forward");
     EXPECT_ERROR(surefft_inverse(r.plan, &r.buffer[1], &r.buffer[0], NULL), SUREFFT_ERROR_ARGUMENT,
                  "made with SUREFFT_FORWARD_ONLY");
-    close_unwritten(&r);
-    r = open_marked("c2c:f32:8:inverse");
+    rig_close_unwritten(&r);
+    r = rig_open_marked("c2c:f32:8:inverse");
     EXPECT_ERROR(surefft_forward(r.plan, &r.buffer[0], &r.buffer[1], NULL), SUREFFT_ERROR_ARGUMENT,
                  "made with SUREFFT_INVERSE_ONLY");
-    close_unwritten(&r);
-    r = open_marked("c2c:f32:8:signal=0");
+    rig_close_unwritten(&r);
+    r = rig_open_marked("c2c:f32:8:signal=0");
     EXPECT_ERROR(surefft_inverse(r.plan, &r.buffer[1], &r.buffer[0], NULL), SUREFFT_ERROR_OVERLAP,
                  "cannot write the signal");
     EXPECT_ERROR(surefft_copy_in(r.plan, SIGNAL, r.buffer, r.values[SIGNAL], 64),
                  SUREFFT_ERROR_OVERLAP, "several values for one place");
-    close_unwritten(&r);
+    rig_close_unwritten(&r);
 }
 
 static void dry_plans(void) {
-    rig r = open_marked("c2c:f32:8");
+    rig r = rig_open_marked("c2c:f32:8");
     r.problem.flags |= SUREFFT_DRY_RUN;
     surefft_plan *dry;
     surefft_buffer buffer = SUREFFT_INIT(surefft_buffer);
@@ -177,11 +149,11 @@ static void dry_plans(void) {
     surefft_plan_destroy(dry);
     r.problem.device = "sm_35";
     expect_no_plan(r.problem, SUREFFT_ERROR_ARGUMENT, "limits of sm_35 are not known");
-    close_unwritten(&r);
+    rig_close_unwritten(&r);
 }
 
 static void scratch(void) {
-    rig r = open_marked("r2c:f32:6x10:axes=1:signal=10,1:inplace:scratch");
+    rig r = rig_open_marked("r2c:f32:6x10:axes=1:signal=10,1:inplace:scratch");
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
     EXPECT_OK(surefft_plan_get_info(r.plan, &info));
     char need[64];
@@ -201,11 +173,11 @@ static void scratch(void) {
     given.data = data->data;
     EXPECT_ERROR(surefft_forward(r.plan, data, data, &options), SUREFFT_ERROR_OVERLAP,
                  "overlaps the signal");
-    close_unwritten(&r);
+    rig_close_unwritten(&r);
 }
 
 static void copies(void) {
-    rig r = open_marked("c2c:f32:8");
+    rig r = rig_open_marked("c2c:f32:8");
     surefft_buffer host = surefft_wrap(r.values[SIGNAL], 65);
     const surefft_status size = SUREFFT_ERROR_BUFFER_SIZE;
     EXPECT_ERROR(surefft_copy_in(r.plan, SIGNAL, r.buffer, host.data, 63), size,
@@ -219,7 +191,7 @@ static void copies(void) {
                  "to overlaps from");
     host = surefft_wrap(NULL, 64);
     EXPECT_ERROR(surefft_copy_bytes(r.plan, r.buffer, &host), SUREFFT_ERROR_POINTER, "from buffer");
-    close_unwritten(&r);
+    rig_close_unwritten(&r);
 }
 
 static void allocations(void) {
@@ -233,9 +205,41 @@ static void allocations(void) {
     rig_close(&r);
 }
 
+static void expect_not_freed(surefft_buffer buffer) {
+    const void *data = buffer.data;
+    surefft_free(&buffer);
+    EXPECT(buffer.data == data);
+}
+
+static void only_what_was_allocated_is_freed(void) {
+    rig r = rig_open_marked("c2c:f32:8:inplace");
+    float own[16];
+    surefft_buffer other = surefft_wrap(own, sizeof own);
+    for (other.memory = 0; other.memory <= SUREFFT_MEMORY_PARTS; other.memory++) {
+        expect_not_freed(other);
+    }
+    other = r.buffer[SUREFFT_SIGNAL];
+    other.data = own;
+    expect_not_freed(other);
+    other = r.buffer[SUREFFT_SIGNAL];
+    other.memory = SUREFFT_MEMORY_PARTS;
+    expect_not_freed(other);
+    EXPECT_OK(surefft_allocate_bytes(r.plan, 8, &other));
+    surefft_free(&other);
+    EXPECT(other.data == NULL);
+    rig_close_unwritten(&r);
+}
+
 static const test_case tests[] = {
-    {"descriptions", descriptions}, {"fields", fields},         {"null_arguments", null_arguments},
-    {"buffers", buffers},           {"directions", directions}, {"dry_plans", dry_plans},
-    {"scratch", scratch},           {"copies", copies},         {"allocations", allocations},
+    {"only_what_was_allocated_is_freed", only_what_was_allocated_is_freed},
+    {"descriptions", descriptions},
+    {"fields", fields},
+    {"null_arguments", null_arguments},
+    {"buffers", buffers},
+    {"directions", directions},
+    {"dry_plans", dry_plans},
+    {"scratch", scratch},
+    {"copies", copies},
+    {"allocations", allocations},
 };
 TEST_MAIN(tests)

@@ -6,29 +6,19 @@ endif()
 add_library(mpi_support OBJECT ranks.c trial.c)
 target_link_libraries(mpi_support PUBLIC surefft_mpi test_support verify emulator_headers)
 
-foreach(name errors gpus huge transforms)
+foreach(name errors gpus huge lifetime transforms)
   add_executable(mpi_${name} ${name}.c)
   target_link_libraries(mpi_${name} PRIVATE mpi_support test_support ${CMAKE_DL_LIBS})
   set_target_properties(mpi_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
 add_dependencies(mpi_gpus emulator)
 
-# For Open MPI: allow root, and more ranks than cores; use only shared memory and the loopback
-# interface, and nothing that a container forbids.
-set(settings
-  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-  OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
-  OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
-  OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_oob_tcp_if_include=lo
-  OMPI_MCA_plm=isolated)
-
 # The time limit turns a hang into a failure.
 function(mpi_test name ranks devices program)
   surefft_test(mpi_${name}_${ranks} "${devices}"
     ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${program}> ${ARGN})
   foreach(device ${devices})
-    set_property(TEST mpi_${name}_${ranks}.${device} APPEND PROPERTY ENVIRONMENT ${settings})
+    set_property(TEST mpi_${name}_${ranks}.${device} APPEND PROPERTY ENVIRONMENT ${mpi_settings})
     set_tests_properties(mpi_${name}_${ranks}.${device} PROPERTIES TIMEOUT 300 PROCESSORS ${ranks})
   endforeach()
 endfunction()
@@ -37,10 +27,9 @@ foreach(ranks 1 2 3 4 6)
   mpi_test(transforms ${ranks} cpu mpi_transforms)
 endforeach()
 mpi_test(errors 3 cpu mpi_errors)
+mpi_test(lifetime 1 cpu mpi_lifetime)
 mpi_test(gpus 4 "emulator;gpu" mpi_gpus)
 mpi_test(poisson 3 cpu surefft-poisson cpu)
 # Without FFTW, whose MPI planner can deadlock when its time limit runs out.
 mpi_test(bench 2 cpu surefft-bench-mpi --planning 0 --one-rank r2c:f32:13x10x9:inplace
   c2c:f64:31x38:transposed)
-add_test(NAME mpi_exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh
-  $<TARGET_FILE:surefft_mpi> ${PROJECT_SOURCE_DIR}/include/surefft_mpi.h)

@@ -2,6 +2,7 @@
  * usable. These need two ranks or more. */
 #include "trial.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +84,18 @@ static void bad_arguments(void) {
     EXPECT_ERROR(surefft_mpi_plan_create(&problem, MPI_COMM_NULL, NULL, &plan),
                  SUREFFT_ERROR_ARGUMENT, "MPI_COMM_NULL");
     EXPECT_ERROR(surefft_mpi_forward(NULL, NULL, NULL), SUREFFT_ERROR_ARGUMENT, "plan is NULL");
+}
+
+static void an_intercommunicator(void) {
+    MPI_Comm group, both;
+    MPI_Comm_split(MPI_COMM_WORLD, is_last(), 0, &group);
+    MPI_Intercomm_create(group, 0, MPI_COMM_WORLD, is_last() ? 0 : world_size - 1, 0, &both);
+    const surefft_problem problem = test_problem("8x8");
+    surefft_mpi_plan *plan;
+    EXPECT_ERROR(surefft_mpi_plan_create(&problem, both, NULL, &plan), SUREFFT_ERROR_ARGUMENT,
+                 "two groups");
+    MPI_Comm_free(&both);
+    MPI_Comm_free(&group);
 }
 
 typedef struct {
@@ -195,9 +208,30 @@ static void empty_ranks_need_no_buffer(void) {
     surefft_mpi_plan_destroy(plan);
 }
 
+/* This definition stands in front of the library's, for libsurefft_mpi too. */
+static const char *other_release;
+
+const char *surefft_version(void) {
+    const char *(*own)(void) = NULL;
+    *(void **)&own = dlsym(RTLD_NEXT, "surefft_version");
+    return other_release ? other_release : own();
+}
+
+static void libraries_of_two_releases(void) {
+    other_release = is_last() ? "99.0.0" : NULL;
+    EXPECT_BLAME(create(test_problem("c2c:f32:8x8"), ranks_options(0, 0)), SUREFFT_ERROR_ARGUMENT,
+                 "libsurefft is 99.0.0");
+    other_release = NULL;
+}
+
 static const test_case tests[] = {
-    {"ranks_disagree", ranks_disagree}, {"bad_problems", bad_problems},
-    {"bad_arguments", bad_arguments},   {"bad_buffers", bad_buffers},
-    {"wrong_calls", wrong_calls},       {"empty_ranks_need_no_buffer", empty_ranks_need_no_buffer},
+    {"libraries_of_two_releases", libraries_of_two_releases},
+    {"ranks_disagree", ranks_disagree},
+    {"bad_problems", bad_problems},
+    {"bad_arguments", bad_arguments},
+    {"an_intercommunicator", an_intercommunicator},
+    {"bad_buffers", bad_buffers},
+    {"wrong_calls", wrong_calls},
+    {"empty_ranks_need_no_buffer", empty_ranks_need_no_buffer},
 };
 RANKS_MAIN(tests)

@@ -72,6 +72,16 @@ static surefft_status plan_and_transform(const surefft_problem *problem) {
 
 #define FIND(library, name) (__extension__(__typeof__(&(name))) dlsym(library, #name))
 
+static _Atomic int calls_left;
+
+static int fail_when_due(const char *name) {
+    (void)name;
+    return --calls_left == 0 ? 999 : 0;
+}
+
+static void do_nothing(void) {
+}
+
 /* Driver calls on rank 1 fail in turn, from planning to the end of a run. */
 static void a_gpu_fails_midway(void) {
     if (!test_is_emulated()) {
@@ -81,11 +91,13 @@ static void a_gpu_fails_midway(void) {
     void *driver = dlopen("libcuda.so.1", RTLD_NOW);
     const surefft_problem problem = test_problem("%s:inplace:forward", volume);
     int failures = 0;
+    const emulator_watcher watcher = {fail_when_due, do_nothing};
     for (int nth = 1, reached = 1; reached; nth += 3) {
-        FIND(driver, emulator_fail_call)(world_rank == 1 ? nth : 0, 999);
+        calls_left = nth;
+        FIND(driver, emulator_watch)(world_rank == 1 ? &watcher : NULL);
         const surefft_status status = plan_and_transform(&problem);
-        int seen[] = {(int)status, -(int)status, FIND(driver, emulator_failed_call)() != NULL};
-        FIND(driver, emulator_fail_call)(0, 0);
+        int seen[] = {(int)status, -(int)status, calls_left <= 0};
+        FIND(driver, emulator_watch)(NULL);
         MPI_Allreduce(MPI_IN_PLACE, seen, 3, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
         EXPECT_THAT(seen[0] == -seen[1], "call %d: the ranks differ in status", nth);
         EXPECT_THAT(!status || strstr(surefft_last_error(), "on MPI rank 1"), "call %d: %s", nth,

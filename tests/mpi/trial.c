@@ -3,7 +3,7 @@
  * Hermitian. */
 #include "trial.h"
 
-#include <geometry.h>
+#include <matrix.h>
 #include <reference.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,10 +54,10 @@ static bool is_stored(const trial *t, int side, int64_t in_whole) {
 static wide *compute_reference(const trial *t) {
     const int last = t->problem->rank - 1;
     const bool inverse = t->direction == VERIFY_INVERSE;
+    const verify_matrix rows = verify_matrix_of(&t->whole, t->direction, last);
     wide *data = ranks_allocate((size_t)t->whole.points * sizeof *data);
     for (int64_t i = 0; i < t->whole.points; i++) {
-        const int weight =
-            verify_weight(&t->whole, t->direction, last, i % t->problem->shape[last]);
+        const long double weight = verify_input_weight(&rows, i % t->problem->shape[last]);
         const wide value = inverse ? wide_conjugate(input_at(t, i)) : input_at(t, i);
         if (is_stored(t, t->direction, i)) {
             data[i] = wide_scale(value, weight * t->whole.scale[t->direction]);

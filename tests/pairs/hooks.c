@@ -2,7 +2,7 @@
  * a ramp on the way in, and powers on the way out. */
 #include "api/plan.h"
 #include "base/status.h"
-#include "plan/recipe.h"
+#include "plan/gpu/design.h"
 #include "test.h"
 
 #include <complex.h>

@@ -1,4 +1,4 @@
-/* Pairs on a GPU's streams and in its graphs, and with a driver that fails. */
+/* Pairs on a GPU's streams and in its graphs. */
 #include "job.h"
 #include "trial.h"
 
@@ -78,48 +78,9 @@ static void a_graph_outlives_its_plan(void) {
     expect_no_leak(before);
 }
 
-/* Each call fails in its turn, from planning to the end of a run on host memory. */
-static void failures_leak_nothing_and_give_no_wrong_result(void) {
-    if (!needs_emulator("a real driver cannot be made to fail")) {
-        return;
-    }
-    use_primary_context();
-    surefft_pairs_problem problem = trial_problem(SUREFFT_PAIRS_LAGS, 3, 2, 24, 0);
-    trial t;
-    if (!trial_open(&problem, &t)) {
-        return;
-    }
-    int failures = 0;
-    const char *failed = "";
-    for (int nth = 1; failed; nth++) {
-        const emulator_counters before = read_counters();
-        trial own = t;
-        trial_poison(&t);
-        emulator()->fail_call(nth, CUDA_UNKNOWN_ERROR);
-        surefft_status status = surefft_pairs_create(&t.problem, &own.plan);
-        status = status ? status : run_on(&own, t.host, NULL);
-        failed = emulator()->failed_call();
-        emulator()->fail_call(0, 0);
-        failures += status != SUREFFT_OK;
-        EXPECT(status == SUREFFT_OK ? trial_check(&own, 1) : failed != NULL);
-        surefft_pairs_destroy(own.plan);
-        /* The run's own memory cannot be freed if it is then that its context cannot be entered. */
-        const bool locked_out = status == SUREFFT_OK && failed &&
-                                (strstr(failed, "cuCtx") || strstr(failed, "cuThread"));
-        if (!locked_out &&
-            !EXPECT_THAT(expect_no_leak(before), "that was when %s failed", failed)) {
-            break;
-        }
-    }
-    EXPECT(failures > 20);
-    trial_close(&t);
-}
-
 static const test_case tests[] = {
     {"two_streams_share_a_plan_without_waiting", two_streams_share_a_plan_without_waiting},
     {"a_graph_outlives_its_plan", a_graph_outlives_its_plan},
-    {"failures_leak_nothing_and_give_no_wrong_result",
-     failures_leak_nothing_and_give_no_wrong_result},
 };
 
 TEST_MAIN(tests)

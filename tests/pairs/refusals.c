@@ -51,6 +51,8 @@ static void descriptions(void) {
     REFUSED(SUREFFT_ERROR_TOO_LARGE, "2^56", p.signal_strides[0] = INT64_MIN);
     REFUSED(SUREFFT_ERROR_TOO_LARGE, "2^56", p.windows = p.samples = (int64_t)1 << 40);
     REFUSED(SUREFFT_ERROR_MEMORY, "bytes are needed", p.windows = (int64_t)1 << 42);
+    REFUSED(SUREFFT_ERROR_MEMORY, "all of this machine's memory", p.length = 100000000000000,
+            p.flags = SUREFFT_CALLER_SCRATCH);
     REFUSED(SUREFFT_ERROR_WORKSPACE_LIMIT, "at least", p.workspace_limit = 1000);
 }
 

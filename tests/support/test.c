@@ -31,6 +31,10 @@ bool test_expect_status(surefft_status got, surefft_status wanted, const char *w
                        surefft_status_name(wanted), words ? words : "");
 }
 
+int test_failures(void) {
+    return failures;
+}
+
 void test_skip(const char *reason) {
     skipped_because = reason;
 }
@@ -59,11 +63,20 @@ surefft_problem test_problem(const char *token_format, ...) {
 }
 
 static bool is_chosen(const char *name, int argc, char **argv) {
+    const char *word = getenv("SUREFFT_TEST_MATCH");
     bool chosen = argc == 1;
     for (int i = 1; i < argc; i++) {
         chosen |= strcmp(argv[i], name) == 0;
     }
-    return chosen;
+    return chosen && (!word || strstr(name, word));
+}
+
+static void expect_known(const char *name, const test_case *tests, size_t count) {
+    bool known = false;
+    for (size_t i = 0; i < count; i++) {
+        known |= strcmp(tests[i].name, name) == 0;
+    }
+    EXPECT_THAT(known, "this program has no test named %s", name);
 }
 
 int test_main(int argc, char **argv, const test_case *tests, size_t count) {
@@ -72,6 +85,9 @@ int test_main(int argc, char **argv, const test_case *tests, size_t count) {
     if (surefft_device_get_info(test_device(), &info) != SUREFFT_OK) {
         printf("skipped: %s\n", surefft_last_error());
         return 77;
+    }
+    for (int i = 1; i < argc; i++) {
+        expect_known(argv[i], tests, count);
     }
     int passed = 0;
     int skipped = 0;

@@ -1,5 +1,6 @@
 /* What every test program uses. A program is a list of tests; it runs those named as arguments, or
- * all, on the device in SUREFFT_TEST_DEVICE ("cpu" if unset). */
+ * all, on the device in SUREFFT_TEST_DEVICE ("cpu" if unset). If SUREFFT_TEST_MATCH is set, only
+ * those whose names contain it run. */
 #ifndef TEST_H
 #define TEST_H
 
@@ -32,6 +33,9 @@ bool test_expect_status(surefft_status got, surefft_status wanted, const char *w
 /* The message must contain `words`. */
 #define EXPECT_ERROR(call, status, words)                                                          \
     test_expect_status(call, status, words, __FILE__, __LINE__)
+
+/* How many expectations have failed so far. */
+int test_failures(void);
 
 /* Marks the running test as skipped; it should then return. */
 void test_skip(const char *reason);

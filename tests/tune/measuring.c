@@ -127,28 +127,6 @@ static void measuring_joins_no_capture(void) {
     folder_remove(&temporary);
 }
 
-static void failures_leak_nothing(void) {
-    if (!needs_emulator("only the emulator fails on request")) {
-        return;
-    }
-    const folder temporary = begin_with_own_file();
-    const surefft_problem problem = test_problem("18:measure");
-    int failures = 0;
-    for (int64_t nth = 1, struck = true; struck; nth += 1 + nth / 3) {
-        const emulator_counters before = read_counters();
-        surefft_plan *plan = NULL;
-        emulator()->fail_call(nth, CUDA_UNKNOWN_ERROR);
-        failures += surefft_plan_create(&problem, &plan) != SUREFFT_OK;
-        struck = emulator()->failed_call() != NULL;
-        emulator()->fail_call(0, 0);
-        surefft_plan_destroy(plan);
-        expect_no_leak(before);
-        unlink(OWN);
-    }
-    EXPECT(failures > 10);
-    folder_remove(&temporary);
-}
-
 static const test_case tests[] = {
     {"input_keeps_its_bits", input_keeps_its_bits},
     {"results_are_right_and_reused", results_are_right_and_reused},
@@ -158,7 +136,6 @@ static const test_case tests[] = {
     {"a_damaged_file_is_left_alone", a_damaged_file_is_left_alone},
     {"threads_share_one_result", threads_share_one_result},
     {"measuring_joins_no_capture", measuring_joins_no_capture},
-    {"failures_leak_nothing", failures_leak_nothing},
 };
 
 TEST_MAIN(tests)

@@ -1,3 +1,4 @@
+/* A tuning file of the test's own, and plans that consult it. */
 #include "support.h"
 
 #include <stdio.h>

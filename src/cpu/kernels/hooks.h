@@ -3,7 +3,7 @@
 #ifndef SF_HOOKS_H
 #define SF_HOOKS_H
 
-#include "cpu/kernels/digits.h"
+#include "cpu/kernels/indexed.h"
 #include "cpu/kernels/spectra.h"
 
 /* Imaginary parts that lie apart go first: where a line has no second row, they
@@ -51,6 +51,11 @@ static void load_bundle(const bundle *b) {
 static void store_bundle(const bundle *b) {
     const sf_pattern *pattern = b->pattern;
     const sf_end *shape = &pattern->end[SF_STORE];
+    if (has_only_factors(b)) {
+        apply_store_factors(b);
+        move_points(b, SF_STORE);
+        return;
+    }
     if (shape->indexed) {
         (are_in_step(b, SF_STORE) ? store_in_step : store_indexed)(b);
         return;

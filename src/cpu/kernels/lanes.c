@@ -1,6 +1,7 @@
 /* A pass with a line in each lane, a tile at a time: load, transform, store. */
 #include "base/integers.h"
 #include "cpu/kernels/hooks.h"
+#include "cpu/kernels/locations.h"
 #include "cpu/kernels/panels.h"
 
 /* The lines of one tile. They are `regular` if they follow one another along the fastest loop and
@@ -30,6 +31,7 @@ static survey survey_of(const sf_cpu_job *job, int64_t end) {
         s.neighbours |= neighbours;
         s.whole[side] = (neighbours || job->recipe->gathers) && shape->form != SF_REAL &&
                         shape->form != SF_ONE_SIDED && !shape->indexed &&
+                        !sf_end_is_shortened(pattern, side) &&
                         !(side == SF_STORE && pattern->twiddled) &&
                         (job->arguments->paired_loop != 0 || job->arguments->rows % 2 == 0);
         s.by_stage[side] = s.whole[side] && shape->interleaved && shape->form == SF_COMPLEX;
@@ -56,24 +58,8 @@ SF_INLINE void find_group(const survey *s, int64_t first, group *g) {
     g->at = sf_locate(arguments, (uint64_t)first);
 }
 
-/* Along the fastest loop each line is a fixed step from the last, which saves the divisions. */
 static void locate_lines(const sf_arguments *arguments, const group *g, sf_location *at) {
-    const sf_loop_arguments *loop = &arguments->loop[0];
-    const bool stepping = arguments->loop_count > 0 && arguments->real_digit == 0;
-    for (int i = 0; i < g->count;) {
-        /* The last line of a paired loop starts afresh, since it may lack a partner. */
-        const int64_t line = g->first + i;
-        const int64_t left =
-            stepping ? loop->length - line % loop->length - (arguments->paired_loop == 0) : 1;
-        const int end = (int)sf_min(g->count, i + sf_max(left, 1));
-        sf_location next = i == 0 ? g->at : sf_locate(arguments, (uint64_t)line);
-        for (; i < end; i++) {
-            at[i] = next;
-            next.offset[SF_LOAD] += loop->stride[SF_LOAD];
-            next.offset[SF_STORE] += loop->stride[SF_STORE];
-            next.coordinate += loop->weight;
-        }
-    }
+    sf_locate_lines(arguments, g->first, g->count, g->at, at);
     for (int i = g->count; !g->regular && i < g->width * SF_LANES; i++) {
         at[i] = at[i - 1];
     }

@@ -3,7 +3,7 @@
 #define SF_SHUFFLES_H
 
 #include "cpu/vector.h"
-#include "plan/cpu_recipe.h"
+#include "plan/cpu/recipe.h"
 
 /* Shuffles are cheap within a piece of 16 bytes, and of whole pieces. */
 #define SF_PIECE (16 / (int)sizeof(scalar))

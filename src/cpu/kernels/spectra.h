@@ -3,7 +3,7 @@
 #ifndef SF_SPECTRA_H
 #define SF_SPECTRA_H
 
-#include "cpu/kernels/digits.h"
+#include "cpu/kernels/twiddles.h"
 
 enum {
     BLOCK_BINS = SF_LANES / 2 /* of each row, in a square of scalars */

@@ -128,7 +128,7 @@ inline void middle_stage(const Tile<P> &tile) {
     for_items<Items<P, Stage<P, S>::butterflies, P::across>, 2 * radix>([&](Item item) {
         const Site<P, S> site(item.index);
         Complex *line = tile.line(item.line);
-        // The caller's filter is in natural order, so butterflies are taken in that of their bins.
+        // A long line's filter is in natural order, so butterflies are taken in that of their bins.
         Complex *first =
             line + (P::method == CYCLIC ? reversed_place<P, 0, S>(item.index) : site.place());
         Complex v[radix];

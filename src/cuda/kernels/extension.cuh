@@ -20,6 +20,13 @@
 
 #include "plan/arguments.h"
 
+// An sf_course, for the generated source of a mapped end.
+struct Course {
+    long long split, start[2];
+    int slope[2];
+    bool negated[2];
+};
+
 struct NoHooks {
     static constexpr bool locates = false;
 };

@@ -1,7 +1,7 @@
 // Loading points, with all that a pass does to them on the way.
 #pragma once
 
-#include "cuda/kernels/hooks.cuh"
+#include "cuda/kernels/samples.cuh"
 
 // Only reads: nothing here waits for the value, so that many reads are in flight at once.
 template <class P, int ALIGNMENT>
@@ -31,6 +31,8 @@ inline Complex read_point(const Tile<P> &tile, const sf_location &at, Point poin
     };
     if constexpr (P::Load::hook == SF_POINT_HOOK) {
         return access.exists ? tile.hooks.load(at, access, usual) : Complex{0, 0};
+    } else if constexpr (P::Load::mapped) {
+        return read_samples<P, ALIGNMENT>(tile, at, access);
     } else {
         return usual();
     }
@@ -41,6 +43,9 @@ inline Complex finish_loading(const Tile<P> &tile, const sf_location &at, Point 
                               Complex value) {
     using End = typename P::Load;
     const Access access = find_point<P, End>(tile, at, point);
+    if constexpr (End::mapped) {
+        value = weighted<End>(tile, at, access, value);
+    }
     if constexpr (End::form != SF_REAL && !End::plain) {
         value.im *= access.mirrored ? -tile.factor(0) : tile.factor(0);
     }

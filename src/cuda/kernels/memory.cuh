@@ -18,6 +18,7 @@ enum Policy {
     "{ .reg .pred p; setp.ne.u32 p, " wanted ", 0; @p " instruction "; }"
 
 #define SF_ACCESSES(POLICY, hint)                                                                  \
+    SF_ACCESSES_OF(POLICY, hint, unsigned short, "u16", "h")                                       \
     SF_ACCESSES_OF(POLICY, hint, float, "f32", "f")                                                \
     SF_ACCESSES_OF(POLICY, hint, double, "f64", "d")
 
@@ -48,33 +49,38 @@ enum Policy {
 template <int POLICY>
 struct Hint {};
 
-template <int POLICY>
-inline void load_if(Hint<POLICY>, unsigned wanted, const char *address, scalar &a) {
+template <class Real>
+struct alignas(2 * sizeof(Real)) Pair {
+    Real a, b;
+};
+
+template <int POLICY, class Real>
+inline void load_if(Hint<POLICY>, unsigned wanted, const char *address, Real &a) {
     if (wanted) {
-        a = *reinterpret_cast<const scalar *>(address);
+        a = *reinterpret_cast<const Real *>(address);
     }
 }
 
-template <int POLICY>
-inline void load_if(Hint<POLICY>, unsigned wanted, const char *address, scalar &a, scalar &b) {
+template <int POLICY, class Real>
+inline void load_if(Hint<POLICY>, unsigned wanted, const char *address, Real &a, Real &b) {
     if (wanted) {
-        const Complex value = *reinterpret_cast<const Complex *>(address);
-        a = value.re;
-        b = value.im;
+        const Pair<Real> value = *reinterpret_cast<const Pair<Real> *>(address);
+        a = value.a;
+        b = value.b;
     }
 }
 
-template <int POLICY>
-inline void store_if(Hint<POLICY>, unsigned wanted, char *address, scalar a) {
+template <int POLICY, class Real>
+inline void store_if(Hint<POLICY>, unsigned wanted, char *address, Real a) {
     if (wanted) {
-        *reinterpret_cast<scalar *>(address) = a;
+        *reinterpret_cast<Real *>(address) = a;
     }
 }
 
-template <int POLICY>
-inline void store_if(Hint<POLICY>, unsigned wanted, char *address, scalar a, scalar b) {
+template <int POLICY, class Real>
+inline void store_if(Hint<POLICY>, unsigned wanted, char *address, Real a, Real b) {
     if (wanted) {
-        *reinterpret_cast<Complex *>(address) = {a, b};
+        *reinterpret_cast<Pair<Real> *>(address) = {a, b};
     }
 }
 
@@ -85,6 +91,10 @@ SF_ACCESSES(LAST_USE, ".cs")
 
 // Says that no store can change the entry, so that it can be read ahead of them.
 inline unsigned read_constant(const unsigned *entry) {
+    return __ldg(entry);
+}
+
+inline scalar read_constant(const scalar *entry) {
     return __ldg(entry);
 }
 

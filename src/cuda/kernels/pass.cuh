@@ -2,15 +2,17 @@
 // a tile comes before its first store, which is what makes a pass safe in place.
 #pragma once
 
-#include "cuda/kernels/convolution.cuh"
-#include "cuda/kernels/ends.cuh"
 #include "cuda/kernels/halves.cuh"
+#include "cuda/kernels/product.cuh"
 
 // Follows the phase that loads. What is done here waits behind the tile's own loads.
 template <class P>
 inline void after_loading(const Tile<P> &tile) {
     if constexpr (P::twiddled) {
         look_up_turns(tile);
+    }
+    if constexpr (P::product && P::prefetch) {
+        prefetch_spectrum(tile);
     }
     __syncthreads();
     discard_spent(tile);
@@ -38,7 +40,9 @@ inline void split(const Tile<P> &tile) {
 // Stage S of a convolution, everything inside it, and stage S again.
 template <class P, int S>
 inline void convolve_from(const Tile<P> &tile) {
-    if constexpr (S == P::stage_count - 1) {
+    if constexpr (S == P::stage_count - 1 && P::method == CYCLIC && P::product) {
+        multiply_by_spectrum(tile);
+    } else if constexpr (S == P::stage_count - 1) {
         middle_stage(tile);
         prefetch_successor(tile);
     } else {

@@ -1,6 +1,7 @@
 // Storing points, with all that a pass does to them on the way.
 #pragma once
 
+#include "cuda/kernels/samples.cuh"
 #include "cuda/kernels/turns.cuh"
 
 // The way out for the points of one line.
@@ -41,16 +42,21 @@ struct Outlet {
             tile.hooks.store(at, access, value, [&](bool wanted, Complex given) {
                 write(wanted, access.address, given);
             });
+        } else if constexpr (End::mapped) {
+            write_samples(tile, at, access, value, is_whole());
         } else {
             write(access.exists, access.address, value);
         }
     }
 
+    bool is_whole() const {
+        return End::interleaved && (End::aligned || ALIGNMENT == ALIGNED ||
+                                    (ALIGNMENT == EITHER && tile.arguments.port[SF_STORE].aligned));
+    }
+
     void write(bool wanted, char *address, Complex value) const {
-        const sf_port_arguments &port = tile.arguments.port[SF_STORE];
         const Hint<policy_of<P, End>()> hint = {};
-        const bool whole = End::interleaved && (End::aligned || ALIGNMENT == ALIGNED ||
-                                                (ALIGNMENT == EITHER && port.aligned));
+        const bool whole = is_whole();
         const long long apart = imaginary_offset<End>(tile);
         const bool alone = End::form == SF_REAL || (End::form == SF_TWO_REALS && !at.has_partner);
         if constexpr (End::interleaved && ALIGNMENT != UNALIGNED) {

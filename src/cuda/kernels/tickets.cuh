@@ -1,7 +1,7 @@
 // How the blocks of a chain through the cache share its tiles, and wait for one another.
 //
 // A block draws a ticket, which stands for one tile. A tile waits only for tiles with earlier
-// tickets (see src/plan/tickets.c), and those were drawn by blocks that are running. So the
+// tickets (see src/plan/gpu/tickets.c), and those were drawn by blocks that are running. So the
 // earliest unfinished tile can always go on, in whatever order blocks start, and however few fit.
 #pragma once
 

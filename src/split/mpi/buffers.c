@@ -49,11 +49,10 @@ surefft_status surefft_mpi_plan_get_part(const surefft_mpi_plan *plan, surefft_s
 static surefft_status check_memory(const surefft_mpi_plan *plan, const char *name,
                                    const surefft_buffer *buffer) {
     const surefft_memory memory = plan->gpu ? SUREFFT_MEMORY_CUDA : SUREFFT_MEMORY_HOST;
-    if ((unsigned)buffer->memory > SUREFFT_MEMORY_CUDA || buffer->reserved != 0) {
+    if ((unsigned)buffer->memory > SUREFFT_MEMORY_CUDA) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                       "the %s buffer's memory is %d and its reserved field %u; use a "
-                       "surefft_memory constant, and zero",
-                       name, (int)buffer->memory, buffer->reserved);
+                       "the %s buffer's memory is %d; use a surefft_memory constant", name,
+                       (int)buffer->memory);
     }
     if (buffer->memory != SUREFFT_MEMORY_DEFAULT && buffer->memory != memory) {
         return SF_FAIL(SUREFFT_ERROR_POINTER,

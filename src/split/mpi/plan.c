@@ -241,10 +241,5 @@ const char *surefft_mpi_plan_text(const surefft_mpi_plan *plan) {
 }
 
 surefft_status sf_mpi_check_ready(const surefft_mpi_plan *plan) {
-    if (is_dry(plan)) {
-        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                       "the plan was made with SUREFFT_DRY_RUN, so it can only be inspected; plan "
-                       "again without that flag");
-    }
-    return SUREFFT_OK;
+    return is_dry(plan) ? sf_refuse_dry_plan() : SUREFFT_OK;
 }

@@ -19,13 +19,19 @@ surefft_status sf_mpi_status(int result, const char *function) {
                    function, text);
 }
 
-surefft_status sf_ranks_join(MPI_Comm communicator, sf_ranks *ranks) {
+/* At any other time, MPI answers a call by ending the process. */
+static surefft_status check_running(void) {
     int started = 0;
     int ended = 0;
     if (MPI_Initialized(&started) || MPI_Finalized(&ended) || !started || ended) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "MPI is not running; make this call between MPI_Init and MPI_Finalize");
     }
+    return SUREFFT_OK;
+}
+
+surefft_status sf_ranks_join(MPI_Comm communicator, sf_ranks *ranks) {
+    SF_TRY(check_running());
     if (communicator == MPI_COMM_NULL) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "communicator is MPI_COMM_NULL; plan only on the ranks that take part");
@@ -51,6 +57,7 @@ static surefft_status spread_failure(const sf_ranks *ranks, int culprit, surefft
 surefft_status sf_ranks_agree(const sf_ranks *ranks, sf_call call, surefft_status own) {
     static const char *const names[] = {"plan_create", "allocate", "copy_in",
                                         "copy_out",    "forward",  "inverse"};
+    SF_TRY(check_running());
     int least[] = {own ? ranks->rank : ranks->size, (int)call, -(int)call};
     SF_TRY(SF_MPI(MPI_Allreduce, MPI_IN_PLACE, least, SF_COUNT(least), MPI_INT, MPI_MIN,
                   ranks->communicator));

@@ -1,6 +1,7 @@
 /* What a caller asks for: whether it can be done over ranks, and whether all ranks ask the same. */
 #include "api/structs.h"
 #include "base/status.h"
+#include "problem/problem.h"
 #include "split/mpi/plan.h"
 
 #include <string.h>
@@ -22,6 +23,12 @@ static surefft_status check_axes(const surefft_problem *problem) {
 }
 
 static surefft_status check_layout(const surefft_problem *problem) {
+    if (sf_fused_option(problem)) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "the problem has %s, but an MPI plan is a bare transform in f32 or f64; "
+                       "leave that out",
+                       sf_fused_option(problem));
+    }
     bool strided = problem->flags & (SUREFFT_SIGNAL_STRIDED | SUREFFT_SPECTRUM_STRIDED);
     for (int axis = 0; axis < problem->rank; axis++) {
         strided |= problem->signal_strides[axis] || problem->spectrum_strides[axis];

@@ -29,6 +29,12 @@ results = {
     "large": torch.fft.fft(pairs.repeat(500, 1, 1))[-12:],
 }
 
+# PyTorch takes only powers of two in half precision.
+halves = real[:, :16, :32].half()
+results["half rfft2"] = torch.view_as_real(torch.fft.rfft2(halves))
+results["half ifft"] = torch.view_as_real(torch.fft.ifft(pairs[..., :32].chalf()))
+results["half round trip"] = torch.fft.irfft(torch.fft.rfft(halves))
+
 leaf = real.clone().requires_grad_()
 (torch.fft.rfft2(leaf) * pairs[..., :24]).real.sum().backward()
 results["gradient"] = leaf.grad

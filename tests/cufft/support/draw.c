@@ -47,6 +47,11 @@ static void draw_layouts(dice *source, trial *subject) {
     }
 }
 
+/* NVIDIA's library can be compared only at powers of two. */
+static long long power_of_two_below(long long length) {
+    return length < 2 ? 2 : 1LL << (63 - __builtin_clzll((unsigned long long)length));
+}
+
 trial draw_trial(uint64_t seed) {
     static const int types[2][3] = {{TYPE_C2C, TYPE_R2C, TYPE_C2R}, {TYPE_Z2Z, TYPE_D2Z, TYPE_Z2D}};
     const uint64_t pairs = sizeof lengths / sizeof *lengths;
@@ -54,6 +59,11 @@ trial draw_trial(uint64_t seed) {
     dice source = {verify_hash(seed, 1), 0};
     trial subject = {.seed = seed};
     subject.type = types[(family + family / pairs) % 2][roll(&source, 3)];
+    if (seed >= FIRST_HALF_SEED) {
+        subject.type = types[0][roll(&source, 3)];
+        subject.half = seed / 2 % 2 ? VERIFY_BF16 : VERIFY_F16;
+    }
+    const bool comparable = subject.half && seed / 4 % 2;
     subject.rank = 1 + (int)roll(&source, 3);
     subject.batch = 1 + roll(&source, 5);
     subject.in_place = roll(&source, 3) == 0;
@@ -61,8 +71,9 @@ trial draw_trial(uint64_t seed) {
     const long long long_axis = roll(&source, subject.rank);
     for (int axis = 0; axis < subject.rank; axis++) {
         subject.n[axis] = lengths[family % pairs][axis != long_axis];
+        subject.n[axis] = comparable ? power_of_two_below(subject.n[axis]) : subject.n[axis];
     }
-    if (roll(&source, 4) > 0) {
+    if (roll(&source, 4) > 0 && !comparable) {
         draw_layouts(&source, &subject);
     }
     return subject;

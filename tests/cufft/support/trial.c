@@ -17,8 +17,12 @@ static void *poisoned(size_t bytes) {
     return memset(memory, 0xff, bytes);
 }
 
+static verify_scalar scalar_of(const trial *subject) {
+    return subject->half ? subject->half : subject->type >= TYPE_Z2Z ? VERIFY_F64 : VERIFY_F32;
+}
+
 static int scalar_bytes(const trial *subject) {
-    return subject->type >= TYPE_Z2Z ? 8 : 4;
+    return verify_scalar_bytes(scalar_of(subject));
 }
 
 bool trial_is_real(const trial *subject, int end) {
@@ -103,18 +107,18 @@ static void store_input(const trial *subject, int64_t index, wide value) {
     const int64_t offset = place(subject, 0, index);
     const long double parts[] = {value.re, value.im};
     for (int part = 0; offset >= 0 && part < (trial_is_real(subject, 0) ? 1 : 2); part++) {
-        if (scalar_bytes(subject) == 4) {
-            ((float *)subject->input)[offset + part] = (float)parts[part];
-        } else {
-            ((double *)subject->input)[offset + part] = (double)parts[part];
-        }
+        verify_store(subject->input, offset + part, scalar_of(subject), (double)parts[part]);
     }
+}
+
+/* Small enough that an unscaled inverse fits in 16 bits. */
+static double sample_at(const trial *subject, int64_t place) {
+    return verify_round(verify_random(subject->seed, place, VERIFY_F64) / 4, scalar_of(subject));
 }
 
 static wide signal_at(const trial *subject, int64_t index) {
     const bool real = trial_is_real(subject, 0) || trial_is_real(subject, 1);
-    return (wide){verify_random(subject->seed, 2 * index, scalar_bytes(subject)),
-                  real ? 0 : verify_random(subject->seed, 2 * index + 1, scalar_bytes(subject))};
+    return (wide){sample_at(subject, 2 * index), real ? 0 : sample_at(subject, 2 * index + 1)};
 }
 
 static void write_title(trial *subject) {
@@ -163,6 +167,20 @@ result trial_plan(const trial *subject, __typeof__(cufftMakePlanMany64) *make, i
                 out->stride ? out->stride : 1, out->distance, copy.type, copy.batch, work_bytes);
 }
 
+result trial_plan_half(const trial *subject, __typeof__(cufftXtMakePlanMany) *make, int handle,
+                       size_t *work_bytes) {
+    const int types[2][2] = {{DATA_COMPLEX_F16, DATA_REAL_F16},
+                             {DATA_COMPLEX_BF16, DATA_REAL_BF16}};
+    const int *own = types[subject->half == VERIFY_BF16];
+    trial copy = *subject;
+    trial_layout *in = &copy.layout[0];
+    trial_layout *out = &copy.layout[1];
+    return make(handle, copy.rank, copy.n, in->stride ? in->embed : NULL,
+                in->stride ? in->stride : 1, in->distance, own[trial_is_real(subject, 0)],
+                out->stride ? out->embed : NULL, out->stride ? out->stride : 1, out->distance,
+                own[trial_is_real(subject, 1)], copy.batch, work_bytes, own[0]);
+}
+
 double trial_distance(const trial *subject, const void *output, const void *other) {
     const int width = trial_is_real(subject, 1) ? 1 : 2;
     long double difference = 0;
@@ -170,10 +188,10 @@ double trial_distance(const trial *subject, const void *output, const void *othe
     for (int64_t i = 0; i < subject->batch * points(subject); i++) {
         const int64_t offset = place(subject, 1, i);
         if (offset >= 0) {
-            const wide got = verify_load_element(output, offset, width, scalar_bytes(subject));
-            const wide wanted =
-                other ? verify_load_element(other, offset, width, scalar_bytes(subject))
-                      : subject->expected[i];
+            const wide got = verify_load_element(output, offset, width, scalar_of(subject));
+            const wide wanted = other
+                                    ? verify_load_element(other, offset, width, scalar_of(subject))
+                                    : subject->expected[i];
             difference += wide_energy(wide_subtract(got, wanted));
             energy += wide_energy(wanted);
         }
@@ -185,9 +203,20 @@ double trial_error(const trial *subject, const void *output) {
     return trial_distance(subject, output, NULL);
 }
 
+static double half_rounding(const trial *subject) {
+    return subject->half == VERIFY_F16 ? 0x1p-11 : subject->half == VERIFY_BF16 ? 0x1p-8 : 0;
+}
+
+/* An inverse trial's input has been rounded too. */
 double trial_bound(const trial *subject) {
-    const double unit = scalar_bytes(subject) == 4 ? 2 * 0x1p-24 : 3 * 0x1p-53;
-    return 2 * unit * sqrt(1 + log2((double)points(subject)));
+    const double unit = scalar_of(subject) == VERIFY_F64 ? 3 * 0x1p-53 : 2 * 0x1p-24;
+    const int roundings = trial_direction(subject) == DIRECTION_INVERSE ? 2 : 1;
+    return 2 * unit * sqrt(1 + log2((double)points(subject))) + roundings * half_rounding(subject);
+}
+
+double trial_bound_as_stored(const trial *subject) {
+    return subject->half ? half_rounding(subject) * sqrt(1 + log2((double)points(subject)))
+                         : trial_bound(subject);
 }
 
 bool trial_expect(const trial *subject, const void *output) {

@@ -4,7 +4,7 @@
 #define TRIAL_H
 
 #include "interface.h"
-#include "wide.h"
+#include "scalar.h"
 
 #include <stdbool.h>
 
@@ -19,6 +19,7 @@ typedef struct {
     bool in_place;
     bool inverse; /* for complex types */
     uint64_t seed;
+    verify_scalar half; /* if set, the data of a single-precision type has 16 bits */
 
     /* Filled in by trial_prepare. */
     size_t bytes[2]; /* that each end spans */
@@ -40,12 +41,20 @@ long long trial_length(const trial *subject, int end, int axis);
 result trial_plan(const trial *subject, __typeof__(cufftMakePlanMany64) *make, int handle,
                   size_t *work_bytes);
 
+/* Likewise cufftXtMakePlanMany, for a trial of 16 bits. */
+result trial_plan_half(const trial *subject, __typeof__(cufftXtMakePlanMany) *make, int handle,
+                       size_t *work_bytes);
+
 /* Relative L2 distances, from the right output and between two outputs; NaN if any value is. */
 double trial_error(const trial *subject, const void *output);
 double trial_distance(const trial *subject, const void *output, const void *other);
 
-/* Twice the contract's bound, since few outputs scatter more than the 1024 that it pools. */
+/* Twice the contract's bound, since few outputs scatter more than the 1024 that it pools. Data of
+ * 16 bits adds its roundings. */
 double trial_bound(const trial *subject);
+
+/* The same for a library that computes in the type of the data. */
+double trial_bound_as_stored(const trial *subject);
 
 bool trial_expect(const trial *subject, const void *output);
 

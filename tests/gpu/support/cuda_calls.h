@@ -8,11 +8,15 @@
 
 enum {
     CUDA_OUT_OF_MEMORY = 2,
+    CUDA_STUB = 34,
+    CUDA_PTX_TOO_NEW = 222,
     CUDA_NOT_READY = 600,
+    CUDA_ILLEGAL_ADDRESS = 700,
     CUDA_UNKNOWN_ERROR = 999,
     CUDA_STREAM_BLOCKING = 0,
     CUDA_STREAM_NON_BLOCKING = 1,
     CUDA_CAPTURE_GLOBAL = 0,
+    CUDA_ATTACH_GLOBAL = 1,
     CUDA_EVENT_WITHOUT_TIMING = 2,
     CUDA_DEVICE_PROCESSORS = 16,
     CUDA_DEVICE_L2_BYTES = 38,
@@ -48,6 +52,7 @@ typedef struct {
     X(cuCtxPopCurrent, _v2, (void **))                                                             \
     X(cuCtxSynchronize, , (void))                                                                  \
     X(cuMemAlloc, _v2, (void **, size_t))                                                          \
+    X(cuMemAllocManaged, , (void **, size_t, unsigned))                                            \
     X(cuMemFree, _v2, (void *))                                                                    \
     X(cuMemHostAlloc, , (void **, size_t, unsigned))                                               \
     X(cuMemFreeHost, , (void *))                                                                   \
@@ -81,7 +86,7 @@ typedef struct {
     X(cuGraphDestroy, , (void *))                                                                  \
     X(cuGraphExecDestroy, , (void *))
 
-#define EMULATOR_FUNCTIONS(X) X(read_counters) X(seed) X(fail_call) X(failed_call) X(sabotage)
+#define EMULATOR_FUNCTIONS(X) X(read_counters) X(seed) X(watch) X(sabotage)
 
 typedef struct {
 #define MEMBER(name, suffix, parameters) int(*name) parameters; // NOLINT: not expressions

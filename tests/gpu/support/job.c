@@ -45,9 +45,9 @@ static bool is_inverse(const job *work) {
     return work->problem.flags & SUREFFT_INVERSE_ONLY;
 }
 
-static surefft_buffer buffer_for(const surefft_plan *plan, bool spectrum) {
+static surefft_buffer buffer_for(const surefft_plan *plan, surefft_side side) {
     surefft_layout layout = SUREFFT_INIT(surefft_layout);
-    EXPECT_OK(surefft_plan_get_layout(plan, spectrum ? SUREFFT_SPECTRUM : SUREFFT_SIGNAL, &layout));
+    EXPECT_OK(surefft_plan_get_layout(plan, side, &layout));
     return device_buffer(layout.bytes);
 }
 
@@ -55,6 +55,9 @@ surefft_status job_run(const job *work, void *stream, const surefft_buffer *scra
     surefft_run_options options = SUREFFT_INIT(surefft_run_options);
     options.stream = stream;
     options.scratch = scratch;
+    if (work->problem.convolution) {
+        return surefft_convolve(work->plan, &work->input, &work->factor, &work->output, &options);
+    }
     return is_inverse(work) ? surefft_inverse(work->plan, &work->input, &work->output, &options)
                             : surefft_forward(work->plan, &work->input, &work->output, &options);
 }
@@ -75,6 +78,7 @@ static double distance_from_cpu(const job *work) {
     on_cpu.problem.device = "cpu";
     on_cpu.problem.flags &= ~(uint32_t)SUREFFT_CALLER_SCRATCH;
     on_cpu.input.data = work->source;
+    on_cpu.factor.data = work->factor_source;
     on_cpu.output.data = wanted;
     surefft_plan *plan = NULL;
     EXPECT_OK(surefft_plan_create(&on_cpu.problem, &plan));
@@ -103,12 +107,24 @@ static void run_alone(job *work) {
     }
 }
 
+static void add_factor(job *work, uint64_t seed) {
+    work->factor = buffer_for(work->plan, SUREFFT_SPECTRUM);
+    work->factor_source = malloc(work->factor.bytes);
+    fill_randomly(work->factor_source, work->factor.bytes / sizeof(float), seed);
+    CUDA(cuMemcpyAsync, work->factor.data, work->factor_source, work->factor.bytes, NULL);
+}
+
 job job_create(const surefft_plan *plan, const char *token) {
     static atomic_uint jobs;
     const unsigned seed = ++jobs;
     job work = {.plan = plan, .problem = test_problem("%s", token)};
-    work.input = buffer_for(plan, is_inverse(&work));
-    work.output = buffer_for(plan, !is_inverse(&work));
+    work.input = buffer_for(plan, is_inverse(&work) ? SUREFFT_SPECTRUM : SUREFFT_SIGNAL);
+    work.output = buffer_for(plan, work.problem.convolution ? SUREFFT_RESULT
+                                   : is_inverse(&work)      ? SUREFFT_SIGNAL
+                                                            : SUREFFT_SPECTRUM);
+    if (work.problem.convolution) {
+        add_factor(&work, ~seed);
+    }
     work.source = malloc(work.input.bytes);
     fill_randomly(work.source, work.input.bytes / sizeof(float), seed);
     run_alone(&work);
@@ -120,6 +136,10 @@ job job_create(const surefft_plan *plan, const char *token) {
 void job_destroy(job *work) {
     CUDA(cuMemFree, work->input.data);
     CUDA(cuMemFree, work->output.data);
+    if (work->factor.data) {
+        CUDA(cuMemFree, work->factor.data);
+    }
+    free(work->factor_source);
     free(work->source);
     free(work->expected);
 }

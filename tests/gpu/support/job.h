@@ -1,6 +1,6 @@
-/* One f32 transform, out of place, on memory that the test allocates itself in the current context.
- * A job knows the bits that its plan gives when it runs alone, and has compared them with the
- * CPU's result. Every job has data of its own. */
+/* One f32 transform or convolution, out of place, on memory that the test allocates itself in the
+ * current context. A job knows the bits that its plan gives when it runs alone, and has compared
+ * them with the CPU's result. Every job has data of its own. */
 #ifndef JOB_H
 #define JOB_H
 
@@ -15,6 +15,8 @@ typedef struct {
     surefft_problem problem;
     surefft_buffer input, output;
     float *source, *expected; /* on the host */
+    surefft_buffer factor;    /* the spectrum that a convolution is given */
+    float *factor_source;
 } job;
 
 /* Ends the program if there can be no plan, since no test could go on. */

@@ -98,10 +98,27 @@ folder folder_create(void) {
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
     (void)status;
     (void)kind;
-    (void)walk;
-    return remove(path);
+    return walk->level > 0 ? remove(path) : 0;
+}
+
+void folder_empty(const folder *temporary) {
+    EXPECT(nftw(temporary->path, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
 }
 
 void folder_remove(const folder *temporary) {
-    EXPECT(nftw(temporary->path, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
+    folder_empty(temporary);
+    EXPECT(rmdir(temporary->path) == 0);
+}
+
+own_cache own_cache_begin(void) {
+    own_cache cache = {.home = folder_create()};
+    const char *usual = getenv("XDG_CACHE_HOME");
+    snprintf(cache.usual, sizeof cache.usual, "%s", usual ? usual : "");
+    setenv("XDG_CACHE_HOME", cache.home.path, 1);
+    return cache;
+}
+
+void own_cache_end(const own_cache *cache) {
+    setenv("XDG_CACHE_HOME", cache->usual, 1);
+    folder_remove(&cache->home);
 }

@@ -27,6 +27,16 @@ typedef struct {
 } folder;
 
 folder folder_create(void);
+void folder_empty(const folder *temporary);
 void folder_remove(const folder *temporary);
+
+/* An empty kernel cache, in place of the one that tests share. */
+typedef struct {
+    folder home;
+    char usual[PATH_MAX];
+} own_cache;
+
+own_cache own_cache_begin(void);
+void own_cache_end(const own_cache *cache);
 
 #endif

@@ -31,6 +31,12 @@ bool check_token(const char *text) {
     return check_problem(&problem, (verify_options){.seed = 1});
 }
 
+void expect_no_plan(surefft_problem problem, surefft_status status, const char *words) {
+    surefft_plan *plan = (surefft_plan *)&problem;
+    EXPECT_ERROR(surefft_plan_create(&problem, &plan), status, words);
+    EXPECT(plan == NULL);
+}
+
 bool device_is_cpu(void) {
     return strcmp(test_device(), "cpu") == 0;
 }

@@ -1,11 +1,10 @@
 /* Problems drawn at random from everything that a description can say. */
 #include "random_problem.h"
 
-#include <math.h>
+#include "geometry.h"
+#include "random_options.h"
 
-static bool one_in(uint64_t *state, int64_t odds) {
-    return random_between(state, 1, odds) == 1;
-}
+#include <math.h>
 
 static void shuffle_axes(uint64_t *state, int rank, int order[SUREFFT_MAX_RANK]) {
     for (int i = 0; i < rank; i++) {
@@ -31,10 +30,9 @@ static void choose_shape(uint64_t *state, int64_t elements, surefft_problem *pro
     }
 }
 
-/* Returns the last axis listed. */
-static int choose_axes(uint64_t *state, surefft_problem *problem) {
+static void choose_axes(uint64_t *state, surefft_problem *problem) {
     if (one_in(state, 4)) {
-        return problem->rank - 1;
+        return;
     }
     int order[SUREFFT_MAX_RANK] = {0};
     shuffle_axes(state, problem->rank, order);
@@ -45,7 +43,6 @@ static int choose_axes(uint64_t *state, surefft_problem *problem) {
     if (problem->axis_count < problem->rank && one_in(state, 50)) {
         problem->shape[order[problem->axis_count]] = 0;
     }
-    return order[problem->axis_count - 1];
 }
 
 /* Row-major, column-major or any order, with gaps and reversals, but no overlap. */
@@ -62,47 +59,89 @@ static void choose_strides(uint64_t *state, int rank, const int64_t *shape, int6
     }
 }
 
-/* Gives the signal the spectrum's own places, so that in place it needs no staging. */
-static void line_up(uint64_t *state, int real_axis, surefft_problem *problem) {
-    choose_strides(state, problem->rank, problem->shape, problem->spectrum_strides);
+static int64_t *strides_of(surefft_problem *problem, surefft_side side) {
+    int64_t *const strides[] = {problem->signal_strides, problem->spectrum_strides,
+                                problem->filter_strides, problem->result_strides};
+    return strides[side];
+}
+
+static void lay_out(uint64_t *state, surefft_side side, surefft_problem *problem) {
+    static const uint32_t flags[] = {SUREFFT_SIGNAL_STRIDED, SUREFFT_SPECTRUM_STRIDED,
+                                     SUREFFT_FILTER_STRIDED, 0};
+    int64_t shape[SUREFFT_MAX_RANK] = {0};
+    verify_shape(problem, side, shape);
+    choose_strides(state, problem->rank, shape, strides_of(problem, side));
+    problem->flags |= flags[side];
+}
+
+/* Gives the signal the output's own places, so that in place it needs no staging. */
+static void line_up(uint64_t *state, surefft_side output, surefft_problem *problem) {
+    int64_t room[SUREFFT_MAX_RANK] = {0};
+    verify_shape(problem, output, room);
     for (int axis = 0; axis < problem->rank; axis++) {
-        const bool doubled =
-            real_axis >= 0 && (axis != real_axis || problem->spectrum_strides[axis] != 1);
-        problem->signal_strides[axis] = problem->spectrum_strides[axis] * (doubled ? 2 : 1);
+        room[axis] = room[axis] > problem->shape[axis] ? room[axis] : problem->shape[axis];
+    }
+    int64_t *strides = strides_of(problem, output);
+    choose_strides(state, problem->rank, room, strides);
+    const int real_axis = output == SUREFFT_SPECTRUM ? verify_real_axis(problem) : -1;
+    for (int axis = 0; axis < problem->rank; axis++) {
+        const bool doubled = real_axis >= 0 && (axis != real_axis || strides[axis] != 1);
+        problem->signal_strides[axis] = strides[axis] * (doubled ? 2 : 1);
     }
 }
 
-/* A broadcast or a sliding window, on one side. The other side can still be written. */
+static bool may_have_inverse(const surefft_problem *problem) {
+    bool whole = !(problem->flags & (SUREFFT_POWER | SUREFFT_MAGNITUDE));
+    for (int axis = 0; axis < problem->rank; axis++) {
+        whole &= problem->lengths[axis] == 0 || problem->lengths[axis] >= problem->shape[axis];
+    }
+    return whole;
+}
+
+/* A broadcast or a sliding window, on one side. Some other side can still be written. */
 static void add_overlap(uint64_t *state, surefft_problem *problem) {
-    const bool signal = one_in(state, 2);
-    int64_t *strides = signal ? problem->signal_strides : problem->spectrum_strides;
+    const bool signal = one_in(state, 2) || !may_have_inverse(problem);
+    const surefft_side side = signal                                     ? SUREFFT_SIGNAL
+                              : problem->convolution && one_in(state, 2) ? SUREFFT_FILTER
+                                                                         : SUREFFT_SPECTRUM;
+    int64_t *strides = strides_of(problem, side);
     const int64_t axis = random_between(state, 0, problem->rank - 1);
     strides[axis] = one_in(state, 2) ? 0 : strides[axis] / 2;
     problem->flags &= ~(uint32_t)(signal ? SUREFFT_INVERSE_ONLY : SUREFFT_FORWARD_ONLY);
 }
 
-static void choose_layouts(uint64_t *state, int real_axis, surefft_problem *problem) {
-    int64_t bins[SUREFFT_MAX_RANK] = {0};
-    for (int axis = 0; axis < problem->rank; axis++) {
-        bins[axis] = axis == real_axis ? problem->shape[axis] / 2 + 1 : problem->shape[axis];
+static bool knows_lengths(const surefft_problem *problem) {
+    bool known = true;
+    for (int axis = 0; axis < problem->rank && problem->convolution > SUREFFT_CIRCULAR; axis++) {
+        known &= problem->lengths[axis] > 0 || !verify_is_listed(problem, axis);
     }
+    return known;
+}
+
+static void choose_layouts(uint64_t *state, surefft_problem *problem) {
+    const surefft_side output = problem->convolution ? SUREFFT_RESULT : SUREFFT_SPECTRUM;
     const int64_t strided = random_between(state, 0, 5);
     if (strided == 1 || strided >= 3) {
-        problem->flags |= SUREFFT_SIGNAL_STRIDED;
-        choose_strides(state, problem->rank, problem->shape, problem->signal_strides);
+        lay_out(state, SUREFFT_SIGNAL, problem);
     }
     if (strided >= 2) {
-        problem->flags |= SUREFFT_SPECTRUM_STRIDED;
-        choose_strides(state, problem->rank, bins, problem->spectrum_strides);
+        lay_out(state, output, problem);
     }
-    if (strided == 4) {
+    if (problem->convolution && strided >= 3) {
+        lay_out(state, SUREFFT_FILTER, problem);
+        if (knows_lengths(problem)) {
+            lay_out(state, SUREFFT_SPECTRUM, problem);
+        }
+    }
+    if (strided == 5) {
+        line_up(state, output, problem);
+    }
+    if (strided == 4 || (strided == 5 && one_in(state, 3))) {
         add_overlap(state, problem);
-    } else if (strided == 5) {
-        line_up(state, real_axis, problem);
     }
 }
 
-surefft_problem random_problem(uint64_t seed, int64_t elements) {
+static surefft_problem draw(uint64_t seed, int64_t elements, bool fused) {
     uint64_t *state = &seed;
     surefft_problem problem = SUREFFT_INIT(surefft_problem);
     problem.device = test_device();
@@ -117,7 +156,18 @@ surefft_problem random_problem(uint64_t seed, int64_t elements) {
         problem.flags |= one_in(state, 2) ? SUREFFT_FORWARD_ONLY : SUREFFT_INVERSE_ONLY;
     }
     choose_shape(state, elements, &problem);
-    const int last = choose_axes(state, &problem);
-    choose_layouts(state, problem.kind == SUREFFT_REAL ? last : -1, &problem);
+    choose_axes(state, &problem);
+    if (fused) {
+        random_options(state, &problem);
+    }
+    choose_layouts(state, &problem);
     return problem;
+}
+
+surefft_problem random_problem(uint64_t seed, int64_t elements) {
+    return draw(seed, elements, false);
+}
+
+surefft_problem random_fused_problem(uint64_t seed, int64_t elements) {
+    return draw(seed, elements, true);
 }

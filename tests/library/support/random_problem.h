@@ -8,4 +8,7 @@
  * limit. One side may overlap itself. */
 surefft_problem random_problem(uint64_t seed, int64_t elements);
 
+/* Likewise, with what random_options() adds. */
+surefft_problem random_fused_problem(uint64_t seed, int64_t elements);
+
 #endif

@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MARK = 0x3c
+};
+
 void *must_allocate(size_t count, size_t bytes) {
     void *memory = calloc(count > 0 ? count : 1, bytes);
     if (!memory) {
@@ -22,24 +26,28 @@ static void require(const rig *r, surefft_status status) {
     }
 }
 
-size_t rig_scalar_bytes(const rig *r) {
-    return r->problem.precision == SUREFFT_F32 ? sizeof(float) : sizeof(double);
+size_t rig_packed_bytes(const rig *r, surefft_side side) {
+    return r->scalars[side] * (size_t)verify_scalar_bytes(r->scalar[side]);
+}
+
+static bool shares_the_signal(const rig *r, int side) {
+    return r->problem.flags & SUREFFT_IN_PLACE && side == r->side_count - 1;
 }
 
 static void add_buffers(rig *r) {
-    for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_SPECTRUM; side++) {
-        r->layout[side] = (surefft_layout)SUREFFT_INIT(surefft_layout);
+    verify_geometry geometry;
+    require(r, verify_geometry_create(&r->problem, r->plan, &geometry));
+    r->side_count = geometry.side_count;
+    for (int side = 0; side < r->side_count; side++) {
+        r->layout[side] = geometry.layout[side];
         r->buffer[side] = (surefft_buffer)SUREFFT_INIT(surefft_buffer);
-        require(r, surefft_plan_get_layout(r->plan, side, &r->layout[side]));
-        if (side == SUREFFT_SPECTRUM && r->problem.flags & SUREFFT_IN_PLACE) {
+        if (shares_the_signal(r, side)) {
             r->buffer[side] = r->buffer[SUREFFT_SIGNAL];
         } else {
-            require(r, surefft_allocate(r->plan, side, &r->buffer[side]));
+            require(r, surefft_allocate(r->plan, (surefft_side)side, &r->buffer[side]));
         }
-        r->scalars[side] = (size_t)r->layout[side].element_bytes / rig_scalar_bytes(r);
-        for (int axis = 0; axis < r->layout[side].rank; axis++) {
-            r->scalars[side] *= (size_t)r->layout[side].shape[axis];
-        }
+        r->scalar[side] = geometry.side[side].scalar;
+        r->scalars[side] = (size_t)(geometry.side[side].count * geometry.side[side].width);
         r->values[side] = must_allocate(r->scalars[side], sizeof(double));
     }
 }
@@ -61,12 +69,33 @@ void rig_close(rig *r) {
     if (r->owns_plan) {
         surefft_plan_destroy(r->plan);
     }
-    surefft_free(&r->buffer[SUREFFT_SIGNAL]);
-    if (!(r->problem.flags & SUREFFT_IN_PLACE)) {
-        surefft_free(&r->buffer[SUREFFT_SPECTRUM]);
+    for (int side = 0; side < r->side_count; side++) {
+        if (!shares_the_signal(r, side)) {
+            surefft_free(&r->buffer[side]);
+        }
+        free(r->values[side]);
     }
-    free(r->values[SUREFFT_SIGNAL]);
-    free(r->values[SUREFFT_SPECTRUM]);
+}
+
+rig rig_open_marked(const char *text) {
+    rig r = rig_open(test_problem("%s", text));
+    for (int side = 0; side < r.side_count; side++) {
+        rig_set_bytes(&r, (surefft_side)side, MARK);
+    }
+    return r;
+}
+
+void rig_close_unwritten(rig *r) {
+    for (int side = 0; side < r->side_count; side++) {
+        unsigned char *bytes = rig_keep_bytes(r, (surefft_side)side);
+        size_t same = 0;
+        while (same < r->buffer[side].bytes && bytes[same] == MARK) {
+            same++;
+        }
+        EXPECT_THAT(same == r->buffer[side].bytes, "a refused call wrote byte %zu", same);
+        free(bytes);
+    }
+    rig_close(r);
 }
 
 void rig_fill_random(const rig *r, surefft_side side, uint64_t seed) {
@@ -76,38 +105,40 @@ void rig_fill_random(const rig *r, surefft_side side, uint64_t seed) {
 }
 
 void rig_upload(const rig *r, surefft_side side) {
-    const bool single = r->problem.precision == SUREFFT_F32;
-    const size_t count = r->scalars[side];
-    float *floats = must_allocate(single ? count : 0, sizeof *floats);
-    for (size_t i = 0; single && i < count; i++) {
-        floats[i] = (float)r->values[side][i];
+    const size_t bytes = rig_packed_bytes(r, side);
+    void *packed = must_allocate(bytes, 1);
+    for (size_t i = 0; i < r->scalars[side]; i++) {
+        verify_store(packed, (int64_t)i, r->scalar[side], r->values[side][i]);
     }
-    const void *packed = single ? (void *)floats : (void *)r->values[side];
-    EXPECT_OK(
-        surefft_copy_in(r->plan, side, &r->buffer[side], packed, count * rig_scalar_bytes(r)));
-    free(floats);
+    EXPECT_OK(surefft_copy_in(r->plan, side, &r->buffer[side], packed, bytes));
+    free(packed);
 }
 
 void rig_download(const rig *r, surefft_side side) {
-    const bool single = r->problem.precision == SUREFFT_F32;
-    const size_t count = r->scalars[side];
-    float *floats = must_allocate(single ? count : 0, sizeof *floats);
-    void *packed = single ? (void *)floats : (void *)r->values[side];
-    memset(packed, 0xff, count * rig_scalar_bytes(r));
-    EXPECT_OK(
-        surefft_copy_out(r->plan, side, &r->buffer[side], packed, count * rig_scalar_bytes(r)));
-    for (size_t i = 0; single && i < count; i++) {
-        r->values[side][i] = floats[i];
+    const size_t bytes = rig_packed_bytes(r, side);
+    void *packed = memset(must_allocate(bytes, 1), 0xff, bytes);
+    EXPECT_OK(surefft_copy_out(r->plan, side, &r->buffer[side], packed, bytes));
+    for (size_t i = 0; i < r->scalars[side]; i++) {
+        r->values[side][i] = verify_load(packed, (int64_t)i, r->scalar[side]);
     }
-    free(floats);
+    free(packed);
+}
+
+verify_direction rig_direction(const rig *r, surefft_side from) {
+    return r->problem.convolution && from == SUREFFT_SIGNAL ? VERIFY_CONVOLVE
+                                                            : (verify_direction)from;
 }
 
 void rig_run(const rig *r, surefft_side from) {
-    const surefft_side to = from == SUREFFT_SIGNAL ? SUREFFT_SPECTRUM : SUREFFT_SIGNAL;
-    rig_set_bytes(r, to, 0xff);
+    const verify_direction direction = rig_direction(r, from);
+    const surefft_side to = verify_output(direction);
+    const surefft_buffer *const buffers[] = {&r->buffer[0], &r->buffer[1], &r->buffer[2],
+                                             &r->buffer[3]};
+    if (r->buffer[to].memory != SUREFFT_MEMORY_PARTS) {
+        rig_set_bytes(r, to, 0xff);
+    }
     rig_upload(r, from);
-    EXPECT_OK((from == SUREFFT_SIGNAL ? surefft_forward : surefft_inverse)(
-        r->plan, &r->buffer[from], &r->buffer[to], NULL));
+    EXPECT_OK(verify_start(r->plan, direction, buffers, NULL));
     rig_download(r, to);
 }
 

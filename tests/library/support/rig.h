@@ -1,18 +1,21 @@
 /* A plan with its buffers, and a packed copy of each side in doubles, for tests that choose their
- * own values. Arrays of two are indexed by surefft_side. */
+ * own values. Arrays are indexed by surefft_side. */
 #ifndef RIG_H
 #define RIG_H
 
 #include "check.h"
+#include "geometry.h"
 
 typedef struct {
     surefft_problem problem;
     surefft_plan *plan;
     bool owns_plan;
-    surefft_layout layout[2];
-    surefft_buffer buffer[2]; /* the same twice, in place */
-    size_t scalars[2];
-    double *values[2]; /* zero at first */
+    int side_count;
+    surefft_layout layout[VERIFY_SIDES];
+    surefft_buffer buffer[VERIFY_SIDES]; /* in place, the last is the first */
+    verify_scalar scalar[VERIFY_SIDES];
+    size_t scalars[VERIFY_SIDES];
+    double *values[VERIFY_SIDES]; /* zero at first */
 } rig;
 
 /* A test cannot go on without its rig, so these two end the program if they fail. */
@@ -20,16 +23,21 @@ rig rig_open(surefft_problem problem);
 rig rig_share_plan(const rig *owner);
 void rig_close(rig *r);
 
-size_t rig_scalar_bytes(const rig *r);
+/* Its buffers hold a pattern that any transform would change, and must still hold it at the end. */
+rig rig_open_marked(const char *text);
+void rig_close_unwritten(rig *r);
 
-/* Integers over 1024, which both precisions hold exactly. */
+size_t rig_packed_bytes(const rig *r, surefft_side side);
+
+/* Integers over 1024, which f16, f32 and f64 hold exactly. */
 void rig_fill_random(const rig *r, surefft_side side, uint64_t seed);
 
 /* Between one side's values and its buffer. */
 void rig_upload(const rig *r, surefft_side side);
 void rig_download(const rig *r, surefft_side side);
 
-/* Transforms the values of one side into those of the other. */
+/* Runs the direction that reads one side, from its values to those of the side that it writes. */
+verify_direction rig_direction(const rig *r, surefft_side from);
 void rig_run(const rig *r, surefft_side from);
 
 /* A copy of one side's values, or of the bytes of its buffer, to be freed. */

@@ -1,0 +1,156 @@
+/* `surefft convolve`: two .npy files to a third. All three are held in memory. */
+#include "convolve.h"
+
+#include "command.h"
+#include "fold.h"
+#include "npy_read.h"
+#include "npy_write.h"
+#include "report.h"
+#include "staging.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    npy_file files[2];
+    array signal, filter, result;
+    surefft_plan *plan;
+} convolution;
+
+static bool plan_job(const convolution_request *asked, const job *work, convolution *held) {
+    surefft_problem problem = SUREFFT_INIT(surefft_problem);
+    problem.kind = work->signal.type.kind == 'c' ? SUREFFT_COMPLEX : SUREFFT_REAL;
+    problem.precision = element_precision(work->signal.type);
+    problem.device = asked->common.device;
+    problem.convolution = asked->mode;
+    problem.flags =
+        (asked->correlates ? SUREFFT_CORRELATE : 0U) | (asked->given ? SUREFFT_SPECTRUM_GIVEN : 0U);
+    surefft_layout layout = SUREFFT_INIT(surefft_layout);
+    if (!fold_axes(work, &problem) || !succeeded(surefft_plan_create(&problem, &held->plan)) ||
+        !succeeded(surefft_plan_get_layout(held->plan, SUREFFT_RESULT, &layout))) {
+        return false;
+    }
+    held->result = work->signal;
+    for (int i = 0; i < work->axis_count; i++) {
+        held->result.shape[work->axes[i]] = layout.shape[problem.axes[i]];
+    }
+    return array_pack(&held->result) || FAIL("the result would span more than 2^63 bytes");
+}
+
+static bool put_spectrum(staging *buffers, bool given, const array *filter) {
+    if (given) {
+        return staging_put(buffers, SUREFFT_SPECTRUM, filter);
+    }
+    return staging_put(buffers, SUREFFT_FILTER, filter) &&
+           staging_reserve(buffers, SUREFFT_SPECTRUM, NULL) &&
+           succeeded(surefft_transform_filter(buffers->plan, &buffers->sides[SUREFFT_FILTER],
+                                              &buffers->sides[SUREFFT_SPECTRUM], NULL));
+}
+
+static bool compute(const convolution_request *asked, const convolution *held) {
+    staging buffers;
+    const surefft_buffer *sides = buffers.sides;
+    const bool done =
+        staging_open(held->plan, true, &buffers) &&
+        put_spectrum(&buffers, asked->given, &held->filter) &&
+        staging_put(&buffers, SUREFFT_SIGNAL, &held->signal) &&
+        staging_reserve(&buffers, SUREFFT_RESULT, &held->result) &&
+        succeeded(surefft_convolve(held->plan, &sides[SUREFFT_SIGNAL], &sides[SUREFFT_SPECTRUM],
+                                   &sides[SUREFFT_RESULT], NULL)) &&
+        staging_take(&buffers, SUREFFT_RESULT, &held->result);
+    staging_close(&buffers);
+    return done;
+}
+
+static bool write_result(const convolution_request *asked, convolution *held, const output *sink) {
+    held->signal = held->files[0].stored;
+    held->filter = held->files[1].stored;
+    job work;
+    const bool done =
+        convolution_resolve(asked, &held->signal, &held->filter, &work) &&
+        plan_job(asked, &work, held) && output_check_space(sink, held->result.bytes) &&
+        array_allocate(&held->signal) && array_allocate(&held->filter) &&
+        array_allocate(&held->result) && npy_read(&held->files[0], &held->signal) &&
+        npy_read(&held->files[1], &held->filter) &&
+        (held->result.bytes == 0 || compute(asked, held)) && npy_write(sink, &held->result);
+    surefft_plan_destroy(held->plan);
+    free(held->signal.data);
+    free(held->filter.data);
+    free(held->result.data);
+    return done;
+}
+
+static bool convolve_files(const convolution_request *asked, char **paths,
+                           const char *output_path) {
+    convolution held = {0};
+    if (!npy_open(paths[0], &held.files[0])) {
+        return false;
+    }
+    bool done = npy_open(paths[1], &held.files[1]);
+    if (done) {
+        output sink;
+        done = output_open(output_path, &sink) &&
+               output_close(&sink, write_result(asked, &held, &sink));
+        npy_close(&held.files[1]);
+    }
+    npy_close(&held.files[0]);
+    return done;
+}
+
+static bool read_arguments(char **words, convolution_request *asked, const char **output_path) {
+    static const char *const modes[] = {"circular", "full", "same", "valid", NULL};
+    const char *mode = NULL, *axes = NULL, *correlates = NULL, *given = NULL, *half = NULL;
+    const option options[] = {
+        {"-o", output_path, false},
+        {"--mode", &mode, false},
+        {"--axes", &axes, false},
+        {"--correlate", &correlates, true},
+        {"--spectrum", &given, true},
+        {"--half", &half, true},
+        {"--device", &asked->common.device, false},
+        {0},
+    };
+    int operands = 0, mode_index = 0;
+    if (!options_parse(words, options, &operands) ||
+        !options_read_choice("--mode", mode, modes, &mode_index) ||
+        !options_read_list("--axes", axes, &asked->common.axes)) {
+        return false;
+    }
+    asked->mode =
+        mode || given ? (surefft_convolution)(SUREFFT_CIRCULAR + mode_index) : SUREFFT_FULL;
+    asked->correlates = correlates;
+    asked->given = given;
+    asked->common.half = half;
+    if (given && asked->mode != SUREFFT_CIRCULAR) {
+        return FAIL("--spectrum makes a circular convolution; leave out --mode %s", mode);
+    }
+    return options_check_operands(words, operands, 2, "two input files, signal and filter") &&
+           (*output_path || FAIL("name the output file with -o OUT.npy"));
+}
+
+static int run(const command *self, char **words) {
+    (void)self;
+    convolution_request asked = {0};
+    const char *output_path = NULL;
+    if (!read_arguments(words, &asked, &output_path)) {
+        return EXIT_USAGE;
+    }
+    return convolve_files(&asked, words, output_path) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+const command convolve_command = {
+    "convolve",
+    "SIGNAL.npy FILTER.npy -o OUT.npy [OPTIONS]",
+    "Convolve two .npy files, as scipy.signal.fftconvolve does",
+    "  -o OUT.npy    the result; it appears only when complete, and may replace an input\n"
+    "  --mode M      full (default), same, valid, or circular, whose period is the signal's\n"
+    "                shape and whose filter has its origin at index 0\n"
+    "  --axes AXES   such as 0,2 or -1; default: all. Along the others the arrays broadcast\n"
+    "  --correlate   reverse and conjugate the filter, as scipy.signal.correlate does\n"
+    "  --spectrum    FILTER.npy is the filter's spectrum, as fft or rfft would write it for\n"
+    "                the signal; the mode is circular\n"
+    "  --half        keep float16 arrays in 16 bits, and write the result as float16\n"
+    "  --device D    auto (default: the first GPU, else the CPU), cpu or cuda:N\n\n"
+    "A filter with fewer dimensions has the signal's last ones. The result is complex if\n"
+    "either array is, and has the higher of their precisions.\n",
+    run,
+};

@@ -1,0 +1,18 @@
+/* What the user asks of a convolution, and what that means for two arrays. */
+#ifndef CLI_CONVOLVE_H
+#define CLI_CONVOLVE_H
+
+#include "request.h"
+
+typedef struct {
+    request common; /* its axes, device and half */
+    surefft_convolution mode;
+    bool correlates;
+    bool given; /* the second array is the filter's spectrum */
+} convolution_request;
+
+/* Turns the two stored arrays into those that they are to be read into, and describes the job's
+ * signal and filter as views of them: in the signal's order of axes, and broadcast. */
+bool convolution_resolve(const convolution_request *asked, array *signal, array *filter, job *work);
+
+#endif

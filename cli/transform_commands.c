@@ -1,0 +1,184 @@
+/* The options of `surefft fft`, `ifft`, `rfft`, `irfft`, `dct` and `dst`. */
+#include "command.h"
+#include "report.h"
+#include "transform.h"
+#include "window.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_OPTIONS = 16
+};
+
+/* Reads the options that every transform has. The command's own are left as text. */
+static bool read_common(char **words, const option *own, request *asked, const char **output_path) {
+    static const char *const norms[] = {[SUREFFT_NORM_BACKWARD] = "backward",
+                                        [SUREFFT_NORM_ORTHO] = "ortho",
+                                        [SUREFFT_NORM_FORWARD] = "forward",
+                                        NULL};
+    const char *axes = NULL, *lengths = NULL, *kept = NULL, *norm = NULL, *limit = NULL;
+    option options[MOST_OPTIONS] = {
+        {"-o", output_path, false},        {"--axes", &axes, false},
+        {"--n", &lengths, false},          {"--keep", &kept, false},
+        {"--norm", &norm, false},          {"--device", &asked->device, false},
+        {"--memory-limit", &limit, false},
+    };
+    for (option *next = options; own->name; next++) {
+        *next = next->name ? *next : *own++;
+    }
+    int operands = 0, norm_index = SUREFFT_NORM_BACKWARD;
+    asked->memory_limit = SIZE_MAX;
+    if (!options_parse(words, options, &operands) ||
+        !options_read_list("--axes", axes, &asked->axes) ||
+        !options_read_list("--n", lengths, &asked->lengths) ||
+        !options_read_list("--keep", kept, &asked->kept) ||
+        !options_read_bytes("--memory-limit", limit, &asked->memory_limit) ||
+        !options_read_choice("--norm", norm, norms, &norm_index)) {
+        return false;
+    }
+    asked->norm = (surefft_norm)norm_index;
+    return options_check_operands(words, operands, 1, "one input file") &&
+           (*output_path || FAIL("name the output file with -o OUT.npy"));
+}
+
+static bool read_forward(char **words, request *asked, const char **output_path) {
+    static const char *const outputs[] = {"complex", "power", "magnitude", NULL};
+    static const uint32_t output_flags[] = {0, SUREFFT_POWER, SUREFFT_MAGNITUDE};
+    const char *window = NULL, *form = NULL, *centered = NULL, *frame = NULL, *hop = NULL;
+    const char *half = NULL;
+    const option own[] = {{"--window", &window, false},
+                          {"--output", &form, false},
+                          {"--centered", &centered, true},
+                          {"--frame", &frame, false},
+                          {"--hop", &hop, false},
+                          {"--half", &half, true},
+                          {0}};
+    int output_index = 0;
+    if (!read_common(words, own, asked, output_path) ||
+        !options_read_choice("--output", form, outputs, &output_index) ||
+        !options_read_number("--frame", frame, 1, &asked->frame) ||
+        !options_read_number("--hop", hop, 1, &asked->hop)) {
+        return false;
+    }
+    window_choose(window, asked);
+    asked->flags = output_flags[output_index] | (centered ? SUREFFT_CENTERED : 0U);
+    asked->hop = hop ? asked->hop : asked->frame - asked->frame / 2;
+    asked->half = half;
+    if (frame && (asked->axes.count > 1 || asked->lengths.count > 1 || asked->kept.count > 1)) {
+        return FAIL("--frame cuts one axis, so --axes, --n and --keep each take one number");
+    }
+    return frame || !hop || FAIL("--hop needs --frame");
+}
+
+static bool read_inverse(char **words, request *asked, const char **output_path) {
+    const char *centered = NULL;
+    const option own[] = {{"--centered", &centered, true}, {0}};
+    const bool read = read_common(words, own, asked, output_path);
+    asked->inverse = true;
+    asked->flags = centered ? SUREFFT_CENTERED : 0U;
+    return read;
+}
+
+static bool read_cosines(char **words, request *asked, const char **output_path) {
+    static const char *const types[] = {"1", "2", "3", "4", NULL};
+    static const char *const answers[] = {"no", "yes", NULL};
+    const char *type = NULL, *inverse = NULL, *orthogonalize = NULL, *half = NULL;
+    const option own[] = {
+        {"--type", &type, false},
+        {"--inverse", &inverse, true},
+        {"--orthogonalize", &orthogonalize, false},
+        {"--half", &half, true},
+        {0},
+    };
+    int type_index = 1, answer = 0;
+    if (!read_common(words, own, asked, output_path) ||
+        !options_read_choice("--type", type, types, &type_index) ||
+        !options_read_choice("--orthogonalize", orthogonalize, answers, &answer)) {
+        return false;
+    }
+    asked->kind += (surefft_kind)type_index;
+    asked->inverse = inverse;
+    asked->half = half;
+    asked->flags = !orthogonalize ? 0U : answer ? SUREFFT_ORTHOGONALIZE : SUREFFT_NO_ORTHOGONALIZE;
+    return true;
+}
+
+static int run(const command *self, char **words) {
+    static const struct {
+        const command *named;
+        surefft_kind kind; /* of the first type */
+        bool (*read)(char **words, request *asked, const char **output_path);
+    } table[] = {
+        {&fft_command, SUREFFT_COMPLEX, read_forward},
+        {&ifft_command, SUREFFT_COMPLEX, read_inverse},
+        {&rfft_command, SUREFFT_REAL, read_forward},
+        {&irfft_command, SUREFFT_REAL, read_inverse},
+        {&dct_command, SUREFFT_DCT1, read_cosines},
+        {&dst_command, SUREFFT_DST1, read_cosines},
+    };
+    int row = 0;
+    while (table[row].named != self) {
+        row++;
+    }
+    request asked = {.kind = table[row].kind};
+    const char *output_path = NULL;
+    if (!table[row].read(words, &asked, &output_path)) {
+        return EXIT_USAGE;
+    }
+    return transform_file(&asked, words[0], output_path) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static const char arguments[] = "IN.npy -o OUT.npy [OPTIONS]";
+
+#define AXES_HELP                                                                                  \
+    "  -o OUT.npy    the result; it appears only when complete, and may replace the input\n"       \
+    "  --axes AXES   such as 0,2 or -1; default: all, or the last ones if --n is given.\n"         \
+    "                rfft keeps n/2 + 1 bins of the last one listed, and irfft expects them\n"     \
+    "  --n LENGTHS   the signal's length on each of those axes, such as 256,-1. The input is\n"    \
+    "                cropped or padded with zeros; -1 is the input's length. Default: the\n"       \
+    "                input's lengths, but 2(m - 1) for the m bins of irfft's last axis\n"          \
+    "  --keep COUNTS how much of the result to keep on each of those axes; -1 is all\n"            \
+    "  --norm NORM   backward (default: the inverse is divided by N), ortho or forward\n"
+
+#define DEVICE_HELP                                                                                \
+    "  --device D    auto (default: the first GPU, else the CPU), cpu, cuda:N, or a list\n"        \
+    "                such as cuda:0,cuda:1\n"                                                      \
+    "  --memory-limit SIZE\n"                                                                      \
+    "                the most memory to use on each GPU, such as 512M; default: what is free.\n"   \
+    "                A larger plain Fourier transform goes through in pieces\n\n"                  \
+    "The input may be bool, integer, float16 to float64 or complex. The result has single\n"       \
+    "precision for float16, float32 and complex64, and double precision for the rest.\n"
+
+#define HALF_HELP                                                                                  \
+    "  --half        keep float16 input in 16 bits, and write a real result as float16\n"
+
+static const char forward_help[] = AXES_HELP
+    "  --window W    multiply by hann, hamming, blackman or the weights in a .npy file\n"
+    "  --output O    complex (default), power or magnitude\n"
+    "  --centered    put bin 0 in the middle, as fftshift does, except on rfft's halved axis\n"
+    "  --frame N     transform each N samples of one axis, by default the last. In the result\n"
+    "                it becomes two: frames, and then bins\n"
+    "  --hop N       the samples from one frame to the next; default: half a frame\n" HALF_HELP
+        DEVICE_HELP;
+
+static const char inverse_help[] = AXES_HELP "  --centered    the input has bin 0 in the middle, "
+                                             "except on irfft's halved axis\n" DEVICE_HELP;
+
+static const char cosine_help[] =
+    AXES_HELP "  --type T      1, 2 (default), 3 or 4\n"
+              "  --inverse     undo the transform of that type\n"
+              "  --orthogonalize yes|no\n"
+              "                as in SciPy; default: yes with --norm ortho\n" HALF_HELP DEVICE_HELP;
+
+const command fft_command = {"fft", arguments, "Transform a .npy file, as numpy.fft.fftn does",
+                             forward_help, run};
+const command ifft_command = {"ifft", arguments, "Invert fft, as numpy.fft.ifftn does",
+                              inverse_help, run};
+const command rfft_command = {
+    "rfft", arguments, "Transform a real .npy file, as numpy.fft.rfftn does", forward_help, run};
+const command irfft_command = {"irfft", arguments, "Invert rfft, as numpy.fft.irfftn does",
+                               inverse_help, run};
+const command dct_command = {"dct", arguments, "Take a cosine transform, as scipy.fft.dctn does",
+                             cosine_help, run};
+const command dst_command = {"dst", arguments, "Take a sine transform, as scipy.fft.dstn does",
+                             cosine_help, run};

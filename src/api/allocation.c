@@ -1,0 +1,95 @@
+/* The entry points that allocate and free buffers. */
+#include "api/parts.h"
+#include "api/structs.h"
+#include "base/status.h"
+#include "cpu/engine.h"
+#include "cuda/engine.h"
+
+#include <stdlib.h>
+
+/* Never zero. It depends on the address, so that a copy of the struct which has been pointed at
+ * other memory does not own that. */
+static uint32_t mark_of(const void *data, surefft_memory memory) {
+    return (uint32_t)(((uintptr_t)data + memory) * UINT64_C(0x9e3779b97f4a7c15) >> 32) | 1U;
+}
+
+static surefft_buffer owned(void *data, size_t bytes, size_t offset, surefft_memory memory) {
+    return (surefft_buffer){sizeof(surefft_buffer), data, bytes, offset, memory,
+                            mark_of(data, memory)};
+}
+
+static surefft_status allocate_part(const surefft_plan *plan, int part, const surefft_side *side,
+                                    size_t bytes, surefft_buffer *buffer) {
+    const surefft_layout layout =
+        side ? sf_part_layout(sf_plan_part(plan, part), *side) : (surefft_layout){.bytes = bytes};
+    char *memory;
+    SF_TRY(plan->device.backend->allocate(sf_plan_engine(plan, part), layout.bytes, &memory));
+    *buffer = owned(memory, layout.bytes, layout.offset, plan->device.backend->memory);
+    return SUREFFT_OK;
+}
+
+static void free_parts(surefft_buffer *parts, size_t count) {
+    for (size_t part = 0; part < count; part++) {
+        surefft_free(&parts[part]);
+    }
+    free(parts);
+}
+
+static surefft_status allocate_parts(const surefft_plan *plan, const surefft_side *side,
+                                     size_t bytes, surefft_buffer *buffer) {
+    const size_t array_bytes = (size_t)plan->team.count * sizeof *buffer;
+    surefft_buffer *parts = calloc(1, array_bytes);
+    if (!parts) {
+        return SF_OUT_OF_MEMORY(array_bytes, "the buffer's parts");
+    }
+    for (int part = 0; part < plan->team.count; part++) {
+        sf_outcome outcome;
+        sf_outcome_keep(&outcome, allocate_part(plan, part, side, bytes, &parts[part]));
+        if (outcome.status != SUREFFT_OK) {
+            free_parts(parts, (size_t)part);
+            return sf_outcome_report(&outcome);
+        }
+    }
+    *buffer = owned(parts, array_bytes, 0, SUREFFT_MEMORY_PARTS);
+    return SUREFFT_OK;
+}
+
+/* By a side's layout, or if that is NULL by size. */
+static surefft_status allocate(const surefft_plan *plan, const surefft_side *side, size_t bytes,
+                               surefft_buffer *buffer) {
+    SF_TRY(sf_plan_check_ready(plan));
+    SF_TRY(sf_struct_check(SF_STRUCT(surefft_buffer), "buffer", buffer));
+    if (bytes > (size_t)SF_MAX_BYTES) {
+        return SF_FAIL(SUREFFT_ERROR_TOO_LARGE, "bytes is %zu; the limit is 2^56", bytes);
+    }
+    surefft_buffer ours;
+    SF_TRY(plan->spread ? allocate_parts(plan, side, bytes, &ours)
+                        : allocate_part(plan, 0, side, bytes, &ours));
+    sf_struct_write(SF_STRUCT(surefft_buffer), buffer, &ours);
+    return SUREFFT_OK;
+}
+
+surefft_status surefft_allocate(const surefft_plan *plan, surefft_side side,
+                                surefft_buffer *buffer) {
+    SF_TRY(sf_check_side(plan, side));
+    return allocate(plan, &side, 0, buffer);
+}
+
+surefft_status surefft_allocate_bytes(const surefft_plan *plan, size_t bytes,
+                                      surefft_buffer *buffer) {
+    return allocate(plan, NULL, bytes, buffer);
+}
+
+void surefft_free(surefft_buffer *buffer) {
+    if (!buffer || buffer->size < SF_FIRST_surefft_buffer ||
+        buffer->mark != mark_of(buffer->data, buffer->memory)) {
+        return;
+    }
+    if (buffer->memory == SUREFFT_MEMORY_PARTS) {
+        free_parts(buffer->data, buffer->bytes / sizeof *buffer);
+    } else {
+        (buffer->memory == SUREFFT_MEMORY_CUDA ? &sf_cuda_backend : &sf_cpu_backend)
+            ->release(buffer->data);
+    }
+    sf_struct_write(SF_STRUCT(surefft_buffer), buffer, &(surefft_buffer){0});
+}

@@ -1,0 +1,115 @@
+/* The shapes of a convolution. Each mode is a stretch of the full result, and that is taken from a
+ * circular convolution whose period is just long enough for nothing to wrap into the stretch. */
+#include "base/integers.h"
+#include "base/status.h"
+#include "problem/problem.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    int64_t least, best;
+    double cost;
+} search;
+
+/* Each odd factor makes a point about this much slower. */
+static const struct {
+    int prime;
+    double penalty;
+} factors[] = {{3, 0.007}, {5, 0.012}, {7, 0.025}, {11, 0.06}, {13, 0.06}};
+
+static void try_multiples(search *s, int64_t part, int factor, double penalty) {
+    int64_t length = part;
+    while (length < s->least) {
+        length *= 2;
+    }
+    if ((double)length * penalty < s->cost) {
+        s->cost = (double)length * penalty;
+        s->best = length;
+    }
+    for (; factor < SF_COUNT(factors) && part < s->least; factor++) {
+        const double more = penalty + factors[factor].penalty;
+        if ((double)s->least * more < s->cost) {
+            try_multiples(s, part * factors[factor].prime, factor, more);
+        }
+    }
+}
+
+/* The cheapest length from `least` on. It does not depend on the device, so that a kept spectrum
+ * serves on any. */
+static int64_t fast_length(int64_t least, bool even) {
+    search s = {least, least, 4.0 * (double)least};
+    try_multiples(&s, even && least > 1 ? 2 : 1, 0, 1);
+    return s.best;
+}
+
+static surefft_status measure_batch_axis(sf_problem *problem, int axis) {
+    const int64_t members = problem->given.shape[axis];
+    const int64_t filters = problem->given.filter_shape[axis];
+    if (filters != 0 && filters != 1 && filters != members) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "filter_shape[%d] is %" PRId64 " on a batch axis of %" PRId64
+                       "; make it that too, or 1 to share the filter",
+                       axis, filters, members);
+    }
+    problem->side[SUREFFT_RESULT].length[axis] = members;
+    problem->side[SUREFFT_FILTER].length[axis] = sf_max(filters, 1);
+    problem->side[SUREFFT_SPECTRUM].length[axis] = sf_max(filters, 1);
+    return SUREFFT_OK;
+}
+
+static surefft_status measure_axis(sf_problem *problem, int axis) {
+    const surefft_problem *given = &problem->given;
+    const surefft_convolution mode = given->convolution;
+    const bool circular = mode == SUREFFT_CIRCULAR;
+    const int64_t n = given->shape[axis];
+    SF_TRY(sf_check_length("filter_shape", axis, given->filter_shape[axis], 1,
+                           circular ? sf_max(n, problem->length[axis]) : SF_MAX_BYTES,
+                           circular ? "a circular convolution's filter must fit in its period"
+                                    : "it is the filter's length"));
+    const int64_t m = given->filter_shape[axis] ? given->filter_shape[axis] : n;
+    const int64_t start = mode == SUREFFT_SAME    ? (m - 1) / 2
+                          : mode == SUREFFT_VALID ? sf_min(n, m) - 1
+                                                  : 0;
+    const int64_t count = mode == SUREFFT_FULL    ? n + m - 1
+                          : mode == SUREFFT_VALID ? sf_abs(n - m) + 1
+                                                  : n;
+    const int64_t least = circular ? n : sf_max(sf_max(n, m), n + m - 1 - start);
+    SF_TRY(sf_check_length("lengths", axis, given->lengths[axis], least, SF_MAX_BYTES,
+                           "the convolution would wrap around"));
+    if (!circular && given->lengths[axis] == 0) {
+        problem->length[axis] = fast_length(least, axis == problem->real_axis);
+    }
+    /* A correlation's lags start below zero. */
+    const int64_t length = problem->length[axis];
+    const bool lags = given->flags & SUREFFT_CORRELATE && !circular;
+    problem->first[axis] = (start + (lags ? length - (m - 1) : 0)) % length;
+    problem->side[SUREFFT_RESULT].length[axis] = count;
+    problem->side[SUREFFT_FILTER].length[axis] = m;
+    problem->side[SUREFFT_SPECTRUM].length[axis] =
+        axis == problem->real_axis ? length / 2 + 1 : length;
+    return SUREFFT_OK;
+}
+
+surefft_status sf_problem_measure_convolution(sf_problem *problem) {
+    const surefft_problem *given = &problem->given;
+    int longer_signal = -1; /* an axis on which it is */
+    int longer_filter = -1;
+    for (int axis = 0; axis < given->rank; axis++) {
+        problem->side[SUREFFT_SIGNAL].length[axis] = given->shape[axis];
+        if (!sf_has_axis(problem->transformed, axis)) {
+            SF_TRY(measure_batch_axis(problem, axis));
+            continue;
+        }
+        SF_TRY(measure_axis(problem, axis));
+        const int64_t excess = problem->side[SUREFFT_FILTER].length[axis] - given->shape[axis];
+        longer_signal = excess < 0 ? axis : longer_signal;
+        longer_filter = excess > 0 ? axis : longer_filter;
+    }
+    if (given->convolution == SUREFFT_VALID && longer_signal >= 0 && longer_filter >= 0) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "the signal is the longer on axis %d and the filter on axis %d, so no "
+                       "sample is valid; use another mode, or a filter that fits in the signal",
+                       longer_signal, longer_filter);
+    }
+    return SUREFFT_OK;
+}

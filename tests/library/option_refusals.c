@@ -1,0 +1,161 @@
+/* Options that do not go together, and runs of a convolution that cannot be right. */
+#include "rig.h"
+
+#include <math.h>
+
+#define SIGNAL SUREFFT_SIGNAL
+#define SPECTRUM SUREFFT_SPECTRUM
+#define FILTER SUREFFT_FILTER
+#define RESULT SUREFFT_RESULT
+
+static const surefft_status argument = SUREFFT_ERROR_ARGUMENT;
+
+static void descriptions(void) {
+    static const char *const rows[][2] = {
+        {"dct1:4x1", "axis 1 has length 1; a cosine transform of type I needs at least 2"},
+        {"dct2:8:window=hann", "window does not go with a cosine or sine transform"},
+        {"dst2:8:centered", "SUREFFT_CENTERED does not go"},
+        {"dct4:8:magnitude", "SUREFFT_MAGNITUDE does not go"},
+        {"dct2:8:orthogonalize:no-orthogonalize", "has both"},
+        {"dct2:8:convolve=same", "a cosine or sine kind does not go with a convolution"},
+        {"8:orthogonalize", "SUREFFT_ORTHOGONALIZE does not go with a Fourier transform"},
+        {"8:correlate", "SUREFFT_CORRELATE does not go"},
+        {"8:given", "SUREFFT_SPECTRUM_GIVEN does not go"},
+        {"8:filter=3", "filter_shape does not go"},
+        {"8:result=2", "result_strides does not go"},
+        {"8:power:magnitude", "both SUREFFT_POWER and SUREFFT_MAGNITUDE"},
+        {"8:power:inverse", "SUREFFT_POWER; plan without that to run the inverse"},
+        {"8:lengths=-1", "lengths[0] is -1"},
+        {"4x8:axes=1:lengths=5,8", "lengths[0] is 5, but a batch axis keeps its length"},
+        {"4x8:axes=1:bins=3,8", "spectrum_shape[0] is 3, but a batch axis keeps its length"},
+        {"r2c:8:bins=6", "spectrum_shape[0] is 6"},
+        {"8:convolve=full:norm=ortho", "norm does not go with a convolution"},
+        {"8:convolve=full:forward", "SUREFFT_FORWARD_ONLY does not go"},
+        {"8:convolve=full:inverse", "SUREFFT_INVERSE_ONLY does not go"},
+        {"8:convolve=full:bins=4", "spectrum_shape does not go"},
+        {"8:convolve=full:window=hann", "window does not go"},
+        {"8:convolve=full:filter=-2", "filter_shape[0] is -2"},
+        {"8:convolve=full:filter=5:lengths=11", "wrap around; make it 0, or at least 12"},
+        {"8:convolve=same:filter=5:lengths=9", "wrap around; make it 0, or at least 10"},
+        {"8:convolve=circular:filter=3:lengths=7", "wrap around; make it 0, or at least 8"},
+        {"8:convolve=circular:filter=9", "filter must fit in its period"},
+        {"4x8:axes=1:convolve=same:filter=2,3", "filter_shape[0] is 2 on a batch axis of 4"},
+        {"8x8:convolve=valid:filter=3,9", "longer on axis 0 and the filter on axis 1"},
+        {"8x8:convolve=valid:filter=9,3", "longer on axis 1 and the filter on axis 0"},
+    };
+    for (int i = 0; i < COUNT(rows); i++) {
+        expect_no_plan(test_problem("%s", rows[i][0]), argument, rows[i][1]);
+    }
+    expect_no_plan(test_problem("4x4:convolve=same:result=3,1"), SUREFFT_ERROR_OVERLAP,
+                   "cannot write the result");
+}
+
+static void sizes(void) {
+    static const char *const vast[] = {
+        "8:lengths=9223372036854775807",
+        "8x8:lengths=4294967296,4294967296:bins=1,1",
+        "8:convolve=full:filter=9223372036854775807",
+        "9223372036854775807:convolve=full:filter=8",
+        "8x8:convolve=same:filter=4294967296,4294967296:filter-strides=0,0",
+        "8:convolve=same:result=4611686018427387904",
+        /* Strides that suit the side, but not the padded axis. */
+        "2:lengths=16777216:signal=1099511627776",
+        "r2c:16777216:bins=2:spectrum=-1099511627776",
+        "16777216:convolve=same:filter=2:filter-strides=1099511627776",
+        "16777216:convolve=valid:filter=16777215:result=1099511627776",
+    };
+    for (int i = 0; i < COUNT(vast); i++) {
+        expect_no_plan(test_problem("%s", vast[i]), SUREFFT_ERROR_TOO_LARGE, NULL);
+    }
+}
+
+static void custom_windows(void) {
+    double values[8] = {0};
+    surefft_problem problem = test_problem("9x5x3:axes=0,2:lengths=4,0,6:window=custom");
+    expect_no_plan(problem, argument, "needs 7 values");
+    problem.window_values = values;
+    problem.window_count = 8;
+    expect_no_plan(problem, argument, "window_values has 8");
+    problem.window_count = 7;
+    values[6] = NAN;
+    expect_no_plan(problem, argument, "window_values[6]");
+    problem.window = SUREFFT_HANN;
+    expect_no_plan(problem, argument, "window is not SUREFFT_CUSTOM_WINDOW");
+}
+
+static void directions(void) {
+    static const char *const rows[][2] = {{"8:power", "made with SUREFFT_POWER"},
+                                          {"8:lengths=6", "made with lengths below"}};
+    for (int i = 0; i < COUNT(rows); i++) {
+        rig r = rig_open_marked(rows[i][0]);
+        const surefft_buffer *b = r.buffer;
+        EXPECT_ERROR(surefft_inverse(r.plan, &b[SPECTRUM], b, NULL), argument, rows[i][1]);
+        EXPECT_ERROR(surefft_convolve(r.plan, b, &b[SPECTRUM], b, NULL), argument,
+                     "run it by surefft_forward");
+        rig_close_unwritten(&r);
+    }
+    rig r = rig_open_marked("8:convolve=circular:given");
+    const surefft_buffer *b = r.buffer;
+    EXPECT_ERROR(surefft_transform_filter(r.plan, &b[FILTER], &b[SPECTRUM], NULL), argument,
+                 "made with SUREFFT_SPECTRUM_GIVEN");
+    EXPECT_ERROR(surefft_forward(r.plan, b, &b[SPECTRUM], NULL), argument, "surefft_convolve");
+    rig_close_unwritten(&r);
+}
+
+static void buffers(void) {
+    rig r = rig_open_marked("8:convolve=circular");
+    const surefft_buffer *b = r.buffer;
+    const surefft_status overlap = SUREFFT_ERROR_OVERLAP;
+    EXPECT_ERROR(surefft_convolve(r.plan, b, NULL, &b[RESULT], NULL), argument, "spectrum is NULL");
+    EXPECT_ERROR(surefft_convolve(r.plan, b, &b[SPECTRUM], b, NULL), overlap, "SUREFFT_IN_PLACE");
+    EXPECT_ERROR(surefft_convolve(r.plan, b, &b[RESULT], &b[RESULT], NULL), overlap,
+                 "overlaps the spectrum");
+    EXPECT_ERROR(surefft_transform_filter(r.plan, &b[FILTER], &b[FILTER], NULL), overlap,
+                 "overlaps the spectrum");
+    surefft_buffer cut = b[SPECTRUM];
+    cut.bytes--;
+    EXPECT_ERROR(surefft_convolve(r.plan, b, &cut, &b[RESULT], NULL), SUREFFT_ERROR_BUFFER_SIZE,
+                 "needs 64 bytes for its spectrum; the buffer has 63");
+    rig_close_unwritten(&r);
+
+    r = rig_open_marked("r2c:4x10:axes=1:convolve=circular:given:inplace");
+    cut = b[SIGNAL];
+    cut.bytes = sizeof(float[4][10]);
+    EXPECT_ERROR(surefft_convolve(r.plan, &cut, &b[SPECTRUM], &cut, NULL),
+                 SUREFFT_ERROR_BUFFER_SIZE, "rows padded from 10 to 12 floats");
+    rig_close_unwritten(&r);
+}
+
+static void only_one_devices_memory(void) {
+    if (device_is_cpu()) {
+        test_skip("only a GPU has host buffers and lists");
+        return;
+    }
+    rig r = rig_open(test_problem("8:power"));
+    float signal[16] = {1};
+    float power[8] = {0};
+    surefft_buffer host[] = {surefft_wrap(signal, sizeof signal),
+                             surefft_wrap(power, sizeof power)};
+    host[0].memory = host[1].memory = SUREFFT_MEMORY_HOST;
+    EXPECT_ERROR(surefft_forward(r.plan, &host[0], &host[1], NULL), argument,
+                 "does not run on host memory");
+    EXPECT(power[0] == 0);
+    rig_close(&r);
+    expect_no_plan(test_problem("8:power:memory=1000000"), argument, "memory_limit is set");
+    static const char *const unsplit[] = {"4x8:axes=1:convolve=circular", "dct2:8x8"};
+    for (int i = 0; i < COUNT(unsplit); i++) {
+        surefft_problem problem = test_problem("%s", unsplit[i]);
+        problem.device = "cuda:0,cuda:0";
+        expect_no_plan(problem, argument, "a list of devices cannot split");
+    }
+}
+
+static const test_case tests[] = {
+    {"descriptions", descriptions},
+    {"sizes", sizes},
+    {"custom_windows", custom_windows},
+    {"directions", directions},
+    {"buffers", buffers},
+    {"only_one_devices_memory", only_one_devices_memory},
+};
+TEST_MAIN(tests)

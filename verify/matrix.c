@@ -1,0 +1,151 @@
+/* The definitions of NumPy's transforms, of SciPy's cosines and sines, and of the windows. */
+#include "matrix.h"
+
+#include "values.h"
+
+enum {
+    ESTIMATE_POINTS = 1024 /* at which a long axis's weights are looked at, for a typical output */
+};
+
+/* By kind: how many half samples index 0 lies from the origin, in the signal and the spectrum. */
+static const int shifts[][2] = {
+    [SUREFFT_DCT1] = {0, 0}, [SUREFFT_DCT2] = {1, 0}, [SUREFFT_DCT3] = {0, 1},
+    [SUREFFT_DCT4] = {1, 1}, [SUREFFT_DST1] = {2, 2}, [SUREFFT_DST2] = {1, 2},
+    [SUREFFT_DST3] = {2, 1}, [SUREFFT_DST4] = {1, 1},
+};
+
+static int64_t count_read(const verify_geometry *geometry, surefft_side side, int axis) {
+    const int64_t stored = geometry->side[side].shape[axis];
+    return stored < geometry->lengths[axis] ? stored : geometry->lengths[axis];
+}
+
+static int64_t shift_of(const verify_geometry *geometry, surefft_side side, int axis) {
+    const bool spectrum = side == SUREFFT_SPECTRUM;
+    if (spectrum && geometry->problem.flags & SUREFFT_CENTERED && axis != geometry->real_axis) {
+        return -2 * (geometry->side[side].shape[axis] / 2);
+    }
+    return shifts[geometry->problem.kind][spectrum];
+}
+
+static bool is_orthogonal(const surefft_problem *problem) {
+    const bool usual =
+        problem->norm == SUREFFT_NORM_ORTHO && !(problem->flags & SUREFFT_NO_ORTHOGONALIZE);
+    return problem->kind > SUREFFT_REAL && (usual || problem->flags & SUREFFT_ORTHOGONALIZE);
+}
+
+verify_matrix verify_matrix_of(const verify_geometry *geometry, verify_direction direction,
+                               int axis) {
+    if (!geometry->transformed[axis]) {
+        return (verify_matrix){.inputs = 1, .outputs = 1, .period = 1};
+    }
+    const surefft_problem *problem = &geometry->problem;
+    const bool inverse = direction == VERIFY_INVERSE;
+    verify_matrix matrix = {
+        .inputs = count_read(geometry, verify_input(direction), axis),
+        .outputs = geometry->side[verify_output(direction)].shape[axis],
+        .period = verify_period(geometry, axis),
+        .output_shift = shift_of(geometry, verify_output(direction), axis),
+        .input_shift = shift_of(geometry, verify_input(direction), axis),
+        .wave = problem->kind >= SUREFFT_DST1   ? VERIFY_SINE
+                : problem->kind >= SUREFFT_DCT1 ? VERIFY_COSINE
+                : inverse                       ? VERIFY_RISING
+                                                : VERIFY_FALLING,
+        .mirrored = problem->kind > SUREFFT_REAL || (inverse && axis == geometry->real_axis),
+        .orthogonal = is_orthogonal(problem),
+        .window = inverse ? SUREFFT_NO_WINDOW : problem->window,
+        .window_values = problem->window_values,
+    };
+    for (int lower = 0; lower < axis && matrix.window == SUREFFT_CUSTOM_WINDOW; lower++) {
+        matrix.window_values +=
+            geometry->transformed[lower] ? count_read(geometry, SUREFFT_SIGNAL, lower) : 0;
+    }
+    return matrix;
+}
+
+static long double window_at(const verify_matrix *matrix, int64_t index) {
+    if (matrix->window == SUREFFT_CUSTOM_WINDOW) {
+        return matrix->window_values[index];
+    }
+    if (matrix->inputs == 1) {
+        return 1; /* as in SciPy */
+    }
+    const long double cosine = wide_root(index, matrix->inputs).re;
+    return matrix->window == SUREFFT_HANN ? 0.5L - 0.5L * cosine
+           : matrix->window == SUREFFT_HAMMING
+               ? 0.54L - 0.46L * cosine
+               : 0.42L - 0.5L * cosine + 0.08L * (2 * cosine * cosine - 1);
+}
+
+static bool is_own_image(const verify_matrix *matrix, int64_t index, int64_t shift) {
+    return 2 * index + shift == 0 || 2 * index + shift == matrix->period;
+}
+
+long double verify_input_weight(const verify_matrix *matrix, int64_t index) {
+    if (!matrix->mirrored) {
+        return matrix->window ? window_at(matrix, index) : 1;
+    }
+    return !is_own_image(matrix, index, matrix->input_shift) ? 2
+           : matrix->orthogonal                              ? M_SQRT2l
+                                                             : 1;
+}
+
+long double verify_output_weight(const verify_matrix *matrix, int64_t index) {
+    return matrix->orthogonal && is_own_image(matrix, index, matrix->output_shift) ? M_SQRT1_2l : 1;
+}
+
+int64_t verify_angle(const verify_matrix *matrix, int64_t output, int64_t input) {
+    const int64_t turn = 4 * matrix->period;
+    const int64_t angle = (int64_t)((__int128)(2 * output + matrix->output_shift) *
+                                    (2 * input + matrix->input_shift) % turn);
+    return angle < 0 ? angle + turn : angle;
+}
+
+wide verify_finish(const verify_geometry *geometry, verify_direction direction, wide sum) {
+    const wide value = wide_scale(sum, geometry->scale[direction]);
+    const uint32_t flags = geometry->problem.flags;
+    return flags & SUREFFT_POWER       ? (wide){wide_energy(value), 0}
+           : flags & SUREFFT_MAGNITUDE ? (wide){sqrtl(wide_energy(value)), 0}
+                                       : value;
+}
+
+/* The sum of the squares along a typical row. */
+static long double gain_of(const verify_matrix *matrix) {
+    const int64_t count = matrix->inputs < ESTIMATE_POINTS ? matrix->inputs : ESTIMATE_POINTS;
+    long double sum = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const long double weight = verify_input_weight(matrix, matrix->inputs * i / count);
+        sum += weight * weight;
+    }
+    /* A mirrored axis gives a real output, which keeps half of the energy. */
+    return sum / count * matrix->inputs / (matrix->mirrored ? 2 : 1);
+}
+
+static long double typical_product(const verify_geometry *geometry) {
+    const verify_array *signal = &geometry->side[SUREFFT_SIGNAL];
+    const long double factor = signal->width * VERIFY_RANDOM_VARIANCE;
+    long double energy = factor * factor;
+    for (int axis = 0; axis < signal->rank; axis++) {
+        const long double samples = signal->shape[axis];
+        const long double taps = geometry->side[SUREFFT_FILTER].shape[axis];
+        const long double spread = geometry->problem.convolution == SUREFFT_CIRCULAR
+                                       ? geometry->lengths[axis]
+                                       : samples + taps - 1;
+        energy *= geometry->transformed[axis] ? samples * taps / spread : 1;
+    }
+    return energy;
+}
+
+long double verify_typical_energy(const verify_geometry *geometry, verify_direction direction) {
+    if (direction == VERIFY_CONVOLVE) {
+        return typical_product(geometry);
+    }
+    const verify_array *input = &geometry->side[verify_input(direction)];
+    const long double scale = geometry->scale[direction];
+    long double energy = input->width * VERIFY_RANDOM_VARIANCE * scale * scale;
+    for (int axis = 0; axis < input->rank; axis++) {
+        const verify_matrix matrix = verify_matrix_of(geometry, direction, axis);
+        energy *= gain_of(&matrix);
+    }
+    /* The power of a complex Gaussian is exponential: its mean square is twice its mean's. */
+    return geometry->problem.flags & SUREFFT_POWER ? 2 * energy * energy : energy;
+}
