@@ -1,6 +1,6 @@
 # The extension, for Python's stable ABI. The build folder's python/ holds the whole package.
 Python_add_library(surefft_python MODULE
-  core/index.c core/module.c core/pairs.c core/plan.c core/view.c)
+  core/index.c core/module.c core/pairs.c core/plan.c core/run.c core/view.c)
 target_compile_definitions(surefft_python PRIVATE Py_LIMITED_API=0x030B0000)
 target_link_libraries(surefft_python PRIVATE surefft)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/surefft)

@@ -3,6 +3,7 @@
 #ifndef SUREFFT_PYTHON_CORE_H
 #define SUREFFT_PYTHON_CORE_H
 
+#define PY_SSIZE_T_CLEAN
 #include <Python.h>
 #include <stdbool.h>
 #include <surefft.h>

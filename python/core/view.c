@@ -20,6 +20,7 @@ enum {
     DLPACK_PINNED = 3,
     DLPACK_MANAGED = 13,
     DLPACK_REAL = 2,
+    DLPACK_BFLOAT = 4,
     DLPACK_COMPLEX = 5,
     MOST_AXES = 64 /* as in NumPy */
 };
@@ -34,9 +35,12 @@ static const element elements[] = {
     {"float64", "d", DLPACK_REAL, 8, 8},
     {"complex64", "Zf", DLPACK_COMPLEX, 8, 4},
     {"complex128", "Zd", DLPACK_COMPLEX, 16, 8},
+    {"float16", "e", DLPACK_REAL, 2, 2},
+    {"complex32", "Ze", DLPACK_COMPLEX, 4, 2},
+    {"bfloat16", "", DLPACK_BFLOAT, 2, 2},
     {"", "", 0, 1, 1}, /* any that the library cannot read as it lies */
 };
-static const element *const unusable = &elements[4];
+static const element *const unusable = &elements[sizeof elements / sizeof *elements - 1];
 
 /* The stride of an axis of one element means nothing, so it is given as zero. */
 static PyObject *describe(const char *address, const element *type, int gpu, int rank,
@@ -60,8 +64,8 @@ static PyObject *view_tensor(const dlpack_tensor *tensor) {
                             tensor->rank, SUREFFT_MAX_RANK);
     }
     const element *type = elements;
-    while (type != unusable &&
-           (type->type_code != tensor->type_code || type->bytes * 8 != tensor->bits)) {
+    while (type != unusable && (type->type_code != tensor->type_code ||
+                                type->bytes * 8 != tensor->bits || tensor->lanes != 1)) {
         type++;
     }
     int64_t strides[MOST_AXES];
@@ -74,8 +78,10 @@ static PyObject *view_tensor(const dlpack_tensor *tensor) {
 }
 
 static PyObject *view_buffer(const Py_buffer *buffer) {
+    /* The machine's own byte order may be spelt out, as in the arrays that h5py gives. */
+    const char *format = buffer->format + strspn(buffer->format, PY_LITTLE_ENDIAN ? "@=<" : "@=>");
     const element *type = elements;
-    while (type != unusable && strcmp(type->format, buffer->format) != 0) {
+    while (type != unusable && strcmp(type->format, format) != 0) {
         type++;
     }
     int64_t shape[MOST_AXES];

@@ -2,6 +2,8 @@
 
 from . import _core, scipy_backend
 from ._cache import CacheInfo, cache_clear, cache_info, set_cache_limit
+from ._convolve import Convolution, convolve, correlate
+from ._cosines import dct, dctn, dst, dstn, idct, idctn, idst, idstn
 from ._functions import (
     fft,
     fft2,
@@ -25,21 +27,33 @@ from ._functions import (
 from ._index import index_from_pair, pair_from_index
 from ._pairs import correlate_pairs
 from ._plan import Plan
+from ._spectrogram import spectrogram
 
 __version__ = _core.version()
 
 __all__ = [
     "CacheInfo",
+    "Convolution",
     "Plan",
     "cache_clear",
     "cache_info",
+    "convolve",
+    "correlate",
     "correlate_pairs",
+    "dct",
+    "dctn",
+    "dst",
+    "dstn",
     "fft",
     "fft2",
     "fftn",
     "hfft",
     "hfft2",
     "hfftn",
+    "idct",
+    "idctn",
+    "idst",
+    "idstn",
     "ifft",
     "ifft2",
     "ifftn",
@@ -56,4 +70,5 @@ __all__ = [
     "rfftn",
     "scipy_backend",
     "set_cache_limit",
+    "spectrogram",
 ]

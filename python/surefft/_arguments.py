@@ -1,47 +1,73 @@
 """scipy.fft's arguments and its exceptions, turned into what a transform reads and writes."""
 
-import enum
 import functools
 import math
 import operator
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, SupportsIndex, TypeAlias
 
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _problem
 from ._arrays import COMPLEX_OF, REAL_OF, Shape
 
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None
 
+MOST_AXES = 8
+# A plan that pads serves one length of input. Below this a padded copy is cheap, and lets signals
+# of many lengths share a plan, which takes far longer to make than to run.
+_LEAST_UNCOPIED_POINTS = 1 << 22
 _NORMS = {None: 0, "backward": 0, "ortho": 1, "forward": 2}
 
 
-class Family(enum.IntFlag):
+@dataclass(frozen=True, slots=True, eq=False)
+class Family:
     """A Hermitian transform is a real one the other way, with its complex side conjugated."""
 
-    FORWARD = 0
-    INVERSE = 1
-    REAL = 2
-    CONJUGATED = 4
+    kind: int
+    inverse: bool = False
+    conjugated: bool = False
+    flags: int = 0
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Job:
-    """Compared by identity, which makes it a cheap key."""
+    """Compared by identity, as a family is, which makes it a cheap key."""
 
-    real: bool
-    inverse: bool
-    conjugated: bool
+    family: Family
     norm: int
     axes: Shape
-    signal_shape: Shape
-    input_shape: Shape
+    input_shape: Shape  # what the plan reads
     input_type: str
     output_shape: Shape
     output_type: str
+    padding: Shape  # if the plan pads: the signal's full lengths, or the bins that are given
     copies: bool  # whether the input must first be padded, converted or conjugated
     points: int
+
+
+def choice_number(name: str, value: str, choices: Sequence[str]) -> int:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}; it is {value!r}")
+    return choices.index(value)
+
+
+def type_name(dtype: DTypeLike) -> str:
+    """Also of PyTorch's types, some of which NumPy lacks."""
+    name = str(dtype).removeprefix("torch.")
+    if name in _problem.PRECISION_OF:
+        return name
+    return np.dtype(name if type(dtype).__module__ == "torch" else dtype).name
+
+
+def orthogonalize_flag(orthogonalize: bool | None) -> int:
+    if orthogonalize is None:
+        return 0
+    return _problem.ORTHOGONALIZE if orthogonalize else _problem.NO_ORTHOGONALIZE
 
 
 def integers(values: Integers, name: str) -> Shape | None:
@@ -77,6 +103,12 @@ def thread_count(workers: int | None) -> int:
     return workers + 1 + cores
 
 
+def checked_axis(axis: int, rank: int) -> int:
+    if not -rank <= axis < rank:
+        raise IndexError(f"axis {axis} is out of range for an array of {rank} axes")
+    return axis % rank
+
+
 def checked_axes(axes: Shape, rank: int) -> Shape:
     if not all(-rank <= axis < rank for axis in axes):
         raise ValueError("axes exceeds dimensionality of input")
@@ -90,9 +122,7 @@ def _lengths(shape: Shape, s: Shape | int | None, axes: Shape | int | None) -> d
     """Of each axis to transform. The functions of one axis pass plain integers."""
     rank = len(shape)
     if isinstance(axes, int):
-        if not -rank <= axes < rank:
-            raise IndexError(f"axis {axes} is out of range for an array of {rank} axes")
-        return {axes % rank: s if isinstance(s, int) else shape[axes]}
+        return {checked_axis(axes, rank): s if isinstance(s, int) else shape[axes]}
     assert not isinstance(s, int)
     if axes is None:
         if s is not None and len(s) > rank:
@@ -110,6 +140,28 @@ def _resized(shape: Shape, lengths: dict[int, int]) -> Shape:
     return tuple(lengths.get(axis, length) for axis, length in enumerate(shape))
 
 
+def _checked_lengths(
+    family: Family, dtype: str, shape: Shape, s: Shape | int | None, axes: Shape | int | None
+) -> dict[int, int]:
+    real = family.kind == _problem.REAL
+    if real and not family.inverse and dtype in REAL_OF:
+        raise TypeError("x must be a real sequence")
+    lengths = _lengths(shape, s, axes)
+    if real and not lengths:
+        raise ValueError("at least 1 axis must be transformed")
+    last = next(reversed(lengths), 0)
+    if real and family.inverse and s is None:
+        lengths[last] = 2 * (lengths[last] - 1)
+    if any(length < 1 for length in lengths.values()):
+        shown = lengths[last] if isinstance(axes, int) else list(lengths.values())
+        raise ValueError(f"invalid number of data points ({shown}) specified")
+    if family.kind == _problem.DCT1 and 1 in lengths.values():
+        raise RuntimeError("a DCT of type 1 needs at least 2 points on each axis")
+    if family.kind > _problem.REAL and dtype in REAL_OF and len(shape) == MOST_AXES:
+        raise ValueError(f"x is complex, so it may have {MOST_AXES - 1} axes at most; reshape it")
+    return lengths
+
+
 @functools.lru_cache(maxsize=1024)
 def resolve(
     family: Family,
@@ -118,39 +170,28 @@ def resolve(
     s: Shape | int | None,
     axes: Shape | int | None,
     norm: Norm,
+    travels: bool,
 ) -> Job:
-    real, inverse = Family.REAL in family, Family.INVERSE in family
-    conjugated = Family.CONJUGATED in family
-    if real and not inverse and dtype in REAL_OF:
-        raise TypeError("x must be a real sequence")
-    lengths = _lengths(shape, s, axes)
-    if real and not lengths:
-        raise ValueError("at least 1 axis must be transformed")
-    halved = next(reversed(lengths), 0)
-    if real and inverse and s is None:
-        lengths[halved] = 2 * (lengths[halved] - 1)
-    if any(length < 1 for length in lengths.values()):
-        shown = lengths[halved] if isinstance(axes, int) else list(lengths.values())
-        raise ValueError(f"invalid number of data points ({shown}) specified")
+    """An array that `travels` from the host to GPUs is streamed only if no plan must pad it."""
+    lengths = _checked_lengths(family, dtype, shape, s, axes)
+    cosines = family.kind > _problem.REAL
+    whole = _resized(shape, lengths)
+    signal = spectrum = (whole, dtype if cosines else COMPLEX_OF.get(dtype, dtype))
+    if family.kind == _problem.REAL:
+        halved = next(reversed(lengths))
+        spectrum = (_resized(whole, {halved: lengths[halved] // 2 + 1}), signal[1])
+        signal = (whole, REAL_OF[signal[1]])
+    (read, read_type), result = (spectrum, signal) if family.inverse else (signal, spectrum)
 
-    signal = spectrum = (_resized(shape, lengths), COMPLEX_OF.get(dtype, dtype))
-    if real:
-        spectrum = (_resized(signal[0], {halved: lengths[halved] // 2 + 1}), signal[1])
-        signal = (signal[0], REAL_OF[signal[1]])
-    source, result = (spectrum, signal) if inverse else (signal, spectrum)
-    pads = any(map(operator.gt, source[0], shape))
-    copies = pads or source[1] != dtype or (conjugated and inverse)
-    scaling = 2 - norm_number(norm) if conjugated else norm_number(norm)
-    points = math.prod(signal[0])
-    return Job(
-        real,
-        inverse,
-        conjugated,
-        scaling,
-        tuple(lengths),
-        signal[0],
-        *source,
-        *result,
-        copies,
-        points,
-    )
+    pads = any(map(operator.gt, read, shape))
+    copies = read_type != dtype or (family.conjugated and family.inverse)
+    points = math.prod(whole)
+    copies |= pads and (points < _LEAST_UNCOPIED_POINTS or travels or 0 in shape)
+    copies |= cosines and travels
+    padding: Shape = ()
+    if pads and not copies:
+        read = tuple(map(min, read, shape))
+        given = read if family.inverse else whole
+        padding = tuple(n if axis in lengths else 0 for axis, n in enumerate(given))
+    scaling = 2 - norm_number(norm) if family.conjugated else norm_number(norm)
+    return Job(family, scaling, tuple(lengths), read, read_type, *result, padding, copies, points)

@@ -14,8 +14,11 @@ Shape: TypeAlias = tuple[int, ...]
 View: TypeAlias = tuple[int, str, int, Shape, Shape, bool]
 
 HOST = -1
-COMPLEX_OF = {"float32": "complex64", "float64": "complex128"}
-REAL_OF = {"complex64": "float32", "complex128": "float64"}
+COMPLEX_OF = {"float16": "complex32", "float32": "complex64", "float64": "complex128"}
+REAL_OF = {name: real for real, name in COMPLEX_OF.items()}
+# The functions widen other types, as SciPy does. Only a Plan keeps 16 bits.
+COMPUTED = frozenset(("float32", "float64", "complex64", "complex128"))
+_NUMPY_TYPES = {name: np.dtype(name) for name in COMPUTED}  # parsing a name shows in a small call
 
 
 class Library:
@@ -38,7 +41,7 @@ class Library:
         return _core.address(x)
 
     def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
-        return np.empty(shape, dtype)
+        return np.empty(shape, _NUMPY_TYPES.get(dtype, dtype))
 
     def readable(self, x: Array) -> Array:
         """A copy in the type that SciPy would compute in."""
@@ -67,22 +70,26 @@ class Library:
     def written(self, out: Array) -> None:
         """Tells the library that one of its arrays was changed."""
 
-    def reals_within(self, spectrum: Array, shape: Shape, strides: Shape) -> Array:
-        reals = spectrum.reshape(-1).view(spectrum.real.dtype)
-        steps = [stride * reals.itemsize for stride in strides]
-        return self.module.lib.stride_tricks.as_strided(reals, shape, steps)
+    def within(self, memory: Array, dtype: str, shape: Shape, strides: Shape) -> Array:
+        """A view of a packed line of any type."""
+        line = memory.view(dtype)
+        steps = [stride * line.itemsize for stride in strides]
+        return self.module.lib.stride_tricks.as_strided(line, shape, steps)
 
 
 class CuPy(Library):
+    """CuPy works on the current device. Only on the array's own is that in order with a run."""
+
     def accept(self, x: Array) -> Array:
         return x
 
     def view(self, x: Array) -> View:
         # With -1 nothing waits, since the run goes on the current stream.
-        address, dtype, gpu, shape, strides, _ = _core.view(x.__dlpack__(stream=-1))
+        address, dtype, _, shape, strides, _ = _core.view(x.__dlpack__(stream=-1))
         if not x.flags.c_contiguous:  # its own strides are sure to keep their signs
             strides = meaningful(shape, tuple(step // x.itemsize for step in x.strides))
-        return address, dtype, gpu, shape, strides, True
+        # Some releases export all managed memory as if it were the first GPU's.
+        return address, dtype, x.device.id, shape, strides, True
 
     def address(self, x: Array) -> int:
         return int(x.data.ptr)
@@ -90,6 +97,18 @@ class CuPy(Library):
     def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
         with like.device:
             return self.module.empty(shape, dtype)
+
+    def readable(self, x: Array) -> Array:
+        with x.device:
+            return super().readable(x)
+
+    def padded(self, x: Array, shape: Shape, dtype: str) -> Array:
+        with x.device:
+            return super().padded(x, shape, dtype)
+
+    def conjugate(self, x: Array) -> Array:
+        with x.device:
+            return super().conjugate(x)
 
     def stream(self, gpu: int) -> int:
         return int(self.module.cuda.get_current_stream(gpu).ptr)
@@ -127,8 +146,8 @@ class Torch(Library):
         # The public current_stream() builds an object, which costs more than a launch.
         return int(self.module._C._cuda_getCurrentRawStream(gpu))
 
-    def reals_within(self, spectrum: Array, shape: Shape, strides: Shape) -> Array:
-        return self.module.view_as_real(spectrum).as_strided(shape, strides)
+    def within(self, memory: Array, dtype: str, shape: Shape, strides: Shape) -> Array:
+        return memory.view(getattr(self.module, dtype)).as_strided(shape, strides)
 
     def written(self, out: Array) -> None:
         # So that autograd notices if it had saved the tensor that was overwritten.
@@ -153,6 +172,9 @@ class Jax(Library):
         return self.view(x)[0]
 
     def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
+        # JAX would hand over an array of half the size, which a run would write past.
+        if self.module.dtypes.canonicalize_dtype(dtype) != dtype:
+            raise TypeError(f"JAX makes no {dtype} while jax_enable_x64 is off; turn it on")
         return self.module.numpy.zeros(shape, dtype, device=like.device)
 
     def readable(self, x: Array) -> Array:
@@ -195,7 +217,7 @@ def take(library: Library, x: Any) -> tuple[Array, View]:
     """The array that the C library is to read, which is `x` itself if that can be."""
     x = library.accept(x)
     view = library.view(x)
-    if not view[1]:
+    if view[1] not in COMPUTED:
         x = library.readable(x)
         view = library.view(x)
     return x, view

@@ -4,14 +4,10 @@ import operator
 import os
 import threading
 from collections import OrderedDict
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-from . import _core
-from ._arrays import Shape
-from ._run import CALLER_SCRATCH, CorePlan
-
-# The arguments of _core.plan_create.
-Problem: TypeAlias = tuple[bool, bool, int, int, Shape, Shape, Shape, Shape, str, int]
+from ._problem import CALLER_SCRATCH, Problem
+from ._run import CorePlan, create
 
 # Charged for each plan's own structures and kernels, so that their number is bounded too.
 _PLAN_BYTES = 1 << 17
@@ -26,23 +22,24 @@ class CacheInfo(NamedTuple):
 class _Cache:
     def __init__(self, limit: int) -> None:
         self.limit = limit
-        self.plans: OrderedDict[Problem, tuple[CorePlan, int]] = OrderedDict()
+        self.plans: OrderedDict[str, tuple[CorePlan, int]] = OrderedDict()
         self.bytes = 0
         self.lock = threading.RLock()
 
     def get(self, problem: Problem) -> CorePlan:
+        key = problem.key
         try:
-            self.plans.move_to_end(problem)
-            return self.plans[problem][0]
+            self.plans.move_to_end(key)
+            return self.plans[key][0]
         except KeyError:
             pass
-        plan = CorePlan(*_core.plan_create(*problem))
-        owned_scratch = 0 if problem[3] & CALLER_SCRATCH else plan.scratch_bytes
-        size = _PLAN_BYTES + plan.table_bytes + owned_scratch
+        plan = create(problem)
+        owned_scratch = 0 if problem.flags & CALLER_SCRATCH else plan.scratch_bytes
+        size = _PLAN_BYTES + len(key) + plan.table_bytes + owned_scratch
         with self.lock:
-            if size <= self.limit and problem not in self.plans:
+            if size <= self.limit and key not in self.plans:
                 self.shrink(self.limit - size)
-                self.plans[problem] = (plan, size)
+                self.plans[key] = (plan, size)
                 self.bytes += size
         return plan
 

@@ -1,31 +1,22 @@
 from typing import TypeAlias
 
 _Numbers: TypeAlias = tuple[int, ...]
-_Side: TypeAlias = tuple[_Numbers, _Numbers]
+_Side: TypeAlias = tuple[_Numbers, _Numbers, int]
 _Buffer: TypeAlias = tuple[int, int, int, bool]
 
 def version() -> str: ...
 def view(exporter: object, /) -> tuple[int, str, int, _Numbers, _Numbers, bool]: ...
 def address(exporter: object, /) -> int: ...
 def plan_create(
-    real: bool,
-    double: bool,
-    norm: int,
-    flags: int,
-    shape: _Numbers,
-    axes: _Numbers,
-    signal_strides: _Numbers,
-    spectrum_strides: _Numbers,
-    device: str,
-    threads: int,
-    /,
-) -> tuple[object, int, int, str, str, _Side, _Side]: ...
+    *problem: object,
+) -> tuple[object, int, int, str, str, _Numbers, tuple[_Side, ...]]: ...
 def plan_run(
     plan: object,
-    inverse: bool,
+    operation: int,
     on_gpu: bool,
     source: int,
     to: int,
+    spectrum: int,
     scratch: int,
     stream: int,
     wait: bool,

@@ -1,4 +1,4 @@
-"""scipy.fft's functions. Three signatures serve all eighteen."""
+"""scipy.fft's Fourier transforms. Three signatures serve all eighteen."""
 
 from collections.abc import Callable
 from operator import index
@@ -6,6 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 from ._arguments import Family, Integers, Norm, integers
 from ._arrays import Array
+from ._problem import COMPLEX, REAL
 from ._transform import transform
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -52,7 +53,7 @@ class ManyAxes(Protocol):
     ) -> Array: ...
 
 
-def _publish(function: _Function, name: str, summary: str) -> _Function:
+def publish(function: _Function, name: str, summary: str) -> _Function:
     function.__name__ = function.__qualname__ = name
     function.__module__ = "surefft"
     function.__doc__ = _HELP.format(name=name, summary=summary)
@@ -100,21 +101,23 @@ def _many_axes(family: Family, default_axes: Integers) -> ManyAxes:
 
 def _family(name: str, family: Family, summary: str) -> tuple[OneAxis, ManyAxes, ManyAxes]:
     return (
-        _publish(_one_axis(family), name, f"{summary} along one axis"),
-        _publish(_many_axes(family, (-2, -1)), f"{name}2", f"{summary} over two axes"),
-        _publish(_many_axes(family, None), f"{name}n", f"{summary} over any axes"),
+        publish(_one_axis(family), name, f"{summary} along one axis"),
+        publish(_many_axes(family, (-2, -1)), f"{name}2", f"{summary} over two axes"),
+        publish(_many_axes(family, None), f"{name}n", f"{summary} over any axes"),
     )
 
 
-_TO_REAL = Family.REAL | Family.INVERSE
-
-fft, fft2, fftn = _family("fft", Family.FORWARD, "The Fourier transform")
-ifft, ifft2, ifftn = _family("ifft", Family.INVERSE, "The inverse Fourier transform")
-rfft, rfft2, rfftn = _family("rfft", Family.REAL, "Half the spectrum of a real signal")
-irfft, irfft2, irfftn = _family("irfft", _TO_REAL, "The real signal of half a spectrum")
+fft, fft2, fftn = _family("fft", Family(COMPLEX), "The Fourier transform")
+ifft, ifft2, ifftn = _family("ifft", Family(COMPLEX, inverse=True), "The inverse Fourier transform")
+rfft, rfft2, rfftn = _family("rfft", Family(REAL), "Half the spectrum of a real signal")
+irfft, irfft2, irfftn = _family(
+    "irfft", Family(REAL, inverse=True), "The real signal of half a spectrum"
+)
 hfft, hfft2, hfftn = _family(
-    "hfft", _TO_REAL | Family.CONJUGATED, "The real spectrum of half a Hermitian signal"
+    "hfft",
+    Family(REAL, inverse=True, conjugated=True),
+    "The real spectrum of half a Hermitian signal",
 )
 ihfft, ihfft2, ihfftn = _family(
-    "ihfft", Family.REAL | Family.CONJUGATED, "Half the Hermitian signal of a real spectrum"
+    "ihfft", Family(REAL, conjugated=True), "Half the Hermitian signal of a real spectrum"
 )

@@ -1,21 +1,15 @@
 """Exact numbering of the pairs of n items, over arrays."""
 
 import operator
-from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from ._arguments import choice_number
 
 Order: TypeAlias = Literal["upper", "upper-diag", "lower", "lower-diag"]
-
-
-def choice_number(name: str, value: str, choices: Sequence[str]) -> int:
-    if value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(choices)}; it is {value!r}")
-    return choices.index(value)
 
 
 def _unsigned(values: ArrayLike, name: str) -> NDArray[np.uint64]:

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _run
-from ._arguments import thread_count
+from ._arguments import choice_number, thread_count
 from ._arrays import COMPLEX_OF, HOST, Array, Library, Shape, View, device_for, library_of, take
-from ._index import Order, choice_number
+from ._index import Order
+from ._problem import CALLER_SCRATCH, SIGNAL_STRIDED
 
 Output: TypeAlias = Literal["lags", "peak", "spectra", "coherence"]
 # The lowest address, the bytes from there, the offset of element zero, and whether on a GPU.
@@ -127,6 +128,8 @@ def correlate_pairs(
         other, theirs = _signals(library_of(other), other, "other")
         if (theirs[1:3], theirs[3][1:]) != (view[1:3], shape[1:]):
             raise ValueError("other must have the type, device, windows and samples of x")
+        if gpu != HOST and type(library_of(other)) is not type(library):
+            raise TypeError("on a GPU, x and other must be one kind of array, to share a stream")
         others, other_strides, other_buffer = theirs[3][0], theirs[4], _buffer(theirs)
     weights = _host_array(taper, "float64", "taper", (shape[2],))
     listed = _host_array(pairs, "int64", "pairs", (-1, 2))
@@ -147,7 +150,7 @@ def correlate_pairs(
         double=dtype == "float64",
         set=_RECTANGLE if other is not None else _TRIANGLE if pairs is None else _LIST,
         order=choice_number("order", order, get_args(Order)),
-        flags=flags | _run.SIGNAL_STRIDED | _run.CALLER_SCRATCH * (where == "cpu"),
+        flags=flags | SIGNAL_STRIDED | CALLER_SCRATCH * (where == "cpu"),
         shape=shape,
         others=others,
         strides=strides,

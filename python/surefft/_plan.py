@@ -1,13 +1,22 @@
 """A plan that the caller keeps."""
 
 import math
-from typing import Any
+from typing import Any, Literal, TypeAlias, get_args
 
-import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _core, _run
-from ._arguments import Integers, Norm, checked_axes, integers, norm_number, thread_count
+from . import _problem, _run
+from ._arguments import (
+    Integers,
+    Norm,
+    checked_axes,
+    choice_number,
+    integers,
+    norm_number,
+    orthogonalize_flag,
+    thread_count,
+    type_name,
+)
 from ._arrays import (
     COMPLEX_OF,
     HOST,
@@ -19,14 +28,21 @@ from ._arrays import (
     meaningful,
     view_output,
 )
+from ._options import Output, Window, on_axes, read_window, spectrum_flags
+
+Kind: TypeAlias = Literal["fft", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"]
 
 
 class Plan:
     """Transforms of one shape, in both directions. Any number of threads may run it at once.
 
     `shape` and `dtype` are the signal's, and a real type means a real transform. Arrays are packed
-    row-major, except that a real signal in place has padded rows: `allocate` makes such arrays.
+    row-major, except in place, where both lie in one array: `allocate` makes such arrays.
     `measure` times several plans on a GPU, and keeps the fastest.
+
+    `lengths` are the transform's, which pad the signal, and `bins` are how many of the spectrum's
+    are kept; each has a number for every axis in `axes`. `window` multiplies the signal going
+    forward. `centered` orders bins as fftshift does. A real `output` has no inverse.
     """
 
     def __init__(
@@ -36,36 +52,46 @@ class Plan:
         axes: Integers = None,
         norm: Norm = None,
         *,
+        kind: Kind = "fft",
+        orthogonalize: bool | None = None,
+        lengths: Integers = None,
+        bins: Integers = None,
+        window: Window = None,
+        centered: bool = False,
+        output: Output = "complex",
         in_place: bool = False,
         device: str = "cpu",
         workers: int | None = None,
         measure: bool = False,
     ) -> None:
-        name = np.dtype(dtype).name
-        if name not in COMPLEX_OF and name not in REAL_OF:
-            raise TypeError(f"dtype must be float32, float64, complex64 or complex128, not {name}")
         shape, axes = integers(shape, "shape") or (), integers(axes, "axes")
         if axes == ():
             raise ValueError("at least 1 axis must be transformed")
-        self._types = (name, COMPLEX_OF.get(name, name))
-        self._in_place = in_place
-        flags = _run.IN_PLACE * bool(in_place) | _run.MEASURE * bool(measure)
-        self._core = _run.CorePlan(
-            *_core.plan_create(
-                name in COMPLEX_OF,
-                self._types[1] == "complex128",
-                norm_number(norm),
-                flags,
-                shape,
-                checked_axes(axes or (), len(shape)),
-                (),
-                (),
-                device,
-                thread_count(workers),
-            )
+        axes = checked_axes(axes or tuple(range(len(shape))), len(shape))
+        flags = spectrum_flags(output, centered) | orthogonalize_flag(orthogonalize)
+        flags |= _problem.IN_PLACE * bool(in_place) | _problem.MEASURE * bool(measure)
+        kind_number, self._types = _read_types(kind, type_name(dtype), output)
+        padded = on_axes(integers(lengths, "lengths"), "lengths", axes, len(shape))
+        samples = {axis: min(shape[axis], (padded or shape)[axis] or shape[axis]) for axis in axes}
+        window_number, window_values = read_window(window, samples)
+        problem = _problem.Problem(
+            kind_number,
+            _problem.PRECISION_OF[self._types[0]],
+            norm_number(norm),
+            flags,
+            shape,
+            axes,
+            device,
+            thread_count(workers),
+            lengths=padded,
+            spectrum_shape=on_axes(integers(bins, "bins"), "bins", axes, len(shape)),
+            window=window_number,
+            window_values=window_values,
         )
-        self._sides = (self._core.signal, self._core.spectrum)
-        self._strides = [meaningful(*side) for side in self._sides]
+        self._in_place = in_place
+        self._core = _run.create(problem)
+        self._sides = self._core.sides
+        self._strides = [meaningful(side.shape, side.strides) for side in self._sides]
 
     @property
     def device(self) -> str:
@@ -87,13 +113,15 @@ class Plan:
         library = library_of(like)
         if not library.mutable:
             raise TypeError("JAX's arrays cannot be written; let forward and inverse allocate")
-        (shape, strides), (spectrum_shape, _) = self._sides
-        spectrum = library.empty(spectrum_shape, self._types[1], like)
-        if not self._in_place:
-            return library.empty(shape, self._types[0], like), spectrum
-        if self._types[0] in REAL_OF:
-            return spectrum, spectrum
-        return library.reals_within(spectrum, shape, strides), spectrum
+        sides = zip(self._types, self._sides, strict=True)
+        if self._in_place:
+            memory = library.empty((-(-self._sides[0].bytes // 16),), "complex128", like)
+            arrays = [
+                library.within(memory, dtype, side.shape, side.strides) for dtype, side in sides
+            ]
+        else:
+            arrays = [library.empty(side.shape, dtype, like) for dtype, side in sides]
+        return arrays[0], arrays[1]
 
     def forward(self, signal: Array, out: Array | None = None) -> Array:
         """Returns the spectrum. In place, `out` must be given."""
@@ -111,7 +139,7 @@ class Plan:
             raise TypeError(f"the plan reads aligned, native {self._types[inverse]}, not {x.dtype}")
         self._check_layout("the input", inverse, shape, strides)
         device_for(gpu, self.device)
-        wanted = self._sides[not inverse][0], self._types[not inverse]
+        wanted = self._sides[not inverse].shape, self._types[not inverse]
         if out is not None:
             result = out
             to, _, _, shape, strides, _ = view_output(library, out, *wanted, gpu)
@@ -123,7 +151,7 @@ class Plan:
             to = library.address(result)
 
         def work() -> None:
-            _run.run(self._core, inverse, library, gpu, source, to, None)
+            _run.run(self._core, inverse, library, gpu, source, to, 0, None)
 
         points = math.prod(shape)
         if points >= _run.LONG_RUN_POINTS and gpu == HOST and out is None:
@@ -135,8 +163,25 @@ class Plan:
         return result
 
     def _check_layout(self, name: str, side: int, shape: Shape, strides: Shape) -> None:
-        if shape != self._sides[side][0] or (strides != self._strides[side] and 0 not in shape):
+        if shape != self._sides[side].shape or (strides != self._strides[side] and 0 not in shape):
             raise ValueError(
                 f"{name} has the shape {shape} and strides {strides}, in elements, but the plan "
-                f"has {self._sides[side][0]} and {self._strides[side]}; see allocate()"
+                f"has {self._sides[side].shape} and {self._strides[side]}; see allocate()"
             )
+
+
+def _read_types(kind: Kind, name: str, output: Output) -> tuple[int, tuple[str, str]]:
+    """The C library's kind, and the types of the signal and the spectrum."""
+    if name not in _problem.PRECISION_OF:
+        raise TypeError(f"dtype must be one of {', '.join(_problem.PRECISION_OF)}; it is {name}")
+    real = REAL_OF.get(name, name)
+    if number := choice_number("kind", kind, get_args(Kind)):
+        if name != real:
+            raise TypeError(f"a plan of the kind {kind} needs a real dtype, not {name}")
+        return _problem.DCT1 + number - 1, (name, name)
+    number = _problem.REAL if name == real else _problem.COMPLEX
+    if output != "complex":
+        return number, (name, real)
+    if real not in COMPLEX_OF:
+        raise TypeError(f"no array holds complex {name}; ask for the power or the magnitude")
+    return number, (name, COMPLEX_OF[real])

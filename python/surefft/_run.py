@@ -7,18 +7,19 @@ from typing import NamedTuple
 
 from . import _core
 from ._arrays import HOST, Array, Library, Shape
+from ._problem import Problem
 
-# The flags of surefft.h.
-IN_PLACE = 1 << 0
-FORWARD_ONLY = 1 << 1
-INVERSE_ONLY = 1 << 2
-OVERWRITE_INPUT = 1 << 3
-SIGNAL_STRIDED = 1 << 4
-CALLER_SCRATCH = 1 << 6
-MEASURE = 1 << 9
+FORWARD, INVERSE, TRANSFORM_FILTER, CONVOLVE = range(4)
+SIGNAL, SPECTRUM, FILTER, RESULT = range(4)
 
 # Fewer points take under a tenth of a second, and starting a thread would show in their time.
 LONG_RUN_POINTS = 1 << 23
+
+
+class Side(NamedTuple):
+    shape: Shape
+    strides: Shape
+    bytes: int
 
 
 class CorePlan(NamedTuple):
@@ -27,23 +28,35 @@ class CorePlan(NamedTuple):
     scratch_bytes: int
     device: str
     text: str
-    signal: tuple[Shape, Shape]  # shape and strides
-    spectrum: tuple[Shape, Shape]
+    lengths: Shape
+    sides: tuple[Side, ...]
+
+
+def create(problem: Problem) -> CorePlan:
+    made = _core.plan_create(*problem.arguments())
+    return CorePlan(*made[:-1], tuple(Side(*side) for side in made[-1]))
 
 
 def run(
-    plan: CorePlan, inverse: bool, library: Library, gpu: int, source: int, to: int, like: Array
+    plan: CorePlan,
+    operation: int,
+    library: Library,
+    gpu: int,
+    source: int,
+    to: int,
+    spectrum: int,
+    like: Array,
 ) -> None:
     """Given `like`, a run on a GPU takes its scratch from that array's pool."""
     if gpu == HOST:
-        _core.plan_run(plan.handle, inverse, False, source, to, 0, 0, False)
+        _core.plan_run(plan.handle, operation, False, source, to, spectrum, 0, 0, False)
         return
     address = 0
     if plan.scratch_bytes and like is not None:
         scratch = library.empty((-(-plan.scratch_bytes // 4),), "float32", like)
         address = library.address(scratch)
-    stream = library.stream(gpu)
-    _core.plan_run(plan.handle, inverse, True, source, to, address, stream, library.waits)
+    stream, waits = library.stream(gpu), library.waits
+    _core.plan_run(plan.handle, operation, True, source, to, spectrum, address, stream, waits)
 
 
 def run_aside(work: Callable[[], None], *arrays: Array) -> None:

@@ -3,10 +3,10 @@
 import functools
 from typing import Any
 
-from . import _run
+from . import _problem, _run
 from ._arguments import Family, Job, Norm, resolve, thread_count
-from ._arrays import HOST, Array, Shape, device_for, library_of, take, view_output
-from ._cache import Problem, plan_for
+from ._arrays import HOST, REAL_OF, Array, Shape, device_for, library_of, take, view_output
+from ._step import Step, in_parts, perform
 
 
 def transform(
@@ -25,58 +25,51 @@ def transform(
         raise NotImplementedError("a precomputed plan is run by its own methods: see surefft.Plan")
     library = library_of(given)
     x, (source, dtype, gpu, shape, strides, writable) = take(library, given)
-    job = resolve(family, dtype, shape, s, axes, norm)
+    job = resolve(family, dtype, shape, s, axes, norm, gpu == HOST and device not in (None, "cpu"))
     if not job.axes:
         return _unchanged(x, out, job.output_shape, job.output_type, gpu)
 
     # Cutting the input needs no copy: the plan just reads less of it.
     if job.copies:
         x = library.padded(x, job.input_shape, job.input_type)
-        x = library.conjugate(x) if job.conjugated and job.inverse else x
+        x = library.conjugate(x) if family.conjugated and family.inverse else x
         source, strides = library.address(x), ()
-    spare = library.mutable and (job.copies or (overwrite_x and writable))
-
-    if out is not None:
-        result = out
-        to, _, _, _, to_strides, _ = view_output(
-            library, out, job.output_shape, job.output_type, gpu
-        )
-    elif spare and job.copies and not job.real:
-        result, to, to_strides = x, source, ()
-    else:
-        result = library.empty(job.output_shape, job.output_type, x)
-        to, to_strides = library.address(result), ()
-
-    problem = _problem(job, strides, to_strides, to == source, spare, gpu, device, workers)
-    core = plan_for(problem)
-    if job.points >= _run.LONG_RUN_POINTS and gpu == HOST and out is None and not overwrite_x:
-        work = functools.partial(_run.run, core, job.inverse, library, gpu, source, to, result)
-        _run.run_aside(work, x)
-    elif job.points:
-        _run.run(core, job.inverse, library, gpu, source, to, result)
-    if out is not None:
-        library.written(out)
-    return library.conjugate(result) if job.conjugated and not job.inverse else result
+    spare = library.mutable and (job.copies or (writable if overwrite_x else False))
+    result = perform(_step(job, strides, spare, gpu, device, workers), library, x, source, gpu, out)
+    if spare and not job.copies:
+        library.written(x)
+    return library.conjugate(result) if family.conjugated and not family.inverse else result
 
 
 @functools.lru_cache(maxsize=1024)
-def _problem(
-    job: Job,
-    strides: Shape,
-    to_strides: Shape,
-    in_place: bool,
-    spare: bool,
-    gpu: int,
-    device: str | None,
-    workers: int | None,
-) -> Problem:
-    flags = _run.INVERSE_ONLY if job.inverse else _run.FORWARD_ONLY
-    flags |= _run.IN_PLACE if in_place else _run.OVERWRITE_INPUT if spare else 0
-    flags |= 0 if gpu == HOST else _run.CALLER_SCRATCH
-    double = job.input_type in ("float64", "complex128")
-    sides = (to_strides, strides) if job.inverse else (strides, to_strides)
-    where, threads = device_for(gpu, device), thread_count(workers)
-    return job.real, double, job.norm, flags, job.signal_shape, job.axes, *sides, where, threads
+def _step(
+    job: Job, strides: Shape, spare: bool, gpu: int, device: str | None, workers: int | None
+) -> Step:
+    family = job.family
+    in_place = spare and job.copies and family.kind != _problem.REAL
+    flags = family.flags | (_problem.INVERSE_ONLY if family.inverse else _problem.FORWARD_ONLY)
+    flags |= _problem.IN_PLACE if in_place else _problem.OVERWRITE_INPUT if spare else 0
+    flags |= 0 if gpu == HOST else _problem.CALLER_SCRATCH
+    shape = job.output_shape if family.inverse else job.input_shape
+    if family.kind > _problem.REAL and job.input_type in REAL_OF:
+        shape, strides = (*shape, 2), in_parts(strides)
+    problem = _problem.Problem(
+        family.kind,
+        _problem.PRECISION_OF[job.input_type],
+        job.norm,
+        flags,
+        shape,
+        job.axes,
+        device_for(gpu, device),
+        thread_count(workers),
+        signal_strides=() if family.inverse else strides,
+        spectrum_strides=strides if family.inverse else (),
+        lengths=() if family.inverse else job.padding,
+        spectrum_shape=job.padding if family.inverse else (),
+    )
+    operation = _run.INVERSE if family.inverse else _run.FORWARD
+    output = job.output_shape, job.output_type
+    return Step(problem, operation, *output, job.points, in_place, job.copies or not spare)
 
 
 def _unchanged(x: Array, out: Array | None, shape: Shape, dtype: str, gpu: int) -> Array:

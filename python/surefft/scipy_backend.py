@@ -1,7 +1,7 @@
 """For scipy.fft.set_backend and set_global_backend.
 
-It serves the fft, rfft and hfft families, on as many threads as SciPy would use. It leaves to SciPy
-the other functions, long double, and arrays of more than 8 axes.
+It serves the fft, rfft, hfft, dct and dst families, on as many threads as SciPy would use. It
+leaves to SciPy fht and ifht, long double, and arrays of more axes than the C library takes.
 """
 
 from collections.abc import Callable
@@ -10,12 +10,10 @@ from typing import Any
 import numpy as np
 
 from . import _functions
+from ._arguments import MOST_AXES
 from ._arrays import NUMPY, library_of
 
 __ua_domain__ = "numpy.scipy.fft"
-
-_MOST_AXES = 8
-_WORKERS_POSITION = 5
 
 
 def __ua_function__(
@@ -26,11 +24,13 @@ def __ua_function__(
     function = _functions.BY_NAME.get(method.__name__)
     if function is None:
         return NotImplemented
+    cosines = "fft" not in method.__name__
     x = args[0] if args else kwargs.get("x")
     if library_of(x) is NUMPY:
         x = np.asarray(x)
-        if x.dtype.char in "gG" or x.ndim > _MOST_AXES:
+        if x.dtype.char in "gG" or x.ndim + (cosines and x.dtype.kind == "c") > MOST_AXES:
             return NotImplemented
-    if len(args) <= _WORKERS_POSITION and kwargs.get("workers") is None:
+    workers_position = 6 if cosines else 5
+    if len(args) <= workers_position and kwargs.get("workers") is None:
         kwargs = {**kwargs, "workers": get_workers()}
     return function(*args, **kwargs)

@@ -1,4 +1,4 @@
 if(SUREFFT_INSTALL)
-  surefft_test(packaging cpu ${CMAKE_COMMAND} -E env SUREFFT_BUILD=${PROJECT_BINARY_DIR}
-    CC=${CMAKE_C_COMPILER} ${PROJECT_SOURCE_DIR}/tests/packaging/run.sh)
+  surefft_test(packaging cpu ${CMAKE_COMMAND} -E env CC=${CMAKE_C_COMPILER} ${run_pytest}
+    ${CMAKE_CURRENT_SOURCE_DIR})
 endif()

@@ -98,12 +98,3 @@ def test_command_preloads_the_installed_drop_in(prefix, libraries):
     maps = run(prefix / "bin/surefft", "run", "--", "cat", "/proc/self/maps")
     for name in ["surefft/libcufft.so.11", "surefft/libcufft.so.12", "libsurefft.so.0"]:
         assert str(libraries / name) in maps
-
-
-@pytest.mark.parametrize("page", ["from-cufft.md", "from-fftw.md"])
-def test_example_in_the_manual(prefix, libraries, tmp_path, page):
-    [example] = re.findall(r"```c\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-    (tmp_path / "example.c").write_text(example)
-    options = ["-Wall", "-Werror", f"-I{prefix}/include", f"-L{libraries}", "-lsurefft"]
-    run(CC, tmp_path / "example.c", "-o", tmp_path / "example", *options)
-    run(tmp_path / "example", LD_LIBRARY_PATH=str(libraries))

@@ -4,7 +4,7 @@ if(NOT TARGET surefft_python)
   return()
 endif()
 
-set(run ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${PROJECT_BINARY_DIR})
+set(run ${run_pytest} ${CMAKE_CURRENT_SOURCE_DIR})
 surefft_test(python cpu ${run})
 surefft_test(python emulator ${run} -k through_a_gpu)
 surefft_test(python gpu ${run} -k "through_a_gpu or test_libraries")

@@ -1,11 +1,12 @@
 """The functions against scipy.fft: values, types, signatures and exceptions."""
 
 import inspect
+import tracemalloc
 
 import numpy as np
 import pytest
 import scipy.fft
-from samples import DEVICE, check, noise
+from samples import DEVICE, check, compare, layouts, needs_gpu, noise
 
 import surefft
 
@@ -15,12 +16,6 @@ NAMES = [family + ending for family in FAMILIES for ending in ("", "2", "n")]
 
 def input_for(name, shape):
     return noise(shape, "float64" if name.startswith(("rfft", "ihfft")) else "complex128")
-
-
-def compare(name, x, **options):
-    before = np.array(x)
-    check(getattr(surefft, name)(x, **options), getattr(scipy.fft, name)(before, **options))
-    assert np.array_equal(x, before)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -35,6 +30,7 @@ def test_signature(name):
 
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("norm", [None, "ortho", "forward"])
+@pytest.mark.usefixtures("pad_both_ways")
 def test_values(name, norm):
     x = input_for(name, (5, 6, 7))
     compare(name, x, norm=norm)
@@ -50,25 +46,6 @@ def test_values(name, norm):
 @pytest.mark.parametrize("dtype", ["?", "i1", "u8", "f2", "f4", ">f4", ">f8"])
 def test_result_types(name, dtype):
     compare(name, abs(10 * noise((3, 10))).astype(dtype))
-
-
-def layouts(x):
-    records = np.zeros(x.shape, [("value", x.dtype), ("tag", "f8")])
-    records["value"] = x
-    shifted = np.zeros(x.nbytes + 1, "u1")[1:].view(x.dtype).reshape(x.shape)
-    shifted[...] = x
-    windows = np.lib.stride_tricks.sliding_window_view(x.ravel(), 9)[::2]
-    repeated = np.broadcast_to(x[0], x.shape)
-    return [
-        x.T,
-        x[::-1, ::-2],
-        x[:, None],
-        records["value"],
-        shifted,
-        windows,
-        repeated,
-        x.tolist(),
-    ]
 
 
 @pytest.mark.parametrize("name", ["fftn", "rfftn", "irfftn", "hfftn"])
@@ -88,6 +65,7 @@ def test_overwriting_spares_what_cannot_be_written():
     assert np.array_equal(frozen, x)
 
 
+@pytest.mark.usefixtures("pad_both_ways")
 def test_nothing_to_do():
     compare("rfft", np.zeros((0, 8)))
     compare("fft", np.zeros(0), n=4)
@@ -151,6 +129,32 @@ def test_in_place():
     check(surefft.fftn(x, out=x), expected)
 
 
+@pytest.mark.parametrize("name", ["rfft", "irfft"])
+def test_large_padding_makes_no_copy(name):
+    x = input_for(name, (4096, 100))
+    expected = getattr(scipy.fft, name)(x, 1024)
+    out = np.empty_like(expected)
+    tracemalloc.start()
+    getattr(surefft, name)(x, 1024, out=out)
+    assert tracemalloc.get_traced_memory()[1] < x.nbytes
+    tracemalloc.stop()
+    check(out, expected)
+
+
+@pytest.mark.usefixtures("pad_both_ways")
+def test_padding_in_place():
+    whole = noise((3, 16), "complex128")
+    expected = scipy.fft.fft(whole[:, :9], 16)
+    check(surefft.fft(whole[:, :9], 16, out=whole), expected)
+
+
+def test_short_signals_share_a_padded_plan():
+    surefft.cache_clear()
+    for n in (50, 51, 52):
+        surefft.rfft(np.ones(n), 64)
+    assert surefft.cache_info().plans == 1
+
+
 def test_bad_out_is_left_alone():
     x = noise(9, "complex128")
     before = x.copy()
@@ -166,7 +170,7 @@ def test_bad_out_is_left_alone():
     assert np.array_equal(x, before)
 
 
-@pytest.mark.skipif(DEVICE == "cpu", reason="the device under test is the CPU")
+@needs_gpu
 @pytest.mark.parametrize("devices", [1, 2])
 def test_host_array_through_a_gpu(devices):
     x = noise((6, 16), "complex64")[::-1]

@@ -3,11 +3,10 @@
 import numpy as np
 import pytest
 import scipy.fft
-from samples import DEVICE, check, noise
+import scipy.signal
+from samples import DEVICE, check, needs_gpu, noise
 
 import surefft
-
-needs_gpu = pytest.mark.skipif(DEVICE == "cpu", reason="the device under test is the CPU")
 
 
 @pytest.fixture(params=[pytest.param("cupy", marks=needs_gpu), "torch", "jax"])
@@ -32,8 +31,12 @@ def library(request):
         ("ihfft", "float32", {"n": 8}),
         ("hfft", "complex64", {"n": 8}),
         ("irfftn", "complex64", {"s": (6, 8)}),
+        ("irfft", "complex64", {"n": 32}),
+        ("dct", "float32", {}),
+        ("idstn", "complex64", {"type": 3, "s": (8, 8), "norm": "ortho"}),
     ],
 )
+@pytest.mark.usefixtures("pad_in_the_plan")
 def test_values(library, name, dtype, options):
     _, put, get = library
     x = noise((6, 12), dtype)
@@ -71,6 +74,40 @@ def test_plan_in_place(library):
     check(get(plan.forward(signal, spectrum)), scipy.fft.rfft(x))
 
 
+def test_convolutions(library):
+    _, put, get = library
+    x, h = noise((6, 12), "float32"), noise((3, 4), "float32", seed=2)
+    check(get(surefft.convolve(put(x), put(h), "same")), scipy.signal.convolve(x, h, "same"))
+    kept = surefft.Convolution(put(h), x.shape[::-1], dtype=put(x + 0j).dtype, correlate=True)
+    check(get(kept(put(x).T)), scipy.signal.correlate(x.T + 0j, h))
+    given = surefft.Convolution.from_spectrum(put(h[:1, :1].repeat(7, 1)), x.shape, x.dtype, 1)
+    check(get(given(put(x))), h[0, 0] * x)
+    with pytest.raises(TypeError, match="one kind of array"):
+        given(x)
+
+
+def test_spectrogram(library):
+    _, put, get = library
+    x = noise((2, 100), "float32")
+    check(get(surefft.spectrogram(put(x), 16, 5)), surefft.spectrogram(x, 16, 5))
+
+
+@pytest.mark.filterwarnings("ignore:ComplexHalf")
+@pytest.mark.parametrize(("name", "output"), [("float16", "complex"), ("bfloat16", "magnitude")])
+def test_torch_keeps_16_bits(name, output):
+    torch = pytest.importorskip("torch")
+    x = torch.tensor(noise((6, 47)), dtype=getattr(torch, name), device=DEVICE)
+    plan = surefft.Plan(x.shape, x.dtype, 1, output=output, in_place=True, device=DEVICE)
+    signal, spectrum = plan.allocate(like=x)
+    signal[...] = x
+    result = plan.forward(signal, spectrum).to(torch.complex64).cpu().numpy()
+    expected = scipy.fft.rfft(x.double().cpu().numpy())
+    expected = expected if output == "complex" else abs(expected)
+    assert np.linalg.norm(result - expected) <= torch.finfo(x.dtype).eps / 2 * np.linalg.norm(
+        expected
+    )
+
+
 def test_pairs(library):
     _, put, get = library
     x = noise((5, 8), "float32")
@@ -91,6 +128,16 @@ def test_torch_gradients_are_never_lost():
         loss.backward()
 
 
+def test_torch_notices_an_input_that_was_given_up():
+    torch = pytest.importorskip("torch")
+    x = torch.ones((4, 5), dtype=torch.complex64, device=DEVICE, requires_grad=True)
+    saved = torch.ones_like(x)
+    loss = (x * saved).abs().sum()
+    surefft.irfftn(saved, overwrite_x=True)
+    with pytest.raises(RuntimeError, match="inplace"):
+        loss.backward()
+
+
 def test_torch_pending_conjugation():
     torch = pytest.importorskip("torch")
     x = noise((6, 12), "complex64")
@@ -102,6 +149,15 @@ def test_jax_tracing_is_refused():
     jax = pytest.importorskip("jax")
     with pytest.raises(TypeError, match="outside jit"):
         jax.jit(surefft.fft)(np.ones(4))
+
+
+def test_jax_doubles_are_refused_while_they_are_off():
+    jax = pytest.importorskip("jax")
+    jax.config.update("jax_enable_x64", True)
+    x = jax.numpy.ones(64, "complex128")
+    jax.config.update("jax_enable_x64", False)
+    with pytest.raises(TypeError, match="jax_enable_x64"):
+        surefft.fft(x)
 
 
 @needs_gpu

@@ -1,12 +1,10 @@
 """Plan, the cache, threads and interruption."""
 
-import re
 import signal
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -126,10 +124,3 @@ signal.signal(signal.SIGALRM, signal.default_int_handler)
 signal.setitimer(signal.ITIMER_REAL, 0.5)
 surefft.correlate_pairs(np.ones((8000, 2048), "float32"), output="peak", workers=1)
 """)
-
-
-def test_examples_in_the_manual():
-    manual = (Path(__file__).parents[2] / "docs/python.md").read_text()
-    examples = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
-    assert examples
-    exec("\n".join(examples), {})

@@ -13,9 +13,7 @@ from samples import check, noise
 
 import surefft
 
-LEFT_TO_SCIPY = {"long-double", "fht", "ifht"} | {
-    inverse + name + many for inverse in ("", "i") for name in ("dct", "dst") for many in ("", "n")
-}
+LEFT_TO_SCIPY = {"long-double", "fht", "ifht"}
 
 
 def test_scipy_suite(tmp_path):
@@ -59,4 +57,4 @@ def test_leaves_the_rest():
     with scipy.fft.set_backend(surefft.scipy_backend):
         assert scipy.fft.fftn(x).flat[0] == 512
         assert scipy.fft.fft(np.ones(2, np.longdouble)).dtype == np.clongdouble
-        assert scipy.fft.dct([1.0, 1.0])[0] == 4
+        assert scipy.fft.dctn(x[0] + 0j).flat[0] == 4**8

@@ -1,0 +1,20 @@
+"""Fixtures that several files share."""
+
+import pytest
+
+from surefft import _arguments
+
+
+@pytest.fixture
+def pad_in_the_plan(monkeypatch):
+    """Small arrays are then padded as large ones are."""
+    monkeypatch.setattr(_arguments, "_LEAST_UNCOPIED_POINTS", 0)
+    _arguments.resolve.cache_clear()
+    yield
+    _arguments.resolve.cache_clear()
+
+
+@pytest.fixture(params=["copy", "plan"])
+def pad_both_ways(request):
+    if request.param == "plan":
+        request.getfixturevalue("pad_in_the_plan")

@@ -1,0 +1,186 @@
+"""Convolution and correlation against scipy.signal's direct sums."""
+
+import itertools
+
+import numpy as np
+import pytest
+import scipy.fft
+import scipy.signal
+from samples import DEVICE, check, layouts, needs_gpu, noise
+
+import surefft
+
+MODES = ["full", "same", "valid"]
+NAMES = ["convolve", "correlate"]
+TYPES = ["float32", "float64", "complex64", "complex128"]
+
+
+def direct(name, x, h, mode):
+    """Summed in double precision."""
+    wide = np.result_type(x, h, float)
+    result = getattr(scipy.signal, name)(x.astype(wide), h.astype(wide), mode, method="direct")
+    return result.astype(np.result_type(x, h))
+
+
+def circular(name, x, h):
+    """A sum of rolled copies."""
+    result = np.zeros(x.shape, np.result_type(x, h, float))
+    for place, tap in np.ndenumerate(h.astype(result.dtype)):
+        shift, factor = (place, tap) if name == "convolve" else (np.negative(place), tap.conj())
+        result += factor * np.roll(x, shift, range(x.ndim))
+    return result.astype(np.result_type(x, h))
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("dtype", TYPES)
+def test_lines_of_every_parity(name, mode, dtype):
+    """Each row has a filter of its own, so that even one valid sample is judged among many."""
+    for n, m in itertools.product([1, 2, 7, 8, 45, 134], [1, 2, 7, 8, 67]):
+        x, h = noise((12, n), dtype), noise((12, m), dtype, seed=2)
+        expected = np.array([direct(name, *pair, mode) for pair in zip(x, h, strict=True)])
+        check(getattr(surefft, name)(x, h, mode, axes=1), expected)
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+@pytest.mark.parametrize(
+    ("shape", "taps"),
+    [
+        ((20, 31), (4, 5)),
+        ((5, 4), (11, 14)),
+        ((9, 8), (1, 3)),
+        ((9, 12, 11), (3, 4, 2)),
+        ((4, 5, 4, 6), (2, 2, 3, 3)),
+        ((200003,), (30,)),
+    ],
+    ids=str,
+)
+def test_whole_arrays(name, mode, dtype, shape, taps):
+    x, h = noise(shape, dtype), noise(taps, dtype, seed=2)
+    check(getattr(surefft, name)(x, h, mode), direct(name, x, h, mode))
+    assert np.array_equal(x, noise(shape, dtype))
+    assert np.array_equal(h, noise(taps, dtype, seed=2))
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("dtype", TYPES)
+@pytest.mark.parametrize(
+    ("shape", "taps"),
+    [((64,), (64,)), ((67,), (4,)), ((6, 9), (6, 9)), ((9, 6), (2, 1)), ((5, 7, 4), (2, 3, 4))],
+    ids=str,
+)
+def test_circular(name, dtype, shape, taps):
+    x, h = noise(shape, dtype), noise(taps, dtype, seed=2)
+    check(getattr(surefft, name)(x, h, "circular"), circular(name, x, h))
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(
+    ("shape", "taps", "axes"),
+    [
+        ((3, 20, 4), (1, 5, 1), 1),
+        ((3, 20, 4), (3, 5, 1), -2),
+        ((1, 20, 4), (4, 5, 4), 1),
+        ((1, 20, 1), (3, 5, 2), 1),
+        ((9, 1, 20), (3, 2, 5), (2, 0)),
+        ((1, 20), (3, 5), None),
+        ((1, 20), (30, 1), None),
+    ],
+    ids=str,
+)
+def test_axes_and_broadcasting(mode, shape, taps, axes):
+    x, h = noise(shape), noise(taps, seed=2)
+    check(surefft.convolve(x, h, mode, axes), scipy.signal.fftconvolve(x, h, mode, axes))
+
+
+def test_result_types():
+    for one, other in itertools.product(["i2", "f4", ">f8", "c8"], repeat=2):
+        x, h = (10 * noise(40)).astype(one), (10 * noise(7, seed=2)).astype(other)
+        common = np.result_type(scipy.fft.dct(x), scipy.fft.dct(h))
+        check(surefft.convolve(x, h), direct("convolve", x.astype(common), h, "full"))
+
+
+def test_layouts():
+    plain = noise((6, 10))
+    for x in layouts(plain):
+        h = noise((2,) * np.ndim(x), seed=2)
+        check(surefft.convolve(x, h), direct("convolve", np.array(x), h, "full"))
+        check(surefft.correlate(h, x), direct("correlate", h, np.array(x), "full"))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+@pytest.mark.parametrize("mode", ["same", "circular"])
+def test_out(dtype, mode):
+    x, h = noise((12, 10), dtype), noise((3, 4), dtype, seed=2)
+    expected = circular("convolve", x, h) if mode == "circular" else direct("convolve", x, h, mode)
+    whole = np.full((12, 10, 2), 7, dtype, order="F")
+    check(surefft.convolve(x, h, mode, out=whole[::-1, :, 1]), expected)
+    assert (whole[..., 0] == 7).all()
+    assert surefft.convolve(x, h, mode, out=x) is x
+    check(x, expected)
+
+
+def test_empty_batch():
+    assert surefft.convolve(np.ones((0, 8)), np.ones((1, 3)), axes=1).shape == (0, 10)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_kept_spectrum(name):
+    h = noise((3, 4), "float32", seed=2)
+    kept = surefft.Convolution(h, (12, 10), "same", dtype=float, correlate=name == "correlate")
+    check(kept.spectrum, scipy.fft.rfftn(h.astype(float), kept.lengths))
+    for x in (noise((12, 10)), noise((10, 12), seed=3).T, noise((12, 10), "float32")):
+        check(kept(x), direct(name, x.astype(float), h, "same"))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+@pytest.mark.parametrize("members", [1, 4])
+def test_given_spectrum(dtype, members):
+    x = noise((9, 4, 10), dtype)
+    forward, inverse = (
+        (scipy.fft.rfftn, scipy.fft.irfftn)
+        if dtype == "float32"
+        else (scipy.fft.fftn, scipy.fft.ifftn)
+    )
+    spectrum = forward(noise((9, members, 10), dtype, seed=2), axes=(2, 0))
+    for given, correlate in [(spectrum, False), (spectrum, True), (abs(spectrum), False)]:
+        product = forward(x, axes=(2, 0)) * (given.conj() if correlate else given)
+        kept = surefft.Convolution.from_spectrum(given, x.shape, dtype, (2, 0), correlate=correlate)
+        check(kept(x), inverse(product, (10, 9), (2, 0)))
+
+
+@pytest.mark.parametrize(
+    ("shape", "taps", "options", "words"),
+    [
+        ((4, 5), (3,), {}, "same dimensionality"),
+        ((4, 5), (3, 2), {"axes": 1}, "do not broadcast"),
+        ((4, 5), (5, 4), {"mode": "valid"}, "no sample is valid"),
+        ((4,), (5,), {"mode": "circular"}, "must fit"),
+        ((4,), (2,), {"mode": "wrap"}, "circular, full, same, valid"),
+        ((4,), (0,), {}, "filter is empty"),
+        ((0,), (1,), {}, "axis 0"),
+        ((), (), {}, "at least 1 axis"),
+        ((4, 5), (2, 2), {"axes": (1, -1)}, "unique"),
+    ],
+)
+def test_refusals(shape, taps, options, words):
+    with pytest.raises(ValueError, match=words):
+        surefft.convolve(np.ones(shape), np.ones(taps), **options)
+
+
+def test_kept_spectrum_refuses_other_arrays():
+    kept = surefft.Convolution(np.ones(3, "float32"), 8)
+    with pytest.raises(ValueError, match=r"shape \(8,\)"):
+        kept(np.ones(9, "float32"))
+    with pytest.raises(TypeError, match="cannot hold a signal of float64"):
+        kept(np.ones(8))
+    with pytest.raises(ValueError, match=r"must have the shape \(5,\)"):
+        surefft.Convolution.from_spectrum(np.ones(8), 8, float)
+
+
+@needs_gpu
+def test_host_array_through_a_gpu():
+    x, h = noise((6, 16), "complex64")[::-1], noise((1, 5), "complex64", seed=2)
+    check(surefft.convolve(x, h, "circular", 1, device=DEVICE), circular("convolve", x, h))
