@@ -53,8 +53,8 @@ elseif(SUREFFT_INSTALL)
 endif()
 if(SUREFFT_TESTS)
   enable_testing()
-  foreach(part support emulator library cpu gpu split tune index pairs cli mpi cufft
-          packaging python)
+  foreach(part support emulator library cpu gpu split tune index pairs cli mpi cufft faults fuzz
+          packaging python interface sanitizers)
     add_subdirectory(tests/${part})
   endforeach()
 endif()

@@ -4,7 +4,7 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
 
-.PHONY: all demo test lint clean
+.PHONY: all demo test sanitize lint clean
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -18,9 +18,20 @@ demo: all
 
 # The build has to find what the tests need, MPI among it.
 test:
-	@scripts/prepare.sh test
+	@scripts/prepare.sh test $(BUILD)
 	@$(MAKE) all
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure $(CTEST_FLAGS)
+
+# Two more builds, which borrow the first one's emulator and the kernels that it has compiled.
+sanitize: all
+	@$(call run_sanitized,address,address$(comma)undefined)
+	@$(call run_sanitized,thread,thread)
+
+comma := ,
+run_sanitized = cmake -S . -B $(BUILD)/$(1) $(CMAKE_FLAGS) -DSUREFFT_SANITIZE=$(2) \
+	-DSUREFFT_EMULATOR_BUILD=$(abspath $(BUILD)) -DSUREFFT_MPI=OFF -DSUREFFT_PYTHON=OFF && \
+	MAKEFLAGS=-s CTEST_PARALLEL_LEVEL=$(JOBS) \
+	cmake --build $(BUILD)/$(1) --parallel $(JOBS) --target sanitize
 
 # After a build, since clang-tidy reads the compile commands and the generated headers.
 lint: all

@@ -36,12 +36,29 @@ check_format() {
     sources 'c|h|cc|cpp|hpp|cu|cuh' | xargs "$tools/bin/clang-format" --dry-run --Werror
 }
 
-# The filter drops counts of warnings that were suppressed in system headers.
+# clang-tidy would check a file again for every target that compiles it. Only the CPU's kernels
+# differ from one to the next.
+list_commands_once() {
+    "$tools/bin/python" - "$build/compile_commands.json" >"$tools/compile_commands.json" <<'END'
+import json, sys
+entries = reversed(json.load(open(sys.argv[1])))
+once = {(entry["file"], "SF_SCALAR=double" in entry["command"]): entry for entry in entries}
+json.dump(list(once.values()), sys.stdout)
+END
+}
+
+# Huge pages save a tenth of the time. The filter drops counts of warnings that were suppressed in
+# system headers.
 check_tidy() {
-    sources 'c|cc|cpp' | compiled |
-        xargs -P "$jobs" -n 1 clang-tidy -p "$build" --quiet \
+    list_commands_once || return
+    sources 'c|cc|cpp' | compiled | GLIBC_TUNABLES=glibc.malloc.hugetlb=1 \
+        xargs -P "$jobs" -n 1 clang-tidy -p "$tools" --quiet \
             --extra-arg=-Wno-unknown-warning-option 2>&1 |
         sed -E '/^[0-9]+ warnings? generated\.$/d'
+}
+
+check_includes() {
+    sources 'c|h|cc|cpp|hpp|cu|cuh|inc' | xargs "$tools/bin/python" scripts/check_includes.py
 }
 
 check_python_style() {
@@ -58,7 +75,7 @@ check_python_types() {
 
 install_tools
 failed=
-for check in format tidy python_style python_format python_types; do
+for check in format includes tidy python_style python_format python_types; do
     echo "lint: $check"
     "check_$check" || failed="$failed $check"
 done

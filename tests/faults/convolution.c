@@ -1,0 +1,66 @@
+/* Failures from planning a convolution to the copy of its result. */
+#include "job.h"
+#include "sweep.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    SAMPLES = 20,
+    TAPS = 5,
+    RESULTS = SAMPLES + TAPS - 1
+};
+
+/* Within the contract's bound for the 32 points that such a transform has at most. */
+static void expect_direct_sums(const float *signal, const float *filter, const float *result) {
+    double error = 0;
+    double norm = 0;
+    for (int i = 0; i < RESULTS; i++) {
+        double sum = 0;
+        for (int tap = 0; tap < TAPS; tap++) {
+            sum += i >= tap && i - tap < SAMPLES ? (double)filter[tap] * signal[i - tap] : 0;
+        }
+        error += (result[i] - sum) * (result[i] - sum);
+        norm += sum * sum;
+    }
+    EXPECT(sqrt(error / norm) <= 4 * 0x1p-24 * sqrt(1 + log2(32)));
+}
+
+static void convolve(void *subject) {
+    float signal[SAMPLES], filter[TAPS], result[RESULTS];
+    fill_randomly(signal, SAMPLES, 1);
+    fill_randomly(filter, TAPS, 2);
+    memset(result, 0xff, sizeof result);
+    surefft_plan *plan = NULL;
+    STEP(surefft_plan_create(subject, &plan));
+    surefft_buffer at[SUREFFT_RESULT + 1];
+    for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_RESULT; side++) {
+        at[side] = (surefft_buffer)SUREFFT_INIT(surefft_buffer);
+        STEP(surefft_allocate(plan, side, &at[side]));
+    }
+    STEP(surefft_copy_in(plan, SUREFFT_SIGNAL, &at[SUREFFT_SIGNAL], signal, sizeof signal));
+    STEP(surefft_copy_in(plan, SUREFFT_FILTER, &at[SUREFFT_FILTER], filter, sizeof filter));
+    STEP(surefft_transform_filter(plan, &at[SUREFFT_FILTER], &at[SUREFFT_SPECTRUM], NULL));
+    STEP(surefft_convolve(plan, &at[SUREFFT_SIGNAL], &at[SUREFFT_SPECTRUM], &at[SUREFFT_RESULT],
+                          NULL));
+    STEP(surefft_copy_out(plan, SUREFFT_RESULT, &at[SUREFFT_RESULT], result, sizeof result));
+    expect_direct_sums(signal, filter, result);
+    for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_RESULT; side++) {
+        surefft_free(&at[side]);
+    }
+    surefft_plan_destroy(plan);
+}
+
+static void with_a_real_filter(void) {
+    surefft_problem problem = test_problem("r2c:f32:%d:convolve=full:filter=%d", SAMPLES, TAPS);
+    sweep((scenario){.name = "a convolution",
+                     .play = convolve,
+                     .subject = &problem,
+                     .landmark = strcmp(test_device(), "cpu") == 0 ? NULL : "cuLaunchKernelEx"});
+}
+
+static const test_case tests[] = {
+    {"with_a_real_filter", with_a_real_filter},
+};
+
+TEST_MAIN(tests)
