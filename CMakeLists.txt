@@ -54,7 +54,7 @@ endif()
 if(SUREFFT_TESTS)
   enable_testing()
   foreach(part support emulator library cpu gpu split tune index pairs cli mpi cufft faults fuzz
-          packaging python interface sanitizers)
+          packaging python interface docs sanitizers)
     add_subdirectory(tests/${part})
   endforeach()
 endif()
