@@ -23,8 +23,12 @@ static bool read_common(char **words, const option *own, request *asked, const c
         {"--norm", &norm, false},          {"--device", &asked->device, false},
         {"--memory-limit", &limit, false},
     };
-    for (option *next = options; own->name; next++) {
-        *next = next->name ? *next : *own++;
+    option *end = options;
+    while (end->name) {
+        end++;
+    }
+    while (own->name) {
+        *end++ = *own++;
     }
     int operands = 0, norm_index = SUREFFT_NORM_BACKWARD;
     asked->memory_limit = SIZE_MAX;

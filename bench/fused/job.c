@@ -89,13 +89,11 @@ bool job_open(fused_job *job, const surefft_problem *problem) {
 void job_close(fused_job *job) {
     for (int side = 0; side < VERIFY_SIDES; side++) {
         const bool shared = is_in_place(job) && side == (int)verify_output(job->direction);
-        if (job->buffers[side].data && !shared) {
+        if (!shared) {
             surefft_free(&job->buffers[side]);
         }
     }
-    if (job->pristine.data) {
-        surefft_free(&job->pristine);
-    }
+    surefft_free(&job->pristine);
     free(job->host.data);
     surefft_plan_destroy(job->plan);
 }

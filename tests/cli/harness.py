@@ -71,6 +71,11 @@ def assert_close(result, expected, transforms=1):
     assert np.linalg.norm((result - expected).ravel()) <= bound * np.linalg.norm(expected.ravel())
 
 
+def assert_close_in_half(result, expected):
+    assert result.dtype == np.float16
+    assert np.linalg.norm(result - expected) <= 2**-12 * np.linalg.norm(expected)
+
+
 def transform(command, values, **options):
     np.save("in.npy", values)
     surefft(command, "in.npy", "-o", "out.npy", "--device", DEVICE, *flags(**options))

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import scipy.signal
-from harness import assert_close, assert_refused, random_array, result_of
+from harness import assert_close, assert_close_in_half, assert_refused, random_array, result_of
 
 MODES = ["full", "same", "valid"]
 ORDERS = ["CC", "CF", "FC", "FF"]
@@ -90,9 +90,7 @@ def test_given_spectrum(orders, members):
 def test_half():
     x, h = pair((30, 47), (5, 4), ("f2", "f2"))
     expected = scipy.signal.convolve(x.astype(float), h.astype(float), "same", "direct")
-    result = result_of("convolve --mode same --half", x, h)
-    assert result.dtype == np.float16
-    assert np.linalg.norm(result - expected) <= 2**-12 * np.linalg.norm(expected)
+    assert_close_in_half(result_of("convolve --mode same --half", x, h), expected)
 
 
 def test_empty_batch():

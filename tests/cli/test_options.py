@@ -4,7 +4,14 @@ import numpy as np
 import pytest
 import scipy.fft
 import scipy.signal
-from harness import DEVICE, assert_close, assert_refused, random_array, result_of
+from harness import (
+    DEVICE,
+    assert_close,
+    assert_close_in_half,
+    assert_refused,
+    random_array,
+    result_of,
+)
 
 needs_gpu = pytest.mark.skipif(DEVICE == "cpu", reason="the device is the CPU")
 orders = pytest.mark.parametrize("order", "CF")
@@ -131,9 +138,7 @@ def test_half(dtype):
         ("dst", scipy.fft.dstn(x.astype(float))),
         ("rfft --output power", abs(np.fft.rfftn(x.astype(float))) ** 2),
     ]:
-        result = result_of(f"{line} --half", x)
-        assert result.dtype == np.float16
-        assert np.linalg.norm(result - expected) <= 2**-12 * np.linalg.norm(expected)
+        assert_close_in_half(result_of(f"{line} --half", x), expected)
 
 
 @pytest.mark.parametrize(

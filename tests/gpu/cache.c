@@ -14,13 +14,12 @@
 
 #define SMALL "c2c:f32:12:forward"
 
-static folder home;
-static char cache[sizeof home.path + 16];
+static own_cache own;
+static char cache[sizeof own.home.path + 16];
 
 static void begin(void) {
-    home = folder_create();
-    setenv("XDG_CACHE_HOME", home.path, 1);
-    snprintf(cache, sizeof cache, "%s/surefft", home.path);
+    own = own_cache_begin();
+    snprintf(cache, sizeof cache, "%s/surefft", own.home.path);
     use_primary_context();
 }
 
@@ -77,7 +76,7 @@ static void repeated_plans_compile_nothing(void) {
     EXPECT(compiles(expect_transform, "c2c:f32:256x256"));
     visit_entries(unlink);
     EXPECT(!compiles(plan_a_hundred_times, "c2c:f32:256x256"));
-    folder_remove(&home);
+    own_cache_end(&own);
 }
 
 static void a_new_batch_size_compiles_nothing(void) {
@@ -87,7 +86,7 @@ static void a_new_batch_size_compiles_nothing(void) {
     EXPECT(!compiles(expect_transform, "c2c:f32:101x60:axes=1"));
     EXPECT(!compiles(expect_transform, "c2c:f32:3000x60:axes=1"));
     EXPECT(!compiles(expect_transform, "c2c:f32:2x60:axes=1:norm=ortho"));
-    folder_remove(&home);
+    own_cache_end(&own);
 }
 
 static void a_warm_disk_cache_compiles_nothing(void) {
@@ -100,9 +99,9 @@ static void a_warm_disk_cache_compiles_nothing(void) {
     begin();
     EXPECT(compiles(transform_in_new_context, SMALL));
     const uint64_t entries = visit_entries(NULL);
-    expect_in_child(__func__, (const char *[]){"XDG_CACHE_HOME", home.path, NULL});
+    expect_in_child(__func__, (const char *[]){"XDG_CACHE_HOME", own.home.path, NULL});
     EXPECT(visit_entries(NULL) == entries);
-    folder_remove(&home);
+    own_cache_end(&own);
 }
 
 static int flip_a_bit(const char *path) {
@@ -135,7 +134,7 @@ static void entries_that_cannot_be_trusted_are_replaced(void) {
         EXPECT_THAT(compiles(transform_in_new_context, SMALL), "change %d was not noticed", i);
     }
     EXPECT(!compiles(transform_in_new_context, SMALL));
-    folder_remove(&home);
+    own_cache_end(&own);
 }
 
 static void a_folder_that_others_can_write_is_not_used(void) {
@@ -148,7 +147,7 @@ static void a_folder_that_others_can_write_is_not_used(void) {
     EXPECT(!test_is_emulated() || read_counters().compiles > before);
     expect_transform("c2c:f32:14:forward");
     EXPECT(visit_entries(NULL) == entries);
-    folder_remove(&home);
+    own_cache_end(&own);
 }
 
 /* Permissions do not bind root, so a file in the folder's place is tried as well. */
@@ -162,7 +161,7 @@ static void a_cache_that_cannot_be_written_costs_only_time(void) {
     visit_entries(unlink);
     EXPECT(rmdir(cache) == 0 && close(creat(cache, 0600)) == 0);
     expect_transform("c2c:f32:18:forward");
-    folder_remove(&home);
+    own_cache_end(&own);
 }
 
 static int entry_count;
@@ -192,12 +191,12 @@ static void a_full_disk_leaves_no_part_of_an_entry(void) {
     EXPECT(count_entries() == 0);
     EXPECT_OK(surefft_device_get_info(test_device(), &info));
     EXPECT(count_entries() == 1);
-    folder_remove(&home);
+    own_cache_end(&own);
 }
 
 static void start_a_process(void *test, int index) {
     (void)index;
-    expect_in_child(test, (const char *[]){"XDG_CACHE_HOME", home.path, NULL});
+    expect_in_child(test, (const char *[]){"XDG_CACHE_HOME", own.home.path, NULL});
 }
 
 /* They leave what one would: the note of NVRTC and the kernel, both whole. */
@@ -213,7 +212,7 @@ static void eight_processes_share_an_empty_cache(void) {
     const uint64_t entries = visit_entries(NULL);
     transform_in_new_context(SMALL);
     EXPECT(visit_entries(NULL) == entries);
-    folder_remove(&home);
+    own_cache_end(&own);
 }
 
 static const test_case tests[] = {

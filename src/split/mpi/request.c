@@ -29,11 +29,9 @@ static surefft_status check_layout(const surefft_problem *problem) {
                        "leave that out",
                        sf_fused_option(problem));
     }
-    bool strided = problem->flags & (SUREFFT_SIGNAL_STRIDED | SUREFFT_SPECTRUM_STRIDED);
-    for (int axis = 0; axis < problem->rank; axis++) {
-        strided |= problem->signal_strides[axis] || problem->spectrum_strides[axis];
-    }
-    if (strided) {
+    if (problem->flags & (SUREFFT_SIGNAL_STRIDED | SUREFFT_SPECTRUM_STRIDED) ||
+        sf_any_is_set(problem->signal_strides, problem->rank) ||
+        sf_any_is_set(problem->spectrum_strides, problem->rank)) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "the problem has strides, but over MPI the plan lays out each part; clear "
                        "them, and ask surefft_mpi_plan_get_part");
