@@ -6,7 +6,7 @@
 #include "npy_read.h"
 #include "npy_write.h"
 #include "report.h"
-#include "staging.h"
+#include "run.h"
 
 #include <stdlib.h>
 
@@ -36,28 +36,18 @@ static bool plan_job(const convolution_request *asked, const job *work, convolut
     return array_pack(&held->result) || FAIL("the result would span more than 2^63 bytes");
 }
 
-static bool put_spectrum(staging *buffers, bool given, const array *filter) {
-    if (given) {
-        return staging_put(buffers, SUREFFT_SPECTRUM, filter);
-    }
-    return staging_put(buffers, SUREFFT_FILTER, filter) &&
-           staging_reserve(buffers, SUREFFT_SPECTRUM, NULL) &&
-           succeeded(surefft_transform_filter(buffers->plan, &buffers->sides[SUREFFT_FILTER],
-                                              &buffers->sides[SUREFFT_SPECTRUM], NULL));
-}
-
 static bool compute(const convolution_request *asked, const convolution *held) {
-    staging buffers;
-    const surefft_buffer *sides = buffers.sides;
-    const bool done =
-        staging_open(held->plan, true, &buffers) &&
-        put_spectrum(&buffers, asked->given, &held->filter) &&
-        staging_put(&buffers, SUREFFT_SIGNAL, &held->signal) &&
-        staging_reserve(&buffers, SUREFFT_RESULT, &held->result) &&
-        succeeded(surefft_convolve(held->plan, &sides[SUREFFT_SIGNAL], &sides[SUREFFT_SPECTRUM],
-                                   &sides[SUREFFT_RESULT], NULL)) &&
-        staging_take(&buffers, SUREFFT_RESULT, &held->result);
-    staging_close(&buffers);
+    const surefft_plan *plan = held->plan;
+    const surefft_buffer signal = run_buffer(&held->signal), filter = run_buffer(&held->filter),
+                         result = run_buffer(&held->result);
+    if (asked->given) {
+        return succeeded(surefft_convolve(plan, &signal, &filter, &result, NULL));
+    }
+    surefft_buffer spectrum = SUREFFT_INIT(surefft_buffer);
+    const bool done = succeeded(surefft_allocate(plan, SUREFFT_SPECTRUM, &spectrum)) &&
+                      succeeded(surefft_transform_filter(plan, &filter, &spectrum, NULL)) &&
+                      succeeded(surefft_convolve(plan, &signal, &spectrum, &result, NULL));
+    surefft_free(&spectrum);
     return done;
 }
 

@@ -27,7 +27,7 @@ typedef struct {
     array filter;  /* a convolution's, or its spectrum; as long as the signal on batch axes */
     bool in_place;
     bool keeps_input; /* it is a mapped file */
-    bool fused;       /* it has options that a GPU runs on its own memory alone */
+    bool fused;       /* the library pads and crops for it, so its axes stay as they are */
     int axis_count;
     int axes[ARRAY_MAX_RANK]; /* places in `shape`; a real transform halves the last one listed */
     int64_t lengths[ARRAY_MAX_RANK]; /* the transform's, on each of those axes */

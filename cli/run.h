@@ -4,6 +4,8 @@
 
 #include "request.h"
 
+surefft_buffer run_buffer(const array *values);
+
 bool run_plan(const request *asked, const job *work, surefft_plan **plan);
 
 /* The input may be destroyed. In place, both arrays have the same data. */

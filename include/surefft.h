@@ -297,7 +297,7 @@ SUREFFT_CHECKED surefft_status surefft_workspace(const surefft_problem *problem,
 
 typedef enum surefft_memory {
     SUREFFT_MEMORY_DEFAULT = 0, /* wherever the plan runs */
-    SUREFFT_MEMORY_HOST = 1,    /* a GPU plan streams such a buffer through its devices */
+    SUREFFT_MEMORY_HOST = 1,    /* a GPU plan takes such a buffer through its devices */
     SUREFFT_MEMORY_CUDA = 2,
     SUREFFT_MEMORY_PARTS = 3 /* data and bytes are an array of buffers, one for each part */
 } surefft_memory;
@@ -376,11 +376,11 @@ SUREFFT_CHECKED surefft_status surefft_wait(const surefft_plan *plan);
 
 /* ---- Convolutions ---- */
 
-/* A convolution's plan runs by these two functions, on one device and its memory. The spectrum is
- * NumPy's fftn or rfftn of the filter at the plan's lengths, in f32 if the other sides have 16
- * bits. Keep it for any number of runs, or write it yourself. In place, signal and result share
- * their element zero, and by default a real circular convolution's rows are padded as a
- * transform's. */
+/* A convolution's plan runs by these two functions, on one device. The spectrum is NumPy's fftn or
+ * rfftn of the filter at the plan's lengths, in f32 if the other sides have 16 bits. Keep it for
+ * any number of runs, or write it yourself; it may be on the GPU while the other sides are on the
+ * host. In place, signal and result share their element zero, and by default a real circular
+ * convolution's rows are padded as a transform's. */
 SUREFFT_CHECKED surefft_status surefft_transform_filter(const surefft_plan *plan,
                                                         const surefft_buffer *filter,
                                                         const surefft_buffer *spectrum,

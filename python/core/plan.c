@@ -24,20 +24,20 @@ static int read_array(PyObject *tuple, void *array) {
 }
 
 /* The device and the window point into the arguments. */
-static bool read_problem(PyObject *arguments, surefft_problem *problem, int *fused) {
+static bool read_problem(PyObject *arguments, surefft_problem *problem) {
     numbers shape;
     numbers axes;
     long long threads = 0;
     Py_ssize_t window_bytes = 0;
     const char *window = NULL;
-    if (!PyArg_ParseTuple(arguments, "iiiIO&O&sLO&O&O&O&iy#iO&O&O&p", &problem->kind,
+    if (!PyArg_ParseTuple(arguments, "iiiIO&O&sLO&O&O&O&iy#iO&O&O&", &problem->kind,
                           &problem->precision, &problem->norm, &problem->flags, read_numbers,
                           &shape, read_numbers, &axes, &problem->device, &threads, read_array,
                           problem->signal_strides, read_array, problem->spectrum_strides,
                           read_array, problem->lengths, read_array, problem->spectrum_shape,
                           &problem->window, &window, &window_bytes, &problem->convolution,
                           read_array, problem->filter_shape, read_array, problem->filter_strides,
-                          read_array, problem->result_strides, fused)) {
+                          read_array, problem->result_strides)) {
         return false;
     }
     problem->threads = threads;
@@ -52,17 +52,15 @@ static bool read_problem(PyObject *arguments, surefft_problem *problem, int *fus
     return true;
 }
 
-static surefft_status create(const surefft_problem *problem, bool fused, held_plan *held) {
+static surefft_status create(const surefft_problem *problem, held_plan *held) {
     *held = (held_plan){.info = SUREFFT_INIT(surefft_plan_info),
-                        .side_count = problem->convolution ? 4 : 2,
-                        .in_place = problem->flags & SUREFFT_IN_PLACE};
+                        .side_count = problem->convolution ? 4 : 2};
     surefft_status status = surefft_plan_create(problem, &held->plan);
     status = status ? status : surefft_plan_get_info(held->plan, &held->info);
     for (int side = 0; side < held->side_count && !status; side++) {
         held->sides[side] = (surefft_layout)SUREFFT_INIT(surefft_layout);
         status = surefft_plan_get_layout(held->plan, (surefft_side)side, &held->sides[side]);
     }
-    held->copies_host_arrays = fused && strcmp(held->info.device, "cpu") != 0;
     return status;
 }
 
@@ -81,8 +79,7 @@ static PyObject *describe_sides(const held_plan *held) {
 
 PyObject *plan_create(PyObject *Py_UNUSED(module), PyObject *arguments) {
     surefft_problem problem = SUREFFT_INIT(surefft_problem);
-    int fused = 0;
-    if (!read_problem(arguments, &problem, &fused)) {
+    if (!read_problem(arguments, &problem)) {
         return NULL;
     }
     held_plan *held = PyMem_Malloc(sizeof *held);
@@ -90,7 +87,7 @@ PyObject *plan_create(PyObject *Py_UNUSED(module), PyObject *arguments) {
         return PyErr_NoMemory();
     }
     PyThreadState *thread = PyEval_SaveThread();
-    const surefft_status status = create(&problem, fused, held);
+    const surefft_status status = create(&problem, held);
     PyEval_RestoreThread(thread);
     PyObject *capsule =
         status ? raise_status(status) : PyCapsule_New(held, PLAN_CAPSULE, release_capsule);

@@ -11,8 +11,6 @@ typedef struct {
     surefft_plan_info info;
     int side_count;
     surefft_layout sides[SUREFFT_RESULT + 1];
-    bool in_place;
-    bool copies_host_arrays; /* it runs on a GPU, and cannot stream them */
 } held_plan;
 
 #endif

@@ -42,9 +42,6 @@ def perform(
     if out is not None:
         result = out
         to, _, _, _, strides, _ = view_output(library, out, step.shape, step.dtype, gpu)
-        if gpu == HOST and problem.device != "cpu" and problem.fused:  # it comes back packed
-            out[...] = perform(step, library, x, source, gpu, None, spectrum)
-            return out
         problem = _placed(step, strides, to == source)
     elif step.replaces_input:
         result, to = x, source

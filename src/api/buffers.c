@@ -44,7 +44,7 @@ surefft_status sf_plan_read_buffer(const surefft_plan *plan, const char *name,
         return SF_FAIL(
             SUREFFT_ERROR_POINTER,
             "the %s buffer is declared to be %s memory, but the plan runs on %s; copy it "
-            "to a buffer from surefft_allocate, or have both signal and spectrum on the host",
+            "to a buffer from surefft_allocate, or have both input and output on the host",
             name, buffer->memory == SUREFFT_MEMORY_HOST ? "host" : "GPU", plan->device.name);
     }
     return plan->device.target.gpu ? SUREFFT_OK : sf_plan_check_host(plan, name, buffer->data);

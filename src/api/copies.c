@@ -1,4 +1,6 @@
 /* The entry points that copy to and from buffers: packed arrays, and plain bytes. */
+#include "api/copies.h"
+
 #include "api/parts.h"
 #include "api/structs.h"
 #include "base/status.h"
@@ -39,17 +41,49 @@ static surefft_status check_fillable(const sf_problem *problem, surefft_side sid
     return SUREFFT_OK;
 }
 
-/* `copy` has the whole packed array, and everything but the layout and the context. */
-static surefft_status copy_part(const surefft_plan *plan, surefft_side side, int part,
-                                sf_copy copy) {
-    sf_block whole = sf_block_of_side(&plan->problem, side, copy.packed);
-    sf_layout_pack(&whole.layout);
-    const sf_box *box = plan->spread ? &plan->spread->share[part].box[side] : &whole.box;
-    const sf_block inner = sf_block_within(&whole, box, copy.scalar_bytes);
-    copy.layout = sf_plan_part(plan, part)->side[side];
-    copy.packed = inner.first;
-    copy.context = sf_plan_engine(plan, part);
-    return sf_box_count(box) > 0 ? sf_copy_run(&copy, &inner.layout) : SUREFFT_OK;
+static bool same_strides(const sf_layout *a, const sf_layout *b) {
+    bool same = true;
+    for (int axis = 0; axis < a->rank; axis++) {
+        same &= a->length[axis] == 1 || a->stride[axis] == b->stride[axis];
+    }
+    return same;
+}
+
+/* One piece is quicker than many rows, and frames that overlap cross only once. */
+static surefft_status copy_with_gaps(const sf_copy *copy) {
+    const sf_extent extent = sf_layout_extent(&copy->layout, ~0U);
+    const int64_t below = extent.below * copy->scalar_bytes;
+    const sf_rows all = {.to = copy->zero - below,
+                         .from = copy->packed - below,
+                         .bytes = (size_t)(below + extent.above * copy->scalar_bytes),
+                         .count = 1};
+    return copy->copier(copy->context, &all);
+}
+
+static surefft_status copy_part(const surefft_plan *plan, surefft_side side, int part, char *zero,
+                                const sf_block *whole, bool inward) {
+    const int scalar_bytes = sf_side_scalar_bytes(&plan->problem, side);
+    const sf_box *box = plan->spread ? &plan->spread->share[part].box[side] : &whole->box;
+    const sf_block inner = sf_block_within(whole, box, scalar_bytes);
+    const sf_copy copy = {.layout = sf_plan_part(plan, part)->side[side],
+                          .scalar_bytes = scalar_bytes,
+                          .zero = zero,
+                          .packed = inner.first,
+                          .inward = inward,
+                          .copier = plan->device.backend->copy,
+                          .context = sf_plan_engine(plan, part)};
+    return inward && same_strides(&copy.layout, &inner.layout) ? copy_with_gaps(&copy)
+                                                               : sf_copy_run(&copy, &inner.layout);
+}
+
+surefft_status sf_copy_side(const surefft_plan *plan, surefft_side side, const sf_region *parts,
+                            const sf_block *whole, bool inward) {
+    for (int part = 0; part < surefft_plan_part_count(plan); part++) {
+        if (parts[part].bytes > 0) {
+            SF_TRY(copy_part(plan, side, part, parts[part].zero, whole, inward));
+        }
+    }
+    return SUREFFT_OK;
 }
 
 static surefft_status copy_packed(const surefft_plan *plan, surefft_side side,
@@ -67,14 +101,9 @@ static surefft_status copy_packed(const surefft_plan *plan, surefft_side side,
     }
     SF_TRY(check_packed(plan, side, arrays, &packed));
     SF_TRY(surefft_wait(plan));
-    sf_copy copy = {.scalar_bytes = sf_side_scalar_bytes(&plan->problem, side),
-                    .packed = packed.begin,
-                    .inward = inward,
-                    .copier = plan->device.backend->copy};
-    for (int part = 0; part < surefft_plan_part_count(plan); part++) {
-        copy.zero = arrays[part].zero;
-        SF_TRY(copy_part(plan, side, part, copy));
-    }
+    sf_block whole = sf_block_of_side(&plan->problem, side, packed.begin);
+    sf_layout_pack(&whole.layout);
+    SF_TRY(sf_copy_side(plan, side, arrays, &whole, inward));
     return surefft_wait(plan);
 }
 

@@ -2,6 +2,7 @@
 #include "api/plan.h"
 
 #include "api/parts.h"
+#include "api/stand_ins.h"
 #include "api/structs.h"
 #include "base/integers.h"
 #include "base/status.h"
@@ -37,7 +38,7 @@ size_t sf_plan_scratch_bytes(const surefft_plan *plan, int part) {
                         : sf_program_scratch_bytes(&plan->program);
 }
 
-static surefft_plan_info workspace_of(const surefft_plan *plan) {
+surefft_plan_info sf_plan_workspace(const surefft_plan *plan) {
     surefft_plan_info most = {0};
     for (int part = 0; part < surefft_plan_part_count(plan); part++) {
         const int64_t tables = plan->spread ? (int64_t)plan->spread->share[part].table_bytes
@@ -85,8 +86,8 @@ static surefft_status load_gpus(surefft_plan *plan) {
         return SUREFFT_OK;
     }
     const bool limited = plan->problem.given.memory_limit > 0 && !plan->problem.empty;
-    SF_TRY(
-        sf_host_create(&plan->problem, &plan->team, workspace_of(plan).table_bytes, &plan->host));
+    SF_TRY(sf_host_create(&plan->problem, &plan->team, sf_plan_workspace(plan).table_bytes,
+                          &plan->host));
     return limited ? sf_host_prepare(plan->host) : SUREFFT_OK;
 }
 
@@ -101,21 +102,12 @@ static surefft_status decide(surefft_plan *plan) {
                : sf_program_create(&plan->problem, &device->target, &plan->program);
 }
 
-surefft_status sf_plan_refuse_host(const surefft_plan *plan, const char *cause) {
-    return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                   "%s, but a GPU plan with %s does not run on host memory; copy the data to "
-                   "buffers from surefft_allocate, or use the device \"cpu\"",
-                   cause, sf_fused_option(&plan->problem.given));
-}
-
 static surefft_status build(const surefft_problem *given, surefft_plan *plan) {
     const bool dry = given->flags & SUREFFT_DRY_RUN;
     SF_TRY(sf_problem_create(given, &plan->problem));
     SF_TRY(sf_devices_find(given->device, given->threads, dry, &plan->device, &plan->team));
-    if (plan->team.count > 0 && given->memory_limit > 0 && sf_fused_option(given)) {
-        return sf_plan_refuse_host(plan, "memory_limit is set");
-    }
     SF_TRY(decide(plan));
+    SF_TRY(sf_fused_option(given) ? sf_stand_ins_check_limit(plan) : SUREFFT_OK);
     SF_TRY(sf_text_create(print_plan, plan, &plan->text));
     if (dry) {
         return SUREFFT_OK;
@@ -176,7 +168,7 @@ void surefft_plan_destroy(surefft_plan *plan) {
 surefft_status surefft_plan_get_info(const surefft_plan *plan, surefft_plan_info *info) {
     SF_TRY(sf_require(plan, "plan"));
     SF_TRY(sf_struct_check(SF_STRUCT(surefft_plan_info), "info", info));
-    surefft_plan_info ours = workspace_of(plan);
+    surefft_plan_info ours = sf_plan_workspace(plan);
     memcpy(ours.device, plan->device.name, sizeof ours.device);
     for (int axis = 0; axis < plan->problem.given.rank; axis++) {
         ours.lengths[axis] =

@@ -27,8 +27,8 @@ surefft_status sf_plan_check_ready(const surefft_plan *plan);
 /* Refuses a NULL plan too. */
 surefft_status sf_check_side(const surefft_plan *plan, surefft_side side);
 
-/* For a fused problem: see sf_fused_option. */
-surefft_status sf_plan_refuse_host(const surefft_plan *plan, const char *cause);
+/* Its tables and scratch on the device that has most. */
+surefft_plan_info sf_plan_workspace(const surefft_plan *plan);
 
 /* Its scratch on one device. */
 size_t sf_plan_scratch_bytes(const surefft_plan *plan, int part);

@@ -1,5 +1,6 @@
 /* The entry points that run a plan, and all that they check before anything is written. */
 #include "api/parts.h"
+#include "api/stand_ins.h"
 #include "api/structs.h"
 #include "base/status.h"
 
@@ -86,22 +87,50 @@ static surefft_status run_on_devices(const surefft_plan *plan, const request *r,
     return sf_spread_run(plan->spread, runs);
 }
 
-static surefft_status run_on_host(const surefft_plan *plan, sf_direction direction,
-                                  const surefft_buffer buffers[2],
-                                  const surefft_run_options *options) {
-    if (!plan->host) {
-        return sf_plan_refuse_host(plan, "the buffers are SUREFFT_MEMORY_HOST");
+static surefft_status run_on_stand_ins(sf_stand_ins *stand_ins, request r) {
+    const surefft_plan *plan = stand_ins->plan;
+    SF_TRY(sf_stand_ins_fill(stand_ins));
+    for (int i = 0; i < r.count; i++) {
+        r.buffer[i] = stand_ins->host[r.side[i]].zero ? &stand_ins->side[r.side[i]] : r.buffer[i];
     }
-    if (plan->problem.empty) {
+    const surefft_run_options options = {.scratch =
+                                             plan->owns_scratch ? NULL : &stand_ins->scratch};
+    SF_TRY(run_on_devices(plan, &r, &options));
+    SF_TRY(surefft_wait(plan));
+    return sf_stand_ins_return(stand_ins);
+}
+
+static surefft_status run_whole(sf_stand_ins *stand_ins, const request *r,
+                                const surefft_run_options *options) {
+    sf_outcome outcome;
+    sf_outcome_keep(&outcome, run_on_stand_ins(stand_ins, *r));
+    sf_stand_ins_free(stand_ins);
+    if (outcome.status == SUREFFT_OK && options->progress) {
+        options->progress(options->progress_context, 1);
+    }
+    return sf_outcome_report(&outcome);
+}
+
+static surefft_status run_on_host(const surefft_plan *plan, const request *r,
+                                  const surefft_buffer *read, const surefft_run_options *options) {
+    if (!sf_problem_has_work(&plan->problem, r->direction)) {
         return SUREFFT_OK;
     }
-    sf_run run = {.direction = direction, .stream = options->stream};
-    for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_SPECTRUM; side++) {
-        SF_TRY(sf_buffer_locate(&plan->problem, side, &buffers[side], &run.side[side]));
-        SF_TRY(sf_plan_check_host(plan, sf_side_name(side), buffers[side].data));
+    sf_run run = {.direction = r->direction};
+    sf_stand_ins stand_ins = {.plan = plan, .direction = r->direction};
+    for (int i = 0; i < r->count; i++) {
+        const surefft_side side = r->side[i];
+        if (read[i].memory == SUREFFT_MEMORY_HOST) {
+            SF_TRY(sf_buffer_locate(&plan->problem, side, &read[i], &run.side[side]));
+            SF_TRY(sf_plan_check_host(plan, sf_side_name(side), read[i].data));
+            stand_ins.host[side] = run.side[side];
+        } else {
+            SF_TRY(sf_parts_locate(plan, side, r->buffer[i], &run.side[side]));
+        }
     }
-    SF_TRY(sf_regions_check_placement(&plan->problem, direction, run.side));
-    return sf_host_run(plan->host, &run, options);
+    SF_TRY(sf_regions_check_placement(&plan->problem, r->direction, run.side));
+    SF_TRY(sf_team_finish_stream(&plan->team, options->stream));
+    return plan->host ? sf_host_run(plan->host, &run, options) : run_whole(&stand_ins, r, options);
 }
 
 static surefft_status run_plan(const surefft_plan *plan, const request *r,
@@ -119,13 +148,14 @@ static surefft_status run_plan(const surefft_plan *plan, const request *r,
         SF_TRY(sf_struct_read(SF_STRUCT(surefft_run_options), "options", given, &options));
     }
     surefft_buffer read[3];
-    bool streams = plan->team.count > 0;
-    for (int i = 0; i < r->count && streams; i++) {
+    bool on_host = plan->team.count > 0;
+    for (int i = 0; i < r->count && on_host; i++) {
         SF_TRY(sf_buffer_read(sf_side_name(r->side[i]), r->buffer[i], &read[i]));
-        streams = read[i].memory == SUREFFT_MEMORY_HOST;
+        /* A filter's spectrum may stay on the GPU from one run to the next. */
+        on_host = read[i].memory == SUREFFT_MEMORY_HOST ||
+                  (r->convolution && r->side[i] == SUREFFT_SPECTRUM);
     }
-    return streams ? run_on_host(plan, r->direction, read, &options)
-                   : run_on_devices(plan, r, &options);
+    return on_host ? run_on_host(plan, r, read, &options) : run_on_devices(plan, r, &options);
 }
 
 surefft_status surefft_forward(const surefft_plan *plan, const surefft_buffer *signal,

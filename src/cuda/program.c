@@ -102,11 +102,10 @@ surefft_status sf_cuda_program_create(const sf_program *program, const sf_target
 }
 
 surefft_status sf_cuda_program_run(void *engine, const sf_program *program, const sf_run *run) {
-    static const char *const names[SF_SIDES] = {"signal", "spectrum", "filter", "result"};
     const sf_cuda_work work = {
         .stream = run->stream,
         .region_count = SF_SIDES,
-        .names = names,
+        .names = sf_side_names,
         .regions = run->side,
         .scratch = run->scratch,
         .scratch_bytes = sf_program_scratch_bytes(program),

@@ -26,7 +26,7 @@ typedef struct {
     void *context;
 } sf_copy;
 
-/* `near` has the strides of copy->packed, which may be a box within a larger row-major array. */
+/* `near` has the strides of copy->packed. It is quickest as a box within a row-major array. */
 surefft_status sf_copy_run(const sf_copy *copy, const sf_layout *near);
 
 /* Hands the copier the rows as they lie, whatever their order and the signs of their pitches. */

@@ -83,7 +83,11 @@ sf_title sf_problem_title(const sf_problem *problem);
 
 /* ---- sides.c ---- */
 
-const char *sf_side_name(surefft_side side);
+extern const char *const sf_side_names[SF_SIDES];
+
+static inline const char *sf_side_name(surefft_side side) {
+    return sf_side_names[side];
+}
 bool sf_problem_is_strided(const surefft_problem *given, surefft_side side);
 
 /* Takes sides that have only their lengths. */

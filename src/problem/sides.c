@@ -3,10 +3,7 @@
 #include "base/status.h"
 #include "problem/problem.h"
 
-const char *sf_side_name(surefft_side side) {
-    static const char *const names[SF_SIDES] = {"signal", "spectrum", "filter", "result"};
-    return names[side];
-}
+const char *const sf_side_names[SF_SIDES] = {"signal", "spectrum", "filter", "result"};
 
 static const int64_t *given_strides(const surefft_problem *given, surefft_side side) {
     const int64_t *const strides[SF_SIDES] = {given->signal_strides, given->spectrum_strides,

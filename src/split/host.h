@@ -26,7 +26,7 @@ surefft_status sf_host_prepare(sf_host *host);
 /* Gives back all that sf_host_prepare took, once the GPUs have finished with it. */
 void sf_host_forget(sf_host *host);
 
-/* The regions have been checked. */
+/* The regions have been checked, and the stream has finished. */
 surefft_status sf_host_run(sf_host *host, const sf_run *given, const surefft_run_options *options);
 
 #endif

@@ -124,28 +124,8 @@ static surefft_status make_trips(voyage *run, char **copy) {
     return SUREFFT_OK;
 }
 
-static surefft_status finish_stream(cu_stream stream) {
-    sf_capture capture;
-    SF_TRY(sf_capture_find(stream, &capture));
-    if (capture.active) {
-        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                       "the stream is capturing a graph, which cannot hold a run on host memory; "
-                       "run it outside the capture");
-    }
-    return SF_CUDA(cuStreamSynchronize, stream);
-}
-
-/* The stream's earlier work may be filling the input. */
-static surefft_status follow_stream(const sf_gpu *gpu, cu_stream stream) {
-    SF_RETURN_IN_CONTEXT(&gpu->home->context, finish_stream(stream));
-}
-
 surefft_status sf_host_run(sf_host *host, const sf_run *given, const surefft_run_options *options) {
     const sf_problem *problem = host->problem;
-    const bool is_default = (uintptr_t)given->stream <= CU_STREAM_PER_THREAD;
-    for (int gpu = 0; gpu < (is_default ? host->team->count : 1); gpu++) {
-        SF_TRY(follow_stream(&host->team->gpu[gpu], given->stream));
-    }
     const int64_t threads = problem->given.threads ? problem->given.threads : sf_core_count();
     voyage run = {
         .host = host,

@@ -11,6 +11,29 @@ int sf_team_repeats(const sf_team *team, int index) {
     return repeats;
 }
 
+static surefft_status finish_stream(cu_stream stream) {
+    sf_capture capture;
+    SF_TRY(sf_capture_find(stream, &capture));
+    if (capture.active) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "the stream is capturing a graph, which cannot hold a run on host memory; "
+                       "run it outside the capture");
+    }
+    return SF_CUDA(cuStreamSynchronize, stream);
+}
+
+static surefft_status finish_on(const sf_gpu *gpu, cu_stream stream) {
+    SF_RETURN_IN_CONTEXT(&gpu->home->context, finish_stream(stream));
+}
+
+surefft_status sf_team_finish_stream(const sf_team *team, cu_stream stream) {
+    const bool is_default = (uintptr_t)stream <= CU_STREAM_PER_THREAD;
+    for (int gpu = 0; gpu < (is_default ? team->count : 1); gpu++) {
+        SF_TRY(finish_on(&team->gpu[gpu], stream));
+    }
+    return SUREFFT_OK;
+}
+
 surefft_status sf_unit_plan(sf_unit *unit, const sf_gpu *gpu) {
     return sf_program_create(&unit->problem, &gpu->target, &unit->program);
 }

@@ -24,6 +24,9 @@ typedef struct {
 /* How many of the team are that GPU. */
 int sf_team_repeats(const sf_team *team, int index);
 
+/* Before a run on host memory, whose input the stream's earlier work may be filling. */
+surefft_status sf_team_finish_stream(const sf_team *team, cu_stream stream);
+
 /* A problem with its program and engine. It owns no scratch, so that units can share some. */
 typedef struct {
     sf_problem problem;

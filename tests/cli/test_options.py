@@ -130,6 +130,15 @@ def test_cosines_on_gpus():
     assert_refused("cannot go through a GPU in pieces", "dct", *words)
 
 
+@pytest.mark.emulator
+@needs_gpu
+def test_frames_on_a_list():
+    x = sample((2, 203), "f4")
+    expected = abs(np.fft.rfft(frames_of(x, -1, 16, 8) * scipy.signal.get_window("hann", 16))) ** 2
+    line = "rfft --frame 16 --window hann --output power"
+    assert_close(result_of(line, x, device=f"{DEVICE},{DEVICE}"), expected)
+
+
 @pytest.mark.gpu
 @pytest.mark.parametrize("dtype", ["<f2", ">f2"])
 def test_half(dtype):
@@ -153,7 +162,6 @@ def test_half(dtype):
         ("fft --frame 7", 1, "axis 1 has 6 samples"),
         ("fft --frame 2 --axes 0,1", 2, "cuts one axis"),
         ("fft --frame 2 --n 8,8", 2, "cuts one axis"),
-        ("fft --frame 2 --device cuda:0,cuda:1", 1, "one device"),
         ("fft --window han", 1, "hann|hamming|blackman"),
         ("fft --window in.npy", 1, "a line of weights"),
         ("fft --window weights.npy", 1, "has 6 weights, but 4 samples"),

@@ -127,6 +127,8 @@ static void on_host_arrays(void) {
                (scenario){.landmark = "cuEventSynchronize", .without_context = true});
     sweep_task("r2c:16x16:inverse:memory=2800", "cuda:0", (task){.on_host = true},
                (scenario){.landmark = "cuMemHostAlloc"});
+    sweep_task("dct2:4x4:axes=1:forward:memory=100000", "cuda:0", (task){.on_host = true},
+               (scenario){.landmark = "cuMemcpyAsync", .frees = true});
 }
 
 int main(int argc, char **argv) {

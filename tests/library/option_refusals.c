@@ -126,22 +126,11 @@ static void buffers(void) {
     rig_close_unwritten(&r);
 }
 
-static void only_one_devices_memory(void) {
+static void lists(void) {
     if (device_is_cpu()) {
-        test_skip("only a GPU has host buffers and lists");
+        test_skip("only GPUs make lists");
         return;
     }
-    rig r = rig_open(test_problem("8:power"));
-    float signal[16] = {1};
-    float power[8] = {0};
-    surefft_buffer host[] = {surefft_wrap(signal, sizeof signal),
-                             surefft_wrap(power, sizeof power)};
-    host[0].memory = host[1].memory = SUREFFT_MEMORY_HOST;
-    EXPECT_ERROR(surefft_forward(r.plan, &host[0], &host[1], NULL), argument,
-                 "does not run on host memory");
-    EXPECT(power[0] == 0);
-    rig_close(&r);
-    expect_no_plan(test_problem("8:power:memory=1000000"), argument, "memory_limit is set");
     static const char *const unsplit[] = {"4x8:axes=1:convolve=circular", "dct2:8x8"};
     for (int i = 0; i < COUNT(unsplit); i++) {
         surefft_problem problem = test_problem("%s", unsplit[i]);
@@ -151,11 +140,7 @@ static void only_one_devices_memory(void) {
 }
 
 static const test_case tests[] = {
-    {"descriptions", descriptions},
-    {"sizes", sizes},
-    {"custom_windows", custom_windows},
-    {"directions", directions},
-    {"buffers", buffers},
-    {"only_one_devices_memory", only_one_devices_memory},
+    {"descriptions", descriptions}, {"sizes", sizes},     {"custom_windows", custom_windows},
+    {"directions", directions},     {"buffers", buffers}, {"lists", lists},
 };
 TEST_MAIN(tests)

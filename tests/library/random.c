@@ -6,6 +6,7 @@
 #include "random_problem.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /* A limit under what the plan would take, if some leaner plan meets it. */
 static void tighten_limit(surefft_problem *problem, int64_t percent) {
@@ -18,15 +19,25 @@ static void tighten_limit(surefft_problem *problem, int64_t percent) {
     }
 }
 
-/* On host arrays. With too few GPUs, the list repeats them. */
-static void check_on_list(uint64_t *state, surefft_problem problem, verify_options options) {
+/* A list cuts a fused problem only between members, and a convolution not at all. */
+static bool may_be_split(surefft_problem problem, const char *list) {
+    surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
+    problem.device = list;
+    return surefft_workspace(&problem, &info) == SUREFFT_OK ||
+           !strstr(surefft_last_error(), "a list of devices cannot split");
+}
+
+/* With too few GPUs, the list repeats them. */
+static void check_on_host(uint64_t *state, surefft_problem problem, bool fused,
+                          verify_options options) {
     char list[64];
     char *end = list;
     for (int64_t i = 0, count = random_between(state, 2, 3); i < count; i++) {
         end += sprintf(end, "%scuda:%d", i ? "," : "", (int)i % surefft_gpu_count());
     }
-    problem.device = list;
+    problem.device = !fused || may_be_split(problem, list) ? list : problem.device;
     problem.flags &= ~(uint32_t)SUREFFT_CALLER_SCRATCH;
+    options.on_host = true;
     check_problem(&problem, options);
 }
 
@@ -41,8 +52,8 @@ static void check_one(int64_t index, const void *context) {
     surefft_problem problem = (fused ? random_fused_problem : random_problem)(seed, elements);
     const verify_options options = {.seed = seed, .misaligned = one_in(&state, 3)};
     expect_fault_refused(seed, &problem);
-    if (one_in(&state, 4) && !fused && !device_is_cpu()) {
-        check_on_list(&state, problem, options);
+    if (one_in(&state, 4) && !device_is_cpu()) {
+        check_on_host(&state, problem, fused, options);
         return;
     }
     if (one_in(&state, 2)) {
