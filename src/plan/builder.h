@@ -102,7 +102,7 @@ int64_t sf_builder_bin_stride(const sf_builder *builder, int axis);
 bool sf_builder_shares_spectrum(const sf_builder *builder, sf_axes inside);
 
 /* Points the pass's ends at two views, and adds a loop for each axis but its own. `pairable` axes
- * belong to one member. */
+ * belong to one member. In a chain, the last loop is that of its units. */
 void sf_builder_connect(const sf_builder *builder, sf_pass *pass, const sf_view *from,
                         const sf_view *to, sf_axes pairable);
 
@@ -151,6 +151,11 @@ typedef struct {
 surefft_status sf_builder_open_chain(sf_builder *builder, sf_medium medium, sf_axes inside,
                                      sf_view view[2], sf_view *between, bool own,
                                      sf_chaining *chaining);
+
+/* Opens a chain through the cache whose units are equal pieces of one packed line. Its passes work
+ * in place there. */
+surefft_status sf_builder_open_chain_within(sf_builder *builder, sf_view *line, int64_t units,
+                                            sf_chaining *chaining);
 surefft_status sf_builder_close_chain(sf_builder *builder, const sf_chaining *chaining);
 
 /* ---- routes.c ---- */

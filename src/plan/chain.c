@@ -70,6 +70,16 @@ static bool may_chain(const sf_builder *builder, sf_medium medium, const sf_chai
            chaining->unit_bytes <= (ring ? builder->line_budget : target->cache_bytes / 3);
 }
 
+static surefft_status start_chain(sf_builder *builder, sf_medium medium, sf_chaining *chaining) {
+    if (!may_chain(builder, medium, chaining)) {
+        return sf_builder_dead_end(builder);
+    }
+    chaining->step = builder->program->schedule[builder->schedule].count;
+    builder->chaining = true;
+    builder->chunks[SF_UNITS] = 1;
+    return sf_builder_add_step(builder, &(sf_step){.kind = SF_CHAIN, .chain.medium = medium});
+}
+
 surefft_status sf_builder_open_chain(sf_builder *builder, sf_medium medium, sf_axes inside,
                                      sf_view view[2], sf_view *between, bool own,
                                      sf_chaining *chaining) {
@@ -93,17 +103,21 @@ surefft_status sf_builder_open_chain(sf_builder *builder, sf_medium medium, sf_a
     const int64_t scalars = own ? between->unit_stride
                                 : between->layout.width * sf_layout_count(&between->layout, inside);
     *chaining = (sf_chaining){
-        .step = builder->program->schedule[builder->schedule].count,
         .units = units,
         .unit_bytes = sf_product(scalars, builder->problem->scalar_bytes),
         .ring = own && medium == SF_CACHE ? between->array : SF_ARRAYS,
     };
-    if (!may_chain(builder, medium, chaining)) {
-        return sf_builder_dead_end(builder);
-    }
-    builder->chaining = true;
-    builder->chunks[SF_UNITS] = 1;
-    return sf_builder_add_step(builder, &(sf_step){.kind = SF_CHAIN, .chain.medium = medium});
+    return start_chain(builder, medium, chaining);
+}
+
+surefft_status sf_builder_open_chain_within(sf_builder *builder, sf_view *line, int64_t units,
+                                            sf_chaining *chaining) {
+    line->medium = SF_CACHE;
+    line->unit_stride = line->layout.width * sf_layout_count(&line->layout, ~0U) / units;
+    *chaining = (sf_chaining){.units = units,
+                              .unit_bytes = line->unit_stride * builder->problem->scalar_bytes,
+                              .ring = SF_ARRAYS};
+    return start_chain(builder, SF_CACHE, chaining);
 }
 
 /* The bytes that the ring may take. Staging may add one member to its budget. */
@@ -190,6 +204,9 @@ surefft_status sf_builder_close_chain(sf_builder *builder, const sf_chaining *ch
     for (int i = 0; i < step->chain.count; i++) {
         arguments->link[i].unit_lines = (unsigned)sf_pass_lines(&step[1 + i].pass, builder->chunks);
     }
+    /* Points come from memory and go back there, even if they wait in the same place. */
+    step[1].pass.recipe.pattern.end[SF_LOAD].medium = SF_MEMORY;
+    step[step->chain.count].pass.recipe.pattern.end[SF_STORE].medium = SF_MEMORY;
     step->chain.units = chaining->units;
     arguments->groups = MOST_GROUPS;
     SF_TRY((builder->target->gpu ? plan_for_gpu : plan_for_cpu)(builder, chaining, step));

@@ -5,7 +5,8 @@
  * repeat the first step. A real line gives its first digit real columns, two to a line, and keeps
  * half of their bins; its inverse does the same from the other end. A length with a prime factor
  * that no tile holds is Bluestein's convolution: all digits forward, then all back, with no
- * transposition. A GPU does the last digit both ways in one pass. */
+ * transposition. A GPU does the last digit both ways in one pass, and can chain that with the
+ * digit before it. */
 #include "base/integers.h"
 #include "base/status.h"
 #include "plan/cpu/plan.h"
@@ -98,23 +99,45 @@ static surefft_status add_filter(sf_builder *builder, const sf_series *model, sf
     return sf_series_add_passes(&set_up, &s, 0, s.digits.count);
 }
 
-/* The forward digits, the filter, and the digits back. */
-static surefft_status add_convolution(sf_builder *builder, sf_series *s, sf_terminal last,
-                                      const sf_table *filter) {
+/* The turn of a convolution: all digits but the first forward, the filter, and the same back. */
+static surefft_status add_turn(sf_builder *builder, const sf_series *s, const sf_series *back,
+                               const sf_table *filter) {
     const int count = s->digits.count;
     const bool merged = builder->target->gpu;
-    const double scale = s->scale;
+    SF_TRY(sf_series_add_passes(builder, s, 1, count - merged));
+    if (merged && !sf_builder_is_stuck(builder)) {
+        SF_TRY(sf_series_add_pass(builder, back, 0, filter->offset));
+    }
+    return sf_series_add_passes(builder, back, merged, count - 1);
+}
+
+/* Each value of the first digit has its own piece of scratch, and there the other digits go forward
+ * and back while it stays in the cache. */
+static surefft_status add_chained_turn(sf_builder *builder, sf_series s, sf_series back,
+                                       const sf_table *filter) {
+    if (sf_layout_count(&s.scratch.layout, ~0U) != filter->count) {
+        return sf_builder_dead_end(builder);
+    }
+    sf_chaining chaining;
+    SF_TRY(sf_builder_open_chain_within(builder, &s.scratch, s.digits.length[0], &chaining));
+    back.scratch = s.scratch;
+    back.unit_place = s.unit_place = s.place[0];
+    SF_TRY(add_turn(builder, &s, &back, filter));
+    return sf_builder_close_chain(builder, &chaining);
+}
+
+static surefft_status add_convolution(sf_builder *builder, sf_series *s, sf_terminal last,
+                                      const sf_table *filter, bool chains_turn) {
+    sf_series back = *s;
+    sf_series_reverse(&back);
+    back.end[SF_LOAD] = (sf_terminal){.factors = -1};
+    back.end[SF_STORE] = last;
     s->end[SF_STORE] = (sf_terminal){.count = filter->count, .factors = filter->offset};
     s->scale = 1;
-    SF_TRY(sf_series_add_passes(builder, s, 0, count - merged));
-    sf_series_reverse(s);
-    s->end[SF_LOAD] = (sf_terminal){.factors = -1};
-    s->end[SF_STORE] = last;
-    s->scale = scale;
-    if (merged && !sf_builder_is_stuck(builder)) {
-        SF_TRY(sf_series_add_pass(builder, s, 0, filter->offset));
-    }
-    return sf_series_add_passes(builder, s, merged, count);
+    SF_TRY(sf_series_add_passes(builder, s, 0, 1));
+    SF_TRY(chains_turn ? add_chained_turn(builder, *s, back, filter)
+                       : add_turn(builder, s, &back, filter));
+    return sf_series_add_passes(builder, &back, s->digits.count - 1, s->digits.count);
 }
 
 static surefft_status build_convolution(sf_builder *builder, sf_task *task, sf_series *s,
@@ -129,8 +152,11 @@ static surefft_status build_convolution(sf_builder *builder, sf_task *task, sf_s
                        .inputs = s->end[SF_LOAD].count,
                        .outputs = last.count};
     SF_TRY(add_filter(builder, s, &filter));
+    /* A chain holds three passes: all of two digits, or the inner ones of three. */
+    const bool chains_turn = by->medium == SF_CACHE && builder->target->gpu && s->digits.count == 3;
+    by->medium = chains_turn ? SF_MEMORY : by->medium;
     SF_TRY(open_scratch(builder, task, s, by));
-    return add_convolution(builder, s, last, &filter);
+    return add_convolution(builder, s, last, &filter, chains_turn);
 }
 
 static surefft_status build_route(sf_builder *builder, const sf_route *route, const void *subject) {

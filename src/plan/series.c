@@ -78,6 +78,35 @@ static surefft_status set_end(sf_builder *builder, const sf_series *s, int digit
     return SUREFFT_OK;
 }
 
+/* One for each of the other digits, and those of the views. */
+static void add_loops(const sf_builder *builder, const sf_series *s, int digit, sf_pass *pass) {
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    const bool weighted = pattern->twiddled || pattern->end[SF_STORE].indexed;
+    sf_loop units = {0};
+    for (int along = 0; along < s->digits.count; along++) {
+        const sf_loop loop = {
+            .length = along == digit ? 1 : extent_of(s, along),
+            .axis = -1,
+            .stride = {stride_of(s, digit, SF_LOAD, along), stride_of(s, digit, SF_STORE, along)},
+            .weight = weighted ? weight_of(s, digit, along) : 0,
+            .filter = pattern->filtered ? s->place[along] : 0,
+            .pairable = true,
+        };
+        if (s->place[along] == s->unit_place) {
+            units = loop;
+        } else {
+            sf_pass_add_loop(pass, loop);
+        }
+    }
+    const sf_view *from = outside(s, digit, SF_LOAD);
+    const sf_view *to = outside(s, digit, SF_STORE);
+    sf_builder_connect(builder, pass, from ? from : &s->scratch, to ? to : &s->scratch, 0);
+    if (units.length > 0) {
+        pass->loop[pass->loop_count - 1].weight = units.weight;
+        pass->loop[pass->loop_count - 1].filter = units.filter;
+    }
+}
+
 surefft_status sf_series_add_pass(sf_builder *builder, const sf_series *s, int digit,
                                   int64_t filter) {
     const sf_digits *digits = &s->digits;
@@ -93,22 +122,7 @@ surefft_status sf_series_add_pass(sf_builder *builder, const sf_series *s, int d
     pass.table[SF_FILTER] = sf_max(filter, 0);
     SF_TRY(set_end(builder, s, digit, SF_LOAD, &pass));
     SF_TRY(set_end(builder, s, digit, SF_STORE, &pass));
-
-    const bool weighted = !last || pass.recipe.pattern.end[SF_STORE].indexed;
-    for (int along = 0; along < digits->count; along++) {
-        const sf_loop loop = {
-            .length = along == digit ? 1 : extent_of(s, along),
-            .axis = -1,
-            .stride = {stride_of(s, digit, SF_LOAD, along), stride_of(s, digit, SF_STORE, along)},
-            .weight = weighted ? weight_of(s, digit, along) : 0,
-            .filter = filter >= 0 ? s->place[along] : 0,
-            .pairable = true,
-        };
-        sf_pass_add_loop(&pass, loop);
-    }
-    const sf_view *from = outside(s, digit, SF_LOAD);
-    const sf_view *to = outside(s, digit, SF_STORE);
-    sf_builder_connect(builder, &pass, from ? from : &s->scratch, to ? to : &s->scratch, 0);
+    add_loops(builder, s, digit, &pass);
     sf_pass_arrange(&pass, digit != s->real_digit ? -1 : last ? SF_STORE : SF_LOAD);
     return sf_builder_add_pass(builder, &pass);
 }

@@ -19,6 +19,7 @@ typedef struct {
     sf_digits digits;             /* in the order of their passes */
     int64_t place[SF_MAX_DIGITS]; /* each digit's weight in scratch */
     int real_digit;               /* the one whose pass is real, or -1 */
+    int64_t unit_place;           /* of the digit whose values are an open chain's units, or 0 */
     int64_t real_length;
     sf_view scratch;
     sf_terminal end[2];

@@ -2,6 +2,7 @@
 #include "example.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum {
     MOST_EXAMPLES = 16
@@ -56,6 +57,26 @@ static void long_lines_through_the_cache(void) {
     check_large(members, COUNT(members));
 }
 
+/* Lines whose convolution has three digits. With little shared memory, those are shorter. */
+static void within_a_convolved_line(void) {
+    surefft_device_info info = SUREFFT_INIT(surefft_device_info);
+    EXPECT_OK(surefft_device_get_info(test_device(), &info));
+    if (device_is_cpu() || (test_is_emulated() && strcmp(info.architecture, "sm_75") != 0)) {
+        test_skip("it needs a real GPU, or an emulated sm_75");
+        return;
+    }
+    static const char chained[] = "-> scratch.*through the cache.*convolution.*-> output";
+    static const example emulated[] = {
+        {"c2c:f64:80021:signal=2:spectrum=2:forward", chained, true},
+        {"r2c:f64:2x110017:axes=1:signal=220034,2:inverse:limit=8000000", chained, false},
+    };
+    static const example real[] = {
+        {"c2c:f32:10000019:inplace", chained, true},
+        {"r2c:f64:2x7000003:axes=1:norm=ortho", chained, false},
+    };
+    check_examples(test_is_emulated() ? emulated : real, 2);
+}
+
 /* The limit leaves the emulator, whose cache is tiny, as short of staging as a real GPU is. */
 static void staged_in_the_output(void) {
     static const example emulated[] = {
@@ -76,6 +97,7 @@ static const test_case tests[] = {
     {"through_shared_memory", through_shared_memory},
     {"planes_through_the_cache", planes_through_the_cache},
     {"long_lines_through_the_cache", long_lines_through_the_cache},
+    {"within_a_convolved_line", within_a_convolved_line},
     {"staged_in_the_output", staged_in_the_output},
 };
 TEST_MAIN(tests)

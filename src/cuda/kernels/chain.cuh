@@ -18,7 +18,10 @@ inline Frame frame_of(const Arguments &arguments, unsigned group, unsigned slot,
     const sf_chain_arguments &chain = arguments.chain;
     const sf_link_arguments &link = chain.link[L];
     const unsigned units = group + 1 < chain.groups ? chain.group_units : chain.last_units;
-    Frame frame = {{}, first_line, units * link.unit_lines};
+    Frame frame = {{},
+                   first_line,
+                   units * link.unit_lines,
+                   (long long)group * (chain.group_units * link.unit_lines)};
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         frame.data[end] = arguments.pass[L].port[end].data +
                           (link.slotted[end] ? slot : group) * link.stride[end];

@@ -46,6 +46,7 @@ inline void follow_loops(const sf_arguments &arguments, long long outer, unsigne
 struct Frame {
     char *data[2];
     long long first_line, end_line;
+    long long lines_before = 0; // in a chain's earlier groups
 };
 
 template <class P>
@@ -56,7 +57,7 @@ struct Tile {
     Complex *places;
     Complex *turns; // see turns.cuh
     sf_location *locations;
-    long long first_line;
+    long long first_line, lines_before;
     unsigned line_count; // the last tile may be short: its other lines are loaded, but not stored
 
     Tile(const sf_arguments &given, const Frame &frame, Complex *shared,
@@ -64,7 +65,7 @@ struct Tile {
         : arguments(given), hooks(own), data{frame.data[SF_LOAD], frame.data[SF_STORE]},
           places(shared), turns(shared + P::places),
           locations(reinterpret_cast<sf_location *>(turns + P::turn_places)),
-          first_line(frame.first_line) {
+          first_line(frame.first_line), lines_before(frame.lines_before) {
         const long long left = frame.end_line - first_line;
         line_count = left < P::lines ? (unsigned)left : P::lines;
         if constexpr (P::located) {
@@ -114,8 +115,8 @@ struct Tile {
         } else {
             const unsigned long long first = first_line;
             sf_location at = {{0, 0}, 0, 1, 0, 0};
-            follow_loops<P>(arguments, outer(), (unsigned)(first % P::fixed_lines) + clamped(line),
-                            at);
+            follow_loops<P>(arguments, (first + lines_before) / P::fixed_lines,
+                            (unsigned)(first % P::fixed_lines) + clamped(line), at);
             return at;
         }
     }
