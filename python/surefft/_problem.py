@@ -64,6 +64,16 @@ class Problem:
         """For the cache, since a string keeps its hash."""
         return repr(self)
 
+    @property
+    def fused(self) -> bool:
+        """Whether a GPU takes its host arrays whole, gaps and all."""
+        return (
+            self.kind > REAL
+            or self.precision >= PRECISION_OF["float16"]
+            or bool(self.flags & (CENTERED | POWER | MAGNITUDE))
+            or any((*self.lengths, *self.spectrum_shape, self.window, self.convolution))
+        )
+
     def arguments(self) -> tuple[object, ...]:
         flags = self.flags | SIGNAL_STRIDED * bool(self.signal_strides)
         flags |= SPECTRUM_STRIDED * bool(self.spectrum_strides)

@@ -42,6 +42,10 @@ def perform(
     if out is not None:
         result = out
         to, _, _, _, strides, _ = view_output(library, out, step.shape, step.dtype, gpu)
+        # A packed result takes least of the GPU's memory, and may replace the input there.
+        if gpu == HOST and problem.device != "cpu" and problem.fused:
+            out[...] = perform(step, library, x, source, gpu, None, spectrum)
+            return out
         problem = _placed(step, strides, to == source)
     elif step.replaces_input:
         result, to = x, source

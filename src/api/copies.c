@@ -41,14 +41,6 @@ static surefft_status check_fillable(const sf_problem *problem, surefft_side sid
     return SUREFFT_OK;
 }
 
-static bool same_strides(const sf_layout *a, const sf_layout *b) {
-    bool same = true;
-    for (int axis = 0; axis < a->rank; axis++) {
-        same &= a->length[axis] == 1 || a->stride[axis] == b->stride[axis];
-    }
-    return same;
-}
-
 /* One piece is quicker than many rows, and frames that overlap cross only once. */
 static surefft_status copy_with_gaps(const sf_copy *copy) {
     const sf_extent extent = sf_layout_extent(&copy->layout, ~0U);
@@ -61,7 +53,7 @@ static surefft_status copy_with_gaps(const sf_copy *copy) {
 }
 
 static surefft_status copy_part(const surefft_plan *plan, surefft_side side, int part, char *zero,
-                                const sf_block *whole, bool inward) {
+                                const sf_block *whole, sf_copy_way way) {
     const int scalar_bytes = sf_side_scalar_bytes(&plan->problem, side);
     const sf_box *box = plan->spread ? &plan->spread->share[part].box[side] : &whole->box;
     const sf_block inner = sf_block_within(whole, box, scalar_bytes);
@@ -69,18 +61,19 @@ static surefft_status copy_part(const surefft_plan *plan, surefft_side side, int
                           .scalar_bytes = scalar_bytes,
                           .zero = zero,
                           .packed = inner.first,
-                          .inward = inward,
+                          .inward = way != SF_OUTWARD,
                           .copier = plan->device.backend->copy,
                           .context = sf_plan_engine(plan, part)};
-    return inward && same_strides(&copy.layout, &inner.layout) ? copy_with_gaps(&copy)
-                                                               : sf_copy_run(&copy, &inner.layout);
+    return way == SF_INWARD_OVER_GAPS && sf_layouts_same_strides(&copy.layout, &inner.layout)
+               ? copy_with_gaps(&copy)
+               : sf_copy_run(&copy, &inner.layout);
 }
 
 surefft_status sf_copy_side(const surefft_plan *plan, surefft_side side, const sf_region *parts,
-                            const sf_block *whole, bool inward) {
+                            const sf_block *whole, sf_copy_way way) {
     for (int part = 0; part < surefft_plan_part_count(plan); part++) {
         if (parts[part].bytes > 0) {
-            SF_TRY(copy_part(plan, side, part, parts[part].zero, whole, inward));
+            SF_TRY(copy_part(plan, side, part, parts[part].zero, whole, way));
         }
     }
     return SUREFFT_OK;
@@ -103,7 +96,7 @@ static surefft_status copy_packed(const surefft_plan *plan, surefft_side side,
     SF_TRY(surefft_wait(plan));
     sf_block whole = sf_block_of_side(&plan->problem, side, packed.begin);
     sf_layout_pack(&whole.layout);
-    SF_TRY(sf_copy_side(plan, side, arrays, &whole, inward));
+    SF_TRY(sf_copy_side(plan, side, arrays, &whole, inward ? SF_INWARD : SF_OUTWARD));
     return surefft_wait(plan);
 }
 

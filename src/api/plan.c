@@ -82,10 +82,8 @@ static surefft_status load_gpus(surefft_plan *plan) {
         SF_TRY(status);
     }
     SF_TRY(plan->spread ? sf_spread_load(plan->spread, plan->owns_scratch) : SUREFFT_OK);
-    if (sf_fused_option(&plan->problem.given)) {
-        return SUREFFT_OK;
-    }
-    const bool limited = plan->problem.given.memory_limit > 0 && !plan->problem.empty;
+    const surefft_problem *given = &plan->problem.given;
+    const bool limited = given->memory_limit > 0 && !plan->problem.empty && !sf_fused_option(given);
     SF_TRY(sf_host_create(&plan->problem, &plan->team, sf_plan_workspace(plan).table_bytes,
                           &plan->host));
     return limited ? sf_host_prepare(plan->host) : SUREFFT_OK;

@@ -15,7 +15,7 @@ struct surefft_plan {
     void *engine;      /* NULL in a dry run */
     sf_team team;      /* the first one's home is that engine */
     sf_spread *spread; /* only for a list */
-    sf_host *host;     /* only on GPUs, and not for a fused problem */
+    sf_host *host;     /* only on GPUs; a fused problem uses only its lock */
     bool owns_scratch;
     char *text;
     bool near_gpus; /* the process has the CUDA driver, so a pointer may not be the host's */

@@ -102,9 +102,12 @@ static surefft_status run_on_stand_ins(sf_stand_ins *stand_ins, request r) {
 
 static surefft_status run_whole(sf_stand_ins *stand_ins, const request *r,
                                 const surefft_run_options *options) {
+    pthread_mutex_t *turn = &stand_ins->plan->host->lock;
     sf_outcome outcome;
+    pthread_mutex_lock(turn);
     sf_outcome_keep(&outcome, run_on_stand_ins(stand_ins, *r));
     sf_stand_ins_free(stand_ins);
+    pthread_mutex_unlock(turn);
     if (outcome.status == SUREFFT_OK && options->progress) {
         options->progress(options->progress_context, 1);
     }
@@ -130,7 +133,8 @@ static surefft_status run_on_host(const surefft_plan *plan, const request *r,
     }
     SF_TRY(sf_regions_check_placement(&plan->problem, r->direction, run.side));
     SF_TRY(sf_team_finish_stream(&plan->team, options->stream));
-    return plan->host ? sf_host_run(plan->host, &run, options) : run_whole(&stand_ins, r, options);
+    return sf_fused_option(&plan->problem.given) ? run_whole(&stand_ins, r, options)
+                                                 : sf_host_run(plan->host, &run, options);
 }
 
 static surefft_status run_plan(const surefft_plan *plan, const request *r,

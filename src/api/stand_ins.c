@@ -44,12 +44,12 @@ surefft_status sf_stand_ins_check_limit(const surefft_plan *plan) {
     return SUREFFT_OK;
 }
 
-static surefft_status copy(const sf_stand_ins *stand_ins, surefft_side side, bool inward) {
+static surefft_status copy(const sf_stand_ins *stand_ins, surefft_side side, sf_copy_way way) {
     const surefft_plan *plan = stand_ins->plan;
     const sf_block whole = sf_block_of_side(&plan->problem, side, stand_ins->host[side].zero);
     sf_region parts[SF_MOST_GPUS];
     SF_TRY(sf_parts_locate(plan, side, &stand_ins->side[side], parts));
-    return sf_copy_side(plan, side, parts, &whole, inward);
+    return sf_copy_side(plan, side, parts, &whole, way);
 }
 
 surefft_status sf_stand_ins_fill(sf_stand_ins *stand_ins) {
@@ -61,7 +61,7 @@ surefft_status sf_stand_ins_fill(sf_stand_ins *stand_ins) {
         if (stand_ins->host[side].zero && !(side == output && in_place)) {
             stand_ins->side[side].size = sizeof(surefft_buffer);
             SF_TRY(surefft_allocate(plan, side, &stand_ins->side[side]));
-            SF_TRY(side == output ? SUREFFT_OK : copy(stand_ins, side, true));
+            SF_TRY(side == output ? SUREFFT_OK : copy(stand_ins, side, SF_INWARD_OVER_GAPS));
         }
     }
     if (in_place) {
@@ -75,7 +75,7 @@ surefft_status sf_stand_ins_fill(sf_stand_ins *stand_ins) {
 
 surefft_status sf_stand_ins_return(const sf_stand_ins *stand_ins) {
     const surefft_side output = stand_ins->plan->problem.writes[stand_ins->direction];
-    return stand_ins->host[output].zero ? copy(stand_ins, output, false) : SUREFFT_OK;
+    return stand_ins->host[output].zero ? copy(stand_ins, output, SF_OUTWARD) : SUREFFT_OK;
 }
 
 void sf_stand_ins_free(sf_stand_ins *stand_ins) {

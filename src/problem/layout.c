@@ -130,6 +130,14 @@ bool sf_layout_overlaps(const sf_layout *layout) {
     return lattice_repeats(&points);
 }
 
+bool sf_layouts_same_strides(const sf_layout *a, const sf_layout *b) {
+    bool same = true;
+    for (int axis = 0; axis < a->rank; axis++) {
+        same &= a->length[axis] == 1 || a->stride[axis] == b->stride[axis];
+    }
+    return same;
+}
+
 bool sf_layouts_separate(const sf_layout *a, const sf_layout *b, sf_axes axes) {
     lattice points = {0};
     int64_t grain = 0; /* divides every distance between elements of one slice */

@@ -49,6 +49,9 @@ void sf_layout_pack_like(sf_layout *layout, const sf_layout *model);
  * cannot tell, which count as overlapping. */
 bool sf_layout_overlaps(const sf_layout *layout);
 
+/* Of two layouts with one shape. */
+bool sf_layouts_same_strides(const sf_layout *a, const sf_layout *b);
+
 /* Given two layouts with one element zero: whether each slice at fixed indices along `axes` has,
  * in both layouts together, memory that no other slice touches. */
 bool sf_layouts_separate(const sf_layout *a, const sf_layout *b, sf_axes axes);

@@ -14,20 +14,13 @@ enum {
     ONE_DIRECTION = SUREFFT_FORWARD_ONLY | SUREFFT_INVERSE_ONLY
 };
 
-static bool same_strides(const sf_layout *a, const sf_layout *b) {
-    bool same = true;
-    for (int axis = 0; axis < a->rank; axis++) {
-        same &= a->length[axis] == 1 || a->stride[axis] == b->stride[axis];
-    }
-    return same;
-}
-
 /* The description as it is, but for what cannot change a pass. */
 static sf_key fused_key_of(surefft_problem given, const char *model, uint32_t directions) {
     const uint32_t dropped =
         ONE_DIRECTION | SUREFFT_CALLER_SCRATCH | SUREFFT_TRANSPOSED | SUREFFT_MEASURE;
     given.flags = (given.flags & ~dropped) | directions;
     given.threads = 0;
+    given.memory_limit = 0;
     char token[SUREFFT_TOKEN_BYTES];
     sf_token_format(&given, token);
     return sf_key_of(model, token);
@@ -50,11 +43,11 @@ static sf_key key_of(const sf_problem *problem, const char *model, uint32_t dire
     sf_problem_list_axes(problem, all_in_order ? 0 : problem->transformed, &plain);
     sf_problem packed;
     const bool packs = sf_problem_create(&plain, &packed) == SUREFFT_OK;
-    if (!packs || !same_strides(&packed.side[0], &problem->side[0])) {
+    if (!packs || !sf_layouts_same_strides(&packed.side[0], &problem->side[0])) {
         plain.flags |= SUREFFT_SIGNAL_STRIDED;
         memcpy(plain.signal_strides, given->signal_strides, sizeof plain.signal_strides);
     }
-    if (!packs || !same_strides(&packed.side[1], &problem->side[1])) {
+    if (!packs || !sf_layouts_same_strides(&packed.side[1], &problem->side[1])) {
         plain.flags |= SUREFFT_SPECTRUM_STRIDED;
         memcpy(plain.spectrum_strides, given->spectrum_strides, sizeof plain.spectrum_strides);
     }

@@ -184,7 +184,6 @@ def test_kept_spectrum_refuses_other_arrays():
 def test_host_array_through_a_gpu():
     x, h = noise((6, 16), "complex64")[::-1], noise((1, 5), "complex64", seed=2)
     check(surefft.convolve(x, h, "circular", 1, device=DEVICE), circular("convolve", x, h))
-    wide = np.zeros((6, 32), "complex64")
-    surefft.convolve(x, h, "circular", 1, device=DEVICE, out=wide[:, ::-2])
-    check(wide[:, ::-2], circular("convolve", x, h))
-    assert not wide[:, ::2].any()
+    both = np.hstack([x, x])
+    surefft.convolve(both[:, :16], h, "circular", 1, device=DEVICE, out=both[:, 16:])
+    check(both[:, 16:], circular("convolve", x, h))

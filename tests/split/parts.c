@@ -112,12 +112,29 @@ static void an_empty_batch_does_nothing(void) {
     surefft_plan_destroy(plan);
 }
 
+/* Each part has two columns of the four, with the whole array's strides. */
+static void copies_keep_the_gaps_of_parts(void) {
+    surefft_plan *plan = plan_on(device_list(2), "dct2:2x4:axes=0:signal=4,1");
+    surefft_buffer data = allocated(plan, SUREFFT_SIGNAL);
+    const surefft_buffer *first = data.data;
+    const float packed[] = {1, 2, 3, 4, 5, 6, 7, 8};
+    float part[6] = {0};
+    const surefft_buffer held = host_buffer(part, sizeof part);
+    EXPECT_OK(surefft_copy_bytes(plan, first, &held));
+    EXPECT_OK(surefft_copy_in(plan, SUREFFT_SIGNAL, &data, packed, sizeof packed));
+    EXPECT_OK(surefft_copy_bytes(plan, &held, first));
+    EXPECT(part[1] == 2 && part[2] == 0 && part[3] == 0 && part[4] == 5);
+    surefft_free(&data);
+    surefft_plan_destroy(plan);
+}
+
 static const test_case tests[] = {
     {"the_first_parts_get_one_more", the_first_parts_get_one_more},
     {"the_workspace_does_not_grow_with_the_array", the_workspace_does_not_grow_with_the_array},
     {"bad_lists_are_refused", bad_lists_are_refused},
     {"bad_buffers_are_refused", bad_buffers_are_refused},
     {"an_empty_batch_does_nothing", an_empty_batch_does_nothing},
+    {"copies_keep_the_gaps_of_parts", copies_keep_the_gaps_of_parts},
 };
 
 TEST_MAIN(tests)

@@ -3,6 +3,7 @@
 #include "support.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,9 +82,32 @@ static void the_need_that_is_named_is_enough_and_is_kept_to(void) {
     expect_need_is_kept_to("r2c:9x16:axes=1:signal=5,1:window=hann:power");
 }
 
+static void *run_often(void *plan) {
+    float rows[64][8] = {{0}};
+    const surefft_buffer data = host_buffer(rows, sizeof rows);
+    for (int run = 0; run < 100; run++) {
+        EXPECT_OK(surefft_forward(plan, &data, &data, NULL));
+    }
+    return NULL;
+}
+
+/* The limit has room for one array, and not for two. */
+static void threads_take_turns(void) {
+    const emulator_counters before = read_counters();
+    surefft_plan *plan = plan_on("cuda:0", "dct2:64x8:axes=1:inplace:forward:memory=4000");
+    pthread_t other;
+    if (EXPECT(pthread_create(&other, NULL, run_often, plan) == 0)) {
+        run_often(plan);
+        pthread_join(other, NULL);
+    }
+    EXPECT(read_counters().peak_bytes - before.allocated_bytes <= 4000);
+    surefft_plan_destroy(plan);
+}
+
 static const test_case tests[] = {
     {"every_layout", every_layout},
     {"lists_share_the_members", lists_share_the_members},
+    {"threads_take_turns", threads_take_turns},
     {"a_spectrum_stays_on_the_gpu", a_spectrum_stays_on_the_gpu},
     {"the_need_that_is_named_is_enough_and_is_kept_to",
      the_need_that_is_named_is_enough_and_is_kept_to},

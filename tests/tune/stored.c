@@ -148,6 +148,8 @@ static void like_descriptions_share_an_entry(void) {
     EXPECT(is_tuned(PLANES ":signal=48,6,1:spectrum=32,4,1:forward:scratch:norm=none"));
     EXPECT(summarise(PLANES ":inverse", SUREFFT_DRY_RUN).info.default_seconds == 3e-6);
     EXPECT(!is_tuned(PLANES ":signal=50,6,1") && !is_tuned(PLANES ":inplace"));
+    store_unusual(PLANES ":power", 0);
+    EXPECT(is_tuned(PLANES ":power:memory=1000000:threads=3"));
     EXPECT(!is_tuned("r2c:4x8x6:axes=2,1") && !is_tuned("r2c:5x8x6:axes=1,2"));
     folder_remove(&temporary);
 }
