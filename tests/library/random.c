@@ -6,7 +6,6 @@
 #include "random_problem.h"
 
 #include <stdio.h>
-#include <string.h>
 
 /* A limit under what the plan would take, if some leaner plan meets it. */
 static void tighten_limit(surefft_problem *problem, int64_t percent) {
@@ -20,11 +19,15 @@ static void tighten_limit(surefft_problem *problem, int64_t percent) {
 }
 
 /* A list cuts a fused problem only between members, and a convolution not at all. */
-static bool may_be_split(surefft_problem problem, const char *list) {
-    surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
-    problem.device = list;
-    return surefft_workspace(&problem, &info) == SUREFFT_OK ||
-           !strstr(surefft_last_error(), "a list of devices cannot split");
+static bool may_be_split(surefft_problem problem) {
+    for (int i = 0; i < problem.axis_count; i++) {
+        problem.shape[(problem.axes[i] + problem.rank) % problem.rank] = 1;
+    }
+    bool members = false;
+    for (int axis = 0; axis < problem.rank && problem.axis_count > 0; axis++) {
+        members |= problem.shape[axis] > 1;
+    }
+    return members && !problem.convolution;
 }
 
 /* With too few GPUs, the list repeats them. */
@@ -35,7 +38,7 @@ static void check_on_host(uint64_t *state, surefft_problem problem, bool fused,
     for (int64_t i = 0, count = random_between(state, 2, 3); i < count; i++) {
         end += sprintf(end, "%scuda:%d", i ? "," : "", (int)i % surefft_gpu_count());
     }
-    problem.device = !fused || may_be_split(problem, list) ? list : problem.device;
+    problem.device = !fused || may_be_split(problem) ? list : problem.device;
     problem.flags &= ~(uint32_t)SUREFFT_CALLER_SCRATCH;
     options.on_host = true;
     check_problem(&problem, options);
