@@ -126,6 +126,23 @@ double sf_cpu_choose(const sf_target *target, sf_pass *pass, int64_t lines) {
     return least;
 }
 
+/* A fold that convolves the whole line takes two or three times as long as digits that convolve
+ * only one factor, if the others fill two vectors. Past the caches it also takes a third longer
+ * than digits that convolve it all, unless it packs a real row. Digits are slow to reach strided or
+ * mapped points, and their tiles can outweigh a fold where workspace is short. */
+static bool digits_beat_fold(const sf_builder *builder, const sf_task *task,
+                             const sf_pattern *pattern, const sf_cpu_recipe *recipe) {
+    if (recipe->fold.method != SF_BLUESTEIN || builder->line_budget < SF_CPU_LINE_BUDGET ||
+        sf_fused_option(&builder->problem->given) || !pattern->end[SF_LOAD].contiguous ||
+        !pattern->end[SF_STORE].contiguous) {
+        return false;
+    }
+    const sf_digits digits = sf_digits_choose(builder->target, pattern->scalar_bytes, task->length);
+    return (digits.count > 0 && task->length / digits.length[0] >= 2 * recipe->lanes) ||
+           (!sf_task_is_packed(task) &&
+            (int64_t)recipe->fold.padded * pattern->scalar_bytes >= SF_CPU_THIRD_CACHE);
+}
+
 bool sf_cpu_is_long_axis(const sf_builder *builder, const sf_task *task) {
     const int64_t length = sf_task_line_length(task);
     const sf_cpu_vectors vectors =
@@ -153,5 +170,6 @@ bool sf_cpu_is_long_axis(const sf_builder *builder, const sf_task *task) {
     }
     pattern.end[SF_STORE].form = sf_task_is_packed(task) ? SF_PACKED : SF_COMPLEX;
     sf_cpu_recipe recipe;
-    return isinf(sf_cpu_fold_choose(&vectors, &pattern, &recipe));
+    return isinf(sf_cpu_fold_choose(&vectors, &pattern, &recipe)) ||
+           digits_beat_fold(builder, task, &pattern, &recipe);
 }
