@@ -17,9 +17,9 @@ typedef struct {
 } sf_repeat;
 
 /* Makes one piece of work of the `count` passes that follow, so that their points cross memory
- * once. Their lines fall into the same independent *units*: planes, small volumes or long lines.
- * The passes describe one *group* of units, and each group moves their ends on by a stride. Points
- * that wait in scratch have a ring of *slots*, each for one group. */
+ * once. Their lines fall into the same independent *units*: planes, small volumes, long lines or
+ * pieces of one. The passes describe one *group* of units, and each group moves their ends on by a
+ * stride. Points that wait in scratch have a ring of *slots*, each for one group. */
 typedef struct {
     sf_medium medium;
     int count;
