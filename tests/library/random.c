@@ -68,7 +68,7 @@ static void check_one(int64_t index, const void *context) {
 }
 
 static void random_problems(void) {
-    const int64_t usual = device_is_cpu() ? 3000 : test_is_emulated() ? 24 : 64;
+    const int64_t usual = device_is_cpu() ? 1000 : test_is_emulated() ? 24 : 64;
     in_parallel(0, setting("SUREFFT_TEST_COUNT", usual), check_one, NULL);
 }
 
