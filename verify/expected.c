@@ -69,7 +69,9 @@ static void multiply_spectra(verify_expected *expected) {
     int64_t index[SUREFFT_MAX_RANK] = {0};
     wide *next = expected->values.data;
     do {
-        const wide factor = expected->spectrum.data[verify_array_offset(&shared, index)];
+        int64_t bin[SUREFFT_MAX_RANK];
+        verify_filter_index(expected->geometry, index, bin);
+        const wide factor = expected->spectrum.data[verify_array_offset(&shared, bin)];
         *next =
             wide_multiply(wide_scale(*next, scale), correlates ? wide_conjugate(factor) : factor);
         next++;
@@ -77,8 +79,15 @@ static void multiply_spectra(verify_expected *expected) {
 }
 
 bool verify_expected_take_input(verify_expected *expected, const void *zero) {
-    const verify_array *input = &expected->geometry->side[verify_input(expected->direction)];
-    if (!verify_dense_load(&expected->values, input, zero) ||
+    const verify_geometry *geometry = expected->geometry;
+    verify_array input = geometry->side[verify_input(expected->direction)];
+    /* A lone signal is repeated for each filter. */
+    for (int axis = 0; axis < input.rank; axis++) {
+        if (!geometry->transformed[axis]) {
+            input.shape[axis] = geometry->side[verify_output(expected->direction)].shape[axis];
+        }
+    }
+    if (!verify_dense_load(&expected->values, &input, zero) ||
         !verify_dense_transform(&expected->values, expected->input)) {
         return false;
     }

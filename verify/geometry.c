@@ -13,9 +13,25 @@ bool verify_is_listed(const surefft_problem *problem, int axis) {
     return listed;
 }
 
+static int64_t count_taps(const surefft_problem *problem, int axis) {
+    const int64_t usual = verify_is_listed(problem, axis) ? problem->shape[axis] : 1;
+    return problem->filter_shape[axis] ? problem->filter_shape[axis] : usual;
+}
+
+bool verify_is_transformed(const surefft_problem *problem, int axis) {
+    const bool has_one_sample = (problem->shape[axis] == 1) != (count_taps(problem, axis) == 1);
+    return verify_is_listed(problem, axis) &&
+           !(problem->convolution && has_one_sample && problem->lengths[axis] == 0);
+}
+
 int verify_real_axis(const surefft_problem *problem) {
-    const int last = problem->axis_count ? problem->axes[problem->axis_count - 1] : -1;
-    return problem->kind == SUREFFT_REAL ? (last + problem->rank) % problem->rank : -1;
+    int last = -1;
+    for (int i = 0; i < (problem->axis_count ? problem->axis_count : problem->rank); i++) {
+        const int axis =
+            problem->axis_count ? (problem->axes[i] + problem->rank) % problem->rank : i;
+        last = verify_is_transformed(problem, axis) ? axis : last;
+    }
+    return problem->kind == SUREFFT_REAL ? last : -1;
 }
 
 static void find_axes(const surefft_plan_info *info, verify_geometry *geometry) {
@@ -24,7 +40,7 @@ static void find_axes(const surefft_plan_info *info, verify_geometry *geometry) 
     const int64_t *usual = problem->convolution > SUREFFT_CIRCULAR ? info->lengths : problem->shape;
     geometry->points = 1;
     for (int axis = 0; axis < problem->rank; axis++) {
-        geometry->transformed[axis] = verify_is_listed(problem, axis);
+        geometry->transformed[axis] = verify_is_transformed(problem, axis);
         const int64_t length = problem->lengths[axis] ? problem->lengths[axis] : usual[axis];
         geometry->lengths[axis] = geometry->transformed[axis] ? length : 1;
         geometry->points *= geometry->lengths[axis];
@@ -38,12 +54,13 @@ static int64_t count_bins(const verify_geometry *geometry, int axis) {
 static int64_t length_of(const verify_geometry *geometry, surefft_side side, int axis) {
     const surefft_problem *problem = &geometry->problem;
     const int64_t samples = problem->shape[axis];
-    const int64_t stated = problem->filter_shape[axis];
-    if (!geometry->transformed[axis]) {
-        const bool of_filter = side == SUREFFT_FILTER || side == SUREFFT_SPECTRUM;
-        return problem->convolution && of_filter && stated <= 1 ? 1 : samples;
+    const int64_t taps = problem->convolution ? count_taps(problem, axis) : samples;
+    if (!verify_is_listed(problem, axis) && side == SUREFFT_RESULT) {
+        return samples == 1 ? taps : samples;
     }
-    const int64_t taps = stated ? stated : samples;
+    if (!geometry->transformed[axis] && side == SUREFFT_SPECTRUM) {
+        return taps;
+    }
     switch (side) {
     case SUREFFT_SPECTRUM:
         return problem->spectrum_shape[axis] ? problem->spectrum_shape[axis]
@@ -182,6 +199,19 @@ int64_t verify_lag(const verify_geometry *geometry, int axis) {
     const int64_t full = geometry->side[SUREFFT_SIGNAL].shape[axis] + taps - 1;
     const int64_t start = (full - geometry->side[SUREFFT_RESULT].shape[axis]) / 2;
     return geometry->problem.flags & SUREFFT_CORRELATE ? start - (taps - 1) : start;
+}
+
+void verify_filter_index(const verify_geometry *geometry, const int64_t *index, int64_t *filter) {
+    const surefft_problem *problem = &geometry->problem;
+    for (int axis = 0; axis < problem->rank; axis++) {
+        const int64_t taps = geometry->side[SUREFFT_FILTER].shape[axis];
+        filter[axis] = index[axis];
+        if (verify_is_listed(problem, axis) && !geometry->transformed[axis] && taps > 1) {
+            filter[axis] += (taps - geometry->side[SUREFFT_RESULT].shape[axis]) / 2;
+            filter[axis] =
+                problem->flags & SUREFFT_CORRELATE ? taps - 1 - filter[axis] : filter[axis];
+        }
+    }
 }
 
 int64_t verify_members(const verify_geometry *geometry, surefft_side side) {

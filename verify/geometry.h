@@ -19,10 +19,13 @@ typedef struct {
     double bound;                         /* on the relative L2 error of one direction */
 } verify_geometry;
 
-/* Whether an axis is transformed, and how many values a custom window has. The problem need not be
- * valid. */
+/* Whether an axis is among the problem's axes, and how many values a custom window has. The problem
+ * need not be valid. */
 bool verify_is_listed(const surefft_problem *problem, int axis);
 size_t verify_window_count(const surefft_problem *problem);
+
+/* A listed axis is transformed, unless a convolution only multiplies along it. */
+bool verify_is_transformed(const surefft_problem *problem, int axis);
 
 /* The halved axis, or -1. */
 int verify_real_axis(const surefft_problem *problem);
@@ -45,6 +48,10 @@ int64_t verify_period(const verify_geometry *geometry, int axis);
 /* result[t] is the sum over j of filter[j] signal[t + lag - j], or for a correlation that of
  * conj(filter[j]) signal[t + lag + j]. This gives the lag; it is 0 on a batch axis. */
 int64_t verify_lag(const verify_geometry *geometry, int axis);
+
+/* Gives the index of the filter that the result at `index` is made with, along the batch axes. The
+ * other axes keep their indices. */
+void verify_filter_index(const verify_geometry *geometry, const int64_t *index, int64_t *filter);
 
 /* How many members one side has. */
 int64_t verify_members(const verify_geometry *geometry, surefft_side side);

@@ -16,9 +16,12 @@ static inline int64_t sample_of(const verify_products *products, int axis, int64
                                 int64_t tap) {
     const verify_geometry *geometry = products->geometry;
     const surefft_problem *problem = &geometry->problem;
+    if (!geometry->transformed[axis]) {
+        return index;
+    }
     int64_t place =
         index + products->lags[axis] + (problem->flags & SUREFFT_CORRELATE ? tap : -tap);
-    if (problem->convolution == SUREFFT_CIRCULAR && geometry->transformed[axis]) {
+    if (problem->convolution == SUREFFT_CIRCULAR) {
         const int64_t period = geometry->lengths[axis];
         place += place < 0 ? period : place >= period ? -period : 0;
     }
@@ -39,8 +42,10 @@ static wide sum_row(const verify_products *products, const int64_t *index, const
         }
         row += place * signal->strides[axis];
     }
+    int64_t member[SUREFFT_MAX_RANK];
+    verify_filter_index(geometry, index, member);
     const int64_t first =
-        verify_member_offset(geometry, SUREFFT_FILTER, index) + verify_array_offset(filter, tap);
+        verify_member_offset(geometry, SUREFFT_FILTER, member) + verify_array_offset(filter, tap);
     wide sum = {0};
     for (int64_t j = 0; j < count; j++) {
         const int64_t place = sample_of(products, along, index[along], tap[along] + j);

@@ -17,7 +17,7 @@ static bool verify_empty(verify_trial *trial, verify_direction direction) {
 static bool verify_one_direction(verify_trial *trial, verify_direction direction) {
     const verify_geometry *geometry = &trial->geometry;
     const surefft_side input = verify_input(direction);
-    const int64_t members = verify_members(geometry, input);
+    const int64_t members = verify_members(geometry, verify_output(direction));
     if (members == 0) {
         return verify_empty(trial, direction);
     }

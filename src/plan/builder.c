@@ -28,7 +28,10 @@ int64_t sf_builder_bin_stride(const sf_builder *builder, int axis) {
     const sf_problem *problem = builder->problem;
     const sf_layout *spectrum = &problem->side[SUREFFT_SPECTRUM];
     const bool convolving = problem->given.convolution && builder->schedule == SF_CONVOLVE;
-    return convolving && axis >= 0 && spectrum->length[axis] > 1 ? spectrum->stride[axis] / 2 : 0;
+    if (!convolving || axis < 0 || spectrum->length[axis] == 1) {
+        return 0;
+    }
+    return spectrum->stride[axis] / (sf_has_axis(problem->reversed, axis) ? -2 : 2);
 }
 
 bool sf_builder_shares_spectrum(const sf_builder *builder, sf_axes inside) {

@@ -81,17 +81,17 @@ static void add_window(const lister *l, sf_task *task) {
 }
 
 static sf_task copy_task(const sf_problem *problem, bool inverse) {
-    sf_map map = sf_map_stretch(1, 1, 0);
-    if (sf_is_cosine_or_sine(problem->given.kind)) {
-        map.on = true;
-        map.part[1] = sf_no_course();
+    sf_task task = {
+        .axis = -1, .length = 1, .real_end = -1, .conjugate = {inverse, inverse}, .scale = 1};
+    const bool real_signal = problem->given.kind == SUREFFT_REAL && problem->real_axis < 0;
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        task.map[end] = sf_map_stretch(1, 1, 0);
+        if (sf_is_cosine_or_sine(problem->given.kind) || (real_signal && end == inverse)) {
+            task.map[end].on = true;
+            task.map[end].part[1] = sf_no_course();
+        }
     }
-    return (sf_task){.axis = -1,
-                     .length = 1,
-                     .real_end = -1,
-                     .conjugate = {inverse, inverse},
-                     .scale = 1,
-                     .map = {map, map}};
+    return task;
 }
 
 static sf_task axis_task(const lister *l, int axis, bool inverse) {
@@ -198,9 +198,15 @@ void sf_itinerary_hull(const sf_itinerary *way, int first, int end, sf_axes axes
 static sf_view view_of(const sf_problem *problem, surefft_side side, sf_array array) {
     sf_view view = {
         .array = array, .layout = problem->side[side], .storage = problem->storage[side]};
-    /* A signal that is longer than the transform is only read in part. */
+    /* A signal that is longer than the transform is only read in part, and one that meets several
+     * filters is read for each. */
     for (int axis = 0; side == SUREFFT_SIGNAL && axis < view.layout.rank; axis++) {
-        view.layout.length[axis] = sf_min(view.layout.length[axis], problem->length[axis]);
+        const bool repeated = !sf_has_axis(problem->transformed, axis) &&
+                              view.layout.length[axis] < problem->length[axis];
+        view.layout.length[axis] = repeated
+                                       ? problem->length[axis]
+                                       : sf_min(view.layout.length[axis], problem->length[axis]);
+        view.layout.stride[axis] *= !repeated;
     }
     return view;
 }

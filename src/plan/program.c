@@ -44,6 +44,11 @@ static surefft_status build(sf_builder builder, int level) {
     }
     builder.program->threads = sf_cpu_threads(problem, target->threads >> level);
     builder.program->tables.scalar_bytes = problem->scalar_bytes;
+    for (int axis = 0; axis < problem->given.rank; axis++) {
+        const int64_t skipped = sf_has_axis(problem->transformed, axis) ? 0 : problem->first[axis];
+        builder.program->multiplier_offset +=
+            skipped * problem->side[SUREFFT_SPECTRUM].stride[axis] * problem->scalar_bytes;
+    }
     for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
         builder.program->reads[direction] = problem->reads[direction];
         builder.program->writes[direction] = problem->writes[direction];

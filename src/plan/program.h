@@ -82,8 +82,9 @@ typedef struct {
     sf_tables tables;
     int threads; /* on the CPU */
     int64_t staging_bytes, line_bytes, counter_bytes;
-    int64_t borrowed_offset; /* in the inverse's output, in bytes */
-    int64_t tile_bytes;      /* for each thread of the CPU */
+    int64_t borrowed_offset;   /* in the inverse's output, in bytes */
+    int64_t multiplier_offset; /* of the first member's filter in the spectrum, in bytes */
+    int64_t tile_bytes;        /* for each thread of the CPU */
 } sf_program;
 
 /* What to do whatever the cost model says: the routes that these decisions took, and these finished

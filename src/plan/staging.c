@@ -41,7 +41,7 @@ void sf_choose_between(const sf_problem *problem, sf_direction direction, bool m
     const bool given_up = problem->given.flags & (SUREFFT_IN_PLACE | SUREFFT_OVERWRITE_INPUT) &&
                           input != SUREFFT_FILTER;
     /* Rows that line up may still overlap themselves, along the real axis. */
-    const bool writable = given_up && !problem->overlaps[input];
+    const bool writable = given_up && !sf_layout_overlaps(&way->ends[SF_LOAD].layout);
     const sf_view output = problem->padded_rows && problem->writes[direction] == SUREFFT_RESULT
                                ? padded_output(problem, way->ends[SF_STORE])
                                : way->ends[SF_STORE];

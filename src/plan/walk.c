@@ -10,7 +10,7 @@ sf_addresses sf_program_addresses(const sf_program *program, int schedule,
     if (schedule != SF_SET_UP) {
         addresses.array[SF_INPUT] = sides[program->reads[schedule]].zero;
         addresses.array[SF_OUTPUT] = sides[program->writes[schedule]].zero;
-        addresses.array[SF_MULTIPLIERS] = sides[SUREFFT_SPECTRUM].zero;
+        addresses.array[SF_MULTIPLIERS] = sides[SUREFFT_SPECTRUM].zero + program->multiplier_offset;
         char *borrowed = addresses.array[SF_OUTPUT] + program->borrowed_offset;
         addresses.array[SF_BORROWED] = borrowed + -(uintptr_t)borrowed % SF_ALIGNMENT;
     }

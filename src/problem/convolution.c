@@ -42,19 +42,54 @@ static int64_t fast_length(int64_t least, bool even) {
     return s.best;
 }
 
+static int64_t taps_of(const surefft_problem *given, int axis) {
+    return given->filter_shape[axis] ? given->filter_shape[axis] : given->shape[axis];
+}
+
+/* On a batch axis, a signal or a filter of length 1 is repeated to the other's length. */
 static surefft_status measure_batch_axis(sf_problem *problem, int axis) {
-    const int64_t members = problem->given.shape[axis];
-    const int64_t filters = problem->given.filter_shape[axis];
-    if (filters != 0 && filters != 1 && filters != members) {
+    const int64_t signals = problem->given.shape[axis];
+    const int64_t stated = problem->given.filter_shape[axis];
+    const int64_t filters = stated ? stated : 1;
+    if (filters != 1 && filters != signals && (signals != 1 || filters < 0)) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "filter_shape[%d] is %" PRId64 " on a batch axis of %" PRId64
                        "; make it that too, or 1 to share the filter",
-                       axis, filters, members);
+                       axis, filters, signals);
     }
-    problem->side[SUREFFT_RESULT].length[axis] = members;
-    problem->side[SUREFFT_FILTER].length[axis] = sf_max(filters, 1);
-    problem->side[SUREFFT_SPECTRUM].length[axis] = sf_max(filters, 1);
+    problem->length[axis] = signals == 1 ? filters : signals;
+    problem->side[SUREFFT_RESULT].length[axis] = problem->length[axis];
+    problem->side[SUREFFT_FILTER].length[axis] = filters;
+    problem->side[SUREFFT_SPECTRUM].length[axis] = filters;
     return SUREFFT_OK;
+}
+
+/* Along an axis on which one array has a single sample, the convolution only multiplies the other
+ * by it. Such an axis joins the batch, so that its rows are independent members. A caller who sets
+ * `lengths` there has asked for a transform of that length, and gets one. */
+static void make_batch_axis(sf_problem *problem, int axis, int64_t start, int64_t count) {
+    const int64_t m = problem->side[SUREFFT_FILTER].length[axis];
+    const bool reversed = m > 1 && problem->given.flags & SUREFFT_CORRELATE;
+    problem->transformed &= ~(1U << axis);
+    problem->reversed |= (sf_axes)reversed << axis;
+    problem->length[axis] = count;
+    problem->first[axis] = reversed ? m - 1 - start : start;
+    problem->side[SUREFFT_SPECTRUM].length[axis] = m;
+}
+
+static bool only_multiplies(const surefft_problem *given, int axis) {
+    return given->lengths[axis] == 0 && (given->shape[axis] == 1) != (taps_of(given, axis) == 1);
+}
+
+/* The last listed axis that is still transformed, or -1 if there is none. */
+static int find_real_axis(const surefft_problem *given) {
+    for (int i = (given->axis_count ? given->axis_count : given->rank) - 1; i >= 0; i--) {
+        const int axis = given->axis_count ? (given->axes[i] + given->rank) % given->rank : i;
+        if (!only_multiplies(given, axis)) {
+            return axis;
+        }
+    }
+    return -1;
 }
 
 static surefft_status measure_axis(sf_problem *problem, int axis) {
@@ -66,13 +101,19 @@ static surefft_status measure_axis(sf_problem *problem, int axis) {
                            circular ? sf_max(n, problem->length[axis]) : SF_MAX_BYTES,
                            circular ? "a circular convolution's filter must fit in its period"
                                     : "it is the filter's length"));
-    const int64_t m = given->filter_shape[axis] ? given->filter_shape[axis] : n;
+    const int64_t m = taps_of(given, axis);
     const int64_t start = mode == SUREFFT_SAME    ? (m - 1) / 2
                           : mode == SUREFFT_VALID ? sf_min(n, m) - 1
                                                   : 0;
     const int64_t count = mode == SUREFFT_FULL    ? n + m - 1
                           : mode == SUREFFT_VALID ? sf_abs(n - m) + 1
                                                   : n;
+    problem->side[SUREFFT_RESULT].length[axis] = count;
+    problem->side[SUREFFT_FILTER].length[axis] = m;
+    if (only_multiplies(given, axis)) {
+        make_batch_axis(problem, axis, start, count);
+        return SUREFFT_OK;
+    }
     const int64_t least = circular ? n : sf_max(sf_max(n, m), n + m - 1 - start);
     SF_TRY(sf_check_length("lengths", axis, given->lengths[axis], least, SF_MAX_BYTES,
                            "the convolution would wrap around"));
@@ -83,8 +124,6 @@ static surefft_status measure_axis(sf_problem *problem, int axis) {
     const int64_t length = problem->length[axis];
     const bool lags = given->flags & SUREFFT_CORRELATE && !circular;
     problem->first[axis] = (start + (lags ? length - (m - 1) : 0)) % length;
-    problem->side[SUREFFT_RESULT].length[axis] = count;
-    problem->side[SUREFFT_FILTER].length[axis] = m;
     problem->side[SUREFFT_SPECTRUM].length[axis] =
         axis == problem->real_axis ? length / 2 + 1 : length;
     return SUREFFT_OK;
@@ -94,6 +133,7 @@ surefft_status sf_problem_measure_convolution(sf_problem *problem) {
     const surefft_problem *given = &problem->given;
     int longer_signal = -1; /* an axis on which it is */
     int longer_filter = -1;
+    problem->real_axis = given->kind == SUREFFT_REAL ? find_real_axis(given) : -1;
     for (int axis = 0; axis < given->rank; axis++) {
         problem->side[SUREFFT_SIGNAL].length[axis] = given->shape[axis];
         if (!sf_has_axis(problem->transformed, axis)) {
@@ -101,7 +141,8 @@ surefft_status sf_problem_measure_convolution(sf_problem *problem) {
             continue;
         }
         SF_TRY(measure_axis(problem, axis));
-        const int64_t excess = problem->side[SUREFFT_FILTER].length[axis] - given->shape[axis];
+        const int64_t excess =
+            sf_has_axis(problem->transformed, axis) ? taps_of(given, axis) - given->shape[axis] : 0;
         longer_signal = excess < 0 ? axis : longer_signal;
         longer_filter = excess > 0 ? axis : longer_filter;
     }

@@ -29,7 +29,10 @@ typedef struct {
     sf_axes transformed;
     int real_axis;                    /* -1 but for the real kind */
     int64_t length[SUREFFT_MAX_RANK]; /* of the transform; on a batch axis, of the batch */
-    int64_t first[SUREFFT_MAX_RANK];  /* where a convolution's result starts in its period */
+    /* Where a convolution's result starts in its period. On a batch axis it is the filter that the
+     * first member takes, and on those that are `reversed` the later members take earlier ones. */
+    int64_t first[SUREFFT_MAX_RANK];
+    sf_axes reversed;
     bool in_place;
     bool padded_rows; /* in place, a real signal's rows have room for their bins */
     bool empty;
@@ -51,7 +54,7 @@ surefft_status sf_problem_check_direction(const sf_problem *problem, sf_directio
 
 /* An empty batch may still have a filter to transform. */
 static inline bool sf_problem_has_work(const sf_problem *problem, sf_direction direction) {
-    return problem->extent[problem->reads[direction]].above > 0;
+    return problem->extent[problem->writes[direction]].above > 0;
 }
 
 /* Passes work out addresses for all of a padded axis, although they touch only its samples. */

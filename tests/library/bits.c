@@ -177,9 +177,26 @@ static void cpu_plans_after_fork(void) {
     rig_close(&model);
 }
 
+static void rows_that_meet_one_tap_are_members(void) {
+    rig r = rig_open(test_problem("r2c:2x4:convolve=full:filter=1,2"));
+    memcpy(r.values[SUREFFT_FILTER], (double[]){1, 1}, 2 * sizeof(double));
+    rig_run(&r, SUREFFT_FILTER);
+    const double firsts[] = {1e9, NAN};
+    for (int i = 0; i < COUNT(firsts); i++) {
+        memcpy(r.values[SIGNAL], (double[]){firsts[i], 2e9, 3e9, 4e9, 1, 2, 3, 4},
+               8 * sizeof(double));
+        rig_run(&r, SIGNAL);
+        for (int t = 0; t < 5; t++) {
+            EXPECT(fabs(r.values[SUREFFT_RESULT][5 + t] - (double[]){1, 3, 5, 7, 4}[t]) < 2e-6);
+        }
+    }
+    rig_close(&r);
+}
+
 static const test_case tests[] = {
     {"members_are_independent", members_are_independent},
     {"fused_members_are_independent", fused_members_are_independent},
+    {"rows_that_meet_one_tap_are_members", rows_that_meet_one_tap_are_members},
     {"any_number_of_threads", any_number_of_threads},
     {"one_plan_from_many_threads", one_plan_from_many_threads},
     {"threads_plan_without_a_lock", threads_plan_without_a_lock},

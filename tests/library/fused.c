@@ -41,6 +41,10 @@ static void convolutions(void) {
         {"r2c:6x167:axes=1:convolve=circular:given:inplace", "times the spectrum\\).*Bluestein",
          false},
         {"c2c:30x40:convolve=valid:filter=4,5:given:spectrum=0,1", "across lines.*and back", false},
+        /* One array has a single sample along an axis, which is then not transformed. */
+        {"r2c:1x50x1:axes=0,1:convolve=full:filter=4,6,3:correlate", "convolution:\n  axis 1",
+         false},
+        {"r2c:1x40:convolve=same:filter=4,1:inplace", "copy.*times the spectrum", false},
         {"c2c:32768:convolve=circular:given:correlate", "times the spectrum\\).*twiddled", false},
     };
     check_examples(examples, COUNT(examples));

@@ -130,6 +130,15 @@ static void filters_longer_than_the_signal(void) {
         LIST("21x20:filter=40,45", "20x21:filter=33,44"));
 }
 
+/* Such axes are not transformed, and neither are batch axes, along which a lone signal repeats. */
+static void arrays_of_one_sample_along_an_axis(void) {
+    CHECK_ALL(LIST("convolve=full", "convolve=same", "convolve=valid"),
+              LIST("r2c", "r2c:f16:correlate:inplace", "c2c:f64:correlate", "c2c:inplace:given"),
+              LIST("6x40:filter=1,5", "40x6:filter=5,1", "1x40:filter=4,5", "1x9:filter=6,1",
+                   "30:filter=1", "1:filter=8", "1x40x3:axes=1:filter=3,5,1",
+                   "9x1x4:filter=1,5,6"));
+}
+
 static void circular_convolutions(void) {
     CHECK_ALL(
         LIST("c2c:convolve=circular", "r2c:convolve=circular", "r2c:convolve=circular:inplace"),
@@ -161,6 +170,7 @@ static const test_case tests[] = {
     {"cosines_and_sines", cosines_and_sines},
     {"convolutions", convolutions},
     {"filters_longer_than_the_signal", filters_longer_than_the_signal},
+    {"arrays_of_one_sample_along_an_axis", arrays_of_one_sample_along_an_axis},
     {"circular_convolutions", circular_convolutions},
     {"large_problems", large_problems},
 };

@@ -101,6 +101,11 @@ static void draw_convolution(uint64_t *state, surefft_problem *problem) {
     for (int axis = 0; axis < problem->rank; axis++) {
         if (verify_is_listed(problem, axis)) {
             draw_filter_axis(state, &allowance, longer, axis, problem);
+            if (problem->lengths[axis] == 0 && one_in(state, 8)) {
+                problem->filter_shape[axis] = 1;
+            }
+        } else if (problem->shape[axis] == 1) {
+            problem->filter_shape[axis] = random_between(state, 0, 3);
         } else {
             problem->filter_shape[axis] =
                 one_in(state, 2) ? problem->shape[axis] : random_between(state, 0, 1);

@@ -113,7 +113,7 @@ static void add_overlap(uint64_t *state, surefft_problem *problem) {
 static bool knows_lengths(const surefft_problem *problem) {
     bool known = true;
     for (int axis = 0; axis < problem->rank && problem->convolution > SUREFFT_CIRCULAR; axis++) {
-        known &= problem->lengths[axis] > 0 || !verify_is_listed(problem, axis);
+        known &= problem->lengths[axis] > 0 || !verify_is_transformed(problem, axis);
     }
     return known;
 }
