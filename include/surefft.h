@@ -134,10 +134,10 @@ enum {
     SUREFFT_OVERWRITE_INPUT = 1 << 3,  /* out of place, a run may destroy its input */
     SUREFFT_SIGNAL_STRIDED = 1 << 4,   /* use signal_strides even if all of them are zero */
     SUREFFT_SPECTRUM_STRIDED = 1 << 5, /* likewise spectrum_strides */
-    SUREFFT_CALLER_SCRATCH = 1 << 6,   /* allocate no scratch: every run is given some */
-    SUREFFT_DRY_RUN = 1 << 7,          /* only decide: the plan can be inspected, but not run */
-    SUREFFT_TRANSPOSED = 1 << 8,       /* split plans leave the spectrum cut along a later axis */
-    SUREFFT_MEASURE = 1 << 9,          /* on one GPU, time several plans: see "Tuning" below */
+    SUREFFT_CALLER_SCRATCH = 1 << 6, /* allocate no scratch: a run is given some, or is captured */
+    SUREFFT_DRY_RUN = 1 << 7,        /* only decide: the plan can be inspected, but not run */
+    SUREFFT_TRANSPOSED = 1 << 8,     /* split plans leave the spectrum cut along a later axis */
+    SUREFFT_MEASURE = 1 << 9,        /* on one GPU, time several plans: see "Tuning" below */
 
     SUREFFT_CENTERED = 1 << 10,  /* of m bins, bin 0 lies at m/2 (fftshift), but on a halved axis */
     SUREFFT_POWER = 1 << 11,     /* the spectrum is real: each bin's re^2 + im^2. Forward only. */
@@ -195,7 +195,9 @@ typedef struct surefft_problem {
     const double *window_values;
     size_t window_count;
     /* On a transformed axis 0 is the signal's length. On a batch axis it is the signal's, for a
-     * filter to each member, or 1 or 0, for one that they share. */
+     * filter to each member, or 1 or 0, for one that they share; a signal of length 1 there meets
+     * any number of filters. A listed axis on which just one of the two has length 1 is not
+     * transformed, unless `lengths` is set on it. */
     int64_t filter_shape[SUREFFT_MAX_RANK];
     int64_t filter_strides[SUREFFT_MAX_RANK];
     int64_t result_strides[SUREFFT_MAX_RANK];
@@ -243,6 +245,9 @@ typedef struct surefft_plan_info {
      * that of the default plan. They are equal if nothing was faster. */
     double tuned_seconds, default_seconds;
     int64_t lengths[SUREFFT_MAX_RANK]; /* the transform's, even if chosen; 0 on a batch axis */
+    /* All the memory that the plan holds at this moment, on its devices and pinned on the host. A
+     * run on host arrays may raise it. */
+    size_t held_bytes;
 } surefft_plan_info;
 
 /* One side of a plan, with the defaults filled in. */

@@ -172,6 +172,9 @@ surefft_status surefft_plan_get_info(const surefft_plan *plan, surefft_plan_info
         ours.lengths[axis] =
             sf_has_axis(plan->problem.transformed, axis) ? plan->problem.length[axis] : 0;
     }
+    ours.held_bytes = plan->host ? plan->host->kept_bytes : 0;
+    ours.held_bytes += (ours.table_bytes + (plan->owns_scratch ? ours.scratch_bytes : 0)) *
+                       (size_t)(plan->engine ? surefft_plan_part_count(plan) : 0);
     ours.tuned_seconds = plan->tuning.tuned_seconds;
     ours.default_seconds = plan->tuning.default_seconds;
     sf_struct_write(SF_STRUCT(surefft_plan_info), info, &ours);

@@ -11,6 +11,11 @@ static surefft_status find_scratch(const surefft_plan *plan, int part, const sur
         return SUREFFT_OK;
     }
     if (!given) {
+        bool captured = false;
+        SF_TRY(sf_team_is_capturing(&plan->team, run->stream, &captured));
+        if (captured) {
+            return SUREFFT_OK;
+        }
         const surefft_problem *problem = &plan->problem.given;
         return SF_FAIL(
             SUREFFT_ERROR_ARGUMENT,

@@ -30,6 +30,7 @@ void sf_host_forget(sf_host *host) {
         sf_ferry_close(&host->ferry[index]);
     }
     sf_trips_destroy(&host->trips);
+    host->kept_bytes = 0;
 }
 
 void sf_host_destroy(sf_host *host) {
@@ -111,5 +112,7 @@ surefft_status sf_host_prepare(sf_host *host) {
         SF_TRY(
             sf_ferry_open(&host->ferry[index], &host->team->gpu[index].home->context, strip_bytes));
     }
+    host->kept_bytes =
+        (trips->table_bytes + (size_t)strip_bytes * 2 * SF_STRIPS) * (size_t)host->team->count;
     return SUREFFT_OK;
 }

@@ -9,8 +9,9 @@
 typedef struct {
     const sf_problem *problem;
     const sf_team *team;
-    size_t held_bytes;    /* what the plan already has on each GPU */
-    pthread_mutex_t lock; /* held throughout a run */
+    size_t held_bytes;         /* what the plan already has on each GPU */
+    pthread_mutex_t lock;      /* held throughout a run */
+    _Atomic size_t kept_bytes; /* of the trips' tables and the ferries' pinned buffers */
     sf_trips trips;
     sf_ferry ferry[];
 } sf_host;

@@ -11,6 +11,17 @@ int sf_team_repeats(const sf_team *team, int index) {
     return repeats;
 }
 
+static surefft_status find_capture(const sf_gpu *gpu, cu_stream stream, sf_capture *capture) {
+    SF_RETURN_IN_CONTEXT(&gpu->home->context, sf_capture_find(stream, capture));
+}
+
+surefft_status sf_team_is_capturing(const sf_team *team, cu_stream stream, bool *captured) {
+    sf_capture capture = {0};
+    SF_TRY(team->count > 0 ? find_capture(team->gpu, stream, &capture) : SUREFFT_OK);
+    *captured = capture.active;
+    return SUREFFT_OK;
+}
+
 static surefft_status finish_stream(cu_stream stream) {
     sf_capture capture;
     SF_TRY(sf_capture_find(stream, &capture));

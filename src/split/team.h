@@ -24,6 +24,9 @@ typedef struct {
 /* How many of the team are that GPU. */
 int sf_team_repeats(const sf_team *team, int index);
 
+/* A captured run needs no scratch from its caller, since the graph gets its own. */
+surefft_status sf_team_is_capturing(const sf_team *team, cu_stream stream, bool *captured);
+
 /* Before a run on host memory, whose input the stream's earlier work may be filling. */
 surefft_status sf_team_finish_stream(const sf_team *team, cu_stream stream);
 
