@@ -73,9 +73,30 @@ bool sf_regions_overlap(sf_region a, sf_region b) {
            (uintptr_t)b.begin < (uintptr_t)a.begin + a.bytes;
 }
 
-static surefft_status check_apart(const sf_region sides[SF_SIDES], surefft_side a, surefft_side b,
-                                  const char *remedy) {
-    if (sf_regions_overlap(sides[a], sides[b])) {
+/* Whether a run touches no more of the region than the side's elements. That is not known of rows
+ * whose padding is worked in, nor of a region that holds only a part of the side. */
+static bool holds_only_elements(const sf_problem *problem, surefft_side side, sf_region region) {
+    const sf_extent extent = problem->extent[side];
+    return !(problem->padded_rows && sf_problem_partner(problem, side) != side) &&
+           (int64_t)region.bytes ==
+               (extent.below + extent.above) * sf_side_scalar_bytes(problem, side);
+}
+
+/* Two sides may interleave, as the even and the odd elements of one array do. */
+static bool sides_meet(const sf_problem *problem, const sf_region sides[SF_SIDES], surefft_side a,
+                       surefft_side b) {
+    if (!sf_regions_overlap(sides[a], sides[b])) {
+        return false;
+    }
+    return !holds_only_elements(problem, a, sides[a]) ||
+           !holds_only_elements(problem, b, sides[b]) ||
+           sf_layouts_meet(&problem->side[a], sf_side_scalar_bytes(problem, a), &problem->side[b],
+                           sf_side_scalar_bytes(problem, b), sides[b].zero - sides[a].zero);
+}
+
+static surefft_status check_apart(const sf_problem *problem, const sf_region sides[SF_SIDES],
+                                  surefft_side a, surefft_side b, const char *remedy) {
+    if (sides_meet(problem, sides, a, b)) {
         return SF_FAIL(SUREFFT_ERROR_OVERLAP,
                        "the %s (%zu bytes at %p) overlaps the %s (%zu bytes at %p)%s",
                        sf_side_name(a), sides[a].bytes, (void *)sides[a].begin, sf_side_name(b),
@@ -90,16 +111,16 @@ surefft_status sf_regions_check_placement(const sf_problem *problem, sf_directio
     surefft_side output = SUREFFT_SPECTRUM;
     if (problem->given.convolution) {
         if (direction == SF_FORWARD) {
-            return check_apart(sides, SUREFFT_FILTER, SUREFFT_SPECTRUM, separate);
+            return check_apart(problem, sides, SUREFFT_FILTER, SUREFFT_SPECTRUM, separate);
         }
         output = SUREFFT_RESULT;
-        SF_TRY(check_apart(sides, SUREFFT_RESULT, SUREFFT_SPECTRUM, separate));
+        SF_TRY(check_apart(problem, sides, SUREFFT_RESULT, SUREFFT_SPECTRUM, separate));
         if (problem->given.flags & (SUREFFT_IN_PLACE | SUREFFT_OVERWRITE_INPUT)) {
-            SF_TRY(check_apart(sides, SUREFFT_SIGNAL, SUREFFT_SPECTRUM, separate));
+            SF_TRY(check_apart(problem, sides, SUREFFT_SIGNAL, SUREFFT_SPECTRUM, separate));
         }
     }
     if (!problem->in_place) {
-        return check_apart(sides, SUREFFT_SIGNAL, output,
+        return check_apart(problem, sides, SUREFFT_SIGNAL, output,
                            ", but the plan is out of place; use separate buffers, or plan with "
                            "SUREFFT_IN_PLACE");
     }

@@ -17,7 +17,8 @@ surefft_status sf_buffer_check_data(const char *name, const surefft_buffer *buff
 surefft_status sf_buffer_locate(const sf_problem *problem, surefft_side side,
                                 const surefft_buffer *buffer, sf_region *region);
 
-/* Checks a run's sides against each other: input and output together in place, else apart. */
+/* Checks a run's sides against each other. In place, input and output start together. Otherwise
+ * what is written shares no element with another side, though they may interleave. */
 surefft_status sf_regions_check_placement(const sf_problem *problem, sf_direction direction,
                                           const sf_region sides[SF_SIDES]);
 

@@ -56,13 +56,18 @@ void sf_layout_pack(sf_layout *layout) {
     sf_layout_pack_like(layout, &ties);
 }
 
+enum {
+    MOST_DIMENSIONS = 2 * SUREFFT_MAX_RANK,
+    SEARCH_STEPS = 1 << 22 /* a few hundredths of a second */
+};
+
 /* The points sum i[d] stride[d], 0 <= i[d] < length[d], with strides positive and rising. */
 typedef struct {
     int count;
-    int64_t length[SUREFFT_MAX_RANK + 2];
-    int64_t stride[SUREFFT_MAX_RANK + 2];
-    int64_t reach[SUREFFT_MAX_RANK + 2];   /* the largest sum of the dimensions before d */
-    int64_t divisor[SUREFFT_MAX_RANK + 2]; /* what divides every sum up to and including d */
+    int64_t length[MOST_DIMENSIONS];
+    int64_t stride[MOST_DIMENSIONS];
+    int64_t reach[MOST_DIMENSIONS];   /* the largest sum of the dimensions before d */
+    int64_t divisor[MOST_DIMENSIONS]; /* what divides every sum up to and including d */
     int64_t budget;
 } lattice;
 
@@ -99,7 +104,7 @@ static bool can_cover(lattice *points, int d, int64_t distance) {
 
 /* Two points coincide if some steps along one dimension are undone by the smaller ones. */
 static bool lattice_repeats(lattice *points) {
-    points->budget = 1 << 22; /* a few hundredths of a second */
+    points->budget = SEARCH_STEPS;
     int64_t reach = 0;
     int64_t divisor = 0;
     for (int d = 0; d < points->count; d++) {
@@ -128,6 +133,69 @@ bool sf_layout_overlaps(const sf_layout *layout) {
         lattice_add(&points, layout->length[axis], layout->stride[axis] / layout->width);
     }
     return lattice_repeats(&points);
+}
+
+/* Joins each dimension to the one before it if their sums are evenly spaced, and fills in the
+ * reaches and divisors. The set of points stays the same. */
+static void lattice_simplify(lattice *points) {
+    int kept = 0;
+    int64_t reach = 0;
+    for (int d = 0; d < points->count; d++) {
+        const int64_t length = points->length[d];
+        const int64_t stride = points->stride[d];
+        if (stride == 0) {
+            continue;
+        }
+        const int64_t inner = kept > 0 ? points->stride[kept - 1] : 0;
+        if (inner > 0 && stride % inner == 0 && stride / inner <= points->length[kept - 1]) {
+            points->length[kept - 1] += (length - 1) * (stride / inner);
+        } else {
+            points->length[kept] = length;
+            points->stride[kept] = stride;
+            points->reach[kept] = reach;
+            points->divisor[kept] = sf_gcd(kept > 0 ? points->divisor[kept - 1] : 0, stride);
+            kept++;
+        }
+        reach += (length - 1) * stride;
+    }
+    points->count = kept;
+}
+
+/* Whether a point of the dimensions up to d lies between `top - slack` and `top`. */
+static bool has_point_near(lattice *points, int d, int64_t top, int64_t slack) {
+    if (d < 0 || top < 0) {
+        return top >= 0 && top <= slack;
+    }
+    if (top % points->divisor[d] > slack) {
+        return false;
+    }
+    const int64_t stride = points->stride[d];
+    const int64_t last = sf_min(points->length[d] - 1, top / stride);
+    for (int64_t steps = sf_divide_up(sf_max(top - slack - points->reach[d], 0), stride);
+         steps <= last; steps++) {
+        if (--points->budget < 0 || has_point_near(points, d - 1, top - steps * stride, slack)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Count a's elements up from its lowest byte, and b's down from its highest. Two of them meet if
+ * their steps together cover the way between those bytes, but for the widths of the two. */
+bool sf_layouts_meet(const sf_layout *a, int a_scalar_bytes, const sf_layout *b, int b_scalar_bytes,
+                     int64_t distance) {
+    lattice points = {.budget = SEARCH_STEPS};
+    for (int axis = 0; axis < a->rank; axis++) {
+        lattice_add(&points, a->length[axis], a->stride[axis] * a_scalar_bytes);
+    }
+    for (int axis = 0; axis < b->rank; axis++) {
+        lattice_add(&points, b->length[axis], b->stride[axis] * b_scalar_bytes);
+    }
+    lattice_simplify(&points);
+    const int64_t lowest = -sf_layout_extent(a, ~0U).below * a_scalar_bytes;
+    const int64_t highest = distance + sf_layout_extent(b, ~0U).above * b_scalar_bytes - 1;
+    const int64_t slack = a->width * a_scalar_bytes + b->width * b_scalar_bytes - 2;
+    return has_point_near(&points, points.count - 1, highest - lowest, slack);
 }
 
 bool sf_layouts_same_strides(const sf_layout *a, const sf_layout *b) {

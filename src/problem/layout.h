@@ -49,6 +49,11 @@ void sf_layout_pack_like(sf_layout *layout, const sf_layout *model);
  * cannot tell, which count as overlapping. */
 bool sf_layout_overlaps(const sf_layout *layout);
 
+/* Whether an element of `a` may share a byte with one of `b`, whose element zero lies `distance`
+ * bytes above a's. Neither is empty. It is as exact as sf_layout_overlaps. */
+bool sf_layouts_meet(const sf_layout *a, int a_scalar_bytes, const sf_layout *b, int b_scalar_bytes,
+                     int64_t distance);
+
 /* Of two layouts with one shape. */
 bool sf_layouts_same_strides(const sf_layout *a, const sf_layout *b);
 

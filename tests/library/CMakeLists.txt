@@ -6,7 +6,7 @@ target_include_directories(library_support PUBLIC support)
 target_link_libraries(library_support PUBLIC test_support verify)
 
 foreach(name algorithms bits cases chains copies far fused halves huge interface lengths option_refusals
-        options random refusals volume workspace)
+        options interleaving random refusals volume workspace)
   add_executable(library_${name} ${name}.c)
   target_link_libraries(library_${name} PRIVATE library_support test_support)
 endforeach()
@@ -18,7 +18,7 @@ target_include_directories(library_plans PRIVATE ${PROJECT_SOURCE_DIR}/src)
 surefft_test(plans cpu library_plans)
 
 foreach(name algorithms bits cases copies far fused halves option_refusals options random
-        refusals)
+        interleaving refusals)
   surefft_test(${name} "cpu;emulator;gpu" library_${name})
 endforeach()
 surefft_test(chains "cpu;emulator;gpu" library_chains)
