@@ -52,12 +52,28 @@ surefft_status sf_cuda_describe(int ordinal, surefft_device_info *info) {
     return SUREFFT_OK;
 }
 
+/* If the current context is a green one, this gives the primary context that it is a share of, and
+ * otherwise NULL. */
+static cu_context primary_behind_green(void) {
+    void *green = NULL;
+    int ordinal = 0;
+    cu_context primary = NULL;
+    if (!sf_driver.cuStreamGetGreenCtx || sf_driver.cuStreamGetGreenCtx(NULL, &green) != 0 ||
+        !green || sf_driver.cuCtxGetDevice(&ordinal) != 0 ||
+        sf_driver.cuDevicePrimaryCtxRetain(&primary, ordinal) != 0) {
+        return NULL;
+    }
+    sf_driver.cuDevicePrimaryCtxRelease(ordinal); /* the green context still holds it */
+    return primary;
+}
+
 surefft_status sf_context_choose(int ordinal, sf_context *context) {
     *context = (sf_context){.ordinal = ordinal};
     int current_ordinal = -1;
     SF_TRY(SF_CUDA(cuCtxGetCurrent, &context->handle));
     if (context->handle && sf_driver.cuCtxGetDevice(&current_ordinal) == 0 &&
-        current_ordinal == ordinal && sf_driver.cuCtxGetId(context->handle, &context->id) == 0) {
+        current_ordinal == ordinal && !primary_behind_green() &&
+        sf_driver.cuCtxGetId(context->handle, &context->id) == 0) {
         return SUREFFT_OK;
     }
     /* Never released: that could destroy the context, with the caller's buffers in it. */
@@ -90,7 +106,9 @@ surefft_status sf_context_enter(const sf_context *context, sf_visit *visit) {
     }
     cu_context current = NULL;
     SF_TRY(SF_CUDA(cuCtxGetCurrent, &current));
-    *visit = (sf_visit){current != context->handle, CU_CAPTURE_MODE_RELAXED};
+    const bool serves =
+        current == context->handle || (current && primary_behind_green() == context->handle);
+    *visit = (sf_visit){!serves, CU_CAPTURE_MODE_RELAXED};
     SF_TRY(SF_CUDA(cuThreadExchangeStreamCaptureMode, &visit->capture_mode));
     const surefft_status status =
         visit->pushed ? SF_CUDA(cuCtxPushCurrent, context->handle) : SUREFFT_OK;
@@ -106,4 +124,19 @@ void sf_context_leave(sf_visit *visit) {
         sf_driver.cuCtxPopCurrent(&popped);
     }
     sf_driver.cuThreadExchangeStreamCaptureMode(&visit->capture_mode);
+}
+
+surefft_status sf_green_suspend(bool *suspended) {
+    cu_context primary = primary_behind_green();
+    *suspended = false;
+    SF_TRY(primary ? SF_CUDA(cuCtxPushCurrent, primary) : SUREFFT_OK);
+    *suspended = primary;
+    return SUREFFT_OK;
+}
+
+void sf_green_resume(bool suspended) {
+    cu_context popped;
+    if (suspended) {
+        sf_driver.cuCtxPopCurrent(&popped);
+    }
 }

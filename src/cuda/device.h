@@ -16,13 +16,15 @@ typedef struct {
     cu_id id; /* a reset keeps the handle, but changes this */
 } sf_context;
 
-/* The calling thread's context if it is on that GPU, else the GPU's primary context. */
+/* The calling thread's context if it is on that GPU, else the GPU's primary context. A green
+ * context is a share of the primary one's multiprocessors, so it gives the primary one too. */
 surefft_status sf_context_choose(int ordinal, sf_context *context);
 
 bool sf_context_is_alive(const sf_context *context);
 
 /* Between these two the context is current, and calls that a graph capture would forbid, such as
- * allocations, are allowed and are not captured. */
+ * allocations, are allowed and are not captured. A green context of the caller's stays current in
+ * place of its primary one, since it has a default stream of its own. */
 typedef struct {
     bool pushed;
     int capture_mode;
@@ -39,6 +41,21 @@ void sf_context_leave(sf_visit *visit);
         const surefft_status in_context = (call);                                                  \
         sf_context_leave(&visit);                                                                  \
         return in_context;                                                                         \
+    } while (0)
+
+/* Between these two, a green context that is current gives way to its primary one. */
+surefft_status sf_green_suspend(bool *suspended);
+void sf_green_resume(bool suspended);
+
+/* Returns the status of `call`, which makes streams, events or modules that must outlive any green
+ * context of the caller's. */
+#define SF_RETURN_OUTSIDE_GREEN(call)                                                              \
+    do {                                                                                           \
+        bool suspended;                                                                            \
+        SF_TRY(sf_green_suspend(&suspended));                                                      \
+        const surefft_status outside_green = (call);                                               \
+        sf_green_resume(suspended);                                                                \
+        return outside_green;                                                                      \
     } while (0)
 
 #endif

@@ -32,6 +32,7 @@ static surefft_status open_library(void) {
     missing = sf_driver.name ? missing : #name;
     SF_DRIVER_FUNCTIONS(FIND)
 #undef FIND
+    *(void **)&sf_driver.cuStreamGetGreenCtx = dlsym(library, "cuStreamGetGreenCtx");
     if (missing) {
         return SF_FAIL(SUREFFT_ERROR_NO_DEVICE,
                        "the NVIDIA driver is older than CUDA 12 (it lacks %s); install version 525 "

@@ -62,6 +62,8 @@ enum {
     CU_POINTER_DEVICE = 9,
     CU_POINTER_RANGE_START = 11,
     CU_POINTER_RANGE_BYTES = 12,
+    CU_POINTER_ACCESS = 16,
+    CU_POINTER_POOL = 17,
 
     CU_DEVICE_PROCESSORS = 16,
     CU_DEVICE_CACHE_BYTES = 38,
@@ -71,6 +73,7 @@ enum {
     CU_DEVICE_SHARED_BYTES = 81,
     CU_DEVICE_REGISTERS = 82,
     CU_DEVICE_F64_SLOWDOWN = 87,
+    CU_DEVICE_REACHES_PAGEABLE = 88,
     CU_DEVICE_BLOCK_SHARED_BYTES = 97,
     CU_DEVICE_RESIDENT_BLOCKS = 106,
     CU_DEVICE_RESERVED_SHARED_BYTES = 111
@@ -135,6 +138,7 @@ typedef struct {
     X(cuDeviceGetName, , (char *, int, int))                                                       \
     X(cuDeviceTotalMem, _v2, (size_t *, int))                                                      \
     X(cuDevicePrimaryCtxRetain, , (cu_context *, int))                                             \
+    X(cuDevicePrimaryCtxRelease, _v2, (int))                                                       \
     X(cuCtxGetCurrent, , (cu_context *))                                                           \
     X(cuCtxGetDevice, , (int *))                                                                   \
     X(cuCtxGetId, , (cu_context, cu_id *))                                                         \
@@ -179,7 +183,8 @@ typedef struct {
 #define MEMBER(name, suffix, parameters) cu_result(*name) parameters; // NOLINT: not expressions
     SF_DRIVER_FUNCTIONS(MEMBER)
 #undef MEMBER
-    int version; /* 12040 for CUDA 12.4 */
+    cu_result (*cuStreamGetGreenCtx)(cu_stream, void **); /* NULL before CUDA 12.4 */
+    int version;                                          /* 12040 for CUDA 12.4 */
     int device_count;
 } sf_driver_table;
 

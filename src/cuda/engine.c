@@ -52,11 +52,15 @@ static surefft_status allocate_workspace(sf_cuda_engine *engine, size_t table_by
     return SF_CUDA(cuEventCreate, &engine->scratch_is_free, CU_EVENT_WITHOUT_TIMING);
 }
 
-static surefft_status prepare(sf_cuda_engine *engine, const sf_cuda_needs *needs) {
+static surefft_status load(sf_cuda_engine *engine, const sf_cuda_needs *needs) {
     SF_TRY(allocate_workspace(engine, needs->table_bytes, needs->scratch_bytes));
     SF_TRY(sf_kernels_acquire(&engine->context, needs->architecture, needs->kernels,
                               needs->kernel_count, engine->kernels));
     return make_tables(engine, needs);
+}
+
+static surefft_status prepare(sf_cuda_engine *engine, const sf_cuda_needs *needs) {
+    SF_RETURN_OUTSIDE_GREEN(load(engine, needs));
 }
 
 surefft_status sf_cuda_engine_create(const sf_cuda_needs *needs, void **result) {
@@ -126,34 +130,37 @@ static surefft_status queue_in_turn(sf_cuda_engine *engine, const sf_cuda_work *
 
 /* What cudaMallocAsync gives during a capture is only an address until the graph is launched. */
 static surefft_status check_for_run(const sf_cuda_engine *engine, const sf_capture *capture,
-                                    const char *name, sf_region region) {
+                                    const char *name, sf_region region, bool *pageable) {
     if (!region.begin || (capture->active && sf_cuda_is_unmapped(region.begin))) {
         return SUREFFT_OK;
     }
-    return sf_cuda_check_region(&engine->context, name, region);
+    return sf_cuda_check_reach(&engine->context, name, region, pageable);
 }
 
 static surefft_status queue_work(sf_cuda_engine *engine, const sf_cuda_work *work) {
     sf_capture capture;
     SF_TRY(sf_capture_find(work->stream, &capture));
+    bool pageable = false;
     for (int i = 0; i < work->region_count; i++) {
         /* In place both sides start together, and each question to the driver takes its time. */
         const sf_region *region = &work->regions[i];
         if (i == 0 || region->begin != region[-1].begin || region->bytes > region[-1].bytes) {
-            SF_TRY(check_for_run(engine, &capture, work->names[i], *region));
+            SF_TRY(check_for_run(engine, &capture, work->names[i], *region, &pageable));
         }
     }
-    SF_TRY(check_for_run(engine, &capture, "scratch", work->scratch));
+    SF_TRY(check_for_run(engine, &capture, "scratch", work->scratch, &pageable));
     char *scratch = work->scratch.begin;
     const size_t missing = scratch ? 0 : work->scratch_bytes;
     if (capture.active) {
         const sf_graph_kit *kit;
         SF_TRY(sf_claim_for_graph(engine, &capture, missing, 0, &kit));
-        scratch = missing > 0 ? kit->scratch : scratch;
-    } else if (missing > 0) {
-        return queue_in_turn(engine, work);
+        return work->queue(engine, work->subject, missing > 0 ? kit->scratch : scratch,
+                           work->stream);
     }
-    return work->queue(engine, work->subject, scratch, work->stream);
+    SF_TRY(missing > 0 ? queue_in_turn(engine, work)
+                       : work->queue(engine, work->subject, scratch, work->stream));
+    /* A run on the host's ordinary memory returns when it is done, however it is carried out. */
+    return pageable ? SF_CUDA(cuStreamSynchronize, work->stream) : SUREFFT_OK;
 }
 
 surefft_status sf_cuda_engine_queue(sf_cuda_engine *engine, const sf_cuda_work *work) {

@@ -5,10 +5,18 @@
 #include "cuda/device.h"
 #include "problem/copy.h"
 
-/* These two need the context to be current. */
+/* These three need the context to be current. */
 surefft_status sf_cuda_allocate(const sf_context *context, size_t bytes, const char *purpose,
                                 char **memory);
+
+/* Refuses a region that the driver's copies cannot take for this GPU's: all of it must be the GPU's
+ * own memory, managed or pinned. */
 surefft_status sf_cuda_check_region(const sf_context *context, const char *name, sf_region region);
+
+/* Refuses a region that this GPU's kernels cannot reach. They may also reach a peer's memory, and
+ * on some machines pageable memory, for which this sets `pageable`. */
+surefft_status sf_cuda_check_reach(const sf_context *context, const char *name, sf_region region,
+                                   bool *pageable);
 
 /* Frees from any context, or none. */
 void sf_cuda_free(char *memory);

@@ -2,10 +2,15 @@
 #include "cuda/track.h"
 
 #include "base/status.h"
+#include "cuda/device.h"
 
-surefft_status sf_track_open(sf_track *track) {
+static surefft_status open_here(sf_track *track) {
     SF_TRY(SF_CUDA(cuStreamCreate, &track->stream, CU_STREAM_NON_BLOCKING));
     return SF_CUDA(cuEventCreate, &track->event, CU_EVENT_WITHOUT_TIMING);
+}
+
+surefft_status sf_track_open(sf_track *track) {
+    SF_RETURN_OUTSIDE_GREEN(open_here(track));
 }
 
 void sf_track_close(sf_track *track) {

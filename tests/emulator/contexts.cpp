@@ -47,12 +47,21 @@ Context &current_context() {
     return *stack[depth - 1];
 }
 
+Context *current_context_if_any() {
+    return depth > 0 && stack[depth - 1]->id != 0 ? stack[depth - 1] : nullptr;
+}
+
 EXPORT int cuDevicePrimaryCtxRetain(Context **result, int device) {
     return call(__func__, [&] {
         Context &context = primary_context(device);
         context.id = context.id ? context.id : ++last_id;
         *result = &context;
     });
+}
+
+// References are not counted, so a primary context ends only by a reset.
+EXPORT int cuDevicePrimaryCtxRelease_v2(int device) {
+    return releasing_call(__func__, [&] { require(primary_context(device).id, INVALID_CONTEXT); });
 }
 
 EXPORT int cuDevicePrimaryCtxReset_v2(int device) {
@@ -75,7 +84,33 @@ EXPORT int cuCtxDestroy_v2(Context *context) {
     });
 }
 
-// Only copies gain by it: a kernel that strays to a peer's memory still faults.
+// A green context has streams, events and modules of its own, and can use its primary context's.
+// Its share of the multiprocessors is not emulated.
+EXPORT int cuGreenCtxCreate(Context **result, void *, int device, unsigned) {
+    return call(__func__, [&] {
+        Context &whole = primary_context(device);
+        whole.id = whole.id ? whole.id : ++last_id;
+        *result = &add_context(device, false);
+        (*result)->id = ++last_id;
+        (*result)->whole = &whole;
+    });
+}
+
+EXPORT int cuGreenCtxDestroy(Context *green) {
+    return releasing_call(__func__, [&] { tear_down(*green); });
+}
+
+EXPORT int cuCtxFromGreenCtx(Context **result, Context *green) {
+    return call(__func__, [&] { *result = green; });
+}
+
+EXPORT int cuStreamGetGreenCtx(Stream *stream, Context **green) {
+    return call(__func__, [&] {
+        Context *context = stream ? resolve(stream).context : &current_context();
+        *green = context->whole ? context : nullptr;
+    });
+}
+
 EXPORT int cuCtxEnablePeerAccess(Context *peer, unsigned flags) {
     return call(__func__, [&] {
         Context &context = current_context();

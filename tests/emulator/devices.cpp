@@ -41,6 +41,7 @@ int attribute_value(int attribute) {
         {81, model.shared_kib * 1024},       // MAX_SHARED_MEMORY_PER_MULTIPROCESSOR
         {82, 65536},                         // MAX_REGISTERS_PER_MULTIPROCESSOR
         {87, model.f64_slowdown},            // SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO
+        {88, machine.reaches_pageable},      // PAGEABLE_MEMORY_ACCESS
         {97, model.block_shared_kib * 1024}, // MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
         {106, model.blocks},                 // MAX_BLOCKS_PER_MULTIPROCESSOR
         {111, reserved_shared_bytes()},      // RESERVED_SHARED_MEMORY_PER_BLOCK
@@ -60,6 +61,7 @@ void read_machine() {
     machine.device_count = int(setting("SUREFFT_EMULATOR_DEVICES", 3, 32));
     machine.memory_bytes = size_t(setting("SUREFFT_EMULATOR_MEMORY_MIB", 81920, 1 << 24)) << 20;
     machine.peer_group = int(setting("SUREFFT_EMULATOR_PEERS", 2, 32));
+    machine.reaches_pageable = setting("SUREFFT_EMULATOR_PAGEABLE", 0, 1);
     machine.processors = int(setting("SUREFFT_EMULATOR_PROCESSORS", 132, 1024));
     machine.l2_bytes = int(setting("SUREFFT_EMULATOR_L2_KIB", 51200, 1 << 20)) << 10;
     chance.seed(uint64_t(setting("SUREFFT_EMULATOR_SEED", 1, INT32_MAX)));

@@ -17,6 +17,7 @@
  *     SUREFFT_EMULATOR_L2_KIB        the L2 cache that each reports   51200
  *     SUREFFT_EMULATOR_PROCESSORS    and its multiprocessors          132
  *     SUREFFT_EMULATOR_PEERS         GPUs reach others in groups of   2
+ *     SUREFFT_EMULATOR_PAGEABLE      1: they reach pageable memory    0
  *     SUREFFT_EMULATOR_SEED          for every order that is chosen   1
  *
  * Tests find the functions below in libcuda.so.1. */

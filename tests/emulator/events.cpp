@@ -65,7 +65,7 @@ EXPORT int cuEventDestroy_v2(Event *event) {
 EXPORT int cuEventRecord(Event *event, Stream *handle) {
     return call(__func__, [&] {
         Stream &stream = resolve(handle);
-        require(living(event).context == stream.context, INVALID_HANDLE);
+        require(&living(event).context->owner() == &stream.context->owner(), INVALID_HANDLE);
         event->recorded = stream.capture ? nullptr : enqueue(stream, nullptr);
         event->captured = stream.capture;
         event->nodes = stream.follows;

@@ -64,14 +64,16 @@ void launch(const Configuration &given, Function *function, void **parameters, v
     std::for_each_n(attributes, attribute_count, check_attribute);
     Stream &stream = resolve(handle);
     const Context *context = living(function).module->context;
-    require(context == &current_context() && context == stream.context, INVALID_HANDLE);
+    for (Context *user : {&current_context(), stream.context}) {
+        require(context == user || context == user->whole, INVALID_HANDLE);
+    }
     const char *first = static_cast<const char *>(parameters[0]);
     Grid grid{
         blocks.x, threads.x, shared_bytes, {first, first + function->kernel->parameter_bytes}};
     check_limits(*function, grid);
     submit(stream, [function, launched = std::move(grid)] {
         const Module &module = *living(function).module;
-        expose_devices(1u << module.context->device);
+        expose_devices(1u << module.context->device | module.context->peers);
         run_grid(*function->kernel, module.signals, launched);
         check_margins();
         device_clock += nanoseconds_of(module, launched);

@@ -5,11 +5,12 @@
 
 #include <algorithm>
 #include <map>
+#include <sys/mman.h>
 
 namespace {
 
 struct Allocation {
-    Allocation(size_t bytes, Context &owner) : memory(bytes, 256), context(owner) {
+    Allocation(size_t bytes, Context &owner) : memory(bytes, 256), context(owner.owner()) {
     }
     Guarded memory;
     Context &context;
@@ -69,6 +70,43 @@ void put(void *place, Value value) {
     *static_cast<Value *>(place) = value;
 }
 
+bool is_reachable(const Allocation *found, bool on_host) {
+    Context *asker = current_context_if_any();
+    const int device = found->context.device;
+    return on_host || !asker || asker->device == device || asker->owner().peers >> device & 1;
+}
+
+// Ranges of addresses that the program has reserved, or mapped, by their starts.
+using Ranges = std::map<char *, size_t, std::less<>>;
+Ranges &reserved = *new Ranges;
+Ranges &mapped = *new Ranges;
+
+const Ranges::value_type *find(const Ranges &among, const void *pointer) {
+    auto next = among.upper_bound(static_cast<const char *>(pointer));
+    return next != among.begin() && pointer < (--next)->first + next->second ? &*next : nullptr;
+}
+
+// Mapped memory belongs to the first GPU, and to no context.
+void describe_reserved(const void *pointer, int attribute, void *value) {
+    const auto &[start, bytes] = *find(reserved, pointer);
+    const bool backed = find(mapped, pointer);
+    switch (attribute) {
+    case 2: // MEMORY_TYPE
+        return put(value, backed ? 2u : 0u);
+    case 3: // DEVICE_POINTER
+        return put(value, backed ? pointer : nullptr);
+    case 8: // IS_MANAGED
+    case 9: // DEVICE_ORDINAL
+        return put(value, 0);
+    case 11: // RANGE_START_ADDR
+        return put(value, start);
+    case 12: // RANGE_SIZE
+        return put(value, bytes);
+    default:
+        return put(value, nullptr);
+    }
+}
+
 // Memory that the driver knows nothing of is no error here: it gets null values.
 void describe(const void *pointer, int attribute, void *value) {
     const Allocation *on_host = find(pinned, pointer);
@@ -79,7 +117,7 @@ void describe(const void *pointer, int attribute, void *value) {
     case 2: // MEMORY_TYPE
         return put(value, on_host && !on_host->managed ? 1u : found ? 2u : 0u);
     case 3: // DEVICE_POINTER
-        return put(value, found ? pointer : nullptr);
+        return put(value, found && is_reachable(found, on_host) ? pointer : nullptr);
     case 8: // IS_MANAGED
         return put(value, unsigned(found && found->managed));
     case 9: // DEVICE_ORDINAL
@@ -88,6 +126,10 @@ void describe(const void *pointer, int attribute, void *value) {
         return put(value, found ? found->memory.data : nullptr);
     case 12: // RANGE_SIZE
         return put(value, found ? found->memory.bytes : 0);
+    case 16: // ACCESS_FLAGS
+        return put(value, found && is_reachable(found, on_host) ? 3u : 0u);
+    case 17: // MEMPOOL_HANDLE
+        return put(value, nullptr);
     default:
         fatal("pointer attribute %d is not emulated", attribute);
     }
@@ -192,7 +234,51 @@ EXPORT int cuPointerGetAttributes(unsigned count, const int *attributes, void **
                                   const void *pointer) {
     return call(__func__, [&] {
         for (unsigned i = 0; i < count; i++) {
-            describe(pointer, attributes[i], values[i]);
+            (find(reserved, pointer) ? describe_reserved : describe)(pointer, attributes[i],
+                                                                     values[i]);
         }
+    });
+}
+
+// Virtual memory is neither guarded nor hidden from the host, and copies take it for the host's.
+EXPORT int cuMemAddressReserve(char **result, size_t bytes, size_t, char *wanted,
+                               unsigned long long) {
+    return call(__func__, [&] {
+        void *start = mmap(wanted, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        require(start != MAP_FAILED, OUT_OF_MEMORY);
+        reserved[ *result = static_cast<char *>(start)] = bytes;
+    });
+}
+
+EXPORT int cuMemAddressFree(char *start, size_t bytes) {
+    return releasing_call(__func__, [&] {
+        require(reserved.erase(start) && munmap(start, bytes) == 0, INVALID_VALUE);
+    });
+}
+
+EXPORT int cuMemCreate(unsigned long long *handle, size_t, const void *, unsigned long long) {
+    return call(__func__, [&] { *handle = 1; });
+}
+
+EXPORT int cuMemRelease(unsigned long long) {
+    return releasing_call(__func__, [] {});
+}
+
+EXPORT int cuMemMap(char *start, size_t bytes, size_t, unsigned long long, unsigned long long) {
+    return call(__func__, [&] {
+        require(find(reserved, start), INVALID_VALUE);
+        mapped[start] = bytes;
+    });
+}
+
+EXPORT int cuMemSetAccess(char *start, size_t bytes, const void *, size_t) {
+    return call(__func__, [&] {
+        require(mprotect(start, bytes, PROT_READ | PROT_WRITE) == 0, INVALID_VALUE);
+    });
+}
+
+EXPORT int cuMemUnmap(char *start, size_t bytes) {
+    return releasing_call(__func__, [&] {
+        require(mapped.erase(start) && mprotect(start, bytes, PROT_NONE) == 0, INVALID_VALUE);
     });
 }

@@ -101,6 +101,7 @@ struct Machine {
     int driver_version;
     int device_count;
     int peer_group; // so many neighbours can reach one another
+    bool reaches_pageable;
     int processors, l2_bytes;
     size_t memory_bytes;
     Model model;
@@ -117,11 +118,17 @@ bool are_peers(int device, int other);
 struct Context {
     int device;
     bool primary;
-    unsigned long long id; // 0 while it is destroyed or reset
-    unsigned peers = 0;    // the devices that it has been allowed to reach
+    unsigned long long id;    // 0 while it is destroyed or reset
+    unsigned peers = 0;       // the devices that it has been allowed to reach
+    Context *whole = nullptr; // of a green context: the primary one, which owns its memory
+
+    Context &owner() {
+        return whole ? *whole : *this;
+    }
 };
 
 Context &current_context();
+Context *current_context_if_any();
 
 // ---- memory.cpp ----
 

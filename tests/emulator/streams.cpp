@@ -133,7 +133,8 @@ void finish_stream(Stream &stream) {
 void finish_context(const Context &context) {
     counters.synchronisations++;
     for (const Stream *stream : active) {
-        while (stream->context == &context && !stream->queue.empty()) {
+        const bool belongs = stream->context == &context || stream->context->whole == &context;
+        while (belongs && !stream->queue.empty()) {
             run_one();
         }
     }

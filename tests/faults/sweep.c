@@ -39,10 +39,10 @@ static bool enters_a_context(const char *name) {
 /* Calls that give something back, and questions to which the library has another answer. */
 static bool may_go_unreported(const char *name) {
     return enters_a_context(name) ||
-           is_among(name,
-                    (const char *[]){"cuCtxPopCurrent_v2", "cuStreamDestroy_v2",
-                                     "cuEventDestroy_v2", "cuMemFree_v2", "nvrtcDestroyProgram",
-                                     "cuCtxGetDevice", FAULT_ALLOCATION, NULL});
+           is_among(name, (const char *[]){"cuCtxPopCurrent_v2", "cuStreamDestroy_v2",
+                                           "cuEventDestroy_v2", "cuMemFree_v2",
+                                           "nvrtcDestroyProgram", "cuCtxGetDevice",
+                                           "cuStreamGetGreenCtx", FAULT_ALLOCATION, NULL});
 }
 
 /* Whatever the reason, a context that cannot be asked for its identity is taken for lost, and a

@@ -4,7 +4,7 @@ target_include_directories(gpu_process PUBLIC support)
 target_link_libraries(gpu_process PUBLIC test_support Threads::Threads)
 
 add_library(gpu_support OBJECT support/ballast.c support/cuda_calls.c support/job.c
-  support/module.c)
+  support/module.c support/resources.c)
 target_link_libraries(gpu_support PUBLIC gpu_process emulator_headers m ${CMAKE_DL_LIBS})
 
 function(gpu_program name)

@@ -50,6 +50,8 @@ typedef struct {
     X(cuCtxGetCurrent, , (void **))                                                                \
     X(cuCtxSetCurrent, , (void *))                                                                 \
     X(cuCtxPopCurrent, _v2, (void **))                                                             \
+    X(cuCtxEnablePeerAccess, , (void *, unsigned))                                                 \
+    X(cuDeviceCanAccessPeer, , (int *, int, int))                                                  \
     X(cuCtxSynchronize, , (void))                                                                  \
     X(cuMemAlloc, _v2, (void **, size_t))                                                          \
     X(cuMemAllocManaged, , (void **, size_t, unsigned))                                            \
