@@ -1,4 +1,4 @@
-/* Looks for NVRTC 13 and 12, and chooses between them. */
+/* Looks for NVRTC 13 and then 12 in each usual place, and takes the first that can be used. */
 #include "cuda/nvrtc.h"
 
 #include "base/integers.h"
@@ -15,6 +15,8 @@
 enum {
     NEWEST_MAJOR = 13,
     OLDEST_MAJOR = 12,
+    PLACES = 4,
+    CANDIDATES = (NEWEST_MAJOR - OLDEST_MAJOR + 1) * PLACES,
     /* Earlier releases fuse two products by negative constants into one dp2a, and truncate a
      * constant such as -200 to fit it. Addresses then come out wrong, already in the PTX. */
     OLDEST_MINOR = 4
@@ -27,13 +29,23 @@ static const char *setting(const char *name) {
 
 /* NVRTC opens this companion by its bare name, which fails in a toolkit that is off the loader's
  * path unless the file is loaded already. */
-static void open_builtins(const sf_nvrtc *library) {
+static bool open_builtins(const sf_nvrtc *library) {
     const char *slash = strrchr(library->path, '/');
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*slibnvrtc-builtins.so.%d.%d",
              slash ? (int)(slash + 1 - library->path) : 0, library->path, library->major,
              library->minor);
-    (void)dlopen(path, RTLD_LAZY);
+    return dlopen(path, RTLD_LAZY);
+}
+
+static bool compiles(const sf_nvrtc *library) {
+    void *program = NULL;
+    if (library->nvrtcCreateProgram(&program, "", "empty.cu", 0, NULL, NULL) != 0) {
+        return false;
+    }
+    const int result = library->nvrtcCompileProgram(program, 0, NULL);
+    library->nvrtcDestroyProgram(&program);
+    return result == 0;
 }
 
 static void open_file(sf_nvrtc *library, const char *path) {
@@ -52,42 +64,24 @@ static void open_file(sf_nvrtc *library, const char *path) {
         library->nvrtcGetSupportedArchs(library->architectures) == 0 &&
         dladdr(*(void **)&library->nvrtcVersion, &file)) {
         library->path = file.dli_fname;
-        open_builtins(library);
+        /* The companion may have another name or place, and then only a trial can tell. */
+        library->broken =
+            !open_builtins(library) && !*setting("SUREFFT_NVRTC") && !compiles(library);
     }
 }
 
-static void search_for(sf_nvrtc *library, int major) {
-    if (*setting("SUREFFT_NVRTC")) {
-        open_file(library, setting("SUREFFT_NVRTC"));
-        return;
-    }
+/* SUREFFT_NVRTC, if it is set, is the only candidate. */
+static void open_candidate(sf_nvrtc *library, int index) {
+    const char *const homes[PLACES] = {"", setting("CUDA_HOME"), setting("CUDA_PATH"),
+                                       "/usr/local/cuda"};
+    const char *home = homes[index % PLACES];
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "libnvrtc.so.%d", major);
-    open_file(library, path);
-    const char *const homes[] = {setting("CUDA_HOME"), setting("CUDA_PATH"), "/usr/local/cuda"};
-    for (int i = 0; i < SF_COUNT(homes) && !library->path; i++) {
-        if (*homes[i]) {
-            snprintf(path, sizeof path, "%s/lib64/libnvrtc.so.%d", homes[i], major);
-            open_file(library, path);
-        }
+    snprintf(path, sizeof path, "%s%slibnvrtc.so.%d", home, *home ? "/lib64/" : "",
+             NEWEST_MAJOR - index / PLACES);
+    const char *chosen = setting("SUREFFT_NVRTC");
+    if (*chosen ? index == 0 : *home || index % PLACES == 0) {
+        open_file(library, *chosen ? chosen : path);
     }
-}
-
-/* Searches once, unless nothing has been found yet: the cause may have been a want of memory. */
-static const sf_nvrtc *library_of(int major) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static sf_nvrtc libraries[NEWEST_MAJOR - OLDEST_MAJOR + 1];
-    static bool found_any;
-    sf_nvrtc *library = &libraries[major - OLDEST_MAJOR];
-    pthread_mutex_lock(&lock);
-    if (!library->tried || !found_any) {
-        search_for(library, major);
-        library->tried = true;
-    }
-    const bool found = library->path;
-    found_any |= found;
-    pthread_mutex_unlock(&lock);
-    return found ? library : NULL;
 }
 
 surefft_status sf_nvrtc_adapt(const sf_nvrtc *library, int architecture, sf_compiler *found) {
@@ -117,6 +111,12 @@ surefft_status sf_nvrtc_adapt(const sf_nvrtc *library, int architecture, sf_comp
                        "the driver",
                        library->path, library->major, driver_major, driver_major);
     }
+    if (library->broken) {
+        return SF_FAIL(
+            SUREFFT_ERROR_NO_DEVICE,
+            "%s cannot compile without libnvrtc-builtins.so.%d.%d; install that beside it",
+            library->path, library->major, library->minor);
+    }
     *found = (sf_compiler){.library = library, .portable = best != architecture};
     snprintf(found->option, sizeof found->option, "--gpu-architecture=%s_%d",
              found->portable ? "compute" : "sm", best);
@@ -124,14 +124,23 @@ surefft_status sf_nvrtc_adapt(const sf_nvrtc *library, int architecture, sf_comp
 }
 
 surefft_status sf_nvrtc_find(int architecture, sf_compiler *found) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static sf_nvrtc libraries[CANDIDATES];
+    /* Candidates that were passed over are not sought again, so that the choice stays the same. */
+    static int passed;
     surefft_status status = SUREFFT_OK;
-    for (int major = NEWEST_MAJOR; major >= OLDEST_MAJOR; major--) {
-        const sf_nvrtc *library = library_of(major);
-        if (library && (status = sf_nvrtc_adapt(library, architecture, found)) == SUREFFT_OK) {
-            return SUREFFT_OK;
+    found->library = NULL;
+    pthread_mutex_lock(&lock);
+    for (int index = 0; index < CANDIDATES && !found->library; index++) {
+        sf_nvrtc *library = &libraries[index];
+        if (!library->path && index >= passed) {
+            open_candidate(library, index);
         }
+        status = library->path ? sf_nvrtc_adapt(library, architecture, found) : status;
+        passed = found->library && index > passed ? index : passed;
     }
-    if (status != SUREFFT_OK) {
+    pthread_mutex_unlock(&lock);
+    if (status != SUREFFT_OK || found->library) {
         return status;
     }
     const char *chosen = setting("SUREFFT_NVRTC");

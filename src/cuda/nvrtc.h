@@ -29,8 +29,8 @@ typedef struct {
 #define MEMBER(name, parameters) int(*name) parameters; // NOLINT: not expressions
     SF_NVRTC_FUNCTIONS(MEMBER)
 #undef MEMBER
-    bool tried;
     const char *path; /* NULL if it could not be loaded */
+    bool broken;
     int major, minor;
     int architectures[64]; /* rising, then zeros */
 } sf_nvrtc;
@@ -45,7 +45,7 @@ typedef struct {
 /* Fails if that NVRTC cannot serve the GPU with this driver. */
 surefft_status sf_nvrtc_adapt(const sf_nvrtc *library, int architecture, sf_compiler *found);
 
-/* The newest NVRTC that the driver can follow and that knows the GPU, or an older GPU. */
+/* The first NVRTC of the search that sf_nvrtc_adapt accepts. */
 surefft_status sf_nvrtc_find(int architecture, sf_compiler *found);
 
 /* Prints all that the search depends on, besides which files there are. */

@@ -37,6 +37,19 @@ foreach(name disk_cache nvrtc)
 endforeach()
 set_tests_properties(gpu_nvrtc.cpu PROPERTIES SKIP_RETURN_CODE 77)
 
+# Toolkits for the search to choose among. The last cannot compile, as if it lacked its builtins.
+set(toolkits ${CMAKE_CURRENT_BINARY_DIR}/toolkits)
+foreach(minor 1 4 6)
+  add_library(mock_nvrtc_${minor} SHARED support/mock_nvrtc.c)
+  target_compile_definitions(mock_nvrtc_${minor} PRIVATE MINOR=${minor}
+    COMPILE_RESULT=$<IF:$<EQUAL:${minor},6>,7,0>)
+  target_compile_options(mock_nvrtc_${minor} PRIVATE -Wno-missing-prototypes)
+  set_target_properties(mock_nvrtc_${minor} PROPERTIES OUTPUT_NAME nvrtc SOVERSION 12
+    C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${toolkits}/12.${minor}/lib64)
+  add_dependencies(gpu_nvrtc mock_nvrtc_${minor})
+endforeach()
+target_compile_definitions(gpu_nvrtc PRIVATE TOOLKITS="${toolkits}")
+
 # Without its cache, the loader knows nothing of a toolkit's folder.
 find_program(SUREFFT_LOADER ld.so)
 if(SUREFFT_LOADER)

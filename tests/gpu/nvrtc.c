@@ -95,6 +95,26 @@ static void releases_that_miscompile_are_refused(void) {
     EXPECT_OK(sf_nvrtc_adapt(&library, 90, &found));
 }
 
+static void unusable_releases_give_way_to_later_places(void) {
+    if (is_child()) {
+        sf_compiler found;
+        sf_driver.version = 12000;
+        for (int search = 0; search < 2; search++) {
+            EXPECT(sf_nvrtc_find(90, &found) == SUREFFT_OK && found.library->minor == 4);
+        }
+        return;
+    }
+    const char *const orders[][3] = {
+        {TOOLKITS "/12.1/lib64", TOOLKITS "/12.4", ""},
+        {TOOLKITS "/12.6/lib64", TOOLKITS "/12.1", TOOLKITS "/12.4"},
+    };
+    for (int i = 0; i < 2; i++) {
+        expect_in_child(__func__,
+                        (const char *[]){"LD_LIBRARY_PATH", orders[i][0], "CUDA_HOME", orders[i][1],
+                                         "CUDA_PATH", orders[i][2], "SUREFFT_NVRTC", "", NULL});
+    }
+}
+
 static void for_maxwell(void) {
     compile_for((gpu){"sm_52", 52});
 }
@@ -120,6 +140,7 @@ static const test_case tests[] = {
     {"an_empty_kernel", an_empty_kernel},
     {"a_gpu_older_than_nvrtc_is_refused", a_gpu_older_than_nvrtc_is_refused},
     {"releases_that_miscompile_are_refused", releases_that_miscompile_are_refused},
+    {"unusable_releases_give_way_to_later_places", unusable_releases_give_way_to_later_places},
     {"for_maxwell", for_maxwell},
     {"for_turing", for_turing},
     {"for_hopper", for_hopper},
