@@ -1,113 +1,109 @@
 /* What a CUDA graph keeps of a plan. A captured run needs the plan's kernels and tables for as long
- * as the graph lives, and cannot share scratch by events. So the graph holds a user object, whose
- * claim keeps the engine and owns that scratch. The driver ends the object on a thread that may not
- * call CUDA, so ended claims wait in a list for the next plan to be made or destroyed. */
+ * as the graph lives, and cannot take turns with runs outside the graph. So the graph holds a user
+ * object, whose claim keeps the engine and owns one scratch for all of the graph's runs of it. The
+ * driver ends the object on a thread that may not call CUDA, so an ended claim stays in the list
+ * until another graph takes it over, or a plan is made or destroyed. */
 #include "base/status.h"
 #include "cuda/engine.h"
 #include "cuda/memory.h"
 
 #include <stdlib.h>
 
-struct sf_claim {
+typedef struct claim {
     sf_cuda_engine *engine;
-    /* Runs on one stream of one capture follow each other, and can share a claim. */
     cu_id capture;
-    cu_stream stream;
     sf_graph_kit kit;
-    atomic_bool over;
-    sf_claim *next, *next_ended;
-};
+    atomic_bool ended;
+    struct claim *next;
+} claim;
 
-static sf_claim *_Atomic ended;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static claim *claims;
 
 static void end_claim(void *subject) {
-    sf_claim *claim = subject;
-    claim->over = true;
-    claim->next_ended = ended;
-    while (!atomic_compare_exchange_weak(&ended, &claim->next_ended, claim)) {
+    ((claim *)subject)->ended = true;
+}
+
+static void forget_turns(sf_graph_kit *kit) {
+    if (kit->scratch_is_free) {
+        sf_driver.cuEventDestroy(kit->scratch_is_free);
+        kit->scratch_is_free = NULL;
     }
 }
 
-static void free_kit(const sf_context *context, sf_graph_kit *kit) {
+static void free_claim(claim *ended) {
+    const sf_context *context = &ended->engine->context;
     sf_visit visit;
     if (sf_context_is_alive(context) && sf_context_enter(context, &visit) == SUREFFT_OK) {
         for (int track = 0; track < SF_TRACKS; track++) {
-            sf_track_close(&kit->track[track]);
+            sf_track_close(&ended->kit.track[track]);
         }
-        if (kit->scratch) {
-            sf_driver.cuMemFree(kit->scratch);
+        forget_turns(&ended->kit);
+        if (ended->kit.scratch) {
+            sf_driver.cuMemFree(ended->kit.scratch);
         }
         sf_context_leave(&visit);
     }
+    sf_cuda_engine_release(ended->engine);
+    free(ended);
 }
 
+/* Freeing waits for the device, so it is done without the lock. */
 void sf_claims_collect(void) {
-    for (sf_claim *claim = atomic_exchange(&ended, NULL); claim;) {
-        sf_cuda_engine *engine = claim->engine;
-        pthread_mutex_lock(&engine->lock);
-        sf_claim **link = &engine->claims;
-        while (*link != claim) {
+    for (;;) {
+        pthread_mutex_lock(&lock);
+        claim **link = &claims;
+        while (*link && !(*link)->ended) {
             link = &(*link)->next;
         }
-        *link = claim->next;
-        pthread_mutex_unlock(&engine->lock);
-        free_kit(&engine->context, &claim->kit);
-        sf_cuda_engine_release(engine);
-        sf_claim *next = claim->next_ended;
-        free(claim);
-        claim = next;
+        claim *ended = *link;
+        *link = ended ? ended->next : NULL;
+        pthread_mutex_unlock(&lock);
+        if (!ended) {
+            return;
+        }
+        free_claim(ended);
     }
 }
 
-static surefft_status add_claim(sf_cuda_engine *engine, cu_graph graph, sf_claim **added) {
-    sf_claim *claim = calloc(1, sizeof *claim);
-    if (!claim) {
-        return SF_OUT_OF_MEMORY(sizeof *claim, "a graph's hold on the plan");
-    }
+static surefft_status give_to_graph(claim *spare, const sf_capture *capture) {
+    /* A capture may not wait for an event that was recorded in another. */
+    forget_turns(&spare->kit);
     cu_user_object object;
-    surefft_status status =
-        SF_CUDA(cuUserObjectCreate, &object, claim, end_claim, 1, CU_USER_OBJECT_WITHOUT_SYNC);
-    if (status != SUREFFT_OK) {
-        free(claim);
-        return status;
-    }
-    engine->holders++;
-    claim->engine = engine;
-    claim->next = engine->claims;
-    engine->claims = *added = claim;
-    status = SF_CUDA(cuGraphRetainUserObject, graph, object, 1, CU_GRAPH_TAKES_REFERENCE);
-    if (status != SUREFFT_OK) {
+    SF_TRY(SF_CUDA(cuUserObjectCreate, &object, spare, end_claim, 1, CU_USER_OBJECT_WITHOUT_SYNC));
+    spare->ended = false;
+    const surefft_status status =
+        SF_CUDA(cuGraphRetainUserObject, capture->graph, object, 1, CU_GRAPH_TAKES_REFERENCE);
+    if (status == SUREFFT_OK) {
+        spare->capture = capture->id;
+    } else {
         sf_driver.cuUserObjectRelease(object, 1);
     }
     return status;
 }
 
-/* A run cannot free what ended claims hold, since freeing waits for the device. It reuses that, so
+/* A run cannot free what ended claims hold, since freeing waits for the device. It reuses one, so
  * that a program which captures one graph after another does not fill the device. */
-static void inherit_kit(sf_claim *claim) {
-    for (sf_claim *other = claim->next; other; other = other->next) {
-        if (other->over && (other->kit.scratch || other->kit.track[0].stream)) {
-            claim->kit = other->kit;
-            other->kit = (sf_graph_kit){0};
-            return;
-        }
-    }
-}
-
-static surefft_status find_claim(sf_cuda_engine *engine, const sf_capture *capture,
-                                 sf_claim **found) {
-    /* The per-thread stream has one handle, but is another stream in each thread. */
-    const bool shareable = (uintptr_t)capture->stream != CU_STREAM_PER_THREAD;
-    for (*found = engine->claims; shareable && *found; *found = (*found)->next) {
-        if ((*found)->capture == capture->id && (*found)->stream == capture->stream) {
+static surefft_status find_claim(sf_cuda_engine *engine, const sf_capture *capture, claim **found) {
+    claim *spare = NULL;
+    for (*found = claims; *found; *found = (*found)->next) {
+        if ((*found)->engine == engine && (*found)->ended) {
+            spare = *found;
+        } else if ((*found)->engine == engine && (*found)->capture == capture->id) {
             return SUREFFT_OK;
         }
     }
-    SF_TRY(add_claim(engine, capture->graph, found));
-    (*found)->capture = capture->id;
-    (*found)->stream = capture->stream;
-    inherit_kit(*found);
-    return SUREFFT_OK;
+    if (!spare) {
+        spare = malloc(sizeof *spare);
+        if (!spare) {
+            return SF_OUT_OF_MEMORY(sizeof *spare, "a graph's hold on the plan");
+        }
+        *spare = (claim){.engine = engine, .ended = true, .next = claims};
+        claims = spare;
+        engine->holders++;
+    }
+    *found = spare;
+    return give_to_graph(spare, capture);
 }
 
 static surefft_status fill_kit(const sf_context *context, sf_graph_kit *kit, size_t scratch_bytes,
@@ -118,6 +114,9 @@ static surefft_status fill_kit(const sf_context *context, sf_graph_kit *kit, siz
             SF_TRY(sf_track_open(track));
         }
     }
+    if (scratch_bytes > 0 && !kit->scratch_is_free) {
+        SF_TRY(SF_CUDA(cuEventCreate, &kit->scratch_is_free, CU_EVENT_WITHOUT_TIMING));
+    }
     if (scratch_bytes == 0 || kit->scratch) {
         return SUREFFT_OK;
     }
@@ -126,13 +125,13 @@ static surefft_status fill_kit(const sf_context *context, sf_graph_kit *kit, siz
 
 surefft_status sf_claim_for_graph(sf_cuda_engine *engine, const sf_capture *capture,
                                   size_t scratch_bytes, int tracks, const sf_graph_kit **kit) {
-    pthread_mutex_lock(&engine->lock);
-    sf_claim *claim;
-    surefft_status status = find_claim(engine, capture, &claim);
+    pthread_mutex_lock(&lock);
+    claim *found;
+    surefft_status status = find_claim(engine, capture, &found);
     if (status == SUREFFT_OK) {
-        status = fill_kit(&engine->context, &claim->kit, scratch_bytes, tracks);
-        *kit = &claim->kit;
+        status = fill_kit(&engine->context, &found->kit, scratch_bytes, tracks);
+        *kit = &found->kit;
     }
-    pthread_mutex_unlock(&engine->lock);
+    pthread_mutex_unlock(&lock);
     return status;
 }

@@ -30,15 +30,6 @@ static cu_row_copy by_addresses(const sf_rows *rows) {
     };
 }
 
-surefft_status sf_cuda_copy_rows(const sf_rows *rows) {
-    if (is_one_call(rows)) {
-        const cu_row_copy copy = by_addresses(rows);
-        return SF_CUDA(cuMemcpy2DUnaligned, &copy);
-    }
-    SF_TRY(queue_each_row(rows, NULL));
-    return SF_CUDA(cuStreamSynchronize, NULL);
-}
-
 static cu_peer_rows peer_rows(const char *first, cu_context context, size_t pitch, size_t count) {
     return (cu_peer_rows){.memory_type = CU_MEMORY_DEVICE,
                           .device = first,

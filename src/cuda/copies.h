@@ -5,10 +5,6 @@
 #include "cuda/device.h"
 #include "problem/copy.h"
 
-/* On the default stream. It returns when the host's side is done with, which may be before the
- * GPU's is. */
-surefft_status sf_cuda_copy_rows(const sf_rows *rows);
-
 /* A copy of rows that is only queued. With a NULL context, as for pinned host memory, the driver
  * goes by the addresses. */
 typedef struct {

@@ -149,7 +149,6 @@ typedef struct {
     X(cuMemFree, _v2, (char *))                                                                    \
     X(cuMemGetInfo, _v2, (size_t *, size_t *))                                                     \
     X(cuMemcpyAsync, , (void *, const void *, size_t, cu_stream))                                  \
-    X(cuMemcpy2DUnaligned, _v2, (const cu_row_copy *))                                             \
     X(cuMemcpy2DAsync, _v2, (const cu_row_copy *, cu_stream))                                      \
     X(cuMemcpy3DPeerAsync, , (const cu_peer_copy *, cu_stream))                                    \
     X(cuMemHostAlloc, , (char **, size_t, unsigned))                                               \

@@ -10,19 +10,18 @@
 
 #define RETURN_IN_CONTEXT(engine, call) SF_RETURN_IN_CONTEXT(&(engine)->context, call)
 
-/* On a stream of its own, so that planning neither waits for the caller's work nor joins a capture.
- */
-static surefft_status send_tables(sf_cuda_engine *engine, const sf_cuda_needs *needs,
-                                  const char *values) {
-    cu_stream stream;
-    SF_TRY(SF_CUDA(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
-    surefft_status status =
-        SF_CUDA(cuMemcpyAsync, engine->tables, values, needs->table_bytes, stream);
-    if (status == SUREFFT_OK && needs->set_up) {
-        status = needs->set_up(engine, needs->subject, NULL, stream);
+/* Copies the rows and waits, after `set_up` if that is not NULL. The stream is our own, so that
+ * this neither waits for the caller's work nor joins or breaks a capture. */
+static surefft_status copy_and_wait(sf_cuda_engine *engine, const sf_rows *rows, sf_queuer *set_up,
+                                    const void *subject) {
+    sf_copy_path path = {0};
+    SF_TRY(SF_CUDA(cuStreamCreate, &path.stream, CU_STREAM_NON_BLOCKING));
+    surefft_status status = sf_copy_path_rows(&path, rows);
+    if (status == SUREFFT_OK && set_up) {
+        status = set_up(engine, subject, NULL, path.stream);
     }
-    const cu_result finished = sf_driver.cuStreamSynchronize(stream);
-    sf_driver.cuStreamDestroy(stream);
+    const cu_result finished = sf_driver.cuStreamSynchronize(path.stream);
+    sf_driver.cuStreamDestroy(path.stream);
     return status ? status : sf_driver_status(finished, "cuStreamSynchronize");
 }
 
@@ -35,7 +34,9 @@ static surefft_status make_tables(sf_cuda_engine *engine, const sf_cuda_needs *n
         return SF_OUT_OF_MEMORY(needs->table_bytes, "computing the plan's tables");
     }
     surefft_status status = needs->fill(needs->subject, values);
-    status = status ? status : send_tables(engine, needs, values);
+    const sf_rows all = {
+        .to = engine->tables, .from = values, .bytes = needs->table_bytes, .count = 1};
+    status = status ? status : copy_and_wait(engine, &all, needs->set_up, needs->subject);
     free(values);
     return status;
 }
@@ -115,13 +116,14 @@ static void destroy(void *engine) {
     }
 }
 
-/* Each run waits on the device for the one that had the plan's scratch before it. */
-static surefft_status queue_in_turn(sf_cuda_engine *engine, const sf_cuda_work *work) {
+/* Each run waits on the device for the one that had the scratch before it. */
+static surefft_status queue_in_turn(sf_cuda_engine *engine, const sf_cuda_work *work, char *scratch,
+                                    cu_event is_free) {
     pthread_mutex_lock(&engine->lock);
-    surefft_status status = SF_CUDA(cuStreamWaitEvent, work->stream, engine->scratch_is_free, 0);
+    surefft_status status = SF_CUDA(cuStreamWaitEvent, work->stream, is_free, 0);
     if (status == SUREFFT_OK) {
-        status = work->queue(engine, work->subject, engine->scratch, work->stream);
-        const cu_result recorded = sf_driver.cuEventRecord(engine->scratch_is_free, work->stream);
+        status = work->queue(engine, work->subject, scratch, work->stream);
+        const cu_result recorded = sf_driver.cuEventRecord(is_free, work->stream);
         status = status ? status : sf_driver_status(recorded, "cuEventRecord");
     }
     pthread_mutex_unlock(&engine->lock);
@@ -149,18 +151,15 @@ static surefft_status queue_work(sf_cuda_engine *engine, const sf_cuda_work *wor
         }
     }
     SF_TRY(check_for_run(engine, &capture, "scratch", work->scratch, &pageable));
-    char *scratch = work->scratch.begin;
-    const size_t missing = scratch ? 0 : work->scratch_bytes;
-    if (capture.active) {
-        const sf_graph_kit *kit;
-        SF_TRY(sf_claim_for_graph(engine, &capture, missing, 0, &kit));
-        return work->queue(engine, work->subject, missing > 0 ? kit->scratch : scratch,
-                           work->stream);
-    }
-    SF_TRY(missing > 0 ? queue_in_turn(engine, work)
-                       : work->queue(engine, work->subject, scratch, work->stream));
+    const size_t missing = work->scratch.begin ? 0 : work->scratch_bytes;
+    const sf_graph_kit own = {.scratch = engine->scratch,
+                              .scratch_is_free = engine->scratch_is_free};
+    const sf_graph_kit *kit = &own;
+    SF_TRY(capture.active ? sf_claim_for_graph(engine, &capture, missing, 0, &kit) : SUREFFT_OK);
+    SF_TRY(missing > 0 ? queue_in_turn(engine, work, kit->scratch, kit->scratch_is_free)
+                       : work->queue(engine, work->subject, work->scratch.begin, work->stream));
     /* A run on the host's ordinary memory returns when it is done, however it is carried out. */
-    return pageable ? SF_CUDA(cuStreamSynchronize, work->stream) : SUREFFT_OK;
+    return pageable && !capture.active ? SF_CUDA(cuStreamSynchronize, work->stream) : SUREFFT_OK;
 }
 
 surefft_status sf_cuda_engine_queue(sf_cuda_engine *engine, const sf_cuda_work *work) {
@@ -172,8 +171,20 @@ static surefft_status check(void *subject, const char *name, sf_region region) {
     RETURN_IN_CONTEXT(engine, sf_cuda_check_region(&engine->context, name, region));
 }
 
+/* Freeing is the only way to wait for every stream without breaking a capture, in any thread. A
+ * device that has not one byte left can only be synchronised. */
+static surefft_status wait_by_freeing(void) {
+    char *byte;
+    const cu_result result = sf_driver.cuMemAlloc(&byte, 1);
+    if (result == CU_OUT_OF_MEMORY) {
+        return SF_CUDA(cuCtxSynchronize, );
+    }
+    SF_TRY(sf_driver_status(result, "cuMemAlloc"));
+    return SF_CUDA(cuMemFree, byte);
+}
+
 static surefft_status wait_for_device(void *engine) {
-    RETURN_IN_CONTEXT((sf_cuda_engine *)engine, SF_CUDA(cuCtxSynchronize, ));
+    RETURN_IN_CONTEXT((sf_cuda_engine *)engine, wait_by_freeing());
 }
 
 static surefft_status allocate(void *subject, size_t bytes, char **memory) {
@@ -183,7 +194,7 @@ static surefft_status allocate(void *subject, size_t bytes, char **memory) {
 }
 
 static surefft_status copy(void *engine, const sf_rows *rows) {
-    RETURN_IN_CONTEXT((sf_cuda_engine *)engine, sf_cuda_copy_rows(rows));
+    RETURN_IN_CONTEXT((sf_cuda_engine *)engine, copy_and_wait(engine, rows, NULL, NULL));
 }
 
 const sf_backend sf_cuda_backend = {

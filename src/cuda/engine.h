@@ -11,18 +11,14 @@
 
 extern const sf_backend sf_cuda_backend;
 
-/* A graph's claim on an engine: see capture.c. */
-typedef struct sf_claim sf_claim;
-
 typedef struct {
     sf_context context;
     int architecture;
     atomic_int holders; /* the plan, and each claim */
     char *tables;
     char *scratch;
-    pthread_mutex_t lock; /* for the two members below */
+    pthread_mutex_t lock; /* held from a run's wait for its scratch to the record of its end */
     cu_event scratch_is_free;
-    sf_claim *claims;
     int kernel_count;
     sf_kernel *kernels[];
 } sf_cuda_engine;
@@ -64,9 +60,10 @@ surefft_status sf_cuda_engine_queue(sf_cuda_engine *engine, const sf_cuda_work *
 
 void sf_cuda_engine_release(sf_cuda_engine *engine);
 
-/* What a captured run has to itself, where other runs share the plan's. */
+/* What the runs in one graph share, as other runs share the plan's. */
 typedef struct {
     char *scratch;
+    cu_event scratch_is_free;
     sf_track track[SF_TRACKS];
 } sf_graph_kit;
 

@@ -36,9 +36,21 @@ static bool enters_a_context(const char *name) {
                                            "cuPointerGetAttributes", NULL});
 }
 
+/* A wait that cannot allocate its one byte synchronises the context instead. */
+static bool waited_without_memory(const char *name) {
+    int count = 0;
+    fault_point *points = faults_list_points(&count);
+    bool synchronised = false;
+    for (int i = 0; i < count; i++) {
+        synchronised |= strcmp(points[i].name, "cuCtxSynchronize") == 0;
+    }
+    free(points);
+    return synchronised && strcmp(name, "cuMemAlloc_v2") == 0;
+}
+
 /* Calls that give something back, and questions to which the library has another answer. */
 static bool may_go_unreported(const char *name) {
-    return enters_a_context(name) ||
+    return enters_a_context(name) || waited_without_memory(name) ||
            is_among(name, (const char *[]){"cuCtxPopCurrent_v2", "cuStreamDestroy_v2",
                                            "cuEventDestroy_v2", "cuMemFree_v2",
                                            "nvrtcDestroyProgram", "cuCtxGetDevice",

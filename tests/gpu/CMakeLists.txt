@@ -20,7 +20,7 @@ function(gpu_test name devices)
   surefft_test(gpu_${name} "${devices}" gpu_${name})
 endfunction()
 
-foreach(name cache contexts graphs machines memory pointers remedies streams waits)
+foreach(name beside_captures cache contexts graphs machines memory pointers remedies streams waits)
   gpu_test(${name} "emulator;gpu")
 endforeach()
 set_property(TEST gpu_waits.emulator APPEND PROPERTY ENVIRONMENT ${small_gpu})

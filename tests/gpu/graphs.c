@@ -1,6 +1,10 @@
 /* Runs that are captured in CUDA graphs, in the strictest mode of capture. */
 #include "job.h"
 
+enum {
+    STREAMS = 4
+};
+
 static void *capture(const job *work, void *stream, const surefft_buffer *scratch) {
     CUDA(cuStreamBeginCapture, stream, CUDA_CAPTURE_GLOBAL);
     EXPECT_OK(job_run(work, stream, scratch));
@@ -113,6 +117,67 @@ static void capturing_again_and_again_takes_no_more_memory(void) {
     surefft_plan_destroy(plan);
 }
 
+static size_t free_bytes(void) {
+    size_t available = 0;
+    size_t total = 0;
+    CUDA(cuMemGetInfo, &available, &total);
+    return available;
+}
+
+/* The runs take the streams in turn, and only the library orders those of different streams. */
+static void expect_one_scratch(void *const *streams, int count) {
+    const char *token = test_is_emulated() ? WITH_SCRATCH : "c2c:f32:1048576:forward";
+    const int runs = test_is_emulated() ? 2 * STREAMS : 200;
+    surefft_plan *plan = plan_for(token);
+    job jobs[STREAMS];
+    void *event = NULL;
+    CUDA(cuEventCreate, &event, CUDA_EVENT_WITHOUT_TIMING);
+    for (int i = 0; i < count; i++) {
+        jobs[i] = job_create(plan, token);
+    }
+    CUDA(cuStreamBeginCapture, streams[0], CUDA_CAPTURE_GLOBAL);
+    CUDA(cuEventRecord, event, streams[0]);
+    for (int i = 1; i < count; i++) {
+        CUDA(cuStreamWaitEvent, streams[i], event, 0);
+    }
+    const size_t before = free_bytes();
+    for (int run = 0; run < runs; run++) {
+        EXPECT_OK(job_run(&jobs[run % count], streams[run % count], NULL));
+    }
+    const size_t taken = before - free_bytes();
+    EXPECT_THAT(taken < 2 * scratch_bytes_of(plan), "%d runs took %zu bytes", runs, taken);
+    for (int i = 1; i < count; i++) {
+        CUDA(cuEventRecord, event, streams[i]);
+        CUDA(cuStreamWaitEvent, streams[0], event, 0);
+    }
+    void *graph = end_capture(streams[0]);
+    for (int round = 0; graph && round < 3; round++) {
+        CUDA(cuGraphLaunch, graph, streams[0]);
+        for (int i = 0; i < count; i++) {
+            EXPECT(job_is_done(&jobs[i], streams[0]));
+        }
+    }
+    CUDA(cuGraphExecDestroy, graph);
+    CUDA(cuEventDestroy, event);
+    for (int i = 0; i < count; i++) {
+        job_destroy(&jobs[i]);
+    }
+    surefft_plan_destroy(plan);
+}
+
+static void the_runs_of_a_graph_share_one_scratch(void) {
+    use_primary_context();
+    void *streams[STREAMS] = {CUDA_STREAM_PER_THREAD};
+    for (int i = 1; i < STREAMS; i++) {
+        streams[i] = new_stream(CUDA_STREAM_NON_BLOCKING);
+    }
+    expect_one_scratch(streams, 1);
+    expect_one_scratch(streams, STREAMS);
+    for (int i = 1; i < STREAMS; i++) {
+        CUDA(cuStreamDestroy, streams[i]);
+    }
+}
+
 /* The second problem is new to the process, and its convolution runs a kernel while planning. */
 static void plans_come_and_go_during_a_capture(void) {
     use_primary_context();
@@ -210,6 +275,7 @@ static const test_case tests[] = {
     {"each_graph_has_its_own_scratch", each_graph_has_its_own_scratch},
     {"capturing_again_and_again_takes_no_more_memory",
      capturing_again_and_again_takes_no_more_memory},
+    {"the_runs_of_a_graph_share_one_scratch", the_runs_of_a_graph_share_one_scratch},
     {"plans_come_and_go_during_a_capture", plans_come_and_go_during_a_capture},
     {"a_graph_outlives_its_plan", a_graph_outlives_its_plan},
     {"a_graph_outlives_the_eviction_of_kernels", a_graph_outlives_the_eviction_of_kernels},

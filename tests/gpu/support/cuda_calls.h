@@ -16,6 +16,7 @@ enum {
     CUDA_STREAM_BLOCKING = 0,
     CUDA_STREAM_NON_BLOCKING = 1,
     CUDA_CAPTURE_GLOBAL = 0,
+    CUDA_CAPTURE_RELAXED = 2,
     CUDA_ATTACH_GLOBAL = 1,
     CUDA_EVENT_WITHOUT_TIMING = 2,
     CUDA_DEVICE_PROCESSORS = 16,
@@ -80,6 +81,7 @@ typedef struct {
     X(cuStreamCreate, , (void **, unsigned))                                                       \
     X(cuStreamDestroy, _v2, (void *))                                                              \
     X(cuStreamSynchronize, , (void *))                                                             \
+    X(cuStreamWaitEvent, , (void *, void *, unsigned))                                             \
     X(cuStreamBeginCapture, _v2, (void *, int))                                                    \
     X(cuStreamEndCapture, , (void *, void **))                                                     \
     X(cuThreadExchangeStreamCaptureMode, , (int *))                                                \
