@@ -2,12 +2,12 @@
 #include "convolve.h"
 
 #include "command.h"
-#include "fold.h"
 #include "npy_read.h"
 #include "npy_write.h"
 #include "report.h"
 #include "run.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -15,26 +15,6 @@ typedef struct {
     array signal, filter, result;
     surefft_plan *plan;
 } convolution;
-
-static bool plan_job(const convolution_request *asked, const job *work, convolution *held) {
-    surefft_problem problem = SUREFFT_INIT(surefft_problem);
-    problem.kind = work->signal.type.kind == 'c' ? SUREFFT_COMPLEX : SUREFFT_REAL;
-    problem.precision = element_precision(work->signal.type);
-    problem.device = asked->common.device;
-    problem.convolution = asked->mode;
-    problem.flags =
-        (asked->correlates ? SUREFFT_CORRELATE : 0U) | (asked->given ? SUREFFT_SPECTRUM_GIVEN : 0U);
-    surefft_layout layout = SUREFFT_INIT(surefft_layout);
-    if (!fold_axes(work, &problem) || !succeeded(surefft_plan_create(&problem, &held->plan)) ||
-        !succeeded(surefft_plan_get_layout(held->plan, SUREFFT_RESULT, &layout))) {
-        return false;
-    }
-    held->result = work->signal;
-    for (int i = 0; i < work->axis_count; i++) {
-        held->result.shape[work->axes[i]] = layout.shape[problem.axes[i]];
-    }
-    return array_pack(&held->result) || FAIL("the result would span more than 2^63 bytes");
-}
 
 static bool compute(const convolution_request *asked, const convolution *held) {
     const surefft_plan *plan = held->plan;
@@ -51,17 +31,37 @@ static bool compute(const convolution_request *asked, const convolution *held) {
     return done;
 }
 
+static bool holds_integers(const npy_file *file) {
+    return file->stored.type.kind != 'f' && file->stored.type.kind != 'c';
+}
+
+/* Integers are convolved in f64, and the true result holds integers. Rounding removes any error
+ * below 1/2, and can at most double a larger one. Adding 0 turns -0 into 0. */
+static void round_integers(const convolution_request *asked, const convolution *held) {
+    if (asked->given || !holds_integers(&held->files[0]) || !holds_integers(&held->files[1])) {
+        return;
+    }
+    double *values = (double *)held->result.data;
+    for (size_t i = 0; i < held->result.bytes / sizeof *values; i++) {
+        values[i] = rint(values[i]) + 0.0;
+    }
+}
+
 static bool write_result(const convolution_request *asked, convolution *held, const output *sink) {
     held->signal = held->files[0].stored;
     held->filter = held->files[1].stored;
     job work;
-    const bool done =
-        convolution_resolve(asked, &held->signal, &held->filter, &work) &&
-        plan_job(asked, &work, held) && output_check_space(sink, held->result.bytes) &&
-        array_allocate(&held->signal) && array_allocate(&held->filter) &&
-        array_allocate(&held->result) && npy_read(&held->files[0], &held->signal) &&
-        npy_read(&held->files[1], &held->filter) &&
-        (held->result.bytes == 0 || compute(asked, held)) && npy_write(sink, &held->result);
+    bool done = convolution_resolve(asked, &held->signal, &held->filter, &work) &&
+                convolution_plan(asked, &work, &held->plan, &held->result) &&
+                output_check_space(sink, held->result.bytes) && array_allocate(&held->signal) &&
+                array_allocate(&held->filter) && array_allocate(&held->result) &&
+                npy_read(&held->files[0], &held->signal) &&
+                npy_read(&held->files[1], &held->filter) &&
+                (held->result.bytes == 0 || compute(asked, held));
+    if (done) {
+        round_integers(asked, held);
+        done = npy_write(sink, &held->result);
+    }
     surefft_plan_destroy(held->plan);
     free(held->signal.data);
     free(held->filter.data);
@@ -141,6 +141,7 @@ const command convolve_command = {
     "  --half        keep float16 arrays in 16 bits, and write the result as float16\n"
     "  --device D    auto (default: the first GPU, else the CPU), cpu or cuda:N\n\n"
     "A filter with fewer dimensions has the signal's last ones. The result is complex if\n"
-    "either array is, and has the higher of their precisions.\n",
+    "either array is, and has the higher of their precisions. That of two arrays of integers is\n"
+    "float64, rounded to integers.\n",
     run,
 };

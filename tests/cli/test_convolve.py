@@ -43,6 +43,8 @@ def test_modes(mode, orders, name):
         ((20, 1, 1), (5, 3, 2), "0"),
         ((9, 2, 20), (3, 2, 5), "2,0"),
         ((2,) * 9 + (7,), (3,), "9"),
+        ((2, 3, 1, 1, 1, 7, 1, 2, 3, 2), (2, 3, 1, 2, 3, 4, 1, 1, 1, 2), "5"),
+        ((1,) * 9 + (7,), (1,) * 8 + (3, 2), "9"),
         ((1, 20), (), "0,1"),
     ],
     ids=str,
@@ -93,6 +95,41 @@ def test_half():
     assert_close_in_half(result_of("convolve --mode same --half", x, h), expected)
 
 
+@pytest.mark.parametrize("orders", ORDERS)
+@pytest.mark.parametrize("first", [1e9, np.nan])
+def test_rows_that_meet_one_tap_are_independent(orders, first):
+    x = np.array([[first, 2e9, 3e9, 4e9], [1, 2, 3, 4]], "f4", order=orders[0])
+    result = result_of("convolve", x, np.ones((1, 2), "f4", order=orders[1]))
+    assert_convolved(result[1], np.array([1.0, 3, 5, 7, 4]))
+
+
+@pytest.mark.parametrize("orders", ORDERS)
+def test_one_signal_meets_every_filter_in_mode_same(orders):
+    x = np.array([[1, 2, 3, 4]], order=orders[0])
+    h = np.array([[1, 0], [10, 0], [100, 0]], order=orders[1])
+    assert np.array_equal(result_of("convolve --mode same --axes 1", x, h), h[:, :1] * x)
+
+
+def test_valid_ignores_an_axis_with_one_sample():
+    x, h = pair((1, 9), (4, 3))
+    expected = scipy.signal.fftconvolve(x, h, "valid")
+    assert_convolved(result_of("convolve --mode valid", x, h), expected)
+
+
+@pytest.mark.emulator
+def test_integers_are_exact():
+    result = result_of("convolve --correlate", np.arange(1, 8), np.array([1, 2, 3], "u1"))
+    assert result.dtype == float
+    assert result.tolist() == [3, 8, 14, 20, 26, 32, 38, 20, 7]
+
+
+def test_only_integers_are_rounded():
+    x = np.arange(1, 9)
+    assert_convolved(result_of("convolve", x, np.array([0.25, 0.5])), np.convolve(x, [0.25, 0.5]))
+    gains = np.array([1, 0, 0, 0, 0])
+    assert_convolved(result_of("convolve --spectrum", x, gains), np.full(8, 4.5))
+
+
 def test_empty_batch():
     assert result_of("convolve --axes 1", np.ones((0, 8)), np.ones(3)).shape == (0, 10)
 
@@ -106,11 +143,12 @@ def test_empty_batch():
         (4, (2, 2), "", 1, "the filter has 2 dimensions"),
         ((), (), "", 1, "0 dimensions"),
         (4, 0, "", 1, "the filter is empty"),
-        ((3, 0), 1, "", 1, "no samples on axis 1"),
+        ((3, 0), 1, "", 1, "axis 1 has length 0"),
         ((4, 5), (5, 4), "--mode valid", 1, "longer on axis 1 and the filter on axis 0"),
-        ((4, 5), (2, 6), "--mode circular", 1, "6 samples on axis 1"),
-        ((4, 5), (3, 2), "--axes 1", 1, "axis 0 is not convolved"),
-        ((1, 5), (3, 2), "--axes 1 --mode same", 1, "axis 0 is not convolved"),
+        ((4, 5), (2, 6), "--mode circular", 1, "filter_shape[1] is 6"),
+        ((4, 5), (3, 2), "--axes 1", 1, "filter_shape[0] is 3 on a batch axis of 4"),
+        ((4,) + (2,) * 8 + (5,), (3,) + (1,) * 8 + (2,), "--axes 9", 1, "were merged"),
+        ((2,) * 9, 2, "", 1, "the limit is 8"),
         ((4, 8), (4, 6), "--spectrum", 1, "6 bins on axis 1"),
         (4, 2, "--half", 1, "float16"),
         (4, 2, "--device abacus", 1, "abacus"),
