@@ -23,10 +23,15 @@ PyObject *tuple_of(const int64_t *values, int count);
 /* Raises the library's latest message, and returns NULL. */
 PyObject *raise_status(surefft_status status);
 
+int add_constants(PyObject *module);
+
 PyObject *view(PyObject *module, PyObject *exporter);
 PyObject *address_of(PyObject *module, PyObject *exporter);
 PyObject *plan_create(PyObject *module, PyObject *arguments);
+PyObject *plan_held_bytes(PyObject *module, PyObject *capsule);
 PyObject *plan_run(PyObject *module, PyObject *arguments);
+PyObject *capture_id(PyObject *module, PyObject *integer);
+PyObject *graph_hold(PyObject *module, PyObject *arguments);
 PyObject *pairs_create(PyObject *module, PyObject *arguments, PyObject *keywords);
 PyObject *pairs_run(PyObject *module, PyObject *arguments);
 PyObject *pairs_from_indices(PyObject *module, PyObject *arguments);

@@ -50,7 +50,10 @@ static PyMethodDef functions[] = {
     {"view", view, METH_O, NULL},
     {"address", address_of, METH_O, NULL},
     {"plan_create", plan_create, METH_VARARGS, NULL},
+    {"plan_held_bytes", plan_held_bytes, METH_O, NULL},
     {"plan_run", plan_run, METH_VARARGS, NULL},
+    {"capture_id", capture_id, METH_O, NULL},
+    {"graph_hold", graph_hold, METH_VARARGS, NULL},
     {"pairs_create", (PyCFunction)(void (*)(void))pairs_create, METH_VARARGS | METH_KEYWORDS, NULL},
     {"pairs_run", pairs_run, METH_VARARGS, NULL},
     {"pairs_from_indices", pairs_from_indices, METH_VARARGS, NULL},
@@ -59,7 +62,9 @@ static PyMethodDef functions[] = {
 };
 
 PyMODINIT_FUNC PyInit__core(void) {
+    /* ISO C has no cast from a function to the slot's `void *`, although POSIX allows it. */
+    static PyModuleDef_Slot slots[] = {{Py_mod_exec, __extension__(void *) add_constants}, {0}};
     static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "surefft._core",
-                                 .m_methods = functions};
+                                 .m_methods = functions, .m_slots = slots};
     return PyModuleDef_Init(&module);
 }

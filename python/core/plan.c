@@ -30,14 +30,14 @@ static bool read_problem(PyObject *arguments, surefft_problem *problem) {
     long long threads = 0;
     Py_ssize_t window_bytes = 0;
     const char *window = NULL;
-    if (!PyArg_ParseTuple(arguments, "iiiIO&O&sLO&O&O&O&iy#iO&O&O&", &problem->kind,
+    if (!PyArg_ParseTuple(arguments, "iiiIO&O&sLO&O&O&O&iiO&O&O&y#", &problem->kind,
                           &problem->precision, &problem->norm, &problem->flags, read_numbers,
                           &shape, read_numbers, &axes, &problem->device, &threads, read_array,
                           problem->signal_strides, read_array, problem->spectrum_strides,
                           read_array, problem->lengths, read_array, problem->spectrum_shape,
-                          &problem->window, &window, &window_bytes, &problem->convolution,
-                          read_array, problem->filter_shape, read_array, problem->filter_strides,
-                          read_array, problem->result_strides)) {
+                          &problem->window, &problem->convolution, read_array,
+                          problem->filter_shape, read_array, problem->filter_strides, read_array,
+                          problem->result_strides, &window, &window_bytes)) {
         return false;
     }
     problem->threads = threads;
@@ -99,4 +99,14 @@ PyObject *plan_create(PyObject *Py_UNUSED(module), PyObject *arguments) {
                          (Py_ssize_t)held->info.scratch_bytes, held->info.device,
                          surefft_plan_text(held->plan), tuple_of(held->info.lengths, problem.rank),
                          describe_sides(held));
+}
+
+PyObject *plan_held_bytes(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    const held_plan *held = PyCapsule_GetPointer(capsule, PLAN_CAPSULE);
+    if (!held) {
+        return NULL;
+    }
+    surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
+    const surefft_status status = surefft_plan_get_info(held->plan, &info);
+    return status ? raise_status(status) : PyLong_FromSize_t(info.held_bytes);
 }

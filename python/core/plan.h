@@ -6,6 +6,13 @@
 
 #define PLAN_CAPSULE "surefft.plan"
 
+typedef enum {
+    FORWARD,
+    INVERSE,
+    TRANSFORM_FILTER,
+    CONVOLVE
+} operation;
+
 typedef struct {
     surefft_plan *plan;
     surefft_plan_info info;

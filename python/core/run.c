@@ -1,14 +1,6 @@
 /* Runs plans on arrays that are given by their addresses. */
 #include "plan.h"
 
-/* As in surefft._run. */
-typedef enum {
-    FORWARD,
-    INVERSE,
-    TRANSFORM_FILTER,
-    CONVOLVE
-} operation;
-
 /* The arrays of a run. Only a convolution has the last. */
 enum {
     INPUT,

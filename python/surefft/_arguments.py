@@ -11,17 +11,22 @@ from typing import Literal, SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _problem
+from . import _core, _problem
 from ._arrays import COMPLEX_OF, REAL_OF, Shape
 
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None
 
-MOST_AXES = 8
 # A plan that pads serves one length of input. Below this a padded copy is cheap, and lets signals
 # of many lengths share a plan, which takes far longer to make than to run.
 _LEAST_UNCOPIED_POINTS = 1 << 22
-_NORMS = {None: 0, "backward": 0, "ortho": 1, "forward": 2}
+_NORMS = {
+    None: _core.NORM_BACKWARD,
+    "backward": _core.NORM_BACKWARD,
+    "ortho": _core.NORM_ORTHO,
+    "forward": _core.NORM_FORWARD,
+}
+_OPPOSITE_NORMS = {_core.NORM_BACKWARD: _core.NORM_FORWARD, _core.NORM_FORWARD: _core.NORM_BACKWARD}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -32,6 +37,11 @@ class Family:
     inverse: bool = False
     conjugated: bool = False
     flags: int = 0
+
+    @property
+    def cosines(self) -> bool:
+        """Whether it is a cosine or a sine transform."""
+        return self.kind not in (_core.COMPLEX, _core.REAL)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -50,10 +60,15 @@ class Job:
     points: int
 
 
-def choice_number(name: str, value: str, choices: Sequence[str]) -> int:
+def check_choice(name: str, value: str, choices: Sequence[str]) -> None:
     if value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(choices)}; it is {value!r}")
-    return choices.index(value)
+
+
+def choice_number(name: str, value: str, choices: Sequence[str], prefix: str = "") -> int:
+    """The C library's constant of the same name, such as SUREFFT_UPPER_DIAG for "upper-diag"."""
+    check_choice(name, value, choices)
+    return int(getattr(_core, prefix + value.upper().replace("-", "_")))
 
 
 def type_name(dtype: DTypeLike) -> str:
@@ -67,7 +82,7 @@ def type_name(dtype: DTypeLike) -> str:
 def orthogonalize_flag(orthogonalize: bool | None) -> int:
     if orthogonalize is None:
         return 0
-    return _problem.ORTHOGONALIZE if orthogonalize else _problem.NO_ORTHOGONALIZE
+    return _core.ORTHOGONALIZE if orthogonalize else _core.NO_ORTHOGONALIZE
 
 
 def integers(values: Integers, name: str) -> Shape | None:
@@ -143,22 +158,28 @@ def _resized(shape: Shape, lengths: dict[int, int]) -> Shape:
 def _checked_lengths(
     family: Family, dtype: str, shape: Shape, s: Shape | int | None, axes: Shape | int | None
 ) -> dict[int, int]:
-    real = family.kind == _problem.REAL
+    real = family.kind == _core.REAL
     if real and not family.inverse and dtype in REAL_OF:
         raise TypeError("x must be a real sequence")
     lengths = _lengths(shape, s, axes)
     if real and not lengths:
         raise ValueError("at least 1 axis must be transformed")
     last = next(reversed(lengths), 0)
-    if real and family.inverse and s is None:
-        lengths[last] = 2 * (lengths[last] - 1)
-    if any(length < 1 for length in lengths.values()):
-        shown = lengths[last] if isinstance(axes, int) else list(lengths.values())
-        raise ValueError(f"invalid number of data points ({shown}) specified")
-    if family.kind == _problem.DCT1 and 1 in lengths.values():
-        raise RuntimeError("a DCT of type 1 needs at least 2 points on each axis")
-    if family.kind > _problem.REAL and dtype in REAL_OF and len(shape) == MOST_AXES:
-        raise ValueError(f"x is complex, so it may have {MOST_AXES - 1} axes at most; reshape it")
+    if real and family.inverse and s is None and lengths[last] > 0:
+        # SciPy takes a lone bin for a lone sample, but not in its functions of one axis.
+        lengths[last] = max(2 * (lengths[last] - 1), 0 if isinstance(axes, int) else 1)
+    for axis, length in lengths.items():
+        if length < 1:
+            shown = length if isinstance(axes, int) else list(lengths.values())
+            raise ValueError(
+                f"invalid number of data points ({shown}) specified: axis {axis} has length "
+                f"{length}; a transformed axis needs a length of at least 1"
+            )
+    if family.kind == _core.DCT1 and (short := [axis for axis, n in lengths.items() if n == 1]):
+        raise RuntimeError(f"axis {short[0]} has length 1; a DCT of type 1 needs at least 2 points")
+    if family.cosines and dtype in REAL_OF and len(shape) == _core.MAX_RANK:
+        most = _core.MAX_RANK - 1
+        raise ValueError(f"x is complex, so it may have {most} axes at most; reshape it")
     return lengths
 
 
@@ -170,14 +191,11 @@ def resolve(
     s: Shape | int | None,
     axes: Shape | int | None,
     norm: Norm,
-    travels: bool,
 ) -> Job:
-    """An array that `travels` from the host to GPUs is streamed only if no plan must pad it."""
     lengths = _checked_lengths(family, dtype, shape, s, axes)
-    cosines = family.kind > _problem.REAL
     whole = _resized(shape, lengths)
-    signal = spectrum = (whole, dtype if cosines else COMPLEX_OF.get(dtype, dtype))
-    if family.kind == _problem.REAL:
+    signal = spectrum = (whole, dtype if family.cosines else COMPLEX_OF.get(dtype, dtype))
+    if family.kind == _core.REAL:
         halved = next(reversed(lengths))
         spectrum = (_resized(whole, {halved: lengths[halved] // 2 + 1}), signal[1])
         signal = (whole, REAL_OF[signal[1]])
@@ -186,12 +204,13 @@ def resolve(
     pads = any(map(operator.gt, read, shape))
     copies = read_type != dtype or (family.conjugated and family.inverse)
     points = math.prod(whole)
-    copies |= pads and (points < _LEAST_UNCOPIED_POINTS or travels or 0 in shape)
-    copies |= cosines and travels
+    copies |= pads and (points < _LEAST_UNCOPIED_POINTS or 0 in shape)
     padding: Shape = ()
     if pads and not copies:
         read = tuple(map(min, read, shape))
         given = read if family.inverse else whole
         padding = tuple(n if axis in lengths else 0 for axis, n in enumerate(given))
-    scaling = 2 - norm_number(norm) if family.conjugated else norm_number(norm)
+    scaling = norm_number(norm)
+    if family.conjugated:
+        scaling = _OPPOSITE_NORMS.get(scaling, scaling)
     return Job(family, scaling, tuple(lengths), read, read_type, *result, padding, copies, points)

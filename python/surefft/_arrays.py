@@ -1,24 +1,29 @@
 """What differs between NumPy, CuPy, PyTorch and JAX. Only one that is in use is ever imported."""
 
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from . import _core
+from . import _core, _graphs, _torch
 
 Array: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
 # The address of element zero; the type, or "" if the C library cannot read the array as it lies;
 # the GPU, or HOST; the shape; the strides, in elements; whether it may be written.
 View: TypeAlias = tuple[int, str, int, Shape, Shape, bool]
+# True where a value is masked, or None if none is.
+Mask: TypeAlias = NDArray[np.bool_] | None
 
-HOST = -1
 COMPLEX_OF = {"float16": "complex32", "float32": "complex64", "float64": "complex128"}
 REAL_OF = {name: real for real, name in COMPLEX_OF.items()}
 # The functions widen other types, as SciPy does. Only a Plan keeps 16 bits.
 COMPUTED = frozenset(("float32", "float64", "complex64", "complex128"))
 _NUMPY_TYPES = {name: np.dtype(name) for name in COMPUTED}  # parsing a name shows in a small call
+_NUMBERS = frozenset((bool, int, float, complex, *np.sctypeDict.values()))
 
 
 class Library:
@@ -31,7 +36,8 @@ class Library:
         self.module = module
 
     def accept(self, x: Any) -> Array:
-        return np.asarray(x)
+        """The array of the values. Refuses one that carries anything that a run would drop."""
+        return x if type(x) is np.ndarray else host_array(x)
 
     def view(self, x: Array) -> View:
         return _core.view(x)
@@ -64,6 +70,17 @@ class Library:
         """In place, where arrays are mutable."""
         return self.module.conjugate(x, out=x)
 
+    def holds_integers(self, x: Array) -> bool:
+        return x.dtype.kind in "biu"
+
+    def rounded(self, x: Array) -> Array:
+        """To the nearest integers, in place where arrays are mutable. Adding 0 turns -0 into 0.
+
+        Where the true values are integers, this removes any error below 1/2, and can at most
+        double a larger one. So no caller needs to work out which of the two it has.
+        """
+        return self.module.add(self.module.rint(x, out=x), 0, out=x)
+
     def stream(self, gpu: int) -> int:
         return 0
 
@@ -78,9 +95,9 @@ class Library:
 
 
 class CuPy(Library):
-    """CuPy works on the current device. Only on the array's own is that in order with a run."""
-
     def accept(self, x: Array) -> Array:
+        if not x.dtype.isnative:
+            raise TypeError(f"CuPy cannot compute with the byte order of {x.dtype.str}")
         return x
 
     def view(self, x: Array) -> View:
@@ -88,6 +105,7 @@ class CuPy(Library):
         address, dtype, _, shape, strides, _ = _core.view(x.__dlpack__(stream=-1))
         if not x.flags.c_contiguous:  # its own strides are sure to keep their signs
             strides = meaningful(shape, tuple(step // x.itemsize for step in x.strides))
+            dtype = dtype if _has_whole_strides(x) else ""
         # Some releases export all managed memory as if it were the first GPU's.
         return address, dtype, x.device.id, shape, strides, True
 
@@ -95,32 +113,65 @@ class CuPy(Library):
         return int(x.data.ptr)
 
     def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
-        with like.device:
+        with self._beside(like):
             return self.module.empty(shape, dtype)
 
     def readable(self, x: Array) -> Array:
-        with x.device:
-            return super().readable(x)
+        with self._beside(x):
+            return super().readable(_aligned(x))
 
     def padded(self, x: Array, shape: Shape, dtype: str) -> Array:
-        with x.device:
-            return super().padded(x, shape, dtype)
+        with self._beside(x):
+            return super().padded(_aligned(x), shape, dtype)
 
     def conjugate(self, x: Array) -> Array:
         with x.device:
             return super().conjugate(x)
 
+    def rounded(self, x: Array) -> Array:
+        with x.device:
+            return super().rounded(x)
+
     def stream(self, gpu: int) -> int:
         return int(self.module.cuda.get_current_stream(gpu).ptr)
 
+    def _beside(self, x: Array) -> AbstractContextManager[object]:
+        """CuPy works on the current device. Only on the array's own is that in order with a run."""
+        device: AbstractContextManager[object] = x.device
+        held = _graphs.holdings(self.stream(x.device.id))
+        return device if held is None else self._for_graph(device, held)
+
+    @contextmanager
+    def _for_graph(self, device: Any, held: _graphs.Holdings) -> Iterator[None]:
+        """Allocates from a pool that the graph keeps, as PyTorch does by itself.
+
+        CuPy's own pool would give a freed array's memory to others, which each replay overwrites.
+        """
+        cuda = self.module.cuda
+        if "pool" not in held:
+            held["pool"] = cuda.MemoryPool(cuda.get_allocator())
+        with device, cuda.using_allocator(held["pool"].malloc):
+            yield
+
+
+def _has_whole_strides(x: Array) -> bool:
+    return not any(n > 1 and step % x.itemsize for n, step in zip(x.shape, x.strides, strict=True))
+
+
+def _aligned(x: Array) -> Array:
+    """CuPy's kernels fault on an element that is not aligned to its size, so bytes are copied."""
+    if x.data.ptr % x.itemsize == 0 and _has_whole_strides(x):
+        return x
+    return x[..., None].view("uint8").copy().view(x.dtype)[..., 0]
+
 
 class Torch(Library):
+    def __init__(self, module: Any) -> None:
+        super().__init__(module)
+        self._check = _torch.checker(module)
+
     def accept(self, x: Array) -> Array:
-        if x.requires_grad and self.module.is_grad_enabled():
-            raise RuntimeError(
-                "surefft computes no gradients, and this tensor requires them; "
-                "pass tensor.detach(), or use torch.fft"
-            )
+        self._check(x)
         # DLPack cannot tell of a conjugation or a negation that is only pending.
         return x.resolve_conj().resolve_neg() if x.is_conj() or x.is_neg() else x
 
@@ -141,6 +192,13 @@ class Torch(Library):
 
     def conjugate(self, x: Array) -> Array:
         return x.conj_physical_()
+
+    def holds_integers(self, x: Array) -> bool:
+        return not (x.is_floating_point() or x.is_complex())
+
+    def rounded(self, x: Array) -> Array:
+        (self.module.view_as_real(x) if x.is_complex() else x).round_().add_(0)
+        return x
 
     def stream(self, gpu: int) -> int:
         # The public current_stream() builds an object, which costs more than a launch.
@@ -175,11 +233,12 @@ class Jax(Library):
         # JAX would hand over an array of half the size, which a run would write past.
         if self.module.dtypes.canonicalize_dtype(dtype) != dtype:
             raise TypeError(f"JAX makes no {dtype} while jax_enable_x64 is off; turn it on")
-        return self.module.numpy.zeros(shape, dtype, device=like.device)
+        # Inside jit the new array is a tracer, even if `like` is a constant.
+        return self.accept(self.module.numpy.zeros(shape, dtype, device=like.device))
 
     def readable(self, x: Array) -> Array:
         narrow = self.module.numpy.issubdtype(x.dtype, self.module.numpy.floating)
-        return x.astype("float32" if narrow else float)
+        return self.accept(x.astype("float32" if narrow else float))
 
     def padded(self, x: Array, shape: Shape, dtype: str) -> Array:
         corner = common_corner(x.shape, shape)
@@ -187,6 +246,9 @@ class Jax(Library):
 
     def conjugate(self, x: Array) -> Array:
         return x.conj()
+
+    def rounded(self, x: Array) -> Array:
+        return x.round() + 0
 
 
 def meaningful(shape: Shape, strides: Shape) -> Shape:
@@ -213,6 +275,40 @@ def library_of(x: Any) -> Library:
     return NUMPY
 
 
+def split_mask(x: Any) -> tuple[NDArray[Any], Mask]:
+    """As numpy.asarray, which would drop masks and tangents, also those of a list's items."""
+    if (library := library_of(x)) is not NUMPY:
+        return np.asarray(library.accept(x)), None
+    listed = isinstance(x, Sequence) and not isinstance(x, str | bytes | memoryview)
+    if listed and not _NUMBERS.issuperset(map(type, x)):
+        items = [split_mask(item) for item in x]
+        values = np.asarray([part for part, _ in items])
+        if all(mask is None for _, mask in items):
+            return values, None
+        masks = [np.zeros(part.shape, bool) if mask is None else mask for part, mask in items]
+        return values, np.array(masks)
+    array = np.asanyarray(x)
+    mask = getattr(array, "mask", None)
+    if mask is None or not np.any(mask):
+        return np.asarray(array), None
+    if np.shape(mask) != array.shape:
+        raise ValueError(
+            f"the array has the shape {array.shape}, but its mask has {np.shape(mask)}; "
+            "make windows of the values and of the mask separately"
+        )
+    return np.asarray(array), mask
+
+
+def host_array(x: Any) -> NDArray[Any]:
+    values, mask = split_mask(x)
+    if mask is not None:
+        raise ValueError(
+            f"{np.count_nonzero(mask)} of the array's values are masked, and surefft would use "
+            "what lies under the mask; say what they are, as with array.filled(0)"
+        )
+    return values
+
+
 def take(library: Library, x: Any) -> tuple[Array, View]:
     """The array that the C library is to read, which is `x` itself if that can be."""
     x = library.accept(x)
@@ -223,14 +319,22 @@ def take(library: Library, x: Any) -> tuple[Array, View]:
     return x, view
 
 
+def take_noting_integers(library: Library, x: Any) -> tuple[Array, View, bool]:
+    """As `take`, and also whether `x` had an integer type before that converted it."""
+    x = library.accept(x)
+    return *take(library, x), library.holds_integers(x)
+
+
 def view_output(library: Library, out: Array, shape: Shape, dtype: str, gpu: int) -> View:
     if not library.mutable:
         raise TypeError("JAX's arrays cannot be written; leave out unset")
     if not _is_of(library, out):
         raise TypeError(f"out must be the same kind of array as the input, not {type(out)}")
+    if library.accept(out) is not out and library is not NUMPY:
+        raise TypeError("out has a pending conjugation or negation; pass a plain tensor")
     view = library.view(out)
     if view[1] != dtype:
-        raise TypeError(f"out must hold aligned, native {dtype}; it holds {out.dtype}")
+        raise TypeError(f"out must hold {readable_as(dtype, out)}")
     if view[3] != shape:
         raise ValueError(f"out must have the shape {shape}; it has {view[3]}")
     if view[2] != gpu:
@@ -243,14 +347,9 @@ def view_output(library: Library, out: Array, shape: Shape, dtype: str, gpu: int
 def _is_of(library: Library, out: Array) -> bool:
     if library is NUMPY:
         return isinstance(out, np.ndarray)
-    return type(library_of(out)) is type(library) and library.accept(out) is out
+    return type(library_of(out)) is type(library)
 
 
-def device_for(gpu: int, device: str | None) -> str:
-    """An array on a GPU is transformed there; one on the host, where `device` says."""
-    if gpu == HOST:
-        return "cpu" if device is None else device
-    own = f"cuda:{gpu}"
-    if device not in (None, "auto", "cuda", own):
-        raise ValueError(f"the array is on {own}, but device is {device!r}; move the array")
-    return own
+def readable_as(dtype: str, x: Array) -> str:
+    """The end of a message about an array that the C library cannot use as it lies."""
+    return f"aligned, native {dtype}, with strides of whole elements; it holds {x.dtype}"

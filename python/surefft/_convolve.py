@@ -8,25 +8,25 @@ from typing import Any, Literal, Self, TypeAlias, get_args
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _problem, _run
+from . import _core, _graphs, _problem
 from ._arguments import Integers, checked_axes, choice_number, integers, thread_count, type_name
 from ._arrays import (
     COMPLEX_OF,
     COMPUTED,
-    HOST,
     Array,
     Library,
     Shape,
     View,
-    device_for,
     library_of,
     meaningful,
     take,
+    take_noting_integers,
 )
 from ._cache import plan_for
+from ._devices import HOST, Device, device_for
 from ._problem import Problem
-from ._run import RESULT, SIGNAL, SPECTRUM
 from ._step import Step, perform
+from ._torch import uncompiled
 
 Mode: TypeAlias = Literal["circular", "full", "same", "valid"]
 
@@ -39,7 +39,7 @@ def convolve(
     *,
     workers: int | None = None,
     out: Array | None = None,
-    device: str | None = None,
+    device: Device = None,
 ) -> Array:
     """As scipy.signal.fftconvolve. The mode "circular" has the shape of `in1` as its period."""
     return _once(in1, in2, mode, axes, False, workers, out, device)
@@ -53,7 +53,7 @@ def correlate(
     *,
     workers: int | None = None,
     out: Array | None = None,
-    device: str | None = None,
+    device: Device = None,
 ) -> Array:
     """As scipy.signal.correlate, over `axes`. The mode "circular" has lag zero at index zero."""
     return _once(in1, in2, mode, axes, True, workers, out, device)
@@ -66,6 +66,12 @@ class Convolution:
     other arguments are those of `convolve`. Any number of threads may call it at once.
     """
 
+    # Whether the filter had an integer type. If so, `_original` is a copy of its spectrum from
+    # before the caller first had the chance to change it.
+    _integral = False
+    _original: Array | None = None
+
+    @uncompiled
     def __init__(
         self,
         filter: Any,
@@ -76,24 +82,23 @@ class Convolution:
         dtype: DTypeLike | None = None,
         correlate: bool = False,
         workers: int | None = None,
-        device: str | None = None,
+        device: Device = None,
     ) -> None:
         library = library_of(filter)
-        filter, view = take(library, filter)
+        filter, view, self._integral = take_noting_integers(library, filter)
         self._type = view[1] if dtype is None else _common_type(view[1], dtype)
         self._shape = integers(shape, "shape") or ()
-        chosen = _convolved_axes(self._shape, view[3], axes)
-        if mode == "same":
-            filter, view = take(library, _middle(filter, self._shape, chosen))
+        chosen = _listed_axes(self._shape, view[3], axes)
         filter, view = _as_type(library, filter, view, self._type)
         source, _, self._gpu, taps, strides, _ = view
-        flags = _problem.CORRELATE * bool(correlate)
+        flags = _core.CORRELATE * bool(correlate)
         bins = self._plan(taps, strides, mode, chosen, flags, workers, device)
         dtype = COMPLEX_OF.get(self._type, self._type)
-        step = Step(self._problem, _run.TRANSFORM_FILTER, bins, dtype, math.prod(bins))
+        step = Step(self._problem, _core.TRANSFORM_FILTER, bins, dtype, math.prod(bins))
         self._spectrum = perform(step, library, filter, source, self._gpu, None)
 
     @classmethod
+    @uncompiled
     def from_spectrum(
         cls,
         spectrum: Any,
@@ -103,7 +108,7 @@ class Convolution:
         *,
         correlate: bool = False,
         workers: int | None = None,
-        device: str | None = None,
+        device: Device = None,
     ) -> Self:
         """A circular convolution, which multiplies a signal's spectrum by a copy of `spectrum`.
 
@@ -114,9 +119,9 @@ class Convolution:
         spectrum, (_, _, self._gpu, bins, _, _) = take(library, spectrum)
         self._type = _common_type("float32", dtype)
         self._shape = integers(shape, "shape") or ()
-        chosen = _convolved_axes(self._shape, bins, axes)
+        chosen = _listed_axes(self._shape, bins, axes)
         taps = tuple(self._shape[axis] if axis in chosen else n for axis, n in enumerate(bins))
-        flags = _problem.SPECTRUM_GIVEN | _problem.CORRELATE * bool(correlate)
+        flags = _core.SPECTRUM_GIVEN | _core.CORRELATE * bool(correlate)
         wanted = self._plan(taps, (), "circular", chosen, flags, workers, device)
         if bins != wanted:
             raise ValueError(
@@ -128,17 +133,31 @@ class Convolution:
 
     @property
     def spectrum(self) -> Array:
-        """The filter's rfftn or fftn at `lengths`. A change to its values changes the filter."""
-        return self._spectrum
+        """The filter's rfftn or fftn at `lengths`, over `axes`. Changing it changes the filter."""
+        spectrum = self._spectrum
+        if self._integral and self._original is None:
+            dtype = COMPLEX_OF.get(self._type, self._type)
+            self._original = library_of(spectrum).padded(spectrum, spectrum.shape, dtype)
+        return spectrum
+
+    @property
+    def axes(self) -> Shape:
+        """Those that are transformed. One on which just one array has length 1 is left out."""
+        return tuple(axis for axis in self._problem.axes if self._lengths[axis])
 
     @property
     def lengths(self) -> Shape:
-        """Of the transforms, on each convolved axis."""
-        return tuple(self._lengths[axis] for axis in self._problem.axes)
+        """Of the transforms, on each of `axes`."""
+        return tuple(self._lengths[axis] for axis in self.axes)
 
+    @uncompiled
     def __call__(self, x: Any, out: Array | None = None) -> Array:
         library = library_of(x)
-        x, view = take(library, x)
+        return self._apply(library, *take_noting_integers(library, x), out)
+
+    def _apply(
+        self, library: Library, x: Array, view: View, integral: bool, out: Array | None
+    ) -> Array:
         if view[1] != self._type and _common_type(view[1], self._type) != self._type:
             raise TypeError(
                 f"the convolution is in {self._type}, which cannot hold a signal of {view[1]}; "
@@ -150,7 +169,15 @@ class Convolution:
         if gpu != self._gpu or type(library) is not type(library_of(self._spectrum)):
             raise TypeError("the signal and the filter must be one kind of array, on one device")
         step = _step(self._problem, strides, self._type)
-        return perform(step, library, x, source, gpu, out, self._spectrum)
+        spectrum = library.accept(self._spectrum)
+        result = perform(step, library, x, source, gpu, out, spectrum)
+        if gpu != HOST:
+            _graphs.keep(library.stream(gpu), spectrum)
+        return library.rounded(result) if integral and self._has_integer_filter() else result
+
+    def _has_integer_filter(self) -> bool:
+        original = self._original
+        return self._integral and (original is None or bool((original == self._spectrum).all()))
 
     def _plan(
         self,
@@ -160,27 +187,28 @@ class Convolution:
         axes: Shape,
         flags: int,
         workers: int | None,
-        device: str | None,
+        device: Device,
     ) -> Shape:
         """Returns the shape of the spectrum."""
         self._problem = Problem(
-            _problem.REAL if self._type in COMPLEX_OF else _problem.COMPLEX,
+            _core.REAL if self._type in COMPLEX_OF else _core.COMPLEX,
             _problem.PRECISION_OF[self._type],
-            0,
-            flags | (0 if self._gpu == HOST else _problem.CALLER_SCRATCH),
-            _broadcast(self._shape, taps, axes),
+            _core.NORM_BACKWARD,
+            flags | (0 if self._gpu == HOST else _core.CALLER_SCRATCH),
+            self._shape,
             axes,
             device_for(self._gpu, device),
             thread_count(workers),
-            convolution=1 + choice_number("mode", mode, get_args(Mode)),
+            convolution=choice_number("mode", mode, get_args(Mode)),
             filter_shape=taps,
             filter_strides=strides,
         )
         plan = plan_for(self._problem)
         self._lengths = plan.lengths
-        return plan.sides[SPECTRUM].shape
+        return plan.sides[_core.SPECTRUM].shape
 
 
+@uncompiled
 def _once(
     in1: Any,
     in2: Any,
@@ -189,27 +217,15 @@ def _once(
     correlates: bool,
     workers: int | None,
     out: Array | None,
-    device: str | None,
+    device: Device,
 ) -> Array:
-    x, (_, dtype, _, shape, _, _) = take(library_of(in1), in1)
-    filter, (_, _, _, taps, _, _) = take(library_of(in2), in2)
-    chosen = _convolved_axes(shape, taps, axes)
-    # Along an axis where one of them has a single sample, it only scales the other.
-    scales = mode in ("full", "valid") and not correlates
-    needed = [axis for axis in chosen if taps[axis] != 1 and (shape[axis] != 1 or not scales)]
-    if 0 not in shape:
-        chosen = tuple(needed) or chosen[-1:]
+    library = library_of(in1)
+    x, view, integral = take_noting_integers(library, in1)
+    _, dtype, _, shape, _, _ = view
     convolution = Convolution(
-        filter,
-        shape,
-        mode,
-        chosen,
-        dtype=dtype,
-        correlate=correlates,
-        workers=workers,
-        device=device,
+        in2, shape, mode, axes, dtype=dtype, correlate=correlates, workers=workers, device=device
     )
-    return convolution(x, out)
+    return convolution._apply(library, x, view, integral, out)
 
 
 def _common_type(name: str, dtype: DTypeLike) -> str:
@@ -224,7 +240,7 @@ def _as_type(library: Library, x: Array, view: View, dtype: str) -> tuple[Array,
     return (x, view) if view[1] == dtype else take(library, library.padded(x, view[3], dtype))
 
 
-def _convolved_axes(shape: Shape, taps: Shape, axes: Integers) -> Shape:
+def _listed_axes(shape: Shape, taps: Shape, axes: Integers) -> Shape:
     if len(shape) != len(taps):
         raise ValueError(
             f"the signal, of the shape {shape}, and the filter, of {taps}, must have the same "
@@ -239,30 +255,12 @@ def _convolved_axes(shape: Shape, taps: Shape, axes: Integers) -> Shape:
     return chosen
 
 
-def _broadcast(shape: Shape, taps: Shape, axes: Shape) -> Shape:
-    """The signal's shape, once it is repeated for each filter."""
-    others = [axis for axis in range(len(shape)) if axis not in axes and taps[axis] != 1]
-    if any(shape[axis] not in (1, taps[axis]) for axis in others):
-        raise ValueError(
-            f"the shapes {shape} and {taps} do not broadcast on the axes that are not convolved"
-        )
-    return tuple(taps[axis] if axis in others else n for axis, n in enumerate(shape))
-
-
-def _middle(filter: Array, shape: Shape, axes: Shape) -> Array:
-    """SciPy's mode "same" keeps the signal's shape, so a lone signal gets the middle filter."""
-    for axis, count in enumerate(filter.shape):
-        if axis not in axes and shape[axis] == 1 < count:
-            filter = filter[(slice(None),) * axis + (slice((count - 1) // 2, (count + 1) // 2),)]
-    return filter
-
-
 @functools.lru_cache(maxsize=256)
 def _step(problem: Problem, strides: Shape, dtype: str) -> Step:
     plan = plan_for(problem)
-    if strides != meaningful(*plan.sides[SIGNAL][:2]):
-        flags = problem.flags | _problem.SPECTRUM_GIVEN
+    if strides != meaningful(*plan.sides[_core.SIGNAL][:2]):
+        flags = problem.flags | _core.SPECTRUM_GIVEN
         problem = replace(problem, flags=flags, signal_strides=strides)
-    shape = plan.sides[RESULT].shape
+    shape = plan.sides[_core.RESULT].shape
     points = math.prod(map(max, shape, plan.lengths))
-    return Step(problem, _run.CONVOLVE, shape, dtype, points)
+    return Step(problem, _core.CONVOLVE, shape, dtype, points)

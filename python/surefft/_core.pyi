@@ -1,8 +1,78 @@
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 _Numbers: TypeAlias = tuple[int, ...]
 _Side: TypeAlias = tuple[_Numbers, _Numbers, int]
 _Buffer: TypeAlias = tuple[int, int, int, bool]
+
+MAX_RANK: Final[int]
+COMPLEX: Final[int]
+REAL: Final[int]
+DCT1: Final[int]
+DCT2: Final[int]
+DCT3: Final[int]
+DCT4: Final[int]
+DST1: Final[int]
+DST2: Final[int]
+DST3: Final[int]
+DST4: Final[int]
+F32: Final[int]
+F64: Final[int]
+F16: Final[int]
+BF16: Final[int]
+NORM_BACKWARD: Final[int]
+NORM_ORTHO: Final[int]
+NORM_FORWARD: Final[int]
+NO_WINDOW: Final[int]
+HANN: Final[int]
+HAMMING: Final[int]
+BLACKMAN: Final[int]
+CUSTOM_WINDOW: Final[int]
+NO_CONVOLUTION: Final[int]
+CIRCULAR: Final[int]
+FULL: Final[int]
+SAME: Final[int]
+VALID: Final[int]
+IN_PLACE: Final[int]
+FORWARD_ONLY: Final[int]
+INVERSE_ONLY: Final[int]
+OVERWRITE_INPUT: Final[int]
+SIGNAL_STRIDED: Final[int]
+SPECTRUM_STRIDED: Final[int]
+FILTER_STRIDED: Final[int]
+CALLER_SCRATCH: Final[int]
+MEASURE: Final[int]
+CENTERED: Final[int]
+POWER: Final[int]
+MAGNITUDE: Final[int]
+ORTHOGONALIZE: Final[int]
+NO_ORTHOGONALIZE: Final[int]
+CORRELATE: Final[int]
+SPECTRUM_GIVEN: Final[int]
+SIGNAL: Final[int]
+SPECTRUM: Final[int]
+RESULT: Final[int]
+UPPER: Final[int]
+UPPER_DIAG: Final[int]
+LOWER: Final[int]
+LOWER_DIAG: Final[int]
+PAIRS_LAGS: Final[int]
+PAIRS_PEAK: Final[int]
+PAIRS_SPECTRA: Final[int]
+PAIRS_COHERENCE: Final[int]
+PAIRS_TRIANGLE: Final[int]
+PAIRS_RECTANGLE: Final[int]
+PAIRS_LIST: Final[int]
+PAIRS_CIRCULAR: Final[int]
+PAIRS_CONJUGATE_FIRST: Final[int]
+PAIRS_REMOVE_MEAN: Final[int]
+PAIRS_WHITEN: Final[int]
+PAIRS_NORMALISE: Final[int]
+PAIRS_MASKED: Final[int]
+PAIRS_LIMIT_LAG: Final[int]
+FORWARD: Final[int]
+INVERSE: Final[int]
+TRANSFORM_FILTER: Final[int]
+CONVOLVE: Final[int]
 
 def version() -> str: ...
 def view(exporter: object, /) -> tuple[int, str, int, _Numbers, _Numbers, bool]: ...
@@ -10,6 +80,7 @@ def address(exporter: object, /) -> int: ...
 def plan_create(
     *problem: object,
 ) -> tuple[object, int, int, str, str, _Numbers, tuple[_Side, ...]]: ...
+def plan_held_bytes(plan: object, /) -> int: ...
 def plan_run(
     plan: object,
     operation: int,
@@ -22,6 +93,8 @@ def plan_run(
     wait: bool,
     /,
 ) -> None: ...
+def capture_id(stream: int, /) -> int | None: ...
+def graph_hold(stream: int, held: object, /) -> None: ...
 def pairs_create(
     output: int,
     double: bool,

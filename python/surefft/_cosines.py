@@ -4,10 +4,11 @@ import functools
 from operator import index
 from typing import Any, Protocol
 
+from . import _core
 from ._arguments import Family, Integers, Norm, integers, orthogonalize_flag
 from ._arrays import Array
+from ._devices import Device
 from ._functions import publish
-from ._problem import DCT1, DST1
 from ._transform import transform
 
 
@@ -24,7 +25,7 @@ class OneAxis(Protocol):
         orthogonalize: bool | None = None,
         *,
         out: Array | None = None,
-        device: str | None = None,
+        device: Device = None,
     ) -> Array: ...
 
 
@@ -41,18 +42,18 @@ class ManyAxes(Protocol):
         orthogonalize: bool | None = None,
         *,
         out: Array | None = None,
-        device: str | None = None,
+        device: Device = None,
     ) -> Array: ...
 
 
 @functools.cache
-def _family(first: int, type: int, inverse: bool, flags: int) -> Family:
+def _family(stem: str, type: int, inverse: bool, flags: int) -> Family:
     if not 1 <= type <= 4:
-        raise ValueError(f"invalid {'DCT' if first == DCT1 else 'DST'} type {type}; use 1 to 4")
-    return Family(first + type - 1, inverse, flags=flags)
+        raise ValueError(f"invalid {stem} type {type}; use 1 to 4")
+    return Family(getattr(_core, f"{stem}{type}"), inverse, flags=flags)
 
 
-def _pair(name: str, first: int, inverse: bool, summary: str) -> tuple[OneAxis, ManyAxes]:
+def _pair(name: str, stem: str, inverse: bool, summary: str) -> tuple[OneAxis, ManyAxes]:
     def one_axis(
         x: Any,
         type: int = 2,
@@ -64,9 +65,9 @@ def _pair(name: str, first: int, inverse: bool, summary: str) -> tuple[OneAxis, 
         orthogonalize: bool | None = None,
         *,
         out: Array | None = None,
-        device: str | None = None,
+        device: Device = None,
     ) -> Array:
-        family = _family(first, index(type), inverse, orthogonalize_flag(orthogonalize))
+        family = _family(stem, index(type), inverse, orthogonalize_flag(orthogonalize))
         n = None if n is None else index(n)
         return transform(family, x, n, index(axis), norm, overwrite_x, workers, None, out, device)
 
@@ -81,9 +82,9 @@ def _pair(name: str, first: int, inverse: bool, summary: str) -> tuple[OneAxis, 
         orthogonalize: bool | None = None,
         *,
         out: Array | None = None,
-        device: str | None = None,
+        device: Device = None,
     ) -> Array:
-        family = _family(first, index(type), inverse, orthogonalize_flag(orthogonalize))
+        family = _family(stem, index(type), inverse, orthogonalize_flag(orthogonalize))
         s, axes = integers(s, "shape"), integers(axes, "axes")
         return transform(family, x, s, axes, norm, overwrite_x, workers, None, out, device)
 
@@ -93,7 +94,7 @@ def _pair(name: str, first: int, inverse: bool, summary: str) -> tuple[OneAxis, 
     )
 
 
-dct, dctn = _pair("dct", DCT1, False, "The cosine transform")
-idct, idctn = _pair("idct", DCT1, True, "The inverse cosine transform")
-dst, dstn = _pair("dst", DST1, False, "The sine transform")
-idst, idstn = _pair("idst", DST1, True, "The inverse sine transform")
+dct, dctn = _pair("dct", "DCT", False, "The cosine transform")
+idct, idctn = _pair("idct", "DCT", True, "The inverse cosine transform")
+dst, dstn = _pair("dst", "DST", False, "The sine transform")
+idst, idstn = _pair("idst", "DST", True, "The inverse sine transform")

@@ -6,7 +6,8 @@ from typing import Any, Protocol, TypeVar
 
 from ._arguments import Family, Integers, Norm, integers
 from ._arrays import Array
-from ._problem import COMPLEX, REAL
+from ._core import COMPLEX, REAL
+from ._devices import Device
 from ._transform import transform
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -33,7 +34,7 @@ class OneAxis(Protocol):
         *,
         plan: None = None,
         out: Array | None = None,
-        device: str | None = None,
+        device: Device = None,
     ) -> Array: ...
 
 
@@ -49,7 +50,7 @@ class ManyAxes(Protocol):
         *,
         plan: None = None,
         out: Array | None = None,
-        device: str | None = None,
+        device: Device = None,
     ) -> Array: ...
 
 
@@ -72,7 +73,7 @@ def _one_axis(family: Family) -> OneAxis:
         *,
         plan: None = None,
         out: Array | None = None,
-        device: str | None = None,
+        device: Device = None,
     ) -> Array:
         n = None if n is None else index(n)
         return transform(family, x, n, index(axis), norm, overwrite_x, workers, plan, out, device)
@@ -91,7 +92,7 @@ def _many_axes(family: Family, default_axes: Integers) -> ManyAxes:
         *,
         plan: None = None,
         out: Array | None = None,
-        device: str | None = None,
+        device: Device = None,
     ) -> Array:
         s, axes = integers(s, "shape"), integers(axes, "axes")
         return transform(family, x, s, axes, norm, overwrite_x, workers, plan, out, device)

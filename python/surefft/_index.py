@@ -8,12 +8,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arguments import choice_number
+from ._arrays import host_array
+from ._torch import uncompiled
 
 Order: TypeAlias = Literal["upper", "upper-diag", "lower", "lower-diag"]
 
 
 def _unsigned(values: ArrayLike, name: str) -> NDArray[np.uint64]:
-    array = np.asarray(values)
+    array = host_array(values)
     if array.size and array.dtype.kind not in "iu":
         raise TypeError(f"{name} must be integers of at most 64 bits, not {array.dtype}")
     if array.size and array.min() < 0:
@@ -27,6 +29,7 @@ def _item_count(n: int) -> int:
     return operator.index(n)
 
 
+@uncompiled
 def pair_from_index(k: ArrayLike, n: int, order: Order = "upper") -> tuple[Any, Any]:
     """The items i and j of pair number k among n items, as int64 in the shape of k."""
     number = choice_number("order", order, get_args(Order))
@@ -39,6 +42,7 @@ def pair_from_index(k: ArrayLike, n: int, order: Order = "upper") -> tuple[Any, 
     return i[()], j[()]
 
 
+@uncompiled
 def index_from_pair(i: ArrayLike, j: ArrayLike, n: int, order: Order = "upper") -> Any:
     """The number of pair (i, j) among n items: int64, or uint64 if n is 2**32 or more."""
     number = choice_number("order", order, get_args(Order))

@@ -3,29 +3,28 @@
 from collections.abc import Sequence
 from typing import Literal, TypeAlias, get_args
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _problem
-from ._arguments import choice_number
-from ._arrays import Shape
+from . import _core
+from ._arguments import check_choice, choice_number
+from ._arrays import Shape, host_array
 
 WindowName: TypeAlias = Literal["hann", "hamming", "blackman"]
 Window: TypeAlias = WindowName | ArrayLike | Sequence[ArrayLike] | None
 Output: TypeAlias = Literal["complex", "power", "magnitude"]
 
-_CUSTOM_WINDOW = 4
+_OUTPUT_FLAGS = {"complex": 0, "power": _core.POWER, "magnitude": _core.MAGNITUDE}
 
 
 def read_window(window: Window, samples: dict[int, int]) -> tuple[int, bytes]:
-    """Problem's two fields. `samples` are those read along each axis, in the caller's order."""
+    """Its number and weights. `samples` are those read along each axis, in the caller's order."""
     if window is None:
-        return 0, b""
+        return _core.NO_WINDOW, b""
     if isinstance(window, str):
-        return 1 + choice_number("window", window, get_args(WindowName)), b""
-    several = isinstance(window, Sequence) and len(window) > 0 and np.ndim(window[0]) > 0
+        return choice_number("window", window, get_args(WindowName)), b""
+    several = isinstance(window, Sequence) and len(window) > 0 and host_array(window[0]).ndim > 0
     given = window if isinstance(window, Sequence) and several else [window]
-    weights = [np.asarray(values).astype("float64", casting="same_kind") for values in given]
+    weights = [host_array(values).astype("float64", casting="same_kind") for values in given]
     shapes = [values.shape for values in weights]
     if shapes != [(count,) for count in samples.values()]:
         raise ValueError(
@@ -33,14 +32,12 @@ def read_window(window: Window, samples: dict[int, int]) -> tuple[int, bytes]:
             f"lengths {list(samples.values())}; its shapes are {shapes}"
         )
     by_axis = dict(zip(samples, weights, strict=True))
-    return _CUSTOM_WINDOW, b"".join(by_axis[axis].tobytes() for axis in sorted(by_axis))
+    return _core.CUSTOM_WINDOW, b"".join(by_axis[axis].tobytes() for axis in sorted(by_axis))
 
 
 def spectrum_flags(output: Output, centered: bool) -> int:
-    real = (0, _problem.POWER, _problem.MAGNITUDE)[
-        choice_number("output", output, get_args(Output))
-    ]
-    return real | _problem.CENTERED * bool(centered)
+    check_choice("output", output, get_args(Output))
+    return _OUTPUT_FLAGS[output] | _core.CENTERED * bool(centered)
 
 
 def on_axes(values: Shape | None, name: str, axes: Shape, rank: int) -> Shape:

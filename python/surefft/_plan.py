@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from numpy.typing import DTypeLike
 
-from . import _problem, _run
+from . import _core, _problem, _run
 from ._arguments import (
     Integers,
     Norm,
@@ -19,16 +19,17 @@ from ._arguments import (
 )
 from ._arrays import (
     COMPLEX_OF,
-    HOST,
     REAL_OF,
     Array,
     Shape,
-    device_for,
     library_of,
     meaningful,
+    readable_as,
     view_output,
 )
+from ._devices import HOST, Device, device_for, device_name
 from ._options import Output, Window, on_axes, read_window, spectrum_flags
+from ._torch import uncompiled
 
 Kind: TypeAlias = Literal["fft", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"]
 
@@ -45,6 +46,7 @@ class Plan:
     forward. `centered` orders bins as fftshift does. A real `output` has no inverse.
     """
 
+    @uncompiled
     def __init__(
         self,
         shape: Integers,
@@ -60,7 +62,7 @@ class Plan:
         centered: bool = False,
         output: Output = "complex",
         in_place: bool = False,
-        device: str = "cpu",
+        device: Device = "cpu",
         workers: int | None = None,
         measure: bool = False,
     ) -> None:
@@ -69,11 +71,11 @@ class Plan:
             raise ValueError("at least 1 axis must be transformed")
         axes = checked_axes(axes or tuple(range(len(shape))), len(shape))
         flags = spectrum_flags(output, centered) | orthogonalize_flag(orthogonalize)
-        flags |= _problem.IN_PLACE * bool(in_place) | _problem.MEASURE * bool(measure)
+        flags |= _core.IN_PLACE * bool(in_place) | _core.MEASURE * bool(measure)
         kind_number, self._types = _read_types(kind, type_name(dtype), output)
         padded = on_axes(integers(lengths, "lengths"), "lengths", axes, len(shape))
         samples = {axis: min(shape[axis], (padded or shape)[axis] or shape[axis]) for axis in axes}
-        window_number, window_values = read_window(window, samples)
+        window_number, weights = read_window(window, samples)
         problem = _problem.Problem(
             kind_number,
             _problem.PRECISION_OF[self._types[0]],
@@ -81,29 +83,28 @@ class Plan:
             flags,
             shape,
             axes,
-            device,
+            device_name(device),
             thread_count(workers),
             lengths=padded,
             spectrum_shape=on_axes(integers(bins, "bins"), "bins", axes, len(shape)),
             window=window_number,
-            window_values=window_values,
         )
         self._in_place = in_place
-        self._core = _run.create(problem)
-        self._sides = self._core.sides
+        self._plan = _run.CorePlan(problem, weights)
+        self._sides = self._plan.sides
         self._strides = [meaningful(side.shape, side.strides) for side in self._sides]
 
     @property
     def device(self) -> str:
         """Where the plan runs; of a list of GPUs, the first."""
-        return self._core.device
+        return self._plan.device
 
     @property
     def workspace_bytes(self) -> int:
-        return self._core.table_bytes + self._core.scratch_bytes
+        return self._plan.table_bytes + self._plan.scratch_bytes
 
     def __str__(self) -> str:
-        return self._core.text
+        return self._plan.text
 
     def allocate(self, like: Array | None = None) -> tuple[Array, Array]:
         """A signal and a spectrum, uninitialised. In place they are two views of one array.
@@ -131,12 +132,13 @@ class Plan:
         """Returns the signal. In place, `out` must be given."""
         return self._transform(True, spectrum, out)
 
+    @uncompiled
     def _transform(self, inverse: bool, given: Any, out: Array | None) -> Array:
         library = library_of(given)
         x = library.accept(given)
         source, dtype, gpu, shape, strides, _ = library.view(x)
         if dtype != self._types[inverse]:
-            raise TypeError(f"the plan reads aligned, native {self._types[inverse]}, not {x.dtype}")
+            raise TypeError(f"the input must hold {readable_as(self._types[inverse], x)}")
         self._check_layout("the input", inverse, shape, strides)
         device_for(gpu, self.device)
         wanted = self._sides[not inverse].shape, self._types[not inverse]
@@ -151,7 +153,8 @@ class Plan:
             to = library.address(result)
 
         def work() -> None:
-            _run.run(self._core, inverse, library, gpu, source, to, 0, None)
+            operation = _core.INVERSE if inverse else _core.FORWARD
+            _run.run(self._plan, operation, library, gpu, source, to, 0, None)
 
         points = math.prod(shape)
         if points >= _run.LONG_RUN_POINTS and gpu == HOST and out is None:
@@ -175,11 +178,12 @@ def _read_types(kind: Kind, name: str, output: Output) -> tuple[int, tuple[str, 
     if name not in _problem.PRECISION_OF:
         raise TypeError(f"dtype must be one of {', '.join(_problem.PRECISION_OF)}; it is {name}")
     real = REAL_OF.get(name, name)
-    if number := choice_number("kind", kind, get_args(Kind)):
+    if kind != "fft":
+        number = choice_number("kind", kind, get_args(Kind))
         if name != real:
             raise TypeError(f"a plan of the kind {kind} needs a real dtype, not {name}")
-        return _problem.DCT1 + number - 1, (name, name)
-    number = _problem.REAL if name == real else _problem.COMPLEX
+        return number, (name, name)
+    number = _core.REAL if name == real else _core.COMPLEX
     if output != "complex":
         return number, (name, real)
     if real not in COMPLEX_OF:

@@ -1,44 +1,29 @@
-"""surefft.h's description of a problem, and its constants."""
+"""surefft.h's description of a problem."""
 
 import dataclasses
-import functools
 from dataclasses import dataclass
 
+from . import _core
 from ._arrays import Shape
 
-COMPLEX, REAL, DCT1, DST1 = 0, 1, 2, 6
-
-IN_PLACE = 1 << 0
-FORWARD_ONLY = 1 << 1
-INVERSE_ONLY = 1 << 2
-OVERWRITE_INPUT = 1 << 3
-SIGNAL_STRIDED = 1 << 4
-SPECTRUM_STRIDED = 1 << 5
-CALLER_SCRATCH = 1 << 6
-MEASURE = 1 << 9
-CENTERED = 1 << 10
-POWER = 1 << 11
-MAGNITUDE = 1 << 12
-ORTHOGONALIZE = 1 << 13
-NO_ORTHOGONALIZE = 1 << 14
-CORRELATE = 1 << 15
-SPECTRUM_GIVEN = 1 << 16
-FILTER_STRIDED = 1 << 17
-
 PRECISION_OF = {
-    "float32": 0,
-    "complex64": 0,
-    "float64": 1,
-    "complex128": 1,
-    "float16": 2,
-    "complex32": 2,
-    "bfloat16": 3,
+    "float32": _core.F32,
+    "complex64": _core.F32,
+    "float64": _core.F64,
+    "complex128": _core.F64,
+    "float16": _core.F16,
+    "complex32": _core.F16,
+    "bfloat16": _core.BF16,
 }
 
 
 @dataclass(frozen=True)
 class Problem:
-    """In the order of _core.plan_create's arguments. Strides that are left empty are packed."""
+    """In the order of _core.plan_create's arguments. Strides that are left empty are packed.
+
+    A custom window's weights are passed beside it. Problems are remembered outside the cache's
+    limit, so they hold nothing large.
+    """
 
     kind: int
     precision: int
@@ -52,30 +37,20 @@ class Problem:
     spectrum_strides: Shape = ()
     lengths: Shape = ()
     spectrum_shape: Shape = ()
-    window: int = 0
-    window_values: bytes = b""
-    convolution: int = 0
+    window: int = _core.NO_WINDOW
+    convolution: int = _core.NO_CONVOLUTION
     filter_shape: Shape = ()
     filter_strides: Shape = ()
     result_strides: Shape = ()
+    # For the cache, since a string keeps its hash.
+    key: str = dataclasses.field(init=False, repr=False, compare=False)
 
-    @functools.cached_property
-    def key(self) -> str:
-        """For the cache, since a string keeps its hash."""
-        return repr(self)
-
-    @property
-    def fused(self) -> bool:
-        """Whether a GPU takes its host arrays whole, gaps and all."""
-        return (
-            self.kind > REAL
-            or self.precision >= PRECISION_OF["float16"]
-            or bool(self.flags & (CENTERED | POWER | MAGNITUDE))
-            or any((*self.lengths, *self.spectrum_shape, self.window, self.convolution))
-        )
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "key", repr(self.arguments()))
 
     def arguments(self) -> tuple[object, ...]:
-        flags = self.flags | SIGNAL_STRIDED * bool(self.signal_strides)
-        flags |= SPECTRUM_STRIDED * bool(self.spectrum_strides)
-        flags |= FILTER_STRIDED * bool(self.filter_strides)
-        return tuple(vars(dataclasses.replace(self, flags=flags)).values())
+        flags = self.flags | _core.SIGNAL_STRIDED * bool(self.signal_strides)
+        flags |= _core.SPECTRUM_STRIDED * bool(self.spectrum_strides)
+        flags |= _core.FILTER_STRIDED * bool(self.filter_strides)
+        fields = vars(self) | {"flags": flags}
+        return tuple(value for name, value in fields.items() if name != "key")

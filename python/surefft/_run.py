@@ -3,14 +3,12 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from . import _core
-from ._arrays import HOST, Array, Library, Shape
+from ._arrays import Array, Library, Shape
+from ._devices import HOST
 from ._problem import Problem
-
-FORWARD, INVERSE, TRANSFORM_FILTER, CONVOLVE = range(4)
-SIGNAL, SPECTRUM, FILTER, RESULT = range(4)
 
 # Fewer points take under a tenth of a second, and starting a thread would show in their time.
 LONG_RUN_POINTS = 1 << 23
@@ -22,19 +20,25 @@ class Side(NamedTuple):
     bytes: int
 
 
-class CorePlan(NamedTuple):
-    handle: object
-    table_bytes: int
-    scratch_bytes: int
-    device: str
-    text: str
-    lengths: Shape
-    sides: tuple[Side, ...]
+class CorePlan:
+    """It never changes, so a copy is the plan itself. Unpickling plans afresh."""
 
+    def __init__(self, problem: Problem, weights: bytes) -> None:
+        self.problem, self.weights = problem, weights
+        made = _core.plan_create(*problem.arguments(), weights)
+        self.handle, self.table_bytes, self.scratch_bytes, self.device, self.text = made[:5]
+        self.lengths = made[5]
+        self.sides = tuple(Side(*side) for side in made[6])
 
-def create(problem: Problem) -> CorePlan:
-    made = _core.plan_create(*problem.arguments())
-    return CorePlan(*made[:-1], tuple(Side(*side) for side in made[-1]))
+    def held_bytes(self) -> int:
+        """On its devices and on the host. A GPU's run on host arrays may raise this."""
+        return _core.plan_held_bytes(self.handle)
+
+    def __deepcopy__(self, _memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[type, tuple[Problem, bytes]]:
+        return CorePlan, (self.problem, self.weights)
 
 
 def run(
@@ -47,15 +51,18 @@ def run(
     spectrum: int,
     like: Array,
 ) -> None:
-    """Given `like`, a run on a GPU takes its scratch from that array's pool."""
+    """Given `like`, a run on a GPU takes its scratch from that array's pool.
+
+    A captured run is given none, so that the C library makes some that the graph owns.
+    """
     if gpu == HOST:
         _core.plan_run(plan.handle, operation, False, source, to, spectrum, 0, 0, False)
         return
     address = 0
-    if plan.scratch_bytes and like is not None:
+    stream, waits = library.stream(gpu), library.waits
+    if plan.scratch_bytes and like is not None and _core.capture_id(stream) is None:
         scratch = library.empty((-(-plan.scratch_bytes // 4),), "float32", like)
         address = library.address(scratch)
-    stream, waits = library.stream(gpu), library.waits
     _core.plan_run(plan.handle, operation, True, source, to, spectrum, address, stream, waits)
 
 
@@ -77,5 +84,8 @@ def run_aside(work: Callable[[], None], *arrays: Array) -> None:
         except Exception as error:
             done.set_exception(error)
 
-    threading.Thread(target=hold_and_work, args=arrays, daemon=True).start()
+    try:
+        threading.Thread(target=hold_and_work, args=arrays, daemon=True).start()
+    except RuntimeError:  # The process is at its limit of threads, or is exiting.
+        hold_and_work()
     done.result()

@@ -5,13 +5,16 @@ import math
 from operator import index
 from typing import Any
 
-from . import _problem, _run
+from . import _core, _problem
 from ._arguments import Norm, checked_axis, norm_number, thread_count
-from ._arrays import COMPLEX_OF, HOST, REAL_OF, Array, Shape, device_for, library_of, take
+from ._arrays import COMPLEX_OF, REAL_OF, Array, Shape, library_of, take
+from ._devices import HOST, Device, device_for
 from ._options import Output, Window, on_axes, read_window, spectrum_flags
 from ._step import Step, perform
+from ._torch import uncompiled
 
 
+@uncompiled
 def spectrogram(
     x: Any,
     frame: int,
@@ -25,7 +28,7 @@ def spectrogram(
     centered: bool = False,
     workers: int | None = None,
     out: Array | None = None,
-    device: str | None = None,
+    device: Device = None,
 ) -> Array:
     """The spectrum of each `frame` samples, starting every `hop`: by default, every half frame.
 
@@ -40,12 +43,15 @@ def spectrogram(
     hop = (frame + 1) // 2 if hop is None else index(hop)
     n = frame if n is None else index(n)
     if not 1 <= frame <= shape[axis]:
-        raise ValueError(f"frame must be from 1 to the {shape[axis]} samples of x; it is {frame}")
+        raise ValueError(
+            f"frame must be from 1 to the {shape[axis]} samples of x on axis {axis}; it is {frame}"
+        )
     if hop < 1:
         raise ValueError(f"hop must be at least 1; it is {hop}")
     if n < frame:
         raise ValueError(f"n must be at least the frame's {frame} samples; it is {n}")
     frames = (shape[axis] - frame) // hop + 1
+    window_number, weights = read_window(window, {axis: frame})
     step = _step(
         dtype,
         _split(shape, axis, frames, frame),
@@ -53,12 +59,12 @@ def spectrogram(
         axis + 1,
         n,
         norm,
-        spectrum_flags(output, centered) | (0 if gpu == HOST else _problem.CALLER_SCRATCH),
-        read_window(window, {axis: frame}),
+        spectrum_flags(output, centered) | (0 if gpu == HOST else _core.CALLER_SCRATCH),
+        window_number,
         device_for(gpu, device),
         workers,
     )
-    return perform(step, library, x, source, gpu, out)
+    return perform(step, library, x, source, gpu, out, weights=weights)
 
 
 def _split(values: Shape, axis: int, outer: int, inner: int) -> Shape:
@@ -74,25 +80,24 @@ def _step(
     n: int,
     norm: Norm,
     flags: int,
-    window: tuple[int, bytes],
+    window: int,
     device: str,
     workers: int | None,
 ) -> Step:
     real = dtype in COMPLEX_OF
     problem = _problem.Problem(
-        _problem.REAL if real else _problem.COMPLEX,
+        _core.REAL if real else _core.COMPLEX,
         _problem.PRECISION_OF[dtype],
         norm_number(norm),
-        flags | _problem.FORWARD_ONLY,
+        flags | _core.FORWARD_ONLY,
         shape,
         (axis,),
         device,
         thread_count(workers),
         signal_strides=strides,
         lengths=on_axes((n,) if n > shape[axis] else None, "n", (axis,), len(shape)),
-        window=window[0],
-        window_values=window[1],
+        window=window,
     )
     bins = (*shape[:axis], n // 2 + 1 if real else n, *shape[axis + 1 :])
-    types = REAL_OF if flags & (_problem.POWER | _problem.MAGNITUDE) else COMPLEX_OF
-    return Step(problem, _run.FORWARD, bins, types.get(dtype, dtype), math.prod(bins))
+    types = REAL_OF if flags & (_core.POWER | _core.MAGNITUDE) else COMPLEX_OF
+    return Step(problem, _core.FORWARD, bins, types.get(dtype, dtype), math.prod(bins))

@@ -2,16 +2,19 @@
 
 import functools
 from dataclasses import dataclass, replace
+from typing import Any
 
-from . import _run
-from ._arrays import HOST, Array, Library, Shape, view_output
-from ._cache import plan_for
-from ._problem import IN_PLACE, OVERWRITE_INPUT, Problem
+from . import _cache, _core, _run
+from ._arrays import Array, Library, Shape, view_output
+from ._devices import HOST
+from ._problem import Problem
 
+# How the C library refuses a plan that is older than a reset of its GPU. Nothing has been written.
+_STALE = "has been reset or destroyed"
 _OUTPUT_STRIDES = {
-    _run.FORWARD: "spectrum_strides",
-    _run.INVERSE: "signal_strides",
-    _run.CONVOLVE: "result_strides",
+    _core.FORWARD: "spectrum_strides",
+    _core.INVERSE: "signal_strides",
+    _core.CONVOLVE: "result_strides",
 }
 
 
@@ -36,16 +39,13 @@ def perform(
     gpu: int,
     out: Array | None,
     spectrum: Array | None = None,
+    weights: bytes = b"",
 ) -> Array:
-    """`source` is the address of `x`. A convolution also reads `spectrum`."""
+    """`source` is the address of `x`. A convolution also reads `spectrum`, a window `weights`."""
     problem = step.problem
     if out is not None:
         result = out
         to, _, _, _, strides, _ = view_output(library, out, step.shape, step.dtype, gpu)
-        # A packed result takes least of the GPU's memory, and may replace the input there.
-        if gpu == HOST and problem.device != "cpu" and problem.fused:
-            out[...] = perform(step, library, x, source, gpu, None, spectrum)
-            return out
         problem = _placed(step, strides, to == source)
     elif step.replaces_input:
         result, to = x, source
@@ -53,16 +53,31 @@ def perform(
         result = library.empty(step.shape, step.dtype, x)
         to = library.address(result)
 
-    plan = plan_for(problem)
+    plan = _cache.plan_for(problem, weights)
     factors = 0 if spectrum is None else library.address(spectrum)
+    arguments = (step.operation, library, gpu, source, to, factors, result)
     if step.points >= _run.LONG_RUN_POINTS and gpu == HOST and out is None and step.interruptible:
-        arguments = (plan, step.operation, library, gpu, source, to, factors, result)
-        _run.run_aside(functools.partial(_run.run, *arguments), x, spectrum)
+        _run.run_aside(functools.partial(_run_cached, plan, gpu, arguments), x, spectrum)
     elif step.points:
-        _run.run(plan, step.operation, library, gpu, source, to, factors, result)
+        _run_cached(plan, gpu, arguments)
     if out is not None:
         library.written(out)
     return result
+
+
+def _run_cached(plan: _run.CorePlan, gpu: int, arguments: tuple[Any, ...]) -> None:
+    """Replaces a plan that a reset has ended, and charges the cache for what the run leaves."""
+    try:
+        _run.run(plan, *arguments)
+    except RuntimeError as error:
+        if _STALE not in str(error):
+            raise
+        _cache.drop(plan)
+        plan = _cache.plan_for(plan.problem, plan.weights)
+        _run.run(plan, *arguments)
+    finally:
+        if gpu == HOST and plan.device != "cpu":
+            _cache.charge(plan)
 
 
 def in_parts(strides: Shape) -> Shape:
@@ -75,5 +90,7 @@ def _placed(step: Step, strides: Shape, in_place: bool) -> Problem:
     problem = step.problem
     if len(problem.shape) > len(strides):
         strides = in_parts(strides)
-    flags = problem.flags & ~OVERWRITE_INPUT | IN_PLACE if in_place else problem.flags & ~IN_PLACE
+    flags = problem.flags & ~_core.IN_PLACE
+    if in_place:
+        flags = flags & ~_core.OVERWRITE_INPUT | _core.IN_PLACE
     return replace(problem, flags=flags, **{_OUTPUT_STRIDES[step.operation]: strides})  # type: ignore[arg-type]

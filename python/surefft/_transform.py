@@ -3,12 +3,15 @@
 import functools
 from typing import Any
 
-from . import _problem, _run
+from . import _core, _problem
 from ._arguments import Family, Job, Norm, resolve, thread_count
-from ._arrays import HOST, REAL_OF, Array, Shape, device_for, library_of, take, view_output
+from ._arrays import REAL_OF, Array, Shape, library_of, take, view_output
+from ._devices import HOST, Device, device_for, device_name
 from ._step import Step, in_parts, perform
+from ._torch import uncompiled
 
 
+@uncompiled
 def transform(
     family: Family,
     given: Any,
@@ -19,13 +22,14 @@ def transform(
     workers: int | None,
     plan: None,
     out: Array | None,
-    device: str | None,
+    device: Device,
 ) -> Array:
     if plan is not None:
         raise NotImplementedError("a precomputed plan is run by its own methods: see surefft.Plan")
     library = library_of(given)
     x, (source, dtype, gpu, shape, strides, writable) = take(library, given)
-    job = resolve(family, dtype, shape, s, axes, norm, gpu == HOST and device not in (None, "cpu"))
+    device = None if device is None else device_name(device)
+    job = resolve(family, dtype, shape, s, axes, norm)
     if not job.axes:
         return _unchanged(x, out, job.output_shape, job.output_type, gpu)
 
@@ -46,12 +50,12 @@ def _step(
     job: Job, strides: Shape, spare: bool, gpu: int, device: str | None, workers: int | None
 ) -> Step:
     family = job.family
-    in_place = spare and job.copies and family.kind != _problem.REAL
-    flags = family.flags | (_problem.INVERSE_ONLY if family.inverse else _problem.FORWARD_ONLY)
-    flags |= _problem.IN_PLACE if in_place else _problem.OVERWRITE_INPUT if spare else 0
-    flags |= 0 if gpu == HOST else _problem.CALLER_SCRATCH
+    in_place = spare and job.copies and family.kind != _core.REAL
+    flags = family.flags | (_core.INVERSE_ONLY if family.inverse else _core.FORWARD_ONLY)
+    flags |= _core.IN_PLACE if in_place else _core.OVERWRITE_INPUT if spare else 0
+    flags |= 0 if gpu == HOST else _core.CALLER_SCRATCH
     shape = job.output_shape if family.inverse else job.input_shape
-    if family.kind > _problem.REAL and job.input_type in REAL_OF:
+    if family.cosines and job.input_type in REAL_OF:
         shape, strides = (*shape, 2), in_parts(strides)
     problem = _problem.Problem(
         family.kind,
@@ -67,7 +71,7 @@ def _step(
         lengths=() if family.inverse else job.padding,
         spectrum_shape=job.padding if family.inverse else (),
     )
-    operation = _run.INVERSE if family.inverse else _run.FORWARD
+    operation = _core.INVERSE if family.inverse else _core.FORWARD
     output = job.output_shape, job.output_type
     return Step(problem, operation, *output, job.points, in_place, job.copies or not spare)
 

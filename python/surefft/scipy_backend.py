@@ -7,10 +7,7 @@ leaves to SciPy fht and ifht, long double, and arrays of more axes than the C li
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from . import _functions
-from ._arguments import MOST_AXES
+from . import _core, _functions
 from ._arrays import NUMPY, library_of
 
 __ua_domain__ = "numpy.scipy.fft"
@@ -27,8 +24,8 @@ def __ua_function__(
     cosines = "fft" not in method.__name__
     x = args[0] if args else kwargs.get("x")
     if library_of(x) is NUMPY:
-        x = np.asarray(x)
-        if x.dtype.char in "gG" or x.ndim + (cosines and x.dtype.kind == "c") > MOST_AXES:
+        x = NUMPY.accept(x)
+        if x.dtype.char in "gG" or x.ndim + (cosines and x.dtype.kind == "c") > _core.MAX_RANK:
             return NotImplemented
     workers_position = 6 if cosines else 5
     if len(args) <= workers_position and kwargs.get("workers") is None:

@@ -1,6 +1,8 @@
 """Convolution and correlation against scipy.signal's direct sums."""
 
+import copy
 import itertools
+import pickle
 
 import numpy as np
 import pytest
@@ -92,7 +94,67 @@ def test_circular(name, dtype, shape, taps):
 )
 def test_axes_and_broadcasting(mode, shape, taps, axes):
     x, h = noise(shape), noise(taps, seed=2)
-    check(surefft.convolve(x, h, mode, axes), scipy.signal.fftconvolve(x, h, mode, axes))
+    listed = range(x.ndim) if axes is None else np.atleast_1d(axes) % x.ndim
+    # In the mode "same", SciPy would keep only the middle filter of those that meet one signal.
+    repeated = [n if a in listed else max(n, taps[a]) for a, n in enumerate(shape)]
+    expected = scipy.signal.fftconvolve(np.broadcast_to(x, repeated), h, mode, axes)
+    check(surefft.convolve(x, h, mode, axes), expected)
+    check(surefft.Convolution(h, shape, mode, axes)(x), expected)
+
+
+def test_one_signal_meets_every_filter_in_mode_same():
+    result = surefft.convolve([[1, 2, 3, 4]], [[1, 0], [10, 0], [100, 0]], "same", axes=1)
+    assert result.tolist() == [[1, 2, 3, 4], [10, 20, 30, 40], [100, 200, 300, 400]]
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("first", [1e9, np.nan])
+def test_rows_that_meet_one_tap_are_independent(name, first):
+    x, h = np.array([[first, 2e9, 3e9, 4e9], [1, 2, 3, 4]], "float32"), np.ones((1, 2), "float32")
+    kept = surefft.Convolution(h, x.shape, correlate=name == "correlate")
+    for result in (kept(x), getattr(surefft, name)(x, h)):
+        check(result[1], np.array([1, 3, 5, 7, 4], "float32"))
+    assert kept.axes == (1,)
+    check(kept.spectrum, scipy.fft.rfftn(h, kept.lengths, kept.axes))
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("mode", [*MODES, "circular"])
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "int16", "int64"])
+def test_integers_are_exact(name, mode, dtype):
+    generator = np.random.default_rng(1)
+    x, h = (generator.integers(-3e4, 3e4, shape).astype(dtype) for shape in [(9, 67), (3, 8)])
+    wide = x.astype(float), h.astype(float)
+    expected = circular(name, *wide) if mode == "circular" else direct(name, *wide, mode)
+    assert np.array_equal(getattr(surefft, name)(x, h, mode), expected)
+    kept = surefft.Convolution(h, x.shape, mode, correlate=name == "correlate")
+    out = np.full(expected.shape, np.nan)
+    assert kept(x, out) is out
+    assert np.array_equal(out, expected)
+
+
+def test_lists_of_integers_are_exact():
+    assert surefft.correlate(range(1, 8), [1, 2, 3]).tolist() == [3, 8, 14, 20, 26, 32, 38, 20, 7]
+    assert not np.signbit(surefft.convolve([1] + [0] * 40, [7, 0, 0, 3])).any()
+
+
+def test_only_integers_are_rounded():
+    x, h = np.arange(1, 30), np.array([1, 2, 3])
+    exact = np.convolve(x, h).astype(float)
+    check(surefft.convolve(x / 8, h), exact / 8)
+    check(surefft.convolve(x, h / 8), exact / 8)
+    kept = surefft.Convolution(h, x.shape)
+    spectrum = kept.spectrum
+    assert np.array_equal(kept(x), exact)
+    spectrum /= 8
+    check(kept(x), exact / 8)
+
+
+def test_kept_spectrum_can_be_copied():
+    x, h = noise((6, 10)), noise((2, 3), seed=2)
+    kept = surefft.Convolution(h, x.shape, "same")
+    for twin in (copy.copy(kept), copy.deepcopy(kept), pickle.loads(pickle.dumps(kept))):
+        assert np.array_equal(twin(x), kept(x))
 
 
 def test_result_types():
@@ -155,7 +217,7 @@ def test_given_spectrum(dtype, members):
     ("shape", "taps", "options", "words"),
     [
         ((4, 5), (3,), {}, "same dimensionality"),
-        ((4, 5), (3, 2), {"axes": 1}, "do not broadcast"),
+        ((4, 5), (3, 2), {"axes": 1}, "is 3 on a batch axis of 4"),
         ((4, 5), (5, 4), {"mode": "valid"}, "no sample is valid"),
         ((4,), (5,), {"mode": "circular"}, "must fit"),
         ((4,), (2,), {"mode": "wrap"}, "circular, full, same, valid"),

@@ -10,7 +10,7 @@ import scipy.fft
 from samples import check, noise
 
 import surefft
-from surefft import _arrays, _core
+from surefft import _arrays, _core, _devices
 
 Numbers = ctypes.c_int64 * 2
 new_capsule = ctypes.PYFUNCTYPE(
@@ -50,7 +50,7 @@ def test_both_protocols_agree(dtype):
 
 
 def test_fields_of_a_tensor():
-    assert view_of() == (256, "float32", _arrays.HOST, (3, 5), (5, 1), True)
+    assert view_of() == (256, "float32", _devices.HOST, (3, 5), (5, 1), True)
     assert view_of(byte_offset=12)[0] == 268
     assert [view_of(device_type=kind, device_id=4)[2] for kind in (2, 3, 13)] == [4, -1, 4]
     assert view_of(byte_offset=2)[1] == view_of(lanes=4)[1] == view_of(code=0)[1] == ""
@@ -84,6 +84,10 @@ class OnSecondGpu(np.ndarray):
 
     device = SecondGpu()
 
+    @property
+    def data(self):
+        return SimpleNamespace(ptr=self.ctypes.data)
+
     def __dlpack__(self, stream):
         return super().__dlpack__()
 
@@ -97,7 +101,10 @@ class OnSecondGpu(np.ndarray):
 
 @pytest.fixture
 def on_second_gpu(monkeypatch):
-    stand_in = SimpleNamespace(ndarray=OnSecondGpu, empty=np.empty, conjugate=np.conjugate)
+    cuda = SimpleNamespace(get_current_stream=lambda _: SimpleNamespace(ptr=0))
+    stand_in = SimpleNamespace(
+        ndarray=OnSecondGpu, empty=np.empty, conjugate=np.conjugate, cuda=cuda
+    )
     monkeypatch.setitem(sys.modules, "cupy", stand_in)
     with OnSecondGpu.device:
         return noise((3, 8)).view(OnSecondGpu)

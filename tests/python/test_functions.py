@@ -176,3 +176,19 @@ def test_host_array_through_a_gpu(devices):
     x = noise((6, 16), "complex64")[::-1]
     check(surefft.fft(x, device=",".join([DEVICE] * devices)), scipy.fft.fft(x))
     assert surefft.Plan(x.shape, x.dtype, axes=1, device=DEVICE).device == DEVICE
+
+
+@pytest.mark.parametrize("name", ["irfftn", "irfft2", "hfftn", "hfft2"])
+def test_a_lone_bin_is_a_lone_sample(name):
+    spectrum = surefft.rfftn([[1.0], [3.0]])
+    assert surefft.irfftn(spectrum).tolist() == [[1], [3]]
+    expected = getattr(scipy.fft, name)(spectrum)
+    check(getattr(surefft, name)(spectrum), expected)
+    with scipy.fft.set_backend(surefft.scipy_backend, only=True):
+        check(getattr(scipy.fft, name)(spectrum), expected)
+
+
+@pytest.mark.parametrize("name", ["fft", "irfft", "ihfft", "dct", "fft2", "irfftn", "idstn"])
+def test_an_empty_axis_is_named(name):
+    with pytest.raises(ValueError, match="axis 1 has length 0"):
+        getattr(surefft, name)(np.ones((3, 0)))

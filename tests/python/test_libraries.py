@@ -86,6 +86,46 @@ def test_convolutions(library):
         given(x)
 
 
+def test_integers_are_exact(library):
+    _, put, get = library
+    x, h = np.arange(1, 8, dtype="int16"), np.array([1, 2, 3], "int16")
+    exact = np.correlate(x, h, "full")
+    assert np.array_equal(get(surefft.correlate(put(x), put(h))), exact)
+    kept = surefft.Convolution(put(h), x.shape, dtype="complex64", correlate=True)
+    assert kept.spectrum.shape == kept.lengths
+    assert np.array_equal(get(kept(put(x))), exact)
+    rows = put(np.array([x, x[::-1]]))
+    assert get(surefft.correlate_pairs(rows, output="peak"))[0, 1] == np.convolve(x, x).max()
+
+
+def test_an_arrays_device_names_a_device(library):
+    _, put, get = library
+    x = noise((6, 12), "complex64")
+    given, expected = put(x), scipy.fft.fft(x)
+    plan = surefft.Plan(x.shape, x.dtype, 1, device=given.device)
+    assert plan.device == DEVICE
+    check(get(plan.forward(given)), expected)
+    check(get(surefft.fft(given, device=given.device)), expected)
+    check(surefft.fft(x, device=given.device), expected)
+
+
+@needs_gpu
+@pytest.mark.parametrize("n", [16, 20])
+def test_cupy_strides_of_no_whole_elements(n):
+    cupy = pytest.importorskip("cupy")
+    memory = noise(4 * 33, "float32")
+    x = np.ndarray((4, 16), "complex64", memory, strides=(132, 8))
+    held = cupy.array(memory)
+    given = cupy.ndarray(x.shape, x.dtype, held.data, strides=x.strides)
+    check(surefft.fft(given, n).get(), scipy.fft.fft(x, n))
+    check(surefft.convolve(given, given).get(), scipy.signal.fftconvolve(x, x))
+    check(surefft.spectrogram(given, 8).get(), surefft.spectrogram(x, 8))
+    with pytest.raises(TypeError, match="strides of whole elements"):
+        surefft.fft(cupy.array(x), out=given)
+    with pytest.raises(TypeError, match="strides of whole elements"):
+        surefft.Plan(x.shape, x.dtype, device=DEVICE).forward(given)
+
+
 def test_spectrogram(library):
     _, put, get = library
     x = noise((2, 100), "float32")
@@ -143,12 +183,6 @@ def test_torch_pending_conjugation():
     x = noise((6, 12), "complex64")
     result = surefft.fft(torch.tensor(x, device=DEVICE).conj())
     check(result.cpu().numpy(), scipy.fft.fft(x.conj()))
-
-
-def test_jax_tracing_is_refused():
-    jax = pytest.importorskip("jax")
-    with pytest.raises(TypeError, match="outside jit"):
-        jax.jit(surefft.fft)(np.ones(4))
 
 
 def test_jax_doubles_are_refused_while_they_are_off():

@@ -55,6 +55,7 @@ def test_indices_are_exact_and_keep_their_shape():
         (lambda: correlate_pairs(noise((3, 8)), noise((3, 9))), ValueError, "other must"),
         (lambda: correlate_pairs(noise((3, 8)), first=2, count=2), ValueError, "3 pairs"),
         (lambda: correlate_pairs(noise((3, 8)), taper=[1, 2]), ValueError, "taper"),
+        (lambda: correlate_pairs(noise((3, 8)), taper="box"), ValueError, "hann, hamming"),
         (lambda: correlate_pairs(noise((3, 8)), max_lag=8), ValueError, "max_lag"),
     ],
 )
@@ -84,6 +85,24 @@ def test_options():
     phases = np.exp(1j * np.angle(np.fft.rfft(x, 12)))
     whitened = correlate_pairs(x, output="spectra", whiten=True, length=12)
     check(whitened, phases[UPPER[:, 0]] * phases[UPPER[:, 1]].conj())
+
+
+@pytest.mark.parametrize("name", ["hann", "hamming", "blackman"])
+@pytest.mark.parametrize("samples", [1, 9, 16])
+def test_named_tapers(name, samples):
+    x = noise((7, samples))
+    tapered = x * scipy.signal.get_window(name, samples)
+    check(correlate_pairs(x, taper=name), lags(tapered, tapered, UPPER))
+
+
+def test_integers_are_exact():
+    x = np.random.default_rng(1).integers(-999, 999, (7, 30))
+    exact = lags(x, x, UPPER)
+    assert np.array_equal(correlate_pairs(x), exact)
+    assert np.array_equal(correlate_pairs(x, output="peak")[:, 1], exact.max(axis=1))
+    check(correlate_pairs(x, x / 8), lags(x, x / 8, np.ndindex(7, 7)))
+    for options in [{"remove_mean": 1}, {"whiten": 1}, {"normalise": 1}, {"taper": "hann"}]:
+        assert np.array_equal(correlate_pairs(x, **options), correlate_pairs(1.0 * x, **options))
 
 
 def test_windows():

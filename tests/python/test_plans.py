@@ -1,5 +1,7 @@
 """Plan, the cache, threads and interruption."""
 
+import copy
+import pickle
 import signal
 import subprocess
 import sys
@@ -9,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import scipy.fft
-from samples import check, noise
+from samples import DEVICE, check, needs_gpu, noise
 
 import surefft
 
@@ -44,6 +46,13 @@ def test_plan_refuses_other_arrays():
         plan.forward(data, spectrum.copy())
 
 
+def test_plan_can_be_copied():
+    x, window = noise((4, 10)), noise(10, seed=2)
+    plan = surefft.Plan(x.shape, x.dtype, 1, window=window, lengths=16)
+    for twin in (copy.copy(plan), copy.deepcopy(plan), pickle.loads(pickle.dumps(plan))):
+        check(twin.forward(x), scipy.fft.rfft(x * window, 16))
+
+
 @pytest.fixture
 def small_cache():
     limit = surefft.cache_info().limit
@@ -63,6 +72,26 @@ def test_cache_is_bounded():
         assert 0 < surefft.cache_info().bytes <= 1 << 20
     surefft.cache_clear()
     assert surefft.cache_info() == (0, 0, 1 << 20)
+
+
+@pytest.mark.usefixtures("small_cache")
+def test_cache_counts_the_weights_of_windows():
+    surefft.set_cache_limit(1 << 30)
+    x = noise(1 << 16)
+    surefft.spectrogram(x, x.size, window=x)
+    assert surefft.cache_info().bytes >= 2 * x.nbytes  # the plan's copy, and that in its key
+
+
+@needs_gpu
+@pytest.mark.usefixtures("small_cache")
+def test_cache_counts_pinned_memory_of_runs_through_a_gpu():
+    x = noise((1 << 14, 16), "complex64")
+    surefft.set_cache_limit(1 << 30)
+    check(surefft.fft(x, device=DEVICE), scipy.fft.fft(x))
+    assert surefft.cache_info().bytes > x.nbytes
+    surefft.set_cache_limit(x.nbytes)
+    check(surefft.fft(x, device=DEVICE), scipy.fft.fft(x))
+    assert surefft.cache_info().plans == 0
 
 
 @pytest.mark.usefixtures("small_cache")
