@@ -2,17 +2,23 @@
  * as the graph lives, and cannot take turns with runs outside the graph. So the graph holds a user
  * object, whose claim keeps the engine and owns one scratch for all of the graph's runs of it. The
  * driver ends the object on a thread that may not call CUDA, so an ended claim stays in the list
- * until another graph takes it over, or a plan is made or destroyed. */
+ * until another graph takes it over, or a plan is made or destroyed.
+ *
+ * A program may copy the kernel parameters of a capture into another graph, which then uses the
+ * scratch but holds no claim. So an ended claim is not freed while its plan lives, unless that plan
+ * was made to keep no scratch. */
 #include "base/status.h"
 #include "cuda/engine.h"
 #include "cuda/memory.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
 typedef struct claim {
     sf_cuda_engine *engine;
     cu_id capture;
     sf_graph_kit kit;
+    bool lasts_with_plan;
     atomic_bool ended;
     struct claim *next;
 } claim;
@@ -22,6 +28,15 @@ static claim *claims;
 
 static void end_claim(void *subject) {
     ((claim *)subject)->ended = true;
+}
+
+/* The driver may call end_claim after dlclose of a plugin that has the static library in it. */
+static void stay_loaded(void) {
+    Dl_info self;
+    if (dladdr(&claims, &self) &&
+        !dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE)) {
+        dlerror(); /* This is the main program, which stays anyway. */
+    }
 }
 
 static void forget_turns(sf_graph_kit *kit) {
@@ -48,16 +63,24 @@ static void free_claim(claim *ended) {
     free(ended);
 }
 
+static bool is_needed(const claim *subject) {
+    const bool plan_lives = subject->engine->holders > subject->engine->claim_count;
+    return !subject->ended || (subject->lasts_with_plan && plan_lives);
+}
+
 /* Freeing waits for the device, so it is done without the lock. */
 void sf_claims_collect(void) {
     for (;;) {
         pthread_mutex_lock(&lock);
         claim **link = &claims;
-        while (*link && !(*link)->ended) {
+        while (*link && is_needed(*link)) {
             link = &(*link)->next;
         }
         claim *ended = *link;
-        *link = ended ? ended->next : NULL;
+        if (ended) {
+            *link = ended->next;
+            ended->engine->claim_count--;
+        }
         pthread_mutex_unlock(&lock);
         if (!ended) {
             return;
@@ -101,6 +124,7 @@ static surefft_status find_claim(sf_cuda_engine *engine, const sf_capture *captu
         *spare = (claim){.engine = engine, .ended = true, .next = claims};
         claims = spare;
         engine->holders++;
+        engine->claim_count++;
     }
     *found = spare;
     return give_to_graph(spare, capture);
@@ -125,10 +149,14 @@ static surefft_status fill_kit(const sf_context *context, sf_graph_kit *kit, siz
 
 surefft_status sf_claim_for_graph(sf_cuda_engine *engine, const sf_capture *capture,
                                   size_t scratch_bytes, int tracks, const sf_graph_kit **kit) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, stay_loaded);
     pthread_mutex_lock(&lock);
     claim *found;
     surefft_status status = find_claim(engine, capture, &found);
     if (status == SUREFFT_OK) {
+        /* Only a plan for several GPUs asks for tracks, and its scratch is not the engine's. */
+        found->lasts_with_plan = engine->scratch || tracks > 0;
         status = fill_kit(&engine->context, &found->kit, scratch_bytes, tracks);
         *kit = &found->kit;
     }

@@ -15,6 +15,7 @@ typedef struct {
     sf_context context;
     int architecture;
     atomic_int holders; /* the plan, and each claim */
+    int claim_count;    /* guarded by the lock of the list of claims */
     char *tables;
     char *scratch;
     pthread_mutex_t lock; /* held from a run's wait for its scratch to the record of its end */
@@ -72,7 +73,7 @@ typedef struct {
 surefft_status sf_claim_for_graph(sf_cuda_engine *engine, const sf_capture *capture,
                                   size_t scratch_bytes, int tracks, const sf_graph_kit **kit);
 
-/* Frees what graphs that are gone had claimed. */
+/* Frees what graphs that are gone had claimed, and no plan keeps. */
 void sf_claims_collect(void);
 
 #endif

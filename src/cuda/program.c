@@ -35,6 +35,21 @@ static surefft_status launch_pass(void *context, const sf_pass *pass, sf_argumen
                                  start);
 }
 
+/* Some programs update a graph by copying the parameters of its kernels alone, which would leave a
+ * memset aimed at other counters. So in a graph the chain's own kernel clears them. */
+static surefft_status clear_counters(const sf_kernel *kernel, const sf_chain_run *arguments,
+                                     int links, cu_stream stream) {
+    sf_capture capture;
+    SF_TRY(sf_capture_find(stream, &capture));
+    if (capture.active) {
+        sf_chain_run no_groups = *arguments;
+        no_groups.chain.groups = 0;
+        return sf_kernel_launch(kernel, 1, &no_groups, (sf_start){.stream = stream});
+    }
+    const size_t counters = SF_FIRST_COUNTER + arguments->chain.slots * (size_t)links;
+    return SF_CUDA(cuMemsetD32Async, arguments->chain.counters, 0, counters, stream);
+}
+
 static surefft_status launch_chain(void *context, const sf_step *step, sf_chain_run *arguments) {
     queue *to = context;
     const sf_chain_arguments *chain = &arguments->chain;
@@ -49,8 +64,7 @@ static surefft_status launch_chain(void *context, const sf_step *step, sf_chain_
     if (step->chain.medium == SF_SHARED) {
         return sf_kernel_launch(kernel, chain->groups, arguments, start);
     }
-    const size_t counters = SF_FIRST_COUNTER + chain->slots * (size_t)step->chain.count;
-    SF_TRY(SF_CUDA(cuMemsetD32Async, chain->counters, 0, counters, to->stream));
+    SF_TRY(clear_counters(kernel, arguments, step->chain.count, to->stream));
     return sf_kernel_launch(kernel, sf_tickets_count(chain, step->chain.count), arguments,
                             (sf_start){.stream = to->stream});
 }

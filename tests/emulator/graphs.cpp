@@ -17,6 +17,8 @@ enum Mode {
 struct Node {
     std::function<void()> work;
     std::set<size_t> after;
+    size_t index;
+    bool is_kernel = false;
 };
 
 struct UserObject {
@@ -93,8 +95,14 @@ void drop_references(UserObject &object, unsigned count) {
 void capture_work(Stream &stream, std::function<void()> work) {
     Graph &graph = *stream.capture;
     require(!graph.invalidated, CAPTURE_INVALIDATED);
-    graph.nodes.push_back({std::move(work), stream.follows});
+    graph.nodes.push_back({std::move(work), stream.follows, graph.nodes.size()});
     stream.follows.insert(graph.nodes.size() - 1);
+}
+
+void mark_captured_kernel(Stream &stream) {
+    if (stream.capture) {
+        stream.capture->nodes.back().is_kernel = true;
+    }
 }
 
 void join_capture(Stream &stream, Graph &graph, const std::set<size_t> &nodes) {
@@ -185,6 +193,33 @@ EXPORT int cuStreamGetCaptureInfo_v2(Stream *handle, int *status, unsigned long 
 
 EXPORT int cuGraphInstantiateWithFlags(Graph **result, Graph *graph, unsigned long long) {
     return call(__func__, [&] { *result = &every<Graph>().emplace_back(living(graph)); });
+}
+
+EXPORT int cuGraphGetNodes(Graph *graph, const void **nodes, size_t *count) {
+    return call(__func__, [&] {
+        const std::vector<Node> &all = living(graph).nodes;
+        *count = nodes ? std::min(*count, all.size()) : all.size();
+        for (size_t i = 0; nodes && i < *count; i++) {
+            nodes[i] = &all[i];
+        }
+    });
+}
+
+// The parameters cannot be read or edited. They only point to their node, to be copied from it.
+EXPORT int cuGraphKernelNodeGetParams_v2(const void *node, const void **parameters) {
+    return call(__func__, [&] {
+        require(static_cast<const Node *>(node)->is_kernel, INVALID_VALUE);
+        *parameters = node;
+    });
+}
+
+EXPORT int cuGraphExecKernelNodeSetParams_v2(Graph *graph, const void *node,
+                                             const void *const *parameters) {
+    return call(__func__, [&] {
+        Node &updated = living(graph).nodes.at(static_cast<const Node *>(node)->index);
+        require(updated.is_kernel, INVALID_VALUE);
+        updated.work = static_cast<const Node *>(*parameters)->work;
+    });
 }
 
 // A launch holds the graph's user objects until it is over.

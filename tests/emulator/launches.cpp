@@ -78,6 +78,7 @@ void launch(const Configuration &given, Function *function, void **parameters, v
         check_margins();
         device_clock += nanoseconds_of(module, launched);
     });
+    mark_captured_kernel(stream);
     counters.launches++;
 }
 

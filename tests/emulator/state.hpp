@@ -201,6 +201,9 @@ void break_capture(const Stream &stream, Result result);
 // For a call that a capture forbids unless the thread's mode is relaxed.
 void refuse_in_strict_capture();
 
+// Notes that what was last submitted is a kernel, if the stream is being captured.
+void mark_captured_kernel(Stream &stream);
+
 // ---- modules.cpp ----
 
 void unload_modules_of(const Context &context);

@@ -66,6 +66,24 @@ static void a_graph_uses_the_callers_scratch(void) {
     surefft_plan_destroy(plan);
 }
 
+/* Such a plan keeps no scratch, so the graph's is freed although the plan lives. */
+static void a_captured_run_needs_no_scratch_from_its_caller(void) {
+    use_primary_context();
+    surefft_plan *plan = plan_for(WITH_SCRATCH ":scratch");
+    job work = job_create(plan, WITH_SCRATCH ":scratch");
+    void *stream = new_stream(CUDA_STREAM_NON_BLOCKING);
+    const emulator_counters before = read_counters();
+    void *graph = capture(&work, stream, NULL);
+    EXPECT_ERROR(job_run(&work, stream, NULL), SUREFFT_ERROR_ARGUMENT, "options has no scratch");
+    expect_replays(graph, &work, stream);
+    CUDA(cuGraphExecDestroy, graph);
+    expect_transform(WITHOUT_SCRATCH);
+    expect_no_leak(before);
+    CUDA(cuStreamDestroy, stream);
+    job_destroy(&work);
+    surefft_plan_destroy(plan);
+}
+
 /* Two graphs that were captured on one stream, and a plain run, all at once. */
 static void each_graph_has_its_own_scratch(void) {
     use_primary_context();
@@ -272,6 +290,8 @@ static const test_case tests[] = {
     {"a_run_with_scratch_is_captured", a_run_with_scratch_is_captured},
     {"a_convolution_is_captured", a_convolution_is_captured},
     {"a_graph_uses_the_callers_scratch", a_graph_uses_the_callers_scratch},
+    {"a_captured_run_needs_no_scratch_from_its_caller",
+     a_captured_run_needs_no_scratch_from_its_caller},
     {"each_graph_has_its_own_scratch", each_graph_has_its_own_scratch},
     {"capturing_again_and_again_takes_no_more_memory",
      capturing_again_and_again_takes_no_more_memory},

@@ -1,5 +1,6 @@
 // The kernel of a chain through the cache: a block does one tile of one pass, as its ticket says.
 // Blocks that stayed to draw more tickets were measured to be slower, for want of registers.
+// A launch with no groups only clears the counters.
 #pragma once
 
 #include "cuda/kernels/chain.cuh"
@@ -22,6 +23,10 @@ extern "C" __global__ void __launch_bounds__(Link<0>::threads, Link<0>::blocks)
     surefft_pass(const __grid_constant__ Arguments arguments) {
     follow_earlier_kernel();
     const sf_chain_arguments &chain = arguments.chain;
+    if (chain.groups == 0) {
+        clear_counters<Chain::count, Link<0>::threads>(chain);
+        return;
+    }
     Job *shared_job = reinterpret_cast<Job *>(shared_memory + Chain::tile_places);
     if (threadIdx.x == 0) {
         const Job drawn = job_for<Chain::count>(chain, take_ticket(chain));

@@ -48,6 +48,13 @@ inline unsigned *counter_of(const sf_chain_arguments &chain, unsigned slot, unsi
     return chain.counters + SF_FIRST_COUNTER + slot * COUNT + link;
 }
 
+template <unsigned COUNT, unsigned THREADS>
+inline void clear_counters(const sf_chain_arguments &chain) {
+    for (unsigned i = threadIdx.x; i < SF_FIRST_COUNTER + chain.slots * COUNT; i += THREADS) {
+        chain.counters[i] = 0;
+    }
+}
+
 template <unsigned COUNT>
 inline Job job_for(const sf_chain_arguments &chain, unsigned ticket) {
     unsigned rest = ticket % chain.step_tiles;

@@ -86,6 +86,9 @@ typedef struct {
     X(cuStreamEndCapture, , (void *, void **))                                                     \
     X(cuThreadExchangeStreamCaptureMode, , (int *))                                                \
     X(cuGraphInstantiateWithFlags, , (void **, void *, unsigned long long))                        \
+    X(cuGraphGetNodes, , (void *, void **, size_t *))                                              \
+    X(cuGraphKernelNodeGetParams, _v2, (void *, void *))                                           \
+    X(cuGraphExecKernelNodeSetParams, _v2, (void *, void *, const void *))                         \
     X(cuGraphLaunch, , (void *, void *))                                                           \
     X(cuGraphDestroy, , (void *))                                                                  \
     X(cuGraphExecDestroy, , (void *))
