@@ -32,14 +32,17 @@ typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t posted, finished;
     job *jobs;
-    int threads;
     atomic_int idle; /* 0 while a job may want help */
+    atomic_int threads, callers;
+    _Atomic pid_t process; /* the one that started the threads */
+    bool ending;
 } pool_state;
 
 #define EMPTY_POOL                                                                                 \
-    { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0, 1 }
+    { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, .idle = 1 }
 
 static pool_state pool = EMPTY_POOL;
+static pthread_t helpers[SF_MAX_THREADS];
 
 static void work(job *current, int worker) {
     int64_t index;
@@ -86,12 +89,13 @@ static void lock_pool(void) {
     pthread_mutex_lock(&pool.lock);
 }
 
+/* Returns NULL when the thread should end. */
 static job *join_a_job(int *worker) {
     job *found = NULL;
-    while (!found) {
+    for (bool ending = false; !found && !ending;) {
         const bool may_sleep = !spin_until_zero(&pool.idle);
         lock_pool();
-        if (may_sleep && pool.idle) {
+        if (may_sleep && pool.idle && !pool.ending) {
             pthread_cond_wait(&pool.posted, &pool.lock);
         }
         found = job_that_wants_help();
@@ -100,15 +104,15 @@ static job *join_a_job(int *worker) {
             found->working++;
         }
         pool.idle = !job_that_wants_help();
+        ending = pool.ending;
         pthread_mutex_unlock(&pool.lock);
     }
     return found;
 }
 
 static void *help(void *unused) {
-    for (;;) {
-        int worker;
-        job *current = join_a_job(&worker);
+    int worker;
+    for (job *current; (current = join_a_job(&worker));) {
         fesetenv(&current->environment);
         work(current, worker);
         /* The job may be gone as soon as this is counted. */
@@ -130,40 +134,50 @@ static void watch_for_fork(void) {
     pthread_atfork(NULL, NULL, forget_threads);
 }
 
-/* Helpers block every signal, so that the program's handlers run on its own threads. */
+/* Helpers block signals, so that the program's handlers run on its own threads. A signal that a
+ * fault raises is the exception: if the faulting thread blocks it, the process is killed. */
+static sigset_t signals_to_block(void) {
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (int i = 0; i < SF_COUNT(faults); i++) {
+        sigdelset(&blocked, faults[i]);
+    }
+    return blocked;
+}
+
 static void start_threads(int wanted) {
-    sigset_t all;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_for_fork);
+    cpu_set_t cores;
+    const bool cores_known = sf_process_cores(&cores);
+    const sigset_t blocked = signals_to_block();
     sigset_t previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    pthread_t thread;
-    while (pool.threads < wanted && pthread_create(&thread, NULL, help, NULL) == 0) {
-        pthread_detach(thread);
+    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+    lock_pool();
+    pool.process = getpid();
+    while (!pool.ending && pool.threads < wanted &&
+           pthread_create(&helpers[pool.threads], NULL, help, NULL) == 0) {
+        if (cores_known) {
+            pthread_setaffinity_np(helpers[pool.threads], sizeof cores, &cores);
+        }
         pool.threads++;
     }
+    pthread_mutex_unlock(&pool.lock);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
-/* Returns with the lock held. */
-static void lock_with_threads(int wanted) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_for_fork);
-    lock_pool();
+void sf_pool_prepare(int threads) {
+    const int wanted = (int)sf_min(threads, SF_MAX_THREADS) - 1;
     if (pool.threads < wanted) {
         start_threads(wanted);
     }
 }
 
-void sf_pool_prepare(int threads) {
-    if (threads > 1) {
-        lock_with_threads(threads - 1);
-        pthread_mutex_unlock(&pool.lock);
-    }
-}
-
 static void post(job *current) {
     fegetenv(&current->environment);
-    lock_with_threads(current->wanted);
+    sf_pool_prepare(current->wanted + 1);
+    lock_pool();
     current->next = pool.jobs;
     pool.jobs = current;
     pool.idle = 0;
@@ -197,15 +211,24 @@ void sf_parallel_for(int64_t count, int threads, sf_task *task, void *context) {
         work(&current, 0);
         return;
     }
+    pool.callers++;
     post(&current);
     work(&current, 0);
     withdraw(&current);
+    pool.callers--;
 }
 
-int sf_core_count(void) {
-    cpu_set_t allowed;
-    const long cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                           ? CPU_COUNT(&allowed)
-                           : sysconf(_SC_NPROCESSORS_ONLN);
-    return (int)sf_max(1, sf_min(cores, SF_MAX_THREADS));
+/* Runs at dlclose of a plugin that has the static library in it, where the helpers must end before
+ * their code goes. It also runs at exit, where the pool may be in use and is then left alone. */
+__attribute__((destructor)) static void end_threads(void) {
+    if (pool.callers > 0 || pool.process != getpid()) {
+        return;
+    }
+    pthread_mutex_lock(&pool.lock);
+    pool.ending = true;
+    pthread_mutex_unlock(&pool.lock);
+    pthread_cond_broadcast(&pool.posted);
+    for (int i = 0; i < pool.threads; i++) {
+        pthread_join(helpers[i], NULL);
+    }
 }

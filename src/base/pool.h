@@ -1,7 +1,9 @@
 /* One small pool of threads for the whole process. It survives fork, and carries on with fewer
- * threads when the system refuses to start more. */
+ * threads when the system refuses to start more. Its threads end when the code is unloaded. */
 #ifndef SF_POOL_H
 #define SF_POOL_H
+
+#include "base/cores.h"
 
 #include <stdint.h>
 
@@ -18,8 +20,5 @@ void sf_parallel_for(int64_t count, int threads, sf_task *task, void *context);
 
 /* Starts the threads now, so that sf_parallel_for need not, and so allocates nothing. */
 void sf_pool_prepare(int threads);
-
-/* The cores that this process may run on. */
-int sf_core_count(void);
 
 #endif

@@ -6,6 +6,23 @@ foreach(name allocation threads)
 endforeach()
 target_link_libraries(cpu_allocation PRIVATE test_allocator)
 
+# Its own copy of the library serves it, even in a program that is linked with the shared one.
+add_library(test_plugin MODULE plugin.c)
+target_link_libraries(test_plugin PRIVATE surefft_archive)
+target_link_options(test_plugin PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(test_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(cpu_guest guest.c)
+target_link_libraries(cpu_guest PRIVATE gpu_process test_support ${CMAKE_DL_LIBS})
+target_compile_definitions(cpu_guest PRIVATE PLUGIN="$<TARGET_FILE:test_plugin>")
+add_dependencies(cpu_guest test_plugin)
+surefft_test(guest cpu cpu_guest)
+
+add_executable(cpu_quota quota.c)
+target_link_libraries(cpu_quota PRIVATE surefft_static gpu_process test_support)
+target_include_directories(cpu_quota PRIVATE ${PROJECT_SOURCE_DIR}/src)
+surefft_test(quota cpu cpu_quota)
+
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(command $<TARGET_FILE:surefft_command>)
 set(scripts long_axes_avx2.cpu)
