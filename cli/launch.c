@@ -76,6 +76,7 @@ const command run_command = {
     "call that fails prints its cause. The exit status is the program's.\n\n"
     "  SUREFFT_LOG=plans   also print each plan, and its first run\n"
     "  SUREFFT_LOG=off     print nothing\n"
-    "  SUREFFT_STRICT=1    abort at the first failure\n",
+    "  SUREFFT_STRICT=1    abort at the first failure\n"
+    "  SUREFFT_STRICT=0    do not abort when a plan is run although its set-up failed\n",
     run,
 };

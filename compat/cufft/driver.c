@@ -6,11 +6,18 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <stdbool.h>
 
 enum {
     OUT_OF_MEMORY = 2,
-    UNIFIED_MEMORY = 4,
+    HOST_MEMORY = 1,
+    UNIFIED_MEMORY = 4
+};
+
+/* Attributes of a pointer. */
+enum {
+    CONTEXT = 1,
+    MEMORY_TYPE = 2,
+    IS_MANAGED = 8,
     RANGE_START = 11,
     RANGE_BYTES = 12
 };
@@ -89,14 +96,43 @@ int driver_current_gpu(void) {
     return driver.cuCtxGetDevice(&gpu) == 0 ? gpu : 0;
 }
 
+/* All zero for memory that the driver does not know. */
+typedef struct {
+    void *context;
+    unsigned type, managed;
+    const char *start;
+    size_t bytes;
+} range;
+
+static range range_at(const void *pointer) {
+    static const int attributes[] = {CONTEXT, MEMORY_TYPE, IS_MANAGED, RANGE_START, RANGE_BYTES};
+    range found = {0};
+    void *values[] = {&found.context, &found.type, &found.managed, &found.start, &found.bytes};
+    const bool known = driver.cuPointerGetAttributes(5, attributes, values, pointer) == 0 &&
+                       found.start && (uintptr_t)pointer - (uintptr_t)found.start < found.bytes;
+    return known ? found : (range){0};
+}
+
+static bool is_pinned(range subject) {
+    return subject.type == HOST_MEMORY && !subject.managed;
+}
+
+/* An array may span host memory that was pinned in pieces. It may also span reservations of virtual
+ * memory, which belong to no context, and whose end the library finds. */
 size_t driver_bytes_from(const void *pointer) {
-    static const int attributes[] = {RANGE_START, RANGE_BYTES};
-    uintptr_t start = 0;
-    size_t bytes = 0;
-    void *values[] = {&start, &bytes};
-    const bool known = driver.cuPointerGetAttributes(2, attributes, values, pointer) == 0 &&
-                       start != 0 && (uintptr_t)pointer - start < bytes;
-    return (known ? start + bytes : UINTPTR_MAX) - (uintptr_t)pointer;
+    range last = range_at(pointer);
+    if (!last.context && !is_pinned(last)) {
+        return UINTPTR_MAX - (uintptr_t)pointer;
+    }
+    for (range next = last; is_pinned(next); next = range_at(last.start + last.bytes)) {
+        last = next;
+    }
+    return (uintptr_t)last.start + last.bytes - (uintptr_t)pointer;
+}
+
+bool driver_is_open_to_host(const void *pointer) {
+    const range found = range_at(pointer);
+    return found.type == HOST_MEMORY || found.managed;
 }
 
 /* Chooses as the library does: the caller's context if it is on that GPU, else the primary one. */

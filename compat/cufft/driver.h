@@ -4,14 +4,19 @@
 
 #include "types.h"
 
+#include <stdbool.h>
+
 /* Call this before any of the others. */
 result driver_load(void);
 
 /* The GPU of this thread's context, or 0 if it has none: the CUDA runtime's current device. */
 int driver_current_gpu(void);
 
-/* The bytes from a pointer to the end of its allocation; no limit if the driver does not know. */
+/* The most bytes that an array at that address can have; no limit if the driver does not know. */
 size_t driver_bytes_from(const void *pointer);
+
+/* Whether it is pinned or managed memory. */
+bool driver_is_open_to_host(const void *pointer);
 
 result driver_allocate(int gpu, size_t bytes, void **memory);
 result driver_free(int gpu, void *memory);

@@ -9,6 +9,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static plan **slots;
 static size_t slot_count, plan_count;
 static int latest;
+static failure without_handle; /* the latest that left a program with handle 0 */
 
 static plan **slot_of(int handle) {
     return &slots[(size_t)handle % slot_count];
@@ -97,4 +98,40 @@ result handle_acquire(int handle, plan **found) {
 
 void handle_release(plan *held) {
     pthread_mutex_unlock(&held->lock);
+}
+
+result handle_report_creation(const char *function, result outcome) {
+    if (outcome != RESULT_SUCCESS) {
+        pthread_mutex_lock(&lock);
+        failure_keep(&without_handle, function, outcome);
+        pthread_mutex_unlock(&lock);
+    }
+    return report(function, outcome);
+}
+
+static void stop_if_ignored(int handle, const plan *held, const char *function) {
+    for (int i = 0; held && i < SETUP_STEPS; i++) {
+        if (held->failures[i].function) {
+            stop_after(&held->failures[i], function);
+        }
+    }
+    pthread_mutex_lock(&lock);
+    const failure creation = without_handle;
+    pthread_mutex_unlock(&lock);
+    if (handle == 0 && creation.function) {
+        stop_after(&creation, function);
+    }
+}
+
+result handle_conclude(int handle, plan *held, step taken, const char *function, result outcome) {
+    if (held && taken < SETUP_STEPS) {
+        failure_keep(&held->failures[taken], function, outcome);
+    }
+    if (taken == STEP_RUN && outcome != RESULT_SUCCESS) {
+        stop_if_ignored(handle, held, function);
+    }
+    if (held) {
+        handle_release(held);
+    }
+    return report(function, outcome);
 }

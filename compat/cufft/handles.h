@@ -13,16 +13,22 @@ result handle_destroy(int handle);
 result handle_acquire(int handle, plan **found);
 void handle_release(plan *held);
 
+/* Releases the plan, unless it is NULL, and reports the outcome. A failure in setting up is kept. A
+ * run that is refused after such a failure stops the program, which has evidently ignored it. */
+result handle_conclude(int handle, plan *held, step taken, const char *function, result outcome);
+
 /* The body of an exported function that is `call`, in which `self` is the handle's plan. */
-#define RETURN_WITH_PLAN(handle, call)                                                             \
+#define RETURN_FROM_STEP(taken, handle, call)                                                      \
     do {                                                                                           \
         plan *self = NULL;                                                                         \
         result outcome = handle_acquire(handle, &self);                                            \
-        if (outcome == RESULT_SUCCESS) {                                                           \
-            outcome = (call);                                                                      \
-            handle_release(self);                                                                  \
-        }                                                                                          \
-        return report(__func__, outcome);                                                          \
+        outcome = outcome == RESULT_SUCCESS ? (call) : outcome;                                    \
+        return handle_conclude(handle, self, taken, __func__, outcome);                            \
     } while (0)
+
+#define RETURN_WITH_PLAN(handle, call) RETURN_FROM_STEP(STEP_OTHER, handle, call)
+
+/* Reports the outcome of a function that creates a handle, and gives handle 0 if it fails. */
+result handle_report_creation(const char *function, result outcome);
 
 #endif

@@ -81,13 +81,13 @@ result cufftXtQueryPlan(int handle, void *answer, int query);
 result cufftGetVersion(int *version);
 result cufftGetProperty(int property, int *value);
 
-/* refusals.c. These read no argument, so they declare none. */
-result cufftXtSetCallback(void);
+/* refusals.c. These declare only the arguments that they read. */
+result cufftXtSetCallback(int handle);
 result cufftXtClearCallback(void);
-result cufftXtSetCallbackSharedSize(void);
-result cufftXtSetJITCallback(void);
-result __cufftXtSetJITCallback_12_7(void); /* what CUDA 12 calls the one above */
-result cufftXtMakePlanGuru64(void);
+result cufftXtSetCallbackSharedSize(int handle);
+result cufftXtSetJITCallback(int handle);
+result __cufftXtSetJITCallback_12_7(int handle); /* what CUDA 12 calls the one above */
+result cufftXtMakePlanGuru64(int handle);
 result cufftDebug(void);
 
 #pragma GCC visibility pop

@@ -2,7 +2,7 @@
 #include "plan.h"
 
 #include "driver.h"
-#include "report.h"
+#include "oversized.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -50,7 +50,8 @@ static result measure_variant(plan *self, bool in_place, bool inverse, variant *
     **found = (variant){.in_place = in_place,
                         .inverse = inverse,
                         .measured = true,
-                        .scratch_bytes = info.scratch_bytes};
+                        .scratch_bytes = info.scratch_bytes,
+                        .late_scratch = SUREFFT_INIT(surefft_buffer)};
     return RESULT_SUCCESS;
 }
 
@@ -64,19 +65,47 @@ static void log_variant(const plan *self, const variant *subject, const char *ev
     }
 }
 
+/* Whether the run has scratch to use, and the caller has supplied enough on every GPU. */
+static bool has_work_areas(const plan *self, const variant *subject) {
+    bool found = subject->scratch_bytes > 0 && subject->scratch_bytes <= self->work_bytes;
+    for (int i = 0; found && i < self->gpu_count; i++) {
+        found = self->work_area[i];
+    }
+    return found;
+}
+
+static bool should_borrow(const plan *self, const variant *subject) {
+    return self->manual ? subject->scratch_bytes <= self->work_bytes
+                        : has_work_areas(self, subject);
+}
+
+static void destroy_variant(variant *subject) {
+    surefft_free(&subject->late_scratch);
+    surefft_plan_destroy(subject->plan);
+    subject->plan = NULL;
+}
+
 result plan_find_variant(plan *self, bool in_place, bool inverse, variant **found) {
     TRY(measure_variant(self, in_place, inverse, found));
     variant *made = *found;
     if (made->plan) {
         return RESULT_SUCCESS;
     }
-    made->borrows_scratch = self->manual && made->scratch_bytes <= self->work_bytes;
+    made->borrows_scratch = should_borrow(self, made);
     description described;
     describe(self, in_place, made->inverse, &described);
     described.problem.flags |= made->borrows_scratch ? SUREFFT_CALLER_SCRATCH : 0U;
     TRY(translate(surefft_plan_create(&described.problem, &made->plan), RESULT_INTERNAL_ERROR));
-    log_variant(self, made, "prepares");
-    return RESULT_SUCCESS;
+    const bool may_be_oversized = self->gpu_count == 1 && !made->borrows_scratch;
+    made->oversized = false;
+    const result outcome =
+        may_be_oversized ? oversized_examine(made, described.problem) : RESULT_SUCCESS;
+    if (outcome == RESULT_SUCCESS) {
+        log_variant(self, made, "prepares");
+    } else {
+        destroy_variant(made);
+    }
+    return outcome;
 }
 
 /* The work area is sized for the likely placement alone. The other may need a copy of the whole
@@ -166,7 +195,7 @@ result plan_make(plan *self, const request *asked, size_t *bytes) {
 
 static void destroy_all(variant variants[2][2]) {
     for (int i = 0; i < 4; i++) {
-        surefft_plan_destroy(variants[i / 2][i % 2].plan);
+        destroy_variant(&variants[i / 2][i % 2]);
     }
 }
 
@@ -185,6 +214,18 @@ result plan_remake(plan *self) {
     return outcome;
 }
 
+/* The old variant goes first, so that this works on a GPU that is full. */
+result plan_adopt_work_areas(plan *self) {
+    for (int i = 0; i < 4; i++) {
+        variant *subject = &self->variants[i / 2][i % 2];
+        if (subject->plan && subject->borrows_scratch != should_borrow(self, subject)) {
+            destroy_variant(subject);
+            TRY(plan_find_variant(self, subject->in_place, subject->inverse, &subject));
+        }
+    }
+    return RESULT_SUCCESS;
+}
+
 void plan_destroy_variants(plan *self) {
     destroy_all(self->variants);
 }
@@ -199,7 +240,18 @@ result plan_check_made(const plan *self) {
     return RESULT_SUCCESS;
 }
 
+result plan_check_step(const plan *self, step needed) {
+    const failure *earlier = &self->failures[needed];
+    if (earlier->function) {
+        return FAIL(RESULT_INVALID_PLAN, "plan %d cannot run, because %s failed: %s", self->handle,
+                    earlier->function, earlier->message);
+    }
+    return RESULT_SUCCESS;
+}
+
 result plan_check_run(const plan *self, int type, int direction, bool *inverse) {
+    TRY(plan_check_step(self, STEP_MAKING));
+    TRY(plan_check_step(self, STEP_CALLBACK));
     TRY(plan_check_made(self));
     const int planned = self->transform.type;
     if (type != ANY_TYPE && transform_is_half(&self->transform)) {
@@ -228,25 +280,20 @@ static surefft_buffer join(const plan *self, surefft_buffer *parts) {
     return whole;
 }
 
-/* Whether the run has scratch to use, and the caller has supplied enough on every GPU. */
-static bool find_work_areas(const plan *self, const variant *chosen, surefft_buffer *areas) {
-    bool found = chosen->scratch_bytes > 0 && chosen->scratch_bytes <= self->work_bytes;
-    for (int i = 0; found && i < self->gpu_count; i++) {
-        areas[i] = surefft_wrap(self->work_area[i], self->work_bytes);
-        found = self->work_area[i];
-    }
-    return found;
-}
-
 result plan_run(plan *self, variant *chosen, bool inverse, surefft_buffer *input,
                 surefft_buffer *output) {
     surefft_run_options options = SUREFFT_INIT(surefft_run_options);
     options.stream = self->stream;
     surefft_buffer areas[MOST_GPUS];
     surefft_buffer scratch;
-    if (find_work_areas(self, chosen, areas)) {
+    if (has_work_areas(self, chosen)) {
+        for (int i = 0; i < self->gpu_count; i++) {
+            areas[i] = surefft_wrap(self->work_area[i], self->work_bytes);
+        }
         scratch = join(self, areas);
         options.scratch = &scratch;
+    } else if (chosen->oversized) {
+        TRY(oversized_prepare_run(chosen, input, output, &options));
     } else if (chosen->borrows_scratch && chosen->scratch_bytes > 0) {
         return FAIL(RESULT_NO_WORKSPACE,
                     "plan %d was made with automatic allocation off, and has no work area; give it "

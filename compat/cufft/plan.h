@@ -4,6 +4,7 @@
 #ifndef DROPIN_PLAN_H
 #define DROPIN_PLAN_H
 
+#include "report.h"
 #include "transform.h"
 
 #include <pthread.h>
@@ -14,8 +15,23 @@ typedef struct {
     bool measured; /* by a dry run, which takes as long as the rest of planning */
     size_t scratch_bytes;
     bool borrows_scratch; /* it has none but the work area */
+    bool oversized;       /* its arrays and scratch exceed the GPU: see oversized.h */
+    surefft_buffer late_scratch;
     bool has_run;
 } variant;
+
+/* What an exported function does with a plan. */
+typedef enum {
+    STEP_MAKING,
+    STEP_CALLBACK,
+    STEP_GPUS,
+    STEP_POLICY,
+    STEP_WORK_AREA,
+    STEP_DESCRIPTOR,
+    SETUP_STEPS, /* counts those above, which a run depends on */
+    STEP_RUN,
+    STEP_OTHER
+} step;
 
 typedef struct {
     pthread_mutex_t lock;
@@ -27,6 +43,7 @@ typedef struct {
     int gpu_count; /* 0 until they are chosen */
     int gpu[MOST_GPUS];
     void *work_area[MOST_GPUS];
+    failure failures[SETUP_STEPS]; /* of the latest attempt at each step */
 
     bool made; /* the rest has been filled in */
     transform transform;
@@ -47,9 +64,16 @@ void plan_get_work_bytes(const plan *self, size_t *bytes);
 /* Makes the variants anew, after a change to work_limit. A failure leaves the old ones. */
 result plan_remake(plan *self);
 
+/* After a change to work_area: a variant that can use it gives up its own scratch, and the reverse.
+ */
+result plan_adopt_work_areas(plan *self);
+
 void plan_destroy_variants(plan *self);
 
 result plan_check_made(const plan *self);
+
+/* Refuses a run if that step has failed, since the run would not do what the program asked. */
+result plan_check_step(const plan *self, step needed);
 
 /* For all work on its GPUs, whichever plan queued it. */
 result plan_wait(const plan *self);

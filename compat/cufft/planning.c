@@ -36,19 +36,19 @@ static result create_and_make(int *handle, const request *asked) {
 }
 
 result cufftPlan1d(int *handle, int nx, int type, int batch) {
-    return report(__func__, create_and_make(handle, BASIC(batch, nx)));
+    return handle_report_creation(__func__, create_and_make(handle, BASIC(batch, nx)));
 }
 
 result cufftPlan2d(int *handle, int nx, int ny, int type) {
-    return report(__func__, create_and_make(handle, BASIC(1, nx, ny)));
+    return handle_report_creation(__func__, create_and_make(handle, BASIC(1, nx, ny)));
 }
 
 result cufftPlan3d(int *handle, int nx, int ny, int nz, int type) {
-    return report(__func__, create_and_make(handle, BASIC(1, nx, ny, nz)));
+    return handle_report_creation(__func__, create_and_make(handle, BASIC(1, nx, ny, nz)));
 }
 
 result cufftPlanMany(int *handle, LAYOUT_PARAMETERS(int)) {
-    return report(__func__, create_and_make(handle, MANY));
+    return handle_report_creation(__func__, create_and_make(handle, MANY));
 }
 
 result cufftEstimate1d(int nx, int type, int batch, size_t *bytes) {
@@ -68,27 +68,27 @@ result cufftEstimateMany(LAYOUT_PARAMETERS(int), size_t *bytes) {
 }
 
 result cufftMakePlan1d(int handle, int nx, int type, int batch, size_t *bytes) {
-    RETURN_WITH_PLAN(handle, plan_make(self, BASIC(batch, nx), bytes));
+    RETURN_FROM_STEP(STEP_MAKING, handle, plan_make(self, BASIC(batch, nx), bytes));
 }
 
 result cufftMakePlan2d(int handle, int nx, int ny, int type, size_t *bytes) {
-    RETURN_WITH_PLAN(handle, plan_make(self, BASIC(1, nx, ny), bytes));
+    RETURN_FROM_STEP(STEP_MAKING, handle, plan_make(self, BASIC(1, nx, ny), bytes));
 }
 
 result cufftMakePlan3d(int handle, int nx, int ny, int nz, int type, size_t *bytes) {
-    RETURN_WITH_PLAN(handle, plan_make(self, BASIC(1, nx, ny, nz), bytes));
+    RETURN_FROM_STEP(STEP_MAKING, handle, plan_make(self, BASIC(1, nx, ny, nz), bytes));
 }
 
 result cufftMakePlanMany(int handle, LAYOUT_PARAMETERS(int), size_t *bytes) {
-    RETURN_WITH_PLAN(handle, plan_make(self, MANY, bytes));
+    RETURN_FROM_STEP(STEP_MAKING, handle, plan_make(self, MANY, bytes));
 }
 
 result cufftMakePlanMany64(int handle, LAYOUT_PARAMETERS(long long), size_t *bytes) {
-    RETURN_WITH_PLAN(handle, plan_make(self, MANY, bytes));
+    RETURN_FROM_STEP(STEP_MAKING, handle, plan_make(self, MANY, bytes));
 }
 
 result cufftXtMakePlanMany(int handle, TYPED_LAYOUT_PARAMETERS, size_t *bytes, int arithmetic) {
-    RETURN_WITH_PLAN(handle, plan_make(self, TYPED, bytes));
+    RETURN_FROM_STEP(STEP_MAKING, handle, plan_make(self, TYPED, bytes));
 }
 
 result cufftGetSize1d(int handle, int nx, int type, int batch, size_t *bytes) {

@@ -11,7 +11,7 @@ enum {
     LINE_BYTES = 2048
 };
 
-static _Thread_local char message[LINE_BYTES];
+static _Thread_local char message[MESSAGE_BYTES];
 
 static const char *const result_names[] = {
     [RESULT_INVALID_PLAN] = "INVALID_PLAN",     [RESULT_ALLOC_FAILED] = "ALLOC_FAILED",
@@ -67,6 +67,25 @@ result report(const char *function, result outcome) {
         abort(); /* not exit, so that a debugger or a core file shows the caller */
     }
     return outcome;
+}
+
+void failure_keep(failure *kept, const char *function, result outcome) {
+    kept->function = outcome == RESULT_SUCCESS ? NULL : function;
+    kept->outcome = outcome;
+    if (kept->function) {
+        memcpy(kept->message, message, sizeof message);
+    }
+}
+
+void stop_after(const failure *ignored, const char *function) {
+    if (is_set("SUREFFT_STRICT", "0")) {
+        return;
+    }
+    fprintf(stderr,
+            "surefft: stopping the program, because it calls %s although %s failed with CUFFT_%s: "
+            "%s. With SUREFFT_STRICT=0 the call returns an error instead.\n",
+            function, ignored->function, result_names[ignored->outcome], ignored->message);
+    abort();
 }
 
 void log_line(const char *format, ...) {

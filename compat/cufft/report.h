@@ -6,6 +6,10 @@
 
 #include <surefft.h>
 
+enum {
+    MESSAGE_BYTES = 1024
+};
+
 /* Keeps the cause and remedy of this thread's failure, for report() to print. */
 __attribute__((format(printf, 1, 2))) void keep_message(const char *format, ...);
 
@@ -30,6 +34,19 @@ result translate(surefft_status status, result device_failure);
 
 /* Every exported function returns through this. A failure is printed, and may stop the program. */
 result report(const char *function, result outcome);
+
+/* A failure that is kept in case the program ignores it. `function` is NULL if there is none. */
+typedef struct {
+    const char *function;
+    result outcome;
+    char message[MESSAGE_BYTES];
+} failure;
+
+/* Keeps this thread's failure. A success erases the one that was kept. */
+void failure_keep(failure *kept, const char *function, result outcome);
+
+/* For a run that is refused after that failure. It returns only if SUREFFT_STRICT is "0". */
+void stop_after(const failure *ignored, const char *function);
 
 /* Prints a line if SUREFFT_LOG is "plans". */
 __attribute__((format(printf, 1, 2))) void log_line(const char *format, ...);

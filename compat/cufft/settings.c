@@ -6,7 +6,7 @@
 #include <string.h>
 
 result cufftCreate(int *handle) {
-    return report(__func__, handle_create(handle));
+    return handle_report_creation(__func__, handle_create(handle));
 }
 
 result cufftDestroy(int handle) {
@@ -50,15 +50,15 @@ static result set_work_areas(plan *self, void *const *areas, int count) {
                     self->handle, self->gpu_count);
     }
     memcpy(self->work_area, areas, (size_t)(count > 1 ? count : 1) * sizeof *areas);
-    return RESULT_SUCCESS;
+    return plan_adopt_work_areas(self);
 }
 
 result cufftSetWorkArea(int handle, void *area) {
-    RETURN_WITH_PLAN(handle, set_work_areas(self, &area, 1));
+    RETURN_FROM_STEP(STEP_WORK_AREA, handle, set_work_areas(self, &area, 1));
 }
 
 result cufftXtSetWorkArea(int handle, void **areas) {
-    RETURN_WITH_PLAN(handle, set_work_areas(self, areas, self->gpu_count));
+    RETURN_FROM_STEP(STEP_WORK_AREA, handle, set_work_areas(self, areas, self->gpu_count));
 }
 
 static result set_policy(plan *self, int policy, const size_t *bytes) {
@@ -76,7 +76,7 @@ static result set_policy(plan *self, int policy, const size_t *bytes) {
 }
 
 result cufftXtSetWorkAreaPolicy(int handle, int policy, size_t *bytes) {
-    RETURN_WITH_PLAN(handle, set_policy(self, policy, bytes));
+    RETURN_FROM_STEP(STEP_POLICY, handle, set_policy(self, policy, bytes));
 }
 
 static result set_gpus(plan *self, int count, const int *gpus) {
@@ -102,7 +102,7 @@ static result set_gpus(plan *self, int count, const int *gpus) {
 }
 
 result cufftXtSetGPUs(int handle, int count, int *gpus) {
-    RETURN_WITH_PLAN(handle, set_gpus(self, count, gpus));
+    RETURN_FROM_STEP(STEP_GPUS, handle, set_gpus(self, count, gpus));
 }
 
 /* The properties are hints about cuFFT's own planner. They are kept only to be read back. */

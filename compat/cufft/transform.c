@@ -86,9 +86,9 @@ static int64_t entry(const request *asked, const void *array, int index) {
     return asked->wide ? ((const long long *)array)[index] : ((const int *)array)[index];
 }
 
-static result check_least(const char *name, int64_t value, int64_t least, result failure) {
+static result check_least(const char *name, int64_t value, int64_t least, result refusal) {
     if (value < least) {
-        return FAIL(failure, "%s is %" PRId64 "; it must be at least %" PRId64, name, value, least);
+        return FAIL(refusal, "%s is %" PRId64 "; it must be at least %" PRId64, name, value, least);
     }
     return RESULT_SUCCESS;
 }

@@ -3,7 +3,7 @@ add_library(cufft_support OBJECT support/draw.c support/printed.c support/trial.
 target_include_directories(cufft_support PUBLIC support ${PROJECT_SOURCE_DIR}/compat/cufft)
 target_link_libraries(cufft_support PUBLIC gpu_support verify)
 
-foreach(name calls descriptors differential failures)
+foreach(name calls descriptors differential failures graphs ignored memory)
   add_executable(cufft_${name} ${name}.c)
   target_link_libraries(cufft_${name} PRIVATE cufft_support gpu_support gpu_process test_support)
   set_target_properties(cufft_${name} PROPERTIES
@@ -11,10 +11,11 @@ foreach(name calls descriptors differential failures)
   add_dependencies(cufft_${name} emulator dropin_12)
 endforeach()
 
-foreach(name calls descriptors failures)
+foreach(name calls descriptors failures graphs ignored memory)
   target_link_libraries(cufft_${name} PRIVATE dropin_12)
   surefft_test(cufft_${name} "emulator;gpu" cufft_${name})
 endforeach()
+set_property(TEST cufft_graphs.emulator APPEND PROPERTY ENVIRONMENT ${small_gpu})
 
 set(nvidia "")
 if(SUREFFT_NVIDIA_CUFFT)

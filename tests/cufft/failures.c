@@ -52,7 +52,7 @@ static void a_failed_plan_leaves_its_handle_usable(void) {
     CUFFT(cufftMakePlan1d(handle, 4, TYPE_C2C, 3, &bytes));
     EXPECT_REFUSAL(cufftMakePlan1d(handle, 4, TYPE_C2C, 3, &bytes), RESULT_INVALID_PLAN, "already");
     EXPECT_REFUSAL(cufftXtSetGPUs(handle, 2, (int[]){0, 0}), RESULT_INVALID_PLAN, "already");
-    EXPECT_REFUSAL(cufftXtSetCallback(), RESULT_NOT_SUPPORTED, "callbacks");
+    EXPECT_REFUSAL(cufftXtSetCallback(handle), RESULT_NOT_SUPPORTED, "callbacks");
     CUFFT(cufftDestroy(handle));
 }
 

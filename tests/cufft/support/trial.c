@@ -271,6 +271,18 @@ void *download(const void *memory, size_t bytes) {
     return copy;
 }
 
+bool trial_is_untouched(const trial *subject, trial_buffers buffers) {
+    void *input = download(buffers.input, subject->bytes[0]);
+    void *output = download(buffers.output, subject->bytes[1]);
+    void *poison = poisoned(subject->bytes[1]);
+    const bool untouched = memcmp(input, subject->input, subject->bytes[0]) == 0 &&
+                           (subject->in_place || memcmp(output, poison, subject->bytes[1]) == 0);
+    free(input);
+    free(output);
+    free(poison);
+    return untouched;
+}
+
 bool trial_finish(const trial *subject, trial_buffers buffers) {
     void *output = download(buffers.output, subject->bytes[1]);
     const bool right = trial_expect(subject, output);

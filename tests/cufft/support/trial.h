@@ -72,6 +72,9 @@ void trial_free_buffers(trial_buffers buffers);
 /* Waits for the GPU. The result is the caller's to free. */
 void *download(const void *memory, size_t bytes);
 
+/* Whether the buffers are still as trial_upload left them. */
+bool trial_is_untouched(const trial *subject, trial_buffers buffers);
+
 /* Expects the right output in the buffers, and frees them. */
 bool trial_finish(const trial *subject, trial_buffers buffers);
 
