@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     SEAM_BYTES = 512 /* of a buffer that lie before the end of a range */
@@ -71,7 +72,7 @@ static void input_and_output_may_interleave(void) {
     void *both = NULL;
     CUDA(cuMemAlloc, &both, subject.bytes[0] + 2 * element);
     CUDA(cuMemcpyAsync, both, subject.input, subject.bytes[0], NULL);
-    EXPECT_REFUSAL(run(handle, both, (char *)both + 2 * element), RESULT_INVALID_VALUE, "");
+    EXPECT_REFUSAL(run(handle, both, (char *)both + 2 * element), RESULT_INVALID_VALUE, "overlap");
     CUFFT(run(handle, both, (char *)both + element));
     char *after = download(both, subject.bytes[0] + element);
     trial_expect(&subject, after + element);
@@ -207,10 +208,14 @@ static void spans_may_be_larger_than_the_gpu(void) {
         return;
     }
     trial member = {TYPE_C2C, 1, {65536}, .batch = 1};
-    trial_prepare(&member);
     size_t available = 0;
     size_t total = 0;
     CUDA(cuMemGetInfo, &available, &total);
+    if ((size_t)sysconf(_SC_AVPHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) < total) {
+        test_skip("the host has less free memory than the GPU has");
+        return;
+    }
+    trial_prepare(&member);
     const size_t bytes = member.bytes[0];
     const size_t gap = (total / 2 / bytes + 1) * bytes;
     const long long distance = (long long)(gap / sizeof(float[2]));
@@ -241,7 +246,8 @@ static void a_plan_that_could_never_run_is_refused(void) {
         return;
     }
     int handle = 0;
-    EXPECT_REFUSAL(cufftPlan1d(&handle, 1 << 20, TYPE_C2C, 1), RESULT_ALLOC_FAILED, "");
+    EXPECT_REFUSAL(cufftPlan1d(&handle, 1 << 20, TYPE_C2C, 1), RESULT_ALLOC_FAILED,
+                   "even a line at a time");
 }
 
 static const test_case tests[] = {
