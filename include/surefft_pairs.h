@@ -27,7 +27,8 @@ typedef enum surefft_pairs_output {
      * scipy.signal.correlate(x_i, x_j). */
     SUREFFT_PAIRS_LAGS = 0,
     /* Two reals: the lag of the largest of those, refined by a parabola through its neighbours, and
-     * that largest value. */
+     * that largest value. Of values that only rounding sets apart, the lowest lag wins. In f32,
+     * max_lag may be at most 2^24. */
     SUREFFT_PAIRS_PEAK = 1,
     /* For each of length / 2 + 1 bins, the complex sum of X_i conj(X_j). */
     SUREFFT_PAIRS_SPECTRA = 2,
@@ -48,7 +49,7 @@ enum {
     SUREFFT_PAIRS_CIRCULAR = 1 << 16,        /* t + lag wraps round the window */
     SUREFFT_PAIRS_CONJUGATE_FIRST = 1 << 17, /* conj(X_i) X_j, which reverses the lags */
     SUREFFT_PAIRS_REMOVE_MEAN = 1 << 18,     /* of each window */
-    SUREFFT_PAIRS_WHITEN = 1 << 19,          /* X / |X| for each bin that is not zero */
+    SUREFFT_PAIRS_WHITEN = 1 << 19,          /* X / |X|, or 0 if X is only rounding error */
     SUREFFT_PAIRS_NORMALISE = 1 << 20,       /* lags and peaks are coefficients, from -1 to 1 */
     SUREFFT_PAIRS_MASKED = 1 << 21,          /* every run is given a mask of missing windows */
     SUREFFT_PAIRS_LIMIT_LAG = 1 << 22        /* use max_lag even if it is zero */

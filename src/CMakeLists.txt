@@ -35,6 +35,9 @@ endif()
 set_source_files_properties(cpu/kernels/buffered.c PROPERTIES COMPILE_OPTIONS
                             "$<$<CONFIG:Release>:-O3>;-fno-math-errno;-fno-trapping-math")
 
+# Square roots become vector instructions only if they need not set errno.
+set_source_files_properties(pairs/vector/kernels.c PROPERTIES COMPILE_OPTIONS -fno-math-errno)
+
 # The CPU's kernels for one instruction set, in both precisions: see cpu/levels.c.
 macro(add_cpu_level level vector_bytes)
   foreach(scalar float double)

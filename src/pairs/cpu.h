@@ -32,7 +32,7 @@ typedef struct {
     int rows, columns; /* of a patch */
     sf_batch forward, inverse;
     /* Scratch holds the first two, and then the last two for each thread. */
-    int64_t spectra_bytes, energy_bytes, tile_bytes, batch_bytes;
+    int64_t spectra_bytes, scale_bytes, tile_bytes, batch_bytes;
     sf_cpu_scratch scratch;
 } sf_pairs_cpu;
 

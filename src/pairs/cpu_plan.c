@@ -84,8 +84,7 @@ surefft_status sf_pairs_cpu_plan(const sf_pairs *pairs, const sf_target *target,
     cpu->threads = (int)sf_max(1, sf_min(target->threads, shares));
     cpu->pitch = sf_round_up(method->bins, lanes);
     cpu->spectra_bytes = sf_round_up(windows * cpu->pitch * 2 * pairs->scalar_bytes, SF_ALIGNMENT);
-    cpu->energy_bytes =
-        sf_conditions(method) ? sf_round_up(windows * (int64_t)sizeof(double), SF_ALIGNMENT) : 0;
+    cpu->scale_bytes = sf_pairs_scale_bytes(pairs);
     SF_TRY(shape_tile(cpu, lanes));
     return fit_threads(cpu);
 }
@@ -109,7 +108,7 @@ size_t sf_pairs_cpu_table_bytes(const sf_pairs_cpu *cpu) {
 }
 
 size_t sf_pairs_cpu_scratch_bytes(const sf_pairs_cpu *cpu) {
-    const int64_t bytes = cpu->spectra_bytes + cpu->energy_bytes +
-                          cpu->threads * (cpu->tile_bytes + cpu->batch_bytes);
+    const int64_t bytes =
+        cpu->spectra_bytes + cpu->scale_bytes + cpu->threads * (cpu->tile_bytes + cpu->batch_bytes);
     return (size_t)(bytes > 0 ? bytes + SF_ALIGNMENT : 0);
 }

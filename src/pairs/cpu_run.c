@@ -85,13 +85,14 @@ static void run_with(const sf_pairs_cpu *cpu, const sf_pairs_run *run, char *scr
     scratch += -(uintptr_t)scratch % SF_ALIGNMENT;
     w.job.taper = pairs->taper;
     w.job.spectra = scratch;
-    w.job.energies = (void *)(scratch += cpu->spectra_bytes);
-    w.tiles = scratch + cpu->energy_bytes;
+    w.job.scales = (void *)(scratch += cpu->spectra_bytes);
+    w.tiles = scratch + cpu->scale_bytes;
     const sf_method_of_pairs *method = &pairs->method;
     if (!run->reuses) {
         sf_parallel_for(sf_divide_up(method->signals * method->windows, cpu->forward.lines),
                         cpu->threads, transform_windows, &w);
-        sf_parallel_for(method->rescales ? method->signals : 0, cpu->threads, rescale_signal, &w);
+        sf_parallel_for(sf_joins_windows(method) ? method->signals : 0, cpu->threads,
+                        rescale_signal, &w);
     }
     sf_parallel_for(w.patches.count, cpu->threads, run_patch, &w);
 }

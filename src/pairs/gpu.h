@@ -27,6 +27,7 @@ typedef enum {
 #define SF_SHAPE_CONSTANTS(X)                                                                      \
     X(threads)                                                                                     \
     X(output)                                                                                      \
+    X(rescales)       /* its rows are coefficients or coherences */                                \
     X(masked)         /* rescaled, with windows missing */                                         \
     X(from_tile)      /* else from the spectra */                                                  \
     X(windows)        /* that it sums, if they are few */                                          \
@@ -75,7 +76,7 @@ typedef struct {
     sf_tables tables;                /* of that pass; the taper and the list follow them */
     sf_batch forward, inverse;
     /* Scratch holds these in turn, and then the batches' own. */
-    int64_t spectra_bytes, energy_bytes, tile_bytes;
+    int64_t spectra_bytes, scale_bytes, tile_bytes;
     bool owns_scratch;
     void *engine;
 } sf_pairs_gpu;

@@ -32,6 +32,7 @@ surefft_status sf_plan_fused(sf_pairs_gpu *gpu, bool from_tile) {
         .threads = recipe->tile.threads,
         .shared_bytes = recipe->tile.bytes + SF_TEAM_BYTES,
         .output = method->output,
+        .rescales = method->rescales,
         .masked = method->masked && method->rescales,
         .from_tile = from_tile,
         .windows = from_tile ? 0 : (int)method->windows,

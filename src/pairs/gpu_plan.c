@@ -69,7 +69,7 @@ static surefft_status choose_kernels(sf_pairs_gpu *gpu) {
     sf_shape *shape = gpu->shape;
     shape[SF_PREPARE] = walker(gpu);
     shape[SF_WEIGH] = sf_conditions(method) ? walker(gpu) : (sf_shape){0};
-    if (method->rescales) {
+    if (sf_joins_windows(method)) {
         shape[SF_RESCALE].threads = method->windows <= 8 ? 32 : method->windows <= 256 ? 128 : 1024;
         shape[SF_RESCALE].shared_bytes = shape[SF_RESCALE].threads * (int)sizeof(double);
     }
@@ -84,6 +84,7 @@ static surefft_status choose_kernels(sf_pairs_gpu *gpu) {
         shape[SF_LINES_OF_TILE] = in_time ? walker(gpu) : (sf_shape){0};
         sf_shape *last = &shape[in_time ? SF_LINES_OF_TILE : SF_BINS];
         last->output = method->output;
+        last->rescales = method->rescales;
         last->masked = method->masked && method->rescales;
     }
     return SUREFFT_OK;
@@ -143,8 +144,7 @@ surefft_status sf_pairs_gpu_plan(const sf_pairs *pairs, const sf_target *target,
     gpu->pitch = sf_round_up(method->bins, method->bins > 128 ? 16 : 8);
     const int64_t windows = method->signals * method->windows;
     gpu->spectra_bytes = sf_round_up(windows * line_bytes(gpu), SF_ALIGNMENT);
-    gpu->energy_bytes =
-        sf_conditions(method) ? sf_round_up(windows * (int64_t)sizeof(double), SF_ALIGNMENT) : 0;
+    gpu->scale_bytes = sf_pairs_scale_bytes(pairs);
     SF_TRY(sf_batch_plan(pairs, target, SF_FORWARD, windows, gpu->pitch, &gpu->forward));
     SF_TRY(choose_kernels(gpu));
     SF_TRY(fit(gpu));
@@ -164,7 +164,7 @@ size_t sf_pairs_gpu_table_bytes(const sf_pairs_gpu *gpu) {
 
 size_t sf_pairs_gpu_scratch_bytes(const sf_pairs_gpu *gpu) {
     const int64_t bytes =
-        gpu->spectra_bytes + gpu->energy_bytes + gpu->tile_bytes +
+        gpu->spectra_bytes + gpu->scale_bytes + gpu->tile_bytes +
         sf_max(sf_batch_scratch_bytes(&gpu->forward), sf_batch_scratch_bytes(&gpu->inverse));
     return (size_t)(bytes > 0 ? bytes + SF_ALIGNMENT : 0);
 }

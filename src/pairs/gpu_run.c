@@ -144,8 +144,8 @@ surefft_status sf_pairs_gpu_queue(const sf_pairs_gpu *gpu, const sf_pairs_run *r
     scratch += -(uintptr_t)scratch % SF_ALIGNMENT;
     job->taper = pairs->taper ? (void *)(to.engine->tables + taper_offset(gpu)) : NULL;
     job->spectra = scratch;
-    job->energies = (void *)(scratch += gpu->spectra_bytes);
-    to.launch.tile = scratch += gpu->energy_bytes;
+    job->scales = (void *)(scratch += gpu->spectra_bytes);
+    to.launch.tile = scratch += gpu->scale_bytes;
     to.batch_scratch = scratch + gpu->tile_bytes;
     SF_TRY(run->reuses ? SUREFFT_OK : queue_spectra(&to));
 

@@ -4,6 +4,7 @@
 #include "base/integers.h"
 #include "base/status.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -60,6 +61,13 @@ static surefft_status choose_lags(const surefft_pairs_problem *given, sf_method_
     method->length = given->length ? given->length
                      : circular    ? least
                                    : sf_smooth_multiple(least, 2, 7);
+    if (method->output == SF_PEAK && given->precision == SUREFFT_F32 &&
+        method->max_lag > 1 << FLT_MANT_DIG) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "a peak may lie at a lag of up to %lld, but f32 holds whole numbers only up "
+                       "to %d; use the precision f64, or limit max_lag",
+                       method->max_lag, 1 << FLT_MANT_DIG);
+    }
     method->wraps = circular && method->max_lag == most;
     return sf_check_range("length", method->length, least, circular ? least : 4 * MOST_SAMPLES,
                           circular ? "for a circular correlation " : "to hold samples + max_lag ");
@@ -84,6 +92,21 @@ static surefft_status choose_bins(const surefft_pairs_problem *given, sf_method_
                           "to hold the samples ");
 }
 
+/* Samples of 2^headroom give sums of products that are a mantissa's width short of overflow. That
+ * leaves room for growth within a transform, and the most room below for weak windows. */
+static void choose_scales(int scalar_bytes, sf_method_of_pairs *method) {
+    const bool single = scalar_bytes == 4;
+    const int range = single ? FLT_MAX_EXP - FLT_MANT_DIG : DBL_MAX_EXP - DBL_MANT_DIG;
+    const double length = (double)method->length;
+    const double terms = (double)method->windows * (double)method->samples * length;
+    method->headroom = (range - ilogb(terms)) / 2 - 5;
+    method->rounding = (single ? 2 * 0x1p-24 : 3 * 0x1p-53) * sqrt(1 + log2(length));
+    /* Rounding sets equal values up to 0.8 of that bound apart, or 3.5 if the length has a large
+     * prime factor. A wider margin would take more true differences for ties. */
+    const bool smooth = sf_smooth_multiple(method->length, 1, 7) == method->length;
+    method->tie_margin = (smooth ? 1.5 : 5) * method->rounding * length;
+}
+
 static surefft_status choose_method(sf_pairs *pairs) {
     const surefft_pairs_problem *given = &pairs->given;
     sf_method_of_pairs *method = &pairs->method;
@@ -101,6 +124,7 @@ static surefft_status choose_method(sf_pairs *pairs) {
     };
     SF_TRY(sf_pairs_in_time(pairs) ? choose_lags(given, method) : choose_bins(given, method));
     method->bins = method->length / 2 + 1;
+    choose_scales(pairs->scalar_bytes, method);
     pairs->row_length = method->output == SF_LAGS   ? 2 * method->max_lag + 1
                         : method->output == SF_PEAK ? 2
                                                     : method->bins;
@@ -136,6 +160,7 @@ static surefft_status lay_out(sf_pairs *pairs, surefft_pairs_array array) {
     return SUREFFT_OK;
 }
 
+/* The copy is divided by a power of two, so that its largest weight lies between 1 and 2. */
 static surefft_status copy_taper(const surefft_pairs_problem *given, sf_pairs *pairs) {
     const int64_t count = given->taper ? given->samples : 0;
     SF_TRY(sf_check_range("taper_count", given->taper_count, count, count,
@@ -143,13 +168,18 @@ static surefft_status copy_taper(const surefft_pairs_problem *given, sf_pairs *p
     if (count > 0 && !(pairs->taper = malloc((size_t)count * sizeof(double)))) {
         return SF_OUT_OF_MEMORY((size_t)count * sizeof(double), "the taper");
     }
+    double largest = 0;
     for (int64_t t = 0; t < count; t++) {
-        pairs->taper[t] = given->taper[t];
+        largest = fmax(largest, fabs(given->taper[t]));
         if (!isfinite(given->taper[t])) {
             return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                            "weight %" PRId64 " of the taper is %g; give finite weights", t,
                            given->taper[t]);
         }
+    }
+    pairs->method.taper_exponent = largest > 0 ? ilogb(largest) : 0;
+    for (int64_t t = 0; t < count; t++) {
+        pairs->taper[t] = ldexp(given->taper[t], -pairs->method.taper_exponent);
     }
     return SUREFFT_OK;
 }

@@ -32,6 +32,9 @@ sf_extent sf_pairs_extent(const sf_pairs *pairs, surefft_pairs_array array, int6
 int64_t sf_pairs_taper_bytes(const sf_pairs *pairs);
 int64_t sf_pairs_list_bytes(const sf_pairs *pairs);
 
+/* Those of the windows' scales, in scratch. */
+int64_t sf_pairs_scale_bytes(const sf_pairs *pairs);
+
 extern const char *const sf_pairs_array_names[SF_PAIR_ARRAYS];
 
 /* Whether the rows are made by an inverse transform. */

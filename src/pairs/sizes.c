@@ -26,6 +26,11 @@ int64_t sf_pairs_list_bytes(const sf_pairs *pairs) {
     return sf_round_up(pairs->given.list_count * 2 * (int64_t)sizeof(int), SF_ALIGNMENT);
 }
 
+int64_t sf_pairs_scale_bytes(const sf_pairs *pairs) {
+    const int64_t windows = pairs->method.signals * pairs->method.windows;
+    return sf_round_up(windows * (int64_t)sizeof(sf_window_scale), SF_ALIGNMENT);
+}
+
 surefft_status sf_pairs_refuse_limit(const sf_pairs *pairs, int64_t least) {
     return SF_FAIL(SUREFFT_ERROR_WORKSPACE_LIMIT,
                    "the pairs of %lld signals of %lld windows need at least %" PRId64

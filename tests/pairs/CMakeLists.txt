@@ -10,6 +10,7 @@ function(pairs_test name devices)
 endfunction()
 
 pairs_test(values "cpu;emulator;gpu" pairs_trial)
+pairs_test(units "cpu;emulator;gpu" pairs_trial)
 pairs_test(runs "cpu;emulator;gpu" pairs_trial gpu_process)
 pairs_test(refusals "cpu;emulator;gpu" pairs_trial)
 pairs_test(queues "emulator;gpu" pairs_trial gpu_support gpu_process)
@@ -19,6 +20,8 @@ pairs_test(large gpu pairs_trial)
 foreach(level baseline avx2)
   surefft_test(pairs_${level} cpu ${CMAKE_COMMAND} -E env SUREFFT_CPU=${level}
                $<TARGET_FILE:pairs_values> every_output_and_set every_option odd_circular_and_limited_lags)
+  surefft_test(pairs_units_${level} cpu ${CMAKE_COMMAND} -E env SUREFFT_CPU=${level}
+               $<TARGET_FILE:pairs_units>)
 endforeach()
 
 # These two reach inside the library. The second is skipped where NVRTC is not installed.

@@ -23,8 +23,8 @@ inline Sums sum_windows(const sf_job &job, const sf_cell &cell, long long k) {
             const Complex x = read_constant(a + w * job.method.pitch);
             const Complex y = read_constant(b + w * job.method.pitch);
             add_product(group.product, x, y);
-            if (Shape::masked && !(job.energies[cell.first * windows + w] < 0) &&
-                !(job.energies[cell.second * windows + w] < 0)) {
+            if (Shape::masked && !(scales_of(job, cell.first)[w].energy < 0) &&
+                !(scales_of(job, cell.second)[w].energy < 0)) {
                 group.power[0] += norm_of(x);
                 group.power[1] += norm_of(y);
                 total.windows++;
@@ -37,20 +37,29 @@ inline Sums sum_windows(const sf_job &job, const sf_cell &cell, long long k) {
     return total;
 }
 
-inline void put_bin(const sf_job &job, long long place, const Sums &sums) {
+// One window has no coherence. The sum is divided by the norms first, since its square could
+// overflow.
+inline scalar masked_coherence(const Sums &sums) {
+    const scalar enough = sums.windows >= 2;
+    const scalar factor = enough / (enough * sqrt(sums.power[0]) * sqrt(sums.power[1]));
+    return norm_of({sums.product.re * factor, sums.product.im * factor});
+}
+
+inline void put_bin(const sf_job &job, long long place, const Sums &sums, sf_row_scale scale) {
     scalar *result = static_cast<scalar *>(job.result);
     if constexpr (Shape::output == SF_COHERENCE) {
-        const scalar squared = norm_of(sums.product);
-        // One window has no coherence.
-        const scalar enough = sums.windows >= 2;
         result[place] =
-            Shape::masked ? enough * squared / (enough * sums.power[0] * sums.power[1]) : squared;
-    } else if (!job.accumulates && (unsigned long long)result % sizeof(Complex) == 0) {
-        reinterpret_cast<Complex *>(result)[place] = sums.product;
+            sf_within_one(Shape::masked ? masked_coherence(sums) : norm_of(sums.product));
+        return;
+    }
+    const Complex value = {sf_in_units(scale, sums.product.re),
+                           sf_in_units(scale, sums.product.im)};
+    if (!job.accumulates && (unsigned long long)result % sizeof(Complex) == 0) {
+        reinterpret_cast<Complex *>(result)[place] = value;
     } else {
         result += 2 * place;
-        result[0] = sums.product.re + (job.accumulates ? result[0] : 0);
-        result[1] = sums.product.im + (job.accumulates ? result[1] : 0);
+        result[0] = value.re + (job.accumulates ? result[0] : 0);
+        result[1] = value.im + (job.accumulates ? result[1] : 0);
     }
 }
 
@@ -68,6 +77,8 @@ extern "C" __global__ void __launch_bounds__(Shape::threads, 1)
     if (cell.row < 0) {
         return;
     }
+    const sf_row_scale scale =
+        sf_scale_of_pair(1, scales_of(job, cell.first), scales_of(job, cell.second));
     constexpr unsigned rounds = SF_SEGMENT / 32;
     Sums sums[rounds];
 #pragma unroll
@@ -84,7 +95,7 @@ extern "C" __global__ void __launch_bounds__(Shape::threads, 1)
         if (k < job.method.bins && Shape::output <= SF_PEAK) {
             tile_line(launch, down, across)[k] = sums[round].product;
         } else if (k < job.method.bins) {
-            put_bin(job, cell.row * job.method.bins + k, sums[round]);
+            put_bin(job, cell.row * job.method.bins + k, sums[round], scale);
         }
     }
 }

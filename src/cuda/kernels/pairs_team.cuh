@@ -3,6 +3,7 @@
 #pragma once
 
 #include "pairs/shared/launch.h"
+#include "pairs/shared/scales.h"
 
 extern __shared__ __align__(16) Complex shared_memory[];
 
@@ -39,6 +40,11 @@ inline Entry *settled(Entry *pointer) {
 
 inline Complex *spectra_of(const sf_job &job, long long signal) {
     return static_cast<Complex *>(job.spectra) + signal * job.method.windows * job.method.pitch;
+}
+
+// Those of a signal's windows.
+inline sf_window_scale *scales_of(const sf_job &job, long long signal) {
+    return job.scales + signal * (Shape::windows ? Shape::windows : job.method.windows);
 }
 
 inline Complex *tile_line(const sf_launch &launch, int down, int across) {
@@ -83,5 +89,11 @@ struct Team {
 
     double sum(double value) const {
         return reduce(value, [](double a, double b) { return a + b; });
+    }
+
+    // A NaN is passed over.
+    template <class Real>
+    Real largest(Real value) const {
+        return reduce(value, [](Real a, Real b) { return fmax(a, b); });
     }
 };
