@@ -150,7 +150,15 @@ class CuPy(Library):
         cuda = self.module.cuda
         if "pool" not in held:
             held["pool"] = cuda.MemoryPool(cuda.get_allocator())
-        with device, cuda.using_allocator(held["pool"].malloc):
+        pool = held["pool"]
+
+        def allocate(size: int) -> Any:
+            """A block does not keep its pool alive, and a result may outlive the graph."""
+            block = pool.malloc(size)
+            memory = cuda.UnownedMemory(block.ptr, size, (block, pool), block.device_id)
+            return cuda.MemoryPointer(memory, 0)
+
+        with device, cuda.using_allocator(allocate):
             yield
 
 

@@ -83,6 +83,17 @@ def test_replay_outlives_a_kept_spectrum(library):
     check_replay(library, replay, result, expected)
 
 
+def test_result_outlives_its_graph(library):
+    x = library.put(noise(POINTS, "complex64"))
+    expected = library.get(surefft.fft(x))
+    result, replay = library.capture(lambda: surefft.fft(x))
+    replay()
+    assert np.array_equal(library.get(result), expected)
+    del replay
+    time.sleep(0.2)  # The driver ends a graph's objects on a thread of its own.
+    check_replay(library, lambda: None, result, expected)
+
+
 def test_cupy_gets_its_memory_back_from_a_destroyed_graph():
     cupy = pytest.importorskip("cupy")
     pool = cupy.get_default_memory_pool()
@@ -98,7 +109,7 @@ def test_cupy_gets_its_memory_back_from_a_destroyed_graph():
         graph = stream.end_capture()
         assert pool.used_bytes() > before
         del graph
-    deadline = time.monotonic() + 10  # The driver ends a graph's objects on a thread of its own.
+    deadline = time.monotonic() + 10
     while pool.used_bytes() > before and time.monotonic() < deadline:
         surefft.cache_clear()
     assert pool.used_bytes() <= before
