@@ -10,15 +10,19 @@ install(DIRECTORY include/ TYPE INCLUDE)
 install(TARGETS dropin_11 dropin_12 DESTINATION ${CMAKE_INSTALL_LIBDIR}/surefft)
 install(FILES LICENSE TYPE DOC)
 
+# CMake pads a run path that it must rewrite on installing with colons, and the loader takes an empty
+# entry for the working folder. So each target is linked with one path that serves in both places.
 if(TARGET surefft_mpi)
-  set_target_properties(surefft_mpi PROPERTIES INSTALL_RPATH $ORIGIN)
+  set_target_properties(surefft_mpi PROPERTIES
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS surefft_mpi EXPORT surefft-mpi-targets)
   install(EXPORT surefft-mpi-targets NAMESPACE surefft:: DESTINATION ${package})
 endif()
 
 if(TARGET surefft_command)
   file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_target_properties(surefft_command PROPERTIES INSTALL_RPATH $ORIGIN/${libraries})
+  set_target_properties(surefft_command PROPERTIES
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/${libraries};$ORIGIN/../lib")
   install(TARGETS surefft_command)
 endif()
 

@@ -5,6 +5,8 @@
 set_target_properties(surefft PROPERTIES VERSION 0
   INSTALL_RPATH "$ORIGIN/../../nvidia/cu13/lib;$ORIGIN/../../nvidia/cuda_nvrtc/lib")
 set_target_properties(surefft_command PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+# Otherwise CMake pads the run paths with colons, which the loader takes for the working folder.
+set_target_properties(surefft surefft_command surefft_python PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 
 install(TARGETS surefft LIBRARY DESTINATION surefft/lib NAMELINK_SKIP)
 install(TARGETS dropin_11 dropin_12 LIBRARY DESTINATION surefft/lib/surefft NAMELINK_SKIP)
