@@ -1,9 +1,9 @@
 add_executable(surefft_command
   array.c check.c check_pairs.c convolve.c convolve_inputs.c convolve_plan.c correlate.c
-  correlate_inputs.c correlate_run.c devices.c element.c fold.c frames.c launch.c main.c mapping.c
-  npy_header.c npy_read.c npy_write.c options.c output.c pair.c picture.c plan.c png_file.c
-  progress.c report.c request.c run.c spectrum.c table.c transform.c transform_commands.c tune.c
-  window.c)
+  correlate_inputs.c correlate_run.c destination.c devices.c element.c fold.c frames.c launch.c
+  main.c mapping.c mapping_faults.c npy_header.c npy_read.c npy_write.c options.c other_format.c
+  output.c pair.c picture.c plan.c png_file.c progress.c report.c request.c run.c spectrum.c
+  table.c temporary.c transform.c transform_commands.c tune.c window.c)
 set_target_properties(surefft_command PROPERTIES OUTPUT_NAME surefft)
 target_link_libraries(surefft_command PRIVATE verify surefft m ${CMAKE_DL_LIBS})
 

@@ -110,6 +110,7 @@ static bool write_chunk(const correlation_request *asked, const correlation *wor
         return FAIL("cannot read all the rows that the header of %s promises", asked->earlier);
     }
     return succeeded(surefft_pairs_run(out->plan, &signals, &rows, &options)) &&
+           npy_check_whole(&work->signals[0].file) && npy_check_whole(&work->signals[1].file) &&
            npy_write_bytes(sink, rows.data, bytes);
 }
 

@@ -1,6 +1,7 @@
 /* Maps whole files, since an array's offset is no multiple of a page. */
 #include "mapping.h"
 
+#include "mapping_faults.h"
 #include "npy_write.h"
 #include "report.h"
 
@@ -10,12 +11,14 @@
 #include <sys/mman.h>
 
 /* Pipes, and some file systems, cannot be mapped. */
-static mapping map_array(FILE *stream, size_t offset, int protection, array *values) {
+static mapping map_array(FILE *stream, const char *path, size_t offset, int protection,
+                         array *values) {
     const size_t bytes = offset + values->bytes;
     char *start = mmap(NULL, bytes, protection, MAP_SHARED, fileno(stream), 0);
     if (start == MAP_FAILED) {
         return (mapping){0};
     }
+    mapping_faults_watch(start, bytes, path);
     values->data = start + offset;
     return (mapping){start, bytes};
 }
@@ -30,7 +33,7 @@ mapping mapping_of_input(const npy_file *file, array *wanted) {
         memcmp(stored->shape, wanted->shape, (size_t)stored->rank * sizeof *stored->shape) != 0) {
         return (mapping){0};
     }
-    const mapping mapped = map_array(file->stream, (size_t)offset, PROT_READ, &values);
+    const mapping mapped = map_array(file->stream, file->path, (size_t)offset, PROT_READ, &values);
     if (mapped.start) {
         *wanted = values;
     }
@@ -53,13 +56,14 @@ bool mapping_of_output(const output *file, array *result, mapping *mapped) {
     if (error != 0) {
         return FAIL("cannot write %s: %s", file->path, strerror(error));
     }
-    *mapped = map_array(file->stream, (size_t)offset, PROT_READ | PROT_WRITE, result);
+    *mapped = map_array(file->stream, file->path, (size_t)offset, PROT_READ | PROT_WRITE, result);
     rewind(file->stream);
     return true;
 }
 
 void mapping_close(mapping *mapped) {
     if (mapped->start) {
+        mapping_faults_forget(mapped->start);
         munmap(mapped->start, mapped->bytes);
     }
     *mapped = (mapping){0};

@@ -2,6 +2,7 @@
  * that matters only to the field names of structured arrays. */
 #include "npy_header.h"
 
+#include "other_format.h"
 #include "report.h"
 
 #include <ctype.h>
@@ -115,21 +116,6 @@ static bool describe(const char *dictionary, const char *path, array *stored) {
            FAIL("%s has a damaged header: its shape claims more than 2^63 bytes", path);
 }
 
-static bool refuse_other_format(const char *path, const char *start, size_t bytes) {
-    if (bytes == 0) {
-        return FAIL("%s is empty", path);
-    }
-    if (strncmp(start, "PK\3\4", 4) == 0 || strncmp(start, "PK\5\6", 4) == 0) {
-        return FAIL("%s is a .npz (zip) archive; unzip it, and pass one of its .npy files", path);
-    }
-    bool is_text = true;
-    for (size_t i = 0; i < bytes; i++) {
-        is_text &= isprint((unsigned char)start[i]) || isspace((unsigned char)start[i]);
-    }
-    return FAIL("%s is %snot a .npy file; write one with numpy.save", path,
-                is_text ? "text, " : "");
-}
-
 static bool read_exactly(FILE *stream, const char *path, void *to, size_t bytes) {
     if (fread(to, 1, bytes, stream) == bytes) {
         return true;
@@ -164,7 +150,7 @@ bool npy_header_read(FILE *stream, const char *path, array *stored) {
         return FAIL("cannot read %s: %s", path, strerror(errno));
     }
     if (got == 0 || memcmp(magic, NPY_MAGIC, got) != 0) {
-        return refuse_other_format(path, magic, got);
+        return other_format_refuse(stream, path, magic, got);
     }
     char dictionary[LONGEST_DICTIONARY + 1] = "";
     size_t length = 0;

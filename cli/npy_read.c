@@ -33,6 +33,7 @@ static bool check_size(npy_file *file) {
     if (!file->is_regular) {
         return true; /* a pipe's size shows only as it is read */
     }
+    file->size = status.st_size;
     const size_t held = (size_t)(status.st_size - ftello(file->stream));
     return held == file->stored.bytes ||
            FAIL("%s %s: its header promises %zu bytes of data, and it holds %zu", file->path,
@@ -50,6 +51,12 @@ bool npy_open(const char *path, npy_file *file) {
     }
     npy_close(file);
     return false;
+}
+
+bool npy_check_whole(const npy_file *file) {
+    struct stat status;
+    return !file->is_regular || fstat(fileno(file->stream), &status) != 0 ||
+           status.st_size >= file->size || FAIL("%s was truncated while it was in use", file->path);
 }
 
 void npy_close(npy_file *file) {

@@ -5,11 +5,13 @@
 #include "array.h"
 
 #include <stdio.h>
+#include <sys/types.h>
 
 typedef struct {
     const char *path;
     FILE *stream;
     bool is_regular; /* so its size has been checked */
+    off_t size;      /* of a regular file, when it was opened */
     array stored;    /* described only */
 } npy_file;
 
@@ -22,6 +24,10 @@ bool npy_read(const npy_file *file, const array *to);
 
 /* Likewise, leaving out the first start[axis] elements of each axis, which must have more. */
 bool npy_read_from(const npy_file *file, const int64_t *start, const array *to);
+
+/* Refuses a file that has shrunk since it was opened. A mapping gives zeros, and no fault, for what
+ * is missing from its last page. */
+bool npy_check_whole(const npy_file *file);
 
 void npy_close(npy_file *file);
 

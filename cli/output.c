@@ -1,117 +1,164 @@
-/* Writes a temporary file beside the target and renames it. A signal that ends the process removes
- * the temporary file first. Pipes and devices, which a rename would destroy, are written as is. */
+/* A result is written to a temporary file, which is then renamed. Where a renamed file would differ
+ * from the one that it replaces in more than its contents, the result is copied into that one
+ * instead. Descriptors, pipes and devices are written directly. */
 #include "output.h"
 
+#include "destination.h"
 #include "report.h"
+#include "temporary.h"
 
 #include <errno.h>
-#include <signal.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
-static char temporary[PATH_MAX + sizeof ".surefft-XXXXXX"];
-static volatile sig_atomic_t temporary_exists;
-
-static void remove_temporary(void) {
-    if (temporary_exists) {
-        unlink(temporary);
-        temporary_exists = false;
-    }
+static FILE *stream_of(int descriptor) {
+    return descriptor < 0 ? NULL : fdopen(descriptor, "wb");
 }
 
-static void remove_and_die(int number) {
-    remove_temporary();
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static void catch_signals(sigset_t *caught) {
-    /* SIGBUS comes when a mapped input is cut short. */
-    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, SIGBUS};
-    sigemptyset(caught);
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-        sigaddset(caught, numbers[i]);
-        if (signal(numbers[i], remove_and_die) == SIG_IGN) {
-            signal(numbers[i], SIG_IGN); /* as under nohup */
-        }
-    }
-}
-
-static FILE *open_temporary(const char *target, mode_t mode) {
-    const char *slash = strrchr(target, '/');
-    snprintf(temporary, sizeof temporary, "%.*s.surefft-XXXXXX",
-             slash ? (int)(slash + 1 - target) : 0, target);
-    sigset_t caught, before;
-    catch_signals(&caught);
-    sigprocmask(SIG_BLOCK, &caught, &before);
-    const int descriptor = mkstemp(temporary);
-    temporary_exists = descriptor >= 0;
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    if (descriptor < 0) {
+/* A duplicate shares the descriptor's position, and appends if the descriptor does. A pipe or a
+ * terminal that does not block is opened again, so that writes wait for its reader. */
+static FILE *open_descriptor(const char *path, int descriptor, mode_t type) {
+    const int flags = fcntl(descriptor, F_GETFL);
+    if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY) {
+        errno = EBADF;
         return NULL;
     }
-    fchmod(descriptor, mode); /* fails harmlessly on file systems that keep no modes */
-    return fdopen(descriptor, "wb");
+    const bool reopens = flags & O_NONBLOCK && (S_ISFIFO(type) || S_ISCHR(type));
+    return reopens ? fopen(path, "wb") : stream_of(dup(descriptor));
+}
+
+/* Access control lists are extended attributes too. SELinux gives every file a label. */
+static bool has_attributes(int descriptor) {
+    static const char label[] = "security.selinux";
+    char names[sizeof label] = "";
+    const ssize_t bytes = flistxattr(descriptor, names, sizeof names);
+    return bytes < 0 ? errno == ERANGE : bytes > 0 && strcmp(names, label) != 0;
+}
+
+/* Gives the temporary file the owner and mode of the existing one, if it can take that one's place.
+ */
+static bool imitate(int temporary, int existing) {
+    struct stat old;
+    if (fstat(existing, &old) != 0 || old.st_nlink > 1 || has_attributes(existing) ||
+        has_attributes(temporary) || fchown(temporary, old.st_uid, old.st_gid) != 0) {
+        return false;
+    }
+    return fchmod(temporary, old.st_mode & 07777) == 0;
+}
+
+/* A file may be writable although its folder is not. */
+static FILE *open_replacement(output *file, const char *folder) {
+    file->existing = open(file->target, O_WRONLY);
+    if (file->existing < 0) {
+        return NULL;
+    }
+    int temporary = temporary_create(folder, 0600);
+    file->renames = temporary >= 0 && imitate(temporary, file->existing);
+    if (temporary < 0 && (errno == EACCES || errno == EPERM || errno == EROFS)) {
+        const char *elsewhere = getenv("TMPDIR");
+        temporary = temporary_create(elsewhere && *elsewhere ? elsewhere : "/tmp", 0600);
+    }
+    return stream_of(temporary);
 }
 
 /* Returns NULL with errno set on failure. */
 static FILE *open_stream(output *file) {
-    struct stat existing;
-    if (stat(file->path, &existing) != 0) {
-        if (errno != ENOENT) {
-            return NULL;
-        }
-        const mode_t mask = umask(0);
-        umask(mask);
-        snprintf(file->target, sizeof file->target, "%s", file->path);
-        return open_temporary(file->target, 0666 & ~mask);
-    }
-    if (!S_ISREG(existing.st_mode)) {
-        return fopen(file->path, "wb");
-    }
-    /* As an ordinary write would: respect a read-only file, follow a link, keep the mode. */
-    if (access(file->path, W_OK) != 0 || !realpath(file->path, file->target)) {
+    struct stat status = {0};
+    const bool exists = stat(file->path, &status) == 0;
+    destination found;
+    if ((!exists && errno != ENOENT) || !destination_find(file->path, &found)) {
         return NULL;
     }
-    return open_temporary(file->target, existing.st_mode & 0777);
+    if (found.descriptor >= 0) {
+        return open_descriptor(file->path, found.descriptor, status.st_mode);
+    }
+    if (found.is_in_proc || (exists && !S_ISREG(status.st_mode))) {
+        return fopen(file->path, "wb");
+    }
+    memcpy(file->target, found.path, sizeof file->target);
+    file->renames = !exists;
+    return exists ? open_replacement(file, found.folder)
+                  : stream_of(temporary_create(found.folder, 0666));
+}
+
+static void release(const output *file) {
+    temporary_remove();
+    if (file->existing >= 0) {
+        close(file->existing);
+    }
 }
 
 bool output_open(const char *path, output *file) {
-    *file = (output){.path = path};
+    *file = (output){.path = path, .existing = -1};
     file->stream = open_stream(file);
     if (!file->stream) {
         report("cannot write %s: %s", path, strerror(errno));
-        remove_temporary();
+        release(file);
     }
     return file->stream != NULL;
 }
 
 /* An attempt to take too much would fill the disk before it failed. */
 bool output_check_space(const output *file, size_t bytes) {
+    struct stat status;
     struct statvfs disk;
-    const bool known =
-        *file->target && fstatvfs(fileno(file->stream), &disk) == 0 && disk.f_blocks > 0;
+    const int descriptor = fileno(file->stream);
+    const bool known = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+                       fstatvfs(descriptor, &disk) == 0 && disk.f_blocks > 0;
     return !known || bytes <= disk.f_bavail * disk.f_frsize ||
            FAIL("too little space for %s: the result has %zu bytes, and %zu are free", file->path,
                 bytes, (size_t)(disk.f_bavail * disk.f_frsize));
 }
 
-/* The data must be on disk before the rename, since the file that it replaces may be the input. */
-static bool settle(const output *file) {
-    return fflush(file->stream) == 0 && (!*file->target || (fsync(fileno(file->stream)) == 0 &&
-                                                            rename(temporary, file->target) == 0));
+static bool copy_bytes(int from, int to, off_t bytes) {
+    static char chunk[1 << 20];
+    for (off_t done = 0; done < bytes;) {
+        const ssize_t got = pread(from, chunk, sizeof chunk, done);
+        const ssize_t written = got > 0 ? pwrite(to, chunk, (size_t)got, done) : -1;
+        if (written < 0) {
+            errno = got == 0 ? EIO : errno;
+            return false;
+        }
+        done += written;
+    }
+    return ftruncate(to, bytes) == 0 && fsync(to) == 0;
+}
+
+/* The space is reserved first and signals wait, so that the file is not left half written. */
+static bool copy_into(int existing, int temporary) {
+    struct stat result;
+    if (fstat(temporary, &result) != 0 ||
+        (fallocate(existing, FALLOC_FL_KEEP_SIZE, 0, result.st_size) != 0 &&
+         (errno == ENOSPC || errno == EDQUOT))) {
+        return false;
+    }
+    temporary_delay_signals();
+    const bool copied = copy_bytes(temporary, existing, result.st_size);
+    temporary_resume_signals();
+    return copied;
+}
+
+/* The data must be on disk before the rename, since the file that it replaces may be the input. A
+ * file that is mounted on its own, as in a container, cannot be renamed over. */
+static bool put_in_place(const output *file) {
+    const int temporary = fileno(file->stream);
+    if (fsync(temporary) != 0) {
+        return false;
+    }
+    return (file->renames && temporary_rename(file->target)) ||
+           (file->existing >= 0 && copy_into(file->existing, temporary));
 }
 
 bool output_close(output *file, bool complete) {
     const bool placed =
-        complete && (settle(file) || FAIL("cannot write %s: %s", file->path, strerror(errno)));
-    if (placed) {
-        temporary_exists = false;
-    }
-    remove_temporary();
+        complete && ((fflush(file->stream) == 0 && (!*file->target || put_in_place(file))) ||
+                     FAIL("cannot write %s: %s", file->path, strerror(errno)));
+    release(file);
     fclose(file->stream);
     return placed;
 }

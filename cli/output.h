@@ -9,10 +9,11 @@
 typedef struct {
     const char *path; /* as the user gave it */
     FILE *stream;
-    char target[PATH_MAX]; /* what the file replaces; empty for a pipe or a device */
+    char target[PATH_MAX]; /* where the result goes; empty if the stream is no temporary file */
+    int existing;          /* the descriptor of the file that is there already, or -1 */
+    bool renames;          /* else the result is copied into that file */
 } output;
 
-/* Call it before any thread starts, so that no signal finds the temporary file half made. */
 bool output_open(const char *path, output *file);
 
 /* Refuses a result that the file's disk has no room for. */

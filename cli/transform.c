@@ -61,7 +61,7 @@ static bool compute(const request *asked, job *work, const npy_file *source, con
     bool done = (!large || map_files(asked, work, source, sink, &held)) &&
                 allocate_the_rest(work, &held) && run_plan(asked, work, &plan) &&
                 (held.input_file.start || npy_read_from(source, work->start, held.input)) &&
-                run_on_arrays(plan, asked, work);
+                run_on_arrays(plan, asked, work) && npy_check_whole(source);
     surefft_plan_destroy(plan);
     if (done) {
         progress_begin("writing", held.result->bytes);

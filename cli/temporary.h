@@ -1,0 +1,24 @@
+/* The temporary file of an output, which no signal leaves behind. One may exist at a time. */
+#ifndef CLI_TEMPORARY_H
+#define CLI_TEMPORARY_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Creates the file in `folder`. Returns its descriptor, or -1 with errno set. */
+int temporary_create(const char *folder, mode_t mode);
+
+/* Returns false with errno set on failure, and the file is then still temporary. */
+bool temporary_rename(const char *path);
+
+/* Removes the file, if there is one. A signal handler may call it. */
+void temporary_remove(void);
+
+/* Removes the file, and lets the signal `number` end the process. */
+void temporary_handle_signal(int number);
+
+/* Between these two calls, a signal that would end the process waits, unless it comes twice. */
+void temporary_delay_signals(void);
+void temporary_resume_signals(void);
+
+#endif
