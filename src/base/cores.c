@@ -17,26 +17,25 @@
 #include <unistd.h>
 
 /* These are NULL unless the program is linked with a runtime. */
-__attribute__((weak)) int omp_get_num_places(void);
 __attribute__((weak)) int omp_get_place_num_procs(int place);
 __attribute__((weak)) void omp_get_place_proc_ids(int place, int *ids);
 
 typedef struct {
-    int (*count_places)(void);
     int (*count_cores)(int place);
     void (*list_cores)(int place, int *ids);
 } runtime;
 
+/* A place beyond the last has no cores. */
 static void add_places(runtime openmp, cpu_set_t *cores) {
-    const bool complete = openmp.count_places && openmp.count_cores && openmp.list_cores;
-    for (int place = 0; complete && place < openmp.count_places(); place++) {
+    for (int place = 0; openmp.count_cores && openmp.list_cores; place++) {
         int ids[CPU_SETSIZE];
         const int count = openmp.count_cores(place);
-        if (count <= CPU_SETSIZE) {
-            openmp.list_cores(place, ids);
-            for (int i = 0; i < count; i++) {
-                CPU_SET((size_t)ids[i], cores);
-            }
+        if (count <= 0 || count > CPU_SETSIZE) {
+            return;
+        }
+        openmp.list_cores(place, ids);
+        for (int i = 0; i < count; i++) {
+            CPU_SET((size_t)ids[i], cores);
         }
     }
 }
@@ -58,14 +57,12 @@ static int find_runtime(struct dl_phdr_info *object, size_t size, void *subject)
 
 /* The loader is locked during a search, so each runtime is opened after a search of its own. */
 static void add_places_of_runtimes(cpu_set_t *cores) {
-    add_places((runtime){omp_get_num_places, omp_get_place_num_procs, omp_get_place_proc_ids},
-               cores);
+    add_places((runtime){omp_get_place_num_procs, omp_get_place_proc_ids}, cores);
     search found = {0};
     for (int seen = 1; dl_iterate_phdr(find_runtime, &found); found.to_skip = seen++) {
         void *library = dlopen(found.path, RTLD_LAZY | RTLD_NOLOAD);
         if (library) {
             runtime openmp;
-            *(void **)&openmp.count_places = dlsym(library, "omp_get_num_places");
             *(void **)&openmp.count_cores = dlsym(library, "omp_get_place_num_procs");
             *(void **)&openmp.list_cores = dlsym(library, "omp_get_place_proc_ids");
             add_places(openmp, cores);
