@@ -4,6 +4,8 @@
 #include "options.h"
 #include "report.h"
 
+#include <fenv.h>
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -155,28 +157,56 @@ static bool use_mask(const table *mask, correlation *work) {
     return true;
 }
 
-static bool is_finite(const correlation *work, int64_t signal, int64_t window) {
+/* The greatest magnitude in a window. It is not finite if one of the samples is not. */
+static double largest_in(const correlation *work, int64_t signal, int64_t window) {
     const surefft_pairs_problem *problem = &work->problem;
     const bool other = signal >= problem->signals;
     const int64_t *strides = other ? problem->other_strides : problem->signal_strides;
     const int64_t start = (signal - other * problem->signals) * strides[0] + window * strides[1];
-    bool finite = true;
-    for (int64_t t = 0; finite && t < problem->samples; t++) {
-        finite = isfinite(table_value(&work->signals[other], start + t * strides[2]));
+    double largest = 0;
+    for (int64_t t = 0; isfinite(largest) && t < problem->samples; t++) {
+        const double size = fabs(table_value(&work->signals[other], start + t * strides[2]));
+        largest = size <= largest ? largest : size;
     }
-    return finite;
+    return largest;
+}
+
+/* Refuses a channel that has not survived its rounding to f32. `raised` holds the floating-point
+ * exceptions of that rounding. Masked windows do not count. */
+static bool check_range(const correlation_request *asked, const correlation *work, int raised) {
+    const surefft_pairs_problem *problem = &work->problem;
+    for (int64_t signal = 0; raised && signal < problem->signals + problem->others; signal++) {
+        double largest = NAN; /* which fmax passes over */
+        for (int64_t window = 0; window < problem->windows; window++) {
+            if (!work->mask || !work->mask[signal * problem->windows + window]) {
+                largest = fmax(largest, largest_in(work, signal, window));
+            }
+        }
+        if ((raised & FE_OVERFLOW && isinf(largest)) ||
+            (raised & FE_UNDERFLOW && largest < FLT_MIN)) {
+            const bool other = signal >= problem->signals;
+            return FAIL("channel %" PRId64 " of %s is too %s for f32; use --precision f64",
+                        signal - other * problem->signals, asked->signals[other],
+                        isinf(largest) ? "large" : "small");
+        }
+    }
+    return true;
 }
 
 bool correlation_load(const correlation_request *asked, correlation *work) {
     const int64_t windows = work->problem.windows;
     const int64_t count = (work->problem.signals + work->problem.others) * windows;
     if ((work->problem.flags & SUREFFT_PAIRS_MASKED && !(work->mask = allocate(count, 1))) ||
-        !use_file(asked->mask, 2, "channels × windows", use_mask, work) ||
-        !table_load(&work->signals[0]) || !table_load(&work->signals[1])) {
+        !use_file(asked->mask, 2, "channels × windows", use_mask, work)) {
+        return false;
+    }
+    feclearexcept(FE_ALL_EXCEPT);
+    if (!table_load(&work->signals[0]) || !table_load(&work->signals[1]) ||
+        !check_range(asked, work, fetestexcept(FE_OVERFLOW | FE_UNDERFLOW))) {
         return false;
     }
     for (int64_t n = 0; asked->masks_nan && work->mask && n < count; n++) {
-        work->mask[n] = work->mask[n] || !is_finite(work, n / windows, n % windows);
+        work->mask[n] = work->mask[n] || !isfinite(largest_in(work, n / windows, n % windows));
     }
     return true;
 }

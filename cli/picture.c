@@ -69,8 +69,7 @@ static void paint(const picture *drawn, double peak, raster *image) {
 bool picture_write(const picture *drawn, const output *sink) {
     const double peak = greatest(drawn, (int64_t[]){0, 0}, drawn->count);
     if (!isfinite(peak)) {
-        return FAIL(
-            "the input holds NaN, infinity, or values whose squares overflow; replace them");
+        return FAIL("the input holds NaN or infinity, or the window is too large; replace them");
     }
     raster image = {.height = pixels_along(drawn, 0), .width = pixels_along(drawn, 1)};
     array memory = {.bytes = (size_t)(image.width * image.height)};

@@ -1,5 +1,5 @@
 /* `surefft spectrum`: a picture of a signal's spectrogram, or of the spectrum of an image or of a
- * volume's central slice. It works in double precision, where squares do not overflow. */
+ * volume's central slice. It works in double precision. */
 #include "command.h"
 #include "npy_read.h"
 #include "picture.h"
@@ -8,6 +8,7 @@
 #include "run.h"
 #include "window.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -131,6 +132,20 @@ static picture arrange(const drawing *asked, const array *powers) {
     return drawn;
 }
 
+/* Colours are relative to the peak, so the input may be scaled. Its squares then stay in range. */
+static void remove_units(const array *input) {
+    double *values = (double *)input->data;
+    const size_t count = input->bytes / sizeof *values;
+    double largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        largest = fmax(largest, fabs(values[i]));
+    }
+    const int exponent = largest > 0 && isfinite(largest) ? ilogb(largest) : 0;
+    for (size_t i = 0; i < count; i++) {
+        values[i] = ldexp(values[i], -exponent);
+    }
+}
+
 static bool draw(drawing *asked, const npy_file *source, const output *sink) {
     const request *transform = &asked->transform;
     array wanted = source->stored;
@@ -142,8 +157,11 @@ static bool draw(drawing *asked, const npy_file *source, const output *sink) {
     array *input = job_input(transform, &work), *powers = job_result(transform, &work);
     surefft_plan *plan = NULL;
     bool done = run_plan(transform, &work, &plan) && array_allocate(input) &&
-                array_allocate(powers) && npy_read_from(source, start, input) &&
-                run_on_arrays(plan, transform, &work);
+                array_allocate(powers) && npy_read_from(source, start, input);
+    if (done) {
+        remove_units(input);
+        done = run_on_arrays(plan, transform, &work);
+    }
     if (done) {
         const picture drawn = arrange(asked, powers);
         done = picture_write(&drawn, sink);
