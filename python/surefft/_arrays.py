@@ -138,24 +138,23 @@ class CuPy(Library):
     def _beside(self, x: Array) -> AbstractContextManager[object]:
         """CuPy works on the current device. Only on the array's own is that in order with a run."""
         device: AbstractContextManager[object] = x.device
-        held = _graphs.holdings(self.stream(x.device.id))
-        return device if held is None else self._for_graph(device, held)
+        stream = self.stream(x.device.id)
+        held = _graphs.holdings(stream)
+        return device if held is None else self._for_graph(device, stream, held)
 
     @contextmanager
-    def _for_graph(self, device: Any, held: _graphs.Holdings) -> Iterator[None]:
-        """Allocates from a pool that the graph keeps, as PyTorch does by itself.
+    def _for_graph(self, device: Any, stream: int, held: _graphs.Holdings) -> Iterator[None]:
+        """Allocates memory that the graph keeps, as PyTorch does by itself.
 
         CuPy's own pool would give a freed array's memory to others, which each replay overwrites.
+        A second MemoryPool does not serve, because it never returns its free blocks when it dies.
         """
         cuda = self.module.cuda
-        if "pool" not in held:
-            held["pool"] = cuda.MemoryPool(cuda.get_allocator())
-        pool = held["pool"]
+        usual = held.setdefault("allocator", cuda.get_allocator())
 
         def allocate(size: int) -> Any:
-            """A block does not keep its pool alive, and a result may outlive the graph."""
-            block = pool.malloc(size)
-            memory = cuda.UnownedMemory(block.ptr, size, (block, pool), block.device_id)
+            loan = _graphs.Loan(held, stream, size, usual)
+            memory = cuda.UnownedMemory(loan.block.ptr, size, loan, loan.block.device_id)
             return cuda.MemoryPointer(memory, 0)
 
         with device, cuda.using_allocator(allocate):

@@ -1,13 +1,28 @@
 """What a CUDA graph keeps alive, because each replay uses memory that its caller never sees."""
 
+from collections.abc import Callable
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import WeakValueDictionary, finalize
 
 from . import _core
 
 
 class Holdings(dict[object, Any]):
     """Whatever is put here lives as long as one graph, and the graphs that are made from it."""
+
+
+class Loan:
+    """A block of memory that is freed only once both this loan and the graph have ended.
+
+    If the loan ends first, later work of the same stream in that graph may use the block again.
+    """
+
+    def __init__(
+        self, held: Holdings, stream: int, size: int, allocate: Callable[[int], Any]
+    ) -> None:
+        spare = held.setdefault((stream, size), [])
+        self.block = spare.pop() if spare else allocate(size)
+        finalize(self, spare.append, self.block)
 
 
 _by_capture: WeakValueDictionary[int, Holdings] = WeakValueDictionary()

@@ -1,7 +1,9 @@
 """How arrays are read through DLPack and the buffer protocol, with no library but NumPy."""
 
+import contextlib
 import ctypes
 import sys
+import weakref
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,7 +12,7 @@ import scipy.fft
 from samples import check, noise
 
 import surefft
-from surefft import _arrays, _core, _devices
+from surefft import _arrays, _core, _devices, _graphs
 
 Numbers = ctypes.c_int64 * 2
 new_capsule = ctypes.PYFUNCTYPE(
@@ -116,6 +118,42 @@ def test_cupy_works_on_the_arrays_own_gpu(on_second_gpu):
     assert library.view(x)[2] == 1
     assert np.array_equal(library.padded(x, (3, 9), "float64")[:, :8], x)
     assert library.readable(x).shape == library.conjugate(x).shape == x.shape
+
+
+@pytest.mark.parametrize("graph_ends_first", [False, True])
+def test_cupy_memory_of_a_capture_lasts_as_long_as_its_array_and_its_graph(graph_ends_first):
+    class Block:
+        ptr, device_id = 256, 0
+
+    def allocate(_size):
+        blocks.add(block := Block())
+        return block
+
+    @contextlib.contextmanager
+    def using_allocator(allocator):
+        allocators.append(allocator)
+        yield
+        allocators.pop()
+
+    blocks, allocators = weakref.WeakSet(), [allocate]
+    cuda = SimpleNamespace(
+        get_allocator=lambda: allocators[-1],
+        using_allocator=using_allocator,
+        UnownedMemory=lambda _address, _size, owner, _device: owner,
+        MemoryPointer=lambda memory, _offset: memory,
+    )
+    library = _arrays.CuPy(SimpleNamespace(cuda=cuda))
+    owners = {"graph": _graphs.Holdings()}
+    scope = SecondGpu(), 7, owners["graph"]
+    with library._for_graph(*scope), library._for_graph(*scope):
+        for _ in range(5):
+            owners["array"] = allocators[-1](512)
+    del scope
+    assert len(blocks) == 2  # The array before is still alive while the next is made.
+    del owners["graph" if graph_ends_first else "array"]
+    assert len(blocks) == 2
+    owners.clear()
+    assert len(blocks) == 0
 
 
 def test_pairs_on_a_gpu_are_of_one_library(on_second_gpu, monkeypatch):

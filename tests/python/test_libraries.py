@@ -117,8 +117,8 @@ def test_cupy_strides_of_no_whole_elements(n):
     x = np.ndarray((4, 16), "complex64", memory, strides=(132, 8))
     held = cupy.array(memory)
     given = cupy.ndarray(x.shape, x.dtype, held.data, strides=x.strides)
-    check(surefft.fft(given, n).get(), scipy.fft.fft(x, n))
-    check(surefft.convolve(given, given).get(), scipy.signal.fftconvolve(x, x))
+    check(surefft.fft(given, n).get(), scipy.fft.fft(x.copy(), n))
+    check(surefft.convolve(given, given).get(), scipy.signal.fftconvolve(x.copy(), x.copy()))
     check(surefft.spectrogram(given, 8).get(), surefft.spectrogram(x, 8))
     with pytest.raises(TypeError, match="strides of whole elements"):
         surefft.fft(cupy.array(x), out=given)
