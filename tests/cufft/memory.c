@@ -44,7 +44,7 @@ static int64_t used_bytes(void) {
     return (int64_t)(total - available);
 }
 
-/* A card counts its memory in pages of 2 MiB, so there the line is longer. */
+/* A card counts its memory in whole pages, so there the work area is many pages long. */
 static void a_work_area_replaces_the_plans_own(void) {
     use_primary_context();
     trial subject = {TYPE_C2C, 1, {test_is_emulated() ? 65536 : 1 << 22}, .batch = 1};
@@ -55,8 +55,9 @@ static void a_work_area_replaces_the_plans_own(void) {
     const int64_t before = used_bytes();
     CUFFT(cufftSetWorkArea(handle, area));
     const int64_t freed = before - used_bytes();
-    EXPECT_THAT(bytes > 0 && freed >= (int64_t)bytes, "%lld of %zu bytes were freed",
-                (long long)freed, bytes);
+    const size_t page = test_is_emulated() ? 1 : RESERVATION_BYTES;
+    EXPECT_THAT(bytes >= page && freed >= (int64_t)(bytes / page * page),
+                "%lld of %zu bytes were freed", (long long)freed, bytes);
     expect_right(handle, &subject);
     CUFFT(cufftSetWorkArea(handle, NULL));
     CUDA(cuMemFree, area);
