@@ -52,27 +52,38 @@ surefft_status sf_cuda_describe(int ordinal, surefft_device_info *info) {
     return SUREFFT_OK;
 }
 
-/* If the current context is a green one, this gives the primary context that it is a share of, and
- * otherwise NULL. */
-static cu_context primary_behind_green(void) {
-    void *green = NULL;
-    int ordinal = 0;
-    cu_context primary = NULL;
-    if (!sf_driver.cuStreamGetGreenCtx || sf_driver.cuStreamGetGreenCtx(NULL, &green) != 0 ||
-        !green || sf_driver.cuCtxGetDevice(&ordinal) != 0 ||
-        sf_driver.cuDevicePrimaryCtxRetain(&primary, ordinal) != 0) {
-        return NULL;
+/* The GPU of the current context, or -1 if there is no usable one. */
+static int current_gpu(void) {
+    int ordinal = -1;
+    return sf_driver.cuCtxGetDevice(&ordinal) == 0 ? ordinal : -1;
+}
+
+/* If the current context is a green one on that GPU, this gives the primary context that it is a
+ * share of, and otherwise NULL. The driver answers only about a stream. That stream is our own,
+ * because a question about the default one breaks the capture of any blocking stream. */
+static surefft_status find_primary_behind_green(int ordinal, cu_context *primary) {
+    *primary = NULL;
+    if (!sf_driver.cuStreamGetGreenCtx || ordinal < 0 || current_gpu() != ordinal) {
+        return SUREFFT_OK;
     }
-    sf_driver.cuDevicePrimaryCtxRelease(ordinal); /* the green context still holds it */
-    return primary;
+    cu_stream stream;
+    void *green = NULL;
+    SF_TRY(SF_CUDA(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
+    const bool is_green = sf_driver.cuStreamGetGreenCtx(stream, &green) == 0 && green;
+    sf_driver.cuStreamDestroy(stream);
+    if (is_green) {
+        SF_TRY(SF_CUDA(cuDevicePrimaryCtxRetain, primary, ordinal));
+        sf_driver.cuDevicePrimaryCtxRelease(ordinal); /* the green context still holds it */
+    }
+    return SUREFFT_OK;
 }
 
 surefft_status sf_context_choose(int ordinal, sf_context *context) {
     *context = (sf_context){.ordinal = ordinal};
-    int current_ordinal = -1;
+    cu_context primary;
     SF_TRY(SF_CUDA(cuCtxGetCurrent, &context->handle));
-    if (context->handle && sf_driver.cuCtxGetDevice(&current_ordinal) == 0 &&
-        current_ordinal == ordinal && !primary_behind_green() &&
+    SF_TRY(find_primary_behind_green(ordinal, &primary));
+    if (context->handle && !primary && current_gpu() == ordinal &&
         sf_driver.cuCtxGetId(context->handle, &context->id) == 0) {
         return SUREFFT_OK;
     }
@@ -106,9 +117,10 @@ surefft_status sf_context_enter(const sf_context *context, sf_visit *visit) {
     }
     cu_context current = NULL;
     SF_TRY(SF_CUDA(cuCtxGetCurrent, &current));
-    const bool serves =
-        current == context->handle || (current && primary_behind_green() == context->handle);
-    *visit = (sf_visit){!serves, CU_CAPTURE_MODE_RELAXED};
+    if (current && current != context->handle) {
+        SF_TRY(find_primary_behind_green(context->ordinal, &current));
+    }
+    *visit = (sf_visit){current != context->handle, CU_CAPTURE_MODE_RELAXED};
     SF_TRY(SF_CUDA(cuThreadExchangeStreamCaptureMode, &visit->capture_mode));
     const surefft_status status =
         visit->pushed ? SF_CUDA(cuCtxPushCurrent, context->handle) : SUREFFT_OK;
@@ -127,8 +139,9 @@ void sf_context_leave(sf_visit *visit) {
 }
 
 surefft_status sf_green_suspend(bool *suspended) {
-    cu_context primary = primary_behind_green();
+    cu_context primary;
     *suspended = false;
+    SF_TRY(find_primary_behind_green(current_gpu(), &primary));
     SF_TRY(primary ? SF_CUDA(cuCtxPushCurrent, primary) : SUREFFT_OK);
     *suspended = primary;
     return SUREFFT_OK;

@@ -106,7 +106,9 @@ EXPORT int cuCtxFromGreenCtx(Context **result, Context *green) {
 
 EXPORT int cuStreamGetGreenCtx(Stream *stream, Context **green) {
     return call(__func__, [&] {
-        Context *context = stream ? resolve(stream).context : &current_context();
+        Context *context = resolve(stream).context;
+        // The real driver takes this question for a use of the legacy stream.
+        break_implicit_captures(resolve(stream));
         *green = context->whole ? context : nullptr;
     });
 }

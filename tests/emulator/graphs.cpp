@@ -121,6 +121,14 @@ void break_capture(const Stream &stream, Result result) {
     }
 }
 
+void break_implicit_captures(const Stream &used) {
+    for (const Stream *other : capturing) {
+        if (used.legacy && other->blocking && other->context == used.context) {
+            break_capture(*other, CAPTURE_IMPLICIT);
+        }
+    }
+}
+
 void refuse_in_strict_capture() {
     for (const Stream *stream : capturing) {
         const Graph &graph = *stream->capture;

@@ -201,6 +201,9 @@ void break_capture(const Stream &stream, Result result);
 // For a call that a capture forbids unless the thread's mode is relaxed.
 void refuse_in_strict_capture();
 
+// A use of the legacy stream ends the captures of its context's blocking streams.
+void break_implicit_captures(const Stream &used);
+
 // Notes that what was last submitted is a kernel, if the stream is being captured.
 void mark_captured_kernel(Stream &stream);
 
