@@ -35,3 +35,8 @@ endif()
 
 add_executable(surefft-dropin-overhead dropin_overhead.c)
 target_link_libraries(surefft-dropin-overhead PRIVATE bench_support dropin_12)
+
+# This one reaches inside the library, for the designs that it times.
+add_executable(surefft-survey survey/survey.c)
+target_include_directories(surefft-survey PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(surefft-survey PRIVATE surefft_static m ${CMAKE_DL_LIBS})

@@ -1,4 +1,4 @@
-"""Fits the weights of the GPU cost model (src/plan/gpu/terms.h) to the output of surefft-survey.
+"""Fits the weights of the GPU cost model (src/device/gpu/terms.h) to the output of surefft-survey.
 
     python3 bench/fit_model.py survey.tsv [more.tsv ...]
 
@@ -6,7 +6,7 @@ The ranking of one task's designs matters most, so each task gets a free factor.
 1, since routes are compared by the times themselves. Designs that are fast, or that are predicted
 to be, count most. Standard output says how much slower the model's choice is than the best design.
 
-It rewrites src/plan/gpu/weights.inc. Many terms rise and fall together, so the new weights are held
+It rewrites src/device/gpu/weights.inc. Many terms rise and fall together, so the new weights are held
 near the old: otherwise one term would take another's weight, and with it designs that nobody timed.
 """
 
@@ -21,7 +21,7 @@ Floats = NDArray[np.float64]
 
 # Where each resource's terms start, as in resource_starts.
 RESOURCES = (0, 9, 12, 17, 26, 37)
-WEIGHTS = Path(__file__).parents[1] / "src/plan/gpu/weights.inc"
+WEIGHTS = Path(__file__).parents[1] / "src/device/gpu/weights.inc"
 INERTIA = 5.0
 MEASURED_COLUMN = 5
 FIRST_TERM_COLUMN = 7

@@ -1,4 +1,4 @@
-# Writes OUTPUT, a C file with the text of each of FILES (relative to ROOT): see src/cuda/source.h.
+# Writes OUTPUT, a C file with the text of each of FILES (relative to ROOT): see src/device/gpu/source.h.
 set(names "")
 set(texts "")
 set(arrays "")
@@ -12,7 +12,7 @@ foreach(name ${FILES})
   math(EXPR count "${count} + 1")
 endforeach()
 string(SHA256 digest "${names}${arrays}")
-file(WRITE ${OUTPUT} "#include \"cuda/source.h\"
+file(WRITE ${OUTPUT} "#include \"device/gpu/source.h\"
 ${arrays}
 const int sf_device_file_count = ${count};
 const char *const sf_device_file_names[] = {${names}};

@@ -137,9 +137,11 @@ enum {
     SUREFFT_CALLER_SCRATCH = 1 << 6, /* allocate no scratch: a run is given some, or is captured */
     SUREFFT_DRY_RUN = 1 << 7,        /* only decide: the plan can be inspected, but not run */
     SUREFFT_TRANSPOSED = 1 << 8,     /* split plans leave the spectrum cut along a later axis */
-    SUREFFT_MEASURE = 1 << 9,        /* on one GPU, time several plans: see "Tuning" below */
+    SUREFFT_MEASURE = 1 << 9,        /* on GPUs, time several plans: see "Tuning" below */
 
-    SUREFFT_CENTERED = 1 << 10,  /* of m bins, bin 0 lies at m/2 (fftshift), but on a halved axis */
+    /* Of m stored bins, bin 0 lies at m/2, as after fftshift. The halved axis of a real transform
+     * is not shifted. */
+    SUREFFT_CENTERED = 1 << 10,
     SUREFFT_POWER = 1 << 11,     /* the spectrum is real: each bin's re^2 + im^2. Forward only. */
     SUREFFT_MAGNITUDE = 1 << 12, /* likewise, its square root */
 
@@ -201,6 +203,14 @@ typedef struct surefft_problem {
     int64_t filter_shape[SUREFFT_MAX_RANK];
     int64_t filter_strides[SUREFFT_MAX_RANK];
     int64_t result_strides[SUREFFT_MAX_RANK];
+
+    /* A cosine or sine kind for single axes of the array; 0 leaves an axis to `kind`, which also
+     * says whether the signal is real. The halved axis is the last listed one that is left to
+     * SUREFFT_REAL. A window and SUREFFT_CENTERED apply to the Fourier axes alone. */
+    surefft_kind axis_kinds[SUREFFT_MAX_RANK];
+    /* For a list of devices, the number of parts along axes 0 and 1, as in surefft_mpi_options.
+     * With {0, 0} the library cuts one axis of its own choice. */
+    int32_t grid[2];
 } surefft_problem;
 
 /* A packed problem over every axis, on the best device. Set more fields in the result at will. */
@@ -381,7 +391,7 @@ SUREFFT_CHECKED surefft_status surefft_wait(const surefft_plan *plan);
 
 /* ---- Convolutions ---- */
 
-/* A convolution's plan runs by these two functions, on one device. The spectrum is NumPy's fftn or
+/* A convolution's plan runs by these two functions. The spectrum is NumPy's fftn or
  * rfftn of the filter at the plan's lengths, in f32 if the other sides have 16 bits. Keep it for
  * any number of runs, or write it yourself; it may be on the GPU while the other sides are on the
  * host. In place, signal and result share their element zero, and by default a real circular

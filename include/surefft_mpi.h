@@ -1,4 +1,4 @@
-/* surefft over MPI: one 2D or 3D transform of an array that is spread over ranks.
+/* surefft over MPI: transforms and convolutions of arrays that are spread over ranks.
  *
  *     surefft_mpi_plan_create(&problem, MPI_COMM_WORLD, NULL, &plan);
  *     surefft_mpi_plan_get_part(plan, SUREFFT_SIGNAL, rank, &part);
@@ -27,14 +27,15 @@ typedef struct surefft_mpi_plan surefft_mpi_plan;
 typedef struct surefft_mpi_options {
     size_t size;
     /* The number of parts along axes 0 and 1 of the signal; rank r holds part (r / grid[1],
-     * r % grid[1]). A zero is worked out: {0, 1} asks for slabs, and {0, 0} for the best grid. */
+     * r % grid[1]). A zero is worked out: {0, 1} asks for slabs, and {0, 0} for the problem's own
+     * grid, or if that is {0, 0} too, for the best way to cut it. */
     int32_t grid[2];
     /* About how much a rank gathers and transforms at a time; 0: what suits the devices. */
     size_t piece_bytes;
 } surefft_mpi_options;
 
-/* Collective. The problem describes the whole array: rank 2 or 3, every axis transformed, and no
- * strides. Ranks may differ in device, threads and workspace_limit. The ranks of a node take its
+/* Collective. The problem describes the whole array, with any options but no strides. Ranks may
+ * differ in device, threads and workspace_limit. The communicator's ranks on one machine take its
  * GPUs in turn if the device is "auto", and share its cores if threads is 0. `options` may be NULL.
  * On failure *plan is NULL. */
 SUREFFT_CHECKED surefft_status surefft_mpi_plan_create(const surefft_problem *problem,
@@ -79,6 +80,16 @@ SUREFFT_CHECKED surefft_status surefft_mpi_forward(surefft_mpi_plan *plan,
 SUREFFT_CHECKED surefft_status surefft_mpi_inverse(surefft_mpi_plan *plan,
                                                    const surefft_buffer *spectrum,
                                                    const surefft_buffer *signal);
+
+/* Collective. They run a convolution's plan, as surefft_transform_filter and surefft_convolve do.
+ */
+SUREFFT_CHECKED surefft_status surefft_mpi_transform_filter(surefft_mpi_plan *plan,
+                                                            const surefft_buffer *filter,
+                                                            const surefft_buffer *spectrum);
+SUREFFT_CHECKED surefft_status surefft_mpi_convolve(surefft_mpi_plan *plan,
+                                                    const surefft_buffer *signal,
+                                                    const surefft_buffer *spectrum,
+                                                    const surefft_buffer *result);
 
 #ifdef __cplusplus
 }

@@ -2,22 +2,23 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 include_directories(. ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR})
 
-file(GLOB sources CONFIGURE_DEPENDS api/*.c base/*.c butterfly/*.c cuda/*.c pairs/*.c plan/*.c
-     plan/cpu/*.c plan/gpu/*.c problem/*.c split/*.c tune/*.c)
-file(GLOB device_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cuda/kernels/*.cuh
-     pairs/shared/*.h)
-list(APPEND device_files base/storage.h plan/arguments.h)
+file(GLOB sources CONFIGURE_DEPENDS api/*.c base/*.c butterfly/*.c device/*.c device/cpu/*.c
+     device/cuda/*.c device/gpu/*.c nodes/*.c pairs/*.c passes/*.c problem/*.c tune/*.c)
+list(FILTER sources EXCLUDE REGEX "device/cpu/generate.c$")
+file(GLOB device_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     device/gpu/kernels/*.cuh pairs/kernels/*.cuh pairs/shared/*.h)
+list(APPEND device_files base/storage.h passes/arguments.h)
 add_custom_command(
   OUTPUT device_files.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_SOURCE_DIR} "-DFILES=${device_files}"
           -DOUTPUT=device_files.c -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   DEPENDS ${device_files} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   VERBATIM)
-add_library(surefft_core OBJECT ${sources} cpu/engine.c cpu/levels.c cpu/sharing.c device_files.c)
+add_library(surefft_core OBJECT ${sources} device_files.c)
 target_compile_definitions(surefft_core PRIVATE SF_VERSION="${PROJECT_VERSION}")
 set(objects $<TARGET_OBJECTS:surefft_core>)
 
-add_executable(surefft_generate cpu/generate.c butterfly/butterfly.c base/integers.c base/roots.c
+add_executable(surefft_generate device/cpu/generate.c butterfly/butterfly.c base/integers.c base/roots.c
                base/status.c)
 target_link_libraries(surefft_generate PRIVATE m)
 set_target_properties(surefft_generate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -25,20 +26,20 @@ add_custom_command(OUTPUT cpu_butterflies.inc COMMAND surefft_generate cpu_butte
                    DEPENDS surefft_generate)
 add_custom_target(surefft_butterflies DEPENDS cpu_butterflies.inc)
 
-file(GLOB vector_sources CONFIGURE_DEPENDS cpu/kernels/*.c pairs/vector/*.c)
+file(GLOB vector_sources CONFIGURE_DEPENDS device/cpu/kernels/*.c pairs/vector/*.c)
 
 if(NOT SUREFFT_SANITIZE)
   set(kernel_optimisation $<$<CONFIG:Release>:-O2>)
 endif()
 
 # The only kernel that leaves its vectors to the compiler.
-set_source_files_properties(cpu/kernels/buffered.c PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(device/cpu/kernels/buffered.c PROPERTIES COMPILE_OPTIONS
                             "$<$<CONFIG:Release>:-O3>;-fno-math-errno;-fno-trapping-math")
 
 # Square roots become vector instructions only if they need not set errno.
 set_source_files_properties(pairs/vector/kernels.c PROPERTIES COMPILE_OPTIONS -fno-math-errno)
 
-# The CPU's kernels for one instruction set, in both precisions: see cpu/levels.c.
+# The CPU's kernels for one instruction set, in both precisions: see device/cpu/levels.c.
 macro(add_cpu_level level vector_bytes)
   foreach(scalar float double)
     if(scalar STREQUAL float)
@@ -91,12 +92,3 @@ set_target_properties(surefft_static PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE
 set_target_properties(surefft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 # The pool's threads and the graphs' callbacks run our code after any dlclose.
 target_link_options(surefft PRIVATE LINKER:-z,nodelete)
-
-if(SUREFFT_MPI AND MPI_C_FOUND)
-  add_subdirectory(split/mpi)
-endif()
-
-if(SUREFFT_PROGRAMS)
-  add_executable(surefft-survey survey/survey.c)
-  target_link_libraries(surefft-survey PRIVATE surefft_static m ${CMAKE_DL_LIBS})
-endif()

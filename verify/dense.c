@@ -111,9 +111,35 @@ static bool transform_axis(verify_dense *dense, int axis, const verify_factored 
     return true;
 }
 
+/* A real wave takes real data, so the imaginary parts go through it apart from the real ones. */
+static bool transform_parts(verify_dense *dense, int axis, const verify_factored *factored) {
+    verify_dense imaginary = {dense->array, NULL};
+    bool done = allocate(&imaginary);
+    for (int64_t i = 0; done && i < dense->array.count; i++) {
+        imaginary.data[i].re = dense->data[i].im;
+        dense->data[i].im = 0;
+    }
+    done = done && transform_axis(dense, axis, factored) && transform_axis(&imaginary, axis, factored);
+    for (int64_t i = 0; done && i < dense->array.count; i++) {
+        dense->data[i].im = imaginary.data[i].re;
+    }
+    verify_dense_destroy(&imaginary);
+    return done;
+}
+
+static bool is_real(const verify_dense *dense) {
+    int64_t i = 0;
+    while (i < dense->array.count && dense->data[i].im == 0) {
+        i++;
+    }
+    return i == dense->array.count;
+}
+
 bool verify_dense_transform(verify_dense *dense, const verify_factored axes[SUREFFT_MAX_RANK]) {
     for (int axis = 0; axis < dense->array.rank; axis++) {
-        if (axes[axis].before && !transform_axis(dense, axis, &axes[axis])) {
+        const bool by_parts = axes[axis].matrix.wave >= VERIFY_COSINE && !is_real(dense);
+        if (axes[axis].before &&
+            !(by_parts ? transform_parts : transform_axis)(dense, axis, &axes[axis])) {
             return false;
         }
     }

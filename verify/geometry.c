@@ -24,14 +24,28 @@ bool verify_is_transformed(const surefft_problem *problem, int axis) {
            !(problem->convolution && has_one_sample && problem->lengths[axis] == 0);
 }
 
+surefft_kind verify_kind(const surefft_problem *problem, int axis) {
+    return problem->axis_kinds[axis] ? problem->axis_kinds[axis] : problem->kind;
+}
+
+bool verify_has_kind(const surefft_problem *problem, bool cosine_or_sine) {
+    bool found = false;
+    for (int axis = 0; axis < problem->rank; axis++) {
+        found |= verify_is_listed(problem, axis) &&
+                 (verify_kind(problem, axis) > SUREFFT_REAL) == cosine_or_sine;
+    }
+    return found;
+}
+
 int verify_real_axis(const surefft_problem *problem) {
     int last = -1;
     for (int i = 0; i < (problem->axis_count ? problem->axis_count : problem->rank); i++) {
         const int axis =
             problem->axis_count ? (problem->axes[i] + problem->rank) % problem->rank : i;
-        last = verify_is_transformed(problem, axis) ? axis : last;
+        const bool real = verify_kind(problem, axis) == SUREFFT_REAL;
+        last = real && verify_is_transformed(problem, axis) ? axis : last;
     }
-    return problem->kind == SUREFFT_REAL ? last : -1;
+    return last;
 }
 
 static void find_axes(const surefft_plan_info *info, verify_geometry *geometry) {
@@ -94,7 +108,8 @@ static int width_of(const surefft_problem *problem, surefft_side side) {
         return problem->kind == SUREFFT_COMPLEX ? 2 : 1;
     }
     const bool detected = problem->flags & (SUREFFT_POWER | SUREFFT_MAGNITUDE);
-    return problem->kind > SUREFFT_REAL || detected ? 1 : 2;
+    const bool stays_real = problem->kind != SUREFFT_COMPLEX && !verify_has_kind(problem, false);
+    return stays_real || detected ? 1 : 2;
 }
 
 static verify_scalar scalar_of(const surefft_problem *problem, surefft_side side) {
@@ -162,7 +177,7 @@ surefft_status verify_geometry_create(const surefft_problem *problem, const sure
     }
     find_scales(geometry);
     const double unit = problem->precision == SUREFFT_F64 ? 3 * 0x1p-53 : 2 * 0x1p-24;
-    const int allowance = problem->kind > SUREFFT_REAL || problem->convolution ? 2 : 1;
+    const int allowance = verify_has_kind(problem, true) || problem->convolution ? 2 : 1;
     geometry->bound = allowance * unit * sqrt(1 + log2((double)geometry->points));
     return status;
 }
@@ -183,7 +198,7 @@ verify_array verify_room(const verify_geometry *geometry) {
 }
 
 int64_t verify_period(const verify_geometry *geometry, int axis) {
-    const surefft_kind kind = geometry->problem.kind;
+    const surefft_kind kind = verify_kind(&geometry->problem, axis);
     const int64_t length = geometry->lengths[axis];
     return kind <= SUREFFT_REAL ? length
                                 : 2 * (length - (kind == SUREFFT_DCT1) + (kind == SUREFFT_DST1));
@@ -248,7 +263,8 @@ size_t verify_window_count(const surefft_problem *problem) {
         const int64_t stored = problem->shape[axis];
         const int64_t length = problem->lengths[axis];
         const int64_t read = length > 0 && length < stored ? length : stored;
-        count += verify_is_listed(problem, axis) && read > 0 ? (size_t)read : 0;
+        const bool windowed = verify_is_listed(problem, axis) && verify_kind(problem, axis) <= SUREFFT_REAL;
+        count += windowed && read > 0 ? (size_t)read : 0;
     }
     return count;
 }

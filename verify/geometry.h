@@ -27,6 +27,10 @@ size_t verify_window_count(const surefft_problem *problem);
 /* A listed axis is transformed, unless a convolution only multiplies along it. */
 bool verify_is_transformed(const surefft_problem *problem, int axis);
 
+/* The kind of a listed axis, and whether some listed axis is, or is not, a cosine or sine one. */
+surefft_kind verify_kind(const surefft_problem *problem, int axis);
+bool verify_has_kind(const surefft_problem *problem, bool cosine_or_sine);
+
 /* The halved axis, or -1. */
 int verify_real_axis(const surefft_problem *problem);
 

@@ -21,16 +21,17 @@ static int64_t count_read(const verify_geometry *geometry, surefft_side side, in
 
 static int64_t shift_of(const verify_geometry *geometry, surefft_side side, int axis) {
     const bool spectrum = side == SUREFFT_SPECTRUM;
-    if (spectrum && geometry->problem.flags & SUREFFT_CENTERED && axis != geometry->real_axis) {
+    const surefft_kind kind = verify_kind(&geometry->problem, axis);
+    if (spectrum && geometry->problem.flags & SUREFFT_CENTERED && kind <= SUREFFT_REAL && axis != geometry->real_axis) {
         return -2 * (geometry->side[side].shape[axis] / 2);
     }
-    return shifts[geometry->problem.kind][spectrum];
+    return shifts[kind][spectrum];
 }
 
 static bool is_orthogonal(const surefft_problem *problem) {
     const bool usual =
         problem->norm == SUREFFT_NORM_ORTHO && !(problem->flags & SUREFFT_NO_ORTHOGONALIZE);
-    return problem->kind > SUREFFT_REAL && (usual || problem->flags & SUREFFT_ORTHOGONALIZE);
+    return usual || problem->flags & SUREFFT_ORTHOGONALIZE;
 }
 
 verify_matrix verify_matrix_of(const verify_geometry *geometry, verify_direction direction,
@@ -40,24 +41,25 @@ verify_matrix verify_matrix_of(const verify_geometry *geometry, verify_direction
     }
     const surefft_problem *problem = &geometry->problem;
     const bool inverse = direction == VERIFY_INVERSE;
+    const surefft_kind kind = verify_kind(problem, axis);
     verify_matrix matrix = {
         .inputs = count_read(geometry, verify_input(direction), axis),
         .outputs = geometry->side[verify_output(direction)].shape[axis],
         .period = verify_period(geometry, axis),
         .output_shift = shift_of(geometry, verify_output(direction), axis),
         .input_shift = shift_of(geometry, verify_input(direction), axis),
-        .wave = problem->kind >= SUREFFT_DST1   ? VERIFY_SINE
-                : problem->kind >= SUREFFT_DCT1 ? VERIFY_COSINE
+        .wave = kind >= SUREFFT_DST1   ? VERIFY_SINE
+                : kind >= SUREFFT_DCT1 ? VERIFY_COSINE
                 : inverse                       ? VERIFY_RISING
                                                 : VERIFY_FALLING,
-        .mirrored = problem->kind > SUREFFT_REAL || (inverse && axis == geometry->real_axis),
-        .orthogonal = is_orthogonal(problem),
-        .window = inverse ? SUREFFT_NO_WINDOW : problem->window,
+        .mirrored = kind > SUREFFT_REAL || (inverse && axis == geometry->real_axis),
+        .orthogonal = kind > SUREFFT_REAL && is_orthogonal(problem),
+        .window = inverse || kind > SUREFFT_REAL ? SUREFFT_NO_WINDOW : problem->window,
         .window_values = problem->window_values,
     };
     for (int lower = 0; lower < axis && matrix.window == SUREFFT_CUSTOM_WINDOW; lower++) {
-        matrix.window_values +=
-            geometry->transformed[lower] ? count_read(geometry, SUREFFT_SIGNAL, lower) : 0;
+        const bool windowed = geometry->transformed[lower] && verify_kind(problem, lower) <= SUREFFT_REAL;
+        matrix.window_values += windowed ? count_read(geometry, SUREFFT_SIGNAL, lower) : 0;
     }
     return matrix;
 }

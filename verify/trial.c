@@ -66,10 +66,12 @@ static surefft_status start(const verify_trial *trial, verify_direction directio
     surefft_run_options options = SUREFFT_INIT(surefft_run_options);
     options.scratch = trial->scratch.zero ? &trial->scratch.buffer : NULL;
     const surefft_buffer *buffers[VERIFY_SIDES] = {0};
+    char *zero[VERIFY_SIDES] = {0};
     for (int side = 0; side < trial->geometry.side_count; side++) {
         buffers[side] = &trial->side[side]->buffer;
+        zero[side] = trial->side[side]->zero;
     }
-    return verify_start(trial->plan, direction, buffers, &options);
+    return trial->parts ? verify_run_in_parts(trial->parts, &trial->geometry, direction, zero) : verify_start(trial->plan, direction, buffers, &options);
 }
 
 static bool check_shape(verify_trial *trial, int side) {
@@ -110,7 +112,7 @@ static bool invent_window(verify_trial *trial, surefft_problem *problem) {
 
 bool verify_trial_open(verify_trial *trial, const surefft_problem *problem, verify_options options,
                        verify_result *result) {
-    *trial = (verify_trial){.seed = options.seed, .result = result};
+    *trial = (verify_trial){.parts = options.parts, .seed = options.seed, .result = result};
     surefft_problem whole = *problem;
     const bool lacks_window = whole.window == SUREFFT_CUSTOM_WINDOW && !whole.window_values;
     if ((lacks_window && !invent_window(trial, &whole)) ||

@@ -5,10 +5,12 @@
 
 #include "geometry.h"
 #include "image.h"
+#include "parts.h"
 #include "verify.h"
 
 typedef struct {
     surefft_plan *plan;
+    const verify_parts *parts; /* if set, runs go through these */
     uint64_t seed;
     verify_geometry geometry;
     bool overlaps[VERIFY_SIDES];

@@ -35,13 +35,32 @@ static bool verify_one_direction(verify_trial *trial, verify_direction direction
            verify_by_taps(trial);
 }
 
+static bool verify_directions(verify_trial *trial) {
+    bool passed = true;
+    for (verify_direction direction = 0; passed && direction <= VERIFY_CONVOLVE; direction++) {
+        passed = !trial->runs[direction] || verify_one_direction(trial, direction);
+    }
+    return passed;
+}
+
+/* A side that overlaps itself cannot be filled from a packed array. */
+static bool has_parts(const verify_trial *trial) {
+    bool fillable = true;
+    for (int side = 0; side < VERIFY_SIDES; side++) {
+        fillable &= !trial->overlaps[side];
+    }
+    return fillable && surefft_plan_part_count(trial->plan) > 1;
+}
+
 verify_result verify_problem(const surefft_problem *problem, verify_options options) {
     verify_result result = {0};
     verify_trial trial;
-    result.passed = verify_trial_open(&trial, problem, options, &result);
-    for (verify_direction direction = 0; result.passed && direction <= VERIFY_CONVOLVE;
-         direction++) {
-        result.passed = !trial.runs[direction] || verify_one_direction(&trial, direction);
+    result.passed = verify_trial_open(&trial, problem, options, &result) && verify_directions(&trial);
+    /* With a memory limit, the GPUs need not have room for the parts. */
+    if (result.passed && has_parts(&trial) && problem->memory_limit == 0) {
+        const verify_parts list = verify_list(trial.plan, problem->flags & SUREFFT_CALLER_SCRATCH);
+        trial.parts = &list;
+        result.passed = verify_directions(&trial);
     }
     verify_trial_close(&trial);
     return result;

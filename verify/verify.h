@@ -11,6 +11,8 @@ typedef struct {
     uint64_t seed;
     bool misaligned; /* put the buffers on an odd multiple of their scalar type */
     bool on_host;    /* give a GPU plan host buffers, as a list or a memory limit always does */
+    /* If set, these carry out the runs, and the plan only tells the layouts: see parts.h. */
+    const struct verify_parts *parts;
 } verify_options;
 
 typedef struct {
@@ -21,8 +23,9 @@ typedef struct {
     char message[2048];    /* if not passed: what went wrong */
 } verify_result;
 
-/* Plans the problem on its device, and runs every direction that it allows on random data. A custom
- * window that has no values is given random ones. */
+/* Plans the problem on its device, and runs every direction that it allows on random data. A list
+ * runs both on host arrays and on its parts. A custom window that has no values is given random
+ * ones. */
 verify_result verify_problem(const surefft_problem *problem, verify_options options);
 
 #endif

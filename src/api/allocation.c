@@ -1,9 +1,9 @@
 /* The entry points that allocate and free buffers. */
-#include "api/parts.h"
+#include "api/plan.h"
 #include "api/structs.h"
 #include "base/status.h"
-#include "cpu/engine.h"
-#include "cuda/engine.h"
+#include "device/cpu/engine.h"
+#include "device/cuda/engine.h"
 
 #include <stdlib.h>
 
@@ -18,13 +18,11 @@ static surefft_buffer owned(void *data, size_t bytes, size_t offset, surefft_mem
                             mark_of(data, memory)};
 }
 
-static surefft_status allocate_part(const surefft_plan *plan, int part, const surefft_side *side,
-                                    size_t bytes, surefft_buffer *buffer) {
-    const surefft_layout layout =
-        side ? sf_part_layout(sf_plan_part(plan, part), *side) : (surefft_layout){.bytes = bytes};
-    char *memory;
-    SF_TRY(plan->device.backend->allocate(sf_plan_engine(plan, part), layout.bytes, &memory));
-    *buffer = owned(memory, layout.bytes, layout.offset, plan->device.backend->memory);
+static surefft_status allocate_part(const sf_device *device, const surefft_layout *layout,
+                                    surefft_buffer *buffer) {
+    char *memory = NULL;
+    SF_TRY(SF_DEVICE(allocate, device, layout->bytes, "the buffer", &memory));
+    *buffer = owned(memory, layout->bytes, layout->offset, device->memory);
     return SUREFFT_OK;
 }
 
@@ -35,16 +33,16 @@ static void free_parts(surefft_buffer *parts, size_t count) {
     free(parts);
 }
 
-static surefft_status allocate_parts(const surefft_plan *plan, const surefft_side *side,
-                                     size_t bytes, surefft_buffer *buffer) {
-    const size_t array_bytes = (size_t)plan->team.count * sizeof *buffer;
+static surefft_status allocate_parts(const sf_devices *devices, const surefft_layout *layouts,
+                                     int step, surefft_buffer *buffer) {
+    const size_t array_bytes = (size_t)devices->count * sizeof *buffer;
     surefft_buffer *parts = calloc(1, array_bytes);
     if (!parts) {
         return SF_OUT_OF_MEMORY(array_bytes, "the buffer's parts");
     }
-    for (int part = 0; part < plan->team.count; part++) {
+    for (int part = 0; part < devices->count; part++, layouts += step) {
         sf_outcome outcome;
-        sf_outcome_keep(&outcome, allocate_part(plan, part, side, bytes, &parts[part]));
+        sf_outcome_keep(&outcome, allocate_part(&devices->device[part], layouts, &parts[part]));
         if (outcome.status != SUREFFT_OK) {
             free_parts(parts, (size_t)part);
             return sf_outcome_report(&outcome);
@@ -54,17 +52,18 @@ static surefft_status allocate_parts(const surefft_plan *plan, const surefft_sid
     return SUREFFT_OK;
 }
 
-/* By a side's layout, or if that is NULL by size. */
-static surefft_status allocate(const surefft_plan *plan, const surefft_side *side, size_t bytes,
-                               surefft_buffer *buffer) {
-    SF_TRY(sf_plan_check_ready(plan));
+surefft_status sf_devices_allocate(const sf_devices *devices, const surefft_layout *layouts,
+                                   size_t bytes, surefft_buffer *buffer) {
+    SF_TRY(sf_devices_check_open(devices));
     SF_TRY(sf_struct_check(SF_STRUCT(surefft_buffer), "buffer", buffer));
     if (bytes > (size_t)SF_MAX_BYTES) {
         return SF_FAIL(SUREFFT_ERROR_TOO_LARGE, "bytes is %zu; the limit is 2^56", bytes);
     }
+    const surefft_layout each = {.bytes = bytes};
+    const surefft_layout *first = layouts ? layouts : &each;
     surefft_buffer ours;
-    SF_TRY(plan->spread ? allocate_parts(plan, side, bytes, &ours)
-                        : allocate_part(plan, 0, side, bytes, &ours));
+    SF_TRY(devices->count > 1 ? allocate_parts(devices, first, layouts != NULL, &ours)
+                              : allocate_part(devices->device, first, &ours));
     sf_struct_write(SF_STRUCT(surefft_buffer), buffer, &ours);
     return SUREFFT_OK;
 }
@@ -72,12 +71,17 @@ static surefft_status allocate(const surefft_plan *plan, const surefft_side *sid
 surefft_status surefft_allocate(const surefft_plan *plan, surefft_side side,
                                 surefft_buffer *buffer) {
     SF_TRY(sf_check_side(plan, side));
-    return allocate(plan, &side, 0, buffer);
+    surefft_layout layouts[SF_MOST_DEVICES];
+    for (int part = 0; part < plan->devices.count; part++) {
+        layouts[part] = sf_part_layout(&plan->part[part].problem, side);
+    }
+    return sf_devices_allocate(&plan->devices, layouts, 0, buffer);
 }
 
 surefft_status surefft_allocate_bytes(const surefft_plan *plan, size_t bytes,
                                       surefft_buffer *buffer) {
-    return allocate(plan, NULL, bytes, buffer);
+    SF_TRY(sf_require(plan, "plan"));
+    return sf_devices_allocate(&plan->devices, NULL, bytes, buffer);
 }
 
 void surefft_free(surefft_buffer *buffer) {

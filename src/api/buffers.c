@@ -1,13 +1,13 @@
 /* Reads a caller's buffer, and checks where its memory is. */
-#include "api/buffers.h"
-
+#include "api/devices.h"
 #include "api/structs.h"
 #include "base/status.h"
-#include "cuda/memory.h"
+#include "device/cuda/memory.h"
 
-surefft_status sf_plan_check_host(const surefft_plan *plan, const char *name, const void *pointer) {
+surefft_status sf_devices_check_host(const sf_devices *devices, const char *name,
+                                     const void *pointer) {
     const int owner =
-        plan->near_gpus && pointer && !sf_driver_has_forked() ? sf_cuda_owner(pointer) : -1;
+        devices->near_gpus && pointer && !sf_driver_has_forked() ? sf_cuda_owner(pointer) : -1;
     if (owner >= 0) {
         return SF_FAIL(
             SUREFFT_ERROR_POINTER,
@@ -29,8 +29,8 @@ surefft_status sf_buffer_read(const char *name, const surefft_buffer *given,
     return SUREFFT_OK;
 }
 
-surefft_status sf_plan_read_buffer(const surefft_plan *plan, const char *name,
-                                   const surefft_buffer *given, surefft_buffer *buffer) {
+surefft_status sf_devices_read_buffer(const sf_devices *devices, const char *name,
+                                      const surefft_buffer *given, surefft_buffer *buffer) {
     SF_TRY(sf_buffer_read(name, given, buffer));
     if (buffer->memory == SUREFFT_MEMORY_PARTS) {
         return SF_FAIL(
@@ -39,13 +39,13 @@ surefft_status sf_plan_read_buffer(const surefft_plan *plan, const char *name,
             "pass one of its parts",
             name);
     }
-    if (buffer->memory != SUREFFT_MEMORY_DEFAULT &&
-        buffer->memory != plan->device.backend->memory) {
+    if (buffer->memory != SUREFFT_MEMORY_DEFAULT && buffer->memory != devices->device->memory) {
         return SF_FAIL(
             SUREFFT_ERROR_POINTER,
             "the %s buffer is declared to be %s memory, but the plan runs on %s; copy it "
             "to a buffer from surefft_allocate, or have both input and output on the host",
-            name, buffer->memory == SUREFFT_MEMORY_HOST ? "host" : "GPU", plan->device.name);
+            name, buffer->memory == SUREFFT_MEMORY_HOST ? "host" : "GPU", devices->device->name);
     }
-    return plan->device.target.gpu ? SUREFFT_OK : sf_plan_check_host(plan, name, buffer->data);
+    return sf_devices_are_gpus(devices) ? SUREFFT_OK
+                                        : sf_devices_check_host(devices, name, buffer->data);
 }

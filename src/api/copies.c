@@ -1,17 +1,27 @@
 /* The entry points that copy to and from buffers: packed arrays, and plain bytes. */
-#include "api/copies.h"
-
-#include "api/parts.h"
+#include "api/plan.h"
 #include "api/structs.h"
 #include "base/status.h"
-#include "cuda/memory.h"
+#include "device/cuda/memory.h"
+
+/* The packed array of one side. For a rank it holds that rank's part alone. */
+static sf_block packed_block(const surefft_plan *plan, surefft_side side, char *first) {
+    const sf_problem *problem = plan->messenger ? &plan->part->problem : &plan->problem;
+    const sf_box whole = sf_box_of(problem->rank, problem->side[side].length);
+    sf_block block =
+        sf_block_of_side(problem, side, plan->messenger ? &plan->part->box[side] : &whole, first);
+    sf_layout_pack(&block.layout);
+    return block;
+}
 
 static surefft_status check_packed(const surefft_plan *plan, surefft_side side,
-                                   const sf_region *arrays, sf_region *packed) {
+                                   const sf_run *arrays, sf_region *packed) {
     const sf_problem *problem = &plan->problem;
-    const sf_layout *layout = &problem->side[side];
-    const size_t needed = (size_t)(sf_layout_count(layout, ~0U) * layout->width *
-                                   sf_side_scalar_bytes(problem, side));
+    const sf_block block = packed_block(plan, side, NULL);
+    const size_t needed = (size_t)sf_block_bytes(&block);
+    if (needed == 0) {
+        return SUREFFT_OK;
+    }
     if (packed->bytes < needed) {
         return SF_FAIL(SUREFFT_ERROR_BUFFER_SIZE,
                        "the packed %s of the %s has %zu bytes, but packed_bytes is %zu; pass an "
@@ -20,14 +30,14 @@ static surefft_status check_packed(const surefft_plan *plan, surefft_side side,
     }
     packed->bytes = needed;
     SF_TRY(sf_require(packed->begin, "packed"));
-    for (int part = 0; part < surefft_plan_part_count(plan); part++) {
-        if (sf_regions_overlap(arrays[part], *packed)) {
+    for (int part = 0; part < plan->devices.count; part++) {
+        if (sf_regions_overlap(arrays[part].side[side], *packed)) {
             return SF_FAIL(SUREFFT_ERROR_OVERLAP,
                            "packed overlaps the %s buffer; use separate memory",
                            sf_side_name(side));
         }
     }
-    return sf_plan_check_host(plan, "packed", packed->begin);
+    return sf_devices_check_host(&plan->devices, "packed", packed->begin);
 }
 
 static surefft_status check_fillable(const sf_problem *problem, surefft_side side) {
@@ -41,63 +51,44 @@ static surefft_status check_fillable(const sf_problem *problem, surefft_side sid
     return SUREFFT_OK;
 }
 
-/* One piece is quicker than many rows, and frames that overlap cross only once. */
-static surefft_status copy_with_gaps(const sf_copy *copy) {
-    const sf_extent extent = sf_layout_extent(&copy->layout, ~0U);
-    const int64_t below = extent.below * copy->scalar_bytes;
-    const sf_rows all = {.to = copy->zero - below,
-                         .from = copy->packed - below,
-                         .bytes = (size_t)(below + extent.above * copy->scalar_bytes),
-                         .count = 1};
-    return copy->copier(copy->context, &all);
-}
-
-static surefft_status copy_part(const surefft_plan *plan, surefft_side side, int part, char *zero,
-                                const sf_block *whole, sf_copy_way way) {
-    const int scalar_bytes = sf_side_scalar_bytes(&plan->problem, side);
-    const sf_box *box = plan->spread ? &plan->spread->share[part].box[side] : &whole->box;
-    const sf_block inner = sf_block_within(whole, box, scalar_bytes);
-    const sf_copy copy = {.layout = sf_plan_part(plan, part)->side[side],
-                          .scalar_bytes = scalar_bytes,
-                          .zero = zero,
-                          .packed = inner.first,
-                          .inward = way != SF_OUTWARD,
-                          .copier = plan->device.backend->copy,
-                          .context = sf_plan_engine(plan, part)};
-    return way == SF_INWARD_OVER_GAPS && sf_layouts_same_strides(&copy.layout, &inner.layout)
-               ? copy_with_gaps(&copy)
-               : sf_copy_run(&copy, &inner.layout);
-}
-
-surefft_status sf_copy_side(const surefft_plan *plan, surefft_side side, const sf_region *parts,
-                            const sf_block *whole, sf_copy_way way) {
-    for (int part = 0; part < surefft_plan_part_count(plan); part++) {
-        if (parts[part].bytes > 0) {
-            SF_TRY(copy_part(plan, side, part, parts[part].zero, whole, way));
-        }
+static surefft_status check_copy(const surefft_plan *plan, surefft_side side,
+                                 const surefft_buffer *given, sf_region packed, bool inward,
+                                 sf_run *arrays) {
+    SF_TRY(sf_devices_check_open(&plan->devices));
+    SF_TRY(sf_check_side(plan, side));
+    SF_TRY(sf_parts_locate(plan, side, given, arrays));
+    for (int part = 0; part < plan->devices.count; part++) {
+        SF_TRY(inward ? check_fillable(&plan->part[part].problem, side) : SUREFFT_OK);
+        SF_TRY(
+            sf_part_check_reach(&plan->devices, part, sf_side_name(side), arrays[part].side[side]));
     }
-    return SUREFFT_OK;
+    return check_packed(plan, side, arrays, &packed);
+}
+
+static surefft_status copy_parts(const surefft_plan *plan, surefft_side side, const sf_run *arrays,
+                                 char *packed, bool inward) {
+    const sf_block whole = packed_block(plan, side, packed);
+    SF_TRY(sf_devices_wait(&plan->devices));
+    for (int part = 0; part < plan->devices.count; part++) {
+        const sf_block inner = sf_block_within(&whole, &plan->part[part].box[side]);
+        const sf_copy copy = {.layout = plan->part[part].problem.side[side],
+                              .scalar_bytes = whole.scalar_bytes,
+                              .zero = arrays[part].side[side].zero,
+                              .packed = inner.first,
+                              .inward = inward,
+                              .copier = plan->devices.device->backend->copy,
+                              .context = &plan->devices.device[part]};
+        SF_TRY(copy.zero ? sf_copy_run(&copy, &inner.layout) : SUREFFT_OK);
+    }
+    return sf_devices_wait(&plan->devices);
 }
 
 static surefft_status copy_packed(const surefft_plan *plan, surefft_side side,
                                   const surefft_buffer *given, sf_region packed, bool inward) {
-    SF_TRY(sf_plan_check_ready(plan));
-    SF_TRY(sf_check_side(plan, side));
-    sf_region arrays[SF_MOST_GPUS];
-    SF_TRY(sf_parts_locate(plan, side, given, arrays));
-    if (plan->problem.extent[side].above == 0) {
-        return SUREFFT_OK;
-    }
-    for (int part = 0; part < surefft_plan_part_count(plan); part++) {
-        SF_TRY(inward ? check_fillable(sf_plan_part(plan, part), side) : SUREFFT_OK);
-        SF_TRY(sf_part_check_reach(plan, part, sf_side_name(side), arrays[part]));
-    }
-    SF_TRY(check_packed(plan, side, arrays, &packed));
-    SF_TRY(surefft_wait(plan));
-    sf_block whole = sf_block_of_side(&plan->problem, side, packed.begin);
-    sf_layout_pack(&whole.layout);
-    SF_TRY(sf_copy_side(plan, side, arrays, &whole, inward ? SF_INWARD : SF_OUTWARD));
-    return surefft_wait(plan);
+    SF_TRY(sf_require(plan, "plan"));
+    sf_run arrays[SF_MOST_DEVICES] = {0};
+    SF_TRY(sf_plan_agree(plan, check_copy(plan, side, given, packed, inward, arrays)));
+    return sf_plan_agree(plan, copy_parts(plan, side, arrays, packed.begin, inward));
 }
 
 surefft_status surefft_copy_in(const surefft_plan *plan, surefft_side side,
@@ -114,22 +105,22 @@ surefft_status surefft_copy_out(const surefft_plan *plan, surefft_side side,
 }
 
 /* One end of a copy of bytes: on the host, or on one of the plan's devices. */
-static surefft_status check_either(const surefft_plan *plan, const char *name,
+static surefft_status check_either(const sf_devices *devices, const char *name,
                                    const surefft_buffer *buffer, size_t bytes) {
     SF_TRY(sf_buffer_check_data(name, buffer));
-    const int owner = plan->device.target.gpu ? sf_cuda_owner(buffer->data) : -1;
-    int part = plan->team.count - 1;
-    while (part > 0 && plan->team.gpu[part].ordinal != owner) {
+    const int owner = sf_devices_are_gpus(devices) ? sf_cuda_owner(buffer->data) : -1;
+    int part = devices->count - 1;
+    while (part > 0 && devices->device[part].ordinal != owner) {
         part--;
     }
-    return owner >= 0 ? sf_part_check_reach(plan, part, name,
+    return owner >= 0 ? sf_part_check_reach(devices, part, name,
                                             (sf_region){buffer->data, buffer->data, bytes})
-                      : sf_plan_check_host(plan, name, buffer->data);
+                      : sf_devices_check_host(devices, name, buffer->data);
 }
 
-surefft_status surefft_copy_bytes(const surefft_plan *plan, const surefft_buffer *to,
-                                  const surefft_buffer *from) {
-    SF_TRY(sf_plan_check_ready(plan));
+surefft_status sf_devices_copy_bytes(const sf_devices *devices, const surefft_buffer *to,
+                                     const surefft_buffer *from) {
+    SF_TRY(sf_devices_check_open(devices));
     surefft_buffer target;
     surefft_buffer source;
     SF_TRY(sf_buffer_read("to", to, &target));
@@ -147,14 +138,20 @@ surefft_status surefft_copy_bytes(const surefft_plan *plan, const surefft_buffer
     if (source.bytes == 0) {
         return SUREFFT_OK;
     }
-    SF_TRY(surefft_wait(plan));
-    SF_TRY(check_either(plan, "to", &target, source.bytes));
-    SF_TRY(check_either(plan, "from", &source, source.bytes));
+    SF_TRY(sf_devices_wait(devices));
+    SF_TRY(check_either(devices, "to", &target, source.bytes));
+    SF_TRY(check_either(devices, "from", &source, source.bytes));
     if (sf_regions_overlap((sf_region){.begin = target.data, .bytes = source.bytes},
                            (sf_region){.begin = source.data, .bytes = source.bytes})) {
         return SF_FAIL(SUREFFT_ERROR_OVERLAP, "to overlaps from; use separate memory");
     }
     const sf_rows all = {.to = target.data, .from = source.data, .bytes = source.bytes, .count = 1};
-    SF_TRY(plan->device.backend->copy(plan->engine, &all));
-    return surefft_wait(plan);
+    SF_TRY(devices->device->backend->copy(devices->device, &all));
+    return sf_devices_wait(devices);
+}
+
+surefft_status surefft_copy_bytes(const surefft_plan *plan, const surefft_buffer *to,
+                                  const surefft_buffer *from) {
+    SF_TRY(sf_require(plan, "plan"));
+    return sf_devices_copy_bytes(&plan->devices, to, from);
 }

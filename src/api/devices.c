@@ -4,9 +4,10 @@
 #include "api/structs.h"
 #include "base/integers.h"
 #include "base/status.h"
-#include "cpu/engine.h"
-#include "cpu/levels.h"
-#include "cuda/engine.h"
+#include "device/cpu/engine.h"
+#include "device/cpu/levels.h"
+#include "device/cuda/engine.h"
+#include "device/gpu/plan.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,19 +17,22 @@ enum {
 };
 
 static surefft_status use_cpu(int64_t threads, sf_device *device) {
-    *device =
-        (sf_device){.backend = &sf_cpu_backend, .target = sf_cpu_target(threads), .name = "cpu"};
+    *device = (sf_device){.backend = &sf_cpu_backend,
+                          .memory = SUREFFT_MEMORY_HOST,
+                          .target = sf_cpu_target(threads),
+                          .name = "cpu"};
     return SUREFFT_OK;
 }
 
 static surefft_status use_gpu(int ordinal, sf_device *device) {
-    *device = (sf_device){.backend = &sf_cuda_backend, .ordinal = ordinal};
+    *device =
+        (sf_device){.backend = &sf_cuda_backend, .memory = SUREFFT_MEMORY_CUDA, .ordinal = ordinal};
     snprintf(device->name, sizeof device->name, "cuda:%d", ordinal);
-    return sf_cuda_target(ordinal, &device->target);
+    return sf_cuda_find(device);
 }
 
 static surefft_status assume_gpu(int architecture, sf_device *device) {
-    *device = (sf_device){0};
+    *device = (sf_device){.memory = SUREFFT_MEMORY_CUDA};
     snprintf(device->name, sizeof device->name, "sm_%d", architecture);
     return sf_target_for_architecture(architecture, &device->target);
 }
@@ -85,29 +89,54 @@ static surefft_status find_listed(const char *list, const char **cursor, bool dr
     return find_one(name, 0, dry, device);
 }
 
-surefft_status sf_devices_find(const char *name, int64_t threads, bool dry, sf_device *first,
-                               sf_team *team) {
+surefft_status sf_devices_find(const char *name, int64_t threads, bool dry, sf_devices *devices) {
     size_t count = 1;
     for (const char *letter = name; letter && *letter; letter++) {
         count += *letter == ',';
     }
-    if (count > SF_MOST_GPUS) {
+    if (count > SF_MOST_DEVICES) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "the device list has %zu entries; use at most %d",
-                       count, SF_MOST_GPUS);
+                       count, SF_MOST_DEVICES);
     }
-    *team = (sf_team){0, calloc(count, sizeof *team->gpu)};
-    if (!team->gpu) {
-        return SF_OUT_OF_MEMORY(count * sizeof *team->gpu, "the plan");
+    devices->device = calloc(count, sizeof *devices->device);
+    if (!devices->device) {
+        return SF_OUT_OF_MEMORY(count * sizeof *devices->device, "the plan");
     }
-    const char *cursor = name;
-    for (size_t index = 0; index < count; index++) {
-        sf_device later;
-        sf_device *device = index == 0 ? first : &later;
+    for (const char *cursor = name; (size_t)devices->count < count; devices->count++) {
+        sf_device *device = &devices->device[devices->count];
         SF_TRY(count > 1 ? find_listed(name, &cursor, dry, device)
                          : find_one(name, threads, dry, device));
-        team->gpu[index] = (sf_gpu){.ordinal = device->ordinal, .target = device->target};
-        memcpy(team->gpu[index].name, device->name, sizeof device->name);
-        team->count += device->target.gpu;
+    }
+    return SUREFFT_OK;
+}
+
+surefft_status sf_devices_open(sf_devices *devices) {
+    for (int i = 0; i < devices->count; i++) {
+        SF_TRY(SF_DEVICE(open, &devices->device[i]));
+    }
+    devices->near_gpus = sf_devices_are_gpus(devices) || sf_driver_is_present();
+    devices->open = true;
+    return SUREFFT_OK;
+}
+
+void sf_devices_release(sf_devices *devices) {
+    for (int i = 0; i < devices->count && devices->device[i].state; i++) {
+        devices->device[i].backend->close(&devices->device[i]);
+    }
+    free(devices->device);
+}
+
+surefft_status sf_devices_check_open(const sf_devices *devices) {
+    return devices->open ? SUREFFT_OK
+                         : SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                                   "the plan was made with SUREFFT_DRY_RUN, so it can only be "
+                                   "inspected; plan again without that flag");
+}
+
+surefft_status sf_devices_wait(const sf_devices *devices) {
+    SF_TRY(sf_devices_check_open(devices));
+    for (int i = 0; i < devices->count; i++) {
+        SF_TRY(SF_DEVICE(wait, &devices->device[i]));
     }
     return SUREFFT_OK;
 }
@@ -118,20 +147,16 @@ int surefft_gpu_count(void) {
 
 surefft_status surefft_device_get_info(const char *device, surefft_device_info *info) {
     SF_TRY(sf_struct_check(SF_STRUCT(surefft_device_info), "info", info));
-    sf_device found;
-    sf_team team = {0};
-    const surefft_status status = sf_devices_find(device, 0, false, &found, &team);
-    free(team.gpu);
-    SF_TRY(status);
+    sf_devices found = {0};
     surefft_device_info ours = SUREFFT_INIT(surefft_device_info);
-    memcpy(ours.device, found.name, sizeof ours.device);
-    if (found.target.gpu) {
-        SF_TRY(sf_cuda_describe(found.ordinal, &ours));
-    } else {
-        sf_cpu_describe(&ours);
+    surefft_status status = sf_devices_find(device, 0, false, &found);
+    status = status ? status : found.device->backend->describe(found.device, &ours);
+    if (status == SUREFFT_OK) {
+        memcpy(ours.device, found.device->name, sizeof ours.device);
+        sf_struct_write(SF_STRUCT(surefft_device_info), info, &ours);
     }
-    sf_struct_write(SF_STRUCT(surefft_device_info), info, &ours);
-    return SUREFFT_OK;
+    sf_devices_release(&found);
+    return status;
 }
 
 const char *surefft_version(void) {

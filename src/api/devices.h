@@ -1,19 +1,56 @@
-/* From a device's name to its back end and its limits. */
+/* The devices that a name or a list stands for, and what plans of any kind do with their buffers.
+ */
 #ifndef SF_DEVICES_H
 #define SF_DEVICES_H
 
-#include "split/team.h"
+#include "nodes/node.h"
 
 typedef struct {
-    const sf_backend *backend; /* NULL for a GPU that is only assumed */
-    int ordinal;
-    sf_target target;
-    char name[64];
-} sf_device;
+    int count;
+    sf_device *device;
+    bool open;
+    bool near_gpus; /* the process has the CUDA driver, so a pointer may not be the host's */
+} sf_devices;
 
-/* Finds the first device of a name or a list, and lists the GPUs, which are none for the CPU. `dry`
- * allows GPUs that are not there. The caller frees team->gpu, even after a failure. */
-surefft_status sf_devices_find(const char *name, int64_t threads, bool dry, sf_device *first,
-                               sf_team *team);
+/* Takes zeroed devices. A dry run allows GPUs that are not there. Release the
+ * devices even after a failure. */
+surefft_status sf_devices_find(const char *name, int64_t threads, bool dry, sf_devices *devices);
+surefft_status sf_devices_open(sf_devices *devices);
+void sf_devices_release(sf_devices *devices);
+
+static inline bool sf_devices_are_gpus(const sf_devices *devices) {
+    return devices->device->memory != SUREFFT_MEMORY_HOST;
+}
+
+/* Refuses devices that are not open, as those of a dry run are. */
+surefft_status sf_devices_check_open(const sf_devices *devices);
+
+surefft_status sf_devices_wait(const sf_devices *devices);
+
+/* ---- allocation.c ---- */
+
+/* `layouts` has the bytes and the offset for each device, or is NULL to give each `bytes`. */
+surefft_status sf_devices_allocate(const sf_devices *devices, const surefft_layout *layouts,
+                                   size_t bytes, surefft_buffer *buffer);
+
+/* ---- copies.c ---- */
+
+surefft_status sf_devices_copy_bytes(const sf_devices *devices, const surefft_buffer *to,
+                                     const surefft_buffer *from);
+
+/* ---- buffers.c ---- */
+
+/* Reads a buffer as it is given. */
+surefft_status sf_buffer_read(const char *name, const surefft_buffer *given,
+                              surefft_buffer *buffer);
+
+/* Reads a buffer for one device. It refuses one that is, or says it is, in another kind of memory.
+ */
+surefft_status sf_devices_read_buffer(const sf_devices *devices, const char *name,
+                                      const surefft_buffer *given, surefft_buffer *buffer);
+
+/* Refuses a GPU's memory where the host has to read or write. */
+surefft_status sf_devices_check_host(const sf_devices *devices, const char *name,
+                                     const void *pointer);
 
 #endif

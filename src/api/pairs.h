@@ -2,7 +2,7 @@
 #ifndef SF_API_PAIRS_H
 #define SF_API_PAIRS_H
 
-#include "api/buffers.h"
+#include "api/devices.h"
 #include "api/structs.h"
 #include "pairs/cpu.h"
 #include "pairs/gpu.h"
@@ -13,18 +13,14 @@
 
 struct surefft_pairs_plan {
     sf_pairs pairs;
-    sf_device device; /* of a list, the first */
+    sf_devices devices;
     sf_pairs_cpu *cpu;
     int gpu_count;
     sf_pairs_gpu *gpus;
-    /* A transform of nothing, on the device that holds the buffers: the CPU for a list. It serves
-     * allocations, copies and waits. NULL in a dry run. */
-    surefft_plan *home;
+    /* The device that holds the buffers. That is the plan's own, or for a list the CPU. */
+    sf_devices *holder, cpu_holder;
     size_t table_bytes, scratch_bytes; /* the most on any device */
     char *text;
 };
-
-/* Refuses NULL, and a dry run. */
-surefft_status sf_pairs_check_ready(const surefft_pairs_plan *plan);
 
 #endif

@@ -16,7 +16,8 @@ static void print_plan(FILE *out, const void *subject) {
             "%s of %" PRId64 " pairs: %lld signals, %lld windows of %lld samples, length %lld\n",
             outputs[method->output], plan->pairs.pair_count, method->signals, method->windows,
             method->samples, method->length);
-    fprintf(out, "device: %s%s\n", plan->device.name, plan->gpu_count > 1 ? " and others" : "");
+    fprintf(out, "device: %s%s\n", plan->devices.device->name,
+            plan->gpu_count > 1 ? " and others" : "");
     fprintf(out, "workspace: %zu bytes (%zu of tables, %zu of scratch)\n",
             plan->table_bytes + plan->scratch_bytes, plan->table_bytes, plan->scratch_bytes);
     if (plan->cpu) {
@@ -40,18 +41,11 @@ static surefft_status check_room(const surefft_pairs_plan *plan, size_t gpu_byte
     return SUREFFT_OK;
 }
 
-static surefft_status load_gpu(const surefft_pairs_plan *plan, sf_pairs_gpu *gpu) {
-    size_t total = 0;
-    SF_TRY(SF_CUDA(cuDeviceTotalMem, &total, gpu->ordinal));
-    SF_TRY(check_room(plan, total));
-    return sf_pairs_gpu_load(gpu);
-}
-
 static surefft_status plan_on_cpu(surefft_pairs_plan *plan, bool dry) {
     if (!(plan->cpu = calloc(1, sizeof *plan->cpu))) {
         return SF_OUT_OF_MEMORY(sizeof *plan->cpu, "the plan");
     }
-    SF_TRY(sf_pairs_cpu_plan(&plan->pairs, &plan->device.target, plan->cpu));
+    SF_TRY(sf_pairs_cpu_plan(&plan->pairs, plan->devices.device, plan->cpu));
     plan->table_bytes = sf_pairs_cpu_table_bytes(plan->cpu);
     plan->scratch_bytes = sf_pairs_cpu_scratch_bytes(plan->cpu);
     if (dry) {
@@ -61,38 +55,37 @@ static surefft_status plan_on_cpu(surefft_pairs_plan *plan, bool dry) {
     return sf_pairs_cpu_load(plan->cpu);
 }
 
-static surefft_status plan_on_gpus(surefft_pairs_plan *plan, const sf_team *team, bool dry) {
-    if (!(plan->gpus = calloc((size_t)team->count, sizeof *plan->gpus))) {
-        return SF_OUT_OF_MEMORY((size_t)team->count * sizeof *plan->gpus, "the plan");
+static surefft_status plan_on_gpus(surefft_pairs_plan *plan, bool dry) {
+    const size_t count = (size_t)plan->devices.count;
+    if (!(plan->gpus = calloc(count, sizeof *plan->gpus))) {
+        return SF_OUT_OF_MEMORY(count * sizeof *plan->gpus, "the plan");
     }
-    for (const sf_gpu *member = team->gpu; member < team->gpu + team->count; member++) {
+    for (const sf_device *device = plan->devices.device; device < plan->devices.device + count;
+         device++) {
         sf_pairs_gpu *gpu = &plan->gpus[plan->gpu_count++];
-        SF_TRY(sf_pairs_gpu_plan(&plan->pairs, &member->target, member->ordinal, gpu));
+        SF_TRY(sf_pairs_gpu_plan(&plan->pairs, device, gpu));
         plan->table_bytes =
             (size_t)sf_max((int64_t)plan->table_bytes, (int64_t)sf_pairs_gpu_table_bytes(gpu));
         plan->scratch_bytes =
             (size_t)sf_max((int64_t)plan->scratch_bytes, (int64_t)sf_pairs_gpu_scratch_bytes(gpu));
-        SF_TRY(dry ? SUREFFT_OK : load_gpu(plan, gpu));
+        SF_TRY(dry ? SUREFFT_OK : check_room(plan, device->memory_bytes));
+        SF_TRY(dry ? SUREFFT_OK : sf_pairs_gpu_load(gpu));
     }
     return SUREFFT_OK;
 }
 
-static surefft_status make_home(surefft_pairs_plan *plan) {
-    surefft_problem nothing =
-        surefft_describe(SUREFFT_COMPLEX, SUREFFT_F32, 2, (int64_t[]){0, 1}, 0);
-    nothing.axis_count = nothing.axes[0] = 1;
-    nothing.device = plan->gpu_count > 1 ? "cpu" : plan->device.name;
-    return surefft_plan_create(&nothing, &plan->home);
-}
-
-static surefft_status build(const surefft_pairs_problem *given, surefft_pairs_plan *plan,
-                            sf_team *team) {
+static surefft_status build(const surefft_pairs_problem *given, surefft_pairs_plan *plan) {
     const bool dry = given->flags & SUREFFT_DRY_RUN;
     SF_TRY(sf_pairs_create(given, &plan->pairs));
-    SF_TRY(sf_devices_find(given->device, given->threads, dry, &plan->device, team));
-    SF_TRY(team->count > 0 ? plan_on_gpus(plan, team, dry) : plan_on_cpu(plan, dry));
-    SF_TRY(sf_text_create(print_plan, plan, &plan->text));
-    return dry ? SUREFFT_OK : make_home(plan);
+    SF_TRY(sf_devices_find(given->device, given->threads, dry, &plan->devices));
+    SF_TRY(dry ? SUREFFT_OK : sf_devices_open(&plan->devices));
+    plan->holder = plan->devices.count > 1 ? &plan->cpu_holder : &plan->devices;
+    if (plan->devices.count > 1 && !dry) {
+        SF_TRY(sf_devices_find("cpu", 1, false, plan->holder));
+        SF_TRY(sf_devices_open(plan->holder));
+    }
+    SF_TRY(sf_devices_are_gpus(&plan->devices) ? plan_on_gpus(plan, dry) : plan_on_cpu(plan, dry));
+    return sf_text_create(print_plan, plan, &plan->text);
 }
 
 surefft_status surefft_pairs_create(const surefft_pairs_problem *problem,
@@ -105,9 +98,7 @@ surefft_status surefft_pairs_create(const surefft_pairs_problem *problem,
     if (!made) {
         return SF_OUT_OF_MEMORY(sizeof *made, "the plan");
     }
-    sf_team team = {0};
-    const surefft_status status = build(&given, made, &team);
-    free(team.gpu);
+    const surefft_status status = build(&given, made);
     if (status == SUREFFT_OK) {
         *plan = made;
     } else {
@@ -129,8 +120,9 @@ void surefft_pairs_destroy(surefft_pairs_plan *plan) {
     if (plan->cpu) {
         sf_pairs_cpu_destroy(plan->cpu);
     }
+    sf_devices_release(&plan->devices);
+    sf_devices_release(&plan->cpu_holder);
     sf_outcome_report(&earlier);
-    surefft_plan_destroy(plan->home);
     sf_pairs_destroy(&plan->pairs);
     free(plan->gpus);
     free(plan->cpu);
@@ -150,7 +142,7 @@ surefft_status surefft_pairs_get_info(const surefft_pairs_plan *plan, surefft_pa
         .max_lag = plan->pairs.method.max_lag,
         .length = plan->pairs.method.length,
     };
-    memcpy(ours.device, plan->device.name, sizeof ours.device);
+    memcpy(ours.device, plan->devices.device->name, sizeof ours.device);
     sf_struct_write(SF_STRUCT(surefft_pairs_info), info, &ours);
     return SUREFFT_OK;
 }
@@ -159,37 +151,33 @@ const char *surefft_pairs_text(const surefft_pairs_plan *plan) {
     return plan ? plan->text : "";
 }
 
-surefft_status sf_pairs_check_ready(const surefft_pairs_plan *plan) {
-    SF_TRY(sf_require(plan, "plan"));
-    return plan->home ? SUREFFT_OK : sf_refuse_dry_plan();
-}
-
 surefft_status surefft_pairs_allocate(const surefft_pairs_plan *plan, surefft_pairs_array array,
                                       surefft_buffer *buffer) {
-    SF_TRY(sf_pairs_check_ready(plan));
+    SF_TRY(sf_require(plan, "plan"));
     if ((unsigned)array >= SF_PAIR_ARRAYS) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "array is %d; use a surefft_pairs_array constant",
                        (int)array);
     }
     const sf_extent extent = sf_pairs_extent(&plan->pairs, array, plan->pairs.pair_count);
-    SF_TRY(surefft_allocate_bytes(plan->home, (size_t)sf_sum(extent.below, extent.above), buffer));
+    SF_TRY(sf_devices_allocate(plan->holder, NULL, (size_t)sf_sum(extent.below, extent.above),
+                               buffer));
     buffer->offset = (size_t)extent.below;
     return SUREFFT_OK;
 }
 
 surefft_status surefft_pairs_allocate_bytes(const surefft_pairs_plan *plan, size_t bytes,
                                             surefft_buffer *buffer) {
-    SF_TRY(sf_pairs_check_ready(plan));
-    return surefft_allocate_bytes(plan->home, bytes, buffer);
+    SF_TRY(sf_require(plan, "plan"));
+    return sf_devices_allocate(plan->holder, NULL, bytes, buffer);
 }
 
 surefft_status surefft_pairs_copy_bytes(const surefft_pairs_plan *plan, const surefft_buffer *to,
                                         const surefft_buffer *from) {
-    SF_TRY(sf_pairs_check_ready(plan));
-    return surefft_copy_bytes(plan->home, to, from);
+    SF_TRY(sf_require(plan, "plan"));
+    return sf_devices_copy_bytes(plan->holder, to, from);
 }
 
 surefft_status surefft_pairs_wait(const surefft_pairs_plan *plan) {
-    SF_TRY(sf_pairs_check_ready(plan));
-    return surefft_wait(plan->home);
+    SF_TRY(sf_require(plan, "plan"));
+    return sf_devices_wait(plan->holder);
 }

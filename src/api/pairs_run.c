@@ -39,7 +39,7 @@ static surefft_status read_range(const sf_pairs *pairs, const surefft_pairs_run_
     return SUREFFT_OK;
 }
 
-/* Like sf_plan_read_buffer, but a GPU takes host memory too. */
+/* Like sf_devices_read_buffer, but a GPU takes host memory too. */
 static surefft_status read_buffer(const surefft_pairs_plan *plan, const char *name,
                                   const surefft_buffer *given, surefft_buffer *buffer) {
     SF_TRY(sf_buffer_read(name, given, buffer));
@@ -51,8 +51,8 @@ static surefft_status read_buffer(const surefft_pairs_plan *plan, const char *na
     }
     buffer->memory = plan->gpu_count > 1 ? SUREFFT_MEMORY_HOST : buffer->memory;
     return buffer->memory == SUREFFT_MEMORY_HOST
-               ? sf_plan_check_host(plan->home, name, buffer->data)
-               : sf_plan_read_buffer(plan->home, name, given, buffer);
+               ? sf_devices_check_host(plan->holder, name, buffer->data)
+               : sf_devices_read_buffer(plan->holder, name, given, buffer);
 }
 
 static surefft_status locate(const surefft_pairs_plan *plan, surefft_pairs_array array,
@@ -131,7 +131,7 @@ static surefft_status locate_scratch(const surefft_pairs_plan *plan, const suref
         return SUREFFT_OK;
     }
     surefft_buffer scratch;
-    SF_TRY(sf_plan_read_buffer(plan->home, "scratch", given, &scratch));
+    SF_TRY(sf_devices_read_buffer(plan->holder, "scratch", given, &scratch));
     if (scratch.bytes < plan->scratch_bytes) {
         return SF_FAIL(
             SUREFFT_ERROR_BUFFER_SIZE,
@@ -161,7 +161,8 @@ static surefft_status check_overlap(const sf_pairs_run *run) {
 surefft_status surefft_pairs_run(const surefft_pairs_plan *plan, const surefft_buffer *signals,
                                  const surefft_buffer *result,
                                  const surefft_pairs_run_options *options) {
-    SF_TRY(sf_pairs_check_ready(plan));
+    SF_TRY(sf_require(plan, "plan"));
+    SF_TRY(sf_devices_check_open(plan->holder));
     surefft_pairs_run_options read = SUREFFT_INIT(surefft_pairs_run_options);
     if (options) {
         SF_TRY(sf_struct_read(SF_STRUCT(surefft_pairs_run_options), "options", options, &read));

@@ -1,144 +1,151 @@
 /* The entry points that make, inspect and destroy plans. */
-#include "api/plan.h"
-
-#include "api/parts.h"
-#include "api/stand_ins.h"
+#include "api/services.h"
 #include "api/structs.h"
-#include "base/integers.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "cuda/driver.h"
+#include "nodes/list.h"
 #include "problem/token.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+typedef struct {
+    const surefft_plan *plan;
+    const surefft_problem *given;
+} described_plan;
+
 static void print_plan(FILE *out, const void *subject) {
-    const surefft_plan *plan = subject;
+    const surefft_plan *plan = ((const described_plan *)subject)->plan;
+    const sf_device *device = plan->devices.device;
     char token[SUREFFT_TOKEN_BYTES];
-    sf_token_format(&plan->problem.given, token);
+    sf_token_format(((const described_plan *)subject)->given, token);
     fprintf(out, "problem: %s\n", token);
-    if (plan->spread) {
-        sf_spread_print(out, plan->spread);
-        return;
+    if (plan->devices.count == 1 && !plan->messenger) {
+        fprintf(out, "device: %s", device->name);
+        if (!device->backend) {
+            fputs(" (assumed)", out);
+        } else if (sf_devices_are_gpus(&plan->devices)) {
+            fprintf(out, " (sm_%d)", device->target.architecture);
+        }
+        fputc('\n', out);
     }
-    fprintf(out, "device: %s", plan->device.name);
-    if (!plan->device.backend) {
-        fputs(" (assumed)", out);
-    } else if (plan->device.target.gpu) {
-        fprintf(out, " (sm_%d)", plan->device.target.architecture);
-    }
-    fputc('\n', out);
-    sf_tuning_print(out, &plan->tuning);
-    sf_program_print(out, &plan->program, &plan->device.target);
+    plan->node->kind->print(out, plan->node);
 }
 
-size_t sf_plan_scratch_bytes(const surefft_plan *plan, int part) {
-    return plan->spread ? plan->spread->share[part].scratch_bytes
-                        : sf_program_scratch_bytes(&plan->program);
-}
-
-surefft_plan_info sf_plan_workspace(const surefft_plan *plan) {
-    surefft_plan_info most = {0};
-    for (int part = 0; part < surefft_plan_part_count(plan); part++) {
-        const int64_t tables = plan->spread ? (int64_t)plan->spread->share[part].table_bytes
-                                            : plan->program.tables.bytes;
-        most.table_bytes = (size_t)sf_max((int64_t)most.table_bytes, tables);
-        most.scratch_bytes =
-            (size_t)sf_max((int64_t)most.scratch_bytes, (int64_t)sf_plan_scratch_bytes(plan, part));
+/* Steps for host arrays are planned later, when the caller's values may be gone. */
+static surefft_status keep_window(const surefft_problem *given, surefft_plan *plan) {
+    if (given->window_count == 0) {
+        return SUREFFT_OK;
     }
-    return most;
-}
-
-/* Scratch can be as large as the array. Where the two could never be on the GPU together, the plan
- * is for host arrays, and must not fail for want of scratch that it will not use. */
-static surefft_status decide_scratch(surefft_plan *plan) {
-    const surefft_problem *given = &plan->problem.given;
-    plan->owns_scratch = !(given->flags & SUREFFT_CALLER_SCRATCH) &&
-                         !(plan->team.count > 0 && given->memory_limit > 0);
-    for (int part = 0; part < plan->team.count && plan->owns_scratch; part++) {
-        const sf_problem *problem = sf_plan_part(plan, part);
-        const size_t scratch = sf_plan_scratch_bytes(plan, part);
-        size_t total = 0;
-        SF_TRY(SF_CUDA(cuDeviceTotalMem, &total, plan->team.gpu[part].ordinal));
-        const size_t arrays =
-            sf_part_layout(problem, SUREFFT_SIGNAL).bytes +
-            (problem->in_place ? 0 : sf_part_layout(problem, SUREFFT_SPECTRUM).bytes);
-        plan->owns_scratch =
-            sf_fused_option(given) ||
-            (arrays + scratch) * (size_t)sf_team_repeats(&plan->team, part) <= total;
+    const size_t bytes = given->window_count * sizeof *plan->window;
+    if (!(plan->window = malloc(bytes))) {
+        return SF_OUT_OF_MEMORY(bytes, "the window");
+    }
+    memcpy(plan->window, given->window_values, bytes);
+    for (int axis = 0; axis < given->rank; axis++) {
+        const double **values = &plan->problem.window_values[axis];
+        *values = *values ? plan->window + (*values - given->window_values) : NULL;
     }
     return SUREFFT_OK;
 }
 
-/* A list's own program is empty, so its engines do nothing but stand for their GPUs. */
-static surefft_status load_gpus(surefft_plan *plan) {
-    plan->team.gpu[0].home = plan->engine;
-    for (sf_gpu *gpu = plan->team.gpu + 1; gpu < plan->team.gpu + plan->team.count; gpu++) {
-        void *home = NULL;
-        const surefft_status status =
-            sf_cuda_backend.create(&plan->program, &gpu->target, gpu->ordinal, false, &home);
-        gpu->home = home;
-        SF_TRY(status);
+static surefft_status split_problem(const surefft_problem *given, surefft_plan *plan) {
+    const sf_messenger *messenger = plan->messenger;
+    plan->split = (sf_split){.problem = &plan->problem,
+                             .transposed = given->flags & SUREFFT_TRANSPOSED,
+                             .over_ranks = messenger};
+    SF_TRY(sf_split_create(&plan->split, messenger ? messenger->size : plan->devices.count,
+                           given->grid));
+    if (!(plan->part = calloc((size_t)plan->devices.count, sizeof *plan->part))) {
+        return SF_OUT_OF_MEMORY((size_t)plan->devices.count * sizeof *plan->part, "the plan");
     }
-    SF_TRY(plan->spread ? sf_spread_load(plan->spread, plan->owns_scratch) : SUREFFT_OK);
-    const surefft_problem *given = &plan->problem.given;
-    const bool limited = given->memory_limit > 0 && !plan->problem.empty && !sf_fused_option(given);
-    SF_TRY(sf_host_create(&plan->problem, &plan->team, sf_plan_workspace(plan).table_bytes,
-                          &plan->host));
-    return limited ? sf_host_prepare(plan->host) : SUREFFT_OK;
+    for (int i = 0; i < plan->devices.count; i++) {
+        sf_split_part(&plan->split, messenger ? messenger->rank : i, &plan->part[i]);
+    }
+    return SUREFFT_OK;
 }
 
-static surefft_status decide(surefft_plan *plan) {
-    const sf_device *device = &plan->device;
-    if (plan->team.count > 1) {
-        return sf_spread_plan(&plan->problem, &plan->team, &plan->spread);
+/* Measuring takes whole arrays on the GPU, which would break a memory limit. */
+static surefft_status create_node(const surefft_problem *given, surefft_plan *plan) {
+    const sf_device *device = plan->devices.device;
+    const bool measures =
+        given->flags & SUREFFT_MEASURE && plan->devices.open && !given->memory_limit;
+    if (plan->messenger) {
+        return sf_ranks_create(&plan->split, plan->part, device, plan->messenger, measures,
+                               &plan->node);
     }
-    return device->backend == &sf_cuda_backend
-               ? sf_tuned_program_create(&plan->problem, &device->target, device->ordinal,
-                                         &plan->program, &plan->tuning)
-               : sf_program_create(&plan->problem, &device->target, &plan->program);
+    return plan->devices.count > 1
+               ? sf_list_create(&plan->split, plan->part, device, measures, &plan->node)
+               : sf_node_create(&plan->problem, device, measures, &plan->node);
+}
+
+/* Scratch can be as large as the array. Where the two could never be on the GPU together, the plan
+ * is for host arrays, and must not fail for want of much scratch that it will not use. */
+static const char *why_no_scratch(const surefft_problem *given, const surefft_plan *plan) {
+    if (given->flags & SUREFFT_CALLER_SCRATCH) {
+        return "with SUREFFT_CALLER_SCRATCH";
+    }
+    const sf_devices *devices = &plan->devices;
+    for (int i = 0; i < devices->count && sf_devices_are_gpus(devices) && !plan->messenger; i++) {
+        const sf_problem *part = &plan->part[i].problem;
+        const size_t total = devices->device[i].memory_bytes /
+                             (size_t)sf_device_repeats(devices->device, devices->count, i);
+        size_t bytes = plan->node->scratch_bytes;
+        for (surefft_side side = SUREFFT_SIGNAL; (int)side < part->side_count; side++) {
+            bytes += sf_problem_partner(part, side) < side ? 0 : sf_part_layout(part, side).bytes;
+        }
+        if (given->memory_limit > 0 || (bytes > total && plan->node->scratch_bytes > total / 16)) {
+            return given->memory_limit > 0 ? "with a memory_limit"
+                                           : "for more than the GPU can hold";
+        }
+    }
+    return NULL;
 }
 
 static surefft_status build(const surefft_problem *given, surefft_plan *plan) {
     const bool dry = given->flags & SUREFFT_DRY_RUN;
     SF_TRY(sf_problem_create(given, &plan->problem));
-    SF_TRY(sf_devices_find(given->device, given->threads, dry, &plan->device, &plan->team));
-    SF_TRY(decide(plan));
-    SF_TRY(sf_fused_option(given) ? sf_stand_ins_check_limit(plan) : SUREFFT_OK);
-    SF_TRY(sf_text_create(print_plan, plan, &plan->text));
+    SF_TRY(keep_window(given, plan));
+    SF_TRY(sf_devices_find(given->device, given->threads, dry, &plan->devices));
+    SF_TRY(split_problem(given, plan));
+    SF_TRY(dry ? SUREFFT_OK : sf_devices_open(&plan->devices));
+    SF_TRY(create_node(given, plan));
+    SF_TRY(sf_text_create(print_plan, &(described_plan){plan, given}, &plan->text));
     if (dry) {
         return SUREFFT_OK;
     }
-    plan->near_gpus = plan->device.target.gpu || sf_driver_is_present();
-    SF_TRY(decide_scratch(plan));
-    SF_TRY(plan->device.backend->create(&plan->program, &plan->device.target, plan->device.ordinal,
-                                        plan->owns_scratch, &plan->engine));
-    return plan->team.count > 0 ? load_gpus(plan) : SUREFFT_OK;
+    plan->lacks_scratch = why_no_scratch(given, plan);
+    SF_TRY(sf_node_load(plan->node, !plan->lacks_scratch));
+    const sf_host_settings settings = {&plan->problem,      plan->devices.device,
+                                       plan->devices.count, given->threads,
+                                       given->memory_limit, plan->node->table_bytes};
+    return sf_devices_are_gpus(&plan->devices) && !plan->messenger
+               ? sf_host_create(&settings, &plan->host)
+               : SUREFFT_OK;
 }
 
-static surefft_status create(const surefft_problem *problem, uint32_t flags,
-                             surefft_plan **result) {
+surefft_status sf_plan_create(const surefft_problem *problem, sf_messenger *messenger,
+                              surefft_plan **plan) {
+    SF_TRY(sf_require(plan, "plan"));
+    *plan = NULL;
     surefft_problem given;
     SF_TRY(sf_struct_read(SF_STRUCT(surefft_problem), "problem", problem, &given));
-    given.flags |= flags;
-    surefft_plan *plan = calloc(1, sizeof *plan);
-    if (!plan) {
-        return SF_OUT_OF_MEMORY(sizeof *plan, "the plan");
+    surefft_plan *made = calloc(1, sizeof *made);
+    if (!made) {
+        return SF_OUT_OF_MEMORY(sizeof *made, "the plan");
     }
-    const surefft_status status = build(&given, plan);
+    made->messenger = messenger;
+    const surefft_status status = build(&given, made);
     if (status == SUREFFT_OK) {
-        *result = plan;
+        *plan = made;
     } else {
-        surefft_plan_destroy(plan);
+        surefft_plan_destroy(made);
     }
     return status;
 }
 
 surefft_status surefft_plan_create(const surefft_problem *problem, surefft_plan **plan) {
-    SF_TRY(sf_require(plan, "plan"));
-    *plan = NULL;
-    return create(problem, 0, plan);
+    return sf_plan_create(problem, NULL, plan);
 }
 
 void surefft_plan_destroy(surefft_plan *plan) {
@@ -149,16 +156,11 @@ void surefft_plan_destroy(surefft_plan *plan) {
     sf_outcome earlier;
     sf_outcome_keep(&earlier, SUREFFT_ERROR_DEVICE);
     sf_host_destroy(plan->host);
-    sf_spread_destroy(plan->spread);
-    for (int part = 1; part < plan->team.count && plan->team.gpu[part].home; part++) {
-        sf_cuda_backend.destroy(plan->team.gpu[part].home);
-    }
-    free(plan->team.gpu);
-    if (plan->engine) {
-        plan->device.backend->destroy(plan->engine);
-    }
+    sf_node_destroy(plan->node);
+    sf_devices_release(&plan->devices);
     sf_outcome_report(&earlier);
-    sf_program_destroy(&plan->program);
+    free(plan->window);
+    free(plan->part);
     free(plan->text);
     free(plan);
 }
@@ -166,54 +168,46 @@ void surefft_plan_destroy(surefft_plan *plan) {
 surefft_status surefft_plan_get_info(const surefft_plan *plan, surefft_plan_info *info) {
     SF_TRY(sf_require(plan, "plan"));
     SF_TRY(sf_struct_check(SF_STRUCT(surefft_plan_info), "info", info));
-    surefft_plan_info ours = sf_plan_workspace(plan);
-    memcpy(ours.device, plan->device.name, sizeof ours.device);
-    for (int axis = 0; axis < plan->problem.given.rank; axis++) {
+    const sf_node *node = plan->node;
+    const size_t each = node->table_bytes + (plan->lacks_scratch ? 0 : node->scratch_bytes);
+    surefft_plan_info ours = {
+        .table_bytes = node->table_bytes,
+        .scratch_bytes = node->scratch_bytes,
+        .tuned_seconds = node->tuning.tuned_seconds,
+        .default_seconds = node->tuning.default_seconds,
+        .held_bytes =
+            plan->devices.open ? each * (size_t)plan->devices.count + sf_host_bytes(plan->host) : 0,
+    };
+    memcpy(ours.device, plan->devices.device->name, sizeof ours.device);
+    for (int axis = 0; axis < plan->problem.rank; axis++) {
         ours.lengths[axis] =
             sf_has_axis(plan->problem.transformed, axis) ? plan->problem.length[axis] : 0;
     }
-    ours.held_bytes = plan->host ? plan->host->kept_bytes : 0;
-    ours.held_bytes += (ours.table_bytes + (plan->owns_scratch ? ours.scratch_bytes : 0)) *
-                       (size_t)(plan->engine ? surefft_plan_part_count(plan) : 0);
-    ours.tuned_seconds = plan->tuning.tuned_seconds;
-    ours.default_seconds = plan->tuning.default_seconds;
     sf_struct_write(SF_STRUCT(surefft_plan_info), info, &ours);
     return SUREFFT_OK;
 }
 
 surefft_status surefft_workspace(const surefft_problem *problem, surefft_plan_info *info) {
+    surefft_problem given;
+    SF_TRY(sf_struct_read(SF_STRUCT(surefft_problem), "problem", problem, &given));
+    given.size = sizeof given;
+    given.flags |= SUREFFT_DRY_RUN;
     surefft_plan *plan = NULL;
-    SF_TRY(create(problem, SUREFFT_DRY_RUN, &plan));
+    SF_TRY(surefft_plan_create(&given, &plan));
     const surefft_status status = surefft_plan_get_info(plan, info);
     surefft_plan_destroy(plan);
     return status;
-}
-
-surefft_status sf_check_side(const surefft_plan *plan, surefft_side side) {
-    SF_TRY(sf_require(plan, "plan"));
-    if ((unsigned)side >= (unsigned)plan->problem.side_count) {
-        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                       "side is %d; use SUREFFT_SIGNAL or SUREFFT_SPECTRUM, or in a convolution "
-                       "SUREFFT_FILTER or SUREFFT_RESULT",
-                       (int)side);
-    }
-    return SUREFFT_OK;
-}
-
-surefft_status surefft_plan_get_layout(const surefft_plan *plan, surefft_side side,
-                                       surefft_layout *layout) {
-    SF_TRY(sf_check_side(plan, side));
-    SF_TRY(sf_struct_check(SF_STRUCT(surefft_layout), "layout", layout));
-    const surefft_layout ours = sf_part_layout(&plan->problem, side);
-    sf_struct_write(SF_STRUCT(surefft_layout), layout, &ours);
-    return SUREFFT_OK;
 }
 
 const char *surefft_plan_text(const surefft_plan *plan) {
     return plan ? plan->text : "";
 }
 
-surefft_status sf_plan_check_ready(const surefft_plan *plan) {
-    SF_TRY(sf_require(plan, "plan"));
-    return plan->engine ? SUREFFT_OK : sf_refuse_dry_plan();
+static void set_message(const char *text) {
+    sf_set_message("%s", text);
+}
+
+const sf_services *surefft_internal_services(void) {
+    static const sf_services services = {set_message, sf_plan_create, sf_plan_get_part};
+    return &services;
 }

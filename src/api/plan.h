@@ -1,36 +1,61 @@
-/* The plan behind the public pointer. */
+/* The plan behind the public pointer, and the checks of buffers that come in its parts. */
 #ifndef SF_API_PLAN_H
 #define SF_API_PLAN_H
 
 #include "api/devices.h"
-#include "split/host.h"
-#include "split/spread.h"
-#include "tune/tune.h"
+#include "nodes/host.h"
+#include "nodes/ranks.h"
 
 struct surefft_plan {
     sf_problem problem;
-    sf_device device;   /* of a list, the first */
-    sf_program program; /* empty for a list */
-    sf_tuning tuning;
-    void *engine;      /* NULL in a dry run */
-    sf_team team;      /* the first one's home is that engine */
-    sf_spread *spread; /* only for a list */
-    sf_host *host;     /* only on GPUs; a fused problem uses only its lock */
-    bool owns_scratch;
+    double *window; /* the plan's copy of a custom window, to which the problem points */
+    sf_devices devices;
+    sf_split split;
+    sf_part *part; /* by device; a lone part is the whole, unless there is a messenger */
+    sf_node *node;
+    sf_host *host;             /* only on GPUs */
+    sf_messenger *messenger;   /* only if the plan is one rank's share of a problem */
+    const char *lacks_scratch; /* why the plan has no scratch of its own, or NULL */
     char *text;
-    bool near_gpus; /* the process has the CUDA driver, so a pointer may not be the host's */
 };
 
-/* Refuses NULL, and a dry run. */
-surefft_status sf_plan_check_ready(const surefft_plan *plan);
+/* As surefft_plan_create. With a messenger, the plan is that rank's share. Its runs and its copies
+ * are then collective. */
+surefft_status sf_plan_create(const surefft_problem *problem, sf_messenger *messenger,
+                              surefft_plan **plan);
+
+/* Passes a status on. Ranks agree on one status. */
+static inline surefft_status sf_plan_agree(const surefft_plan *plan, surefft_status status) {
+    return plan->messenger ? plan->messenger->agree(plan->messenger->context, status) : status;
+}
 
 /* Refuses a NULL plan too. */
 surefft_status sf_check_side(const surefft_plan *plan, surefft_side side);
 
-/* Its tables and scratch on the device that has most. */
-surefft_plan_info sf_plan_workspace(const surefft_plan *plan);
+/* ---- parts.c ---- */
 
-/* Its scratch on one device. */
-size_t sf_plan_scratch_bytes(const surefft_plan *plan, int part);
+surefft_layout sf_part_layout(const sf_problem *part, surefft_side side);
+
+/* Describes any holder's part. `device` is the name to give it. */
+surefft_status sf_plan_get_part(const surefft_plan *plan, surefft_side side, int holder,
+                                const char *device, surefft_part *part);
+
+/* Passes a status on; for a list, the message of a failure then names the part. */
+surefft_status sf_part_blame(const sf_devices *devices, int part, surefft_status status);
+
+/* Reads one part of a buffer. On one device that may be the buffer itself. */
+surefft_status sf_part_read(const surefft_plan *plan, int part, const char *name,
+                            const surefft_buffer *given, surefft_buffer *buffer);
+
+/* Checks a buffer against one side, and sets that side of each run: to zeros if its part is empty.
+ */
+surefft_status sf_parts_locate(const surefft_plan *plan, surefft_side side,
+                               const surefft_buffer *given, sf_run *runs);
+
+surefft_status sf_part_check_reach(const sf_devices *devices, int part, const char *name,
+                                   sf_region region);
+
+/* Refuses memory that is on the wrong device, or that two parts would share. */
+surefft_status sf_parts_check_runs(const surefft_plan *plan, const sf_run *runs);
 
 #endif

@@ -1,29 +1,23 @@
 /* The entry points that run a plan, and all that they check before anything is written. */
-#include "api/parts.h"
-#include "api/stand_ins.h"
+#include "api/plan.h"
 #include "api/structs.h"
 #include "base/status.h"
 
 static surefft_status find_scratch(const surefft_plan *plan, int part, const surefft_buffer *given,
                                    sf_run *run) {
-    const size_t needed = sf_plan_scratch_bytes(plan, part);
-    if (needed == 0 || (!given && plan->owns_scratch)) {
+    const size_t needed = plan->node->scratch_bytes;
+    if (needed == 0 || (!given && !plan->lacks_scratch)) {
         return SUREFFT_OK;
     }
     if (!given) {
+        /* A graph gets scratch of its own. */
         bool captured = false;
-        SF_TRY(sf_team_is_capturing(&plan->team, run->stream, &captured));
-        if (captured) {
-            return SUREFFT_OK;
-        }
-        const surefft_problem *problem = &plan->problem.given;
-        return SF_FAIL(
-            SUREFFT_ERROR_ARGUMENT,
-            "the plan was made %s, but options has no scratch; pass a buffer of %zu bytes",
-            problem->flags & SUREFFT_CALLER_SCRATCH ? "with SUREFFT_CALLER_SCRATCH"
-            : problem->memory_limit                 ? "with a memory_limit"
-                                                    : "for more than the GPU can hold",
-            needed);
+        SF_TRY(SF_DEVICE(is_capturing, plan->devices.device, run->stream, &captured));
+        return captured ? SUREFFT_OK
+                        : SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                                  "the plan was made %s, but options has no scratch; pass a buffer "
+                                  "of %zu bytes",
+                                  plan->lacks_scratch, needed);
     }
     surefft_buffer scratch;
     SF_TRY(sf_part_read(plan, part, "scratch", given, &scratch));
@@ -48,7 +42,7 @@ static surefft_status find_scratch(const surefft_plan *plan, int part, const sur
 
 static surefft_status check_part(const surefft_plan *plan, int part, const surefft_buffer *scratch,
                                  sf_run *run) {
-    const sf_problem *problem = &plan->problem;
+    const sf_problem *problem = &plan->part[part].problem;
     if (run->side[problem->reads[run->direction]].bytes > 0 &&
         run->side[problem->writes[run->direction]].bytes > 0) {
         SF_TRY(sf_regions_check_placement(problem, run->direction, run->side));
@@ -65,106 +59,90 @@ typedef struct {
     const surefft_buffer *buffer[3];
 } request;
 
-static surefft_status run_on_devices(const surefft_plan *plan, const request *r,
-                                     const surefft_run_options *options) {
-    const int parts = surefft_plan_part_count(plan);
-    sf_run runs[SF_MOST_GPUS];
-    for (int part = 0; part < parts; part++) {
+/* Fills a run for each device. */
+static surefft_status check_on_devices(const surefft_plan *plan, const request *r,
+                                       const surefft_run_options *options, sf_run *runs) {
+    for (int part = 0; part < plan->devices.count; part++) {
         runs[part] = (sf_run){.direction = r->direction, .stream = options->stream};
     }
     for (int i = 0; i < r->count; i++) {
-        sf_region regions[SF_MOST_GPUS];
-        SF_TRY(sf_parts_locate(plan, r->side[i], r->buffer[i], regions));
-        for (int part = 0; part < parts; part++) {
-            runs[part].side[r->side[i]] = regions[part];
-        }
+        SF_TRY(sf_parts_locate(plan, r->side[i], r->buffer[i], runs));
     }
     if (!sf_problem_has_work(&plan->problem, r->direction)) {
         return SUREFFT_OK;
     }
-    for (int part = 0; part < parts; part++) {
-        SF_TRY(sf_part_blame(plan, part, check_part(plan, part, options->scratch, &runs[part])));
+    for (int part = 0; part < plan->devices.count; part++) {
+        SF_TRY(sf_part_blame(&plan->devices, part,
+                             check_part(plan, part, options->scratch, &runs[part])));
     }
-    if (!plan->spread) {
-        return plan->device.backend->run(plan->engine, &plan->program, runs);
-    }
-    SF_TRY(sf_parts_check_runs(plan, runs));
-    return sf_spread_run(plan->spread, runs);
+    /* A lone device checks what it can reach as it runs. */
+    return plan->devices.count > 1 || plan->messenger ? sf_parts_check_runs(plan, runs)
+                                                      : SUREFFT_OK;
 }
 
-static surefft_status run_on_stand_ins(sf_stand_ins *stand_ins, request r) {
-    const surefft_plan *plan = stand_ins->plan;
-    SF_TRY(sf_stand_ins_fill(stand_ins));
-    for (int i = 0; i < r.count; i++) {
-        r.buffer[i] = stand_ins->host[r.side[i]].zero ? &stand_ins->side[r.side[i]] : r.buffer[i];
-    }
-    const surefft_run_options options = {.scratch =
-                                             plan->owns_scratch ? NULL : &stand_ins->scratch};
-    SF_TRY(run_on_devices(plan, &r, &options));
-    SF_TRY(surefft_wait(plan));
-    return sf_stand_ins_return(stand_ins);
-}
-
-static surefft_status run_whole(sf_stand_ins *stand_ins, const request *r,
-                                const surefft_run_options *options) {
-    pthread_mutex_t *turn = &stand_ins->plan->host->lock;
-    sf_outcome outcome;
-    pthread_mutex_lock(turn);
-    sf_outcome_keep(&outcome, run_on_stand_ins(stand_ins, *r));
-    sf_stand_ins_free(stand_ins);
-    pthread_mutex_unlock(turn);
-    if (outcome.status == SUREFFT_OK && options->progress) {
-        options->progress(options->progress_context, 1);
-    }
-    return sf_outcome_report(&outcome);
-}
-
+/* A convolution's spectrum may stay on the GPUs from one run to the next. */
 static surefft_status run_on_host(const surefft_plan *plan, const request *r,
-                                  const surefft_buffer *read, const surefft_run_options *options) {
-    if (!sf_problem_has_work(&plan->problem, r->direction)) {
-        return SUREFFT_OK;
-    }
+                                  const surefft_run_options *options) {
+    const sf_devices *devices = &plan->devices;
     sf_run run = {.direction = r->direction};
-    sf_stand_ins stand_ins = {.plan = plan, .direction = r->direction};
+    sf_run parts[SF_MOST_DEVICES] = {{.direction = r->direction}};
     for (int i = 0; i < r->count; i++) {
         const surefft_side side = r->side[i];
-        if (read[i].memory == SUREFFT_MEMORY_HOST) {
-            SF_TRY(sf_buffer_locate(&plan->problem, side, &read[i], &run.side[side]));
-            SF_TRY(sf_plan_check_host(plan, sf_side_name(side), read[i].data));
-            stand_ins.host[side] = run.side[side];
+        surefft_buffer buffer;
+        SF_TRY(sf_buffer_read(sf_side_name(side), r->buffer[i], &buffer));
+        if (buffer.memory == SUREFFT_MEMORY_HOST) {
+            SF_TRY(sf_buffer_locate(&plan->problem, side, &buffer, &run.side[side]));
+            SF_TRY(sf_devices_check_host(devices, sf_side_name(side), buffer.data));
         } else {
-            SF_TRY(sf_parts_locate(plan, side, r->buffer[i], &run.side[side]));
+            SF_TRY(sf_parts_locate(plan, side, r->buffer[i], parts));
+            SF_TRY(sf_parts_check_runs(plan, parts));
         }
     }
     SF_TRY(sf_regions_check_placement(&plan->problem, r->direction, run.side));
-    SF_TRY(sf_team_finish_stream(&plan->team, options->stream));
-    return sf_fused_option(&plan->problem.given) ? run_whole(&stand_ins, r, options)
-                                                 : sf_host_run(plan->host, &run, options);
+    SF_TRY(sf_devices_finish(devices->device, devices->count, options->stream));
+    const sf_holdings spectrum = {devices->count, plan->part, parts, NULL};
+    return sf_host_run(plan->host, &run, run.side[SUREFFT_SPECTRUM].zero ? NULL : &spectrum,
+                       options);
 }
 
-static surefft_status run_plan(const surefft_plan *plan, const request *r,
-                               const surefft_run_options *given) {
-    SF_TRY(sf_plan_check_ready(plan));
-    if (r->convolution != (plan->problem.given.convolution != SUREFFT_NO_CONVOLUTION)) {
+static surefft_status check_request(const surefft_plan *plan, const request *r,
+                                    const surefft_run_options *given, surefft_run_options *options,
+                                    bool *on_host) {
+    SF_TRY(plan->devices.open ? SUREFFT_OK : sf_devices_check_open(&plan->devices));
+    if (r->convolution != (plan->problem.convolution != SUREFFT_NO_CONVOLUTION)) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "the plan is for the %s; run it by %s",
                        sf_problem_title(&plan->problem).text,
                        r->convolution ? "surefft_forward or surefft_inverse"
                                       : "surefft_transform_filter and surefft_convolve");
     }
     SF_TRY(sf_problem_check_direction(&plan->problem, r->direction));
-    surefft_run_options options = SUREFFT_INIT(surefft_run_options);
     if (given) {
-        SF_TRY(sf_struct_read(SF_STRUCT(surefft_run_options), "options", given, &options));
+        SF_TRY(sf_struct_read(SF_STRUCT(surefft_run_options), "options", given, options));
     }
-    surefft_buffer read[3];
-    bool on_host = plan->team.count > 0;
-    for (int i = 0; i < r->count && on_host; i++) {
-        SF_TRY(sf_buffer_read(sf_side_name(r->side[i]), r->buffer[i], &read[i]));
-        /* A filter's spectrum may stay on the GPU from one run to the next. */
-        on_host = read[i].memory == SUREFFT_MEMORY_HOST ||
-                  (r->convolution && r->side[i] == SUREFFT_SPECTRUM);
+    *on_host = plan->host;
+    for (int i = 0; i < r->count && *on_host; i++) {
+        surefft_buffer buffer;
+        SF_TRY(sf_buffer_read(sf_side_name(r->side[i]), r->buffer[i], &buffer));
+        *on_host = buffer.memory == SUREFFT_MEMORY_HOST ||
+                   (r->convolution && r->side[i] == SUREFFT_SPECTRUM);
     }
-    return on_host ? run_on_host(plan, r, read, &options) : run_on_devices(plan, r, &options);
+    return SUREFFT_OK;
+}
+
+static surefft_status run_plan(const surefft_plan *plan, const request *r,
+                               const surefft_run_options *given) {
+    SF_TRY(sf_require(plan, "plan"));
+    surefft_run_options options = SUREFFT_INIT(surefft_run_options);
+    sf_run runs[SF_MOST_DEVICES];
+    bool on_host = false;
+    surefft_status status = check_request(plan, r, given, &options, &on_host);
+    status = status || on_host ? status : check_on_devices(plan, r, &options, runs);
+    SF_TRY(sf_plan_agree(plan, status));
+    if (!sf_problem_has_work(&plan->problem, r->direction)) {
+        return SUREFFT_OK;
+    }
+    return on_host ? run_on_host(plan, r, &options)
+                   : sf_plan_agree(plan, plan->node->kind->run(plan->node, runs));
 }
 
 surefft_status surefft_forward(const surefft_plan *plan, const surefft_buffer *signal,
@@ -200,9 +178,6 @@ surefft_status surefft_convolve(const surefft_plan *plan, const surefft_buffer *
 }
 
 surefft_status surefft_wait(const surefft_plan *plan) {
-    SF_TRY(sf_plan_check_ready(plan));
-    for (int part = 0; part < plan->team.count; part++) {
-        SF_TRY(plan->device.backend->wait(sf_plan_engine(plan, part)));
-    }
-    return SUREFFT_OK;
+    SF_TRY(sf_require(plan, "plan"));
+    return sf_devices_wait(&plan->devices);
 }

@@ -11,12 +11,6 @@ surefft_status sf_require(const void *pointer, const char *argument) {
     return pointer ? SUREFFT_OK : SF_FAIL(SUREFFT_ERROR_ARGUMENT, "%s is NULL; pass one", argument);
 }
 
-surefft_status sf_refuse_dry_plan(void) {
-    return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                   "the plan was made with SUREFFT_DRY_RUN, so it can only be inspected; plan "
-                   "again without that flag");
-}
-
 surefft_status sf_struct_check(sf_struct type, const char *argument, const void *given) {
     SF_TRY(sf_require(given, argument));
     const size_t size = *(const size_t *)given;

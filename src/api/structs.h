@@ -7,14 +7,14 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* The least size of each struct, which never grows: a caller may lack any later field. */
+/* The size of each struct in the first release. A caller may lack any later field. */
 #define SF_SIZE_UP_TO(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))
-#define SF_FIRST_surefft_problem SF_SIZE_UP_TO(surefft_problem, threads)
-#define SF_FIRST_surefft_plan_info SF_SIZE_UP_TO(surefft_plan_info, device)
+#define SF_FIRST_surefft_problem SF_SIZE_UP_TO(surefft_problem, result_strides)
+#define SF_FIRST_surefft_plan_info SF_SIZE_UP_TO(surefft_plan_info, lengths)
 #define SF_FIRST_surefft_layout SF_SIZE_UP_TO(surefft_layout, strides)
 #define SF_FIRST_surefft_part SF_SIZE_UP_TO(surefft_part, device)
 #define SF_FIRST_surefft_buffer SF_SIZE_UP_TO(surefft_buffer, mark)
-#define SF_FIRST_surefft_run_options (offsetof(surefft_run_options, scratch) + sizeof(void *))
+#define SF_FIRST_surefft_run_options SF_SIZE_UP_TO(surefft_run_options, progress_context)
 #define SF_FIRST_surefft_device_info SF_SIZE_UP_TO(surefft_device_info, architecture)
 
 typedef struct {
@@ -45,8 +45,5 @@ static inline surefft_status sf_struct_read(sf_struct type, const char *argument
 void sf_struct_write(sf_struct type, void *given, const void *ours);
 
 surefft_status sf_require(const void *pointer, const char *argument);
-
-/* For a call that would run a plan, or use its device. */
-surefft_status sf_refuse_dry_plan(void);
 
 #endif

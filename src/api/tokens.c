@@ -1,8 +1,9 @@
-/* The entry points for tokens. */
+/* The entry points for tokens, and for the tuning files that hold them. */
 #include "api/structs.h"
 #include "base/status.h"
 #include "problem/problem.h"
 #include "problem/token.h"
+#include "tune/store.h"
 
 #include <string.h>
 
@@ -29,4 +30,13 @@ surefft_status surefft_token_parse(const char *token, surefft_problem *problem) 
     SF_TRY(sf_token_parse(token, &parsed));
     sf_struct_write(SF_STRUCT(surefft_problem), problem, &parsed);
     return SUREFFT_OK;
+}
+
+surefft_status surefft_tuning_import(const char *path) {
+    SF_TRY(sf_require(path, "path"));
+    return sf_store_import(path);
+}
+
+surefft_status surefft_tuning_export(const char *path) {
+    return path ? sf_store_export(path) : sf_store_save();
 }

@@ -18,7 +18,7 @@ enum {
 };
 
 typedef struct job {
-    sf_task *task;
+    sf_loop_body *body;
     void *context;
     int64_t count;
     _Atomic int64_t next_index;
@@ -47,7 +47,7 @@ static pthread_t helpers[SF_MAX_THREADS];
 static void work(job *current, int worker) {
     int64_t index;
     while ((index = atomic_fetch_add(&current->next_index, 1)) < current->count) {
-        current->task(current->context, index, worker);
+        current->body(current->context, index, worker);
     }
 }
 
@@ -204,8 +204,8 @@ static void withdraw(job *current) {
     pthread_mutex_unlock(&pool.lock);
 }
 
-void sf_parallel_for(int64_t count, int threads, sf_task *task, void *context) {
-    job current = {.task = task, .context = context, .count = count};
+void sf_parallel_for(int64_t count, int threads, sf_loop_body *body, void *context) {
+    job current = {.body = body, .context = context, .count = count};
     current.wanted = (int)sf_min(threads, count) - 1;
     if (current.wanted <= 0) {
         work(&current, 0);

@@ -3,7 +3,7 @@
 #ifndef SF_PAIRS_CPU_H
 #define SF_PAIRS_CPU_H
 
-#include "cpu/scratch.h"
+#include "device/cpu/scratch.h"
 #include "pairs/batch.h"
 
 enum {
@@ -25,19 +25,19 @@ typedef struct {
 
 typedef struct {
     const sf_pairs *pairs;
-    sf_target target; /* with one thread */
+    sf_device device; /* with one thread, for the batches */
     const sf_pairs_kernels *kernels;
     int threads;
     int64_t pitch;
     int rows, columns; /* of a patch */
-    sf_batch forward, inverse;
+    sf_node *forward, *inverse;
     /* Scratch holds the first two, and then the last two for each thread. */
     int64_t spectra_bytes, scale_bytes, tile_bytes, batch_bytes;
     sf_cpu_scratch scratch;
 } sf_pairs_cpu;
 
 /* Destroy it even after a failure. It keeps the pointer to `pairs`. */
-surefft_status sf_pairs_cpu_plan(const sf_pairs *pairs, const sf_target *target, sf_pairs_cpu *cpu);
+surefft_status sf_pairs_cpu_plan(const sf_pairs *pairs, const sf_device *device, sf_pairs_cpu *cpu);
 surefft_status sf_pairs_cpu_load(sf_pairs_cpu *cpu);
 void sf_pairs_cpu_destroy(sf_pairs_cpu *cpu);
 

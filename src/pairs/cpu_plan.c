@@ -1,7 +1,6 @@
 /* Chooses the CPU's kernels, patches and threads for pairs. */
 #include "base/integers.h"
 #include "base/status.h"
-#include "cpu/engine.h"
 #include "pairs/cpu.h"
 #include "pairs/patches.h"
 
@@ -44,12 +43,12 @@ static surefft_status shape_tile(sf_pairs_cpu *cpu, int lanes) {
     sf_patch_shape(&pairs->grid, cells, 4, &cpu->rows, &cpu->columns);
     cpu->tile_bytes = sf_round_up(
         sf_round_up((int64_t)cpu->rows * cpu->columns, batch) * line_bytes, SF_ALIGNMENT);
-    SF_TRY(sf_batch_plan(pairs, &cpu->target, SF_FORWARD, batch, cpu->pitch, &cpu->forward));
+    SF_TRY(sf_batch_create(pairs, &cpu->device, SF_FORWARD, batch, cpu->pitch, &cpu->forward));
     if (sf_pairs_in_time(pairs)) {
-        SF_TRY(sf_batch_plan(pairs, &cpu->target, SF_INVERSE, batch, cpu->pitch, &cpu->inverse));
+        SF_TRY(sf_batch_create(pairs, &cpu->device, SF_INVERSE, batch, cpu->pitch, &cpu->inverse));
     }
     cpu->batch_bytes =
-        sf_max(sf_batch_scratch_bytes(&cpu->forward), sf_batch_scratch_bytes(&cpu->inverse));
+        sf_max(sf_batch_scratch_bytes(cpu->forward), sf_batch_scratch_bytes(cpu->inverse));
     return SUREFFT_OK;
 }
 
@@ -66,13 +65,14 @@ static surefft_status fit_threads(sf_pairs_cpu *cpu) {
     }
 }
 
-surefft_status sf_pairs_cpu_plan(const sf_pairs *pairs, const sf_target *target,
+surefft_status sf_pairs_cpu_plan(const sf_pairs *pairs, const sf_device *device,
                                  sf_pairs_cpu *cpu) {
+    const sf_target *target = &device->target;
     const sf_method_of_pairs *method = &pairs->method;
     *cpu = (sf_pairs_cpu){.pairs = pairs,
-                          .target = *target,
+                          .device = *device,
                           .kernels = kernels_for(target, pairs->scalar_bytes == 4)};
-    cpu->target.threads = 1;
+    cpu->device.target.threads = 1;
     if (pairs->pair_count == 0) {
         return SUREFFT_OK;
     }
@@ -92,19 +92,19 @@ surefft_status sf_pairs_cpu_plan(const sf_pairs *pairs, const sf_target *target,
 surefft_status sf_pairs_cpu_load(sf_pairs_cpu *cpu) {
     SF_TRY(sf_cpu_scratch_create(&cpu->scratch, sf_pairs_cpu_scratch_bytes(cpu),
                                  !(cpu->pairs->given.flags & SUREFFT_CALLER_SCRATCH)));
-    SF_TRY(sf_batch_load(&cpu->forward, &sf_cpu_backend, &cpu->target, 0));
-    return sf_batch_load(&cpu->inverse, &sf_cpu_backend, &cpu->target, 0);
+    SF_TRY(sf_node_load(cpu->forward, false));
+    return sf_node_load(cpu->inverse, false);
 }
 
 void sf_pairs_cpu_destroy(sf_pairs_cpu *cpu) {
-    sf_batch_destroy(&cpu->forward);
-    sf_batch_destroy(&cpu->inverse);
+    sf_node_destroy(cpu->forward);
+    sf_node_destroy(cpu->inverse);
     free(cpu->scratch.memory);
 }
 
 size_t sf_pairs_cpu_table_bytes(const sf_pairs_cpu *cpu) {
     return (size_t)(sf_pairs_taper_bytes(cpu->pairs) + sf_pairs_list_bytes(cpu->pairs) +
-                    cpu->forward.program.tables.bytes + cpu->inverse.program.tables.bytes);
+                    sf_batch_table_bytes(cpu->forward) + sf_batch_table_bytes(cpu->inverse));
 }
 
 size_t sf_pairs_cpu_scratch_bytes(const sf_pairs_cpu *cpu) {

@@ -23,18 +23,19 @@ static char *tile_of(const work *w, int worker) {
 }
 
 /* Of the batch's lines, `used` hold something. */
-static void transform(const work *w, const sf_batch *batch, int worker, char *lines, int64_t used) {
-    memset(lines + (size_t)used * w->line_bytes, 0, (size_t)(batch->lines - used) * w->line_bytes);
+static void transform(const work *w, sf_node *batch, int worker, char *lines, int64_t used) {
+    memset(lines + (size_t)used * w->line_bytes, 0,
+           (size_t)(sf_batch_lines(batch) - used) * w->line_bytes);
     /* Given its scratch, a run on the CPU cannot fail. */
     (void)sf_batch_run(batch, lines, tile_of(w, worker) + w->cpu->tile_bytes, NULL);
 }
 
 static void transform_windows(void *context, int64_t index, int worker) {
     const work *w = context;
-    const sf_batch *batch = &w->cpu->forward;
-    const int64_t first = index * batch->lines;
+    sf_node *batch = w->cpu->forward;
+    const int64_t first = index * sf_batch_lines(batch);
     const int64_t count =
-        sf_min(batch->lines, w->job.method.signals * w->job.method.windows - first);
+        sf_min(sf_batch_lines(batch), w->job.method.signals * w->job.method.windows - first);
     char *tile = tile_of(w, worker);
     for (int64_t line = 0; line < count; line++) {
         w->cpu->kernels->prepare(&w->job, first + line, tile + (size_t)line * w->line_bytes);
@@ -57,13 +58,13 @@ static void run_patch(void *context, int64_t index, int worker) {
     if (!sf_patches_get(&w->patches, index, &patch)) {
         return;
     }
-    const sf_batch *batch = &w->cpu->inverse;
+    sf_node *batch = w->cpu->inverse;
     sf_cell cells[SF_MOST_CPU_CELLS];
     char *line = tile_of(w, worker);
     const int count = w->cpu->kernels->multiply(&w->job, &patch, line, cells);
     for (int cell = 0; cell < count; cell++, line += w->line_bytes) {
-        if (batch->lines > 0 && cell % batch->lines == 0) {
-            transform(w, batch, worker, line, sf_min(batch->lines, count - cell));
+        if (sf_batch_lines(batch) > 0 && cell % sf_batch_lines(batch) == 0) {
+            transform(w, batch, worker, line, sf_min(sf_batch_lines(batch), count - cell));
         }
         w->cpu->kernels->write_row(&w->job, &cells[cell], line);
     }
@@ -89,8 +90,9 @@ static void run_with(const sf_pairs_cpu *cpu, const sf_pairs_run *run, char *scr
     w.tiles = scratch + cpu->scale_bytes;
     const sf_method_of_pairs *method = &pairs->method;
     if (!run->reuses) {
-        sf_parallel_for(sf_divide_up(method->signals * method->windows, cpu->forward.lines),
-                        cpu->threads, transform_windows, &w);
+        sf_parallel_for(
+            sf_divide_up(method->signals * method->windows, sf_batch_lines(cpu->forward)),
+            cpu->threads, transform_windows, &w);
         sf_parallel_for(sf_joins_windows(method) ? method->signals : 0, cpu->threads,
                         rescale_signal, &w);
     }

@@ -6,18 +6,19 @@
 #ifndef SF_PAIRS_GPU_H
 #define SF_PAIRS_GPU_H
 
-#include "cuda/engine.h"
+#include "device/cuda/engine.h"
+#include "nodes/pinned.h"
 #include "pairs/batch.h"
 #include "pairs/shared/launch.h"
 
-/* Each is a file cuda/kernels/pairs_*.cuh. */
+/* Each is a file in pairs/kernels. */
 typedef enum {
     SF_PREPARE,
     SF_WEIGH,
     SF_RESCALE,
     SF_MATRIX,        /* fills the tile */
     SF_BINS,          /* makes spectra or coherence, or else fills the tile */
-    SF_FUSED,         /* makes lags or peaks */
+    SF_PAIR_PASS,     /* makes lags or peaks */
     SF_LINES_OF_TILE, /* makes them from lines too long for that */
     SF_PAIR_KERNELS
 } sf_pair_kernel;
@@ -66,28 +67,29 @@ static inline int sf_matrix_columns(const sf_shape *shape) {
 
 typedef struct {
     const sf_pairs *pairs;
-    sf_target target;
-    int ordinal;
+    const sf_device *device;
     int64_t pitch;
     int rows, columns;               /* of a patch */
     sf_shape shape[SF_PAIR_KERNELS]; /* with no threads if it is not used */
     int slot[SF_PAIR_KERNELS];       /* among the engine's kernels */
     sf_pass pass;                    /* of the fused kernel */
     sf_tables tables;                /* of that pass; the taper and the list follow them */
-    sf_batch forward, inverse;
+    sf_node *forward, *inverse;
     /* Scratch holds these in turn, and then the batches' own. */
     int64_t spectra_bytes, scale_bytes, tile_bytes;
     bool owns_scratch;
     void *engine;
+    /* For runs on host memory, which take turns. The first one opens it. */
+    pthread_mutex_t lock;
+    sf_pinned pinned;
 } sf_pairs_gpu;
 
 static inline bool sf_gpu_uses(const sf_pairs_gpu *gpu, sf_pair_kernel kernel) {
     return gpu->shape[kernel].threads > 0;
 }
 
-/* Destroy it even after a failure. It keeps the pointer to `pairs`. */
-surefft_status sf_pairs_gpu_plan(const sf_pairs *pairs, const sf_target *target, int ordinal,
-                                 sf_pairs_gpu *gpu);
+/* Destroy it even after a failure. It keeps the pointers to `pairs` and the device. */
+surefft_status sf_pairs_gpu_plan(const sf_pairs *pairs, const sf_device *device, sf_pairs_gpu *gpu);
 surefft_status sf_pairs_gpu_load(sf_pairs_gpu *gpu);
 void sf_pairs_gpu_destroy(sf_pairs_gpu *gpu);
 
@@ -96,7 +98,7 @@ size_t sf_pairs_gpu_scratch_bytes(const sf_pairs_gpu *gpu);
 void sf_pairs_gpu_print(FILE *out, const sf_pairs_gpu *gpu);
 
 /* The pass and the shape of the fused kernel, if a line fits a block. */
-surefft_status sf_plan_fused(sf_pairs_gpu *gpu, bool from_tile);
+surefft_status sf_plan_pair_pass(sf_pairs_gpu *gpu, bool from_tile);
 
 /* Queues a run on device memory. The context must be current. */
 surefft_status sf_pairs_gpu_queue(const sf_pairs_gpu *gpu, const sf_pairs_run *run, char *scratch,
@@ -110,6 +112,6 @@ surefft_status sf_pairs_gpu_submit(const sf_pairs_gpu *gpu, const sf_pairs_run *
 surefft_status sf_pairs_gpu_run(const sf_pairs_gpu *gpu, const sf_pairs_run *run);
 
 /* A run with arrays on the host, shared among `count` GPUs. */
-surefft_status sf_pairs_stream(const sf_pairs_gpu *gpus, int count, const sf_pairs_run *run);
+surefft_status sf_pairs_stream(sf_pairs_gpu *gpus, int count, const sf_pairs_run *run);
 
 #endif

@@ -7,7 +7,7 @@
 enum {
     /* A pair's trip through the tile costs about as much as reading this many windows: in the fused
      * kernel, where neighbouring pairs share what they read, and elsewhere. */
-    FEW_FUSED_WINDOWS = 8,
+    FEW_PASS_WINDOWS = 8,
     FEW_WINDOWS = 4,
     /* Of the columns' spectra in a patch with no tile. They stay in the second-level cache while
      * its rows pass by. */
@@ -55,7 +55,7 @@ static sf_shape matrix_shape(const sf_pairs_gpu *gpu) {
 static bool wants_matrix(const sf_pairs_gpu *gpu) {
     const sf_pairs *pairs = gpu->pairs;
     const sf_method_of_pairs *method = &pairs->method;
-    return method->windows > (sf_gpu_uses(gpu, SF_FUSED) ? FEW_FUSED_WINDOWS : FEW_WINDOWS) &&
+    return method->windows > (sf_gpu_uses(gpu, SF_PAIR_PASS) ? FEW_PASS_WINDOWS : FEW_WINDOWS) &&
            sf_min(pairs->grid.rows, pairs->grid.columns) >= 4 &&
            !(method->output == SF_COHERENCE && method->masked);
 }
@@ -65,7 +65,7 @@ static surefft_status choose_kernels(sf_pairs_gpu *gpu) {
     const sf_pairs *pairs = gpu->pairs;
     const sf_method_of_pairs *method = &pairs->method;
     const bool in_time = sf_pairs_in_time(pairs);
-    SF_TRY(in_time ? sf_plan_fused(gpu, method->windows > FEW_FUSED_WINDOWS) : SUREFFT_OK);
+    SF_TRY(in_time ? sf_plan_pair_pass(gpu, method->windows > FEW_PASS_WINDOWS) : SUREFFT_OK);
     sf_shape *shape = gpu->shape;
     shape[SF_PREPARE] = walker(gpu);
     shape[SF_WEIGH] = sf_conditions(method) ? walker(gpu) : (sf_shape){0};
@@ -73,14 +73,14 @@ static surefft_status choose_kernels(sf_pairs_gpu *gpu) {
         shape[SF_RESCALE].threads = method->windows <= 8 ? 32 : method->windows <= 256 ? 128 : 1024;
         shape[SF_RESCALE].shared_bytes = shape[SF_RESCALE].threads * (int)sizeof(double);
     }
-    const bool sums_itself = sf_gpu_uses(gpu, SF_FUSED) && !shape[SF_FUSED].from_tile;
+    const bool sums_itself = sf_gpu_uses(gpu, SF_PAIR_PASS) && !shape[SF_PAIR_PASS].from_tile;
     if (!in_time || !(wants_matrix(gpu) || sums_itself)) {
         shape[SF_BINS] =
             (sf_shape){.threads = 256,
                        .from_tile = wants_matrix(gpu),
                        .windows = method->windows <= FEW_WINDOWS ? (int)method->windows : 0};
     }
-    if (!sf_gpu_uses(gpu, SF_FUSED)) {
+    if (!sf_gpu_uses(gpu, SF_PAIR_PASS)) {
         shape[SF_LINES_OF_TILE] = in_time ? walker(gpu) : (sf_shape){0};
         sf_shape *last = &shape[in_time ? SF_LINES_OF_TILE : SF_BINS];
         last->output = method->output;
@@ -107,9 +107,10 @@ static surefft_status shape_tile(sf_pairs_gpu *gpu, int64_t budget) {
         const int64_t batches = sf_divide_up(lines, sf_max(1, BATCH_BYTES / line_bytes(gpu)));
         const int64_t each = sf_divide_up(lines, batches);
         lines = sf_round_up(lines, each);
-        sf_batch_destroy(&gpu->inverse);
+        sf_node_destroy(gpu->inverse);
+        gpu->inverse = NULL;
         SF_TRY(
-            sf_batch_plan(gpu->pairs, &gpu->target, SF_INVERSE, each, gpu->pitch, &gpu->inverse));
+            sf_batch_create(gpu->pairs, gpu->device, SF_INVERSE, each, gpu->pitch, &gpu->inverse));
     }
     gpu->tile_bytes = sf_round_up(lines * line_bytes(gpu), SF_ALIGNMENT);
     return SUREFFT_OK;
@@ -133,10 +134,10 @@ static surefft_status fit(sf_pairs_gpu *gpu) {
     }
 }
 
-surefft_status sf_pairs_gpu_plan(const sf_pairs *pairs, const sf_target *target, int ordinal,
+surefft_status sf_pairs_gpu_plan(const sf_pairs *pairs, const sf_device *device,
                                  sf_pairs_gpu *gpu) {
     const sf_method_of_pairs *method = &pairs->method;
-    *gpu = (sf_pairs_gpu){.pairs = pairs, .target = *target, .ordinal = ordinal};
+    *gpu = (sf_pairs_gpu){.pairs = pairs, .device = device, .lock = PTHREAD_MUTEX_INITIALIZER};
     if (pairs->pair_count == 0) {
         return SUREFFT_OK;
     }
@@ -145,7 +146,7 @@ surefft_status sf_pairs_gpu_plan(const sf_pairs *pairs, const sf_target *target,
     const int64_t windows = method->signals * method->windows;
     gpu->spectra_bytes = sf_round_up(windows * line_bytes(gpu), SF_ALIGNMENT);
     gpu->scale_bytes = sf_pairs_scale_bytes(pairs);
-    SF_TRY(sf_batch_plan(pairs, target, SF_FORWARD, windows, gpu->pitch, &gpu->forward));
+    SF_TRY(sf_batch_create(pairs, gpu->device, SF_FORWARD, windows, gpu->pitch, &gpu->forward));
     SF_TRY(choose_kernels(gpu));
     SF_TRY(fit(gpu));
     gpu->shape[SF_MATRIX] = wants_matrix(gpu) ? matrix_shape(gpu) : (sf_shape){0};
@@ -158,13 +159,13 @@ surefft_status sf_pairs_gpu_plan(const sf_pairs *pairs, const sf_target *target,
 
 size_t sf_pairs_gpu_table_bytes(const sf_pairs_gpu *gpu) {
     return (size_t)(gpu->tables.bytes + sf_pairs_taper_bytes(gpu->pairs) +
-                    sf_pairs_list_bytes(gpu->pairs) + gpu->forward.program.tables.bytes +
-                    gpu->inverse.program.tables.bytes);
+                    sf_pairs_list_bytes(gpu->pairs) + sf_batch_table_bytes(gpu->forward) +
+                    sf_batch_table_bytes(gpu->inverse));
 }
 
 size_t sf_pairs_gpu_scratch_bytes(const sf_pairs_gpu *gpu) {
     const int64_t bytes =
         gpu->spectra_bytes + gpu->scale_bytes + gpu->tile_bytes +
-        sf_max(sf_batch_scratch_bytes(&gpu->forward), sf_batch_scratch_bytes(&gpu->inverse));
+        sf_max(sf_batch_scratch_bytes(gpu->forward), sf_batch_scratch_bytes(gpu->inverse));
     return (size_t)(bytes > 0 ? bytes + SF_ALIGNMENT : 0);
 }

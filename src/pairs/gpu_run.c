@@ -26,15 +26,14 @@ static surefft_status fill_tables(const void *subject, char *tables) {
         memcpy(tables + list_offset(gpu), pairs->grid.list,
                (size_t)pairs->given.list_count * 2 * sizeof(int));
     }
-    return sf_tables_fill(&gpu->tables, tables);
+    return sf_tables_fill(&gpu->tables, NULL, tables);
 }
 
 surefft_status sf_pairs_gpu_load(sf_pairs_gpu *gpu) {
     sf_kernel_spec specs[SF_PAIR_KERNELS];
     gpu->owns_scratch = !(gpu->pairs->given.flags & SUREFFT_CALLER_SCRATCH);
     sf_cuda_needs needs = {
-        .ordinal = gpu->ordinal,
-        .architecture = gpu->target.architecture,
+        .device = gpu->device,
         .kernels = specs,
         .table_bytes = list_offset(gpu) + (size_t)sf_pairs_list_bytes(gpu->pairs),
         .scratch_bytes = gpu->owns_scratch ? sf_pairs_gpu_scratch_bytes(gpu) : 0,
@@ -48,16 +47,17 @@ surefft_status sf_pairs_gpu_load(sf_pairs_gpu *gpu) {
         }
     }
     SF_TRY(sf_cuda_engine_create(&needs, &gpu->engine));
-    SF_TRY(sf_batch_load(&gpu->forward, &sf_cuda_backend, &gpu->target, gpu->ordinal));
-    return sf_batch_load(&gpu->inverse, &sf_cuda_backend, &gpu->target, gpu->ordinal);
+    SF_TRY(sf_node_load(gpu->forward, false));
+    return sf_node_load(gpu->inverse, false);
 }
 
 void sf_pairs_gpu_destroy(sf_pairs_gpu *gpu) {
+    sf_pinned_close(&gpu->pinned);
     if (gpu->engine) {
-        sf_cuda_backend.destroy(gpu->engine);
+        sf_cuda_engine_destroy(gpu->engine);
     }
-    sf_batch_destroy(&gpu->forward);
-    sf_batch_destroy(&gpu->inverse);
+    sf_node_destroy(gpu->forward);
+    sf_node_destroy(gpu->inverse);
     free(gpu->tables.table);
 }
 
@@ -88,7 +88,7 @@ static surefft_status queue_spectra(queue *to) {
     const sf_job *job = &to->launch.job;
     const int64_t windows = job->method.signals * job->method.windows;
     SF_TRY(launch(to, SF_PREPARE, windows));
-    SF_TRY(sf_batch_run(&to->gpu->forward, job->spectra, to->batch_scratch, to->stream));
+    SF_TRY(sf_batch_run(to->gpu->forward, job->spectra, to->batch_scratch, to->stream));
     SF_TRY(launch(to, SF_WEIGH, windows));
     return launch(to, SF_RESCALE, job->method.signals * sf_divide_up(job->method.bins, 32));
 }
@@ -108,17 +108,18 @@ static surefft_status queue_matrix(queue *to) {
     return SUREFFT_OK;
 }
 
-static surefft_status queue_fused(const queue *to) {
+static surefft_status queue_pass(const queue *to) {
     const sf_pairs_gpu *gpu = to->gpu;
     const sf_patch *patch = &to->launch.patch;
-    const int band = gpu->shape[SF_FUSED].band;
-    sf_fused_launch arguments = {.launch = to->launch};
+    const int band = gpu->shape[SF_PAIR_PASS].band;
+    sf_pass_launch arguments = {.launch = to->launch};
     arguments.pass.line_count = sf_round_up(patch->rows, band) * sf_round_up(patch->columns, band);
     for (int role = 0; role < SF_TABLE_ROLES; role++) {
         arguments.pass.table[role] = to->engine->tables + gpu->pass.table[role];
     }
-    return sf_kernel_launch_pass(to->engine->kernels[gpu->slot[SF_FUSED]], &gpu->pass.recipe.tile,
-                                 &arguments.pass, (sf_start){.stream = to->stream});
+    return sf_kernel_launch_pass(to->engine->kernels[gpu->slot[SF_PAIR_PASS]],
+                                 &gpu->pass.recipe.tile, &arguments.pass,
+                                 (sf_start){.stream = to->stream});
 }
 
 static surefft_status queue_patch(queue *to) {
@@ -127,11 +128,12 @@ static surefft_status queue_patch(queue *to) {
     const int64_t warps = cells * sf_divide_up(to->launch.job.method.bins, SF_SEGMENT);
     SF_TRY(sf_gpu_uses(gpu, SF_MATRIX) ? queue_matrix(to) : SUREFFT_OK);
     SF_TRY(launch(to, SF_BINS, blocks_for(to, SF_BINS, 32 * warps)));
-    SF_TRY(sf_gpu_uses(gpu, SF_FUSED) ? queue_fused(to) : SUREFFT_OK);
+    SF_TRY(sf_gpu_uses(gpu, SF_PAIR_PASS) ? queue_pass(to) : SUREFFT_OK);
     char *lines = to->launch.tile;
-    for (int64_t done = 0; gpu->inverse.lines > 0 && done < cells; done += gpu->inverse.lines) {
-        SF_TRY(sf_batch_run(&gpu->inverse, lines, to->batch_scratch, to->stream));
-        lines += gpu->inverse.bytes;
+    for (int64_t done = 0; sf_batch_lines(gpu->inverse) > 0 && done < cells;
+         done += sf_batch_lines(gpu->inverse)) {
+        SF_TRY(sf_batch_run(gpu->inverse, lines, to->batch_scratch, to->stream));
+        lines += sf_batch_lines(gpu->inverse) * gpu->pitch * 2 * gpu->pairs->scalar_bytes;
     }
     return launch(to, SF_LINES_OF_TILE, cells);
 }

@@ -1,25 +1,25 @@
 /* The sources of the GPU's kernels for pairs, and a plan in words. */
 #include "pairs/gpu.h"
-#include "plan/program.h"
+#include "passes/program.h"
 
 #include <string.h>
 
 static const char *const names[SF_PAIR_KERNELS] = {
     "surefft_pairs_prepare", "surefft_pairs_weigh", "surefft_pairs_rescale", "surefft_pairs_matrix",
-    "surefft_pairs_bins",    "surefft_pairs_fused", "surefft_pairs_lines"};
+    "surefft_pairs_bins",    "surefft_pairs_pass",  "surefft_pairs_lines"};
 
 static void print_source(FILE *out, const void *subject) {
     const sf_shape *shape = subject;
     sf_source_print_scalar(out, shape->scalar_bytes);
-    if (shape->kernel == SF_FUSED) {
+    if (shape->kernel == SF_PAIR_PASS) {
         sf_source_print_pass(out, &shape->recipe);
     }
     fputs("struct Shape {\n", out);
 #define PRINT(name) fprintf(out, "    static constexpr unsigned " #name " = %d;\n", shape->name);
     SF_SHAPE_CONSTANTS(PRINT)
 #undef PRINT
-    fprintf(out, "};\n#include \"cuda/kernels/%s.cuh\"\n",
-            names[shape->kernel] + strlen("surefft_"));
+    fprintf(out, "};\n#include \"pairs/kernels/%s.cuh\"\n",
+            names[shape->kernel] + strlen("surefft_pairs_"));
 }
 
 sf_kernel_spec sf_shape_spec(const sf_shape *shape) {
@@ -30,7 +30,7 @@ sf_kernel_spec sf_shape_spec(const sf_shape *shape) {
         .subject_bytes = sizeof *shape,
         .threads = shape->threads,
         .shared_bytes = shape->shared_bytes,
-        .carve_out = shape->kernel == SF_FUSED ? shape->recipe.tile.carve_out : -1,
+        .carve_out = shape->kernel == SF_PAIR_PASS ? shape->recipe.tile.carve_out : -1,
     };
 }
 
@@ -48,9 +48,9 @@ void sf_pairs_gpu_print(FILE *out, const sf_pairs_gpu *gpu) {
                                               : "  one kernel multiplies and makes the rows\n",
               out);
     }
-    if (sf_gpu_uses(gpu, SF_FUSED)) {
+    if (sf_gpu_uses(gpu, SF_PAIR_PASS)) {
         fprintf(out, "  one kernel %stransforms back and makes the rows: ",
-                gpu->shape[SF_FUSED].from_tile ? "" : "multiplies, ");
+                gpu->shape[SF_PAIR_PASS].from_tile ? "" : "multiplies, ");
         sf_recipe_print(out, &gpu->pass.recipe);
         fputc('\n', out);
     }

@@ -2,7 +2,7 @@
 #include "base/integers.h"
 #include "base/status.h"
 #include "pairs/problem.h"
-#include "plan/tables.h"
+#include "passes/tables.h"
 
 #include <inttypes.h>
 

@@ -16,7 +16,7 @@ static surefft_status refuse_size(const sf_problem *problem, surefft_side side,
     if (sf_problem_partner(problem, side) == side) {
         snprintf(reason, sizeof reason, " for its %s", sf_side_name(side));
     } else if (problem->padded_rows) {
-        const int64_t length = problem->given.shape[problem->real_axis];
+        const int64_t length = problem->side[SUREFFT_SIGNAL].length[problem->real_axis];
         snprintf(reason, sizeof reason, " (rows padded from %" PRId64 " to %" PRId64 " %s)", length,
                  sf_problem_room(problem, SUREFFT_SIGNAL).length[problem->real_axis], scalars);
     }
@@ -109,13 +109,13 @@ surefft_status sf_regions_check_placement(const sf_problem *problem, sf_directio
                                           const sf_region sides[SF_SIDES]) {
     static const char separate[] = "; use separate buffers";
     surefft_side output = SUREFFT_SPECTRUM;
-    if (problem->given.convolution) {
+    if (problem->convolution) {
         if (direction == SF_FORWARD) {
             return check_apart(problem, sides, SUREFFT_FILTER, SUREFFT_SPECTRUM, separate);
         }
         output = SUREFFT_RESULT;
         SF_TRY(check_apart(problem, sides, SUREFFT_RESULT, SUREFFT_SPECTRUM, separate));
-        if (problem->given.flags & (SUREFFT_IN_PLACE | SUREFFT_OVERWRITE_INPUT)) {
+        if (problem->overwrites) {
             SF_TRY(check_apart(problem, sides, SUREFFT_SIGNAL, SUREFFT_SPECTRUM, separate));
         }
     }

@@ -11,6 +11,13 @@ typedef struct {
     size_t bytes;
 } sf_region;
 
+/* The bytes of one side, given where its element zero lies. */
+static inline sf_region sf_side_region(const sf_problem *problem, surefft_side side, char *zero) {
+    const int64_t below = problem->extent[side].below * sf_side_scalar_bytes(problem, side);
+    const int64_t above = problem->extent[side].above * sf_side_scalar_bytes(problem, side);
+    return (sf_region){zero, zero - below, (size_t)(below + above)};
+}
+
 /* Refuses a buffer whose data is NULL. */
 surefft_status sf_buffer_check_data(const char *name, const surefft_buffer *buffer);
 

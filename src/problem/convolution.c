@@ -47,9 +47,10 @@ static int64_t taps_of(const surefft_problem *given, int axis) {
 }
 
 /* On a batch axis, a signal or a filter of length 1 is repeated to the other's length. */
-static surefft_status measure_batch_axis(sf_problem *problem, int axis) {
-    const int64_t signals = problem->given.shape[axis];
-    const int64_t stated = problem->given.filter_shape[axis];
+static surefft_status measure_batch_axis(const surefft_problem *given, sf_problem *problem,
+                                         int axis) {
+    const int64_t signals = given->shape[axis];
+    const int64_t stated = given->filter_shape[axis];
     const int64_t filters = stated ? stated : 1;
     if (filters != 1 && filters != signals && (signals != 1 || filters < 0)) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
@@ -69,7 +70,7 @@ static surefft_status measure_batch_axis(sf_problem *problem, int axis) {
  * `lengths` there has asked for a transform of that length, and gets one. */
 static void make_batch_axis(sf_problem *problem, int axis, int64_t start, int64_t count) {
     const int64_t m = problem->side[SUREFFT_FILTER].length[axis];
-    const bool reversed = m > 1 && problem->given.flags & SUREFFT_CORRELATE;
+    const bool reversed = m > 1 && problem->correlates;
     problem->transformed &= ~(1U << axis);
     problem->reversed |= (sf_axes)reversed << axis;
     problem->length[axis] = count;
@@ -83,8 +84,8 @@ static bool only_multiplies(const surefft_problem *given, int axis) {
 
 /* The last listed axis that is still transformed, or -1 if there is none. */
 static int find_real_axis(const surefft_problem *given) {
-    for (int i = (given->axis_count ? given->axis_count : given->rank) - 1; i >= 0; i--) {
-        const int axis = given->axis_count ? (given->axes[i] + given->rank) % given->rank : i;
+    for (int i = sf_listed_count(given) - 1; i >= 0; i--) {
+        const int axis = sf_listed_axis(given, i);
         if (!only_multiplies(given, axis)) {
             return axis;
         }
@@ -92,8 +93,7 @@ static int find_real_axis(const surefft_problem *given) {
     return -1;
 }
 
-static surefft_status measure_axis(sf_problem *problem, int axis) {
-    const surefft_problem *given = &problem->given;
+static surefft_status measure_axis(const surefft_problem *given, sf_problem *problem, int axis) {
     const surefft_convolution mode = given->convolution;
     const bool circular = mode == SUREFFT_CIRCULAR;
     const int64_t n = given->shape[axis];
@@ -122,25 +122,23 @@ static surefft_status measure_axis(sf_problem *problem, int axis) {
     }
     /* A correlation's lags start below zero. */
     const int64_t length = problem->length[axis];
-    const bool lags = given->flags & SUREFFT_CORRELATE && !circular;
+    const bool lags = problem->correlates && !circular;
     problem->first[axis] = (start + (lags ? length - (m - 1) : 0)) % length;
-    problem->side[SUREFFT_SPECTRUM].length[axis] =
-        axis == problem->real_axis ? length / 2 + 1 : length;
+    problem->side[SUREFFT_SPECTRUM].length[axis] = sf_problem_bins(problem, axis);
     return SUREFFT_OK;
 }
 
-surefft_status sf_problem_measure_convolution(sf_problem *problem) {
-    const surefft_problem *given = &problem->given;
+surefft_status sf_problem_measure_convolution(const surefft_problem *given, sf_problem *problem) {
     int longer_signal = -1; /* an axis on which it is */
     int longer_filter = -1;
     problem->real_axis = given->kind == SUREFFT_REAL ? find_real_axis(given) : -1;
     for (int axis = 0; axis < given->rank; axis++) {
         problem->side[SUREFFT_SIGNAL].length[axis] = given->shape[axis];
         if (!sf_has_axis(problem->transformed, axis)) {
-            SF_TRY(measure_batch_axis(problem, axis));
+            SF_TRY(measure_batch_axis(given, problem, axis));
             continue;
         }
-        SF_TRY(measure_axis(problem, axis));
+        SF_TRY(measure_axis(given, problem, axis));
         const int64_t excess =
             sf_has_axis(problem->transformed, axis) ? taps_of(given, axis) - given->shape[axis] : 0;
         longer_signal = excess < 0 ? axis : longer_signal;

@@ -42,30 +42,40 @@ sf_nest sf_nest_create(const sf_layout *far, const sf_layout *near, int64_t scal
     return n;
 }
 
-static surefft_status copy_nest(const sf_copy *copy, const sf_nest *n, int loop, char *far,
-                                char *near) {
-    if (loop <= 0) {
-        const int to = copy->inward ? 0 : 1;
-        const sf_rows rows = {
-            .to = copy->inward ? far : near,
-            .from = copy->inward ? near : far,
-            .to_pitch = (size_t)n->stride[0][to],
-            .from_pitch = (size_t)n->stride[0][!to],
-            .bytes = (size_t)n->bytes,
-            .count = (size_t)n->length[0],
-        };
-        return copy->copier(copy->context, &rows);
+/* Each call of the copier takes one loop. For a device, whose calls are slow, that is the longest.
+ * The host takes the fastest, which keeps to its cache. */
+surefft_status sf_nest_copy(const sf_nest *nest, char *far, char *near, bool to_far,
+                            sf_row_copier *copier, void *context) {
+    int longest = 0;
+    int64_t calls = nest->length[0];
+    for (int loop = 1; loop < nest->count; loop++) {
+        const bool longer = nest->length[loop] > nest->length[longest];
+        longest = longer && copier != sf_copy_host_rows ? loop : longest;
+        calls *= nest->length[loop];
     }
-    for (int64_t i = 0; i < n->length[loop]; i++) {
-        SF_TRY(copy_nest(copy, n, loop - 1, far + i * n->stride[loop][0],
-                         near + i * n->stride[loop][1]));
+    for (int64_t call = 0; call < calls / nest->length[longest]; call++) {
+        char *ends[2] = {far, near};
+        int64_t rest = call;
+        for (int loop = 0; loop < nest->count; loop++) {
+            const int64_t length = loop == longest ? 1 : nest->length[loop];
+            ends[0] += rest % length * nest->stride[loop][0];
+            ends[1] += rest % length * nest->stride[loop][1];
+            rest /= length;
+        }
+        const sf_rows rows = {.to = ends[!to_far],
+                              .from = ends[to_far],
+                              .to_pitch = (size_t)nest->stride[longest][!to_far],
+                              .from_pitch = (size_t)nest->stride[longest][to_far],
+                              .bytes = (size_t)nest->bytes,
+                              .count = (size_t)nest->length[longest]};
+        SF_TRY(copier(context, &rows));
     }
     return SUREFFT_OK;
 }
 
-surefft_status sf_copy_directly(const sf_copy *copy, const sf_layout *near) {
-    const sf_nest n = sf_nest_create(&copy->layout, near, copy->scalar_bytes);
-    return copy_nest(copy, &n, n.count - 1, copy->zero, copy->packed);
+static surefft_status copy_directly(const sf_copy *copy, const sf_layout *near) {
+    const sf_nest nest = sf_nest_create(&copy->layout, near, copy->scalar_bytes);
+    return sf_nest_copy(&nest, copy->zero, copy->packed, copy->inward, copy->copier, copy->context);
 }
 
 static surefft_status copy_through(const sf_copy *copy, const sf_layout *row_major,
@@ -84,10 +94,10 @@ static surefft_status copy_through(const sf_copy *copy, const sf_layout *row_maj
         }
     }
     if (copy->inward) {
-        SF_TRY(sf_copy_directly(&host, row_major));
+        SF_TRY(copy_directly(&host, row_major));
     }
-    SF_TRY(sf_copy_directly(&device, ordered));
-    return copy->inward ? SUREFFT_OK : sf_copy_directly(&host, row_major);
+    SF_TRY(copy_directly(&device, ordered));
+    return copy->inward ? SUREFFT_OK : copy_directly(&host, row_major);
 }
 
 surefft_status sf_copy_run(const sf_copy *copy, const sf_layout *near) {
@@ -101,7 +111,7 @@ surefft_status sf_copy_run(const sf_copy *copy, const sf_layout *near) {
                                                   ordered.stride[axis] == row_major.stride[axis]);
     }
     if (in_order || copy->copier == sf_copy_host_rows) {
-        return sf_copy_directly(copy, near);
+        return copy_directly(copy, near);
     }
     const size_t bytes =
         (size_t)(sf_layout_count(&ordered, ~0U) * ordered.width * copy->scalar_bytes);

@@ -29,9 +29,6 @@ typedef struct {
 /* `near` has the strides of copy->packed. It is quickest as a box within a row-major array. */
 surefft_status sf_copy_run(const sf_copy *copy, const sf_layout *near);
 
-/* Hands the copier the rows as they lie, whatever their order and the signs of their pitches. */
-surefft_status sf_copy_directly(const sf_copy *copy, const sf_layout *near);
-
 /* Runs of `bytes` bytes in nested loops, in the near array's order from the fastest, with strides
  * in bytes for the far array and the near one. */
 typedef struct {
@@ -42,5 +39,9 @@ typedef struct {
 } sf_nest;
 
 sf_nest sf_nest_create(const sf_layout *far, const sf_layout *near, int64_t scalar);
+
+/* Hands the copier the rows as they lie, whatever their order and the signs of their pitches. */
+surefft_status sf_nest_copy(const sf_nest *nest, char *far, char *near, bool to_far,
+                            sf_row_copier *copier, void *context);
 
 #endif

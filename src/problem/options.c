@@ -7,13 +7,17 @@
 #include <inttypes.h>
 #include <math.h>
 
-typedef enum {
+enum {
     FOURIER = 1,
     COSINE = 2,
     CONVOLUTION = 4
-} family;
+};
 
-static surefft_status check_families(const surefft_problem *given) {
+static surefft_status check_families(const surefft_problem *given, const sf_problem *problem) {
+    int kinds = 0;
+    for (int axis = 0; axis < given->rank; axis++) {
+        kinds |= problem->kind[axis] ? COSINE : sf_has_axis(problem->transformed, axis) * FOURIER;
+    }
     const uint32_t flags = given->flags;
     const int rank = given->rank;
     const struct {
@@ -21,7 +25,7 @@ static surefft_status check_families(const surefft_problem *given) {
         bool set;
         int families;
     } options[] = {
-        {"a cosine or sine kind", sf_is_cosine_or_sine(given->kind), COSINE},
+        {"a cosine or sine kind", kinds & COSINE, COSINE},
         {"norm", given->norm != SUREFFT_NORM_BACKWARD, FOURIER | COSINE},
         {"SUREFFT_FORWARD_ONLY", flags & SUREFFT_FORWARD_ONLY, FOURIER | COSINE},
         {"SUREFFT_INVERSE_ONLY", flags & SUREFFT_INVERSE_ONLY, FOURIER | COSINE},
@@ -38,11 +42,9 @@ static surefft_status check_families(const surefft_problem *given) {
         {"filter_strides", sf_problem_is_strided(given, SUREFFT_FILTER), CONVOLUTION},
         {"result_strides", sf_problem_is_strided(given, SUREFFT_RESULT), CONVOLUTION},
     };
-    const family own = given->convolution                  ? CONVOLUTION
-                       : sf_is_cosine_or_sine(given->kind) ? COSINE
-                                                           : FOURIER;
+    const int own = given->convolution ? CONVOLUTION : kinds;
     for (int i = 0; i < SF_COUNT(options); i++) {
-        if (options[i].set && !(options[i].families & (int)own)) {
+        if (options[i].set && !(options[i].families & own)) {
             return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "%s does not go with %s; leave it out",
                            options[i].name,
                            own == CONVOLUTION ? "a convolution"
@@ -53,7 +55,7 @@ static surefft_status check_families(const surefft_problem *given) {
     return SUREFFT_OK;
 }
 
-surefft_status sf_problem_check_options(const surefft_problem *given) {
+surefft_status sf_problem_check_options(const surefft_problem *given, const sf_problem *problem) {
     static const struct {
         uint32_t flags;
         const char *names;
@@ -72,7 +74,7 @@ surefft_status sf_problem_check_options(const surefft_problem *given) {
                        "window_values or window_count is set, but window is not "
                        "SUREFFT_CUSTOM_WINDOW; set that too, or clear them");
     }
-    return check_families(given);
+    return check_families(given, problem);
 }
 
 surefft_status sf_check_length(const char *field, int axis, int64_t value, int64_t least,
@@ -85,17 +87,21 @@ surefft_status sf_check_length(const char *field, int axis, int64_t value, int64
                    value, reason, value < least ? "least" : "most", value < least ? least : most);
 }
 
-static surefft_status check_window(const sf_problem *problem) {
-    const surefft_problem *given = &problem->given;
+/* The samples that a window covers along an axis. Cosine and sine axes have no window. */
+static int64_t window_length(const surefft_problem *given, const sf_problem *problem, int axis) {
+    const bool windowed = sf_has_axis(problem->transformed, axis) && !problem->kind[axis];
+    return windowed ? sf_min(given->shape[axis], problem->length[axis]) : 0;
+}
+
+static surefft_status check_window(const surefft_problem *given, const sf_problem *problem) {
     int64_t count = 0;
     for (int axis = 0; axis < given->rank; axis++) {
-        const int64_t read = sf_min(given->shape[axis], problem->length[axis]);
-        count = sf_sum(count, sf_has_axis(problem->transformed, axis) ? read : 0);
+        count = sf_sum(count, window_length(given, problem, axis));
     }
     if (!given->window_values || given->window_count != (size_t)count) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "the window needs %" PRId64 " values, one for each sample that is read "
-                       "along each transformed axis, but window_values has %zu; pass that many",
+                       "along each Fourier axis, but window_values has %zu; pass that many",
                        count, given->window_values ? given->window_count : 0);
     }
     for (int64_t i = 0; i < count; i++) {
@@ -108,27 +114,54 @@ static surefft_status check_window(const sf_problem *problem) {
     return SUREFFT_OK;
 }
 
-static surefft_status measure_axis(sf_problem *problem, int axis) {
-    const surefft_problem *given = &problem->given;
-    const int64_t length = problem->length[axis];
-    const int64_t bins = axis == problem->real_axis ? length / 2 + 1 : length;
-    const int64_t kept = given->spectrum_shape[axis];
+/* A window of ones is left out. The named windows are such if they have one sample. */
+static void set_windows(const surefft_problem *given, sf_problem *problem) {
+    const double *values = given->window_values;
+    for (int axis = 0; axis < given->rank; axis++) {
+        const int64_t samples = window_length(given, problem, axis);
+        bool weighs = !values && samples > 1;
+        for (int64_t i = 0; values && i < samples && !weighs; i++) {
+            weighs = values[i] != 1;
+        }
+        problem->window[axis] = weighs ? given->window : SUREFFT_NO_WINDOW;
+        problem->window_values[axis] = weighs ? values : NULL;
+        values = values ? values + samples : NULL;
+    }
+}
+
+static surefft_status measure_axis(const surefft_problem *given, sf_problem *problem, int axis) {
+    const surefft_kind kind = problem->kind[axis];
+    const int64_t bins = sf_problem_bins(problem, axis);
+    const int64_t kept = given->spectrum_shape[axis] ? given->spectrum_shape[axis] : bins;
     const bool batch = !sf_has_axis(problem->transformed, axis);
-    SF_TRY(sf_check_length("spectrum_shape", axis, kept, batch ? bins : 1, bins,
-                           batch ? "a batch axis keeps its length"
-                                 : "it counts some of the transform's bins"));
-    if (given->kind == SUREFFT_DCT1 && !batch && length < 2) {
+    SF_TRY(sf_check_length(
+        "spectrum_shape", axis, given->spectrum_shape[axis], batch ? bins : 1, bins,
+        batch ? "a batch axis keeps its length" : "it counts some of the transform's bins"));
+    if (kind == SUREFFT_DCT1 && bins < 2) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "axis %d has length 1; a cosine transform of type I needs at least 2", axis);
     }
     problem->side[SUREFFT_SIGNAL].length[axis] = given->shape[axis];
-    problem->side[SUREFFT_SPECTRUM].length[axis] = kept ? kept : bins;
+    problem->side[SUREFFT_SPECTRUM].length[axis] = kept;
+    if (given->flags & SUREFFT_CENTERED && !batch && !kind && axis != problem->real_axis) {
+        problem->centered |= (sf_axes)(kept > 1) << axis;
+    }
+    /* The matrices of type IV, and of the sine transform of type I, are orthogonal already. */
+    const bool orthogonal =
+        given->flags & SUREFFT_ORTHOGONALIZE ||
+        (given->norm == SUREFFT_NORM_ORTHO && !(given->flags & SUREFFT_NO_ORTHOGONALIZE));
+    if (orthogonal && kind && kind != SUREFFT_DCT4 && kind != SUREFFT_DST1 &&
+        kind != SUREFFT_DST4) {
+        problem->orthogonal |= 1U << axis;
+    }
     return SUREFFT_OK;
 }
 
-surefft_status sf_problem_measure_transform(sf_problem *problem) {
-    for (int axis = 0; axis < problem->given.rank; axis++) {
-        SF_TRY(measure_axis(problem, axis));
+surefft_status sf_problem_measure_transform(const surefft_problem *given, sf_problem *problem) {
+    for (int axis = 0; axis < given->rank; axis++) {
+        SF_TRY(measure_axis(given, problem, axis));
     }
-    return problem->given.window == SUREFFT_CUSTOM_WINDOW ? check_window(problem) : SUREFFT_OK;
+    SF_TRY(given->window == SUREFFT_CUSTOM_WINDOW ? check_window(given, problem) : SUREFFT_OK);
+    set_windows(given, problem);
+    return SUREFFT_OK;
 }

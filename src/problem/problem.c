@@ -13,17 +13,18 @@ enum {
 };
 
 sf_title sf_problem_title(const sf_problem *problem) {
+    const sf_layout *signal = &problem->side[SUREFFT_SIGNAL];
+    const char *kind = signal->width == 1 ? "real" : "complex";
+    for (int axis = 0; axis < problem->rank && sf_problem_width(problem) == 1; axis++) {
+        kind = problem->kind[axis] >= SUREFFT_DST1   ? "sine"
+               : problem->kind[axis] >= SUREFFT_DCT1 ? "cosine"
+                                                     : kind;
+    }
     sf_title title;
-    const surefft_kind kind = problem->given.kind;
-    int length = sprintf(title.text, "%s%s %s of ", problem->in_place ? "in-place " : "",
-                         kind >= SUREFFT_DST1   ? "sine"
-                         : kind >= SUREFFT_DCT1 ? "cosine"
-                         : kind == SUREFFT_REAL ? "real"
-                                                : "complex",
-                         problem->given.convolution ? "convolution" : "transform");
-    for (int axis = 0; axis < problem->given.rank; axis++) {
-        length +=
-            sprintf(title.text + length, "%s%" PRId64, axis ? "×" : "", problem->given.shape[axis]);
+    int length = sprintf(title.text, "%s%s %s of ", problem->in_place ? "in-place " : "", kind,
+                         problem->convolution ? "convolution" : "transform");
+    for (int axis = 0; axis < problem->rank; axis++) {
+        length += sprintf(title.text + length, "%s%" PRId64, axis ? "×" : "", signal->length[axis]);
     }
     return title;
 }
@@ -51,6 +52,10 @@ surefft_status sf_problem_check_fields(const surefft_problem *given) {
     SF_TRY(sf_check_range("rank", given->rank, 1, SUREFFT_MAX_RANK, ""));
     SF_TRY(sf_check_range("axis_count", given->axis_count, 0, SUREFFT_MAX_RANK, ""));
     SF_TRY(sf_check_range("threads", given->threads, 0, INT32_MAX, ""));
+    for (int axis = 0; axis < given->rank; axis++) {
+        SF_TRY(
+            sf_check_range("an entry of axis_kinds", given->axis_kinds[axis], 0, SUREFFT_DST4, ""));
+    }
     if (given->flags & ~(uint32_t)KNOWN_FLAGS) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "flags has the bits 0x%x, which surefft %s does not know; clear them, or "
@@ -65,8 +70,7 @@ surefft_status sf_problem_check_fields(const surefft_problem *given) {
     return SUREFFT_OK;
 }
 
-static surefft_status choose_axes(sf_problem *problem) {
-    const surefft_problem *given = &problem->given;
+static surefft_status choose_axes(const surefft_problem *given, sf_problem *problem) {
     if (given->axis_count == 0) {
         for (int i = 0; i < SUREFFT_MAX_RANK; i++) {
             if (given->axes[i] != 0) {
@@ -78,38 +82,45 @@ static surefft_status choose_axes(sf_problem *problem) {
         }
         problem->transformed = sf_all_axes(given->rank);
     }
-    int last = given->rank - 1;
     for (int i = 0; i < given->axis_count; i++) {
         if (given->axes[i] < -given->rank || given->axes[i] >= given->rank) {
             return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                            "axis %d is out of range for an array of rank %d; use %d to %d",
                            given->axes[i], given->rank, -given->rank, given->rank - 1);
         }
-        last = given->axes[i] < 0 ? given->axes[i] + given->rank : given->axes[i];
-        if (sf_has_axis(problem->transformed, last)) {
+        const int axis = sf_listed_axis(given, i);
+        if (sf_has_axis(problem->transformed, axis)) {
             return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "axis %d is repeated in axes; list it once",
-                           last);
+                           axis);
         }
-        problem->transformed |= 1U << last;
+        problem->transformed |= 1U << axis;
     }
-    problem->real_axis = given->kind == SUREFFT_REAL ? last : -1;
     return SUREFFT_OK;
 }
 
-void sf_problem_list_axes(const sf_problem *problem, sf_axes axes, surefft_problem *given) {
+static surefft_status choose_kinds(const surefft_problem *given, sf_problem *problem) {
     for (int axis = 0; axis < given->rank; axis++) {
-        if (sf_has_axis(axes, axis) && axis != problem->real_axis) {
-            given->axes[given->axis_count++] = axis;
+        const surefft_kind own = given->axis_kinds[axis];
+        const bool transformed = sf_has_axis(problem->transformed, axis);
+        if (own == SUREFFT_REAL || (own && !transformed)) {
+            return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "axis_kinds[%d] is set, but %s", axis,
+                           transformed ? "not to a cosine or sine kind; for a real Fourier "
+                                         "transform leave it 0, and make kind SUREFFT_REAL"
+                                       : "that axis is not transformed; list it in axes");
         }
+        const bool inherits = transformed && sf_is_cosine_or_sine(given->kind);
+        problem->kind[axis] = own ? own : inherits ? given->kind : SUREFFT_COMPLEX;
     }
-    if (problem->real_axis >= 0 && sf_has_axis(axes, problem->real_axis)) {
-        given->axes[given->axis_count++] = problem->real_axis;
+    for (int i = 0; i < sf_listed_count(given) && given->kind == SUREFFT_REAL; i++) {
+        const int axis = sf_listed_axis(given, i);
+        problem->real_axis = problem->kind[axis] ? problem->real_axis : axis;
     }
+    return SUREFFT_OK;
 }
 
-static surefft_status check_shape(sf_problem *problem) {
-    for (int axis = 0; axis < problem->given.rank; axis++) {
-        const int64_t length = problem->given.shape[axis];
+static surefft_status check_shape(const surefft_problem *given, sf_problem *problem) {
+    for (int axis = 0; axis < problem->rank; axis++) {
+        const int64_t length = given->shape[axis];
         const bool transformed = sf_has_axis(problem->transformed, axis);
         if (length < (transformed ? 1 : 0)) {
             return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
@@ -118,9 +129,9 @@ static surefft_status check_shape(sf_problem *problem) {
                            transformed ? 1 : 0);
         }
         /* A convolution adds to its lengths before its sides are measured. */
-        SF_TRY(sf_check_length("shape", axis, problem->given.convolution ? length : 0, 1,
-                               SF_MAX_BYTES, "no array can be so large"));
-        const int64_t asked = problem->given.lengths[axis];
+        SF_TRY(sf_check_length("shape", axis, problem->convolution ? length : 0, 1, SF_MAX_BYTES,
+                               "no array can be so large"));
+        const int64_t asked = given->lengths[axis];
         SF_TRY(sf_check_length(
             "lengths", axis, asked, transformed ? 1 : length, transformed ? SF_MAX_BYTES : length,
             transformed ? "it is the transform's length" : "a batch axis keeps its length"));
@@ -130,26 +141,39 @@ static surefft_status check_shape(sf_problem *problem) {
     return SUREFFT_OK;
 }
 
-/* Of the transforms that the norms count: a cosine or sine transform is one of a symmetric signal.
- */
-static long double points_of(const sf_problem *problem) {
-    const surefft_kind kind = problem->given.kind;
-    const int beyond = kind == SUREFFT_DCT1 ? -1 : kind == SUREFFT_DST1;
+/* The norms count a cosine or sine transform as that of the symmetric signal which it implies. */
+double sf_problem_scale(const sf_problem *problem, sf_direction direction) {
     long double points = 1;
-    for (int axis = 0; axis < problem->given.rank; axis++) {
+    for (int axis = 0; axis < problem->rank; axis++) {
+        const surefft_kind kind = problem->kind[axis];
+        const int beyond = kind == SUREFFT_DCT1 ? -1 : kind == SUREFFT_DST1;
         if (sf_has_axis(problem->transformed, axis)) {
             points *= (long double)(problem->length[axis] + beyond);
             points *= sf_is_cosine_or_sine(kind) ? 2 : 1;
         }
     }
-    return points;
+    const surefft_norm own = direction == SF_FORWARD ? SUREFFT_NORM_FORWARD : SUREFFT_NORM_BACKWARD;
+    return (double)(problem->norm == own                  ? 1 / points
+                    : problem->norm == SUREFFT_NORM_ORTHO ? 1 / sqrtl(points)
+                                                          : 1);
+}
+
+bool sf_problem_is_plain(const sf_problem *problem) {
+    bool plain = !problem->convolution && !problem->reduction && !problem->centered &&
+                 !problem->storage[SUREFFT_SIGNAL] && !problem->storage[SUREFFT_SPECTRUM];
+    for (int axis = 0; axis < problem->rank; axis++) {
+        plain &= !problem->kind[axis] && !problem->window[axis] && !problem->first[axis] &&
+                 problem->side[SUREFFT_SIGNAL].length[axis] == problem->length[axis] &&
+                 problem->side[SUREFFT_SPECTRUM].length[axis] == sf_problem_bins(problem, axis);
+    }
+    return plain;
 }
 
 /* Padding can make the transform larger than any of its sides. */
 static surefft_status check_padded_size(const sf_problem *problem) {
     int64_t bytes = (int64_t)problem->side[SUREFFT_SIGNAL].width * problem->scalar_bytes;
     bool can_step = true;
-    for (int axis = 0; axis < problem->given.rank; axis++) {
+    for (int axis = 0; axis < problem->rank; axis++) {
         bytes = sf_product(bytes, sf_max(problem->length[axis], 1));
         for (int side = 0; side < problem->side_count; side++) {
             can_step &= !sf_has_axis(problem->transformed, axis) ||
@@ -165,24 +189,17 @@ static surefft_status check_padded_size(const sf_problem *problem) {
     return SUREFFT_OK;
 }
 
-static void set_scales(sf_problem *problem) {
-    const long double points = points_of(problem);
-    const surefft_norm norm = problem->given.norm;
-    const long double both = norm == SUREFFT_NORM_ORTHO ? 1 / sqrtl(points) : 1;
-    problem->scale[SF_FORWARD] = (double)(norm == SUREFFT_NORM_FORWARD ? 1 / points : both);
-    problem->scale[SF_INVERSE] = (double)(norm == SUREFFT_NORM_BACKWARD ? 1 / points : both);
-}
-
 /* What the plan was made with that rules a direction out, or NULL. */
-static const char *exclusion(const sf_problem *problem, sf_direction direction) {
-    const uint32_t flags = problem->given.flags;
+static const char *exclusion(const surefft_problem *given, const sf_problem *problem,
+                             sf_direction direction) {
+    const uint32_t flags = given->flags;
     if (direction == SF_FORWARD) {
         return flags & SUREFFT_INVERSE_ONLY     ? "SUREFFT_INVERSE_ONLY"
                : flags & SUREFFT_SPECTRUM_GIVEN ? "SUREFFT_SPECTRUM_GIVEN"
                                                 : NULL;
     }
-    for (int axis = 0; axis < problem->given.rank; axis++) {
-        if (problem->length[axis] < problem->given.shape[axis]) {
+    for (int axis = 0; axis < problem->rank; axis++) {
+        if (problem->length[axis] < given->shape[axis]) {
             return "lengths below the signal's shape";
         }
     }
@@ -195,11 +212,11 @@ static const char *exclusion(const sf_problem *problem, sf_direction direction) 
 static surefft_status refuse_direction(const sf_problem *problem, sf_direction direction) {
     static const char *const names[2][2] = {{"forward transform", "inverse transform"},
                                             {"filter's transform", "convolution"}};
-    const char *name = names[problem->given.convolution != SUREFFT_NO_CONVOLUTION][direction];
-    if (exclusion(problem, direction)) {
+    const char *name = names[problem->convolution != SUREFFT_NO_CONVOLUTION][direction];
+    if (problem->excluded_by[direction]) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "the plan was made with %s; plan without that to run the %s",
-                       exclusion(problem, direction), name);
+                       problem->excluded_by[direction], name);
     }
     const surefft_side written = problem->writes[direction];
     const sf_layout *layout = &problem->side[written];
@@ -219,39 +236,56 @@ surefft_status sf_problem_check_direction(const sf_problem *problem, sf_directio
     return problem->runs[direction] ? SUREFFT_OK : refuse_direction(problem, direction);
 }
 
-static surefft_status choose_directions(sf_problem *problem) {
-    const bool convolves = problem->given.convolution != SUREFFT_NO_CONVOLUTION;
+void sf_problem_drop_direction(sf_problem *problem, sf_direction direction) {
+    problem->runs[direction] = false;
+    for (int axis = 0; axis < problem->rank && direction == SF_FORWARD; axis++) {
+        problem->window[axis] = SUREFFT_NO_WINDOW;
+        problem->window_values[axis] = NULL;
+    }
+}
+
+static surefft_status choose_directions(const surefft_problem *given, sf_problem *problem) {
+    const bool convolves = problem->convolution != SUREFFT_NO_CONVOLUTION;
     problem->reads[SF_FORWARD] = convolves ? SUREFFT_FILTER : SUREFFT_SIGNAL;
     problem->writes[SF_FORWARD] = SUREFFT_SPECTRUM;
     problem->reads[SF_INVERSE] = convolves ? SUREFFT_SIGNAL : SUREFFT_SPECTRUM;
     problem->writes[SF_INVERSE] = convolves ? SUREFFT_RESULT : SUREFFT_SIGNAL;
     for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
-        problem->runs[direction] =
-            !exclusion(problem, direction) && !problem->overlaps[problem->writes[direction]];
+        problem->excluded_by[direction] = exclusion(given, problem, direction);
+        problem->runs[direction] = true;
+        if (problem->excluded_by[direction] || problem->overlaps[problem->writes[direction]]) {
+            sf_problem_drop_direction(problem, direction);
+        }
     }
     if (problem->runs[SF_INVERSE] || (problem->runs[SF_FORWARD] && !convolves)) {
         return SUREFFT_OK;
     }
-    return refuse_direction(problem,
-                            convolves || exclusion(problem, SF_FORWARD) ? SF_INVERSE : SF_FORWARD);
+    return refuse_direction(problem, convolves || problem->excluded_by[SF_FORWARD] ? SF_INVERSE
+                                                                                   : SF_FORWARD);
 }
 
 surefft_status sf_problem_create(const surefft_problem *given, sf_problem *problem) {
     SF_TRY(sf_problem_check_fields(given));
-    SF_TRY(sf_problem_check_options(given));
     *problem = (sf_problem){
-        .given = *given,
+        .rank = given->rank,
         .scalar_bytes = given->precision == SUREFFT_F64 ? 8 : 4,
-        .in_place = given->flags & SUREFFT_IN_PLACE,
+        .real_axis = -1,
+        .norm = given->norm,
+        .convolution = given->convolution,
+        .correlates = given->flags & SUREFFT_CORRELATE,
+        .reduction = given->flags & (SUREFFT_POWER | SUREFFT_MAGNITUDE),
         .side_count = given->convolution ? SF_SIDES : 2,
+        .in_place = given->flags & SUREFFT_IN_PLACE,
+        .overwrites = given->flags & (SUREFFT_IN_PLACE | SUREFFT_OVERWRITE_INPUT),
+        .workspace_limit = given->workspace_limit,
     };
-    problem->given.device = NULL;
-    SF_TRY(choose_axes(problem));
-    SF_TRY(check_shape(problem));
-    SF_TRY(given->convolution ? sf_problem_measure_convolution(problem)
-                              : sf_problem_measure_transform(problem));
-    SF_TRY(sf_problem_lay_out(problem));
-    SF_TRY(sf_fused_option(given) ? check_padded_size(problem) : SUREFFT_OK);
-    set_scales(problem);
-    return choose_directions(problem);
+    SF_TRY(choose_axes(given, problem));
+    SF_TRY(choose_kinds(given, problem));
+    SF_TRY(sf_problem_check_options(given, problem));
+    SF_TRY(check_shape(given, problem));
+    SF_TRY(given->convolution ? sf_problem_measure_convolution(given, problem)
+                              : sf_problem_measure_transform(given, problem));
+    SF_TRY(sf_problem_read_sides(given, problem));
+    SF_TRY(sf_problem_is_plain(problem) ? SUREFFT_OK : check_padded_size(problem));
+    return choose_directions(given, problem);
 }

@@ -1,9 +1,11 @@
-/* A caller's description, checked, with its defaults filled in. */
+/* The canonical form of a problem. It is made once from the caller's description, with the defaults
+ * filled in and without the options that change nothing. No later layer reads the description. */
 #ifndef SF_PROBLEM_H
 #define SF_PROBLEM_H
 
 #include "base/integers.h"
 #include "base/storage.h"
+#include "problem/box.h"
 #include "problem/layout.h"
 
 /* The most bytes in any array. It leaves room for every later product to fit in 64 bits. */
@@ -22,32 +24,79 @@ typedef enum {
 } sf_direction;
 
 typedef struct {
-    /* Without its device, whose text belongs to the caller. So do the window's values, which last
-     * only until the plan is made. */
-    surefft_problem given;
-    int scalar_bytes; /* in arithmetic */
+    int rank;
+    int scalar_bytes; /* of one real number in arithmetic */
+
+    /* The axes. */
     sf_axes transformed;
-    int real_axis;                    /* -1 but for the real kind */
-    int64_t length[SUREFFT_MAX_RANK]; /* of the transform; on a batch axis, of the batch */
-    /* Where a convolution's result starts in its period. On a batch axis it is the filter that the
-     * first member takes, and on those that are `reversed` the later members take earlier ones. */
+    int real_axis;                       /* the halved axis of a real transform, or -1 */
+    surefft_kind kind[SUREFFT_MAX_RANK]; /* a cosine or sine kind, or else SUREFFT_COMPLEX */
+    int64_t length[SUREFFT_MAX_RANK];    /* of the transform; on a batch axis, of the batch */
+    /* On a transformed axis, this is where the samples that are stored start in their period. On a
+     * batch axis of a convolution, it is the filter that the first member takes. On the axes that
+     * are `reversed`, later members take earlier filters. */
     int64_t first[SUREFFT_MAX_RANK];
-    sf_axes reversed;
-    bool in_place;
-    bool padded_rows; /* in place, a real signal's rows have room for their bins */
-    bool empty;
+    sf_axes reversed, centered, orthogonal;
+    surefft_window window[SUREFFT_MAX_RANK];
+    const double *window_values[SUREFFT_MAX_RANK]; /* of a custom window; they are not copied */
+
+    /* What is done to the bins. */
+    surefft_norm norm;
+    surefft_convolution convolution;
+    bool correlates;
+    uint32_t reduction; /* SUREFFT_POWER, SUREFFT_MAGNITUDE or 0 */
+
+    /* The sides. */
     int side_count;
     sf_layout side[SF_SIDES];
     sf_extent extent[SF_SIDES];
     sf_storage storage[SF_SIDES];
-    bool overlaps[SF_SIDES]; /* that side overlaps itself, so it can only be read */
-    /* By direction. */
+    bool strided[SF_SIDES];  /* the strides were given, so they do not follow from the lengths */
+    bool overlaps[SF_SIDES]; /* the side overlaps itself, so it can only be read */
+    bool in_place;
+    bool overwrites;  /* a run may destroy its input, as it always may in place */
+    bool padded_rows; /* in place, a real signal's rows have room for their bins */
+    bool empty;
+    size_t workspace_limit;
+
+    /* The directions. */
     surefft_side reads[2], writes[2];
     bool runs[2];
-    double scale[2];
+    const char *excluded_by[2]; /* what the caller asked for that rules a direction out, or NULL */
 } sf_problem;
 
 surefft_status sf_problem_create(const surefft_problem *given, sf_problem *problem);
+
+/* Drops one direction, and a window that only that direction applies. */
+void sf_problem_drop_direction(sf_problem *problem, sf_direction direction);
+
+/* The factor that the norm gives to a direction's output. */
+double sf_problem_scale(const sf_problem *problem, sf_direction direction);
+
+/* Whether the problem is a Fourier transform in f32 or f64 with no option that changes a value. */
+bool sf_problem_is_plain(const sf_problem *problem);
+
+static inline bool sf_is_cosine_or_sine(surefft_kind kind) {
+    return kind >= SUREFFT_DCT1;
+}
+
+/* How many bins the transform has along an axis, whether or not all of them are stored. */
+static inline int64_t sf_problem_bins(const sf_problem *problem, int axis) {
+    return axis == problem->real_axis ? problem->length[axis] / 2 + 1 : problem->length[axis];
+}
+
+/* The scalars in an element of the data between two axes: 1 if it is real, and 2 if complex. */
+static inline int sf_problem_width(const sf_problem *problem) {
+    return problem->real_axis < 0 && problem->side[SUREFFT_SIGNAL].width == 1
+               ? problem->side[SUREFFT_SPECTRUM].width
+               : 2;
+}
+
+/* A direction's name in the text of a plan, given the sides that the directions read. */
+static inline const char *sf_direction_name(const surefft_side reads[2], sf_direction direction) {
+    static const char *const names[2][2] = {{"forward", "inverse"}, {"filter", "convolution"}};
+    return names[reads[SF_FORWARD] == SUREFFT_FILTER][direction];
+}
 
 /* Says why a direction is not among those that the problem runs. */
 surefft_status sf_problem_check_direction(const sf_problem *problem, sf_direction direction);
@@ -74,9 +123,6 @@ surefft_status sf_problem_check_fields(const surefft_problem *given);
 surefft_status sf_check_range(const char *field, int64_t value, int64_t least, int64_t most,
                               const char *where);
 
-/* Lists some of the problem's axes in a description that has none: rising, the real one last. */
-void sf_problem_list_axes(const sf_problem *problem, sf_axes axes, surefft_problem *given);
-
 /* Such as "in-place real transform of 8×8×8". */
 typedef struct {
     char text[256];
@@ -91,10 +137,19 @@ extern const char *const sf_side_names[SF_SIDES];
 static inline const char *sf_side_name(surefft_side side) {
     return sf_side_names[side];
 }
+
 bool sf_problem_is_strided(const surefft_problem *given, surefft_side side);
 
-/* Takes sides that have only their lengths. */
-surefft_status sf_problem_lay_out(sf_problem *problem);
+/* Completes sides that have only their lengths, with the description's types and strides. */
+surefft_status sf_problem_read_sides(const surefft_problem *given, sf_problem *problem);
+
+/* Gives the default strides to every side that is not `strided`, and finds the sides' extents. Call
+ * it after shortening a side, or giving it strides with which it cannot overlap itself. */
+void sf_problem_lay_out(sf_problem *problem);
+
+/* A real convolution's result as the complex numbers that its padded rows have room for. Any other
+ * side is returned as it is. */
+sf_layout sf_problem_as_workspace(const sf_problem *problem, surefft_side side);
 
 /* The packed array in whose corner a side lies by default. */
 sf_layout sf_problem_room(const sf_problem *problem, surefft_side side);
@@ -105,11 +160,31 @@ surefft_side sf_problem_partner(const sf_problem *problem, surefft_side side);
 /* What a buffer for one side should hold: in place, its partner too. */
 sf_extent sf_problem_buffer_extent(const sf_problem *problem, surefft_side side);
 
-/* ---- options.c ---- */
+/* ---- cut.c ---- */
 
-static inline bool sf_is_cosine_or_sine(surefft_kind kind) {
-    return kind >= SUREFFT_DCT1;
-}
+/* The box of one side that some members need. `members` counts only along the batch axes. A side
+ * that all members share along an axis is needed whole there. */
+sf_box sf_problem_box(const sf_problem *problem, surefft_side side, const sf_box *members);
+
+/* Keeps only some members. The sides get the lengths of sf_problem_box, and keep their strides. */
+void sf_problem_cut(sf_problem *problem, const sf_box *members);
+
+/* Some of a problem's axes, in a series of such groups that starts with the halved axis. */
+typedef struct {
+    sf_axes axes;
+    sf_axes before; /* the axes of the earlier groups, along which the data is a spectrum already */
+    bool first, last;
+} sf_group;
+
+/* The transform of one group, with every option of its axes. `signal` is the side that the series
+ * starts from: the signal, or in a convolution the filter or the result. The other axes become the
+ * batch. The sides have no strides yet, and no direction runs yet. */
+sf_problem sf_problem_select(const sf_problem *whole, surefft_side signal, sf_group group);
+
+/* As sf_problem_select, but it gives the convolution along the last group of a series. */
+sf_problem sf_problem_select_product(const sf_problem *whole, sf_group group);
+
+/* ---- options.c ---- */
 
 static inline bool sf_any_is_set(const int64_t *values, int rank) {
     bool set = false;
@@ -119,27 +194,20 @@ static inline bool sf_any_is_set(const int64_t *values, int rank) {
     return set;
 }
 
-/* A *fused* problem is anything but a bare Fourier transform in f32 or f64. This names its first
- * such option, or is NULL. */
-static inline const char *sf_fused_option(const surefft_problem *given) {
-    const bool resized = sf_any_is_set(given->lengths, given->rank) ||
-                         sf_any_is_set(given->spectrum_shape, given->rank);
-    return given->convolution                  ? "a convolution"
-           : sf_is_cosine_or_sine(given->kind) ? "a cosine or sine transform"
-           : given->precision > SUREFFT_F64    ? "16-bit storage"
-           : resized                           ? "padding or cropping"
-           : given->window                     ? "a window"
-           : given->flags & SUREFFT_CENTERED   ? "a centered spectrum"
-           : given->flags & SUREFFT_POWER      ? "a power spectrum"
-           : given->flags & SUREFFT_MAGNITUDE  ? "a magnitude spectrum"
-                                               : NULL;
+/* How many axes a description lists, and the one at a place in that list, counted from 0. */
+static inline int sf_listed_count(const surefft_problem *given) {
+    return given->axis_count ? given->axis_count : given->rank;
+}
+
+static inline int sf_listed_axis(const surefft_problem *given, int place) {
+    return given->axis_count ? (given->axes[place] + given->rank) % given->rank : place;
 }
 
 /* Refuses options that do not go together. */
-surefft_status sf_problem_check_options(const surefft_problem *given);
+surefft_status sf_problem_check_options(const surefft_problem *given, const sf_problem *problem);
 
-/* Sets the lengths of the transform and of its two sides. */
-surefft_status sf_problem_measure_transform(sf_problem *problem);
+/* Sets the lengths of a transform's two sides, and the options of each of its axes. */
+surefft_status sf_problem_measure_transform(const surefft_problem *given, sf_problem *problem);
 
 /* Refuses a field that is out of range on an axis. 0 is always allowed. */
 surefft_status sf_check_length(const char *field, int axis, int64_t value, int64_t least,
@@ -148,6 +216,6 @@ surefft_status sf_check_length(const char *field, int axis, int64_t value, int64
 /* ---- convolution.c ---- */
 
 /* Sets the lengths of the transform and of all four sides. */
-surefft_status sf_problem_measure_convolution(sf_problem *problem);
+surefft_status sf_problem_measure_convolution(const surefft_problem *given, sf_problem *problem);
 
 #endif

@@ -73,6 +73,14 @@ void sf_token_format(const surefft_problem *problem, char token[SUREFFT_TOKEN_BY
         axes[i] = problem->axes[i];
     }
     end = print_list(end, ":axes=", axes, problem->axis_count, ",");
+    bool mixed = false;
+    for (int axis = 0; axis < problem->rank; axis++) {
+        mixed |= problem->axis_kinds[axis] != 0;
+    }
+    for (int axis = 0; mixed && axis < problem->rank; axis++) {
+        const surefft_kind kind = problem->axis_kinds[axis];
+        end += sprintf(end, "%s%s", axis ? "," : ":kinds=", kind ? kinds[kind] : "-");
+    }
     if (problem->convolution) {
         end += sprintf(end, ":%s", modes[problem->convolution]);
     }
@@ -100,6 +108,8 @@ void sf_token_format(const surefft_problem *problem, char token[SUREFFT_TOKEN_BY
     const int64_t memory =
         problem->memory_limit > INT64_MAX ? INT64_MAX : (int64_t)problem->memory_limit;
     end = print_list(end, ":memory=", &memory, memory > 0, "");
+    const int64_t grid[] = {problem->grid[0], problem->grid[1]};
+    end = print_list(end, ":grid=", grid, grid[0] || grid[1] ? 2 : 0, "x");
     print_list(end, ":threads=", &problem->threads, problem->threads > 0, "");
 }
 
@@ -149,6 +159,24 @@ static int read_list(const char *field, const char *label, char separator,
     return 0;
 }
 
+/* Returns how many kinds the field lists, or 0 if it is anything else. */
+static int read_kinds(const char *field, surefft_problem *problem) {
+    char word[5];
+    int used = 0;
+    int count = 0;
+    while (count < SUREFFT_MAX_RANK &&
+           sscanf(field, count ? ",%4[^,]%n" : "kinds=%4[^,]%n", word, &used) == 1) {
+        const int kind = find_word(word, kinds, SF_COUNT(kinds));
+        if (kind < SUREFFT_DCT1 && strcmp(word, "-") != 0) {
+            return 0;
+        }
+        problem->axis_kinds[count++] = (surefft_kind)sf_max(kind, 0);
+        field += used;
+    }
+    return *field ? 0 : count;
+}
+
+/* `counts` has an entry for each of `lists`, and then one for the kinds. */
 static bool read_by_axis(const char *field, surefft_problem *problem, int *counts) {
     for (int i = 0; i < SF_COUNT(lists); i++) {
         const int count =
@@ -159,7 +187,13 @@ static bool read_by_axis(const char *field, surefft_problem *problem, int *count
             return true;
         }
     }
-    return false;
+    const int count = read_kinds(field, problem);
+    counts[SF_COUNT(lists)] = count ? count : counts[SF_COUNT(lists)];
+    return count > 0;
+}
+
+static int32_t saturate(int64_t value) {
+    return (int32_t)sf_max(INT32_MIN, sf_min(value, INT32_MAX));
 }
 
 static bool read_numbers(const char *field, surefft_problem *problem) {
@@ -170,8 +204,11 @@ static bool read_numbers(const char *field, surefft_problem *problem) {
     } else if ((count = read_list(field, "axes=", ',', values))) {
         problem->axis_count = count;
         for (int i = 0; i < count; i++) {
-            problem->axes[i] = (int32_t)sf_max(INT32_MIN, sf_min(values[i], INT32_MAX));
+            problem->axes[i] = saturate(values[i]);
         }
+    } else if (read_list(field, "grid=", 'x', values) == 2) {
+        problem->grid[0] = saturate(values[0]);
+        problem->grid[1] = saturate(values[1]);
     } else if (read_list(field, "limit=", ',', values) == 1 && values[0] >= 0) {
         problem->workspace_limit = (size_t)values[0];
     } else if (read_list(field, "memory=", ',', values) == 1 && values[0] >= 0) {
@@ -191,7 +228,8 @@ static surefft_status refuse_field(const char *field) {
                    "signal=, spectrum=, norm=, limit=, memory=, threads=, inplace, forward, "
                    "inverse, overwrite, scratch, transposed, measure, lengths=, bins=, window=, "
                    "centered, power, magnitude, orthogonalize, no-orthogonalize, convolve=, "
-                   "correlate, given, filter=, filter-strides= and result=, between colons",
+                   "correlate, given, filter=, filter-strides=, result=, kinds= (-,-,dct2) and "
+                   "grid= (2x2), between colons",
                    field);
 }
 
@@ -201,7 +239,7 @@ surefft_status sf_token_parse(const char *token, surefft_problem *problem) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "the token is longer than the limit of %d bytes",
                        SUREFFT_TOKEN_BYTES - 1);
     }
-    int counts[SF_COUNT(lists)] = {0};
+    int counts[SF_COUNT(lists) + 1] = {0};
     char *rest = copy;
     for (const char *field; (field = strsep(&rest, ":"));) {
         if (!read_word(field, problem) && !read_by_axis(field, problem, counts) &&
@@ -212,11 +250,11 @@ surefft_status sf_token_parse(const char *token, surefft_problem *problem) {
     if (problem->rank == 0) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "the token has no shape; add one, as in r2c:64x48");
     }
-    for (int i = 0; i < SF_COUNT(lists); i++) {
+    for (int i = 0; i < SF_COUNT(counts); i++) {
         if (counts[i] != 0 && counts[i] != problem->rank) {
             return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                            "the token gives %d %s for %d axes; give one for each axis", counts[i],
-                           lists[i].noun, problem->rank);
+                           i < SF_COUNT(lists) ? lists[i].noun : "kinds", problem->rank);
         }
     }
     return sf_problem_check_fields(problem);

@@ -19,6 +19,11 @@ static size_t key_bytes(const char *entry) {
     return first + strcspn(entry + first, "\n") + 1;
 }
 
+void sf_entry_token(const char *entry, char token[SUREFFT_TOKEN_BYTES]) {
+    const char *start = strchr(entry, '\n') + strlen("\nproblem ");
+    snprintf(token, SUREFFT_TOKEN_BYTES, "%.*s", (int)strcspn(start, "\n"), start);
+}
+
 typedef struct {
     const sf_key *key;
     sf_records records;

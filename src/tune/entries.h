@@ -15,6 +15,8 @@ sf_key sf_key_of(const char *model, const char *token);
 /* The caller frees *entry. */
 surefft_status sf_entry_create(const sf_key *key, sf_records records, char **entry);
 
+void sf_entry_token(const char *entry, char token[SUREFFT_TOKEN_BYTES]);
+
 /* Appends its records. The caller frees records->record, even after a failure. */
 surefft_status sf_entry_read(const char *entry, sf_records *records);
 

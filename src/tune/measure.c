@@ -1,9 +1,9 @@
 /* Which programs a measured plan tries: first the promising routes, with the model's designs; then
  * the fastest routes, with other designs for one kernel at a time; then the best of those together.
  */
+#include "tune/measure.h"
 #include "base/integers.h"
 #include "base/status.h"
-#include "tune/contest.h"
 #include "tune/recall.h"
 
 #include <stdlib.h>
@@ -31,8 +31,8 @@ static bool has_tasks_of(const sf_program *program, const sf_program *other) {
     return same;
 }
 
-static bool is_listed(const sf_contest *contest, const sf_program *program) {
-    for (const sf_trial *t = contest->trial; t < contest->trial + contest->count; t++) {
+static bool is_listed(const sf_measurement *measurement, const sf_program *program) {
+    for (const sf_trial *t = measurement->trial; t < measurement->trial + measurement->count; t++) {
         if (t->program.kernel_count == program->kernel_count &&
             memcmp(t->program.design, program->design,
                    (size_t)program->kernel_count * sizeof(sf_design)) == 0) {
@@ -43,30 +43,32 @@ static bool is_listed(const sf_contest *contest, const sf_program *program) {
 }
 
 /* Passes over a program that is no news, or that the workspace limit refuses or rearranges. */
-static surefft_status propose(sf_contest *contest, const sf_advice *advice, int route, int kernel) {
-    sf_trial *trial = &contest->trial[contest->count];
+static surefft_status propose(sf_measurement *measurement, const sf_advice *advice, int route,
+                              int kernel) {
+    sf_trial *trial = &measurement->trial[measurement->count];
     *trial = (sf_trial){.route = route, .kernel = kernel};
-    const surefft_status status =
-        sf_program_create_advised(contest->problem, contest->target, advice, &trial->program);
+    const surefft_status status = sf_program_create_advised(
+        measurement->problem, &measurement->device->target, advice, &trial->program);
     if (status != SUREFFT_OK) {
-        return status == SUREFFT_ERROR_WORKSPACE_LIMIT && contest->count > 0 ? SUREFFT_OK : status;
+        return status == SUREFFT_ERROR_WORKSPACE_LIMIT && measurement->count > 0 ? SUREFFT_OK
+                                                                                 : status;
     }
-    if (is_listed(contest, &trial->program) ||
-        !has_tasks_of(&trial->program, &contest->trial[route].program)) {
+    if (is_listed(measurement, &trial->program) ||
+        !has_tasks_of(&trial->program, &measurement->trial[route].program)) {
         sf_program_destroy(&trial->program);
     } else {
-        contest->count++;
+        measurement->count++;
     }
     return SUREFFT_OK;
 }
 
 /* Both directions take the route, so that they go on sharing kernels. */
-static surefft_status propose_route(sf_contest *contest, sf_decision decision, int route) {
+static surefft_status propose_route(sf_measurement *measurement, sf_decision decision, int route) {
     decision.taken = route;
     sf_decision both[2] = {decision, decision};
     both[0].direction = SF_FORWARD;
     both[1].direction = SF_INVERSE;
-    return propose(contest, &(sf_advice){2, 0, both, NULL}, contest->count, -1);
+    return propose(measurement, &(sf_advice){2, 0, both, NULL}, measurement->count, -1);
 }
 
 static int rank_of(const sf_decision *decision, int route) {
@@ -78,16 +80,16 @@ static int rank_of(const sf_decision *decision, int route) {
 }
 
 /* Every decision's second choice comes before any third. */
-static surefft_status propose_routes(sf_contest *contest) {
-    SF_TRY(propose(contest, &(sf_advice){0}, 0, -1));
-    const sf_program *usual = &contest->trial->program;
+static surefft_status propose_routes(sf_measurement *measurement) {
+    SF_TRY(propose(measurement, &(sf_advice){0}, 0, -1));
+    const sf_program *usual = &measurement->trial->program;
     for (int rank = 0; rank < SF_MAX_ROUTES; rank++) {
         for (int i = 0; i < usual->decision_count; i++) {
             const sf_decision *d = &usual->decision[i];
-            for (int route = 0; route < d->count && contest->count < MOST_ROUTES; route++) {
+            for (int route = 0; route < d->count && measurement->count < MOST_ROUTES; route++) {
                 if (route != d->taken && rank_of(d, route) == rank &&
                     d->cost[route] <= model_margin * d->cost[d->taken]) {
-                    SF_TRY(propose_route(contest, *d, route));
+                    SF_TRY(propose_route(measurement, *d, route));
                 }
             }
         }
@@ -106,22 +108,23 @@ static bool is_alike(const sf_design *a, const sf_design *b) {
     return alike;
 }
 
-static surefft_status propose_designs(sf_contest *contest, int route, int kernel, int most) {
-    const sf_program *base = &contest->trial[route].program;
-    const int end = contest->count + most;
+static surefft_status propose_designs(sf_measurement *measurement, int route, int kernel,
+                                      int most) {
+    const sf_program *base = &measurement->trial[route].program;
+    const int end = measurement->count + most;
     sf_candidates list;
-    surefft_status status =
-        sf_candidates_list(contest->target, &base->design[kernel], model_margin, &list);
-    for (int i = 0; status == SUREFFT_OK && i < list.count && contest->count < end; i++) {
+    surefft_status status = sf_candidates_list(&measurement->device->target, &base->design[kernel],
+                                               model_margin, &list);
+    for (int i = 0; status == SUREFFT_OK && i < list.count && measurement->count < end; i++) {
         sf_design design = list.candidate[i].design;
         int alike = 0;
         for (int earlier = 0; earlier < i; earlier++) {
             alike += is_alike(&design, &list.candidate[earlier].design);
         }
         if (alike < MOST_ALIKE) {
-            sf_design_finish(contest->target, &design);
+            sf_design_finish(&measurement->device->target, &design);
             const sf_advice advice = {base->decision_count, 1, base->decision, &design};
-            status = propose(contest, &advice, route, kernel);
+            status = propose(measurement, &advice, route, kernel);
         }
     }
     free(list.candidate);
@@ -141,97 +144,91 @@ static bool is_run(const sf_program *program, int kernel) {
     return false;
 }
 
-static surefft_status vary_route(sf_contest *contest, int route, int budget) {
-    const sf_program *base = &contest->trial[route].program;
+static surefft_status vary_route(sf_measurement *measurement, int route, int budget) {
+    const sf_program *base = &measurement->trial[route].program;
     int left = 0;
     for (int kernel = 0; kernel < base->kernel_count; kernel++) {
         left += is_run(base, kernel);
     }
-    const int end = contest->count + budget;
+    const int end = measurement->count + budget;
     for (int kernel = 0; left > 0; kernel++) {
         if (is_run(base, kernel)) {
-            const int share = (int)sf_min(MOST_FOR_A_KERNEL, (end - contest->count) / left--);
-            SF_TRY(propose_designs(contest, route, kernel, share));
+            const int share = (int)sf_min(MOST_FOR_A_KERNEL, (end - measurement->count) / left--);
+            SF_TRY(propose_designs(measurement, route, kernel, share));
         }
     }
     return SUREFFT_OK;
 }
 
 /* Gives each kernel of the route the design with which it was fastest. */
-static surefft_status combine_designs(sf_contest *contest, int route) {
-    const sf_program *base = &contest->trial[route].program;
+static surefft_status combine_designs(sf_measurement *measurement, int route) {
+    const sf_program *base = &measurement->trial[route].program;
     sf_design *designs = calloc((size_t)base->kernel_count + 1, sizeof *designs);
     if (!designs) {
         return SF_OUT_OF_MEMORY((size_t)base->kernel_count * sizeof *designs, "measuring");
     }
     for (int kernel = 0; kernel < base->kernel_count; kernel++) {
-        const sf_trial *best = &contest->trial[route];
-        for (const sf_trial *t = contest->trial; t < contest->trial + contest->timed; t++) {
+        const sf_trial *best = &measurement->trial[route];
+        for (const sf_trial *t = measurement->trial; t < measurement->trial + measurement->timed;
+             t++) {
             best =
                 t->route == route && t->kernel == kernel && t->seconds < best->seconds ? t : best;
         }
         designs[kernel] = best->program.design[kernel];
     }
     const sf_advice advice = {base->decision_count, base->kernel_count, base->decision, designs};
-    const surefft_status status = propose(contest, &advice, route, -1);
+    const surefft_status status = propose(measurement, &advice, route, -1);
     free(designs);
     return status;
 }
 
 /* Of the trials but one; that one if there is no other. */
-static int fastest(const sf_contest *contest, int except) {
+static int fastest(const sf_measurement *measurement, int except) {
     int best = except;
-    for (int i = 0; i < contest->count; i++) {
+    for (int i = 0; i < measurement->count; i++) {
         if (i != except &&
-            (best == except || contest->trial[i].seconds < contest->trial[best].seconds)) {
+            (best == except || measurement->trial[i].seconds < measurement->trial[best].seconds)) {
             best = i;
         }
     }
     return best;
 }
 
-static surefft_status hold(sf_contest *contest, const sf_context *context, sf_records *records) {
-    SF_TRY(propose_routes(contest));
-    SF_TRY(sf_rig_open(&contest->rig, contest->problem, context));
-    SF_TRY(sf_contest_heat(contest));
-    const int first = fastest(contest, -1);
-    const int routes[FINE_ROUTES] = {first, fastest(contest, first)};
-    const bool close = routes[1] != first && contest->trial[routes[1]].seconds <=
-                                                 route_margin * contest->trial[first].seconds;
+static surefft_status run_trials(sf_measurement *measurement, sf_records *records) {
+    SF_TRY(propose_routes(measurement));
+    SF_TRY(sf_timer_open(&measurement->timer, measurement->problem, measurement->device));
+    SF_TRY(sf_measurement_time_trials(measurement));
+    const int first = fastest(measurement, -1);
+    const int routes[FINE_ROUTES] = {first, fastest(measurement, first)};
+    const bool close = routes[1] != first && measurement->trial[routes[1]].seconds <=
+                                                 route_margin * measurement->trial[first].seconds;
     const int count = close ? FINE_ROUTES : 1;
     for (int i = 0; i < count; i++) {
-        SF_TRY(vary_route(contest, routes[i], MOST_DESIGNS / count));
+        SF_TRY(vary_route(measurement, routes[i], MOST_DESIGNS / count));
     }
-    SF_TRY(sf_contest_heat(contest));
+    SF_TRY(sf_measurement_time_trials(measurement));
     for (int i = 0; i < count; i++) {
-        SF_TRY(combine_designs(contest, routes[i]));
+        SF_TRY(combine_designs(measurement, routes[i]));
     }
-    SF_TRY(sf_contest_heat(contest));
-    return sf_contest_final(contest, &contest->trial[fastest(contest, -1)].program, records);
+    SF_TRY(sf_measurement_time_trials(measurement));
+    return sf_measurement_compare(measurement,
+                                  &measurement->trial[fastest(measurement, -1)].program, records);
 }
 
-static surefft_status measure(const sf_problem *problem, const sf_target *target,
-                              const sf_context *context, sf_records *records) {
-    sf_contest *contest = calloc(1, sizeof *contest);
-    if (!contest) {
-        return SF_OUT_OF_MEMORY(sizeof *contest, "measuring");
+surefft_status sf_measure(const sf_problem *problem, const sf_device *device, sf_records *records) {
+    sf_measurement *measurement = calloc(1, sizeof *measurement);
+    if (!measurement) {
+        return SF_OUT_OF_MEMORY(sizeof *measurement, "measuring");
     }
-    contest->problem = problem;
-    contest->target = target;
+    measurement->problem = problem;
+    measurement->device = device;
     sf_outcome outcome;
-    sf_outcome_keep(&outcome, hold(contest, context, records));
-    sf_rig_close(&contest->rig);
-    sf_stock_release(&contest->stock);
-    for (int i = 0; i < contest->count; i++) {
-        sf_program_destroy(&contest->trial[i].program);
+    sf_outcome_keep(&outcome, run_trials(measurement, records));
+    sf_timer_close(&measurement->timer);
+    sf_kernel_set_release(&measurement->kernels, device);
+    for (int i = 0; i < measurement->count; i++) {
+        sf_program_destroy(&measurement->trial[i].program);
     }
-    free(contest);
+    free(measurement);
     return sf_outcome_report(&outcome);
-}
-
-surefft_status sf_measure(const sf_problem *problem, const sf_target *target, int ordinal,
-                          sf_records *records) {
-    sf_context context;
-    SF_TRY(sf_context_choose(ordinal, &context));
-    SF_RETURN_IN_CONTEXT(&context, measure(problem, target, &context, records));
 }

@@ -3,6 +3,7 @@
 #include "tune/recall.h"
 
 #include "base/status.h"
+#include "device/gpu/design.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef SF_RECORD_H
 #define SF_RECORD_H
 
-#include "plan/program.h"
+#include "passes/program.h"
 
 typedef enum {
     SF_RECORD_TIME,

@@ -88,15 +88,22 @@ bool sf_store_is_empty(void) {
     return empty;
 }
 
-static surefft_status find(const sf_key *key, sf_records *records) {
+static surefft_status select_entries(const sf_key *key, const char *part, sf_entries *found) {
     refresh();
-    const char *entry = sf_entries_find(&store.unsaved, key->text);
-    entry = entry ? entry : sf_entries_find(&store.saved, key->text);
-    return entry ? sf_entry_read(entry, records) : SUREFFT_OK;
+    const size_t model_bytes = strcspn(key->text, "\n") + 1;
+    for (int i = 0; i < store.saved.count + store.unsaved.count; i++) {
+        const char *entry = i < store.saved.count ? store.saved.entry[i]
+                                                  : store.unsaved.entry[i - store.saved.count];
+        if (strncmp(entry, key->text, model_bytes) == 0 &&
+            memmem(entry + model_bytes, strcspn(entry + model_bytes, "\n"), part, strlen(part))) {
+            SF_TRY(sf_entries_put(found, entry));
+        }
+    }
+    return SUREFFT_OK;
 }
 
-surefft_status sf_store_find(const sf_key *key, sf_records *records) {
-    RETURN_LOCKED(find(key, records));
+surefft_status sf_store_select(const sf_key *key, const char *part, sf_entries *found) {
+    RETURN_LOCKED(select_entries(key, part, found));
 }
 
 static surefft_status add(const sf_key *key, sf_records records) {

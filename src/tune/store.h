@@ -7,8 +7,9 @@
 /* Costs one stat, unless the file has changed. One that cannot be read counts as empty. */
 bool sf_store_is_empty(void);
 
-/* Appends the entry's records, if there is one. The caller frees records->record. */
-surefft_status sf_store_find(const sf_key *key, sf_records *records);
+/* Copies the entries for the key's model of GPU whose tokens contain `part`. The caller clears the
+ * result, even after a failure. */
+surefft_status sf_store_select(const sf_key *key, const char *part, sf_entries *found);
 
 /* Keeps an entry for this process, and for the next sf_store_save. */
 surefft_status sf_store_add(const sf_key *key, sf_records records);

@@ -2,68 +2,26 @@
  * that later plans get. */
 #include "tune/tune.h"
 
-#include "problem/token.h"
-#include "tune/contest.h"
+#include "tune/measure.h"
 #include "tune/recall.h"
 #include "tune/store.h"
 
+#include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    ONE_DIRECTION = SUREFFT_FORWARD_ONLY | SUREFFT_INVERSE_ONLY
-};
-
-/* The description as it is, but for what cannot change a pass. */
-static sf_key fused_key_of(surefft_problem given, const char *model, uint32_t directions) {
-    const uint32_t dropped =
-        ONE_DIRECTION | SUREFFT_CALLER_SCRATCH | SUREFFT_TRANSPOSED | SUREFFT_MEASURE;
-    given.flags = (given.flags & ~dropped) | directions;
-    given.threads = 0;
-    given.memory_limit = 0;
-    char token[SUREFFT_TOKEN_BYTES];
-    sf_token_format(&given, token);
-    return sf_key_of(model, token);
-}
-
-/* Descriptions that call for the same passes get the same token. Stored entries are found by it, so
- * it may never change. */
-static sf_key key_of(const sf_problem *problem, const char *model, uint32_t directions) {
-    const surefft_problem *given = &problem->given;
-    if (sf_fused_option(given)) {
-        return fused_key_of(*given, model, directions);
-    }
-    const bool may_stage = given->kind == SUREFFT_REAL && !problem->in_place;
-    const uint32_t kept = SUREFFT_IN_PLACE | (may_stage ? SUREFFT_OVERWRITE_INPUT : 0);
-    surefft_problem plain = surefft_describe(given->kind, given->precision, given->rank,
-                                             given->shape, (given->flags & kept) | directions);
-    plain.workspace_limit = given->workspace_limit;
-    const bool all_in_order = problem->transformed == sf_all_axes(given->rank) &&
-                              (problem->real_axis < 0 || problem->real_axis == given->rank - 1);
-    sf_problem_list_axes(problem, all_in_order ? 0 : problem->transformed, &plain);
-    sf_problem packed;
-    const bool packs = sf_problem_create(&plain, &packed) == SUREFFT_OK;
-    if (!packs || !sf_layouts_same_strides(&packed.side[0], &problem->side[0])) {
-        plain.flags |= SUREFFT_SIGNAL_STRIDED;
-        memcpy(plain.signal_strides, given->signal_strides, sizeof plain.signal_strides);
-    }
-    if (!packs || !sf_layouts_same_strides(&packed.side[1], &problem->side[1])) {
-        plain.flags |= SUREFFT_SPECTRUM_STRIDED;
-        memcpy(plain.spectrum_strides, given->spectrum_strides, sizeof plain.spectrum_strides);
-    }
-    char token[SUREFFT_TOKEN_BYTES];
-    sf_token_format(&plain, token);
-    return sf_key_of(model, token);
-}
-
 typedef struct {
     const sf_problem *problem;
-    const sf_target *target;
-    int ordinal;
-    char model[256];
+    const sf_device *device;
+    sf_key key;
     sf_program *program;
     sf_tuning *tuning;
 } request;
+
+static surefft_status use_default(const request *r) {
+    return sf_program_create(r->problem, &r->device->target, r->program);
+}
 
 /* An entry with times alone says that the default was the fastest. */
 static bool apply(const request *r, sf_records records) {
@@ -84,8 +42,8 @@ static bool apply(const request *r, sf_records records) {
             return false;
         }
     }
-    if (choices.count > 0 ? !sf_program_recall(r->problem, r->target, choices, r->program)
-                          : sf_program_create(r->problem, r->target, r->program) != SUREFFT_OK) {
+    if (choices.count > 0 ? !sf_program_recall(r->problem, &r->device->target, choices, r->program)
+                          : use_default(r) != SUREFFT_OK) {
         return false;
     }
     r->tuning->tuned_seconds = ((double)times[0].tuned_ns + (double)times[1].tuned_ns) / 1e9;
@@ -93,50 +51,62 @@ static bool apply(const request *r, sf_records records) {
     return true;
 }
 
-static bool recall_for(const request *r, uint32_t directions) {
-    const sf_key key = key_of(r->problem, r->model, directions);
+static bool try_entry(const request *r, const char *entry) {
     sf_records records = {0};
-    const bool found = sf_store_find(&key, &records) == SUREFFT_OK && records.count > 0;
+    const bool found = sf_entry_read(entry, &records) == SUREFFT_OK && records.count > 0;
     const bool applied = found && apply(r, records);
     r->tuning->passed_over |= found && !applied;
     free(records.record);
     return applied;
 }
 
-/* An entry for both directions also serves a plan for one. */
+/* The entry with the problem's own key comes first. Any other that could serve has its shape. */
 static bool recall(const request *r) {
-    const uint32_t directions = r->problem->given.flags & ONE_DIRECTION;
-    return recall_for(r, directions) || (directions && recall_for(r, 0));
+    char shape[SUREFFT_MAX_RANK * 21];
+    for (int axis = 0, used = 0; axis < r->problem->rank; axis++) {
+        used += sprintf(shape + used, "%s%" PRId64, axis ? "x" : "",
+                        r->problem->side[SUREFFT_SIGNAL].length[axis]);
+    }
+    sf_entries alike = {0};
+    (void)sf_store_select(&r->key, shape, &alike);
+    const char *own = sf_entries_find(&alike, r->key.text);
+    bool applied = own && try_entry(r, own);
+    for (int i = 0; i < alike.count && !applied; i++) {
+        char token[SUREFFT_TOKEN_BYTES] = "";
+        sf_entry_token(alike.entry[i], token);
+        applied = alike.entry[i] != own && sf_tuning_token_serves(token, r->problem) &&
+                  try_entry(r, alike.entry[i]);
+    }
+    sf_entries_clear(&alike);
+    return applied;
 }
 
 static surefft_status measure(const request *r) {
-    const sf_key key = key_of(r->problem, r->model, r->problem->given.flags & ONE_DIRECTION);
     sf_records records = {0};
-    surefft_status status = sf_measure(r->problem, r->target, r->ordinal, &records);
-    status = status ? status : sf_store_add(&key, records);
+    surefft_status status = sf_measure(r->problem, r->device, &records);
+    status = status ? status : sf_store_add(&r->key, records);
     if (status == SUREFFT_OK) {
         sf_outcome_keep(&r->tuning->saving, sf_store_save());
-        status = apply(r, records) ? status : sf_program_create(r->problem, r->target, r->program);
+        status = apply(r, records) ? status : use_default(r);
     }
     free(records.record);
     return status;
 }
 
-static surefft_status create(request *r) {
+static surefft_status create(request *r, bool measures) {
     static pthread_mutex_t measuring = PTHREAD_MUTEX_INITIALIZER;
-    const surefft_problem *given = &r->problem->given;
-    /* Whole arrays on the GPU would break a memory limit. */
-    const bool measures = (given->flags & (SUREFFT_MEASURE | SUREFFT_DRY_RUN)) == SUREFFT_MEASURE &&
-                          given->memory_limit == 0;
-    if (r->problem->empty || (!measures && sf_store_is_empty())) {
-        return sf_program_create(r->problem, r->target, r->program);
+    const sf_backend *backend = r->device->backend;
+    if (!backend || !backend->measure || r->problem->empty || (!measures && sf_store_is_empty())) {
+        return use_default(r);
     }
-    SF_TRY(SF_CUDA(cuDeviceGetName, r->model, sizeof r->model, r->ordinal));
+    surefft_device_info info;
+    SF_TRY(backend->describe(r->device, &info));
+    r->key = sf_key_of(info.model, sf_tuning_token(r->problem).text);
     if (recall(r)) {
         return SUREFFT_OK;
     }
     if (!measures) {
-        return sf_program_create(r->problem, r->target, r->program);
+        return use_default(r);
     }
     /* Two measurements would spoil each other, and the first may be of this very problem. */
     pthread_mutex_lock(&measuring);
@@ -145,12 +115,12 @@ static surefft_status create(request *r) {
     return status;
 }
 
-surefft_status sf_tuned_program_create(const sf_problem *problem, const sf_target *target,
-                                       int ordinal, sf_program *program, sf_tuning *tuning) {
+surefft_status sf_tuned_program_create(const sf_problem *problem, const sf_device *device,
+                                       bool measures, sf_program *program, sf_tuning *tuning) {
     /* What is passed over on the way must not replace the message of the caller's last failure. */
     sf_outcome earlier;
     sf_outcome_keep(&earlier, SUREFFT_ERROR_DEVICE);
-    SF_TRY(create(&(request){problem, target, ordinal, "", program, tuning}));
+    SF_TRY(create(&(request){problem, device, {""}, program, tuning}, measures));
     sf_outcome_report(&earlier);
     return SUREFFT_OK;
 }

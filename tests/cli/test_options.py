@@ -127,7 +127,7 @@ def test_cosines_on_gpus():
     x = sample((6, 16), "f4")
     assert_close(result_of("dct --axes 1", x, device=f"{DEVICE},{DEVICE}"), scipy.fft.dct(1.0 * x))
     words = ("in0.npy", "--axes", "1", "--device", DEVICE, "--memory-limit", "300")
-    assert_refused("cannot go through a GPU in pieces", "dct", *words)
+    assert_refused("a line at a time", "dct", *words)
 
 
 @pytest.mark.emulator

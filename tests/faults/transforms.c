@@ -123,10 +123,11 @@ static void on_several_gpus(void) {
 }
 
 static void on_host_arrays(void) {
-    sweep_task("c2c:4x4:axes=1:forward", "cuda:0,cuda:1", (task){.on_host = true},
-               (scenario){.landmark = "cuEventSynchronize", .without_context = true});
+    sweep_task(
+        "c2c:4x4:axes=1:forward", "cuda:0,cuda:1", (task){.on_host = true},
+        (scenario){.landmark = "cuEventSynchronize", .without_context = true, .frees = true});
     sweep_task("r2c:16x16:inverse:memory=2800", "cuda:0", (task){.on_host = true},
-               (scenario){.landmark = "cuMemHostAlloc"});
+               (scenario){.landmark = "cuMemHostAlloc", .frees = true});
     sweep_task("dct2:4x4:axes=1:forward:memory=100000", "cuda:0", (task){.on_host = true},
                (scenario){.landmark = "cuMemcpyAsync", .frees = true});
 }

@@ -2,7 +2,8 @@
 # build for libFuzzer, which sets SUREFFT_FUZZ.
 set(cli ${PROJECT_SOURCE_DIR}/cli)
 set(npy_sources
-  ${cli}/array.c ${cli}/element.c ${cli}/npy_header.c ${cli}/npy_read.c ${cli}/progress.c)
+  ${cli}/array.c ${cli}/element.c ${cli}/npy_header.c ${cli}/npy_read.c
+  ${cli}/other_format.c ${cli}/progress.c)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 
 foreach(name cache npy token tuning)

@@ -1,6 +1,6 @@
 /* An entry of the kernel cache that was changed in any way is a miss, and the next write mends it.
  * The input is a key and a value, on a line each, and then edits to their entry. */
-#include "cuda/disk_cache.h"
+#include "device/cuda/disk_cache.h"
 #include "fuzz.h"
 
 #include <glob.h>

@@ -1,7 +1,7 @@
 /* The library and the tests declare the driver's interface for themselves. Where a toolkit is
  * installed, compiling this file compares their numbers and layouts with NVIDIA's. */
-#include "cuda/driver.h"
 #include "cuda_calls.h"
+#include "device/cuda/driver.h"
 
 /* This name is also NVIDIA's, so theirs is renamed. */
 enum {

@@ -1,6 +1,6 @@
 /* Processes that replace one entry of the disk cache at once, far more often than planning would.
  */
-#include "cuda/disk_cache.h"
+#include "device/cuda/disk_cache.h"
 #include "process.h"
 #include "test.h"
 

@@ -1,10 +1,10 @@
 /* The real NVRTC compiles every kind of kernel for old and new GPUs, none of which need be there.
  * The emulator cannot show this: it leaves out the inline PTX, and its compiler allows more. */
-#include "cuda/nvrtc.h"
+#include "device/cuda/nvrtc.h"
 #include "api/plan.h"
-#include "cuda/compiler.h"
-#include "cuda/driver.h"
-#include "cuda/source.h"
+#include "device/cuda/compiler.h"
+#include "device/cuda/driver.h"
+#include "device/gpu/source.h"
 #include "process.h"
 #include "test.h"
 
@@ -37,11 +37,11 @@ static void compile_plan(void *subject, int index) {
     if (!EXPECT_OK(surefft_plan_create(&problem, &plan))) {
         return;
     }
-    EXPECT(plan->program.kernel_count > 0);
-    for (int i = 0; i < plan->program.kernel_count; i++) {
+    EXPECT(((sf_passes *)plan->node)->program.kernel_count > 0);
+    for (int i = 0; i < ((sf_passes *)plan->node)->program.kernel_count; i++) {
         char *source = NULL;
         sf_blob binary = {0};
-        if (EXPECT_OK(sf_source_create(&plan->program.design[i], &source)) &&
+        if (EXPECT_OK(sf_source_create(&((sf_passes *)plan->node)->program.design[i], &source)) &&
             EXPECT_THAT(sf_compile(target->architecture, source, &binary) == SUREFFT_OK, "%s: %s",
                         tokens[index], surefft_last_error())) {
             EXPECT(memmem(binary.data, binary.bytes, SF_KERNEL_NAME, strlen(SF_KERNEL_NAME)) !=

@@ -5,7 +5,7 @@ add_library(library_support OBJECT
 target_include_directories(library_support PUBLIC support)
 target_link_libraries(library_support PUBLIC test_support verify)
 
-foreach(name algorithms bits cases chains copies far fused halves huge interface lengths option_refusals
+foreach(name algorithms bits cases chains copies far halves maps huge interface lengths option_refusals
         options interleaving random refusals volume workspace)
   add_executable(library_${name} ${name}.c)
   target_link_libraries(library_${name} PRIVATE library_support test_support)
@@ -17,7 +17,7 @@ target_link_libraries(library_plans PRIVATE surefft_static library_support test_
 target_include_directories(library_plans PRIVATE ${PROJECT_SOURCE_DIR}/src)
 surefft_test(plans cpu library_plans)
 
-foreach(name algorithms bits cases copies far fused halves option_refusals options random
+foreach(name algorithms bits cases copies far halves maps option_refusals options random
         interleaving refusals)
   surefft_test(${name} "cpu;emulator;gpu" library_${name})
 endforeach()

@@ -90,7 +90,7 @@ static void random_layouts(void) {
     const uint64_t count = device_is_cpu() ? 1500 : 6;
     for (uint64_t seed = 1; seed <= count; seed++) {
         check_copies(
-            (seed % 3 ? random_problem : random_fused_problem)(seed, seed % 50 ? 2000 : 400000));
+            (seed % 3 ? random_problem : random_problem_with_options)(seed, seed % 50 ? 2000 : 400000));
     }
 }
 

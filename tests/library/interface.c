@@ -25,7 +25,7 @@ static void tokens_round_trip(void) {
     surefft_problem parsed = test_problem("1");
     for (uint64_t seed = 0; seed < 5000; seed++) {
         surefft_problem problem =
-            (seed % 3 ? random_fused_problem : random_problem)(seed, 1000000000000);
+            (seed % 3 ? random_problem_with_options : random_problem)(seed, 1000000000000);
         problem.workspace_limit = seed % 2 * seed * seed * seed;
         const token name = token_of(&problem);
         EXPECT_OK(surefft_token_parse(name.text, &parsed));
@@ -77,19 +77,19 @@ static void bad_tokens(void) {
 /* Programs built against the first release pass structs of these sizes for ever. */
 static void first_sizes_are_accepted(void) {
     surefft_problem problem = test_problem("8");
-    surefft_plan_info info = {.size = 88};
+    surefft_plan_info info = {.size = 168};
     surefft_layout layout = {.size = 160};
     surefft_device_info device = {.size = 376};
     surefft_buffer data[2] = {{.size = 40}, {.size = 40}};
     surefft_plan *plan;
-    problem.size = 280;
+    problem.size = 632;
     EXPECT_OK(surefft_plan_create(&problem, &plan));
     EXPECT(EXPECT_OK(surefft_plan_get_info(plan, &info)) && strcmp(info.device, "cpu") == 0);
     EXPECT(EXPECT_OK(surefft_plan_get_layout(plan, SUREFFT_SIGNAL, &layout)) && layout.bytes == 64);
     EXPECT_OK(surefft_device_get_info("cpu", &device));
     EXPECT_OK(surefft_allocate(plan, SUREFFT_SIGNAL, &data[0]));
     EXPECT_OK(surefft_allocate(plan, SUREFFT_SPECTRUM, &data[1]));
-    EXPECT_OK(surefft_forward(plan, &data[0], &data[1], &(surefft_run_options){.size = 24}));
+    EXPECT_OK(surefft_forward(plan, &data[0], &data[1], &(surefft_run_options){.size = 40}));
     EXPECT_ERROR(surefft_forward(plan, &data[0], &data[1], &(surefft_run_options){0}),
                  SUREFFT_ERROR_ARGUMENT, "SUREFFT_INIT(surefft_run_options)");
     surefft_plan_destroy(plan);

@@ -131,12 +131,9 @@ static void lists(void) {
         test_skip("only GPUs make lists");
         return;
     }
-    static const char *const unsplit[] = {"4x8:axes=1:convolve=circular", "dct2:8x8"};
-    for (int i = 0; i < COUNT(unsplit); i++) {
-        surefft_problem problem = test_problem("%s", unsplit[i]);
-        problem.device = "cuda:0,cuda:0";
-        expect_no_plan(problem, argument, "a list of devices cannot split");
-    }
+    surefft_problem problem = test_problem("8x8x8:grid=2x2");
+    problem.device = "cuda:0,cuda:0";
+    expect_no_plan(problem, argument, "does not suit 2 devices");
 }
 
 static const test_case tests[] = {

@@ -71,11 +71,11 @@ static void check_plan(surefft_problem problem, const architecture *gpu) {
         return;
     }
     const char *text = surefft_plan_text(plan);
-    EXPECT_THAT(plan->program.kernel_count > 0, "%s on %s has no kernel", name.text, gpu->name);
-    for (int i = 0; i < plan->program.kernel_count; i++) {
-        EXPECT_THAT(kernel_fits(&plan->program.design[i], gpu),
+    EXPECT_THAT(((sf_passes *)plan->node)->program.kernel_count > 0, "%s on %s has no kernel", name.text, gpu->name);
+    for (int i = 0; i < ((sf_passes *)plan->node)->program.kernel_count; i++) {
+        EXPECT_THAT(kernel_fits(&((sf_passes *)plan->node)->program.design[i], gpu),
                     "kernel %d, with %d bytes of shared memory, does not fit:\n%s", i,
-                    plan->program.design[i].bytes, text);
+                    ((sf_passes *)plan->node)->program.design[i].bytes, text);
     }
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
     EXPECT_OK(surefft_plan_get_info(plan, &info));

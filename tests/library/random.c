@@ -1,11 +1,14 @@
 /* Seeded random problems, half of them with options around the transform. Each must give the
  * reference's values, and with one fault in its description or in a run, the error for that fault.
  * For a longer search, set SUREFFT_TEST_COUNT to the number of problems, and SUREFFT_TEST_SEED to
- * the seed of the first. SUREFFT_TEST_ELEMENTS sets their usual size. */
+ * the seed of the first. SUREFFT_TEST_ELEMENTS sets their usual size. On a GPU, one in
+ * SUREFFT_TEST_SPLIT_ODDS goes through a list or under a memory limit. */
 #include "random_fault.h"
 #include "random_problem.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* A limit under what the plan would take, if some leaner plan meets it. */
 static void tighten_limit(surefft_problem *problem, int64_t percent) {
@@ -18,28 +21,35 @@ static void tighten_limit(surefft_problem *problem, int64_t percent) {
     }
 }
 
-/* A list cuts a fused problem only between members, and a convolution not at all. */
-static bool may_be_split(surefft_problem problem) {
-    for (int i = 0; i < problem.axis_count; i++) {
-        problem.shape[(problem.axes[i] + problem.rank) % problem.rank] = 1;
-    }
-    bool members = false;
-    for (int axis = 0; axis < problem.rank && problem.axis_count > 0; axis++) {
-        members |= problem.shape[axis] > 1;
-    }
-    return members && !problem.convolution;
+/* The least limit under which the problem goes through a GPU, as its refusal states it. */
+static size_t least_memory(surefft_problem problem) {
+    problem.memory_limit = 1;
+    problem.window = problem.window ? SUREFFT_HANN : SUREFFT_NO_WINDOW;
+    surefft_plan *plan = NULL;
+    const bool refused = surefft_plan_create(&problem, &plan) == SUREFFT_ERROR_WORKSPACE_LIMIT;
+    surefft_plan_destroy(plan);
+    const char *needs = refused ? strstr(surefft_last_error(), "needs ") : NULL;
+    return needs ? strtoull(needs + strlen("needs "), NULL, 10) : 1;
 }
 
-/* With too few GPUs, the list repeats them. */
-static void check_on_host(uint64_t *state, surefft_problem problem, bool fused,
-                          verify_options options) {
+/* Takes the problem through a list, which repeats the GPUs if there are too few, or through one GPU
+ * that has little room. */
+static void check_in_pieces(uint64_t *state, surefft_problem problem, verify_options options) {
     char list[64];
     char *end = list;
-    for (int64_t i = 0, count = random_between(state, 2, 3); i < count; i++) {
+    const int64_t count = random_between(state, 1, 4);
+    for (int64_t i = 0; i < count; i++) {
         end += sprintf(end, "%scuda:%d", i ? "," : "", (int)i % surefft_gpu_count());
     }
-    problem.device = !fused || may_be_split(problem) ? list : problem.device;
-    problem.flags &= ~(uint32_t)SUREFFT_CALLER_SCRATCH;
+    problem.device = list;
+    problem.flags |= one_in(state, 3) ? SUREFFT_TRANSPOSED : 0;
+    if (one_in(state, 2)) {
+        problem.grid[1] = problem.rank >= 3 && count % 2 == 0 ? (int32_t)random_between(state, 1, 2) : 1;
+    }
+    if (count == 1 || one_in(state, 4)) {
+        /* The other 2048 bytes are for a custom window's tables. */
+        problem.memory_limit = (least_memory(problem) + 2048 * (size_t)count) * (size_t)random_between(state, 1, 3);
+    }
     options.on_host = true;
     check_problem(&problem, options);
 }
@@ -51,12 +61,11 @@ static void check_one(int64_t index, const void *context) {
     /* A few are large enough for long axes and several threads. */
     const int64_t elements = setting("SUREFFT_TEST_ELEMENTS", 2000) *
                              (one_in(&state, device_is_cpu() ? 100 : 8) ? 75 : 1);
-    const bool fused = one_in(&state, 2);
-    surefft_problem problem = (fused ? random_fused_problem : random_problem)(seed, elements);
+    surefft_problem problem = (one_in(&state, 2) ? random_problem_with_options : random_problem)(seed, elements);
     const verify_options options = {.seed = seed, .misaligned = one_in(&state, 3)};
     expect_fault_refused(seed, &problem);
-    if (one_in(&state, 4) && !device_is_cpu()) {
-        check_on_host(&state, problem, fused, options);
+    if (one_in(&state, setting("SUREFFT_TEST_SPLIT_ODDS", 3)) && !device_is_cpu()) {
+        check_in_pieces(&state, problem, options);
         return;
     }
     if (one_in(&state, 2)) {

@@ -158,7 +158,7 @@ static void check_limits(surefft_problem problem, const char *device) {
 
 /* A custom window would need its values. */
 static surefft_problem any_problem(uint64_t seed, int64_t elements) {
-    surefft_problem problem = (seed % 2 ? random_fused_problem : random_problem)(seed, elements);
+    surefft_problem problem = (seed % 2 ? random_problem_with_options : random_problem)(seed, elements);
     problem.window = problem.window == SUREFFT_CUSTOM_WINDOW ? SUREFFT_HANN : problem.window;
     return problem;
 }

@@ -52,10 +52,6 @@ static void ranks_disagree(void) {
 
 static void bad_problems(void) {
     EXPECT_BLAME(create_with_last("13x0x9"), SUREFFT_ERROR_ARGUMENT, "axis 1 has length 0");
-    EXPECT_BLAME(create_with_last("13"), SUREFFT_ERROR_ARGUMENT, "every axis of 2 or 3");
-    EXPECT_BLAME(create_with_last("2x2x2x2"), SUREFFT_ERROR_ARGUMENT, "every axis of 2 or 3");
-    EXPECT_BLAME(create_with_last("4x4x4:axes=1,2"), SUREFFT_ERROR_ARGUMENT, "axis_count is 2");
-    EXPECT_BLAME(create_with_last("r2c:4x4:axes=1,0"), SUREFFT_ERROR_ARGUMENT, "in order");
     EXPECT_BLAME(create_with_last("4x4:signal=1,4"), SUREFFT_ERROR_ARGUMENT, "has strides");
     EXPECT_BLAME(create_with_last("4x4:scratch"), SUREFFT_ERROR_ARGUMENT, "owns its scratch");
     EXPECT_BLAME(create_with_last("4000000x4000000x4000000"), SUREFFT_ERROR_TOO_LARGE, "2^56");
@@ -143,10 +139,10 @@ static void bad_buffers(void) {
     surefft_buffer changed = j.spectrum;
     EXPECT_BLAME(forward_to(&j, surefft_wrap(data, bytes - 1)), SUREFFT_ERROR_BUFFER_SIZE, "needs");
     EXPECT_BLAME(forward_to(&j, surefft_wrap(NULL, bytes)), SUREFFT_ERROR_POINTER, "allocate it");
-    EXPECT_BLAME(forward_to(&j, surefft_wrap(data + 1, bytes)), SUREFFT_ERROR_POINTER, "aligned");
+    EXPECT_BLAME(forward_to(&j, surefft_wrap(data + 1, bytes)), SUREFFT_ERROR_POINTER, "align it");
     EXPECT_BLAME(forward_to(&j, j.signal), SUREFFT_ERROR_OVERLAP, "out of place");
     changed.offset = 8;
-    EXPECT_BLAME(forward_to(&j, changed), SUREFFT_ERROR_BUFFER_SIZE, "offset of 8");
+    EXPECT_BLAME(forward_to(&j, changed), SUREFFT_ERROR_BUFFER_SIZE, "the buffer has");
     changed.memory = SUREFFT_MEMORY_CUDA;
     EXPECT_BLAME(forward_to(&j, changed), SUREFFT_ERROR_POINTER, "GPU memory");
     EXPECT_BLAME(surefft_mpi_inverse(j.plan, is_last() ? NULL : &j.spectrum, &j.signal),

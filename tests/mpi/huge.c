@@ -42,7 +42,7 @@ static void one_exchange_above_2_gib(void) {
         if (EXPECT_OK(surefft_mpi_allocate(plan, SUREFFT_SIGNAL, &buffer))) {
             float(*data)[COLUMNS][2] = memset(buffer.data, 0, buffer.bytes);
             data[ROW - ROWS / 2][COLUMN][0] = (float)world_rank;
-            EXPECT(strstr(surefft_mpi_plan_text(plan), "1 × (gather"));
+            EXPECT(strstr(surefft_mpi_plan_text(plan), ": 1 × (gather"));
             EXPECT_OK(surefft_mpi_forward(plan, &buffer, &buffer));
             EXPECT(ranks_sent.bytes > (int64_t)1 << 31);
             const double error = measure_error(&part, data);

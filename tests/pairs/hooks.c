@@ -2,7 +2,8 @@
  * a ramp on the way in, and powers on the way out. */
 #include "api/plan.h"
 #include "base/status.h"
-#include "plan/gpu/design.h"
+#include "device/cuda/engine.h"
+#include "device/gpu/design.h"
 #include "test.h"
 
 #include <complex.h>
@@ -15,7 +16,7 @@ enum {
 };
 
 static const char kernel[] =
-    "#include \"cuda/kernels/pass.cuh\"\n"
+    "#include \"device/gpu/kernels/pass.cuh\"\n"
     "extern __shared__ Complex shared_memory[];\n"
     "struct Arguments { sf_arguments pass; double slope; };\n"
     "struct Ramp : NoHooks {\n"
@@ -48,7 +49,7 @@ typedef struct {
 } hooked_pass;
 
 static surefft_status fill(const void *subject, char *tables) {
-    return sf_tables_fill(&((const hooked_pass *)subject)->tables, tables);
+    return sf_tables_fill(&((const hooked_pass *)subject)->tables, NULL, tables);
 }
 
 static surefft_status queue(const sf_cuda_engine *engine, const void *subject, char *scratch,
@@ -74,12 +75,12 @@ static surefft_status run_hooked(const surefft_plan *plan, hooked_pass *hooked) 
     sf_pass_add_loop(pass,
                      (sf_loop){.length = LINES, .axis = -1, .stride = {2 * LENGTH, 2 * LENGTH}});
     sf_pass_arrange(pass, -1);
-    SF_TRY(sf_recipe_choose(&plan->device.target, &pass->recipe));
+    SF_TRY(sf_recipe_choose(&plan->devices.device->target, &pass->recipe));
     SF_TRY(sf_tables_add_for_pass(&hooked->tables, pass));
     const sf_tile *tile = &pass->recipe.tile;
     const sf_kernel_spec spec = {"hooked",      print_source, &pass->recipe,  sizeof pass->recipe,
                                  tile->threads, tile->bytes,  tile->carve_out};
-    const sf_cuda_needs needs = {.architecture = plan->device.target.architecture,
+    const sf_cuda_needs needs = {.device = plan->devices.device,
                                  .kernel_count = 1,
                                  .kernels = &spec,
                                  .table_bytes = (size_t)hooked->tables.bytes,
@@ -89,7 +90,7 @@ static surefft_status run_hooked(const surefft_plan *plan, hooked_pass *hooked) 
     SF_TRY(sf_cuda_engine_create(&needs, &engine));
     const surefft_status status =
         sf_cuda_engine_queue(engine, &(sf_cuda_work){.queue = queue, .subject = hooked});
-    sf_cuda_backend.destroy(engine);
+    sf_cuda_engine_destroy(engine);
     return status;
 }
 

@@ -1,7 +1,7 @@
 /* The real NVRTC compiles every kernel of pairs for old and new GPUs, none of which need be there.
  */
 #include "api/pairs.h"
-#include "cuda/compiler.h"
+#include "device/cuda/compiler.h"
 #include "test.h"
 
 #include <stdlib.h>
@@ -44,7 +44,7 @@ static void compile_for(const char *device, int architecture, surefft_precision 
         for (sf_pair_kernel kernel = 0; plan && kernel < SF_PAIR_KERNELS; kernel++) {
             if (sf_gpu_uses(plan->gpus, kernel) && !(compiled >> kernel & 1)) {
                 const sf_kernel_spec spec = sf_shape_spec(&plan->gpus->shape[kernel]);
-                EXPECT(spec.shared_bytes <= plan->device.target.block_shared_bytes);
+                EXPECT(spec.shared_bytes <= plan->devices.device->target.block_shared_bytes);
                 expect_kernel(architecture, spec.print, spec.subject, spec.name);
                 compiled |= 1U << kernel;
             }

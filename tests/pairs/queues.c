@@ -63,7 +63,7 @@ static void a_graph_outlives_its_plan(void) {
     trial_upload(&t);
     void *stream = new_stream(CUDA_STREAM_NON_BLOCKING);
     CUDA(cuStreamBeginCapture, stream, CUDA_CAPTURE_GLOBAL);
-    EXPECT_ERROR(run_on(&t, t.host, stream), SUREFFT_ERROR_ARGUMENT, "cannot be captured");
+    EXPECT_ERROR(run_on(&t, t.host, stream), SUREFFT_ERROR_ARGUMENT, "capturing a graph");
     EXPECT_OK(run_on(&t, t.device, stream));
     void *graph = end_capture(stream);
     surefft_pairs_destroy(t.plan);

@@ -12,7 +12,7 @@ function(split_test name devices)
   endif()
 endfunction()
 
-foreach(name host lists order parts whole)
+foreach(name host lists options order parts)
   split_test(${name} "emulator;gpu")
 endforeach()
 split_test(large gpu)

@@ -73,19 +73,34 @@ static void too_little_memory_is_refused(void) {
     folder_remove(&temporary);
 }
 
+static int count_tuned(const char *token, const char *device) {
+    surefft_problem problem = test_problem("%s", token);
+    problem.device = device;
+    surefft_plan *plan = NULL;
+    EXPECT_OK(surefft_plan_create(&problem, &plan));
+    int count = 0;
+    for (const char *text = surefft_plan_text(plan); (text = strstr(text, "\ntuned:")); text++) {
+        count++;
+    }
+    surefft_plan_destroy(plan);
+    return count;
+}
+
+/* Each part has two children: one for its rows, and one for its pieces of the columns. */
+static void the_children_of_a_list_are_measured(void) {
+    const folder temporary = begin_with_own_file();
+    EXPECT(count_tuned("c2c:f16:4x4:forward", "cuda:0,cuda:0") == 0);
+    EXPECT(count_tuned("c2c:f16:4x4:forward:measure", "cuda:0,cuda:0") == 4);
+    EXPECT(count_tuned("c2c:f16:4x4:forward", "cuda:0,cuda:0") == 4);
+    folder_remove(&temporary);
+}
+
 static void some_plans_are_not_measured(void) {
     const folder temporary = begin_with_own_file();
     EXPECT(summarise("18", SUREFFT_MEASURE | SUREFFT_DRY_RUN).info.tuned_seconds == 0);
     EXPECT(summarise("0x18:axes=1", SUREFFT_MEASURE).info.tuned_seconds == 0);
     EXPECT(summarise("18:memory=10000000", SUREFFT_MEASURE).info.tuned_seconds == 0);
-    for (int i = 0; i < 2; i++) {
-        surefft_problem problem = test_problem("2x18:axes=1:measure");
-        problem.device = i ? "cpu" : "cuda:0,cuda:0";
-        surefft_plan *plan = NULL;
-        EXPECT_OK(surefft_plan_create(&problem, &plan));
-        EXPECT(!strstr(surefft_plan_text(plan), "tuned"));
-        surefft_plan_destroy(plan);
-    }
+    EXPECT(count_tuned("2x18:axes=1:measure", "cpu") == 0);
     EXPECT(access(OWN, F_OK) != 0);
     folder_remove(&temporary);
 }
@@ -132,6 +147,7 @@ static const test_case tests[] = {
     {"results_are_right_and_reused", results_are_right_and_reused},
     {"workspace_limit_holds", workspace_limit_holds},
     {"too_little_memory_is_refused", too_little_memory_is_refused},
+    {"the_children_of_a_list_are_measured", the_children_of_a_list_are_measured},
     {"some_plans_are_not_measured", some_plans_are_not_measured},
     {"a_damaged_file_is_left_alone", a_damaged_file_is_left_alone},
     {"threads_share_one_result", threads_share_one_result},

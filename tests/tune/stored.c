@@ -1,7 +1,7 @@
 /* Stored choices select just the program that they were recorded from, or nothing. */
 #include "api/plan.h"
 #include "support.h"
-#include "tune/contest.h"
+#include "tune/measure.h"
 #include "tune/recall.h"
 #include "tune/store.h"
 
@@ -22,7 +22,7 @@ static surefft_plan *dry_plan(const char *token) {
 
 /* Takes the nth route wherever there is one, and a design far down the list for each kernel. */
 static sf_program unusual_program(const surefft_plan *plan, int nth) {
-    const sf_target *target = &plan->device.target;
+    const sf_target *target = &plan->devices.device->target;
     sf_program routed, result;
     EXPECT_OK(sf_program_create(&plan->problem, target, &result));
     for (int i = 0; i < result.decision_count; i++) {
@@ -89,12 +89,12 @@ static void every_kind_of_program_is_recalled(void) {
     const folder temporary = begin_with_own_file();
     for (size_t i = 0; i < sizeof tokens / sizeof *tokens; i++) {
         surefft_plan *usual = dry_plan(tokens[i]);
-        for (int route = 0; route < (usual->program.decision_count ? 3 : 1); route++) {
+        for (int route = 0; route < (((sf_passes *)usual->node)->program.decision_count ? 3 : 1); route++) {
             sf_program program = unusual_program(usual, route);
             store(tokens[i], &program);
             surefft_plan *tuned = dry_plan(tokens[i]);
-            EXPECT_THAT(tuned->tuning.tuned_seconds == 4e-6, "%s", read_text(OWN).text);
-            expect_same_kernels(&program, &tuned->program, tokens[i]);
+            EXPECT_THAT(tuned->node->tuning.tuned_seconds == 4e-6, "%s", read_text(OWN).text);
+            expect_same_kernels(&program, &((sf_passes *)tuned->node)->program, tokens[i]);
             surefft_plan_destroy(tuned);
             sf_program_destroy(&program);
         }
@@ -106,7 +106,7 @@ static void every_kind_of_program_is_recalled(void) {
 static void expect_distinct_records(const char *token) {
     surefft_plan *plan = dry_plan(token);
     sf_candidates list;
-    EXPECT_OK(sf_candidates_list(&plan->device.target, plan->program.design, 100, &list));
+    EXPECT_OK(sf_candidates_list(&plan->devices.device->target, ((sf_passes *)plan->node)->program.design, 100, &list));
     sf_record *records = calloc((size_t)list.count, sizeof *records);
     int confused = 0;
     for (int i = 0; records && i < list.count; i++) {
@@ -188,29 +188,25 @@ static void other_choices_are_passed_over(void) {
     folder_remove(&temporary);
 }
 
-/* The challenger has half the work, as if it had lost a pass. */
+/* The best trial has half the work, as if it had lost a pass. */
 static void a_wrong_winner_is_refused(void) {
-    static sf_contest contest;
+    static sf_measurement measurement;
     surefft_plan *whole = dry_plan("c2c:f32:8x6:forward");
     surefft_plan *rows = dry_plan("c2c:f32:8x6:axes=1:forward");
-    contest = (sf_contest){.problem = &whole->problem, .target = &whole->device.target, .runs = 32};
-    contest.trial->program = unusual_program(whole, 0);
-    sf_context context;
-    sf_visit visit;
+    EXPECT_OK(sf_devices_open(&whole->devices));
+    measurement = (sf_measurement){.problem = &whole->problem, .device = whole->devices.device, .runs = 32};
+    measurement.trial->program = unusual_program(whole, 0);
     sf_records records = {0};
-    EXPECT_OK(sf_context_choose(0, &context));
-    EXPECT_OK(sf_context_enter(&context, &visit));
-    EXPECT_OK(sf_rig_open(&contest.rig, contest.problem, &context));
-    const surefft_status status = sf_contest_final(&contest, &rows->program, &records);
+    EXPECT_OK(sf_timer_open(&measurement.timer, measurement.problem, measurement.device));
+    const surefft_status status = sf_measurement_compare(&measurement, &((sf_passes *)rows->node)->program, &records);
     if (status == SUREFFT_OK && records.count == 1) {
         test_skip("one pass was not timed as faster than two");
     } else {
         EXPECT_ERROR(status, SUREFFT_ERROR_DEVICE, "disagree");
     }
     free(records.record);
-    sf_rig_close(&contest.rig);
-    sf_context_leave(&visit);
-    sf_program_destroy(&contest.trial->program);
+    sf_timer_close(&measurement.timer);
+    sf_program_destroy(&measurement.trial->program);
     surefft_plan_destroy(rows);
     surefft_plan_destroy(whole);
 }

@@ -3,7 +3,7 @@
 #define SF_LAUNCH_H
 
 #include "pairs/shared/job.h"
-#include "plan/arguments.h"
+#include "passes/arguments.h"
 
 typedef struct {
     sf_job job;
@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     sf_arguments pass;
     sf_launch launch;
-} sf_fused_launch;
+} sf_pass_launch;
 
 enum {
     SF_SEGMENT = 256,      /* bins that a warp takes at a time */

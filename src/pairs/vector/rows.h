@@ -1,4 +1,4 @@
-/* From a line of the tile to a row of the result. It mirrors cuda/kernels/pairs_row.cuh and
+/* From a line of the tile to a row of the result. It mirrors pairs/kernels/row.cuh and
  * pairs_bins.cuh. */
 #ifndef SF_VECTOR_ROWS_H
 #define SF_VECTOR_ROWS_H

@@ -1,10 +1,10 @@
-/* From windows to the spectra that are multiplied. It mirrors cuda/kernels/pairs_prepare.cuh,
+/* From windows to the spectra that are multiplied. It mirrors pairs/kernels/prepare.cuh,
  * pairs_weigh.cuh and pairs_rescale.cuh. */
 #ifndef SF_VECTOR_SPECTRA_H
 #define SF_VECTOR_SPECTRA_H
 
 #include "base/integers.h"
-#include "cpu/vector.h"
+#include "device/cpu/vector.h"
 #include "pairs/cpu.h"
 
 #include <math.h>

@@ -56,9 +56,22 @@ static const char *foreign_option(surefft_problem *problem, int axis, surefft_st
         problem->flags |= odd ? SUREFFT_CENTERED : SUREFFT_FORWARD_ONLY;
         return "does not go with a convolution";
     }
-    const bool fourier = problem->kind <= SUREFFT_REAL;
-    problem->flags |= odd ? SUREFFT_CORRELATE : fourier ? SUREFFT_ORTHOGONALIZE : SUREFFT_POWER;
+    const bool fourier = verify_has_kind(problem, false);
+    const bool mixed = fourier && verify_has_kind(problem, true);
+    problem->flags |= odd || mixed ? SUREFFT_CORRELATE : fourier ? SUREFFT_ORTHOGONALIZE : SUREFFT_POWER;
     return fourier ? "does not go with a Fourier" : "does not go with a cosine";
+}
+
+static const char *bad_kind(surefft_problem *problem, int axis, surefft_status *status) {
+    (void)status;
+    problem->axis_kinds[axis] = problem->shape[axis] % 2 ? SUREFFT_REAL : SUREFFT_DST4 + 1;
+    return "axis_kinds";
+}
+
+static const char *bad_grid(surefft_problem *problem, int axis, surefft_status *status) {
+    (void)status;
+    problem->grid[axis % 2] = 2 + axis;
+    return "does not suit";
 }
 
 static const char *too_many_bins(surefft_problem *problem, int axis, surefft_status *status) {
@@ -122,7 +135,7 @@ static const char *no_workspace(surefft_problem *problem, int axis, surefft_stat
 void expect_fault_refused(uint64_t seed, const surefft_problem *problem) {
     static fault *const faults[] = {bad_number,   bad_number,         bad_axis,
                                     vast_stride,  too_many_bins,      wraps_around,
-                                    no_workspace, overlapping_output, foreign_option};
+                                    no_workspace, overlapping_output, foreign_option, bad_kind, bad_grid};
     uint64_t state = seed;
     surefft_problem spoiled;
     surefft_status wanted;

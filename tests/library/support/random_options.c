@@ -34,7 +34,7 @@ static void pad_and_crop(uint64_t *state, surefft_problem *problem) {
                 draw_near(state, &allowances[0], samples, shortens ? 1 : samples, 2 * samples + 1);
         }
         int64_t length = problem->lengths[axis] ? problem->lengths[axis] : samples;
-        if (problem->kind == SUREFFT_DCT1 && length == 1) {
+        if (verify_kind(problem, axis) == SUREFFT_DCT1 && length == 1) {
             length = problem->lengths[axis] = 2;
         }
         const int64_t bins = axis == verify_real_axis(problem) ? length / 2 + 1 : length;
@@ -62,6 +62,22 @@ static void draw_cosine(uint64_t *state, surefft_problem *problem) {
         problem->flags |= one_in(state, 2) ? SUREFFT_ORTHOGONALIZE : SUREFFT_NO_ORTHOGONALIZE;
     }
     pad_and_crop(state, problem);
+}
+
+/* Some axes get a cosine or sine kind of their own, beside Fourier axes or other such kinds. */
+static void draw_mixed(uint64_t *state, surefft_problem *problem) {
+    if (one_in(state, 4)) {
+        problem->kind = (surefft_kind)random_between(state, SUREFFT_DCT1, SUREFFT_DST4);
+    }
+    for (int axis = 0; axis < problem->rank; axis++) {
+        if (verify_is_listed(problem, axis) && one_in(state, 2)) {
+            problem->axis_kinds[axis] = (surefft_kind)random_between(state, SUREFFT_DCT1, SUREFFT_DST4);
+        }
+    }
+    if (verify_has_kind(problem, true) && one_in(state, 3)) {
+        problem->flags |= one_in(state, 2) ? SUREFFT_ORTHOGONALIZE : SUREFFT_NO_ORTHOGONALIZE;
+    }
+    (verify_has_kind(problem, false) ? draw_fourier : pad_and_crop)(state, problem);
 }
 
 /* `longer` says whether the filter may be the longer of the two. */
@@ -117,7 +133,7 @@ void random_options(uint64_t *state, surefft_problem *problem) {
     if (one_in(state, 4)) {
         problem->precision = one_in(state, 2) ? SUREFFT_F16 : SUREFFT_BF16;
     }
-    void (*const families[])(uint64_t *, surefft_problem *) = {draw_fourier, draw_cosine,
+    void (*const families[])(uint64_t *, surefft_problem *) = {draw_fourier, draw_cosine, draw_mixed,
                                                                draw_convolution};
     families[random_between(state, 0, COUNT(families) - 1)](state, problem);
 }

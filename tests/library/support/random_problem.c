@@ -141,7 +141,7 @@ static void choose_layouts(uint64_t *state, surefft_problem *problem) {
     }
 }
 
-static surefft_problem draw(uint64_t seed, int64_t elements, bool fused) {
+static surefft_problem draw(uint64_t seed, int64_t elements, bool with_options) {
     uint64_t *state = &seed;
     surefft_problem problem = SUREFFT_INIT(surefft_problem);
     problem.device = test_device();
@@ -157,7 +157,7 @@ static surefft_problem draw(uint64_t seed, int64_t elements, bool fused) {
     }
     choose_shape(state, elements, &problem);
     choose_axes(state, &problem);
-    if (fused) {
+    if (with_options) {
         random_options(state, &problem);
     }
     choose_layouts(state, &problem);
@@ -168,6 +168,6 @@ surefft_problem random_problem(uint64_t seed, int64_t elements) {
     return draw(seed, elements, false);
 }
 
-surefft_problem random_fused_problem(uint64_t seed, int64_t elements) {
+surefft_problem random_problem_with_options(uint64_t seed, int64_t elements) {
     return draw(seed, elements, true);
 }

@@ -9,6 +9,6 @@
 surefft_problem random_problem(uint64_t seed, int64_t elements);
 
 /* Likewise, with what random_options() adds. */
-surefft_problem random_fused_problem(uint64_t seed, int64_t elements);
+surefft_problem random_problem_with_options(uint64_t seed, int64_t elements);
 
 #endif

@@ -1,0 +1,175 @@
+/* Chooses a pass's kernel and the width of its vectors, by their costs. */
+#include "device/cpu/choice.h"
+
+#include "base/integers.h"
+#include "device/cpu/fold.h"
+#include "device/cpu/members.h"
+#include "device/cpu/plan.h"
+#include "passes/digits.h"
+
+#include <math.h>
+
+static bool is_whole_vector(const sf_pass *pass, int end, int lanes) {
+    const sf_end *shape = &pass->recipe.pattern.end[end];
+    return shape->across && pass->loop[0].stride[end] == 1 + shape->interleaved &&
+           (pass->loop[0].length >= lanes || pass->loop[0].axis >= 0);
+}
+
+/* For each point of a vector of lines. */
+static double move_cost(const sf_cpu_vectors *vectors, const sf_pass *pass, int end) {
+    const sf_end *shape = &pass->recipe.pattern.end[end];
+    const double mixing = sf_form_mixes(shape->form) ? 3 : 0;
+    if (is_whole_vector(pass, end, vectors->lanes)) {
+        return vectors->slowness * (1 + mixing);
+    }
+    if (shape->contiguous && shape->points * (1 + shape->interleaved) >= vectors->lanes) {
+        return vectors->slowness * (2 + log2(vectors->lanes) + mixing);
+    }
+    return (shape->interleaved ? 1.0 : 2.0) * vectors->lanes + 2 + vectors->slowness * mixing;
+}
+
+static bool can_gather(const sf_cpu_vectors *vectors, const sf_pass *pass, const sf_line *line) {
+    const sf_loop *loop = &pass->loop[0];
+    bool can = vectors->bytes <= SF_CPU_WIDEST_GATHERING && line->stage_count == 1 &&
+               line->length > 1 && pass->twiddle_order == 0 &&
+               !sf_pattern_is_shortened(&pass->recipe.pattern) && pass->loop_count > 0 &&
+               loop->stride[SF_LOAD] != 0 && (loop->length >= vectors->lanes || loop->axis >= 0);
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        const sf_end *shape = &pass->recipe.pattern.end[end];
+        can &= shape->form == SF_COMPLEX && shape->interleaved;
+    }
+    return can;
+}
+
+/* The cost of `lines` lines, one in each lane. */
+static double choose_lanes(const sf_cpu_vectors *vectors, const sf_pass *pass, int64_t lines,
+                           sf_cpu_recipe *recipe) {
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    const sf_end *ends = pattern->end;
+    *recipe = (sf_cpu_recipe){.lanes = vectors->lanes};
+    sf_cpu_line *chosen = &recipe->line[0];
+    const double cost =
+        sf_cpu_line_choose(vectors, pattern->length, sf_pattern_points(pattern, SF_LOAD),
+                           sf_pattern_points(pattern, SF_STORE), &chosen->line);
+    if (isinf(cost)) {
+        return cost;
+    }
+    const bool across = ends[SF_LOAD].across || ends[SF_STORE].across;
+    const bool mixes = sf_form_mixes(ends[SF_LOAD].form) || sf_form_mixes(ends[SF_STORE].form);
+    const int64_t run = is_whole_vector(pass, SF_LOAD, vectors->lanes) && pass->loop[0].axis < 0
+                            ? pass->loop[0].length
+                            : lines;
+    const int64_t count = sf_divide_up(run, vectors->lanes);
+    /* Pieces that come from memory are longer than those from the cache. */
+    const bool large = sf_product(lines, 2 * (int64_t)pattern->length * pattern->scalar_bytes) >
+                       SF_CPU_THIRD_CACHE;
+    sf_cpu_line_arrange(vectors, across ? 256 << large : 0, count, chosen);
+    /* After the vectors comes room for the spectra of one, if a form mixes. */
+    const int64_t places =
+        (chosen->width + across) * chosen->footprint + mixes * (pattern->length + 2);
+    recipe->tile_bytes = sf_round_up(places * 2 * vectors->bytes, SF_ALIGNMENT);
+    double moves = move_cost(vectors, pass, SF_LOAD) + move_cost(vectors, pass, SF_STORE);
+    const double gathering = 1.8 * vectors->lanes;
+    recipe->gathers = can_gather(vectors, pass, &chosen->line) && gathering < moves;
+    moves = recipe->gathers ? gathering : moves;
+    /* Otherwise lines that are not neighbours are found one by one. */
+    const double overhead = recipe->gathers           ? 10
+                            : run == lines && !across ? 70 + 8 * vectors->lanes
+                                                      : 30;
+    return (double)lines / (double)run * (double)count *
+           (cost + moves * pattern->length + overhead);
+}
+
+/* Neighbouring lines that are folded one by one each fetch the cache lines that they share. */
+static double refetching_cost(const sf_pass *pass) {
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    double cost = 0;
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        const int64_t bytes = sf_abs(pass->port[end].stride) * pattern->scalar_bytes;
+        cost += pattern->end[end].across ? (double)sf_min(bytes, 64) / 8 * pattern->length : 0;
+    }
+    return cost;
+}
+
+/* Narrower vectors than the processor's widest win where lines are few or short. */
+double sf_cpu_choose(const sf_target *target, sf_pass *pass, int64_t lines) {
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    const bool whole_line = pass->twiddle_order == 0 && !sf_pattern_is_shortened(pattern);
+    const sf_cpu_units units = {
+        1, {pass}, lines, {pass->loop[0].stride[SF_LOAD], pass->loop[0].stride[SF_STORE]}, false};
+    double least = INFINITY;
+    for (int bytes = target->vector_bytes; bytes >= 16; bytes /= 2) {
+        sf_cpu_vectors vectors = sf_cpu_vectors_of(bytes, pattern->scalar_bytes);
+        vectors.strided = pattern->end[SF_STORE].across;
+        sf_cpu_recipe recipe[SF_CPU_KERNELS];
+        const double cost[SF_CPU_KERNELS] = {
+            choose_lanes(&vectors, pass, lines, &recipe[SF_CPU_LANES]),
+            whole_line
+                ? (double)lines * (sf_cpu_fold_choose(&vectors, pattern, &recipe[SF_CPU_FOLDED]) +
+                                   refetching_cost(pass))
+                : INFINITY,
+            pass->loop_count == 1 && pass->paired_loop < 0
+                ? sf_cpu_members_choose(&vectors, &units, &recipe[SF_CPU_MEMBERS])
+                : INFINITY,
+        };
+        for (int kernel = 0; kernel < SF_CPU_KERNELS; kernel++) {
+            if (cost[kernel] < least) {
+                least = cost[kernel];
+                *sf_cpu_recipe_of(pass) = recipe[kernel];
+            }
+        }
+        /* Past this size ragged vectors are no reason to go narrower. */
+        if (!isinf(least) && (double)lines * pattern->length > 1 << 16 && pattern->length > 4096) {
+            break;
+        }
+    }
+    return least;
+}
+
+/* A fold that convolves the whole line takes two or three times as long as digits that convolve
+ * only one factor, if the others fill two vectors. Past the caches it also takes a third longer
+ * than digits that convolve it all, unless it packs a real row. Digits are slow to reach strided or
+ * mapped points, and their tiles can outweigh a fold where workspace is short. */
+static bool digits_beat_fold(const sf_builder *builder, const sf_task *task,
+                             const sf_pattern *pattern, const sf_cpu_recipe *recipe) {
+    if (recipe->fold.method != SF_BLUESTEIN || builder->line_budget < SF_CPU_LINE_BUDGET ||
+        !sf_problem_is_plain(builder->problem) || !pattern->end[SF_LOAD].contiguous ||
+        !pattern->end[SF_STORE].contiguous) {
+        return false;
+    }
+    const sf_digits digits = sf_digits_choose(builder->target, pattern->scalar_bytes, task->length);
+    return (digits.count > 0 && task->length / digits.length[0] >= 2 * recipe->lanes) ||
+           (!sf_task_is_packed(task) &&
+            (int64_t)recipe->fold.padded * pattern->scalar_bytes >= SF_CPU_THIRD_CACHE);
+}
+
+bool sf_cpu_is_long_axis(const sf_builder *builder, const sf_task *task) {
+    const int64_t length = sf_task_line_length(task);
+    const sf_cpu_vectors vectors =
+        sf_cpu_vectors_of(builder->target->vector_bytes, builder->problem->scalar_bytes);
+    if (length > INT32_MAX) {
+        return true;
+    }
+    sf_line line;
+    if (sf_line_room(length) <= vectors.rules.capacity ||
+        !isinf(sf_cpu_line_choose(&vectors, (int)length, (int)length, (int)length, &line))) {
+        return false;
+    }
+    /* Digits read whole vectors of neighbouring lines, and a fold would fetch each line alone. */
+    const bool chunk_fills_lanes = task->length * 2 * vectors.bytes <= SF_CPU_LINE_BUDGET;
+    sf_pattern pattern = sf_builder_start_pass(builder, task->axis, length).recipe.pattern;
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        const sf_layout *layout = &task->view[end].layout;
+        const int64_t step = sf_abs(layout->stride[task->axis]) / layout->width;
+        if (step >= vectors.lanes && chunk_fills_lanes &&
+            sf_layout_count(layout, ~(1U << task->axis)) >= vectors.lanes) {
+            return true;
+        }
+        pattern.end[end].interleaved = task->real_end < 0 || sf_task_is_packed(task);
+        pattern.end[end].contiguous = layout->stride[task->axis] == layout->width;
+    }
+    pattern.end[SF_STORE].form = sf_task_is_packed(task) ? SF_PACKED : SF_COMPLEX;
+    sf_cpu_recipe recipe;
+    return isinf(sf_cpu_fold_choose(&vectors, &pattern, &recipe)) ||
+           digits_beat_fold(builder, task, &pattern, &recipe);
+}

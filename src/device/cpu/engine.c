@@ -1,0 +1,119 @@
+/* Makes a program ready on the CPU, and runs it. */
+#include "device/cpu/engine.h"
+
+#include "base/integers.h"
+#include "base/pages.h"
+#include "base/pool.h"
+#include "base/status.h"
+#include "device/cpu/fill.h"
+#include "device/cpu/levels.h"
+#include "device/cpu/scratch.h"
+#include "device/cpu/sharing.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    char *tables;
+    sf_cpu_scratch scratch;
+    /* Of a direction that is one pass, but for its two addresses. Working them out anew would take
+     * as long as a short line does. */
+    sf_arguments lone[2];
+} cpu_engine;
+
+static surefft_status allocate(const sf_device *device, size_t bytes, const char *purpose,
+                               char **memory) {
+    (void)device;
+    *memory = sf_pages_allocate(bytes, SF_ALIGNMENT);
+    return *memory ? SUREFFT_OK : SF_OUT_OF_MEMORY(bytes, purpose);
+}
+
+static const sf_pass *lone_pass(const sf_program *program, int schedule) {
+    const sf_schedule *steps = &program->schedule[schedule];
+    return schedule != SF_SET_UP && steps->count == 1 && !steps->step->pass.recipe.pattern.product
+               ? &steps->step->pass
+               : NULL;
+}
+
+static void run_steps(const cpu_engine *engine, const sf_program *program, int schedule,
+                      const sf_addresses *addresses) {
+    sf_cpu_crew crew = {engine->tables, addresses->tiles, program->tile_bytes, program->threads};
+    const sf_pass *pass = lone_pass(program, schedule);
+    if (!pass) {
+        (void)sf_program_run(program, schedule, addresses, &sf_cpu_runner, &crew);
+        return;
+    }
+    sf_arguments arguments;
+    memcpy(&arguments, &engine->lone[schedule], offsetof(sf_arguments, loop[1]));
+    for (int d = 1; d < pass->loop_count; d++) {
+        arguments.loop[d] = engine->lone[schedule].loop[d];
+    }
+    arguments.port[SF_LOAD].data = addresses->array[SF_INPUT];
+    arguments.port[SF_STORE].data = addresses->array[SF_OUTPUT];
+    (void)sf_cpu_runner.pass(&crew, pass, &arguments);
+}
+
+/* `given` is the caller's scratch, or NULL. */
+static surefft_status run_schedule(cpu_engine *engine, const sf_program *program, int schedule,
+                                   const sf_region *sides, char *given) {
+    char *scratch = given;
+    SF_TRY(given ? SUREFFT_OK : sf_cpu_scratch_take(&engine->scratch, &scratch));
+    const sf_addresses addresses =
+        sf_program_addresses(program, schedule, sides, scratch, engine->tables);
+    run_steps(engine, program, schedule, &addresses);
+    if (!given) {
+        sf_cpu_scratch_return(&engine->scratch, scratch);
+    }
+    return SUREFFT_OK;
+}
+
+static surefft_status load(const sf_device *device, const sf_program *program, bool with_scratch,
+                           void **result) {
+    cpu_engine *engine = *result = calloc(1, sizeof *engine);
+    if (!engine) {
+        return SF_OUT_OF_MEMORY(sizeof *engine, "the plan");
+    }
+    SF_TRY(allocate(device, (size_t)program->tables.bytes, "the plan's tables", &engine->tables));
+    SF_TRY(
+        sf_cpu_scratch_create(&engine->scratch, sf_program_scratch_bytes(program), with_scratch));
+    sf_pool_prepare(program->threads);
+    SF_TRY(sf_tables_fill(&program->tables, sf_cpu_fill_table, engine->tables));
+    for (int schedule = SF_FORWARD; schedule <= SF_INVERSE; schedule++) {
+        const sf_region any = {.zero = engine->tables};
+        const sf_region sides[SF_SIDES] = {any, any, any, any};
+        if (lone_pass(program, schedule)) {
+            sf_pass_resolve(
+                lone_pass(program, schedule),
+                sf_program_addresses(program, schedule, sides, NULL, engine->tables).array, NULL,
+                &engine->lone[schedule]);
+        }
+    }
+    const bool complete = program->schedule[SF_SET_UP].count == 0;
+    return complete ? SUREFFT_OK : run_schedule(engine, program, SF_SET_UP, NULL, NULL);
+}
+
+static void unload(void *subject) {
+    cpu_engine *engine = subject;
+    free(engine->tables);
+    free(engine->scratch.memory);
+    free(engine);
+}
+
+static surefft_status run_program(void *engine, const sf_program *program, const sf_run *run) {
+    return run_schedule(engine, program, (int)run->direction, run->side, run->scratch.begin);
+}
+
+static void release(char *memory) {
+    free(memory);
+}
+
+const sf_backend sf_cpu_backend = {
+    .describe = sf_cpu_describe,
+    .allocate = allocate,
+    .release = release,
+    .load = load,
+    .run = run_program,
+    .unload = unload,
+    .copy = sf_copy_host_rows,
+};

@@ -1,0 +1,212 @@
+/* Copies the samples of a mapped end to the buffer and back: see passes/map.h. A line's points fall
+ * into a few runs, within which both the samples and the points are evenly spaced. */
+#ifndef SF_SAMPLES_H
+#define SF_SAMPLES_H
+
+#include "device/cpu/levels.h"
+#include "device/cpu/vector.h"
+
+enum {
+    ROWS_AHEAD = 8 /* of a strided axis, which no processor fetches by itself */
+};
+
+/* Lines that are at the same place in their long lines, and so have the same runs. */
+typedef struct {
+    const sf_end *shape;
+    const sf_arguments *arguments;
+    const sf_cpu_buffer *buffer;
+    int end;
+    const sf_location *at;
+    int lines;
+    char *data;     /* what the locations count from */
+    scalar *points; /* of the first line, in the buffer */
+} batch;
+
+typedef struct {
+    int64_t count;
+    int64_t index, step; /* of the samples, or of positions */
+    bool exists, negated;
+} run;
+
+/* For how many steps from here on a number stays on its side of a bound, at most `most`. */
+static int64_t steps_to(int64_t value, int64_t step, int64_t bound, int64_t most) {
+    if (value < bound) {
+        return step > 0 ? sf_min(most, sf_divide_up(bound - value, step)) : most;
+    }
+    return step < 0 ? sf_min(most, (value - bound) / -step + 1) : most;
+}
+
+/* The positions of the points from j on. */
+static run positions_from(const batch *b, int64_t j) {
+    const sf_end *shape = b->shape;
+    const sf_port_arguments *port = &b->arguments->port[b->end];
+    if (!shape->indexed) {
+        return (run){shape->points - j, j * shape->map.spacing, shape->map.spacing, true, false};
+    }
+    const int64_t index = b->at->coordinate + j * port->step;
+    const int64_t whole = b->arguments->real_length;
+    run r = {steps_to(index, port->step, port->count, shape->points - j), index, port->step,
+             index < port->count, false};
+    if (shape->form == SF_MIRRORED) {
+        r.count = steps_to(index, port->step, whole / 2 + 1, r.count);
+        if (index > whole / 2) {
+            r = (run){r.count, whole - index, -r.step, r.exists && !b->at->own_mirror, false};
+        }
+    }
+    return r;
+}
+
+static run samples_from(const batch *b, int64_t j, int part) {
+    const sf_map *map = &b->shape->map;
+    const sf_course *course = &map->part[part];
+    run r = positions_from(b, j);
+    const int64_t t = r.index + part * map->lead;
+    const int piece = t >= course->split;
+    r.count = steps_to(t, r.step, course->split, r.count);
+    r.index = course->start[piece] + course->slope[piece] * t;
+    r.step *= course->slope[piece];
+    r.count = steps_to(r.index, r.step, 0, steps_to(r.index, r.step, map->samples, r.count));
+    const bool has_row =
+        b->shape->form == SF_TWO_REALS ? b->at->has_partner : b->shape->form != SF_REAL;
+    r.exists &= r.index >= 0 && r.index < map->samples && (part == 0 || has_row);
+    r.negated = course->negated[piece];
+    return r;
+}
+
+typedef struct {
+    sf_storage storage;
+    int parts; /* that are copied together */
+    bool storing;
+} manner;
+
+/* Samples `step` bytes apart, and one or both parts of neighbouring points. */
+typedef struct {
+    char *samples;
+    int64_t step;
+    scalar *points;
+    int64_t count;
+    scalar sign;
+} strip;
+
+SF_INLINE void copy_strip_by(manner how, strip s, int64_t step) {
+    char *restrict samples = s.samples;
+    scalar *restrict points = s.points;
+    for (int64_t j = 0; j < s.count; j++) {
+        scalar *wide = (scalar *)samples + j * step;
+        uint16_t *narrow = (uint16_t *)samples + j * step;
+        for (int i = 0; i < how.parts; i++) {
+            if (!how.storing) {
+                points[2 * j + i] =
+                    s.sign * (how.storage ? sf_widen(how.storage, narrow[i]) : wide[i]);
+            } else if (how.storage) {
+                narrow[i] = (uint16_t)sf_narrow(how.storage, (float)(s.sign * points[2 * j + i]));
+            } else {
+                wide[i] = s.sign * points[2 * j + i];
+            }
+        }
+    }
+}
+
+/* The compiler makes a loop of its own, in vectors if it can, for each case that is spelt out. */
+SF_INLINE void copy_strip_as(manner how, strip s) {
+    const int64_t step = s.step / sf_stored_bytes(how.storage, sizeof(scalar));
+    if (step == how.parts) {
+        copy_strip_by(how, s, how.parts);
+    } else {
+        copy_strip_by(how, s, step);
+    }
+}
+
+SF_INLINE void copy_strip_of(sf_storage storage, manner how, strip s) {
+    if (how.parts == 2) {
+        how.storing ? copy_strip_as((manner){storage, 2, true}, s)
+                    : copy_strip_as((manner){storage, 2, false}, s);
+    } else {
+        how.storing ? copy_strip_as((manner){storage, 1, true}, s)
+                    : copy_strip_as((manner){storage, 1, false}, s);
+    }
+}
+
+SF_INLINE void copy_strip(manner how, strip s) {
+    if (sizeof(scalar) == 8 || !how.storage) {
+        copy_strip_of(SF_AS_COMPUTED, how, s);
+    } else if (how.storage == SF_F16) {
+        copy_strip_of(SF_F16, how, s);
+    } else {
+        copy_strip_of(SF_BF16, how, s);
+    }
+}
+
+/* How many lines from this one on follow the fastest loop. */
+static int evenly_spaced(const batch *b, int first) {
+    const sf_loop_arguments *loop = &b->arguments->loop[0];
+    int line = first + 1;
+    while (line < b->lines &&
+           b->at[line].offset[b->end] == b->at[line - 1].offset[b->end] + loop->stride[b->end] &&
+           b->at[line].filter == b->at[line - 1].filter + loop->filter) {
+        line++;
+    }
+    return line - first;
+}
+
+/* Strips go the way of the buffer: across some of the lines, or along one. */
+static void copy_run(const batch *b, run r, int64_t offset, scalar *points) {
+    const manner how = {b->shape->map.storage, 1 + b->shape->interleaved, b->end == SF_STORE};
+    const int64_t step = r.step * b->arguments->port[b->end].mirror;
+    const bool across = b->buffer->across;
+    for (int line = 0, lines; line < b->lines; line += lines) {
+        lines = across ? evenly_spaced(b, line) : 1;
+        strip s = {.samples = b->data + (b->at[line].offset[b->end] + offset),
+                   .step = across ? b->arguments->loop[0].stride[b->end] : step,
+                   .points = points + line * b->buffer->line_stride,
+                   .count = across ? lines : r.count,
+                   .sign = r.negated ? -1 : 1};
+        for (int64_t left = across ? r.count : 1;;
+             s.samples += step, s.points += b->buffer->point_stride) {
+            for (int64_t at = 0; left > ROWS_AHEAD && at < sf_min(lines * s.step, 256); at += 64) {
+                __builtin_prefetch(s.samples + ROWS_AHEAD * step + at);
+            }
+            copy_strip(how, s);
+            if (--left == 0) {
+                break;
+            }
+        }
+    }
+}
+
+static void clear_run(const batch *b, int64_t count, scalar *points) {
+    const bool across = b->buffer->across;
+    for (int64_t row = 0; row < (across ? count : b->lines); row++) {
+        scalar *first = points + row * (across ? b->buffer->point_stride : b->buffer->line_stride);
+        const int64_t scalars = 2 * (across ? b->lines : count);
+        if (b->shape->interleaved) {
+            memset(first, 0, (size_t)scalars * sizeof(scalar));
+        }
+        for (int64_t i = 0; !b->shape->interleaved && i < scalars; i += 2) {
+            first[i] = 0;
+        }
+    }
+}
+
+static void move_samples(const batch *b) {
+    const sf_map *map = &b->shape->map;
+    const sf_port_arguments *port = &b->arguments->port[b->end];
+    const int64_t start = b->shape->indexed ? b->at->coordinate : 0;
+    for (int part = 0; part < (b->shape->interleaved ? 1 : 2); part++) {
+        const int64_t apart =
+            part && !map->one_row ? port->imaginary - map->lead * port->mirror : 0;
+        for (int64_t j = 0; j < b->shape->points;) {
+            const run r = samples_from(b, j, part);
+            const int64_t offset = r.exists ? (r.index - start) * port->mirror + apart : 0;
+            scalar *points = b->points + j * b->buffer->point_stride + part;
+            if (r.exists) {
+                copy_run(b, r, offset, points);
+            } else if (b->end == SF_LOAD) {
+                clear_run(b, r.count, points);
+            }
+            j += r.count;
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,245 @@
+/* The decisions that the planner leaves to the CPU: see passes/planner.h. */
+#include "device/cpu/plan.h"
+
+#include "base/integers.h"
+#include "base/status.h"
+#include "device/cpu/buffer.h"
+#include "device/cpu/fold.h"
+#include "device/cpu/members.h"
+
+#include <math.h>
+
+static void start(sf_builder *builder) {
+    int64_t points = 1;
+    for (int axis = 0; axis < builder->problem->rank; axis++) {
+        points = sf_product(points, sf_problem_bins(builder->problem, axis));
+    }
+    /* Waking a thread takes about as long as transforming 2^14 points. */
+    builder->program->threads = (int)sf_min(points >> 14, builder->target->threads);
+    builder->staging_budget = SF_STAGING_BUDGET;
+    builder->line_budget = SF_CPU_LINE_BUDGET;
+}
+
+int sf_cpu_capacity(const sf_target *target) {
+    return SF_CPU_LARGEST_TILE / (2 * target->vector_bytes);
+}
+
+static int capacity(const sf_target *target, int scalar_bytes) {
+    (void)scalar_bytes;
+    return sf_cpu_capacity(target);
+}
+
+static bool can_filter(const sf_builder *builder, const sf_task *task) {
+    return task->real_end < 0 && !sf_cpu_is_long_axis(builder, task);
+}
+
+/* Dropping the map spares the buffer. Only the kernel with a line in each lane can do without it,
+ * and that kernel needs enough lines to fill its vectors. */
+static bool may_shorten(const sf_builder *builder, const sf_task *task, int end,
+                        const sf_pattern *pattern) {
+    const sf_map *map = &pattern->end[end].map;
+    return map->on && sf_map_only_shortens(map) && !task->both_ways && !task->product &&
+           pattern->length <= sf_cpu_capacity(builder->target) / 2 &&
+           sf_layout_count(&task->view[end].layout, ~(1U << task->axis)) >= 16;
+}
+
+static int64_t count_lines(const sf_builder *builder, const sf_pass *pass) {
+    int64_t lines = 1;
+    for (const sf_loop *loop = pass->loop; loop < pass->loop + pass->loop_count; loop++) {
+        lines = sf_product(lines,
+                           loop->length * (loop->axis < 0 ? 1 : builder->whole.length[loop->axis]));
+    }
+    return lines;
+}
+
+static int64_t bytes_of(const sf_pass *pass, int64_t lines) {
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    return sf_product(lines, 2 * (int64_t)pattern->length * pattern->scalar_bytes);
+}
+
+/* The cycles of a trip to memory that arithmetic does not hide. */
+static double trip_cost(int64_t bytes) {
+    return bytes > SF_CPU_SECOND_CACHE ? (double)bytes / 8 : 0;
+}
+
+/* A line for each thread would take too much memory. */
+static bool is_too_long_for_one(const sf_cpu_recipe *recipe) {
+    return recipe->fold.bytes > 2 * (int64_t)SF_CPU_LARGEST_TILE;
+}
+
+static surefft_status provide_for(sf_builder *builder, sf_pass *pass) {
+    sf_program *program = builder->program;
+    sf_cpu_recipe *recipe = sf_cpu_recipe_of(pass);
+    const int sharers = recipe->fold.team ? program->threads : 1;
+    const int64_t fold_bytes = sf_round_up(recipe->fold.bytes, SF_ALIGNMENT);
+    const int64_t own = sf_divide_up(fold_bytes + recipe->buffer.bytes, sharers);
+    recipe->buffer.at = recipe->tile_bytes * sharers + fold_bytes;
+    program->tile_bytes =
+        sf_max(program->tile_bytes, recipe->tile_bytes + sf_round_up(own, SF_ALIGNMENT));
+    SF_TRY(sf_tables_add_for_hooks(&program->tables, pass));
+    return recipe->kernel == SF_CPU_FOLDED
+               ? sf_cpu_fold_add_tables(builder, pass)
+               : sf_cpu_line_add_tables(&program->tables, &recipe->line[0]);
+}
+
+/* A pass that completes a table comes with its recipe. */
+static surefft_status plan_pass(sf_builder *builder, sf_step *step) {
+    sf_pass *pass = &step->pass;
+    sf_cpu_recipe *recipe = sf_cpu_recipe_of(pass);
+    const int64_t lines = count_lines(builder, pass);
+    if (recipe->lanes == 0) {
+        builder->cost += sf_cpu_choose_with_buffer(builder->target, pass, lines) +
+                         trip_cost(bytes_of(pass, lines));
+    }
+    if (recipe->lanes == 0) {
+        return sf_builder_dead_end(builder);
+    }
+    recipe->prefetches = bytes_of(pass, lines) > SF_CPU_SECOND_CACHE;
+    recipe->fold.team = is_too_long_for_one(recipe) ||
+                        (lines < builder->program->threads && recipe->fold.padded >= 1 << 15);
+    builder->cost++;
+    return provide_for(builder, pass);
+}
+
+/* How many units a thread takes at a time; 0 if they should not be chained. */
+static int group_units(const sf_builder *builder, const sf_chaining *chaining) {
+    /* A long line's neighbours fill its lanes, so it is no unit by itself. */
+    if (chaining->ring == SF_LINES || chaining->units < 2 ||
+        chaining->unit_bytes > SF_CPU_THIRD_CACHE) {
+        return 0;
+    }
+    /* Enough groups to share evenly, each with enough lines to fill its vectors. */
+    const int64_t bytes = sf_product(chaining->units, chaining->unit_bytes) / 64;
+    int64_t most = sf_min(sf_max(bytes, 32 << 10), SF_CPU_SECOND_CACHE / 4);
+    if (chaining->ring == SF_STAGING) {
+        most = sf_min(most, builder->staging_budget / builder->program->threads);
+    }
+    return (int)sf_max(1, sf_min(most / chaining->unit_bytes, chaining->units));
+}
+
+static bool may_chain(const sf_builder *builder, sf_medium medium, const sf_chaining *chaining) {
+    return medium == SF_CACHE && group_units(builder, chaining) > 0;
+}
+
+/* Replaces the passes' recipes if a unit in each lane costs less. The kernel then makes groups of
+ * its own. */
+static double try_members(const sf_builder *builder, sf_step *step, int64_t count, double least) {
+    const int passes = step->chain.count;
+    const sf_port *ends[2] = {&step[1].pass.port[SF_LOAD], &step[passes].pass.port[SF_STORE]};
+    sf_cpu_units units = {
+        .count = passes,
+        .units = count,
+        .stride = {ends[SF_LOAD]->unit_stride, ends[SF_STORE]->unit_stride},
+        .in_place = builder->problem->in_place && ends[SF_LOAD]->array <= SF_OUTPUT &&
+                    ends[SF_STORE]->array <= SF_OUTPUT,
+    };
+    for (int i = 0; i < passes; i++) {
+        units.pass[i] = &step[1 + i].pass;
+        if (sf_pattern_is_mapped(&units.pass[i]->recipe.pattern)) {
+            return least;
+        }
+    }
+    for (int bytes = builder->target->vector_bytes; bytes >= 16; bytes /= 2) {
+        const sf_cpu_vectors vectors = sf_cpu_vectors_of(bytes, builder->problem->scalar_bytes);
+        sf_cpu_recipe recipes[SF_MAX_CHAIN];
+        const double cost = sf_cpu_members_choose(&vectors, &units, recipes);
+        for (int i = 0; cost < least && i < passes; i++) {
+            recipes[i].prefetches = sf_cpu_recipe_of(&step[1 + i].pass)->prefetches;
+            *sf_cpu_recipe_of(&step[1 + i].pass) = recipes[i];
+            step->chain.arguments.group_units = 1;
+        }
+        least = fmin(least, cost);
+    }
+    return least;
+}
+
+/* Each thread takes whole groups, and has a slot to itself. */
+static surefft_status plan_chain(sf_builder *builder, const sf_chaining *chaining, sf_step *step) {
+    sf_chain_arguments *arguments = &step->chain.arguments;
+    arguments->group_units = (unsigned)group_units(builder, chaining);
+    arguments->slots = (unsigned)builder->program->threads;
+    if ((int64_t)arguments->slots * arguments->group_units >
+        sf_builder_ring_budget(builder, chaining) / chaining->unit_bytes) {
+        return sf_builder_dead_end(builder);
+    }
+    builder->cost++;
+    const int passes = step->chain.count;
+    sf_axes inside = 0;
+    for (int i = 1; i <= passes; i++) {
+        inside |= 1U << step[i].pass.axis;
+    }
+    const int64_t units = sf_layout_count(&builder->whole, ~inside);
+    const int64_t group_bytes =
+        bytes_of(&step[1].pass, (int64_t)arguments->link[0].unit_lines * arguments->group_units);
+    const int64_t bytes = bytes_of(&step[1].pass, sf_product(arguments->link[0].unit_lines, units));
+    double cost = 0;
+    for (int i = 0; i < passes; i++) {
+        sf_pass *pass = &step[1 + i].pass;
+        const int64_t lines = (int64_t)arguments->link[i].unit_lines * arguments->group_units;
+        cost += sf_cpu_choose_with_buffer(builder->target, pass, lines) * (double)units /
+                arguments->group_units;
+        cost += is_too_long_for_one(sf_cpu_recipe_of(pass)) ? INFINITY : 0;
+        const bool first_visit = i == 0 || pass->port[SF_STORE].array != pass->port[SF_LOAD].array;
+        sf_cpu_recipe_of(pass)->prefetches =
+            (first_visit ? bytes : group_bytes) > SF_CPU_SECOND_CACHE;
+    }
+    builder->cost +=
+        try_members(builder, step, units, cost) + trip_cost(bytes) +
+        (passes - 1) * trip_cost(group_bytes) * (double)bytes / (double)group_bytes / 2;
+    for (int i = 1; i <= passes && !sf_builder_is_stuck(builder); i++) {
+        SF_TRY(provide_for(builder, &step[i].pass));
+    }
+    return SUREFFT_OK;
+}
+
+static void print_line(FILE *out, const sf_cpu_recipe *recipe, int index, int scalar_bytes) {
+    const sf_cpu_line *chosen = &recipe->line[index];
+    const int lines = chosen->width * recipe->lanes;
+    const sf_tile tile = {.lines = lines, .bytes = lines * chosen->footprint * 2 * scalar_bytes};
+    sf_recipe_print(out, &(sf_recipe){.line = chosen->line, .tile = tile});
+}
+
+static void print_recipe(FILE *out, const sf_pass *pass) {
+    const sf_cpu_recipe *recipe = sf_cpu_recipe_of(pass);
+    const int scalar_bytes = pass->recipe.pattern.scalar_bytes;
+    if (recipe->buffer.lines > 0) {
+        fprintf(out, "buffered %d at a time: ", recipe->buffer.lines);
+    }
+    if (recipe->kernel == SF_CPU_MEMBERS) {
+        fprintf(out, "transposed %d at a time: ", recipe->members.group);
+    }
+    if (recipe->fold.method != SF_DIRECT) {
+        fprintf(out, "%s by %d points, ", recipe->fold.method == SF_RADER ? "Rader" : "Bluestein",
+                recipe->fold.padded);
+    }
+    if (recipe->kernel == SF_CPU_FOLDED) {
+        fprintf(out, "folded to %d×%d%s: ", recipe->line[0].line.length,
+                recipe->line[1].line.length, recipe->fold.team ? " for all threads" : "");
+    }
+    fputs(recipe->gathers ? "gathered: " : "", out);
+    print_line(out, recipe, 0, scalar_bytes);
+    if (recipe->kernel == SF_CPU_FOLDED) {
+        fputs("; then ", out);
+        print_line(out, recipe, 1, scalar_bytes);
+    }
+    fprintf(out, "; %d lanes", recipe->lanes);
+}
+
+static void print_program(FILE *out, const sf_program *program) {
+    fprintf(out, "threads: %d\n", program->threads);
+}
+
+const sf_planner sf_cpu_planner = {
+    .start = start,
+    .capacity = capacity,
+    .is_long_axis = sf_cpu_is_long_axis,
+    .can_filter = can_filter,
+    .may_shorten = may_shorten,
+    .plan_pass = plan_pass,
+    .may_chain = may_chain,
+    .plan_chain = plan_chain,
+    .print_program = print_program,
+    .print_recipe = print_recipe,
+    .full_tile_cost = 2,   /* the tile then only outgrows the nearest cache */
+    .maps_products = true, /* it finds a line's bins in the buffer that it has for maps */
+};

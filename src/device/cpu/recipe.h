@@ -1,0 +1,117 @@
+/* How the CPU runs a pass. Tables are named by their offsets among the plan's, in bytes. */
+#ifndef SF_CPU_RECIPE_H
+#define SF_CPU_RECIPE_H
+
+#include "passes/pass.h"
+
+#include <stdint.h>
+
+/* The radices that the CPU has straight-line code for. It does larger primes in a loop. */
+/* clang-format off */
+#define SF_CPU_RADICES(X)                                                                          \
+    X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(20) X(32)
+/* clang-format on */
+
+/* In bytes. Wider vectors take more shuffles to gather than they save in arithmetic. */
+#define SF_CPU_WIDEST_GATHERING 32
+
+enum {
+    SF_CPU_LARGEST_STRAIGHT_PRIME = 13,
+    SF_CPU_MOST_VECTORS = 16,   /* in a tile */
+    SF_CPU_BUFFERED_LINES = 256 /* at most */
+};
+
+typedef struct {
+    int radix, span, pitch;
+    int count;        /* butterflies: in the line, or for a convolution's stage in a sub-line */
+    int share;        /* those in one block */
+    int64_t starts;   /* the place of each butterfly's first point */
+    int64_t twiddles; /* by butterfly within the span; for a convolution's middle, the filter */
+    int64_t matrix;   /* w(j k, radix), for a prime that is done in a loop */
+} sf_cpu_stage;
+
+/* A line in each lane of a vector. The stages before `depth` cut it into blocks, and the others
+ * finish one block at a time, in the first-level cache. */
+typedef struct {
+    sf_line line;
+    int footprint; /* places from one vector of lines to the next */
+    int width;     /* vectors in a tile; the last tile of a run may have one more */
+    int depth, blocks;
+    bool halved; /* Bluestein's first stage is a 2 with zeros for second inputs: see rims.h */
+    sf_cpu_stage stage[SF_MAX_STAGES];
+    int64_t places[2]; /* where each point lies in the tile, before and after */
+    int64_t bins;      /* the first bin of each butterfly of the last stage */
+    int64_t chirp;
+} sf_cpu_line;
+
+/* One line at a time, folded into a matrix whose columns, then rows, fill the lanes. If `method` is
+ * not SF_DIRECT, the matrix holds the `padded` points of a convolution. */
+typedef struct {
+    sf_method method;
+    int padded, inputs, outputs;
+    int tiles[2];     /* of columns, and of rows */
+    bool factored;    /* a twiddle is a lane's root times a vector's, else a lane's alone */
+    bool buffered[2]; /* that end is not one array of complex numbers, and is copied */
+    bool spills;      /* the line does not fit the second-level cache */
+    bool team;        /* the threads share each line */
+    int64_t lane_roots, vector_roots, chirp, filter, powers, slots;
+    int64_t padded_at, buffer_at, bytes; /* in a line's memory, which starts with the matrix */
+} sf_cpu_fold;
+
+/* What one end of a pass covers of each member, and where a group of those lies transposed. */
+typedef struct {
+    int scalars;
+    int grain;   /* scalars that stay together: 2 for complex numbers */
+    bool padded; /* the pass leaves some of them alone */
+    int64_t stride, at;
+} sf_cpu_image;
+
+/* A member in each lane, through all of its passes. */
+typedef struct {
+    int passes;
+    int group; /* members in an image */
+    int loops; /* of this pass, within a member */
+    int64_t tile_at;
+    sf_cpu_image image[2];
+} sf_cpu_members;
+
+/* Where the lines of a pass's mapped ends wait: see buffer.h. Strides are in scalars. */
+typedef struct {
+    int lines; /* 0 if there is no such end */
+    bool across;
+    int64_t line_stride, point_stride;
+    int64_t at, bytes; /* in the memory of a thread, or of a team */
+} sf_cpu_buffer;
+
+typedef enum {
+    SF_CPU_LANES,
+    SF_CPU_FOLDED,
+    SF_CPU_MEMBERS,
+    SF_CPU_KERNELS
+} sf_cpu_kernel_kind;
+
+typedef struct {
+    sf_cpu_kernel_kind kernel;
+    int lanes; /* lines in a vector */
+    bool prefetches;
+    bool gathers; /* the one stage of complex lines loads and stores them, wherever they lie */
+    int64_t tile_bytes;
+    sf_cpu_line line[2]; /* the pass's lines; or a fold's columns, and its rows */
+    sf_cpu_fold fold;
+    sf_cpu_members members;
+    sf_cpu_buffer buffer;
+} sf_cpu_recipe;
+
+_Static_assert(sizeof(sf_cpu_recipe) <= SF_OWN_RECIPE_BYTES, "a pass has no room for the recipe");
+
+static inline sf_cpu_recipe *sf_cpu_recipe_of(const sf_pass *pass) {
+    return (sf_cpu_recipe *)pass->own_recipe;
+}
+
+/* Which of a vector's lines is in a lane. This is the order in which real and imaginary parts come
+ * apart when no number crosses from one 16-byte piece of a vector to another. */
+#define SF_LINE_IN_LANE(lane, lanes, piece)                                                        \
+    ((lane) % (piece) / ((piece) / 2) * ((lanes) / 2) + (lane) / (piece) * ((piece) / 2) +         \
+     (lane) % ((piece) / 2))
+
+#endif

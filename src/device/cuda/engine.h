@@ -1,0 +1,84 @@
+/* A program, or any other set of kernels, made ready on a GPU. */
+#ifndef SF_CUDA_ENGINE_H
+#define SF_CUDA_ENGINE_H
+
+#include "device/cuda/kernel_cache.h"
+#include "device/cuda/streams.h"
+#include "device/device.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+extern const sf_backend sf_cuda_backend;
+
+/* An open device's state is an engine with no kernels, which graphs can claim like any other. */
+typedef struct {
+    sf_context context;
+    int architecture;
+    atomic_int holders; /* the plan, and each claim */
+    int claim_count;    /* guarded by the lock of the list of claims */
+    char *tables;
+    char *scratch;
+    pthread_mutex_t lock; /* held from a run's wait for its scratch to the record of its end */
+    cu_event scratch_is_free;
+    int kernel_count;
+    sf_kernel *kernels[];
+} sf_cuda_engine;
+
+/* Queues kernels on a stream, with the engine's context current. */
+typedef surefft_status sf_queuer(const sf_cuda_engine *engine, const void *subject, char *scratch,
+                                 cu_stream stream);
+
+/* What an engine holds, be it for a program or for other kernels. */
+typedef struct {
+    const sf_device *device;
+    int kernel_count;
+    const sf_kernel_spec *kernels;
+    size_t table_bytes, scratch_bytes;
+    /* Computes the tables on the host. `set_up` may be NULL, or completes them on the device. */
+    surefft_status (*fill)(const void *subject, char *tables);
+    sf_queuer *set_up;
+    const void *subject;
+} sf_cuda_needs;
+
+/* Even after a failure, the caller destroys an engine that is not NULL. */
+surefft_status sf_cuda_engine_create(const sf_cuda_needs *needs, void **result);
+void sf_cuda_engine_destroy(void *engine);
+
+/* Copies rows and waits for them, on a stream of its own. The context must be current. */
+surefft_status sf_cuda_copy_now(const sf_rows *rows);
+
+/* One run. */
+typedef struct {
+    cu_stream stream;
+    int region_count; /* the caller's buffers; one that begins at NULL is passed over */
+    const char *const *names;
+    const sf_region *regions;
+    sf_region scratch; /* empty: the engine's own, or a graph's */
+    size_t scratch_bytes;
+    sf_queuer *queue;
+    const void *subject;
+} sf_cuda_work;
+
+/* Checks the regions, finds scratch, makes a graph that is being captured hold on to the engine,
+ * and then queues the work. */
+surefft_status sf_cuda_engine_queue(sf_cuda_engine *engine, const sf_cuda_work *work);
+
+void sf_cuda_engine_release(sf_cuda_engine *engine);
+
+/* What the runs in one graph share, as other runs share the plan's. */
+typedef struct {
+    sf_resources resources;
+    cu_event scratch_is_free;
+} sf_graph_share;
+
+/* Makes the graph keep the engine alive, and gives resources that live as long, with that much
+ * scratch. The engine's context must be current. */
+surefft_status sf_claim_for_graph(sf_cuda_engine *engine, const sf_capture *capture,
+                                  size_t scratch_bytes, bool with_streams,
+                                  const sf_graph_share **share);
+
+/* Frees what graphs that are gone had claimed, and no plan keeps. */
+void sf_claims_collect(void);
+
+#endif

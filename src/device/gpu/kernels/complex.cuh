@@ -1,0 +1,34 @@
+// Complex numbers of the type `scalar`, which the generated source defines.
+#pragma once
+
+struct alignas(2 * sizeof(scalar)) Complex {
+    scalar re, im;
+};
+
+using lanes = scalar;
+
+// The generated source defines the ones that its stages use: see src/butterfly/butterfly.h.
+template <int RADIX, int LIVE, bool REAL>
+void butterfly(Complex (&v)[RADIX]);
+
+inline Complex operator+(Complex a, Complex b) {
+    return {a.re + b.re, a.im + b.im};
+}
+
+inline Complex operator-(Complex a, Complex b) {
+    return {a.re - b.re, a.im - b.im};
+}
+
+inline Complex operator*(Complex a, Complex b) {
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+inline Complex conjugate(Complex a) {
+    return {a.re, -a.im};
+}
+
+inline Complex times_minus_i(Complex a) {
+    return {a.im, -a.re};
+}
+
+#include "device/gpu/kernels/memory.cuh"

@@ -1,0 +1,127 @@
+// Loading and storing as phases of their own. They walk memory in order, whatever the radices, and
+// they are where the spectra of real rows are taken apart and put together.
+#pragma once
+
+#include "device/gpu/kernels/loads.cuh"
+#include "device/gpu/kernels/stores.cuh"
+
+// Finding these items costs several times what is done with them, and a branch around one would
+// keep the next one's reads from being issued early. So every thread has an item in every round.
+template <class P, class End, unsigned COUNT>
+struct EndItems : Items<P, COUNT, End::across, 70> {
+    using Exact = Items<P, COUNT, End::across, 70>;
+    static constexpr bool padded = true;
+    static constexpr unsigned unrolled = P::blocks == 1 ? 128 : 64;
+
+    static Item at(unsigned round) {
+        const Item item = Exact::at(round);
+        const bool exists = Exact::exists(round);
+        if constexpr (End::across || (Exact::keeps_index && Exact::strips > 1)) {
+            return {item.line, min(item.index, COUNT - 1), exists};
+        } else {
+            return {min(item.line, P::lines - 1), item.index, exists};
+        }
+    }
+};
+
+// From bins k and n - k of a line that holds 2 n reals, twice those bins of the reals; w is
+// w(k, 2 n). Between conjugates the same formula leads back.
+inline void unpack(Complex &low, Complex &high, Complex w) {
+    const Complex even = low + conjugate(high);
+    const Complex odd = times_minus_i(w * (low - conjugate(high)));
+    low = even + odd;
+    high = conjugate(even - odd);
+}
+
+template <class End>
+constexpr bool mixes = End::form == SF_PACKED || End::form == SF_TWO_SPECTRA;
+
+// The two points in memory that belong to bins k and n - k of the line.
+template <class P, class End>
+inline Point mixed_point(unsigned k, unsigned which) {
+    if constexpr (End::form == SF_PACKED) {
+        return {which == 0 ? k : P::length - k};
+    } else {
+        return {k, true, which == 1};
+    }
+}
+
+template <class P>
+inline void load_mixed(const Tile<P> &tile) {
+    using End = typename P::Load;
+    load_items<EndItems<P, End, P::length / 2 + 1>, 2, 2>(
+        tile, [](Item item, unsigned i) { return mixed_point<P, End>(item.index, i); },
+        [&](Item item, Complex(&v)[2]) {
+            const unsigned k = item.index;
+            if constexpr (End::form == SF_PACKED) {
+                unpack(v[0], v[1], tile.table(SF_HALF_TURN)[k]);
+            } else {
+                const Complex turned = times_minus_i(v[1]);
+                v[1] = conjugate(v[0] - turned);
+                v[0] = v[0] + turned;
+            }
+            Complex *low = tile.line(item.line) + tile.point_place(k);
+            Complex *high = tile.line(item.line) + tile.point_place(k > 0 ? P::length - k : 0);
+            if (item.exists) {
+                *low = v[0];
+            }
+            if (item.exists & (k > 0) & (2 * k < P::length)) {
+                *high = v[1];
+            }
+        });
+}
+
+template <class P>
+inline void load_plain(const Tile<P> &tile) {
+    using End = typename P::Load;
+    load_items<EndItems<P, End, P::length>, 1, 1>(
+        tile,
+        [](Item item, unsigned) {
+            return Point{item.index, End::points == P::length || item.index < End::points};
+        },
+        [&](Item item, Complex(&v)[1]) {
+            Complex *place = tile.line(item.line) + tile.point_place(item.index);
+            if (item.exists) {
+                *place = v[0];
+            }
+        });
+}
+
+// Calls work(outlet, line, index) for each item.
+template <unsigned COUNT, unsigned POINTS, int ALIGNMENT, class P, class Work>
+inline void store_items(const Tile<P> &tile, Work work) {
+    for_items<EndItems<P, typename P::Store, COUNT>, POINTS>([&](Item item) {
+        Outlet<P, ALIGNMENT> outlet(tile, item.line);
+        outlet.exists &= item.exists;
+        work(outlet, tile.line(item.line), item.index);
+    });
+}
+
+template <int ALIGNMENT, class P>
+inline void store_mixed(const Tile<P> &tile) {
+    using End = typename P::Store;
+    store_items<P::length / 2 + 1, 4, ALIGNMENT>(
+        tile, [&](const auto &outlet, const Complex *line, unsigned k) {
+            Complex low = line[tile.bin_place(k)];
+            Complex high = line[tile.bin_place(k == 0 ? 0 : P::length - k)];
+            Point second = mixed_point<P, End>(k, 1);
+            if constexpr (End::form == SF_PACKED) {
+                unpack(low, high, tile.table(SF_HALF_TURN)[k]);
+                second.exists = 2 * k < P::length;
+            } else {
+                const Complex mirror = conjugate(high);
+                high = times_minus_i(low - mirror);
+                low = low + mirror;
+            }
+            outlet.store({k}, low);
+            outlet.store(second, high);
+        });
+}
+
+template <int ALIGNMENT, class P>
+inline void store_plain(const Tile<P> &tile) {
+    store_items<P::Store::points, 2, ALIGNMENT>(
+        tile, [&](const auto &outlet, const Complex *line, unsigned k) {
+            outlet.store({k}, line[tile.bin_place(k)]);
+        });
+}

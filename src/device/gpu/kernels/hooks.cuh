@@ -1,0 +1,121 @@
+// Where the points of a line lie in memory, in each of the forms that they can have: see sf_form.
+#pragma once
+
+#include "device/gpu/kernels/tile.cuh"
+
+// A point of a line in global memory.
+struct Point {
+    unsigned index;
+    bool exists = true;
+    bool second = false; // of two spectra
+    unsigned leap = 0;   // a part of the index that is known at compile time
+};
+
+// What the hooks make of a point.
+struct Access {
+    char *address;
+    long long index; // in the long line, if there is one
+    bool exists;
+    bool second;
+    bool mirrored;
+    bool real; // bin 0 of a real row, or its middle bin
+};
+
+template <bool NARROW>
+struct Indices {
+    using Type = long long;
+};
+
+template <>
+struct Indices<true> {
+    using Type = int;
+};
+
+// The part of finding a point that needs its index in a long line.
+template <class P, class End>
+inline void index_point(const Tile<P> &tile, const sf_location &at, Point point, Access &access) {
+    using Index = typename Indices<P::narrow != 0>::Type;
+    const sf_port_arguments &port = tile.arguments.port[End::end];
+    const Index index = (Index)at.coordinate + (Index)point.index * (Index)port.step;
+    const Index past_middle = 2 * index - (Index)tile.arguments.real_length;
+    access.index = index;
+    access.exists &= End::form == SF_MIRRORED || index < (Index)port.count;
+    access.real = index == 0 || past_middle == 0;
+    if constexpr (End::form == SF_MIRRORED) {
+        access.mirrored = past_middle > 0;
+        access.address -=
+            (access.mirrored ? past_middle : 0) * (End::mirror ? End::mirror : port.mirror);
+    }
+}
+
+template <class End>
+inline unsigned position_of(unsigned index) {
+    if constexpr (End::swap > 0) {
+        return index % End::swap * (End::points / End::swap) + index / End::swap;
+    } else {
+        return index;
+    }
+}
+
+template <class P, class End>
+inline Access find_point(const Tile<P> &tile, const sf_location &at, Point point) {
+    const sf_port_arguments &port = tile.arguments.port[End::end];
+    const long long stride = End::stride ? End::stride : port.stride;
+    char *line = settled<End::medium>(tile.data[End::end] + at.offset[End::end]);
+    const unsigned leap = point.leap % (End::swap > 0 ? End::swap : 1) == 0 ? point.leap : 0;
+    char *base = settled<End::medium>(line + position_of<End>(point.index - leap) * stride);
+    Access access = {base + position_of<End>(leap) * stride, point.index, point.exists,
+                     point.second};
+    if constexpr (End::form == SF_TWO_SPECTRA) {
+        // A line with one row loads it twice.
+        access.address +=
+            point.second && at.has_partner ? End::partner ? End::partner : port.partner : 0;
+        access.exists &= End::end == SF_LOAD || !point.second || at.has_partner;
+    }
+    if constexpr (End::indexed) {
+        index_point<P, End>(tile, at, point, access);
+    } else {
+        constexpr unsigned whole = End::form == SF_PACKED ? 2 * P::length : P::length;
+        access.real = point.index == 0 || 2 * point.index == whole;
+    }
+    access.real &= End::form >= SF_PACKED;
+    return access;
+}
+
+// From a point's real part to its imaginary part.
+template <class End, class P>
+inline long long imaginary_offset(const Tile<P> &tile) {
+    return End::imaginary ? End::imaginary : tile.arguments.port[End::end].imaginary;
+}
+
+// Whether points are aligned to whole complex numbers, which the caller's need not be.
+enum Alignment {
+    UNALIGNED,
+    ALIGNED,
+    EITHER
+};
+
+template <int VALUE>
+struct Constant {
+    static constexpr int value = VALUE;
+};
+
+template <class End, class P, class Work>
+inline void by_alignment(const Tile<P> &tile, Work work) {
+    if constexpr (!End::interleaved) {
+        work(Constant<UNALIGNED>());
+    } else if (End::aligned || tile.arguments.port[End::end].aligned) {
+        work(Constant<ALIGNED>());
+    } else if constexpr (!End::aligned) {
+        work(Constant<UNALIGNED>());
+    }
+}
+
+template <class P, class End>
+constexpr int policy_of() {
+    constexpr bool chained = P::Load::medium == SF_CACHE || P::Store::medium == SF_CACHE;
+    if (End::medium == SF_MEMORY && chained) {
+        return LAST_USE;
+    }
+    return End::medium == SF_SHARED ? COMPILED : PREDICATED;
+}

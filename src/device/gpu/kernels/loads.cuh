@@ -1,0 +1,145 @@
+// Loading points, with all that a pass does to them on the way.
+#pragma once
+
+#include "device/gpu/kernels/samples.cuh"
+
+// Only reads: nothing here waits for the value, so that many reads are in flight at once.
+template <class P, int ALIGNMENT>
+inline Complex read_memory(const Tile<P> &tile, const sf_location &at, const Access &access) {
+    using End = typename P::Load;
+    const Hint<policy_of<P, End>()> hint = {};
+    Complex value = {0, 0};
+    if constexpr (ALIGNMENT == ALIGNED) {
+        load_if(hint, access.exists, access.address, value.re, value.im);
+    } else {
+        load_if(hint, access.exists, access.address, value.re);
+        if constexpr (End::form != SF_REAL) {
+            // A line with one row loads it twice.
+            const bool alone = End::form == SF_TWO_REALS && !at.has_partner;
+            load_if(hint, access.exists, access.address + (alone ? 0 : imaginary_offset<End>(tile)),
+                    value.im);
+        }
+    }
+    return value;
+}
+
+template <class P, int ALIGNMENT>
+inline Complex read_point(const Tile<P> &tile, const sf_location &at, Point point) {
+    const Access access = find_point<P, typename P::Load>(tile, at, point);
+    auto usual = [&] {
+        return read_memory<P, ALIGNMENT>(tile, at, access);
+    };
+    if constexpr (P::Load::hook == SF_POINT_HOOK) {
+        return access.exists ? tile.hooks.load(at, access, usual) : Complex{0, 0};
+    } else if constexpr (P::Load::mapped) {
+        return read_samples<P, ALIGNMENT>(tile, at, access);
+    } else {
+        return usual();
+    }
+}
+
+template <class P>
+inline Complex finish_loading(const Tile<P> &tile, const sf_location &at, Point point,
+                              Complex value) {
+    using End = typename P::Load;
+    const Access access = find_point<P, End>(tile, at, point);
+    if constexpr (End::mapped) {
+        value = weighted<End>(tile, at, access, value);
+    }
+    if constexpr (End::form != SF_REAL && !End::plain) {
+        value.im *= access.mirrored ? -tile.factor(0) : tile.factor(0);
+    }
+    // Every other bin of a one-sided spectrum also stands for its mirror.
+    if (access.real) {
+        value = {End::form == SF_ONE_SIDED ? value.re / 2 : value.re, 0};
+    }
+    if constexpr (End::factors) {
+        const Complex factor = tile.table(SF_LOAD_FACTORS)[access.exists ? access.index : 0];
+        value = End::form == SF_REAL ? Complex{value.re * factor.re, value.re * factor.im}
+                                     : value * factor;
+    }
+    return value;
+}
+
+// For each of this thread's items, loads point_of(item, i) into v[i] for i < LIVE, and calls
+// work(item, v).
+template <class Share, unsigned POINTS, unsigned LIVE, class P, class PointOf, class Work>
+inline void load_items(const Tile<P> &tile, PointOf point_of, Work work) {
+    constexpr unsigned group = together(Share::rounds, P::burst / POINTS);
+#pragma unroll 1
+    for (unsigned first = 0; first < Share::rounds; first += group) {
+        Complex v[group][POINTS];
+        by_alignment<typename P::Load>(tile, [&](auto alignment) {
+#pragma unroll
+            for (unsigned g = 0; g < group; g++) {
+                const bool exists = Share::padded || Share::exists(first + g);
+                const Item item = Share::at(first + g);
+                const sf_location at = tile.locate(exists || !P::located ? item.line : 0);
+#pragma unroll
+                for (unsigned i = 0; i < LIVE && exists; i++) {
+                    v[g][i] =
+                        read_point<P, decltype(alignment)::value>(tile, at, point_of(item, i));
+                }
+            }
+        });
+#pragma unroll
+        for (unsigned g = 0; g < group; g++) {
+            if (Share::padded || Share::exists(first + g)) {
+                const Item item = Share::at(first + g);
+                const sf_location at = tile.locate(item.line);
+#pragma unroll
+                for (unsigned i = 0; i < LIVE; i++) {
+                    v[g][i] = finish_loading(tile, at, point_of(item, i), v[g][i]);
+                }
+                work(item, v[g]);
+            }
+        }
+    }
+}
+
+// With few blocks on a multiprocessor nothing hides the wait for a tile's loads, so each block asks
+// the second-level cache for its successor's points, which it fetches 64 bytes at a time.
+template <class P>
+inline void prefetch_successor(const Tile<P> &tile) {
+    using End = typename P::Load;
+    if constexpr (P::prefetch) {
+        constexpr unsigned step = 64 / sizeof(Complex);
+        constexpr unsigned line_step = End::across ? step : 1;
+        constexpr unsigned point_step = End::across ? 1 : step;
+        constexpr unsigned lines = (P::lines + line_step - 1) / line_step;
+        constexpr unsigned points = (End::points + point_step - 1) / point_step;
+        const Frame frame = {
+            {tile.arguments.port[SF_LOAD].data, tile.arguments.port[SF_STORE].data},
+            tile.first_line + tile.arguments.lookahead,
+            tile.arguments.line_count};
+        if (frame.first_line >= frame.end_line) {
+            return;
+        }
+        const Tile<P> next(tile.arguments, frame, tile.places, tile.hooks);
+#pragma unroll 1
+        for (unsigned number = threadIdx.x; number < lines * points; number += P::threads) {
+            const unsigned line = (End::across ? number % lines : number / points) * line_step;
+            const unsigned point = (End::across ? number / lines : number % points) * point_step;
+            const Access access = find_point<P, End>(next, next.locate(line), {point});
+            if (access.exists) {
+                prefetch(access.address);
+            }
+        }
+    }
+}
+
+// Once the tile is loaded, drops from the cache the whole 128 bytes that its lines cover.
+template <class P>
+inline void discard_spent(const Tile<P> &tile) {
+    using End = typename P::Load;
+    constexpr unsigned bytes = End::points * sizeof(Complex);
+    if constexpr (End::spent && bytes >= 128) {
+        for_items<Items<P, bytes / 128, false>, 16>([&](Item item) {
+            char *line = find_point<P, End>(tile, tile.locate(item.line), {0}).address;
+            const unsigned offset = -(unsigned long long)line % 128 + item.index * 128;
+            if (tile.has(item.line) && offset + 128 <= bytes) {
+                discard(line + offset);
+            }
+        });
+    }
+}

@@ -1,0 +1,128 @@
+// One tile of a pass, from loading to storing, with a barrier between any two phases. Every load of
+// a tile comes before its first store, which is what makes a pass safe in place.
+#pragma once
+
+#include "device/gpu/kernels/halves.cuh"
+#include "device/gpu/kernels/product.cuh"
+
+// Follows the phase that loads. What is done here waits behind the tile's own loads.
+template <class P>
+inline void after_loading(const Tile<P> &tile) {
+    if constexpr (P::twiddled) {
+        look_up_turns(tile);
+    }
+    if constexpr (P::product && P::prefetch) {
+        prefetch_spectrum(tile);
+    }
+    __syncthreads();
+    discard_spent(tile);
+}
+
+template <class P, int S = 0>
+inline void split(const Tile<P> &tile) {
+    if constexpr (S < P::split_count) {
+        if constexpr (P::halved && S == P::stage_count - 1) {
+            halved_stage(tile);
+        } else {
+            split_stage<P, S>(tile);
+        }
+        if constexpr (S + 1 < P::stage_count || P::Store::staged) {
+            if constexpr (S == 0 && !P::Load::staged) {
+                after_loading(tile);
+            } else {
+                __syncthreads();
+            }
+        }
+        split<P, S + 1>(tile);
+    }
+}
+
+// Stage S of a convolution, everything inside it, and stage S again.
+template <class P, int S>
+inline void convolve_from(const Tile<P> &tile) {
+    if constexpr (S == P::stage_count - 1 && P::method == CYCLIC && P::product) {
+        multiply_by_spectrum(tile);
+    } else if constexpr (S == P::stage_count - 1) {
+        middle_stage(tile);
+        prefetch_successor(tile);
+    } else {
+        inner_stage<P, S, false>(tile);
+        __syncthreads();
+        convolve_from<P, S + 1>(tile);
+        __syncthreads();
+        inner_stage<P, S, true>(tile);
+    }
+}
+
+template <class P>
+inline void convolve(const Tile<P> &tile) {
+    opening_stage(tile);
+    if constexpr (P::method == RADER && convolution_loads<P>) {
+        load_point_zero(tile);
+    }
+    if constexpr (convolution_loads<P>) {
+        after_loading(tile);
+    } else {
+        __syncthreads();
+    }
+    convolve_from<P, P::split_count + 1>(tile);
+    __syncthreads();
+    closing_stage(tile);
+    if constexpr (P::Store::staged) {
+        __syncthreads();
+    } else if constexpr (P::method == RADER) {
+        store_bin_zero(tile);
+    }
+}
+
+template <class P>
+inline void load_staged(const Tile<P> &tile) {
+    if constexpr (P::Load::hook == SF_TILE_HOOK) {
+        tile.hooks.fill(tile);
+    } else if constexpr (mixes<typename P::Load>) {
+        load_mixed(tile);
+    } else {
+        load_plain(tile);
+    }
+}
+
+template <class P>
+inline void store_staged(const Tile<P> &tile) {
+    if constexpr (P::Store::hook == SF_TILE_HOOK) {
+        tile.hooks.drain(tile);
+    } else {
+        by_alignment<typename P::Store>(tile, [&](auto alignment) {
+            if constexpr (mixes<typename P::Store>) {
+                store_mixed<decltype(alignment)::value>(tile);
+            } else {
+                store_plain<decltype(alignment)::value>(tile);
+            }
+        });
+    }
+}
+
+template <class P>
+inline void transform(const Tile<P> &tile) {
+    if constexpr (P::Load::staged) {
+        load_staged(tile);
+        after_loading(tile);
+    } else if constexpr (P::twiddled && P::stage_count == 1 && !P::Store::staged) {
+        after_loading(tile); // the stage that loads also stores, so this cannot follow it
+    }
+    split(tile);
+    if constexpr (P::method != DIRECT) {
+        convolve(tile);
+    }
+    if constexpr (P::Store::staged) {
+        store_staged(tile);
+    }
+}
+
+template <class P>
+inline void transform_tile(const sf_arguments &arguments, long long index, Complex *shared,
+                           const typename P::Hooks &hooks = {}) {
+    const Frame frame = {{arguments.port[SF_LOAD].data, arguments.port[SF_STORE].data},
+                         arguments.first_line + index * P::lines,
+                         arguments.line_count};
+    transform(Tile<P>(arguments, frame, shared, hooks));
+}

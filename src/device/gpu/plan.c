@@ -1,0 +1,192 @@
+/* The decisions that the planner leaves to a GPU: see passes/planner.h. */
+#include "device/gpu/plan.h"
+
+#include "base/arrays.h"
+#include "base/integers.h"
+#include "base/status.h"
+#include "device/gpu/recipe.h"
+#include "device/gpu/tickets.h"
+
+/* A launch takes about as long as a sweep over this many bytes, with its ramps up and down. */
+static const double launch_bytes = 8e6;
+
+static int find_task(const sf_design *designs, int count, const sf_design *task) {
+    int index = 0;
+    while (index < count && !sf_design_same_task(&designs[index], task)) {
+        index++;
+    }
+    return index;
+}
+
+static surefft_status find_design(const sf_builder *builder, sf_design *design) {
+    const sf_advice *advice = builder->advice;
+    sf_designs *known = builder->known;
+    const int advised = find_task(advice->design, advice->design_count, design);
+    const int index = find_task(known->design, known->count, design);
+    if (advised < advice->design_count || index < known->count) {
+        *design = advised < advice->design_count ? advice->design[advised] : known->design[index];
+        return SUREFFT_OK;
+    }
+    SF_TRY(sf_design_choose(builder->target, design));
+    return sf_append((void *)&known->design, &known->count, design, sizeof *design);
+}
+
+/* Completes a design from the passes' patterns, for that many lines of the first in all, and gives
+ * the passes their recipes and tables. *kernel is the design's index, or -1 if there is none. */
+static surefft_status add_kernel(sf_builder *builder, sf_design *design, sf_step *passes,
+                                 int64_t lines, int *kernel) {
+    sf_program *program = builder->program;
+    const sf_pattern *first = &design->recipe[0].pattern;
+    const sf_pattern *last = &design->recipe[design->count - 1].pattern;
+    const int64_t points = sf_product(lines, passes->pass.recipe.pattern.length);
+    for (int i = 0; i < design->count; i++) {
+        design->recipe[i].pattern = passes[i].pass.recipe.pattern;
+        design->recipe[i].pattern.small = points < sf_model_small_points(builder->target);
+    }
+    SF_TRY(find_design(builder, design));
+    if (design->recipe[0].tile.threads == 0) {
+        *kernel = -1;
+        return sf_builder_dead_end(builder);
+    }
+    *kernel = find_task(program->design, program->kernel_count, design);
+    if (*kernel == program->kernel_count) {
+        SF_TRY(sf_append((void *)&program->design, &program->kernel_count, design, sizeof *design));
+    }
+    for (int i = 0; i < design->count; i++) {
+        passes[i].pass.recipe = design->recipe[i];
+        SF_TRY(sf_tables_add_for_pass(&program->tables, &passes[i].pass));
+    }
+    const double last_lines =
+        design->count == 1 ? 1
+                           : (double)design->unit_lines[design->count - 1] / design->unit_lines[0];
+    const double bytes = fmax(
+        sf_model_typical_bytes(builder->target, first),
+        (double)lines * (sf_end_bytes(first, SF_LOAD) + last_lines * sf_end_bytes(last, SF_STORE)));
+    sf_load load;
+    builder->cost += (double)builder->repetitions *
+                     (launch_bytes + bytes * sf_design_cost(builder->target, design, &load));
+    return SUREFFT_OK;
+}
+
+static surefft_status plan_pass(sf_builder *builder, sf_step *step) {
+    return add_kernel(builder, &(sf_design){.count = 1}, step,
+                      sf_pass_lines(&step->pass, builder->chunks), &step->pass.kernel);
+}
+
+static bool may_chain(const sf_builder *builder, sf_medium medium, const sf_chaining *chaining) {
+    const sf_target *target = builder->target;
+    if (medium == SF_SHARED) {
+        return chaining->unit_bytes <= target->block_shared_bytes / 2;
+    }
+    /* Blocks can wait for one another from sm_70 on. */
+    if (target->architecture < 70 || builder->staging_budget < SF_COUNTER_BYTES) {
+        return false;
+    }
+    /* A smaller array stays in the cache anyway, and a larger unit never does. A ring also saves
+     * the launches for chunks, so that is tried with any size. */
+    const bool ring = chaining->ring != SF_ARRAYS;
+    return chaining->units > 1 &&
+           sf_product(chaining->units, chaining->unit_bytes) > target->cache_bytes / 2 &&
+           chaining->unit_bytes <= (ring ? builder->line_budget : target->cache_bytes / 3);
+}
+
+static surefft_status plan_chain(sf_builder *builder, const sf_chaining *chaining, sf_step *step) {
+    sf_chain *chain = &step->chain;
+    sf_design design = {
+        .count = chain->count, .medium = chain->medium, .unit_bytes = (int)chaining->unit_bytes};
+    for (int i = 0; i < chain->count; i++) {
+        design.unit_lines[i] = (int)chain->arguments.link[i].unit_lines;
+        if (step[1 + i].pass.recipe.pattern.located) {
+            return sf_builder_dead_end(builder);
+        }
+    }
+    /* Where a ring is too large for the cache, this saves a sixth of the time. */
+    sf_pass *last = &step[chain->count].pass;
+    sf_end *load = &last->recipe.pattern.end[SF_LOAD];
+    load->spent = last->port[SF_LOAD].array == chaining->ring && load->contiguous &&
+                  load->form == SF_COMPLEX && !load->map.on;
+    const double before = builder->cost;
+    SF_TRY(add_kernel(builder, &design, step + 1, sf_product(chaining->units, design.unit_lines[0]),
+                      &chain->kernel));
+    if (chain->medium == SF_SHARED) {
+        chain->arguments.group_units = (unsigned)design.group_units;
+    } else if (chain->kernel >= 0) {
+        const int64_t room = sf_builder_ring_budget(builder, chaining) / chaining->unit_bytes;
+        const double slowdown = sf_tickets_plan(builder->target, &design, chaining->units, room,
+                                                chaining->ring != SF_ARRAYS, &chain->arguments);
+        builder->cost = before + (builder->cost - before) * slowdown;
+        builder->program->counter_bytes = SF_COUNTER_BYTES;
+    }
+    return SUREFFT_OK;
+}
+
+/* Long lines come in chunks that mostly stay in the cache between their passes, yet keep every
+ * processor busy. A convolution states its own bound, and stages enough to fill a GPU too. */
+static void start(sf_builder *builder) {
+    builder->line_budget = 48 << 20;
+    builder->staging_budget =
+        builder->problem->convolution ? builder->line_budget : SF_STAGING_BUDGET;
+}
+
+static bool is_long_axis(const sf_builder *builder, const sf_task *task) {
+    return !sf_recipe_exists(builder->target, builder->problem->scalar_bytes,
+                             sf_task_line_length(task));
+}
+
+static bool can_filter(const sf_builder *builder, const sf_task *task) {
+    return (task->real_end < 0 || sf_task_is_packed(task)) &&
+           sf_recipe_can_filter(builder->target, builder->problem->scalar_bytes,
+                                sf_task_line_length(task));
+}
+
+/* In instructions for each point. Both digits are done twice, and moving the points three times is
+ * worth about 120. Strided lines suffer long before they fill a tile, and rows only then. */
+static double convolution_cost(const sf_target *target, int scalar_bytes, int outer, int inner) {
+    const double capacity = sf_gpu_capacity(target, scalar_bytes);
+    return 2 * sf_recipe_line_cost(target, scalar_bytes, outer) +
+           2 * sf_recipe_line_cost(target, scalar_bytes, inner) + 120 +
+           (1500 * outer + 100 * inner) / capacity;
+}
+
+static void refine_digits(const sf_target *target, int scalar_bytes, int64_t least,
+                          sf_digits *digits) {
+    const int capacity = sf_gpu_capacity(target, scalar_bytes);
+    double best_cost = INFINITY;
+    for (int outer = 16; outer <= capacity / 16; outer = (int)sf_smooth_multiple(outer + 1, 2, 5)) {
+        /* Multiples of 16 keep every row of scratch aligned to a cache line. */
+        int64_t inner = sf_smooth_multiple(sf_divide_up(least, outer), 16, 5);
+        for (int tried = 0; tried < 2 && inner >= outer && inner <= capacity / 3; tried++) {
+            const double cost =
+                (double)(outer * inner) * convolution_cost(target, scalar_bytes, outer, (int)inner);
+            if (cost < best_cost) {
+                *digits = (sf_digits){2, {outer, inner}};
+                best_cost = cost;
+            }
+            inner = sf_smooth_multiple(inner + 1, 16, 5);
+        }
+    }
+}
+
+static void print_program(FILE *out, const sf_program *program) {
+    fprintf(out, "kernels: %d\n", program->kernel_count);
+}
+
+static void print_recipe(FILE *out, const sf_pass *pass) {
+    sf_recipe_print(out, &pass->recipe);
+}
+
+const sf_planner sf_gpu_planner = {
+    .start = start,
+    .capacity = sf_gpu_capacity,
+    .is_long_axis = is_long_axis,
+    .can_filter = can_filter,
+    .plan_pass = plan_pass,
+    .may_chain = may_chain,
+    .plan_chain = plan_chain,
+    .refine_digits = refine_digits,
+    .print_program = print_program,
+    .print_recipe = print_recipe,
+    .full_tile_cost = 7, /* the tile then holds fewer lines */
+    .filters_digits = true,
+    .sorts_in_place = true,
+};

@@ -1,0 +1,269 @@
+/* Gives each worker of an exchange its children, and adds up the memory that they need. */
+#include "nodes/exchange.h"
+
+#include "base/arrays.h"
+#include "base/status.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static size_t aligned(size_t bytes) {
+    return (size_t)sf_round_up((int64_t)bytes, SF_ALIGNMENT);
+}
+
+static void raise_to(size_t *most, size_t value) {
+    *most = value > *most ? value : *most;
+}
+
+size_t sf_slot_offset(const sf_exchange_step *step, const sf_problem *child, int end) {
+    size_t offset = 0;
+    for (int before = 0; before < sf_min(end, step->end_count); before++) {
+        if (step->moves[before] && !(step->in_place && before == SF_SOURCE)) {
+            const sf_extent extent = child->extent[step->side[before]];
+            offset += aligned((size_t)((extent.below + extent.above) *
+                                       sf_side_scalar_bytes(child, step->side[before])));
+        }
+    }
+    return offset;
+}
+
+/* A filter's spectrum keeps its own order, and any strides that are zero or negative. It may be on
+ * a GPU, which can then copy it in long rows. */
+static void pack_for_slot(const sf_exchange *exchange, int end, sf_layout *layout) {
+    if (end != SF_FACTOR || !exchange->transport->from_host) {
+        const sf_layout order = sf_exchange_order(exchange);
+        sf_layout_pack_like(layout, &order);
+        return;
+    }
+    const sf_layout *whole = &exchange->split.problem->side[SUREFFT_SPECTRUM];
+    sf_layout distinct = *layout;
+    for (int axis = 0; axis < layout->rank; axis++) {
+        distinct.length[axis] = whole->stride[axis] ? layout->length[axis] : 1;
+    }
+    sf_layout_pack_like(&distinct, whole);
+    for (int axis = 0; axis < layout->rank; axis++) {
+        layout->stride[axis] =
+            distinct.stride[axis] * ((whole->stride[axis] > 0) - (whole->stride[axis] < 0));
+    }
+}
+
+static sf_problem describe_child(const sf_exchange *exchange, sf_direction direction,
+                                 const sf_exchange_step *step, int64_t holder, const sf_part *part,
+                                 const sf_box *piece) {
+    const sf_problem *whole = exchange->split.problem;
+    sf_problem child = step->problem;
+    sf_problem_cut(&child, piece);
+    for (int end = 0; end < step->end_count; end++) {
+        sf_layout *layout = &child.side[step->side[end]];
+        if (step->moves[end]) {
+            pack_for_slot(exchange, end, layout);
+        } else {
+            const sf_block held =
+                sf_exchange_block(exchange, direction, step->array[end], holder, part);
+            memcpy(layout->stride, held.layout.stride, sizeof layout->stride);
+        }
+        child.strided[step->side[end]] = true;
+    }
+    /* The caller's input may be destroyed only if it is given up, and no other piece reads it. */
+    const bool is_input = step == exchange->schedule[direction].step && !step->moves[SF_SOURCE];
+    child.in_place = step->in_place;
+    child.overwrites = step->in_place || !is_input || (whole->overwrites && !whole->convolution);
+    sf_problem_lay_out(&child);
+    return child;
+}
+
+static bool differ_only_in_direction(const sf_problem *a, const sf_problem *b) {
+    bool same = a->transformed == b->transformed && a->convolution == b->convolution &&
+                a->reduction == b->reduction && a->in_place == b->in_place &&
+                a->overwrites == b->overwrites && memcmp(a->first, b->first, sizeof a->first) == 0;
+    for (int side = 0; side < a->side_count; side++) {
+        same &= a->storage[side] == b->storage[side] &&
+                memcmp(&a->side[side], &b->side[side], sizeof(sf_layout)) == 0;
+    }
+    return same;
+}
+
+/* A step and the one that undoes it often share a child, and so its tables. */
+static surefft_status find_child(sf_worker *worker, const sf_problem *problem,
+                                 sf_direction direction, int *index) {
+    for (*index = 0; *index < worker->child_count; ++*index) {
+        if (differ_only_in_direction(&worker->child[*index].problem, problem)) {
+            break;
+        }
+    }
+    if (*index == worker->child_count) {
+        SF_TRY(sf_append((void *)&worker->child, &worker->child_count, &(sf_child){*problem, NULL},
+                         sizeof(sf_child)));
+    }
+    worker->child[*index].problem.runs[direction] = true;
+    return SUREFFT_OK;
+}
+
+static surefft_status describe_children(sf_exchange *exchange, int index, const sf_part *part,
+                                        sf_direction direction) {
+    sf_worker *worker = &exchange->worker[index];
+    const int64_t holder = sf_worker_holder(exchange, index);
+    const sf_exchange_schedule *schedule = &exchange->schedule[direction];
+    for (int i = 0; i < schedule->count; i++) {
+        const sf_exchange_step *step = &schedule->step[i];
+        const sf_box members = sf_step_members(exchange, step, holder);
+        /* Where the workers take the pieces in turn, there may be none for the later ones. */
+        const sf_box own =
+            sf_step_piece(exchange, step, holder, exchange->transport->from_host ? index : 0);
+        sf_box piece = sf_step_piece(exchange, step, holder, 0);
+        for (int shorter = 0; shorter < 2; shorter++) {
+            int *child = &worker->child_of[direction][i][shorter];
+            *child = -1;
+            for (int axis = 0; axis < piece.rank && shorter; axis++) {
+                piece.length[axis] = sf_max(1, members.length[axis] / step->cuts[axis]);
+            }
+            if (sf_box_count(&own) > 0) {
+                const sf_problem problem =
+                    describe_child(exchange, direction, step, holder, part, &piece);
+                SF_TRY(find_child(worker, &problem, step->direction, child));
+            }
+        }
+    }
+    if (schedule->work.width > 0 && !exchange->transport->from_host) {
+        const sf_block work = sf_exchange_block(exchange, direction, SF_WORK_ARRAY, holder, part);
+        raise_to(&worker->work_bytes, aligned((size_t)sf_block_bytes(&work)));
+    }
+    return SUREFFT_OK;
+}
+
+/* The most that any step needs for its slots and its children's scratch. */
+static size_t step_bytes(const sf_exchange *exchange, const sf_worker *worker) {
+    size_t most = sf_exchange_is_batch(exchange) && worker->child_count > 0
+                      ? worker->child->node->scratch_bytes
+                      : 0;
+    for (int direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
+        for (int i = 0; i < exchange->schedule[direction].count; i++) {
+            const sf_exchange_step *step = &exchange->schedule[direction].step[i];
+            const int *child = worker->child_of[direction][i];
+            for (int shorter = 0; shorter < 2 && child[0] >= 0; shorter++) {
+                const size_t slot =
+                    sf_slot_offset(step, &worker->child[child[0]].problem, SF_MOST_ENDS);
+                raise_to(&most, slot * (size_t)sf_min(exchange->slots, step->rounds) +
+                                    worker->child[child[shorter]].node->scratch_bytes);
+            }
+        }
+    }
+    return most;
+}
+
+static surefft_status plan_worker(sf_exchange *exchange, int index) {
+    sf_worker *worker = &exchange->worker[index];
+    sf_part part;
+    sf_split_part(&exchange->split, sf_worker_holder(exchange, index), &part);
+    if (sf_exchange_is_batch(exchange) && (sf_problem_has_work(&part.problem, SF_FORWARD) ||
+                                           sf_problem_has_work(&part.problem, SF_INVERSE))) {
+        SF_TRY(sf_append((void *)&worker->child, &worker->child_count,
+                         &(sf_child){part.problem, NULL}, sizeof(sf_child)));
+    }
+    SF_TRY(describe_children(exchange, index, &part, SF_FORWARD));
+    SF_TRY(describe_children(exchange, index, &part, SF_INVERSE));
+    for (sf_child *child = worker->child; child < worker->child + worker->child_count; child++) {
+        if (!child->problem.runs[SF_FORWARD]) {
+            sf_problem_drop_direction(&child->problem, SF_FORWARD);
+        }
+        SF_TRY(sf_node_create(&child->problem, &exchange->devices[index], exchange->measures,
+                              &child->node));
+        /* An engine with no tables still allocates. */
+        worker->table_bytes += aligned(child->node->table_bytes + !child->node->table_bytes);
+    }
+    /* A child's figure has room to align any pointer. The work array and the slots need that too.
+     */
+    worker->scratch_bytes = worker->work_bytes + step_bytes(exchange, worker);
+    worker->scratch_bytes += sf_exchange_is_batch(exchange) ? 0 : SF_ALIGNMENT;
+    raise_to(&exchange->table_bytes, worker->table_bytes);
+    raise_to(&exchange->scratch_bytes, worker->scratch_bytes);
+    return SUREFFT_OK;
+}
+
+surefft_status sf_exchange_plan(sf_exchange *exchange, int64_t piece_bytes, int slots) {
+    const sf_problem *problem = exchange->split.problem;
+    sf_exchange_clear(exchange);
+    exchange->slots = slots;
+    exchange->is_finest = true;
+    exchange->has_single_members = false;
+    for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
+        if (!sf_exchange_is_batch(exchange) && problem->runs[direction] &&
+            sf_problem_has_work(problem, direction)) {
+            sf_exchange_list_steps(exchange, direction, piece_bytes);
+        }
+    }
+    for (int index = 0; index < exchange->worker_count; index++) {
+        SF_TRY(plan_worker(exchange, index));
+    }
+    return SUREFFT_OK;
+}
+
+surefft_status sf_exchange_load(sf_exchange *exchange) {
+    for (int index = 0; index < exchange->worker_count; index++) {
+        for (int i = 0; i < exchange->worker[index].child_count; i++) {
+            SF_TRY(sf_node_load(exchange->worker[index].child[i].node, false));
+        }
+    }
+    return SUREFFT_OK;
+}
+
+void sf_exchange_clear(sf_exchange *exchange) {
+    for (int index = 0; index < exchange->worker_count; index++) {
+        sf_worker *worker = &exchange->worker[index];
+        for (int i = 0; i < worker->child_count; i++) {
+            sf_node_destroy(worker->child[i].node);
+        }
+        free(worker->child);
+        *worker = (sf_worker){0};
+    }
+    exchange->schedule[SF_FORWARD].count = exchange->schedule[SF_INVERSE].count = 0;
+    exchange->table_bytes = exchange->scratch_bytes = 0;
+}
+
+int64_t sf_step_bytes_sent(const sf_exchange *exchange, sf_direction direction,
+                           const sf_exchange_step *step, int64_t holder) {
+    int64_t bytes = 0;
+    for (int end = 0; end < step->end_count; end++) {
+        for (int64_t peer = 0; peer < sf_split_holders(&exchange->split); peer++) {
+            const bool scatters = end == SF_DESTINATION;
+            const sf_box members = sf_step_members(exchange, step, scatters ? holder : peer);
+            const sf_box sent =
+                sf_step_share(exchange, direction, step, end, &members, scatters ? peer : holder);
+            bytes += peer != holder ? sf_box_count(&sent) * sf_step_element_bytes(step, end) : 0;
+        }
+    }
+    return bytes;
+}
+
+static void print_step(FILE *out, const sf_exchange *exchange, int worker, sf_direction direction,
+                       int index) {
+    const sf_exchange_step *step = &exchange->schedule[direction].step[index];
+    fputs(__builtin_popcount(step->problem.transformed) == 1 ? "  axis" : "  axes", out);
+    for (int axis = 0; axis < step->problem.rank; axis++) {
+        if (sf_has_axis(step->problem.transformed, axis)) {
+            fprintf(out, " %d", axis);
+        }
+    }
+    fprintf(out, ": %" PRId64 " × (%schild %d%s); sends %" PRId64 " bytes\n", step->rounds,
+            step->moves[SF_SOURCE] ? "gather, " : "",
+            exchange->worker[worker].child_of[direction][index][0] + 1,
+            step->moves[SF_DESTINATION] ? ", scatter" : "",
+            sf_step_bytes_sent(exchange, direction, step, sf_worker_holder(exchange, worker)));
+}
+
+void sf_exchange_print(FILE *out, const sf_exchange *exchange, int worker) {
+    for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
+        for (int i = 0; i < exchange->schedule[direction].count; i++) {
+            if (i == 0) {
+                fprintf(out, "%s:\n", sf_direction_name(exchange->split.problem->reads, direction));
+            }
+            print_step(out, exchange, worker, direction, i);
+        }
+    }
+    for (int i = 0; i < exchange->worker[worker].child_count; i++) {
+        const sf_child *child = &exchange->worker[worker].child[i];
+        fprintf(out, "child %d: %s\n", i + 1, sf_tuning_token(&child->problem).text);
+        child->node->kind->print(out, child->node);
+    }
+}

@@ -1,0 +1,207 @@
+/* An exchange transforms an array that lies elsewhere than where it is computed: on several GPUs,
+ * on MPI ranks, or on the host. It takes one *step* for each group of axes of an sf_split. A
+ * convolution goes forward through the groups and back, and multiplies in the step where it turns
+ * round.
+ *
+ * In a step, each *worker* has a box of whole lines, and takes it a *piece* at a time. It gathers
+ * the piece into a *slot*, runs a child on it, and scatters the result. If the worker itself holds
+ * all that it needs at one end, the child reaches straight into the array there. A *transport* does
+ * the gathering and the scattering, and keeps the workers in order. */
+#ifndef SF_EXCHANGE_H
+#define SF_EXCHANGE_H
+
+#include "nodes/blocks.h"
+#include "nodes/node.h"
+#include "nodes/pipeline.h"
+#include "nodes/split.h"
+
+/* The arrays that steps read and write are the problem's sides, and these two. */
+enum {
+    SF_PADDED_RESULT = SF_SIDES, /* the result, as sf_problem_as_workspace sees it */
+    SF_WORK_ARRAY                /* the data between steps, if no side can hold it */
+};
+
+/* The ends of a step. Only the step that multiplies has the third. */
+enum {
+    SF_SOURCE,
+    SF_DESTINATION,
+    SF_FACTOR,
+    SF_MOST_ENDS
+};
+
+enum {
+    SF_MOST_STEPS = 2 * SUREFFT_MAX_RANK - 1
+};
+
+typedef struct {
+    sf_problem problem;     /* of all the members together */
+    sf_direction direction; /* in which the children run */
+    sf_cuts lines;
+    int64_t cuts[SUREFFT_MAX_RANK]; /* of a worker's lines into pieces */
+    int64_t rounds;
+    int end_count;
+    surefft_side side[SF_MOST_ENDS]; /* of `problem` */
+    int array[SF_MOST_ENDS];
+    bool moves[SF_MOST_ENDS]; /* that end is gathered or scattered */
+    bool in_place;
+} sf_exchange_step;
+
+static inline bool sf_step_moves(const sf_exchange_step *step) {
+    return step->moves[SF_SOURCE] || step->moves[SF_DESTINATION] || step->moves[SF_FACTOR];
+}
+
+typedef struct {
+    int count;
+    sf_exchange_step step[SF_MOST_STEPS];
+    sf_layout work; /* the lengths of the work array, or all zero if there is none */
+} sf_exchange_schedule;
+
+typedef struct {
+    sf_problem problem;
+    sf_node *node;
+} sf_child;
+
+typedef struct {
+    int child_count;
+    sf_child *child;
+    /* By direction and step: the child for the longer pieces, and that for the shorter ones. Both
+     * are -1 if the worker has no piece. */
+    int child_of[2][SF_MOST_STEPS][2];
+    size_t table_bytes;
+    /* Scratch holds the worker's part of the work array, the slots, and the children's scratch. */
+    size_t work_bytes, scratch_bytes;
+} sf_worker;
+
+typedef struct sf_exchange_run sf_exchange_run;
+
+typedef struct {
+    /* If set, the host holds all the arrays, and the workers take the pieces in turn. */
+    bool from_host;
+    /* Takes one action, other than SF_COMPUTE, for one worker. A failure ends the run. */
+    surefft_status (*move)(sf_exchange_run *run, int worker, sf_action action, int64_t round);
+    /* Makes the next step wait until every worker has finished this one. */
+    surefft_status (*separate)(sf_exchange_run *run);
+} sf_transport;
+
+typedef struct {
+    /* The caller sets these. */
+    sf_split split;
+    const sf_transport *transport;
+    const sf_device *devices;
+    int worker_count;
+    int64_t first_holder; /* of the holders in this process */
+    bool measures;
+
+    int slots;
+    bool is_finest;          /* the pieces of every step are single members */
+    bool has_single_members; /* the pieces of some step are */
+    sf_exchange_schedule schedule[2];
+    sf_worker worker[SF_MOST_DEVICES];
+    size_t table_bytes, scratch_bytes; /* of the worker that needs most */
+} sf_exchange;
+
+/* Whether every worker holds whole members. It then has one child for them, and there are no steps.
+ */
+static inline bool sf_exchange_is_batch(const sf_exchange *exchange) {
+    return !exchange->split.packs && !exchange->transport->from_host;
+}
+
+/* ---- steps.c ---- */
+
+/* The bytes that one member of a problem takes in a slot. */
+int64_t sf_member_bytes(const sf_problem *problem, sf_direction direction);
+
+/* The layout whose order of axes the pieces and the work array follow. */
+sf_layout sf_exchange_order(const sf_exchange *exchange);
+
+/* Lists the steps of one direction, with pieces of at most `piece_bytes` where members allow it. */
+void sf_exchange_list_steps(sf_exchange *exchange, sf_direction direction, int64_t piece_bytes);
+
+/* One holder's block of an array, with no address. `part` is that holder's. */
+sf_block sf_exchange_block(const sf_exchange *exchange, sf_direction direction, int array,
+                           int64_t holder, const sf_part *part);
+
+/* The members that a holder transforms in a step: all of them, or one of its pieces. The first
+ * piece is the largest along every axis. A piece may be empty. */
+sf_box sf_step_members(const sf_exchange *exchange, const sf_exchange_step *step, int64_t holder);
+sf_box sf_step_piece(const sf_exchange *exchange, const sf_exchange_step *step, int64_t holder,
+                     int64_t index);
+
+/* What those members read or write at one end of the step. */
+sf_box sf_step_box(const sf_exchange_step *step, int end, const sf_box *members);
+
+/* The part of that box which lies with one holder. */
+sf_box sf_step_share(const sf_exchange *exchange, sf_direction direction,
+                     const sf_exchange_step *step, int end, const sf_box *members, int64_t holder);
+
+static inline int sf_step_element_bytes(const sf_exchange_step *step, int end) {
+    return step->problem.side[step->side[end]].width *
+           sf_side_scalar_bytes(&step->problem, step->side[end]);
+}
+
+/* ---- exchange.c ---- */
+
+/* Plans the steps and their children, in place of any that it had. Clear it even after a failure.
+ */
+surefft_status sf_exchange_plan(sf_exchange *exchange, int64_t piece_bytes, int slots);
+surefft_status sf_exchange_load(sf_exchange *exchange);
+void sf_exchange_clear(sf_exchange *exchange);
+
+/* The holder whose lines a worker transforms. */
+static inline int64_t sf_worker_holder(const sf_exchange *exchange, int worker) {
+    return exchange->transport->from_host ? 0 : exchange->first_holder + worker;
+}
+
+/* Where one end of a child's piece lies in its slot. SF_MOST_ENDS gives the bytes of the slot. */
+size_t sf_slot_offset(const sf_exchange_step *step, const sf_problem *child, int end);
+
+/* The bytes that a holder sends to others in a step. */
+int64_t sf_step_bytes_sent(const sf_exchange *exchange, sf_direction direction,
+                           const sf_exchange_step *step, int64_t holder);
+
+/* Prints one worker's steps and children. */
+void sf_exchange_print(FILE *out, const sf_exchange *exchange, int worker);
+
+/* ---- exchange_run.c ---- */
+
+/* The parts that this process holds, and the run's arguments for each. */
+typedef struct {
+    int count;
+    const sf_part *part;
+    const sf_run *run;
+    const sf_device *device; /* NULL if the addresses alone are to say where the parts lie */
+} sf_holdings;
+
+struct sf_exchange_run {
+    const sf_exchange *exchange;
+    sf_direction direction;
+    sf_holdings holdings;
+    char *host_work;                         /* the work array, if the host holds it */
+    sf_resources resources[SF_MOST_DEVICES]; /* by worker */
+    const sf_exchange_step *step;            /* the one that is being taken */
+    /* The first failure of a device. After it no more work is queued, but the transport decides
+     * whether the run goes on, since other processes may be waiting for messages. */
+    surefft_status failure;
+};
+
+#define SF_UNLESS_FAILED(run, call) ((run)->failure = (run)->failure ? (run)->failure : (call))
+
+surefft_status sf_exchange_take_steps(sf_exchange_run *run);
+
+/* What one of the holdings has of the array at one end of the current step. */
+sf_block sf_run_block(const sf_exchange_run *run, const sf_holdings *holdings, int index, int end);
+
+/* One end of a worker's piece in its slot. Its box is empty if the worker has no piece in that
+ * round, or if that end is not moved. */
+sf_block sf_run_slot(const sf_exchange_run *run, int worker, int64_t round, int end);
+
+/* Queues the copies between one end of a worker's piece and the holdings, which are on devices. */
+void sf_run_copy(sf_exchange_run *run, const sf_holdings *holdings, int worker, int64_t round,
+                 int end);
+
+/* Whether an action starts or finishes the move at that end. */
+static inline bool sf_action_moves(sf_action action, int end) {
+    return (action > SF_COMPUTE) == (end == SF_DESTINATION);
+}
+
+#endif

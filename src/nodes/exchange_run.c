@@ -1,0 +1,161 @@
+/* Takes the steps of an exchange. Each worker gathers on its inward stream, runs its children on
+ * its computing stream, and scatters on its outward stream. Between steps only the computing stream
+ * has work, so that is the one which a transport keeps in order. */
+#include "base/status.h"
+#include "nodes/exchange.h"
+
+sf_block sf_run_block(const sf_exchange_run *run, const sf_holdings *holdings, int index, int end) {
+    const sf_exchange *exchange = run->exchange;
+    const int array = run->step->array[end];
+    sf_block block = sf_exchange_block(exchange, run->direction, array,
+                                       sf_worker_holder(exchange, index), &holdings->part[index]);
+    if (array == SF_WORK_ARRAY) {
+        block.first = run->host_work ? run->host_work : run->resources[index].scratch;
+    } else {
+        block.first = holdings->run[index].side[array < SF_SIDES ? array : SUREFFT_RESULT].zero;
+    }
+    block.device = holdings->device ? &holdings->device[index] : NULL;
+    return block;
+}
+
+/* A worker's piece in one round. */
+typedef struct {
+    sf_box members;
+    const sf_child *child; /* NULL if there is no piece */
+    char *slot, *scratch;
+} piece;
+
+static piece find_piece(const sf_exchange_run *run, int index, int64_t round) {
+    const sf_exchange *exchange = run->exchange;
+    const sf_exchange_step *step = run->step;
+    const sf_worker *worker = &exchange->worker[index];
+    const int64_t holder = sf_worker_holder(exchange, index);
+    const int64_t number =
+        exchange->transport->from_host ? round * exchange->worker_count + index : round;
+    piece found = {.members = sf_step_piece(exchange, step, holder, number)};
+    if (sf_box_count(&found.members) > 0) {
+        const int *child =
+            worker->child_of[run->direction][step - exchange->schedule[run->direction].step];
+        const sf_problem *longer = &worker->child[child[0]].problem;
+        const sf_box most = sf_box_of(longer->rank, longer->length);
+        const int64_t slot_bytes = (int64_t)sf_slot_offset(step, longer, SF_MOST_ENDS);
+        char *slots = run->resources[index].scratch + worker->work_bytes;
+        found.child = &worker->child[child[sf_box_count(&found.members) < sf_box_count(&most)]];
+        found.slot = slots + round % exchange->slots * slot_bytes;
+        found.scratch = slots + sf_min(exchange->slots, step->rounds) * slot_bytes;
+    }
+    return found;
+}
+
+sf_block sf_run_slot(const sf_exchange_run *run, int worker, int64_t round, int end) {
+    const sf_exchange_step *step = run->step;
+    const piece own = find_piece(run, worker, round);
+    if (!own.child || end >= step->end_count || !step->moves[end]) {
+        return (sf_block){.box.rank = step->problem.rank};
+    }
+    const sf_problem *child = &own.child->problem;
+    const surefft_side side = step->side[end];
+    const sf_box box = sf_step_box(step, end, &own.members);
+    char *first = own.slot + sf_slot_offset(step, child, end) +
+                  child->extent[side].below * sf_side_scalar_bytes(child, side);
+    sf_block block = sf_block_of_side(child, side, &box, first);
+    block.device = run->holdings.device ? &run->holdings.device[worker] : NULL;
+    return block;
+}
+
+void sf_run_copy(sf_exchange_run *run, const sf_holdings *holdings, int worker, int64_t round,
+                 int end) {
+    const bool scatters = end == SF_DESTINATION;
+    const sf_block slot = sf_run_slot(run, worker, round, end);
+    void *stream = run->resources[worker].stream[scatters ? SF_OUTWARD : SF_INWARD].handle;
+    for (int index = 0; index < holdings->count && sf_box_count(&slot.box) > 0; index++) {
+        const sf_block held = sf_run_block(run, holdings, index, end);
+        SF_UNLESS_FAILED(run, sf_block_copy(scatters ? &held : &slot, scatters ? &slot : &held,
+                                            &run->exchange->devices[worker], stream));
+    }
+}
+
+static surefft_status compute(const sf_exchange_run *run, int worker, int64_t round) {
+    const sf_exchange_step *step = run->step;
+    const piece own = find_piece(run, worker, round);
+    if (!own.child) {
+        return SUREFFT_OK;
+    }
+    char *zero[SF_SIDES] = {0};
+    for (int end = 0; end < step->end_count; end++) {
+        const sf_box box = sf_step_box(step, end, &own.members);
+        const sf_block block = step->moves[end] ? sf_run_slot(run, worker, round, end)
+                                                : sf_run_block(run, &run->holdings, worker, end);
+        zero[step->side[end]] = sf_block_within(&block, &box).first;
+    }
+    return sf_child_run(own.child->node, step->direction, zero, own.scratch,
+                        run->resources[worker].stream[SF_COMPUTING].handle);
+}
+
+/* Makes one of a worker's streams follow another, in a step that uses more than one. */
+static void follow(sf_exchange_run *run, int worker, int later, int earlier) {
+    const sf_stream *stream = run->resources[worker].stream;
+    if (sf_step_moves(run->step)) {
+        SF_UNLESS_FAILED(run, sf_stream_follow(&run->exchange->devices[worker],
+                                               stream[later].handle, &stream[earlier]));
+    }
+}
+
+/* A gather follows the scatter that last used its slot, and so whatever came before that. */
+static surefft_status act(void *context, sf_action action, int64_t round) {
+    sf_exchange_run *run = context;
+    for (int worker = 0; worker < run->exchange->worker_count; worker++) {
+        if (action == SF_START_SCATTER) {
+            follow(run, worker, SF_OUTWARD, SF_COMPUTING);
+        }
+        if (action == SF_COMPUTE) {
+            SF_UNLESS_FAILED(run, compute(run, worker, round));
+        } else if (sf_step_moves(run->step)) {
+            SF_TRY(run->exchange->transport->move(run, worker, action, round));
+        }
+        if (action == SF_FINISH_GATHER) {
+            follow(run, worker, SF_COMPUTING, SF_INWARD);
+        } else if (action == SF_FINISH_SCATTER) {
+            follow(run, worker, SF_INWARD, SF_OUTWARD);
+        }
+    }
+    return SUREFFT_OK;
+}
+
+static void run_members(sf_exchange_run *run, int worker) {
+    const sf_child *child = run->exchange->worker[worker].child;
+    char *zero[SF_SIDES];
+    for (int side = 0; side < SF_SIDES; side++) {
+        zero[side] = run->holdings.run[worker].side[side].zero;
+    }
+    if (child && sf_problem_has_work(&child->problem, run->direction)) {
+        const sf_resources *own = &run->resources[worker];
+        SF_UNLESS_FAILED(run, sf_child_run(child->node, run->direction, zero, own->scratch,
+                                           own->stream[SF_COMPUTING].handle));
+    }
+}
+
+surefft_status sf_exchange_take_steps(sf_exchange_run *run) {
+    const sf_exchange *exchange = run->exchange;
+    const sf_exchange_schedule *schedule = &exchange->schedule[run->direction];
+    for (int worker = 0; worker < exchange->worker_count; worker++) {
+        if (sf_exchange_is_batch(exchange)) {
+            run_members(run, worker);
+        } else {
+            run->resources[worker].scratch +=
+                -(uintptr_t)run->resources[worker].scratch % SF_ALIGNMENT;
+        }
+    }
+    for (run->step = schedule->step; run->step < schedule->step + schedule->count; run->step++) {
+        SF_TRY(run->step > schedule->step ? exchange->transport->separate(run) : SUREFFT_OK);
+        for (int worker = 0; worker < exchange->worker_count; worker++) {
+            follow(run, worker, SF_INWARD, SF_COMPUTING);
+        }
+        SF_TRY(sf_pipeline_run(run->step->rounds, exchange->slots, act, run));
+        for (int worker = 0; worker < exchange->worker_count; worker++) {
+            follow(run, worker, SF_COMPUTING, SF_INWARD);
+        }
+    }
+    SF_TRY(exchange->transport->separate(run));
+    return run->failure;
+}

@@ -1,0 +1,72 @@
+/* The node that runs a list of passes on one device. */
+#include "base/status.h"
+#include "nodes/node.h"
+
+#include <stdlib.h>
+
+static surefft_status load(sf_node *node, bool with_scratch) {
+    sf_passes *passes = (sf_passes *)node;
+    return passes->device->backend->load(passes->device, &passes->program, with_scratch,
+                                         &passes->engine);
+}
+
+static surefft_status run(sf_node *node, const sf_run *runs) {
+    const sf_passes *passes = (const sf_passes *)node;
+    return passes->device->backend->run(passes->engine, &passes->program, runs);
+}
+
+static void print(FILE *out, const sf_node *node) {
+    const sf_passes *passes = (const sf_passes *)node;
+    sf_tuning_print(out, &node->tuning);
+    sf_program_print(out, &passes->program, &passes->device->target);
+}
+
+static void destroy(sf_node *node) {
+    sf_passes *passes = (sf_passes *)node;
+    if (passes->engine) {
+        passes->device->backend->unload(passes->engine);
+    }
+    sf_program_destroy(&passes->program);
+    free(passes);
+}
+
+surefft_status sf_node_create(const sf_problem *problem, const sf_device *device, bool measures,
+                              sf_node **node) {
+    static const sf_node_kind kind = {load, run, print, destroy};
+    sf_passes *passes = malloc(sizeof *passes);
+    *node = (sf_node *)passes;
+    if (!passes) {
+        return SF_OUT_OF_MEMORY(sizeof *passes, "the plan");
+    }
+    *passes = (sf_passes){.node.kind = &kind, .problem = *problem, .device = device};
+    SF_TRY(
+        sf_tuned_program_create(problem, device, measures, &passes->program, &passes->node.tuning));
+    passes->node.table_bytes = (size_t)passes->program.tables.bytes;
+    passes->node.scratch_bytes = sf_program_scratch_bytes(&passes->program);
+    return SUREFFT_OK;
+}
+
+surefft_status sf_node_load(sf_node *node, bool with_scratch) {
+    return node ? node->kind->load(node, with_scratch) : SUREFFT_OK;
+}
+
+void sf_node_destroy(sf_node *node) {
+    if (node) {
+        node->kind->destroy(node);
+    }
+}
+
+surefft_status sf_child_run(sf_node *child, sf_direction direction, char *const zero[SF_SIDES],
+                            char *scratch, void *stream) {
+    const sf_problem *problem = &((const sf_passes *)child)->problem;
+    sf_run arguments = {.direction = direction, .stream = stream};
+    for (surefft_side side = SUREFFT_SIGNAL; (int)side < problem->side_count; side++) {
+        if (zero[side]) {
+            arguments.side[side] = sf_side_region(problem, side, zero[side]);
+        }
+    }
+    if (child->scratch_bytes > 0) {
+        arguments.scratch = (sf_region){scratch, scratch, child->scratch_bytes};
+    }
+    return run(child, &arguments);
+}

@@ -1,0 +1,314 @@
+/* An exchange whose transport is messages. A box travels packed and row-major: from where it lies
+ * if it has no gaps, and else through a buffer. A rank whose device fails goes on with its
+ * messages, so that no other rank is left waiting. */
+#include "nodes/ranks.h"
+
+#include "base/status.h"
+
+#include <stdlib.h>
+
+enum {
+    MESSAGE_BYTES = 64 << 10, /* what a message should carry to be worth its latency */
+    PIECE_LINES = 32,         /* enough to fill vectors and cache lines */
+    LARGEST_MESSAGE_BYTES = 1 << 30
+};
+
+/* Each message joins a piece in its slot and the array that a holder has. */
+enum {
+    IN_SLOT,
+    IN_ARRAY
+};
+
+typedef struct {
+    sf_node node;
+    sf_exchange exchange;
+    const sf_part *part;
+    sf_messenger *messenger;
+    int64_t message_limit;
+    sf_resources resources;
+    /* The buffers for messages, by whether they are scattered, and by IN_SLOT and IN_ARRAY. */
+    size_t buffer_bytes[2][2];
+    char *buffers;
+} ranks_node;
+
+typedef struct {
+    sf_exchange_run steps;
+    const ranks_node *ranks;
+} ranks_run;
+
+static bool has_direct_messages(const ranks_node *ranks) {
+    return ranks->exchange.devices->memory == SUREFFT_MEMORY_HOST ||
+           ranks->messenger->takes_device_memory;
+}
+
+/* With one slot, gathering and scattering take turns with the same buffers. */
+static size_t buffer_offset(const ranks_node *ranks, bool scatters, int place) {
+    const size_t(*bytes)[2] = ranks->buffer_bytes;
+    const size_t before = scatters && ranks->exchange.slots > 1 ? bytes[0][0] + bytes[0][1] : 0;
+    return before + (place > IN_SLOT ? bytes[scatters][0] : 0) +
+           (place > IN_ARRAY ? bytes[scatters][1] : 0);
+}
+
+static size_t all_buffer_bytes(const ranks_node *ranks) {
+    return (size_t)sf_max((int64_t)buffer_offset(ranks, false, IN_ARRAY + 1),
+                          (int64_t)buffer_offset(ranks, true, IN_ARRAY + 1));
+}
+
+/* Each rank starts from its neighbour, so that they do not all turn to rank 0 at once. */
+static int peer_at(const sf_messenger *messenger, int distance) {
+    return (messenger->rank + distance) % messenger->size;
+}
+
+typedef enum {
+    RECEIVE,
+    PACK,
+    SEND,
+    UNPACK
+} phase;
+
+static surefft_status post(const ranks_node *ranks, bool scatters, bool sends,
+                           const sf_block *message, int peer) {
+    const sf_messenger *messenger = ranks->messenger;
+    const int64_t bytes = sf_block_bytes(message);
+    for (int64_t done = 0; done < bytes; done += ranks->message_limit) {
+        SF_TRY(messenger->post(messenger->context, scatters, sends, message->first + done,
+                               (int)sf_min(ranks->message_limit, bytes - done), peer));
+    }
+    return SUREFFT_OK;
+}
+
+/* Takes one phase of the message between a block and a peer. *buffer moves past the message. */
+static surefft_status visit_peer(ranks_run *run, bool scatters, phase now, const sf_block *block,
+                                 int peer, char **buffer) {
+    sf_block message = *block;
+    sf_layout_pack(&message.layout);
+    if (!has_direct_messages(run->ranks) ||
+        !sf_layouts_same_strides(&message.layout, &block->layout)) {
+        message.first = *buffer;
+        *buffer += sf_block_bytes(&message);
+    }
+    if (now == RECEIVE || now == SEND) {
+        return post(run->ranks, scatters, now == SEND, &message, peer);
+    }
+    if (message.first != block->first) {
+        const sf_stream *stream = &run->ranks->resources.stream[scatters ? SF_OUTWARD : SF_INWARD];
+        SF_UNLESS_FAILED(&run->steps, sf_block_copy(now == PACK ? &message : block,
+                                                    now == PACK ? block : &message,
+                                                    run->steps.exchange->devices, stream->handle));
+    }
+    return SUREFFT_OK;
+}
+
+static surefft_status visit_peers(ranks_run *run, sf_action action, int64_t round, phase now) {
+    const sf_exchange_run *steps = &run->steps;
+    const sf_messenger *messenger = run->ranks->messenger;
+    const bool scatters = action > SF_COMPUTE;
+    const int place = (now == PACK || now == SEND) == scatters ? IN_SLOT : IN_ARRAY;
+    char *buffer = run->ranks->buffers + buffer_offset(run->ranks, scatters, place);
+    for (int end = 0; end < SF_MOST_ENDS; end++) {
+        if (!sf_action_moves(action, end) || !steps->step->moves[end]) {
+            continue;
+        }
+        const sf_block own = place == IN_SLOT ? sf_run_slot(steps, 0, round, end)
+                                              : sf_run_block(steps, &steps->holdings, 0, end);
+        for (int distance = 1; distance < messenger->size; distance++) {
+            const int peer = peer_at(messenger, distance);
+            const sf_box piece = sf_step_piece(steps->exchange, steps->step,
+                                               place == IN_SLOT ? messenger->rank : peer, round);
+            const sf_box box = sf_step_share(steps->exchange, steps->direction, steps->step, end,
+                                             &piece, place == IN_SLOT ? peer : messenger->rank);
+            if (sf_box_count(&box) > 0) {
+                const sf_block block = sf_block_within(&own, &box);
+                SF_TRY(visit_peer(run, scatters, now, &block, peer, &buffer));
+            }
+        }
+    }
+    return SUREFFT_OK;
+}
+
+static void finish_stream(sf_exchange_run *steps, int stream) {
+    SF_UNLESS_FAILED(steps, SF_DEVICE(finish, steps->exchange->devices,
+                                      steps->resources->stream[stream].handle));
+}
+
+/* Messages may use memory only after the device has finished with it. */
+static surefft_status move(sf_exchange_run *steps, int worker, sf_action action, int64_t round) {
+    ranks_run *run = (ranks_run *)steps;
+    const sf_messenger *messenger = run->ranks->messenger;
+    const bool scatters = action > SF_COMPUTE;
+    if (action == SF_FINISH_GATHER || action == SF_FINISH_SCATTER) {
+        SF_TRY(messenger->finish(messenger->context, scatters));
+        return visit_peers(run, action, round, UNPACK);
+    }
+    SF_TRY(visit_peers(run, action, round, PACK));
+    finish_stream(steps, scatters ? SF_OUTWARD : SF_INWARD);
+    SF_TRY(visit_peers(run, action, round, RECEIVE));
+    SF_TRY(visit_peers(run, action, round, SEND));
+    for (int end = 0; end < SF_MOST_ENDS; end++) {
+        if (sf_action_moves(action, end)) {
+            sf_run_copy(steps, &steps->holdings, worker, round, end);
+        }
+    }
+    return SUREFFT_OK;
+}
+
+/* A rank sends only what it has finished, so ranks need not wait for one another. */
+static surefft_status separate(sf_exchange_run *steps) {
+    finish_stream(steps, SF_COMPUTING);
+    return SUREFFT_OK;
+}
+
+static surefft_status run_ranks(sf_node *node, const sf_run *runs) {
+    const ranks_node *ranks = (const ranks_node *)node;
+    const sf_device *device = ranks->exchange.devices;
+    ranks_run run = {{.exchange = &ranks->exchange,
+                      .direction = runs->direction,
+                      .holdings = {1, ranks->part, runs, NULL},
+                      .resources = {ranks->resources},
+                      .failure = SF_DEVICE(wait, device)},
+                     ranks};
+    sf_outcome outcome;
+    sf_outcome_keep(&outcome, sf_exchange_take_steps(&run.steps));
+    if (outcome.status != SUREFFT_OK) {
+        sf_resources_finish(device, &ranks->resources);
+    }
+    return sf_outcome_report(&outcome);
+}
+
+static surefft_status load(sf_node *node, bool with_scratch) {
+    (void)with_scratch;
+    ranks_node *ranks = (ranks_node *)node;
+    const sf_device *device = ranks->exchange.devices;
+    SF_TRY(SF_DEVICE(allocate, device, ranks->exchange.scratch_bytes, "the plan's workspace",
+                     &ranks->resources.scratch));
+    SF_TRY(has_direct_messages(ranks)
+               ? SF_DEVICE(allocate, device, all_buffer_bytes(ranks), "messages", &ranks->buffers)
+               : SF_DEVICE(pin, device, all_buffer_bytes(ranks) + 1, &ranks->buffers));
+    SF_TRY(sf_resources_open(device, &ranks->resources));
+    return sf_exchange_load(&ranks->exchange);
+}
+
+static void print(FILE *out, const sf_node *node) {
+    const ranks_node *ranks = (const ranks_node *)node;
+    const sf_device *device = ranks->exchange.devices;
+    sf_split_print(out, &ranks->exchange.split);
+    fprintf(out, "rank %d: %s; ", ranks->messenger->rank, device->name);
+    if (device->memory == SUREFFT_MEMORY_HOST) {
+        fprintf(out, "threads: %d\n", device->target.threads);
+    } else {
+        fprintf(out, "messages %s\n",
+                has_direct_messages(ranks) ? "go directly" : "cross the host");
+    }
+    sf_exchange_print(out, &ranks->exchange, 0);
+}
+
+static void destroy(sf_node *node) {
+    ranks_node *ranks = (ranks_node *)node;
+    const sf_device *device = ranks->exchange.devices;
+    sf_resources_close(device, &ranks->resources);
+    if (ranks->buffers && has_direct_messages(ranks)) {
+        device->backend->release(ranks->buffers);
+    } else if (ranks->buffers) {
+        (void)SF_DEVICE(unpin, device, ranks->buffers);
+    }
+    sf_exchange_clear(&ranks->exchange);
+    free(ranks);
+}
+
+/* The most bytes that a worker's pieces can share with a holder in one round. */
+static int64_t most_shared(const ranks_node *ranks, sf_direction direction,
+                           const sf_exchange_step *step, int end, int worker, int holder) {
+    const sf_box members = sf_step_members(&ranks->exchange, step, worker);
+    const sf_box first = sf_step_piece(&ranks->exchange, step, worker, 0);
+    const sf_box largest = sf_step_box(step, end, &first);
+    sf_box shared = sf_step_share(&ranks->exchange, direction, step, end, &members, holder);
+    for (int axis = 0; axis < shared.rank; axis++) {
+        shared.length[axis] = sf_min(shared.length[axis], largest.length[axis]);
+    }
+    return sf_box_count(&shared) * sf_step_element_bytes(step, end);
+}
+
+static void reserve_messages(ranks_node *ranks, sf_direction direction,
+                             const sf_exchange_step *step, bool scatters) {
+    sf_messenger *messenger = ranks->messenger;
+    int64_t messages = 0;
+    for (int place = IN_SLOT; place <= IN_ARRAY; place++) {
+        int64_t bytes = 0;
+        for (int end = 0; end < step->end_count; end++) {
+            for (int i = 1; i < messenger->size && (end == SF_DESTINATION) == scatters; i++) {
+                const int ends[] = {messenger->rank, peer_at(messenger, i)};
+                const int64_t most =
+                    most_shared(ranks, direction, step, end, ends[place], ends[!place]);
+                bytes += most;
+                messages += sf_divide_up(most, ranks->message_limit);
+            }
+        }
+        size_t *reserved = &ranks->buffer_bytes[scatters][place];
+        *reserved = (size_t)sf_max((int64_t)*reserved, sf_round_up(bytes, SF_ALIGNMENT));
+    }
+    messenger->most_messages = sf_max(messenger->most_messages, messages);
+}
+
+static int64_t choose_piece(const sf_split *split, const sf_messenger *messenger) {
+    const sf_problem *problem = split->problem;
+    int64_t bytes = MESSAGE_BYTES * sf_max(split->grid[0], split->grid[1]);
+    for (int axis = 0; axis < problem->rank; axis++) {
+        if (sf_has_axis(sf_split_axes(split, split->signal) & problem->transformed, axis)) {
+            bytes = sf_max(bytes, problem->length[axis] * PIECE_LINES * 2 * problem->scalar_bytes);
+        }
+    }
+    return sf_min(sf_max(bytes, messenger->preferred_bytes), messenger->allowed_bytes);
+}
+
+/* All ranks have the same pieces. A rank whose limit is tight gives up its overlap alone. */
+static surefft_status fit(ranks_node *ranks) {
+    sf_exchange *exchange = &ranks->exchange;
+    const sf_messenger *messenger = ranks->messenger;
+    const int64_t piece_bytes =
+        messenger->piece_bytes ? messenger->piece_bytes : choose_piece(&exchange->split, messenger);
+    const size_t limit = exchange->split.problem->workspace_limit;
+    ranks->message_limit = sf_min(piece_bytes, LARGEST_MESSAGE_BYTES);
+    for (int slots = SF_MOST_PIPELINE_SLOTS; slots > 0; slots -= 2) {
+        SF_TRY(sf_exchange_plan(exchange, piece_bytes, slots));
+        for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
+            for (int i = 0; i < 2 * exchange->schedule[direction].count; i++) {
+                reserve_messages(ranks, direction, &exchange->schedule[direction].step[i / 2],
+                                 i % 2);
+            }
+        }
+        ranks->node.table_bytes = exchange->table_bytes;
+        ranks->node.scratch_bytes = exchange->scratch_bytes + all_buffer_bytes(ranks);
+        if (limit == 0 || ranks->node.table_bytes + ranks->node.scratch_bytes <= limit ||
+            sf_exchange_is_batch(exchange)) {
+            return SUREFFT_OK;
+        }
+    }
+    return SF_FAIL(SUREFFT_ERROR_WORKSPACE_LIMIT,
+                   "the plan needs %zu bytes of workspace, but workspace_limit is %zu; raise it, "
+                   "or %s",
+                   ranks->node.table_bytes + ranks->node.scratch_bytes, limit,
+                   exchange->worker->work_bytes ? "plan in place and without SUREFFT_TRANSPOSED"
+                                                : "lower piece_bytes");
+}
+
+surefft_status sf_ranks_create(const sf_split *split, const sf_part *part, const sf_device *device,
+                               sf_messenger *messenger, bool measures, sf_node **node) {
+    static const sf_node_kind kind = {load, run_ranks, print, destroy};
+    static const sf_transport transport = {false, move, separate};
+    ranks_node *ranks = calloc(1, sizeof *ranks);
+    *node = (sf_node *)ranks;
+    if (!ranks) {
+        return SF_OUT_OF_MEMORY(sizeof *ranks, "the plan");
+    }
+    ranks->node.kind = &kind;
+    ranks->part = part;
+    ranks->messenger = messenger;
+    sf_exchange *exchange = &ranks->exchange;
+    exchange->split = *split;
+    exchange->transport = &transport;
+    exchange->devices = device;
+    exchange->worker_count = 1;
+    exchange->first_holder = messenger->rank;
+    exchange->measures = measures;
+    return fit(ranks);
+}

@@ -1,0 +1,333 @@
+/* The geometry of an exchange: its steps, their pieces, and where the data waits between them. */
+#include "nodes/exchange.h"
+
+#include <string.h>
+
+static bool have_one_shape(const sf_problem *problem, surefft_side a, surefft_side b) {
+    return problem->side[a].width == problem->side[b].width &&
+           problem->storage[a] == problem->storage[b] &&
+           memcmp(problem->side[a].length, problem->side[b].length, sizeof problem->length) == 0;
+}
+
+static int64_t side_bytes(const sf_problem *problem, surefft_side side) {
+    return sf_layout_count(&problem->side[side], problem->transformed) * problem->side[side].width *
+           sf_side_scalar_bytes(problem, side);
+}
+
+/* Sides of different shapes have a place each, so that both are packed: no padding has to be
+ * skipped in copies, and no order of axes needs staging. */
+int64_t sf_member_bytes(const sf_problem *problem, sf_direction direction) {
+    const surefft_side input = problem->reads[direction];
+    const surefft_side output = problem->writes[direction];
+    const bool own_filters =
+        output == SUREFFT_RESULT &&
+        sf_layout_count(&problem->side[SUREFFT_SPECTRUM], ~problem->transformed) > 1;
+    return side_bytes(problem, input) +
+           (have_one_shape(problem, input, output) ? 0 : side_bytes(problem, output)) +
+           (own_filters ? side_bytes(problem, SUREFFT_SPECTRUM) : 0);
+}
+
+/* Parts are row-major. On the host, a side that overlaps itself has no order to follow. */
+sf_layout sf_exchange_order(const sf_exchange *exchange) {
+    const sf_problem *problem = exchange->split.problem;
+    if (!exchange->transport->from_host) {
+        return (sf_layout){.rank = problem->rank};
+    }
+    return problem->side[problem->convolution                  ? SUREFFT_RESULT
+                         : problem->overlaps[SUREFFT_SPECTRUM] ? SUREFFT_SIGNAL
+                                                               : SUREFFT_SPECTRUM];
+}
+
+sf_box sf_step_members(const sf_exchange *exchange, const sf_exchange_step *step, int64_t holder) {
+    return sf_split_box(&exchange->split, step->lines, step->problem.length, holder);
+}
+
+sf_box sf_step_piece(const sf_exchange *exchange, const sf_exchange_step *step, int64_t holder,
+                     int64_t index) {
+    sf_box piece = sf_step_members(exchange, step, holder);
+    for (int axis = piece.rank - 1; axis >= 0; axis--) {
+        sf_box_cut(&piece, axis, step->cuts[axis], index % step->cuts[axis]);
+        index /= step->cuts[axis];
+    }
+    piece.length[0] *= index == 0;
+    return piece;
+}
+
+sf_box sf_step_box(const sf_exchange_step *step, int end, const sf_box *members) {
+    return sf_box_count(members) > 0 ? sf_problem_box(&step->problem, step->side[end], members)
+                                     : *members;
+}
+
+/* The lengths of a whole array, and how it is cut. */
+static sf_layout whole_array(const sf_exchange *exchange, sf_direction direction, int array,
+                             sf_cuts *cuts) {
+    const sf_split *split = &exchange->split;
+    *cuts = array == SF_WORK_ARRAY      ? split->between
+            : array == SUREFFT_SPECTRUM ? split->spectrum
+                                        : split->signal;
+    if (array != SF_PADDED_RESULT) {
+        return array == SF_WORK_ARRAY ? exchange->schedule[direction].work
+                                      : split->problem->side[array];
+    }
+    sf_layout padded = split->problem->side[SUREFFT_RESULT];
+    padded.length[split->problem->real_axis] = padded.length[split->problem->real_axis] / 2 + 1;
+    padded.width = 2;
+    return padded;
+}
+
+static sf_box held_box(const sf_exchange *exchange, sf_direction direction, int array,
+                       int64_t holder) {
+    sf_cuts cuts;
+    const sf_layout whole = whole_array(exchange, direction, array, &cuts);
+    return sf_split_box(&exchange->split, cuts, whole.length, holder);
+}
+
+sf_box sf_step_share(const sf_exchange *exchange, sf_direction direction,
+                     const sf_exchange_step *step, int end, const sf_box *members, int64_t holder) {
+    const sf_box needed = sf_step_box(step, end, members);
+    const sf_box held = held_box(exchange, direction, step->array[end], holder);
+    return sf_box_intersection(&needed, &held);
+}
+
+sf_block sf_exchange_block(const sf_exchange *exchange, sf_direction direction, int array,
+                           int64_t holder, const sf_part *part) {
+    if (array < SF_SIDES) {
+        return sf_block_of_side(&part->problem, (surefft_side)array, &part->box[array], NULL);
+    }
+    sf_block block = {held_box(exchange, direction, array, holder),
+                      exchange->schedule[direction].work, part->problem.scalar_bytes, NULL, NULL};
+    if (array == SF_PADDED_RESULT) {
+        block.layout = sf_problem_as_workspace(&part->problem, SUREFFT_RESULT);
+    } else {
+        const sf_layout order = sf_exchange_order(exchange);
+        memcpy(block.layout.length, block.box.length, sizeof block.box.length);
+        sf_layout_pack_like(&block.layout, &order);
+    }
+    return block;
+}
+
+/* Keeps the fastest axes whole, for long runs in copies. So at most one axis is cut unevenly, and a
+ * worker's pieces have at most two shapes. */
+static void cut_into_pieces(sf_exchange *exchange, sf_exchange_step *step, int64_t piece_bytes) {
+    const sf_box members = sf_step_members(exchange, step, 0);
+    const sf_layout model = sf_exchange_order(exchange);
+    const int sharers = exchange->transport->from_host ? exchange->worker_count : 1;
+    int64_t count = 1;
+    for (int axis = 0; axis < members.rank; axis++) {
+        count *= sf_has_axis(step->problem.transformed, axis) ? 1 : members.length[axis];
+    }
+    const int64_t fitting = piece_bytes / sf_member_bytes(&step->problem, step->direction);
+    int64_t most = sf_max(1, sf_min(fitting, count / sharers));
+    exchange->is_finest &= most == 1;
+    exchange->has_single_members |= most == 1;
+    int order[SUREFFT_MAX_RANK];
+    sf_layout_order(&model, order);
+    step->rounds = 1;
+    for (const int *axis = order; axis < order + members.rank; axis++) {
+        const int64_t length =
+            sf_has_axis(step->problem.transformed, *axis) ? 1 : members.length[*axis];
+        step->cuts[*axis] = sf_divide_up(length, most);
+        step->rounds *= step->cuts[*axis];
+        most = sf_max(1, most / length);
+    }
+    step->rounds = sf_divide_up(step->rounds, sharers);
+}
+
+static void add_step(sf_exchange *exchange, sf_direction direction, int index, surefft_side signal,
+                     sf_direction own) {
+    const sf_split *split = &exchange->split;
+    sf_group group = {split->group[index], 0, index == 0, index == split->group_count - 1};
+    for (int i = 0; i < index; i++) {
+        group.before |= split->group[i];
+    }
+    const bool multiplies = split->problem->writes[direction] == SUREFFT_RESULT && group.last;
+    sf_exchange_schedule *schedule = &exchange->schedule[direction];
+    sf_exchange_step *step = &schedule->step[schedule->count++];
+    *step = (sf_exchange_step){.direction = multiplies ? SF_CONVOLVE : own,
+                               .lines = split->lines[index],
+                               .end_count = multiplies ? SF_MOST_ENDS : SF_FACTOR,
+                               .side[SF_FACTOR] = SUREFFT_SPECTRUM,
+                               .array[SF_FACTOR] = SUREFFT_SPECTRUM};
+    step->problem = multiplies ? sf_problem_select_product(split->problem, group)
+                               : sf_problem_select(split->problem, signal, group);
+    step->side[SF_SOURCE] = step->problem.reads[step->direction];
+    step->side[SF_DESTINATION] = step->problem.writes[step->direction];
+}
+
+static void add_steps(sf_exchange *exchange, sf_direction direction, int64_t piece_bytes) {
+    const surefft_side input = exchange->split.problem->reads[direction];
+    const surefft_side output = exchange->split.problem->writes[direction];
+    const int count = exchange->split.group_count;
+    sf_exchange_schedule *schedule = &exchange->schedule[direction];
+    schedule->count = 0;
+    for (int i = 0; i < count && input != SUREFFT_SPECTRUM; i++) {
+        add_step(exchange, direction, i, input, SF_FORWARD);
+    }
+    for (int i = count - 1 - (output == SUREFFT_RESULT); i >= 0 && output != SUREFFT_SPECTRUM;
+         i--) {
+        add_step(exchange, direction, i, output, SF_INVERSE);
+    }
+    for (int i = 0; i < schedule->count; i++) {
+        cut_into_pieces(exchange, &schedule->step[i], piece_bytes);
+    }
+}
+
+static bool share_memory(const sf_problem *problem, int a, int b) {
+    if (a == SF_WORK_ARRAY || b == SF_WORK_ARRAY) {
+        return a == b;
+    }
+    const surefft_side first = a == SF_PADDED_RESULT ? SUREFFT_RESULT : (surefft_side)a;
+    const surefft_side second = b == SF_PADDED_RESULT ? SUREFFT_RESULT : (surefft_side)b;
+    return first == second || sf_problem_partner(problem, first) == second;
+}
+
+/* Whether every piece writes only where no other piece reads. `cut` has the axes that tell the
+ * pieces apart. */
+static bool lines_up(sf_block source, sf_block destination, sf_axes cut) {
+    if (sf_box_count(&source.box) == 0 || sf_box_count(&destination.box) == 0) {
+        return true;
+    }
+    bool alike = source.scalar_bytes == destination.scalar_bytes;
+    for (int axis = 0; axis < source.box.rank; axis++) {
+        if (sf_has_axis(cut, axis)) {
+            alike &= source.box.start[axis] == destination.box.start[axis];
+            source.layout.length[axis] = destination.layout.length[axis] =
+                sf_max(source.box.length[axis], destination.box.length[axis]);
+        }
+    }
+    return alike && sf_layouts_separate(&source.layout, &destination.layout, cut);
+}
+
+static bool is_safe(const sf_exchange *exchange, sf_direction direction,
+                    const sf_exchange_step *step) {
+    const sf_split *split = &exchange->split;
+    const int *array = step->array;
+    if (array[0] == array[1] || !share_memory(split->problem, array[0], array[1])) {
+        return true;
+    }
+    sf_axes cut = sf_split_axes(split, step->lines);
+    bool safe = true;
+    for (int axis = 0; axis < step->problem.rank; axis++) {
+        cut |= (sf_axes)(step->cuts[axis] > 1) << axis;
+        /* Every piece reads a lone signal that meets several filters. */
+        safe &= !sf_has_axis(cut, axis) || step->problem.side[step->side[SF_SOURCE]].length[axis] ==
+                                               step->problem.length[axis];
+    }
+    for (int64_t holder = 0; safe && holder < sf_split_holders(split); holder++) {
+        sf_part part;
+        sf_split_part(split, holder, &part);
+        safe = lines_up(sf_exchange_block(exchange, direction, array[0], holder, &part),
+                        sf_exchange_block(exchange, direction, array[1], holder, &part), cut);
+    }
+    return safe;
+}
+
+/* Lets the data wait in an array between the steps, and returns whether no piece harms another. */
+static bool wait_in(sf_exchange *exchange, sf_direction direction, int array) {
+    const sf_problem *problem = exchange->split.problem;
+    sf_exchange_schedule *schedule = &exchange->schedule[direction];
+    bool safe = true;
+    for (int i = 0; i < schedule->count; i++) {
+        sf_exchange_step *step = &schedule->step[i];
+        step->array[SF_SOURCE] = i == 0 ? (int)problem->reads[direction] : array;
+        step->array[SF_DESTINATION] =
+            i == schedule->count - 1 ? (int)problem->writes[direction] : array;
+        safe = safe && is_safe(exchange, direction, step);
+    }
+    return safe;
+}
+
+/* Whether one of the caller's arrays is like the work array, or larger along axes that are whole.
+ */
+static bool can_hold(const sf_exchange *exchange, sf_direction direction, int array) {
+    const sf_split *split = &exchange->split;
+    const sf_problem *problem = split->problem;
+    const sf_layout *work = &exchange->schedule[direction].work;
+    const surefft_side side = array == SF_PADDED_RESULT ? SUREFFT_RESULT : (surefft_side)array;
+    sf_cuts cuts;
+    const sf_layout whole = whole_array(exchange, direction, array, &cuts);
+    const sf_axes cut = sf_split_axes(split, cuts);
+    bool can = whole.width == work->width && !problem->storage[side] && !problem->overlaps[side] &&
+               sf_split_same_cuts(split, cuts, split->between);
+    for (int axis = 0; axis < whole.rank; axis++) {
+        can &= sf_has_axis(cut, axis) ? whole.length[axis] == work->length[axis]
+                                      : whole.length[axis] >= work->length[axis];
+    }
+    return can;
+}
+
+/* The first of these that is safe: the output, an input that may be overwritten, the work array. */
+static bool choose_between(sf_exchange *exchange, sf_direction direction) {
+    const sf_problem *problem = exchange->split.problem;
+    sf_exchange_schedule *schedule = &exchange->schedule[direction];
+    schedule->work = (sf_layout){.rank = problem->rank, .width = sf_problem_width(problem)};
+    for (int i = 0; i < schedule->count - 1; i++) {
+        const sf_exchange_step *step = &schedule->step[i];
+        for (int axis = 0; axis < problem->rank; axis++) {
+            const int64_t length = step->problem.side[step->side[SF_DESTINATION]].length[axis];
+            schedule->work.length[axis] = sf_max(schedule->work.length[axis], length);
+        }
+    }
+    const surefft_side input = problem->reads[direction];
+    const bool padded =
+        problem->writes[direction] == SUREFFT_RESULT && problem->padded_rows &&
+        problem->real_axis == problem->rank - 1 &&
+        !sf_has_axis(sf_split_axes(&exchange->split, exchange->split.signal), problem->real_axis);
+    const int arrays[] = {padded ? SF_PADDED_RESULT : (int)problem->writes[direction], (int)input};
+    for (int i = 0; i < (problem->overwrites && input != SUREFFT_FILTER ? 2 : 1); i++) {
+        if (can_hold(exchange, direction, arrays[i]) && wait_in(exchange, direction, arrays[i])) {
+            schedule->work = (sf_layout){0};
+            return true;
+        }
+    }
+    return wait_in(exchange, direction, SF_WORK_ARRAY);
+}
+
+static bool is_local(const sf_exchange *exchange, sf_direction direction,
+                     const sf_exchange_step *step, int end) {
+    bool local = !exchange->transport->from_host;
+    for (int64_t holder = 0; local && holder < sf_split_holders(&exchange->split); holder++) {
+        const sf_box members = sf_step_members(exchange, step, holder);
+        const sf_box needed = sf_step_box(step, end, &members);
+        const sf_box both = sf_step_share(exchange, direction, step, end, &members, holder);
+        local = sf_box_count(&both) == sf_box_count(&needed);
+    }
+    return local;
+}
+
+static void choose_moves(const sf_exchange *exchange, sf_direction direction,
+                         sf_exchange_step *step) {
+    for (int end = 0; end < step->end_count; end++) {
+        step->moves[end] = !is_local(exchange, direction, step, end);
+    }
+    const bool *moves = step->moves;
+    step->in_place =
+        moves[SF_SOURCE] == moves[SF_DESTINATION] &&
+        (moves[SF_SOURCE] ? have_one_shape(&step->problem, step->side[0], step->side[1])
+                          : share_memory(exchange->split.problem, step->array[0], step->array[1]));
+    /* With nothing to move, pieces serve only to keep a plane in a core's own cache for its second
+     * axis. */
+    const bool has_planes = exchange->devices->target.cache_bytes == 0 &&
+                            __builtin_popcount(step->problem.transformed) > 1;
+    for (int axis = 0; axis < step->problem.rank && !sf_step_moves(step) && !has_planes; axis++) {
+        step->rounds = step->cuts[axis] = 1;
+    }
+}
+
+/* A lone step cannot work in place if its pieces would overwrite each other's input. It then gets
+ * another group, of no axes, which only copies. */
+void sf_exchange_list_steps(sf_exchange *exchange, sf_direction direction, int64_t piece_bytes) {
+    sf_split *split = &exchange->split;
+    const int group_count = split->group_count;
+    add_steps(exchange, direction, piece_bytes);
+    if (!choose_between(exchange, direction)) {
+        sf_split_add_group(split, 0, split->spectrum);
+        add_steps(exchange, direction, piece_bytes);
+        choose_between(exchange, direction);
+        split->group_count = group_count;
+    }
+    sf_exchange_schedule *schedule = &exchange->schedule[direction];
+    for (int i = 0; i < schedule->count; i++) {
+        choose_moves(exchange, direction, &schedule->step[i]);
+    }
+}

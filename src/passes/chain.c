@@ -1,0 +1,151 @@
+/* Makes a chain of the passes that are added while it is open: see sf_chain. */
+#include "base/integers.h"
+#include "base/status.h"
+#include "passes/planner.h"
+
+enum {
+    MOST_GROUPS = 1 << 20 /* at once: a few gigabytes, beside which another launch costs nothing */
+};
+
+/* Makes one axis of all those that are not `inside`, if their strides allow that and lie beyond
+ * those of the others. Returns its length, or 0. */
+static int64_t narrow_to_unit(sf_view *view, sf_axes inside, const int *order) {
+    sf_layout *layout = &view->layout;
+    const sf_extent extent = sf_layout_extent(layout, inside);
+    view->unit_stride = sf_round_up(extent.above + extent.below, 2);
+    int64_t units = 1;
+    int64_t widest = 0;
+    for (const int *axis = order; axis < order + layout->rank; axis++) {
+        if (layout->length[*axis] == 1) {
+            continue;
+        }
+        if (sf_has_axis(inside, *axis)) {
+            widest = sf_max(widest, sf_abs(layout->stride[*axis]));
+            continue;
+        }
+        view->unit_stride = units == 1 ? layout->stride[*axis] : view->unit_stride;
+        if (sf_product(sf_abs(view->unit_stride), units) != sf_abs(layout->stride[*axis]) ||
+            (view->unit_stride < 0) != (layout->stride[*axis] < 0)) {
+            return 0;
+        }
+        units = sf_product(units, layout->length[*axis]);
+        layout->length[*axis] = 1;
+    }
+    return sf_abs(view->unit_stride) >= widest ? units : 0;
+}
+
+/* In shared memory every pitch is odd, so that neighbouring lines fall in different banks. */
+static void pack_unit(sf_view *view, sf_axes inside, const int *order) {
+    sf_layout *layout = &view->layout;
+    int64_t pitch = 1;
+    view->offset = 0;
+    for (const int *axis = order; axis < order + layout->rank; axis++) {
+        layout->length[*axis] = sf_has_axis(inside, *axis) ? layout->length[*axis] : 1;
+        pitch |= view->medium == SF_SHARED && layout->length[*axis] > 1;
+        layout->stride[*axis] = layout->width * pitch;
+        pitch = sf_product(pitch, layout->length[*axis]);
+    }
+    view->unit_stride = sf_product(2, sf_divide_up(sf_min(pitch, SF_MAX_BYTES), 2 / layout->width));
+}
+
+static surefft_status start_chain(sf_builder *builder, sf_medium medium, sf_chaining *chaining) {
+    if (!builder->target->planner->may_chain(builder, medium, chaining)) {
+        return sf_builder_dead_end(builder);
+    }
+    chaining->step = builder->program->schedule[builder->schedule].count;
+    builder->chaining = true;
+    builder->chunks[SF_UNITS] = 1;
+    return sf_builder_add_step(builder, &(sf_step){.kind = SF_CHAIN, .chain.medium = medium});
+}
+
+surefft_status sf_builder_open_chain(sf_builder *builder, sf_medium medium, sf_axes inside,
+                                     sf_view view[2], sf_view *between, bool own,
+                                     sf_chaining *chaining) {
+    for (int axis = 0; axis < between->layout.rank; axis++) {
+        if (sf_has_axis(builder->chunked, axis) && between->layout.length[axis] > 1) {
+            return sf_builder_dead_end(builder);
+        }
+    }
+    int order[SUREFFT_MAX_RANK];
+    sf_layout_order(&view[SF_STORE].layout, order);
+    between->medium = medium;
+    const int64_t units = narrow_to_unit(&view[SF_LOAD], inside, order);
+    if (units == 0 || narrow_to_unit(&view[SF_STORE], inside, order) == 0) {
+        return sf_builder_dead_end(builder);
+    }
+    if (own) {
+        pack_unit(between, inside, order);
+    } else if (narrow_to_unit(between, inside, order) == 0) {
+        return sf_builder_dead_end(builder);
+    }
+    const int64_t scalars = own ? between->unit_stride
+                                : between->layout.width * sf_layout_count(&between->layout, inside);
+    *chaining = (sf_chaining){
+        .units = units,
+        .unit_bytes = sf_product(scalars, builder->problem->scalar_bytes),
+        .ring = own && medium == SF_CACHE ? between->array : SF_ARRAYS,
+    };
+    return start_chain(builder, medium, chaining);
+}
+
+surefft_status sf_builder_open_chain_within(sf_builder *builder, sf_view *line, int64_t units,
+                                            sf_chaining *chaining) {
+    line->medium = SF_CACHE;
+    line->unit_stride = line->layout.width * sf_layout_count(&line->layout, ~0U) / units;
+    *chaining = (sf_chaining){.units = units,
+                              .unit_bytes = line->unit_stride * builder->problem->scalar_bytes,
+                              .ring = SF_ARRAYS};
+    return start_chain(builder, SF_CACHE, chaining);
+}
+
+/* Staging may add one member to its budget. */
+int64_t sf_builder_ring_budget(const sf_builder *builder, const sf_chaining *chaining) {
+    return chaining->ring == SF_LINES           ? builder->line_budget
+           : chaining->ring == builder->staging ? builder->staging_budget + chaining->unit_bytes
+                                                : INT64_MAX;
+}
+
+static void set_strides(sf_builder *builder, const sf_chaining *chaining, sf_step *step) {
+    sf_chain_arguments *arguments = &step->chain.arguments;
+    const int64_t group_units = arguments->group_units;
+    for (int i = 0; i < step->chain.count; i++) {
+        for (int end = SF_LOAD; end <= SF_STORE; end++) {
+            const sf_port *port = &step[1 + i].pass.port[end];
+            arguments->link[i].slotted[end] = port->array == chaining->ring;
+            arguments->link[i].stride[end] =
+                sf_min(group_units, chaining->units) * port->unit_stride *
+                sf_end_scalar_bytes(&step[1 + i].pass.recipe.pattern, end);
+        }
+    }
+    const int64_t unit_scalars = chaining->unit_bytes / builder->problem->scalar_bytes;
+    sf_builder_reserve(builder, chaining->ring, arguments->slots * group_units * unit_scalars);
+}
+
+surefft_status sf_builder_close_chain(sf_builder *builder, const sf_chaining *chaining) {
+    builder->chaining = false;
+    if (sf_builder_is_stuck(builder)) {
+        return SUREFFT_OK;
+    }
+    const sf_schedule *schedule = &builder->program->schedule[builder->schedule];
+    sf_step *step = &schedule->step[chaining->step];
+    sf_chain_arguments *arguments = &step->chain.arguments;
+    step->chain.count = schedule->count - chaining->step - 1;
+    if (step->chain.count > SF_MAX_CHAIN) {
+        return sf_builder_dead_end(builder);
+    }
+    for (int i = 0; i < step->chain.count; i++) {
+        arguments->link[i].unit_lines = (unsigned)sf_pass_lines(&step[1 + i].pass, builder->chunks);
+    }
+    /* Points come from memory and go back there, even if they wait in the same place. */
+    step[1].pass.recipe.pattern.end[SF_LOAD].medium = SF_MEMORY;
+    step[step->chain.count].pass.recipe.pattern.end[SF_STORE].medium = SF_MEMORY;
+    step->chain.units = chaining->units;
+    arguments->groups = MOST_GROUPS;
+    SF_TRY(builder->target->planner->plan_chain(builder, chaining, step));
+    if (!sf_builder_is_stuck(builder)) {
+        arguments->groups = (unsigned)sf_min(arguments->groups,
+                                             sf_divide_up(chaining->units, arguments->group_units));
+        set_strides(builder, chaining, step);
+    }
+    return SUREFFT_OK;
+}

@@ -1,0 +1,61 @@
+/* Repeats steps over chunks of an array, which is what bounds their scratch: see sf_repeat. */
+#include "base/integers.h"
+#include "base/status.h"
+#include "passes/builder.h"
+
+#include <string.h>
+
+static void set_strides(const sf_builder *builder, const sf_view view[2], sf_repeat *repeat) {
+    const int scalar_bytes = builder->problem->scalar_bytes;
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        repeat->stride[view[end].array] = view[end].layout.stride[repeat->axis] *
+                                          sf_stored_bytes(view[end].storage, scalar_bytes);
+    }
+    repeat->stride[SF_MULTIPLIERS] =
+        sf_builder_bin_stride(builder, repeat->axis) * 2 * scalar_bytes;
+}
+
+surefft_status sf_builder_open_chunks(sf_builder *builder, sf_view view[2], sf_axes axes,
+                                      int64_t most, sf_chunking *chunking) {
+    *chunking = (sf_chunking){.first = builder->program->schedule[builder->schedule].count,
+                              .chunked_before = builder->chunked,
+                              .repetitions_before = builder->repetitions};
+    memcpy(chunking->chunks_before, builder->chunks, sizeof builder->chunks);
+    const sf_layout whole = view[SF_STORE].layout;
+    int order[SUREFFT_MAX_RANK];
+    sf_layout_order(&whole, order);
+    /* The axes with the smallest strides are taken whole for as long as they fit. */
+    for (int i = 0; i < whole.rank; i++) {
+        const int axis = order[i];
+        if (sf_has_axis(axes, axis)) {
+            const int64_t pieces = sf_divide_up(whole.length[axis], sf_max(most, 1));
+            const int64_t chunk = sf_divide_up(whole.length[axis], pieces);
+            view[SF_LOAD].layout.length[axis] = view[SF_STORE].layout.length[axis] = chunk;
+            most = pieces > 1 ? 1 : most / chunk;
+        }
+    }
+    for (int i = whole.rank - 1; i >= 0; i--) {
+        const int axis = order[i];
+        sf_repeat repeat = {.axis = axis, .chunk = view[SF_STORE].layout.length[axis]};
+        if (repeat.chunk < whole.length[axis]) {
+            repeat.length = sf_has_axis(builder->chunked, axis) ? 0 : whole.length[axis];
+            set_strides(builder, view, &repeat);
+            SF_TRY(sf_builder_add_step(builder, &(sf_step){.kind = SF_REPEAT, .repeat = repeat}));
+            builder->chunks[axis] = repeat.chunk;
+            builder->repetitions *= sf_divide_up(whole.length[axis], repeat.chunk);
+            builder->chunked |= 1U << axis;
+            chunking->count++;
+        }
+    }
+    return SUREFFT_OK;
+}
+
+void sf_builder_close_chunks(sf_builder *builder, const sf_chunking *chunking) {
+    sf_schedule *schedule = &builder->program->schedule[builder->schedule];
+    for (int i = 0; i < chunking->count; i++) {
+        schedule->step[chunking->first + i].repeat.end = schedule->count;
+    }
+    builder->chunked = chunking->chunked_before;
+    builder->repetitions = chunking->repetitions_before;
+    memcpy(builder->chunks, chunking->chunks_before, sizeof builder->chunks);
+}

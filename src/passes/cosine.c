@@ -1,0 +1,135 @@
+/* Cosine and sine transforms of n samples x, as maps around a Fourier transform. (Makhoul, "A fast
+ * cosine transform in one and two dimensions", 1980.) With w(k, n) = exp(-2 pi i k / n):
+ *
+ * Type II. Take the even samples, then the odd ones backwards, and transform those n reals. Bin k
+ * times 2 w(k, 4 n) is y[k] - i y[n - k]. Type III is the same the other way round.
+ *
+ * Type IV, even n. Transform the n / 2 points (x[2 t] + i x[n - 1 - 2 t]) w(4 t + 1, 8 n). Bin k
+ * times 2 w(k, 2 n) is y[2 k] - i y[n - 1 - 2 k].
+ *
+ * Type IV, odd n. Order the samples as for type II, negate the odd ones, multiply by w(t, 2 n) and
+ * transform n complex points. The real part of bin k times 2 w(2 k + 1, 8 n) is y[k].
+ *
+ * Type I is the real transform of the symmetric signal of 2 (n - 1) or 2 (n + 1) samples.
+ *
+ * A sine transform of type II or IV is the cosine transform of the samples with alternating signs,
+ * in reverse order. */
+#include "passes/tasks.h"
+
+static sf_course negated(sf_course course, int piece) {
+    course.negated[piece] ^= 1;
+    return course;
+}
+
+/* Only courses that keep to the even samples or to the odd ones within a piece come here. */
+static void alternate_signs(sf_map *map) {
+    for (sf_course *course = map->part; course < map->part + 2; course++) {
+        course->negated[0] ^= course->start[0] % 2 != 0;
+        course->negated[1] ^= course->start[1] % 2 != 0 && !sf_course_is_empty(course);
+    }
+}
+
+static void reverse(sf_map *map, int64_t n) {
+    for (sf_course *course = map->part; course < map->part + 2; course++) {
+        if (!sf_course_is_empty(course)) {
+            course->start[1] = n - 1 - course->start[1];
+            course->slope[1] = -course->slope[1];
+        }
+    }
+}
+
+static void set_map(sf_task *task, int end, sf_course real, sf_course imaginary) {
+    task->map[end].on = true;
+    task->map[end].part[0] = real;
+    task->map[end].part[1] = imaginary;
+}
+
+/* Point t is multiplied by w(first + step t, order). */
+static void turn(sf_task *task, int end, int64_t first, int64_t step, int64_t order) {
+    task->map[end].weighting = SF_BY_POINT;
+    task->weights[end] =
+        (sf_table){.kind = SF_TABLE_TURNS,
+                   .order = order,
+                   .first = first,
+                   .step = step,
+                   .count = task->real_end < 0 ? task->length : task->length / 2 + 1};
+}
+
+static sf_course evens_then_odds(int64_t n) {
+    return (sf_course){.split = (n + 1) / 2, .start = {0, 2 * n - 1}, .slope = {2, -2}};
+}
+
+static void make_type_1(sf_task *task, int64_t n, bool sine, bool orthogonal) {
+    task->real_end = SF_LOAD;
+    task->length = 2 * (sine ? n + 1 : n - 1);
+    sf_course mirrored = {.split = n, .start = {0, task->length}, .slope = {1, -1}};
+    if (sine) {
+        mirrored = (sf_course){n + 1, {-1, task->length - 1}, {1, -1}, {false, true}};
+        set_map(task, SF_STORE, sf_no_course(), negated(sf_straight_course(-1, 1), 1));
+    } else {
+        set_map(task, SF_STORE, sf_straight_course(0, 1), sf_no_course());
+    }
+    set_map(task, SF_LOAD, mirrored, mirrored);
+    if (orthogonal && !sine) {
+        task->map[SF_LOAD].weighting = SF_BY_SAMPLE;
+        task->weights[SF_LOAD] = sf_window_table(SUREFFT_NO_WINDOW, n, NULL);
+        task->weights[SF_LOAD].edges = (sf_edges){2, 2};
+        turn(task, SF_STORE, 0, 0, 1);
+        task->weights[SF_STORE].edges = (sf_edges){0.5, 0.5};
+    }
+}
+
+/* Type II has its real signal at the load, and type III at the store. */
+static void make_type_2_or_3(sf_task *task, int64_t n, int real_end, bool orthogonal) {
+    const bool second = real_end == SF_LOAD;
+    task->real_end = real_end;
+    task->conjugate[SF_LOAD] = task->conjugate[SF_STORE] = !second;
+    task->scale *= second ? 2 : 1;
+    set_map(task, real_end, evens_then_odds(n), evens_then_odds(n));
+    set_map(task, !real_end, sf_straight_course(0, 1), negated(sf_straight_course(n, -1), 1));
+    turn(task, !real_end, 0, second ? 1 : -1, 4 * n);
+    task->weights[!real_end].edges.first = !orthogonal ? 0 : second ? 0.5 : 2;
+}
+
+static void make_type_4(sf_task *task, int64_t n) {
+    task->scale *= 2;
+    if (n % 2 == 0) {
+        const sf_course evens = sf_straight_course(0, 2);
+        const sf_course odds = sf_straight_course(n - 1, -2);
+        task->length = n / 2;
+        set_map(task, SF_LOAD, evens, odds);
+        set_map(task, SF_STORE, evens, negated(odds, 1));
+        turn(task, SF_LOAD, 1, 4, 8 * n);
+        turn(task, SF_STORE, 0, 1, 2 * n);
+    } else {
+        set_map(task, SF_LOAD, negated(evens_then_odds(n), 1), sf_no_course());
+        set_map(task, SF_STORE, sf_straight_course(0, 1), sf_no_course());
+        turn(task, SF_LOAD, 0, 1, 2 * n);
+        turn(task, SF_STORE, 1, 2, 8 * n);
+    }
+}
+
+void sf_make_cosine_task(const sf_problem *problem, sf_direction direction, sf_task *task) {
+    const int64_t n = task->length;
+    const surefft_kind kind = problem->kind[task->axis];
+    const bool sine = kind >= SUREFFT_DST1;
+    const int type = 1 + (int)kind - (sine ? SUREFFT_DST1 : SUREFFT_DCT1);
+    const bool orthogonal = sf_has_axis(problem->orthogonal, task->axis);
+    task->by_parts = sf_problem_width(problem) == 2;
+    task->conjugate[SF_LOAD] = task->conjugate[SF_STORE] = false;
+    if (type == 1) {
+        make_type_1(task, n, sine, orthogonal);
+        return;
+    }
+    /* Types II and III undo each other. */
+    const bool third = type < 4 && (type == 3) == (direction == SF_FORWARD);
+    if (type == 4) {
+        make_type_4(task, n);
+    } else {
+        make_type_2_or_3(task, n, third ? SF_STORE : SF_LOAD, orthogonal);
+    }
+    if (sine) {
+        alternate_signs(&task->map[third ? SF_STORE : SF_LOAD]);
+        reverse(&task->map[third ? SF_LOAD : SF_STORE], n);
+    }
+}

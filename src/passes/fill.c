@@ -1,0 +1,211 @@
+/* The values in a plan's tables, computed in long double and rounded once.
+ *
+ * Bluestein: with c[j] = w(j^2, 2 n), bin k is c[k] times the convolution of x c with conj(c).
+ * Rader: with g a primitive root of n, bin g^-s is x[0] plus the convolution of x[g^t] with
+ * w(g^-t, n). */
+#include "base/integers.h"
+#include "base/roots.h"
+#include "base/status.h"
+#include "passes/tables.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static surefft_status fill_twiddles(sf_column to, int64_t order, int64_t span) {
+    sf_roots roots;
+    SF_TRY(sf_roots_create(&roots, order));
+    for (int64_t i = 1; i < order / span; i++) {
+        for (int64_t k = 0; k < span; k++) {
+            sf_put(to, (i - 1) * span + k, sf_roots_at(&roots, i * k));
+        }
+    }
+    sf_roots_destroy(&roots);
+    return SUREFFT_OK;
+}
+
+/* Puts c[j], or its conjugate, at j for j < ahead, and at slots - j for 0 < j < behind. */
+static surefft_status fill_chirp(sf_column to, int64_t n, int64_t ahead, int64_t behind,
+                                 int64_t slots, bool conjugate) {
+    sf_roots roots;
+    SF_TRY(sf_roots_create(&roots, 2 * n));
+    memset(to.data, 0, (size_t)slots * 2 * to.scalar_bytes);
+    int64_t square = 0; /* j^2 modulo 2 n */
+    for (int64_t j = 0; j < sf_max(ahead, behind); j++) {
+        sf_wide value = sf_roots_at(&roots, square);
+        value.im = conjugate ? -value.im : value.im;
+        if (j < ahead) {
+            sf_put(to, j, value);
+        }
+        if (j > 0 && j < behind) {
+            sf_put(to, slots - j, value);
+        }
+        square += 2 * j + 1;
+        square -= square >= 2 * n ? 2 * n : 0;
+    }
+    sf_roots_destroy(&roots);
+    return SUREFFT_OK;
+}
+
+static surefft_status fill_rader_filter(sf_column to, int prime) {
+    sf_roots roots;
+    SF_TRY(sf_roots_create(&roots, prime));
+    const int64_t g = sf_primitive_root(prime);
+    int64_t power = 1;
+    for (int t = 0; t < prime - 1; t++) {
+        sf_put(to, t == 0 ? 0 : prime - 1 - t, sf_roots_at(&roots, power));
+        power = power * g % prime;
+    }
+    sf_roots_destroy(&roots);
+    return SUREFFT_OK;
+}
+
+/* Both halves of the convolution are forward transforms, which would reverse the result. With
+ * SF_TABLE_FILTER, Bluestein undoes that by conjugating between them, and point i of middle
+ * butterfly b is at i * butterflies + b. */
+static void put_filter_spectrum(sf_column to, const sf_table *table, const sf_wide *spectrum) {
+    const sf_line *line = &table->line;
+    const bool by_butterfly = table->kind == SF_TABLE_FILTER;
+    const int radix = by_butterfly ? line->radix[line->stage_count - 1] : 1;
+    const long double sign = by_butterfly && line->method == SF_BLUESTEIN ? -1 : 1;
+    for (int k = 0; k < line->padded; k++) {
+        int slot = 0;
+        for (int stage = line->split_count, rest = k; stage < line->stage_count; stage++) {
+            slot = slot * line->radix[stage] + rest % line->radix[stage];
+            rest /= line->radix[stage];
+        }
+        sf_put(to, slot % radix * (line->padded / radix) + slot / radix,
+               (sf_wide){spectrum[k].re / line->padded, sign * spectrum[k].im / line->padded});
+    }
+}
+
+static surefft_status fill_filter(sf_column to, const sf_table *table) {
+    const sf_line *line = &table->line;
+    const size_t bytes = 2 * (size_t)line->padded * sizeof(sf_wide);
+    sf_wide *filter = malloc(bytes);
+    if (!filter) {
+        return SF_OUT_OF_MEMORY(bytes, "a convolution's filter");
+    }
+    sf_wide *spectrum = filter + line->padded;
+    const sf_column wide = {filter, sizeof(long double)};
+    surefft_status status = line->method == SF_RADER
+                                ? fill_rader_filter(wide, line->rough)
+                                : fill_chirp(wide, line->rough, sf_line_rough_outputs(line),
+                                             sf_line_rough_inputs(line), line->padded, true);
+    if (status == SUREFFT_OK) {
+        status = sf_wide_transform(filter, spectrum, line->padded);
+    }
+    if (status == SUREFFT_OK) {
+        put_filter_spectrum(to, table, spectrum);
+    }
+    free(filter);
+    return status;
+}
+
+static void fill_powers(int32_t *to, sf_table_kind kind, int prime) {
+    const int64_t g = sf_primitive_root(prime);
+    int64_t power = 1;
+    to[0] = prime - 1;
+    for (int slot = 0; slot < prime - 1; slot++, power = power * g % prime) {
+        if (kind == SF_TABLE_POWERS) {
+            to[slot] = (int32_t)power;
+        } else {
+            to[power] = slot;
+        }
+    }
+}
+
+/* A sine takes as long as twenty products, so a long table is made from two short ones. */
+static surefft_status fill_roots(sf_column to, const sf_table *table) {
+    const bool by_products = table->count > (int64_t)4 << sf_roots_shift(table->order);
+    sf_roots roots = {0};
+    SF_TRY(by_products ? sf_roots_create(&roots, table->order) : SUREFFT_OK);
+    for (int64_t k = 0; k < table->count; k++) {
+        const sf_wide root = by_products ? sf_roots_at(&roots, k * table->step)
+                                         : sf_root(k * table->step, table->order);
+        sf_put(to, k, (sf_wide){root.re - (table->kind == SF_TABLE_INCREMENTS), root.im});
+    }
+    sf_roots_destroy(&roots);
+    return SUREFFT_OK;
+}
+
+static long double edge_factor(const sf_edges *edges, int64_t index, int64_t count) {
+    const double square = index == 0 ? edges->first : index == count - 1 ? edges->last : 0;
+    return square > 0 ? sqrtl(square) : 1;
+}
+
+static surefft_status fill_turns(sf_column to, const sf_table *table) {
+    sf_roots roots;
+    SF_TRY(sf_roots_create(&roots, table->order));
+    for (int64_t k = 0; k < table->count; k++) {
+        const sf_wide root = sf_roots_at(&roots, table->first + k * sf_abs(table->step));
+        const long double factor = edge_factor(&table->edges, k, table->count);
+        sf_put(to, k, (sf_wide){root.re * factor, root.im * (table->step < 0 ? -factor : factor)});
+    }
+    sf_roots_destroy(&roots);
+    return SUREFFT_OK;
+}
+
+/* The named windows are sums of cosines. Of one sample, they are 1. */
+static long double window_at(const sf_table *table, const sf_roots *roots, int64_t i) {
+    static const long double terms[][3] = {[SUREFFT_NO_WINDOW] = {1},
+                                           [SUREFFT_HANN] = {0.5L, -0.5L},
+                                           [SUREFFT_HAMMING] = {0.54L, -0.46L},
+                                           [SUREFFT_BLACKMAN] = {0.42L, -0.5L, 0.08L}};
+    const int64_t n = table->order;
+    if (i >= n || table->values || n == 1) {
+        return i >= n ? 0 : table->values ? table->values[i] : 1;
+    }
+    const long double *term = terms[table->step];
+    return edge_factor(&table->edges, i, n) * (term[0] + term[1] * sf_roots_at(roots, i).re +
+                                               term[2] * sf_roots_at(roots, 2 * i % n).re);
+}
+
+static surefft_status fill_window(sf_column to, const sf_table *table) {
+    sf_roots roots;
+    SF_TRY(sf_roots_create(&roots, table->order));
+    for (int64_t k = 0; k < table->count; k++) {
+        sf_put(to, k,
+               (sf_wide){window_at(table, &roots, 2 * k), window_at(table, &roots, 2 * k + 1)});
+    }
+    sf_roots_destroy(&roots);
+    return SUREFFT_OK;
+}
+
+static surefft_status fill_table(const sf_table *table, sf_table_filler *own, sf_column to) {
+    switch (table->kind) {
+    case SF_TABLE_ROOTS:
+    case SF_TABLE_INCREMENTS:
+        return fill_roots(to, table);
+    case SF_TABLE_TWIDDLES:
+        return fill_twiddles(to, table->order, table->step);
+    case SF_TABLE_CHIRP:
+        return fill_chirp(to, table->order, table->count, 0, table->count, false);
+    case SF_TABLE_LONG_FILTER:
+        return fill_chirp(to, table->order, table->outputs, table->inputs, table->count, true);
+    case SF_TABLE_RADER_FILTER:
+        return fill_rader_filter(to, (int)table->order);
+    case SF_TABLE_FILTER:
+    case SF_TABLE_SLOT_FILTER:
+        return fill_filter(to, table);
+    case SF_TABLE_TURNS:
+        return fill_turns(to, table);
+    case SF_TABLE_WINDOW:
+        return fill_window(to, table);
+    case SF_TABLE_POWERS:
+    case SF_TABLE_SLOTS:
+        fill_powers(to.data, table->kind, table->line.rough);
+        return SUREFFT_OK;
+    default:
+        return own(table, to);
+    }
+}
+
+surefft_status sf_tables_fill(const sf_tables *tables, sf_table_filler *own, char *memory) {
+    for (int i = 0; i < tables->count; i++) {
+        const sf_table *table = &tables->table[i];
+        SF_TRY(fill_table(table, own,
+                          (sf_column){memory + table->offset, (size_t)tables->scalar_bytes}));
+    }
+    return SUREFFT_OK;
+}

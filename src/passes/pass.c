@@ -1,0 +1,203 @@
+/* The loops of a pass: their order, their merging, the pairing of real rows, and their values in a
+ * run. */
+#include "passes/pass.h"
+
+#include "base/integers.h"
+#include "base/roots.h"
+
+#include <string.h>
+
+void sf_pass_add_loop(sf_pass *pass, sf_loop loop) {
+    if (loop.length > 1 || loop.axis >= 0) {
+        pass->loop[pass->loop_count++] = loop;
+    }
+}
+
+static void sort_loops(sf_pass *pass, int end) {
+    for (int next = 1; next < pass->loop_count; next++) {
+        const sf_loop loop = pass->loop[next];
+        int slot = next;
+        for (; slot > 0 &&
+               sf_loop_remoteness(&pass->loop[slot - 1], end) > sf_loop_remoteness(&loop, end);
+             slot--) {
+            pass->loop[slot] = pass->loop[slot - 1];
+        }
+        pass->loop[slot] = loop;
+    }
+}
+
+static bool is_across(const sf_pass *pass, int end) {
+    return pass->loop_count > 0 &&
+           sf_abs(pass->loop[0].stride[end]) < sf_abs(pass->port[end].stride);
+}
+
+static bool continues(const sf_loop *inner, const sf_loop *outer, bool pairing) {
+    return inner->axis < 0 && outer->weight == inner->weight * inner->length &&
+           outer->filter == inner->filter * inner->length &&
+           outer->stride[SF_LOAD] == inner->stride[SF_LOAD] * inner->length &&
+           outer->stride[SF_STORE] == inner->stride[SF_STORE] * inner->length &&
+           (!pairing || inner->pairable == outer->pairable);
+}
+
+static void merge_loops(sf_pass *pass, bool pairing) {
+    int kept = 0;
+    for (int d = 0; d < pass->loop_count; d++) {
+        const sf_loop loop = pass->loop[d];
+        if (kept > 0 && continues(&pass->loop[kept - 1], &loop, pairing)) {
+            pass->loop[kept - 1].length *= loop.length;
+            pass->loop[kept - 1].axis = loop.axis;
+            pass->loop[kept - 1].pairable &= loop.pairable;
+        } else {
+            pass->loop[kept++] = loop;
+        }
+    }
+    pass->loop_count = kept;
+}
+
+/* Rows 2 i and 2 i + 1 of the nearest pairable loop become the two parts of line i. */
+static void pair_rows(sf_pass *pass, int real_end) {
+    sf_loop *nearest = NULL;
+    for (sf_loop *loop = pass->loop; loop < pass->loop + pass->loop_count; loop++) {
+        if (loop->pairable &&
+            (!nearest || sf_abs(loop->stride[real_end]) < sf_abs(nearest->stride[real_end]))) {
+            nearest = loop;
+        }
+    }
+    if (!nearest) {
+        return;
+    }
+    pass->paired_loop = (int)(nearest - pass->loop);
+    pass->rows = nearest->length;
+    pass->partner_weight = nearest->weight;
+    pass->port[real_end].imaginary = nearest->stride[real_end];
+    sf_map *map = &pass->recipe.pattern.end[real_end].map;
+    map->lead = map->on ? nearest->weight : 0;
+    pass->port[!real_end].partner = nearest->stride[!real_end];
+    pass->recipe.pattern.end[real_end].form = pass->rows % 2 ? SF_TWO_REALS : SF_COMPLEX;
+    pass->recipe.pattern.end[!real_end].form = SF_TWO_SPECTRA;
+    nearest->length = sf_divide_up(nearest->length, 2);
+    nearest->stride[SF_LOAD] *= 2;
+    nearest->stride[SF_STORE] *= 2;
+    nearest->weight *= 2;
+}
+
+/* Separating spectra doubles them, and a one-sided spectrum gives half of its signal. */
+static double whole_scale(const sf_pass *pass) {
+    const sf_end *ends = pass->recipe.pattern.end;
+    return pass->scale *
+           (sf_form_mixes(ends[SF_STORE].form) || pass->recipe.pattern.unpacks ? 0.5 : 1) *
+           (ends[SF_LOAD].form == SF_ONE_SIDED ? 2 : 1);
+}
+
+void sf_pass_arrange(sf_pass *pass, int real_end) {
+    /* A tile is a run of lines, so the fastest loop serves the end that depends on it. */
+    sort_loops(pass, SF_STORE);
+    if (!is_across(pass, SF_STORE)) {
+        sort_loops(pass, SF_LOAD);
+    }
+    merge_loops(pass, real_end >= 0);
+    sf_pattern *pattern = &pass->recipe.pattern;
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        pattern->end[end].across = is_across(pass, end);
+        pattern->end[end].aliased =
+            is_across(pass, end) &&
+            pass->port[end].stride * sf_end_scalar_bytes(pattern, end) % 2048 == 0;
+    }
+    if (pass->bundle.length > 0) {
+        memmove(pass->loop + 1, pass->loop, (size_t)pass->loop_count++ * sizeof(sf_loop));
+        pass->loop[0] = pass->bundle;
+        pattern->bundle = (int)pass->bundle.length;
+    }
+    pass->paired_loop = -1;
+    if (real_end >= 0) {
+        pair_rows(pass, real_end);
+    }
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        sf_end *shape = &pattern->end[end];
+        const bool parts_apart = shape->form == SF_REAL || shape->form == SF_TWO_REALS;
+        shape->interleaved =
+            !parts_apart && pass->port[end].imaginary == 1 && sf_map_keeps_pairs(&shape->map);
+        shape->contiguous = pass->port[end].stride == (shape->interleaved ? 2 : 1);
+        shape->aligned =
+            shape->interleaved && pass->port[end].array > SF_OUTPUT && !shape->map.reals;
+    }
+    pattern->end[SF_STORE].plain &= whole_scale(pass) == 1;
+    pattern->narrow = sf_max(pass->real_length, pass->twiddle_order) < 1 << 29;
+    pattern->real_digit = pattern->end[SF_STORE].form == SF_MIRRORED ? (int)pass->real_digit : 0;
+    sf_pass_fix_geometry(pass);
+}
+
+static int64_t length_of(const sf_loop *loop, const int64_t *chunks) {
+    return loop->length * (loop->axis >= 0 ? chunks[loop->axis] : 1);
+}
+
+int64_t sf_pass_lines(const sf_pass *pass, const int64_t *chunks) {
+    int64_t lines = 1;
+    for (int d = 0; d < pass->loop_count; d++) {
+        lines *= length_of(&pass->loop[d], chunks);
+    }
+    return lines;
+}
+
+static sf_port_arguments resolve_port(const sf_pass *pass, int end, char *const arrays[SF_ARRAYS]) {
+    const sf_port *port = &pass->port[end];
+    const int64_t scalar = sf_end_scalar_bytes(&pass->recipe.pattern, end);
+    char *data = arrays[port->array] + port->offset * scalar;
+    int64_t odd = (int64_t)((uintptr_t)data / (uintptr_t)scalar) | port->stride | port->partner;
+    for (int d = 0; d < pass->loop_count; d++) {
+        odd |= pass->loop[d].stride[end];
+    }
+    return (sf_port_arguments){
+        .data = data,
+        .stride = port->stride * scalar,
+        .imaginary = port->imaginary * scalar,
+        .partner = port->partner * scalar,
+        .step = port->step,
+        .count = port->count,
+        .mirror = port->mirror * scalar,
+        .aligned = odd % 2 == 0,
+    };
+}
+
+static void resolve_factors(const sf_pass *pass, sf_arguments *arguments) {
+    const double scale = whole_scale(pass);
+    const double factors[3] = {pass->port[SF_LOAD].conjugate ? -1 : 1, scale,
+                               pass->port[SF_STORE].conjugate ? -scale : scale};
+    for (int i = 0; i < 3; i++) {
+        arguments->factors_f32[i] = (float)factors[i];
+        arguments->factors_f64[i] = factors[i];
+    }
+}
+
+void sf_pass_resolve(const sf_pass *pass, char *const arrays[SF_ARRAYS], const int64_t *chunks,
+                     sf_arguments *arguments) {
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    *arguments = (sf_arguments){
+        .port = {resolve_port(pass, SF_LOAD, arrays), resolve_port(pass, SF_STORE, arrays)},
+        .line_count = sf_pass_lines(pass, chunks),
+        .real_length = pass->real_length,
+        .real_digit = pass->recipe.pattern.real_digit,
+        .rows = pass->rows,
+        .partner_weight = pass->partner_weight,
+        .twiddle_step = pass->twiddle_step,
+        .twiddle_shift = sf_roots_shift(pass->twiddle_order),
+        .loop_count = pass->loop_count,
+        .paired_loop = pass->paired_loop,
+    };
+    resolve_factors(pass, arguments);
+    for (int role = 0; role < SF_TABLE_ROLES; role++) {
+        arguments->table[role] = arrays[SF_TABLES] + pass->table[role];
+    }
+    if (pattern->product) {
+        arguments->table[SF_LOAD_WEIGHTS] = arrays[SF_MULTIPLIERS];
+    }
+    for (int d = 0; d < pass->loop_count; d++) {
+        const sf_loop *loop = &pass->loop[d];
+        arguments->loop[d] =
+            (sf_loop_arguments){length_of(loop, chunks),
+                                {loop->stride[SF_LOAD] * sf_end_scalar_bytes(pattern, SF_LOAD),
+                                 loop->stride[SF_STORE] * sf_end_scalar_bytes(pattern, SF_STORE)},
+                                loop->weight,
+                                loop->filter};
+    }
+}

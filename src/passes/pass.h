@@ -1,0 +1,203 @@
+/* A pass: one trip through memory, which transforms many lines of one length, a tile at a time.
+ * Whatever else a transform needs (real packing, chirps, the twiddles of a long line, scaling) is a
+ * hook on loading or on storing. */
+#ifndef SF_PASS_H
+#define SF_PASS_H
+
+#include "base/integers.h"
+#include "passes/line.h"
+#include "passes/map.h"
+#include "surefft.h"
+
+#include <stdint.h>
+
+/* The structs down to sf_recipe decide a kernel's text. They hold only ints, so that they can be
+ * compared as bytes. */
+typedef struct {
+    sf_form form;
+    int points;      /* of one line or spectrum in memory */
+    int indexed;     /* the hooks need each point's index in a long line */
+    int factors;     /* loading gives v * factor; storing, conj(v) * factor */
+    int interleaved; /* an imaginary part directly follows its real part */
+    int contiguous;  /* and the next point follows that */
+    int across;      /* neighbouring lines are nearer in memory than neighbouring points */
+    int aliased;     /* across, and points are a multiple of 2 KiB apart, which caches dislike */
+    sf_hook hook;
+    sf_medium medium;
+    int plain;   /* nothing is ever scaled or conjugated here */
+    int aligned; /* every point is known to be, in the library's own arrays */
+    int spent;   /* nothing reads the points again, so the cache need not write them to memory */
+    int swap;    /* if not 0, point j lies at (j % swap) (points / swap) + j / swap */
+    /* As in sf_port, if the kernel is made for them; else 0. */
+    int stride, imaginary, partner, mirror;
+    sf_map map;
+} sf_end;
+
+enum {
+    SF_FEW_LOOPS = 4
+};
+
+/* An sf_loop that the kernel is made for. */
+typedef struct {
+    int length;
+    int stride[2];
+    int weight, filter;
+} sf_fixed_loop;
+
+typedef struct {
+    int scalar_bytes;
+    int length;
+    sf_end end[2];
+    int twiddled; /* storing multiplies by the twiddles of a long line */
+    int filtered; /* the line is convolved rather than transformed: see SF_CYCLIC */
+    sf_multiplier product;
+    sf_long bin_stride; /* in the caller's spectrum, in complex numbers */
+    int unpacks;        /* the filtered line is a packed real row, whose own bins are multiplied */
+    int small;          /* there are too few lines to fill a GPU, so the time is mostly latency */
+    int narrow;         /* indices in the long line fit an int, even when doubled */
+    int real_digit;     /* as in sf_pass, if storing needs it */
+    /* What lies within a member does not change with the batch, so all loops but the last are
+     * usually fixed. If they are not, a tile's lines are `located` once, into shared memory. */
+    int located;
+    int bundle; /* if not 0, the length of the first loop: see sf_pass */
+    int fixed_loops, paired_loop, odd_rows;
+    sf_fixed_loop loop[SF_FEW_LOOPS]; /* those, and the last one without its length */
+} sf_pattern;
+
+typedef struct {
+    int lines;
+    int pitch; /* places from line to line */
+    int bytes;
+    /* On a GPU only. */
+    int threads;
+    int blocks;    /* that should fit on a multiprocessor, which caps the registers */
+    int staged[2]; /* that end is a loop of its own, not part of the first or last stage */
+    int halved; /* the last stage has two threads to a butterfly: see device/gpu/kernels/halves.cuh
+                 */
+    int burst;  /* points that a thread loads before it uses the first */
+    int prefetch;  /* each block asks the cache for the tile that will take its place */
+    int turn_step; /* see device/gpu/kernels/turns.cuh */
+    int besides;   /* bytes of shared memory that the block needs for something else */
+    int carve_out; /* the percentage of a multiprocessor's shared memory that the blocks need */
+} sf_tile;
+
+typedef struct {
+    sf_pattern pattern;
+    sf_line line;
+    sf_tile tile;
+} sf_recipe;
+
+typedef enum {
+    SF_INPUT,
+    SF_OUTPUT,
+    SF_STAGING,  /* scratch for whole members */
+    SF_BORROWED, /* the same, at the end of the output, which is written last */
+    SF_LINES,    /* scratch for long lines */
+    SF_TABLES,
+    SF_MULTIPLIERS, /* the spectrum that a convolution multiplies by */
+    SF_EXCHANGE,    /* shared memory, between the passes of one block */
+    SF_ARRAYS
+} sf_array;
+
+/* As in sf_port_arguments, but in scalars. */
+typedef struct {
+    sf_array array;
+    int64_t offset, stride, imaginary, partner, step, count, mirror;
+    int64_t unit_stride; /* in a chain */
+    bool conjugate;
+} sf_port;
+
+/* Loops go over axes, and in a chain also over its units. */
+enum {
+    SF_UNITS = SUREFFT_MAX_RANK,
+    SF_LOOP_AXES
+};
+
+enum {
+    SF_OWN_RECIPE_BYTES = 2048
+};
+
+typedef struct {
+    int64_t length;
+    int axis; /* if not -1, length is multiplied by the length of that axis's current chunk */
+    int64_t stride[2];
+    int64_t weight, filter;
+    bool pairable; /* its lines belong to one member */
+} sf_loop;
+
+typedef struct {
+    /* A device with a recipe of its own type keeps that in `own_recipe`, and uses only the pattern
+     * of this one. */
+    sf_recipe recipe;
+    _Alignas(int64_t) char own_recipe[SF_OWN_RECIPE_BYTES];
+    sf_port port[2];
+    int loop_count, paired_loop;
+    sf_loop loop[SF_MAX_LOOPS];
+    /* On a GPU, a loop whose lines must share a tile. Arranging makes it the first, but threads
+     * still follow the next. */
+    sf_loop bundle;
+    int64_t real_length, real_digit, rows, partner_weight;
+    int64_t twiddle_order, twiddle_step;
+    double scale;
+    int64_t table[SF_TABLE_ROLES]; /* offsets among the plan's tables, in bytes */
+    int axis;                      /* for printing; -1 for a copy */
+    int kernel;                    /* the index of its design among the plan's different ones */
+} sf_pass;
+
+/* Loops of length 1 are left out. */
+void sf_pass_add_loop(sf_pass *pass, sf_loop loop);
+
+/* Orders and merges the loops, and fills in what the pattern says of the layout. `real_end` is the
+ * end at which two real rows are to make one line, or -1. */
+void sf_pass_arrange(sf_pass *pass, int real_end);
+
+/* Decides which of the strides and loops the kernel takes as constants. sf_pass_arrange ends by
+ * calling this. */
+void sf_pass_fix_geometry(sf_pass *pass);
+
+/* What loops are ordered by. A chain's units come last, so that each has a run of lines. */
+static inline int64_t sf_loop_remoteness(const sf_loop *loop, int end) {
+    return loop->axis == SF_UNITS ? INT64_MAX : sf_abs(loop->stride[end]);
+}
+
+/* How many lines it has, given the current lengths of chunked axes. */
+int64_t sf_pass_lines(const sf_pass *pass, const int64_t *chunks);
+
+/* Whether the form's points are made from two others, so that no stage can load or store them. */
+static inline bool sf_form_mixes(sf_form form) {
+    return form == SF_PACKED || form == SF_TWO_SPECTRA;
+}
+
+/* Of one real number at that end. */
+static inline int sf_end_scalar_bytes(const sf_pattern *pattern, int end) {
+    return sf_stored_bytes(pattern->end[end].map.storage, pattern->scalar_bytes);
+}
+
+/* How many parts of a point have a place in memory. */
+static inline int sf_end_parts(const sf_end *shape) {
+    const sf_map *map = &shape->map;
+    const bool lacks_one =
+        map->on && (sf_course_is_empty(&map->part[0]) || sf_course_is_empty(&map->part[1]));
+    return shape->form == SF_REAL || lacks_one ? 1 : 2;
+}
+
+/* Whether a short line is padded or cropped there with no map, by having fewer points. */
+static inline bool sf_end_is_shortened(const sf_pattern *pattern, int end) {
+    const sf_end *shape = &pattern->end[end];
+    return shape->form < SF_PACKED && !shape->indexed && shape->points < pattern->length;
+}
+
+static inline bool sf_pattern_is_shortened(const sf_pattern *pattern) {
+    return sf_end_is_shortened(pattern, SF_LOAD) || sf_end_is_shortened(pattern, SF_STORE);
+}
+
+/* Of the line's points: how many loading may make non-zero, or storing wants. */
+static inline int sf_pattern_points(const sf_pattern *pattern, int end) {
+    return sf_form_mixes(pattern->end[end].form) ? pattern->length : pattern->end[end].points;
+}
+
+/* `arrays` are the addresses of element zero; `chunks`, the current lengths of chunked axes. */
+void sf_pass_resolve(const sf_pass *pass, char *const arrays[SF_ARRAYS], const int64_t *chunks,
+                     sf_arguments *arguments);
+
+#endif

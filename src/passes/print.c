@@ -1,0 +1,123 @@
+/* A program in words. */
+#include "passes/planner.h"
+
+#include <inttypes.h>
+
+static void print_radices(FILE *out, const sf_line *line, int first, int end) {
+    for (int stage = first; stage < end; stage++) {
+        fprintf(out, "%s%d", stage > first ? "·" : "", line->radix[stage]);
+    }
+}
+
+void sf_recipe_print(FILE *out, const sf_recipe *recipe) {
+    const sf_line *line = &recipe->line;
+    const sf_tile *tile = &recipe->tile;
+    fputs(line->split_count > 0 ? "radices " : "", out);
+    print_radices(out, line, 0, line->split_count);
+    if (line->method == SF_CYCLIC) {
+        fputs("convolution by ", out);
+        print_radices(out, line, 0, line->stage_count);
+    } else if (line->method != SF_DIRECT) {
+        fprintf(out, "%s%s for %d by ", line->split_count > 0 ? ", then " : "",
+                line->method == SF_RADER ? "Rader" : "Bluestein", line->rough);
+        print_radices(out, line, line->split_count, line->stage_count);
+    }
+    fprintf(out, "; tiles of %d lines, %d bytes", tile->lines, tile->bytes);
+    if (tile->threads > 0) {
+        fprintf(out, ", %d threads, %d resident%s%s%s%s", tile->threads, tile->blocks,
+                tile->prefetch ? ", prefetch" : "", tile->halved ? ", halved" : "",
+                tile->staged[SF_LOAD] ? ", staged load" : "",
+                tile->staged[SF_STORE] ? ", staged store" : "");
+    }
+}
+
+static void print_map(FILE *out, const sf_pattern *pattern, int end) {
+    static const char *const weightings[] = {"", ", windowed", ", turned", ", times the spectrum"};
+    static const char *const reductions[] = {"", ", power", ", magnitude"};
+    static const char *const storages[] = {"", ", f16", ", bf16"};
+    const sf_end *shape = &pattern->end[end];
+    const sf_map *map = &shape->map;
+    if (map->on) {
+        fprintf(out, ", mapped to %" PRId64 " samples%s%s%s", map->samples,
+                weightings[map->weighting], reductions[map->reduction], storages[map->storage]);
+    } else if (sf_end_is_shortened(pattern, end)) {
+        fprintf(out, ", the first %d points", shape->points);
+    }
+}
+
+static void print_end(FILE *out, const sf_pass *pass, int end) {
+    static const char *const arrays[] = {"input",   "output", "staging",  "end of the output",
+                                         "scratch", "tables", "spectrum", "shared memory"};
+    static const char *const forms[] = {
+        [SF_COMPLEX] = "",
+        [SF_REAL] = ", real",
+        [SF_TWO_REALS] = ", two real rows",
+        [SF_PACKED] = ", spectrum of a packed real row",
+        [SF_TWO_SPECTRA] = ", spectra of two real rows",
+        [SF_ONE_SIDED] = ", half spectrum",
+        [SF_MIRRORED] = ", mirrored half spectrum",
+    };
+    const sf_end *shape = &pass->recipe.pattern.end[end];
+    fprintf(out, "%s (%s%s%s%s%s", arrays[pass->port[end].array],
+            shape->across ? "across lines" : "along lines", forms[shape->form],
+            end == SF_STORE && pass->recipe.pattern.twiddled ? ", twiddled" : "",
+            shape->factors ? ", multiplied" : "", shape->swap ? ", digits swapped" : "");
+    print_map(out, &pass->recipe.pattern, end);
+    fputc(')', out);
+}
+
+static void print_pass(FILE *out, const sf_planner *planner, const sf_pass *pass, int indent) {
+    if (pass->axis < 0) {
+        fprintf(out, "%*scopy: ", indent, "");
+    } else {
+        fprintf(out, "%*saxis %d, lines of %d: ", indent, "", pass->axis,
+                pass->recipe.pattern.length);
+    }
+    print_end(out, pass, SF_LOAD);
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    fputs(pattern->product && pattern->filtered ? " -> times the spectrum, and back -> " : " -> ",
+          out);
+    print_end(out, pass, SF_STORE);
+    fprintf(out, "\n%*s", indent + 4, "");
+    planner->print_recipe(out, pass);
+    fputc('\n', out);
+}
+
+static void print_steps(FILE *out, const sf_planner *planner, const sf_step *steps, int first,
+                        int end, int indent) {
+    for (int index = first; index < end;) {
+        const sf_step *step = &steps[index++];
+        if (step->kind == SF_CHAIN) {
+            const sf_chain_arguments *chain = &step->chain.arguments;
+            fprintf(out, "%*schained through %s, in groups of %u:\n", indent, "",
+                    step->chain.medium == SF_SHARED ? "shared memory" : "the cache",
+                    chain->group_units);
+            print_steps(out, planner, steps, index, index + step->chain.count, indent + 2);
+            index += step->chain.count;
+        } else if (step->kind == SF_REPEAT) {
+            fprintf(out, "%*sfor every %" PRId64 " along axis %d:\n", indent, "",
+                    step->repeat.chunk, step->repeat.axis);
+            print_steps(out, planner, steps, index, step->repeat.end, indent + 2);
+            index = step->repeat.end;
+        } else {
+            print_pass(out, planner, &step->pass, indent);
+        }
+    }
+}
+
+void sf_program_print(FILE *out, const sf_program *program, const sf_target *target) {
+    const char *const names[SF_SCHEDULES] = {sf_direction_name(program->reads, SF_FORWARD),
+                                             sf_direction_name(program->reads, SF_INVERSE),
+                                             "once, while planning"};
+    const size_t scratch = sf_program_scratch_bytes(program);
+    fprintf(out, "workspace: %zu bytes (%" PRId64 " of tables, %zu of scratch)\n",
+            (size_t)program->tables.bytes + scratch, program->tables.bytes, scratch);
+    target->planner->print_program(out, program);
+    for (int i = 0; i < SF_SCHEDULES; i++) {
+        if (program->schedule[i].count > 0) {
+            fprintf(out, "%s:\n", names[i]);
+            print_steps(out, target->planner, program->schedule[i].step, 0,
+                        program->schedule[i].count, 2);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+/* Makes a problem's program, and makes it again with less scratch until it is within the workspace
+ * limit. */
+#include "passes/program.h"
+
+#include "base/integers.h"
+#include "base/status.h"
+#include "passes/planner.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* Each level quarters the scratch for chunks, and halves the threads. This one has neither. */
+    LEANEST = 14
+};
+
+void sf_program_destroy(sf_program *program) {
+    for (int i = 0; i < SF_SCHEDULES; i++) {
+        free(program->schedule[i].step);
+    }
+    free(program->tables.table);
+    free(program->design);
+    free(program->decision);
+    memset(program, 0, sizeof *program);
+}
+
+size_t sf_program_scratch_bytes(const sf_program *program) {
+    const int64_t bytes = program->staging_bytes + program->line_bytes + program->counter_bytes +
+                          program->tile_bytes * program->threads;
+    return (size_t)(bytes > 0 ? bytes + SF_ALIGNMENT : 0);
+}
+
+static surefft_status build(sf_builder builder, int level) {
+    const sf_problem *problem = builder.problem;
+    builder.target->planner->start(&builder);
+    builder.staging_budget >>= 2 * level;
+    builder.line_budget >>= 2 * level;
+    builder.program->threads =
+        (int)sf_max(1, sf_min(builder.program->threads, builder.target->threads >> level));
+    builder.program->tables.scalar_bytes = problem->scalar_bytes;
+    for (int axis = 0; axis < problem->rank; axis++) {
+        const int64_t skipped = sf_has_axis(problem->transformed, axis) ? 0 : problem->first[axis];
+        builder.program->multiplier_offset +=
+            skipped * problem->side[SUREFFT_SPECTRUM].stride[axis] * problem->scalar_bytes;
+    }
+    for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
+        builder.program->reads[direction] = problem->reads[direction];
+        builder.program->writes[direction] = problem->writes[direction];
+        if (problem->runs[direction] && sf_problem_has_work(problem, direction)) {
+            SF_TRY(sf_build_direction(&builder, direction));
+        }
+    }
+    if (sf_builder_is_stuck(&builder)) {
+        return SF_FAIL(SUREFFT_ERROR_DEVICE,
+                       "no kernel for the %s fits this device; please report this",
+                       sf_problem_title(problem).text);
+    }
+    return SUREFFT_OK;
+}
+
+static surefft_status fit(const sf_builder *builder) {
+    const size_t limit = builder->problem->workspace_limit;
+    sf_program *program = builder->program;
+    size_t least = SIZE_MAX;
+    for (int level = 0; level <= LEANEST; level++) {
+        sf_program_destroy(program);
+        SF_TRY(build(*builder, level));
+        const size_t needed = (size_t)program->tables.bytes + sf_program_scratch_bytes(program);
+        if (limit == 0 || needed <= limit) {
+            return SUREFFT_OK;
+        }
+        least = needed < least ? needed : least;
+    }
+    return SF_FAIL(SUREFFT_ERROR_WORKSPACE_LIMIT,
+                   "%s needs at least %zu bytes of workspace, but workspace_limit is %zu; raise "
+                   "it, or set it to 0 for no limit",
+                   sf_problem_title(builder->problem).text, least, limit);
+}
+
+surefft_status sf_program_create_advised(const sf_problem *problem, const sf_target *target,
+                                         const sf_advice *advice, sf_program *program) {
+    *program = (sf_program){0};
+    sf_designs known = {0};
+    const surefft_status status = fit(&(sf_builder){.problem = problem,
+                                                    .target = target,
+                                                    .advice = advice,
+                                                    .program = program,
+                                                    .known = &known,
+                                                    .staging = SF_STAGING,
+                                                    .repetitions = 1});
+    free(known.design);
+    if (status != SUREFFT_OK) {
+        sf_program_destroy(program);
+    }
+    return status;
+}
+
+surefft_status sf_program_create(const sf_problem *problem, const sf_target *target,
+                                 sf_program *program) {
+    return sf_program_create_advised(problem, target, &(sf_advice){0}, program);
+}

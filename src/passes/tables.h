@@ -1,0 +1,108 @@
+/* The constants that a plan owns. Passes ask for tables while planning, equal requests share one,
+ * and nothing is computed until the plan is made for real. */
+#ifndef SF_TABLES_H
+#define SF_TABLES_H
+
+#include "base/roots.h"
+#include "passes/pass.h"
+#include "surefft.h"
+
+typedef enum {
+    SF_TABLE_ROOTS,        /* w(k step, order) for k < count */
+    SF_TABLE_INCREMENTS,   /* the same, less 1 */
+    SF_TABLE_TWIDDLES,     /* w(i k, order) for 0 < i < order / step and k < step, by rows of i */
+    SF_TABLE_CHIRP,        /* w(j^2, 2 order) for j < count */
+    SF_TABLE_LONG_FILTER,  /* Bluestein's filter for `order` points, with `inputs` and `outputs`, in
+                            * `count` slots; the plan's set-up passes turn it into its spectrum */
+    SF_TABLE_RADER_FILTER, /* likewise Rader's, for the prime `order` */
+    SF_TABLE_FILTER,       /* the spectrum of the filter of `line` */
+    SF_TABLE_TURNS,        /* w(first + k step, order) for k < count; the step may be negative */
+    SF_TABLE_WINDOW,       /* `order` real numbers, two to an entry, of the surefft_window `step` */
+    SF_TABLE_SLOT_FILTER,  /* as SF_TABLE_FILTER, but in the order of the line's slots */
+    /* A device that asks for one of these computes it too. */
+    SF_TABLE_COLUMNS,      /* as SF_TABLE_TWIDDLES, but by rows of k */
+    SF_TABLE_MATRIX,       /* w(j k, order) for 0 < j, k <= order / 2 */
+    SF_TABLE_VECTOR_ROOTS, /* w(k r, order) for k < inputs, by vectors of a fold, where r is the
+                            * first of a vector's `step` rows */
+    SF_TABLE_LANE_ROOTS,   /* the same for every row, as the lanes of vectors */
+    /* The rest hold indices, of `line`. */
+    SF_TABLE_POWERS,
+    SF_TABLE_SLOTS,
+    SF_TABLE_LOAD_PLACES,
+    SF_TABLE_STORE_PLACES,
+    SF_TABLE_STARTS, /* of stage `step` */
+    SF_TABLE_BINS
+} sf_table_kind;
+
+/* If not 0, the first or the last value is multiplied by the square root of this. */
+typedef struct {
+    double first, last;
+} sf_edges;
+
+typedef struct {
+    sf_table_kind kind;
+    int64_t order, step, count, inputs, outputs, first;
+    sf_edges edges;
+    const double *values; /* the caller's window */
+    sf_line line;
+    int64_t offset; /* in bytes */
+} sf_table;
+
+typedef struct {
+    int scalar_bytes;
+    int count;
+    sf_table *table;
+    int64_t bytes;
+} sf_tables;
+
+static inline sf_table sf_window_table(surefft_window window, int64_t samples,
+                                       const double *values) {
+    return (sf_table){.kind = SF_TABLE_WINDOW,
+                      .order = samples,
+                      .step = window,
+                      .count = (samples + 1) / 2,
+                      .values = values};
+}
+
+/* Sets table->offset. */
+surefft_status sf_tables_add(sf_tables *tables, sf_table *table);
+
+/* The same, for a caller that wants only the offset. */
+surefft_status sf_tables_place(sf_tables *tables, sf_table table, int64_t *offset);
+
+/* Asks for what a pass's forms and twiddles need. */
+surefft_status sf_tables_add_for_hooks(sf_tables *tables, sf_pass *pass);
+
+/* Asks for that, and for what a GPU's recipe needs. */
+surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass);
+
+/* An array of complex numbers in any of the three precisions. */
+typedef struct {
+    void *data;
+    size_t scalar_bytes;
+} sf_column;
+
+static inline void sf_put(sf_column to, int64_t index, sf_wide value) {
+    if (to.scalar_bytes == sizeof(float)) {
+        ((float *)to.data)[2 * index] = (float)value.re;
+        ((float *)to.data)[2 * index + 1] = (float)value.im;
+    } else if (to.scalar_bytes == sizeof(double)) {
+        ((double *)to.data)[2 * index] = (double)value.re;
+        ((double *)to.data)[2 * index + 1] = (double)value.im;
+    } else {
+        ((sf_wide *)to.data)[index] = value;
+    }
+}
+
+typedef surefft_status sf_table_filler(const sf_table *table, sf_column to);
+
+/* Computes every table into host memory of tables->bytes bytes. `own` computes the kinds that
+ * belong to one device's kernels, and may be NULL if there are none. */
+surefft_status sf_tables_fill(const sf_tables *tables, sf_table_filler *own, char *memory);
+
+/* The alignment of every table, and of every array in scratch: a GPU's widest cache line. */
+enum {
+    SF_ALIGNMENT = 128
+};
+
+#endif

@@ -1,0 +1,113 @@
+/* Walks through a program's steps, and gives each the addresses and lengths of one run. */
+#include "base/integers.h"
+#include "base/status.h"
+#include "passes/program.h"
+
+sf_addresses sf_program_addresses(const sf_program *program, int schedule,
+                                  const sf_region sides[SF_SIDES], char *scratch, char *tables) {
+    /* Only a kernel knows where its exchange is. */
+    sf_addresses addresses = {.array = {[SF_TABLES] = tables, [SF_EXCHANGE] = tables}};
+    if (schedule != SF_SET_UP) {
+        addresses.array[SF_INPUT] = sides[program->reads[schedule]].zero;
+        addresses.array[SF_OUTPUT] = sides[program->writes[schedule]].zero;
+        addresses.array[SF_MULTIPLIERS] = sides[SUREFFT_SPECTRUM].zero + program->multiplier_offset;
+        char *borrowed = addresses.array[SF_OUTPUT] + program->borrowed_offset;
+        addresses.array[SF_BORROWED] = borrowed + -(uintptr_t)borrowed % SF_ALIGNMENT;
+    }
+    if (scratch) {
+        addresses.array[SF_STAGING] = scratch + -(uintptr_t)scratch % SF_ALIGNMENT;
+        addresses.array[SF_LINES] = addresses.array[SF_STAGING] + program->staging_bytes;
+        char *rest = addresses.array[SF_LINES] + program->line_bytes;
+        addresses.counters = (unsigned *)rest;
+        addresses.tiles = rest + program->counter_bytes;
+    }
+    return addresses;
+}
+
+typedef struct {
+    const sf_step *steps;
+    const sf_runner *runner;
+    void *context;
+} walker;
+
+typedef struct {
+    sf_addresses addresses;
+    int64_t chunks[SF_LOOP_AXES];
+} position;
+
+static surefft_status walk(const walker *w, int first, int end, const position *at);
+
+static surefft_status repeat_steps(const walker *w, int index, const position *at) {
+    const sf_repeat *repeat = &w->steps[index].repeat;
+    const int64_t length = repeat->length ? repeat->length : at->chunks[repeat->axis];
+    for (int64_t start = 0; start < length; start += repeat->chunk) {
+        position inner = *at;
+        inner.chunks[repeat->axis] = sf_min(repeat->chunk, length - start);
+        for (int array = 0; array < SF_ARRAYS; array++) {
+            if (repeat->stride[array] != 0) {
+                inner.addresses.array[array] += start * repeat->stride[array];
+            }
+        }
+        SF_TRY(walk(w, index + 1, repeat->end, &inner));
+    }
+    return SUREFFT_OK;
+}
+
+static void skip_piece(sf_chain_run *arguments, int count) {
+    for (int i = 0; i < count; i++) {
+        const sf_link_arguments *link = &arguments->chain.link[i];
+        for (int end = SF_LOAD; end <= SF_STORE; end++) {
+            arguments->pass[i].port[end].data +=
+                link->slotted[end] ? 0 : arguments->chain.groups * link->stride[end];
+        }
+    }
+}
+
+static surefft_status run_chain(const walker *w, const sf_step *step, position at) {
+    sf_chain_run arguments;
+    arguments.chain = step->chain.arguments;
+    arguments.chain.counters = at.addresses.counters;
+    at.chunks[SF_UNITS] = arguments.chain.group_units;
+    for (int i = 0; i < step->chain.count; i++) {
+        sf_pass_resolve(&step[1 + i].pass, at.addresses.array, at.chunks, &arguments.pass[i]);
+    }
+    sf_chain_arguments *piece = &arguments.chain;
+    for (int64_t left = step->chain.units;;) {
+        const int64_t units = sf_min(left, (int64_t)piece->groups * piece->group_units);
+        piece->groups = (unsigned)sf_divide_up(units, piece->group_units);
+        piece->last_units = (unsigned)((units - 1) % piece->group_units + 1);
+        SF_TRY(w->runner->chain(w->context, step, &arguments));
+        left -= units;
+        if (left == 0) {
+            return SUREFFT_OK;
+        }
+        skip_piece(&arguments, step->chain.count);
+    }
+}
+
+static surefft_status walk(const walker *w, int first, int end, const position *at) {
+    for (int index = first; index < end;) {
+        const sf_step *step = &w->steps[index];
+        if (step->kind == SF_REPEAT) {
+            SF_TRY(repeat_steps(w, index, at));
+            index = step->repeat.end;
+        } else if (step->kind == SF_CHAIN) {
+            SF_TRY(run_chain(w, step, *at));
+            index += 1 + step->chain.count;
+        } else {
+            sf_arguments arguments;
+            sf_pass_resolve(&step->pass, at->addresses.array, at->chunks, &arguments);
+            SF_TRY(w->runner->pass(w->context, &step->pass, &arguments));
+            index++;
+        }
+    }
+    return SUREFFT_OK;
+}
+
+surefft_status sf_program_run(const sf_program *program, int schedule,
+                              const sf_addresses *addresses, const sf_runner *runner,
+                              void *context) {
+    const walker w = {program->schedule[schedule].step, runner, context};
+    const position start = {.addresses = *addresses};
+    return walk(&w, 0, program->schedule[schedule].count, &start);
+}

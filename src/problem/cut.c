@@ -1,0 +1,109 @@
+/* Makes smaller problems of a larger one: some of its members, or some of its axes. A transform
+ * over several axes is a product of transforms along each, and so are its options and its norm. */
+#include "problem/problem.h"
+
+#include <string.h>
+
+sf_box sf_problem_box(const sf_problem *problem, surefft_side side, const sf_box *members) {
+    sf_box box = sf_box_of(problem->rank, problem->side[side].length);
+    for (int axis = 0; axis < problem->rank; axis++) {
+        const int64_t all = problem->length[axis];
+        const int64_t count = members->length[axis];
+        if (sf_has_axis(problem->transformed, axis) || count == all ||
+            (box.length[axis] == 1 && all > 1)) {
+            continue;
+        }
+        const bool reversed = sf_has_axis(problem->reversed, axis) &&
+                              (side == SUREFFT_FILTER || side == SUREFFT_SPECTRUM);
+        box.start[axis] = reversed ? all - members->start[axis] - count : members->start[axis];
+        box.length[axis] = count;
+    }
+    return box;
+}
+
+void sf_problem_cut(sf_problem *problem, const sf_box *members) {
+    for (surefft_side side = SUREFFT_SIGNAL; (int)side < problem->side_count; side++) {
+        const sf_box box = sf_problem_box(problem, side, members);
+        memcpy(problem->side[side].length, box.length, sizeof box.length);
+    }
+    for (int axis = 0; axis < problem->rank; axis++) {
+        const int64_t count = members->length[axis];
+        if (!sf_has_axis(problem->transformed, axis) && count != problem->length[axis]) {
+            problem->length[axis] = count;
+            problem->first[axis] = sf_has_axis(problem->reversed, axis) ? count - 1 : 0;
+            problem->empty |= count == 0;
+        }
+    }
+}
+
+static void select_axis(const sf_problem *whole, surefft_side signal, sf_group group, int axis,
+                        sf_problem *own) {
+    const int64_t stored = whole->side[signal].length[axis];
+    const int64_t bins = whole->side[SUREFFT_SPECTRUM].length[axis];
+    int64_t *lengths[2] = {own->side[SUREFFT_SIGNAL].length, own->side[SUREFFT_SPECTRUM].length};
+    if (sf_has_axis(group.axes, axis)) {
+        own->length[axis] = whole->length[axis];
+        own->kind[axis] = whole->kind[axis];
+        own->first[axis] = signal == SUREFFT_RESULT ? whole->first[axis] : 0;
+        own->window[axis] = whole->window[axis];
+        own->window_values[axis] = whole->window_values[axis];
+        own->real_axis = axis == whole->real_axis ? axis : own->real_axis;
+        lengths[0][axis] = sf_min(stored, whole->length[axis]);
+        lengths[1][axis] = bins;
+    } else if (sf_has_axis(whole->transformed, axis)) {
+        own->length[axis] =
+            sf_has_axis(group.before, axis) ? bins : sf_min(stored, whole->length[axis]);
+        lengths[0][axis] = lengths[1][axis] = own->length[axis];
+    } else {
+        /* The first group repeats a lone signal for each filter. */
+        own->length[axis] = signal == SUREFFT_FILTER ? stored : whole->length[axis];
+        lengths[0][axis] = group.first ? stored : own->length[axis];
+        lengths[1][axis] = own->length[axis];
+    }
+}
+
+sf_problem sf_problem_select(const sf_problem *whole, surefft_side signal, sf_group group) {
+    const int width = sf_problem_width(whole);
+    sf_problem own = {
+        .rank = whole->rank,
+        .scalar_bytes = whole->scalar_bytes,
+        .transformed = group.axes,
+        .real_axis = -1,
+        .centered = whole->centered & group.axes,
+        .orthogonal = whole->orthogonal & group.axes,
+        .norm = whole->norm,
+        .reduction = group.last ? whole->reduction : 0,
+        .side_count = 2,
+        .side = {{.rank = whole->rank, .width = group.first ? whole->side[signal].width : width},
+                 {.rank = whole->rank,
+                  .width = group.last ? whole->side[SUREFFT_SPECTRUM].width : width}},
+        .storage = {group.first ? whole->storage[signal] : SF_AS_COMPUTED,
+                    group.last ? whole->storage[SUREFFT_SPECTRUM] : SF_AS_COMPUTED},
+        .workspace_limit = whole->workspace_limit,
+        .reads = {SUREFFT_SIGNAL, SUREFFT_SPECTRUM},
+        .writes = {SUREFFT_SPECTRUM, SUREFFT_SIGNAL},
+    };
+    for (int axis = 0; axis < whole->rank; axis++) {
+        select_axis(whole, signal, group, axis, &own);
+    }
+    return own;
+}
+
+sf_problem sf_problem_select_product(const sf_problem *whole, sf_group group) {
+    sf_problem own = sf_problem_select(whole, SUREFFT_SIGNAL, group);
+    const sf_problem back = sf_problem_select(whole, SUREFFT_RESULT, group);
+    own.convolution = whole->convolution;
+    own.correlates = whole->correlates;
+    own.reversed = whole->reversed;
+    own.side_count = SF_SIDES;
+    own.side[SUREFFT_FILTER] = sf_problem_select(whole, SUREFFT_FILTER, group).side[SUREFFT_SIGNAL];
+    own.side[SUREFFT_RESULT] = back.side[SUREFFT_SIGNAL];
+    own.storage[SUREFFT_RESULT] = back.storage[SUREFFT_SIGNAL];
+    for (int axis = 0; axis < whole->rank; axis++) {
+        own.side[SUREFFT_SPECTRUM].length[axis] = whole->side[SUREFFT_SPECTRUM].length[axis];
+        own.first[axis] = sf_has_axis(group.before, axis) ? 0 : whole->first[axis];
+    }
+    memcpy(own.reads, whole->reads, sizeof own.reads);
+    memcpy(own.writes, whole->writes, sizeof own.writes);
+    return own;
+}

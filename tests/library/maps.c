@@ -1,0 +1,80 @@
+/* A short list of problems that reaches every map of a pass, against the reference. It is
+ * small enough for the emulator and for compute-sanitizer; options.c has the breadth. */
+#include "example.h"
+#include "rig.h"
+
+#include <string.h>
+
+static void maps(void) {
+    static const example examples[] = {
+        {"r2c:9x100:axes=1:lengths=0,128:bins=0,31", "first 50 points.*mapped to 31 samples", true},
+        {"c2c:f64:167x9:axes=0:centered:bins=60,0:inplace", "across lines, mapped.*Bluestein",
+         false},
+        {"r2c:3x7x45:axes=1,2:lengths=0,9,35:window=hamming", "two real rows.*windowed", false},
+        {"r2c:30x400:axes=1:signal=160,1:window=hann:power", "kernels: 1\n.*windowed.*power", true},
+        {"c2c:bf16:12x20:magnitude:centered", "bf16.*magnitude, bf16", true},
+        {"r2c:f16:9x45:axes=1:inplace", "f16.*half spectrum[^\n]*f16", true},
+        {"r2c:40000:lengths=65536:bins=9000:window=blackman", "windowed.*twiddled", false},
+    };
+    check_examples(examples, COUNT(examples));
+}
+
+/* The inverse of type II is type III. */
+static void cosines_and_sines(void) {
+    static const example examples[] = {
+        {"dct2:3x12x16:axes=1,2:norm=ortho:inplace", "packed real row[^\n]*turned.*across", false},
+        {"dst2:f64:21x45:axes=1", "lines of 45.*turned", true},
+        {"dct1:48x23:axes=0:norm=ortho:forward", "lines of 47", false},
+        {"dst1:20x30:axes=1:signal=-2,41:forward", "lines of 31", true},
+        {"dct4:20x30:axes=1:forward", "lines of 15", false},
+        {"dst4:7x167:axes=1:forward", "Bluestein", false},
+        {"dct3:19683:f64:forward", "turned.*twiddled", false},
+    };
+    check_examples(examples, COUNT(examples));
+}
+
+static void convolutions(void) {
+    static const example examples[] = {
+        {"c2c:5x256:axes=1:convolve=circular:inplace:given", "kernels: 1\n.*and back", true},
+        {"r2c:f64:9x200:axes=1:convolve=full:filter=9,32:correlate", "and back", false},
+        {"r2c:f16:14x11x18:convolve=same:filter=3,4,5", "staging.*and back.*f16", true},
+        {"r2c:6x167:axes=1:convolve=circular:given:inplace", "times the spectrum\\).*Bluestein",
+         false},
+        {"c2c:30x40:convolve=valid:filter=4,5:given:spectrum=0,1", "across lines.*and back", false},
+        /* One array has a single sample along an axis, which is then not transformed. */
+        {"r2c:1x50x1:axes=0,1:convolve=full:filter=4,6,3:correlate", "convolution:\n  axis 1",
+         false},
+        {"r2c:1x40:convolve=same:filter=4,1:inplace", "copy.*times the spectrum", false},
+        {"c2c:32768:convolve=circular:given:correlate", "times the spectrum\\).*twiddled", false},
+    };
+    check_examples(examples, COUNT(examples));
+}
+
+/* Both plans run the same kernels, each of the list's on its share of the batch. */
+static void a_list_cuts_the_batch(void) {
+    if (device_is_cpu()) {
+        test_skip("only GPUs come in lists");
+        return;
+    }
+    surefft_problem problem = test_problem("r2c:f16:7x100:axes=1:lengths=0,128:window=hann:power");
+    check_problem(&problem, (verify_options){.seed = 1});
+    rig whole = rig_open(problem);
+    problem.device = surefft_gpu_count() > 1 ? "cuda:0,cuda:1" : "cuda:0,cuda:0";
+    rig parts = rig_open(problem);
+    for (int i = 0; i < 2; i++) {
+        rig_fill_random(i ? &parts : &whole, SUREFFT_SIGNAL, 1);
+        rig_run(i ? &parts : &whole, SUREFFT_SIGNAL);
+    }
+    EXPECT(memcmp(parts.values[SUREFFT_SPECTRUM], whole.values[SUREFFT_SPECTRUM],
+                  whole.scalars[SUREFFT_SPECTRUM] * sizeof(double)) == 0);
+    rig_close(&parts);
+    rig_close(&whole);
+}
+
+static const test_case tests[] = {
+    {"maps", maps},
+    {"cosines_and_sines", cosines_and_sines},
+    {"convolutions", convolutions},
+    {"a_list_cuts_the_batch", a_list_cuts_the_batch},
+};
+TEST_MAIN(tests)
