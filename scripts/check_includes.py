@@ -1,31 +1,39 @@
 """usage: check_includes.py FILE...
 
-Checks, from the repository's root, that includes point as the arrows of docs/architecture.md do:
-a folder of src/ includes only itself and folders further right. Outside src/, only tests may
-include its headers.
+Checks, from the repository's root, that the files keep to the layers of docs/architecture.md:
+
+- A folder of src/ includes only itself and the folders to the right of it among the arrows.
+- Outside src/, only the tests, the MPI library and the survey include its headers.
+- No header includes itself, however indirectly.
+- Only src/device/cuda calls the CUDA driver.
 """
 
+import graphlib
 import os
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-# Built on the whole library, so they come before the first arrow.
-CLIENTS = ["mpi", "survey"]
+# The folders outside src/ that may include its headers.
+CLIENTS = ["tests", "mpi", "bench/survey"]
+# The library and the MPI library reach the driver only through this folder.
+DRIVER_FOLDER = "src/device/cuda"
 
 
-def read_levels() -> dict[str, int]:
+def read_levels() -> dict[Path, int]:
     page = Path("docs/architecture.md").read_text(encoding="utf-8")
     [arrows] = re.findall(r"^api -> .*", page, re.MULTILINE)
-    groups = [CLIENTS, *(group.split(", ") for group in arrows.split(" -> "))]
-    return {part: level for level, group in enumerate(groups) for part in group}
+    groups = [group.split(", ") for group in arrows.split(" -> ")]
+    return {Path("src", name): level for level, group in enumerate(groups) for name in group}
 
 
-def part_of(file: Path) -> str:
-    if file.match("src/split/mpi/*"):
-        return "mpi"
-    return "pairs" if file.match("src/cuda/kernels/pairs_*") else file.parts[1]
+def layer_of(file: Path, levels: dict[Path, int]) -> Path | None:
+    """The innermost folder around a file that has a place among the arrows. A layer that is cut
+    into layers, as src/device is, does not stand for its other folders."""
+    layer = next((folder for folder in file.parents if folder in levels), None)
+    is_cut = any(other.parent == layer for other in levels)
+    return None if is_cut and file.parent != layer else layer
 
 
 def private_includes(file: Path) -> Iterator[Path]:
@@ -33,27 +41,43 @@ def private_includes(file: Path) -> Iterator[Path]:
     for name in re.findall(r'^\s*#\s*include\s*["<]([^">]+)', text, re.MULTILINE):
         places = [Path(os.path.normpath(f / name)) for f in (file.parent, Path("src"))]
         found = next((place for place in places if place.is_file()), None)
-        if found and found.parts[0] == "src":
+        if found and found.parts[0] in ("src", "mpi"):
             yield found
 
 
-def objections(file: Path, levels: dict[str, int]) -> Iterator[str]:
-    if file.parts[0] == "src" and part_of(file) not in levels:
-        yield f"{file}: give its folder a place among the arrows of docs/architecture.md"
-    elif file.parts[0] == "src":
-        own = part_of(file)
+def wrong_includes(file: Path, levels: dict[Path, int]) -> Iterator[str]:
+    own = layer_of(file, levels)
+    if own:
         for header in private_includes(file):
-            if part_of(header) != own and levels.get(part_of(header), 0) <= levels[own]:
+            layer = layer_of(header, levels)
+            if layer != own and (not layer or levels[layer] <= levels[own]):
                 yield f"{file} includes {header}, but no arrow leads there from {own}"
-    elif file.parts[0] != "tests":
+    elif file.is_relative_to("src"):
+        yield f"{file}: give its folder a place among the arrows of docs/architecture.md"
+    elif not any(file.is_relative_to(client) for client in CLIENTS):
         for header in private_includes(file):
             yield f"{file} includes {header}, which is private; use the headers of include/"
 
 
+def driver_calls(file: Path) -> Iterator[str]:
+    if file.parts[0] in ("src", "mpi") and not file.is_relative_to(DRIVER_FOLDER):
+        for number, line in enumerate(file.read_text(encoding="utf-8").splitlines(), 1):
+            if re.search(r"\bSF_CUDA\b|\bsf_driver\.", line):
+                yield f"{file}:{number}: only {DRIVER_FOLDER} calls the driver; use an sf_device"
+
+
+def cycles(files: list[Path]) -> Iterator[str]:
+    try:
+        graphlib.TopologicalSorter({f: list(private_includes(f)) for f in files}).prepare()
+    except graphlib.CycleError as error:
+        yield "includes form a cycle: " + " -> ".join(map(str, reversed(error.args[1])))
+
+
 def main() -> None:
     levels = read_levels()
-    found = [line for name in sys.argv[1:] for line in objections(Path(name), levels)]
-    sys.exit("\n".join(found) or None)
+    files = [Path(name) for name in sys.argv[1:]]
+    found = [line for f in files for line in (*wrong_includes(f, levels), *driver_calls(f))]
+    sys.exit("\n".join([*found, *cycles(files)]) or None)
 
 
 if __name__ == "__main__":

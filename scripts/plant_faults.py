@@ -49,7 +49,7 @@ FAULTS = [
           "(job.link == 0 && job.group < chain.slots)", "job.link == 0",
           "gpu_waits", "gpu_waits.emulator"),
     Fault("streams that share scratch without waiting", "src/device/cuda/engine.c",
-          "SF_CUDA(cuStreamWaitEvent, work->stream, engine->scratch_is_free, 0)", "SUREFFT_OK",
+          "SF_CUDA(cuStreamWaitEvent, work->stream, is_free, 0)", "SUREFFT_OK",
           "gpu_streams", "gpu_streams.emulator", "take_turns"),
     Fault("a buffer one scalar too short is taken", "src/problem/buffers.c",
           "buffer->offset < above", "buffer->offset + scalar < above",

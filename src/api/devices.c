@@ -142,7 +142,7 @@ surefft_status sf_devices_wait(const sf_devices *devices) {
 }
 
 int surefft_gpu_count(void) {
-    return sf_driver_load() == SUREFFT_OK ? sf_driver.device_count : 0;
+    return sf_driver_device_count();
 }
 
 surefft_status surefft_device_get_info(const char *device, surefft_device_info *info) {

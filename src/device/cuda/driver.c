@@ -138,6 +138,10 @@ surefft_status sf_driver_failure(cu_result result, const char *call) {
                    result, remedy_for(result));
 }
 
+int sf_driver_device_count(void) {
+    return sf_driver_load() == SUREFFT_OK ? sf_driver.device_count : 0;
+}
+
 bool sf_driver_has_forked(void) {
     return forked;
 }

@@ -193,6 +193,9 @@ extern sf_driver_table sf_driver;
 /* Fails if there is no driver or no GPU, and in the child of a process that had loaded it. */
 surefft_status sf_driver_load(void);
 
+/* Returns the number of GPUs, which is 0 if the driver cannot be loaded. */
+int sf_driver_device_count(void);
+
 /* Whether the result is that of a kernel that went wrong, at any earlier time. */
 bool sf_driver_is_fault(cu_result result);
 
