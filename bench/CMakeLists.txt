@@ -1,7 +1,7 @@
 # The default suites and the kernels are built in, so that the program runs anywhere.
 set(definitions "#include \"embedded.h\"\n")
 foreach(file suite.tsv suite-cpu.tsv sweep.ptx pairs/kernels.cu ../include/surefft_index.h
-        fused/elementwise.cu fused/box.h)
+        options/elementwise.cu options/box.h)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   file(READ ${file} hex HEX)
   string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${hex}")
@@ -18,8 +18,8 @@ target_link_libraries(bench_support PUBLIC surefft ${CMAKE_DL_LIBS})
 
 add_executable(surefft-bench
   cpu.c cufft.c device.c ducc.c fftw.c gpu.c main.c measure.c mkl.c report.c suite.c
-  turns.c fused/contest.c fused/convolution.c fused/fused.c fused/job.c fused/pipeline.c
-  fused/search.c fused/spectrogram.c
+  turns.c options/comparison.c options/convolution.c options/cases.c options/job.c options/pipeline.c
+  options/search.c options/spectrogram.c
   pairs/data.c pairs/pairs.c pairs/pipeline.c ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 target_link_libraries(surefft-bench PRIVATE bench_support verify)
 

@@ -6,8 +6,9 @@ The ranking of one task's designs matters most, so each task gets a free factor.
 1, since routes are compared by the times themselves. Designs that are fast, or that are predicted
 to be, count most. Standard output says how much slower the model's choice is than the best design.
 
-It rewrites src/device/gpu/weights.inc. Many terms rise and fall together, so the new weights are held
-near the old: otherwise one term would take another's weight, and with it designs that nobody timed.
+It rewrites src/device/gpu/weights.inc. Many terms rise and fall together, so the new weights are
+held near the old: otherwise one term would take another's weight, and with it designs that nobody
+timed.
 """
 
 import sys

@@ -12,7 +12,7 @@ typedef struct {
     bool (*open)(const surefft_device_info *device);
     /* Makes copies to and from this host memory fast, if it can. May be NULL. */
     void (*pin)(void *memory, size_t bytes);
-    /* Waits for the last contender's threads to stop spinning. May be NULL. */
+    /* Waits for the last variant's threads to stop spinning. May be NULL. */
     void (*settle)(size_t bytes);
     /* These two enclose the work to be timed; the second waits for it. */
     bool (*start_clock)(void);

@@ -1,6 +1,6 @@
 /* surefft-bench: times a suite of transforms beside other libraries, and checks every one. */
 #include "failure.h"
-#include "fused/fused.h"
+#include "options/cases.h"
 #include "pairs/pairs.h"
 #include "report.h"
 #include "values.h"
@@ -23,8 +23,8 @@ static const char usage[] =
     "                and optionally the placement: in-place (the default) or out-of-place\n"
     "  --group G     only the cases of this group. Two groups stand apart from the suite:\n"
     "                pairs (on a GPU; its cases are peaks, stacked and index), and\n"
-    "                fused (lines, circular, same, spectrogram and dct)\n"
-    "  --case TEXT   only the cases whose shape contains this text. For `fused` it may also be\n"
+    "                options (lines, circular, same, spectrogram and dct)\n"
+    "  --case TEXT   only the cases whose shape contains this text. For `options` it may be\n"
     "                a problem's token, such as r2c:f32:4000x4000:convolve=same:filter=9,9\n"
     "\n"
     "A time is the mean of the forward and the inverse transform, each the median of at least 11\n"
@@ -144,8 +144,10 @@ int main(int argc, char **argv) {
     if (!chosen.suite && chosen.group && strcmp(chosen.group, "pairs") == 0) {
         return bench_pairs(&setup.device, chosen.shape);
     }
-    if (!chosen.suite && chosen.group && strcmp(chosen.group, "fused") == 0) {
-        return bench_fused(&setup.device, chosen.shape);
+    /* The second name is the one that release 0.1.0 gave this group. */
+    if (!chosen.suite && chosen.group &&
+        (strcmp(chosen.group, "options") == 0 || strcmp(chosen.group, "fused") == 0)) {
+        return bench_options(&setup.device, chosen.shape);
     }
     setup.machine = strcmp(setup.device.device, "cpu") == 0 ? &bench_cpu : &bench_gpu;
     bench_suite suite = {0};

@@ -1,5 +1,5 @@
 /* A time is the mean of the forward and the inverse transform, each the median of at least 11 runs.
- * The contenders take turns run by run, on the same array, which is restored before each turn: so
+ * The variants take turns run by run, on the same array, which is restored before each turn: so
  * all meet the same clock speed and the same caches. */
 #include "measure.h"
 
@@ -21,41 +21,41 @@ typedef enum {
     OURS,
     PEER, /* the first */
     SWEEP = PEER + BENCH_MOST_PEERS,
-    CONTENDERS
-} contender;
+    VARIANTS
+} variant;
 
 typedef struct {
     const bench_setup *setup;
     const bench_case *item;
-    const bench_peer *peer[CONTENDERS]; /* NULL if it is missing or has failed */
+    const bench_peer *peer[VARIANTS]; /* NULL if it is missing or has failed */
     surefft_plan *plan;
     verify_geometry geometry;
     verify_samples samples;
     surefft_buffer data, pristine, host;
     surefft_buffer spectrum; /* out of place only: `data` is then the signal */
-    double ms[CONTENDERS];
+    double ms[VARIANTS];
     bench_result result;
-} contest;
+} comparison;
 
-static bool complain(const contest *job, const char *subject, const char *text) {
+static bool complain(const comparison *job, const char *subject, const char *text) {
     return FAIL("%s %s %s: %s%s", bench_kinds[job->item->problem.kind],
                 bench_precisions[job->item->problem.precision], job->item->shape, subject, text);
 }
 
-static bool succeeded(const contest *job, surefft_status status) {
+static bool succeeded(const comparison *job, surefft_status status) {
     return status == SUREFFT_OK || complain(job, "", surefft_last_error());
 }
 
-static void drop_peer(contest *job, contender who, const char *reason) {
+static void drop_peer(comparison *job, variant who, const char *reason) {
     complain(job, job->peer[who]->name, reason);
     job->peer[who] = NULL;
 }
 
-static bool takes_part(const contest *job, contender who) {
+static bool takes_part(const comparison *job, variant who) {
     return who == OURS || who == SWEEP || job->peer[who];
 }
 
-static bool make_plan(contest *job) {
+static bool make_plan(comparison *job) {
     surefft_problem problem = job->item->problem;
     problem.device = job->setup->device.device;
     const double start = bench_wall_ms();
@@ -73,17 +73,17 @@ static bool make_plan(contest *job) {
     return true;
 }
 
-static const surefft_buffer *buffer_of(const contest *job, int side) {
+static const surefft_buffer *buffer_of(const comparison *job, int side) {
     return side == SUREFFT_SPECTRUM && bench_is_out_of_place(job->item) ? &job->spectrum
                                                                         : &job->data;
 }
 
-static verify_array scalars_of(const contest *job, const surefft_buffer *buffer) {
+static verify_array scalars_of(const comparison *job, const surefft_buffer *buffer) {
     const verify_scalar scalar = job->geometry.side[SUREFFT_SIGNAL].scalar;
     return verify_array_flat((int64_t)buffer->bytes / verify_scalar_bytes(scalar), scalar);
 }
 
-static bool make_data(contest *job) {
+static bool make_data(comparison *job) {
     if (bench_is_out_of_place(job->item) &&
         !succeeded(job, surefft_allocate(job->plan, SUREFFT_SPECTRUM, &job->spectrum))) {
         return false;
@@ -103,12 +103,12 @@ static bool make_data(contest *job) {
     return succeeded(job, surefft_copy_bytes(job->plan, &job->pristine, &job->host));
 }
 
-static bool restore(const contest *job) {
+static bool restore(const comparison *job) {
     return succeeded(job, surefft_copy_bytes(job->plan, &job->data, &job->pristine));
 }
 
 /* The peer's failure is not the case's. */
-static bool run(contest *job, contender who, verify_direction direction) {
+static bool run(comparison *job, variant who, verify_direction direction) {
     if (who == SWEEP) {
         return job->setup->machine->sweep(job->data.data, job->data.bytes);
     }
@@ -124,7 +124,7 @@ static bool run(contest *job, contender who, verify_direction direction) {
     return true;
 }
 
-static bool take_turn(contest *job, contender who, double *forward_ms, double *inverse_ms) {
+static bool take_turn(comparison *job, variant who, double *forward_ms, double *inverse_ms) {
     const bench_machine *machine = job->setup->machine;
     if (machine->settle) {
         machine->settle(job->data.bytes);
@@ -135,33 +135,33 @@ static bool take_turn(contest *job, contender who, double *forward_ms, double *i
            machine->stop_clock(inverse_ms);
 }
 
-_Static_assert(2 * CONTENDERS <= BENCH_MOST_TIMES, "each contender has a time for each direction");
+_Static_assert(2 * VARIANTS <= BENCH_MOST_TIMES, "each variant has a time for each direction");
 
 static bool play(void *subject, double times[BENCH_MOST_TIMES]) {
-    contest *job = subject;
-    for (contender who = OURS; who < CONTENDERS; who++) {
-        if (takes_part(job, who) && !take_turn(job, who, &times[who], &times[CONTENDERS + who])) {
+    comparison *job = subject;
+    for (variant who = OURS; who < VARIANTS; who++) {
+        if (takes_part(job, who) && !take_turn(job, who, &times[who], &times[VARIANTS + who])) {
             return false;
         }
     }
     return true;
 }
 
-static bool time_all(contest *job) {
+static bool time_all(comparison *job) {
     double medians[BENCH_MOST_TIMES];
     if (!bench_take_turns(play, job, medians)) {
         return false;
     }
-    for (contender who = OURS; who < CONTENDERS; who++) {
-        job->ms[who] = (medians[who] + medians[CONTENDERS + who]) / 2;
+    for (variant who = OURS; who < VARIANTS; who++) {
+        job->ms[who] = (medians[who] + medians[VARIANTS + who]) / 2;
     }
     job->result.ms = job->ms[OURS];
     job->result.sweep_ms = job->ms[SWEEP];
     return true;
 }
 
-/* Otherwise one contender's right answer would still be there for the next. */
-static bool poison_spectrum(const contest *job) {
+/* Otherwise one variant's right answer would still be there for the next. */
+static bool poison_spectrum(const comparison *job) {
     surefft_buffer poison = job->host;
     poison.bytes = job->spectrum.bytes;
     const verify_array whole = scalars_of(job, &poison);
@@ -170,7 +170,7 @@ static bool poison_spectrum(const contest *job) {
 }
 
 /* Runs forward, and fetches only the sampled bins. */
-static bool sample_error(contest *job, contender who, double *error) {
+static bool sample_error(comparison *job, variant who, double *error) {
     if ((bench_is_out_of_place(job->item) && !poison_spectrum(job)) || !restore(job) ||
         !run(job, who, VERIFY_FORWARD)) {
         return false;
@@ -191,10 +191,10 @@ static bool sample_error(contest *job, contender who, double *error) {
 }
 
 /* After the timing, so that it also sees a plan that goes wrong when it is run again. */
-static bool check(contest *job) {
+static bool check(comparison *job) {
     bench_result *result = &job->result;
     double sampled;
-    for (contender who = PEER; who < SWEEP; who++) {
+    for (variant who = PEER; who < SWEEP; who++) {
         if (job->peer[who] &&
             !(sample_error(job, who, &sampled) && sampled <= PEER_TOLERANCE * result->bound) &&
             job->peer[who]) {
@@ -218,9 +218,9 @@ static bool check(contest *job) {
     return result->error <= result->bound || complain(job, "wrong: the error is ", errors);
 }
 
-static void plan_peers(contest *job) {
+static void plan_peers(comparison *job) {
     void *const arrays[2] = {job->data.data, buffer_of(job, SUREFFT_SPECTRUM)->data};
-    for (contender who = PEER; who < SWEEP; who++) {
+    for (variant who = PEER; who < SWEEP; who++) {
         const bench_peer *peer = job->setup->machine->peers[who - PEER];
         job->peer[who] = job->setup->peer_versions[who - PEER] ? peer : NULL;
         if (job->peer[who] && !peer->plan(&job->geometry, arrays, &job->result.peer_workspace)) {
@@ -230,7 +230,7 @@ static void plan_peers(contest *job) {
 }
 
 bench_result bench_measure(const bench_setup *setup, const bench_case *item) {
-    contest job = {
+    comparison job = {
         .setup = setup,
         .item = item,
         .data = SUREFFT_INIT(surefft_buffer),

@@ -54,7 +54,7 @@ static void measure(const surefft_plan *plan, const surefft_buffer *array, const
     }
     for (int round = 0; round < ROUNDS; round++) {
         const double start = now();
-        for (int trip = 0; trip < 2; trip++) {
+        for (int copy = 0; copy < 2; copy++) {
             check(surefft_copy_bytes(plan, &whole, array));
             check(surefft_copy_bytes(plan, array, &whole));
         }

@@ -10,13 +10,13 @@ enum {
     ENOUGH_MS = 50 /* short cases are noisy, so they run on until this much has passed */
 };
 
-bool bench_take_turns(bench_round *play, void *contest, double medians[BENCH_MOST_TIMES]) {
+bool bench_take_turns(bench_round *play, void *comparison, double medians[BENCH_MOST_TIMES]) {
     double rounds[MOST_RUNS][BENCH_MOST_TIMES] = {0};
     double deadline = 0;
     int runs = -WARM_UP_RUNS;
     for (; runs < LEAST_RUNS || (runs < MOST_RUNS && bench_wall_ms() < deadline); runs++) {
         deadline = runs == 0 ? bench_wall_ms() + ENOUGH_MS : deadline;
-        if (!play(contest, rounds[runs < 0 ? 0 : runs])) {
+        if (!play(comparison, rounds[runs < 0 ? 0 : runs])) {
             return false;
         }
     }

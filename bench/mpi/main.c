@@ -36,7 +36,7 @@ typedef struct {
     MPI_Comm communicator;
     surefft_mpi_plan *plan;
     surefft_buffer buffer[2];
-} contender;
+} variant;
 
 static int world_rank;
 
@@ -47,7 +47,7 @@ static void require(surefft_status status) {
 }
 
 /* From when all ranks are ready until the last is done. */
-static double time_run(const contender *c, surefft_side from) {
+static double time_run(const variant *c, surefft_side from) {
     MPI_Barrier(c->communicator);
     const double start = MPI_Wtime();
     if (c->plan) {
@@ -61,7 +61,7 @@ static double time_run(const contender *c, surefft_side from) {
 }
 
 /* The median of several runs, after one that is checked. */
-static timing measure(const contender *c, double start) {
+static timing measure(const variant *c, double start) {
     timing result = {.planning = MPI_Wtime() - start};
     const bool checked = c->communicator == MPI_COMM_WORLD;
     bench_fill_signal(&c->array);
@@ -83,7 +83,7 @@ static timing measure(const contender *c, double start) {
 
 static timing measure_library(const surefft_problem *problem, MPI_Comm communicator,
                               const surefft_mpi_options *options) {
-    contender c = {.array = {.problem = *problem}, .communicator = communicator};
+    variant c = {.array = {.problem = *problem}, .communicator = communicator};
     const bool in_place = problem->flags & SUREFFT_IN_PLACE;
     const double start = MPI_Wtime();
     require(surefft_mpi_plan_create(problem, communicator, options, &c.plan));
@@ -122,7 +122,7 @@ static void report(const char *name, const timing *own, const timing *library) {
 /* Returns whether FFTW ran. */
 static bool compare_with_fftw(const surefft_problem *problem, double planning_seconds,
                               const timing *library) {
-    contender c = {.array = {.problem = *problem}, .communicator = MPI_COMM_WORLD};
+    variant c = {.array = {.problem = *problem}, .communicator = MPI_COMM_WORLD};
     const double start = MPI_Wtime();
     const bool ready = bench_fftw_create(&c.array, planning_seconds);
     if (ready) {

@@ -41,17 +41,17 @@ typedef struct {
     surefft_pairs_plan *plan;
     size_t input_bytes, result_bytes;
     float *signals, *rows; /* on the host */
-} contest;
+} comparison;
 
 static bool run_ours(void *subject) {
-    const contest *c = subject;
+    const comparison *c = subject;
     const surefft_buffer signals = surefft_wrap(c->task.input, c->input_bytes);
     const surefft_buffer result = surefft_wrap(c->task.result, c->result_bytes);
     return bench_succeeded(surefft_pairs_run(c->plan, &signals, &result, NULL));
 }
 
-/* Checks the result, and spoils it for the next contender. */
-static void judge(const contest *c, int who, outcome *found) {
+/* Checks the result, and spoils it for the next variant. */
+static void judge(const comparison *c, int who, outcome *found) {
     if (!isnan(found->ms[who]) && device_copy(c->rows, c->task.result, c->result_bytes) &&
         device_poison(c->task.result, c->result_bytes)) {
         found->wrong[who] = (double)data_count_wrong(&c->task, c->rows);
@@ -59,7 +59,7 @@ static void judge(const contest *c, int who, outcome *found) {
     }
 }
 
-static bool set_up(contest *c, const char *device, outcome *found) {
+static bool set_up(comparison *c, const char *device, outcome *found) {
     pairs_task *task = &c->task;
     surefft_pairs_problem problem =
         surefft_pairs_describe(task->windows == 1 ? SUREFFT_PAIRS_PEAK : SUREFFT_PAIRS_LAGS,
@@ -92,7 +92,7 @@ static bool set_up(contest *c, const char *device, outcome *found) {
 
 static void measure_pairs(const pairs_task *task, const char *device, bool has_peer,
                           outcome *found) {
-    contest c = {.task = *task};
+    comparison c = {.task = *task};
     if (set_up(&c, device, found)) {
         found->ms[0] = device_time(run_ours, &c, RUNS);
         judge(&c, 0, found);

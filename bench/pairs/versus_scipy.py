@@ -143,12 +143,12 @@ def main() -> None:
     ]
     print(f"# {THREADS} threads\ncase\tms\tscipy_ms\tratio\tscipy_signal_ms\tdifference")
     for name, output, windowed, vectorised, plain in cases:
-        contenders = (partial(ours, library, output, windowed), vectorised)
-        turns = [[timed(work, x)[0] for work in contenders] for _ in range(RUNS)]
+        variants = (partial(ours, library, output, windowed), vectorised)
+        turns = [[timed(work, x)[0] for work in variants] for _ in range(RUNS)]
         own, peer = map(statistics.median, zip(*turns))
         plain_ms, expected = timed(plain, x)
         size = np.linalg.norm(expected)
-        errors = [np.linalg.norm(work(x) - expected) / size for work in contenders]
+        errors = [np.linalg.norm(work(x) - expected) / size for work in variants]
         print(f"{name}\t{own:.1f}\t{peer:.1f}\t{peer / own:.1f}\t{plain_ms:.0f}\t{errors[0]:.1e}")
         if not all(error < 1e-12 for error in errors):
             sys.exit(f"{name}: the results differ from scipy.signal's by {errors}")

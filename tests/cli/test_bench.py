@@ -57,20 +57,20 @@ def test_an_unknown_placement_is_refused():
     assert "line 2: the placement must be" in done.stderr
 
 
-def fused(case):
+def time_options(case):
     program = COMMAND.with_name("surefft-bench")
-    return run(program, "--device", "cpu", "--group", "fused", "--case", case)
+    return run(program, "--device", "cpu", "--group", "options", "--case", case)
 
 
 def test_a_convolution_is_timed_with_its_filter_kept_and_not():
-    rows = rows_of(fused("r2c:40x50:convolve=same:filter=3,4:inplace").stdout)
+    rows = rows_of(time_options("r2c:40x50:convolve=same:filter=3,4:inplace").stdout)
     assert [(row["filter"], row["ok"]) for row in rows] == [("kept", "yes"), ("each run", "yes")]
     assert all(0 < float(row["error"]) < float(row["bound"]) for row in rows)
 
 
 @pytest.mark.parametrize(("case", "words"), [("none", "spectrogram"), ("8:inverse", "leave out")])
-def test_a_fused_case_that_cannot_be_timed_is_refused(case, words):
-    done = fused(case)
+def test_a_case_with_options_that_cannot_be_timed_is_refused(case, words):
+    done = time_options(case)
     assert done.returncode == 2
     assert words in done.stderr
 

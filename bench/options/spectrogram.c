@@ -2,9 +2,9 @@
  * cuFFT reads the overlapping frames where they lie, and the last kernel mixes neighbouring bins.
  */
 #include "device.h"
-#include "fused/box.h"
-#include "fused/pipeline.h"
 #include "matrix.h"
+#include "options/box.h"
+#include "options/pipeline.h"
 
 #include <stdlib.h>
 

@@ -5,13 +5,13 @@
 constexpr int THREADS = 32 * BLOCK_WARPS;
 constexpr int POINTS = BLOCK_POINTS / THREADS;
 
-__device__ int source_of(const fused_box &box, int axis, int index) {
+__device__ int source_of(const element_box &box, int axis, int index) {
     const int place = index + box.first[axis];
     return place < box.period[axis] ? place : place - box.period[axis];
 }
 
 extern "C" __global__ void copy_box(const float *__restrict__ from, float *__restrict__ to,
-                                    fused_box box) {
+                                    element_box box) {
     const unsigned segments = (box.shape[3] + BOX_SEGMENT - 1) / BOX_SEGMENT;
     unsigned rest = blockIdx.x * BLOCK_WARPS + threadIdx.x / 32;
     const int start = rest % segments * BOX_SEGMENT + threadIdx.x % 32;

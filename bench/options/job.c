@@ -1,5 +1,5 @@
 /* Plans, allocates and fills, through the public interface. */
-#include "fused/job.h"
+#include "options/job.h"
 
 #include "failure.h"
 #include "values.h"
@@ -8,18 +8,18 @@
 
 static const uint64_t seed = UINT64_C(0x5eed5eed5eed5eed);
 
-static bool is_in_place(const fused_job *job) {
+static bool is_in_place(const options_job *job) {
     return job->geometry.problem.flags & SUREFFT_IN_PLACE;
 }
 
-static surefft_buffer host_for(const fused_job *job, surefft_side side) {
+static surefft_buffer host_for(const options_job *job, surefft_side side) {
     surefft_buffer host = job->host;
     host.bytes = job->buffers[side].bytes;
     return host;
 }
 
 /* With random values that depend only on their distance from element zero, or else with poison. */
-static bool fill(const fused_job *job, surefft_side side, const uint64_t *values) {
+static bool fill(const options_job *job, surefft_side side, const uint64_t *values) {
     const surefft_buffer host = host_for(job, side);
     const verify_scalar scalar = job->geometry.side[side].scalar;
     const int64_t bytes = verify_scalar_bytes(scalar);
@@ -35,7 +35,7 @@ static bool fill(const fused_job *job, surefft_side side, const uint64_t *values
     return bench_succeeded(surefft_copy_bytes(job->plan, &job->buffers[side], &host));
 }
 
-static bool allocate(fused_job *job) {
+static bool allocate(options_job *job) {
     size_t most = 1;
     for (int side = 0; side < job->geometry.side_count; side++) {
         surefft_buffer *buffer = &job->buffers[side];
@@ -56,7 +56,7 @@ static bool allocate(fused_job *job) {
     return true;
 }
 
-static bool load(fused_job *job) {
+static bool load(options_job *job) {
     if (!fill(job, SUREFFT_SIGNAL, &seed)) {
         return false;
     }
@@ -69,9 +69,9 @@ static bool load(fused_job *job) {
            (fill(job, SUREFFT_FILTER, &(uint64_t){~seed}) && job_run(job, true));
 }
 
-bool job_open(fused_job *job, const surefft_problem *problem) {
-    *job = (fused_job){.direction = problem->convolution ? VERIFY_CONVOLVE : VERIFY_FORWARD,
-                       .pristine = SUREFFT_INIT(surefft_buffer)};
+bool job_open(options_job *job, const surefft_problem *problem) {
+    *job = (options_job){.direction = problem->convolution ? VERIFY_CONVOLVE : VERIFY_FORWARD,
+                         .pristine = SUREFFT_INIT(surefft_buffer)};
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
     if (!bench_succeeded(surefft_plan_create(problem, &job->plan)) ||
         !bench_succeeded(surefft_plan_get_info(job->plan, &info)) ||
@@ -86,7 +86,7 @@ bool job_open(fused_job *job, const surefft_problem *problem) {
     return allocate(job) && load(job);
 }
 
-void job_close(fused_job *job) {
+void job_close(options_job *job) {
     for (int side = 0; side < VERIFY_SIDES; side++) {
         const bool shared = is_in_place(job) && side == (int)verify_output(job->direction);
         if (!shared) {
@@ -98,12 +98,12 @@ void job_close(fused_job *job) {
     surefft_plan_destroy(job->plan);
 }
 
-bool job_restore(const fused_job *job) {
+bool job_restore(const options_job *job) {
     return !job->pristine.data ||
            bench_succeeded(surefft_copy_bytes(job->plan, job->buffers, &job->pristine));
 }
 
-bool job_run(const fused_job *job, bool with_filter) {
+bool job_run(const options_job *job, bool with_filter) {
     const surefft_buffer *const buffers[] = {&job->buffers[0], &job->buffers[1], &job->buffers[2],
                                              &job->buffers[3]};
     return (!with_filter ||
@@ -111,11 +111,11 @@ bool job_run(const fused_job *job, bool with_filter) {
            bench_succeeded(verify_start(job->plan, job->direction, buffers, NULL));
 }
 
-bool job_poison(const fused_job *job) {
+bool job_poison(const options_job *job) {
     return is_in_place(job) || fill(job, verify_output(job->direction), NULL);
 }
 
-const void *job_fetch(const fused_job *job) {
+const void *job_fetch(const options_job *job) {
     const surefft_side side = verify_output(job->direction);
     const surefft_buffer host = host_for(job, side);
     return bench_succeeded(surefft_copy_bytes(job->plan, &host, &job->buffers[side]))

@@ -1,5 +1,5 @@
 /* Changes one thing at a time, and keeps the change if it is faster. */
-#include "fused/search.h"
+#include "options/search.h"
 
 #include "device.h"
 
@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct {
-    const fused_job *job;
+    const options_job *job;
     pipeline_choice best;
     double ms;
 } search;
@@ -80,7 +80,7 @@ static void try_lengths(search *state, int slot, int64_t least) {
     }
 }
 
-pipeline_choice search_simple(const fused_job *job) {
+pipeline_choice search_simple(const options_job *job) {
     const verify_geometry *geometry = &job->geometry;
     const bool linear = geometry->problem.convolution > SUREFFT_CIRCULAR;
     search state = {job, {.chunk = verify_members(geometry, SUREFFT_SIGNAL)}, INFINITY};
@@ -109,7 +109,7 @@ static bool may_window_late(const verify_geometry *geometry) {
            signal->shape[1] > 4 && signal->strides[0] % 2 == 0;
 }
 
-pipeline_choice search_best(const fused_job *job, pipeline_choice simple) {
+pipeline_choice search_best(const options_job *job, pipeline_choice simple) {
     const int64_t member_bytes = simple.lengths[0] * simple.lengths[1] * simple.lengths[2] *
                                  (job->geometry.real_axis < 0 ? 8 : 4);
     search state = {job, simple, INFINITY};

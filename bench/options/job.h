@@ -1,7 +1,7 @@
 /* One of our plans, with random input on its device and the means to check its output. A function
  * that returns false has said why on the standard error. */
-#ifndef BENCH_FUSED_JOB_H
-#define BENCH_FUSED_JOB_H
+#ifndef BENCH_OPTIONS_JOB_H
+#define BENCH_OPTIONS_JOB_H
 
 #include "samples.h"
 
@@ -14,22 +14,22 @@ typedef struct {
     surefft_buffer host;     /* as large as the largest side */
     verify_samples samples;
     double bytes; /* that it takes on the device, besides its input, filter and output */
-} fused_job;
+} options_job;
 
 /* Close it either way. */
-bool job_open(fused_job *job, const surefft_problem *problem);
-void job_close(fused_job *job);
+bool job_open(options_job *job, const surefft_problem *problem);
+void job_close(options_job *job);
 
 /* Brings back the input, if a run overwrites it. */
-bool job_restore(const fused_job *job);
+bool job_restore(const options_job *job);
 
 /* `with_filter` has a convolution transform its filter first. */
-bool job_run(const fused_job *job, bool with_filter);
+bool job_run(const options_job *job, bool with_filter);
 
 /* Fills with NaN the output, if it has a buffer of its own. */
-bool job_poison(const fused_job *job);
+bool job_poison(const options_job *job);
 
 /* Brings the output to `host`, and returns its element zero there; NULL if that fails. */
-const void *job_fetch(const fused_job *job);
+const void *job_fetch(const options_job *job);
 
 #endif

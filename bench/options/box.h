@@ -1,6 +1,6 @@
 /* The argument of the kernel that pads and crops, as both the host and the device see it. */
-#ifndef BENCH_FUSED_BOX_H
-#define BENCH_FUSED_BOX_H
+#ifndef BENCH_OPTIONS_BOX_H
+#define BENCH_OPTIONS_BOX_H
 
 enum {
     BOX_RANK = 4,      /* members, two axes, and a row of floats */
@@ -13,6 +13,6 @@ enum {
 typedef struct {
     long long to_strides[BOX_RANK - 1], from_strides[BOX_RANK - 1];
     int shape[BOX_RANK], first[BOX_RANK], period[BOX_RANK], stored[BOX_RANK];
-} fused_box;
+} element_box;
 
 #endif

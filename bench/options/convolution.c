@@ -1,8 +1,8 @@
 /* Pad, transform, multiply, transform back, crop. A circular convolution of the signal's own
  * lengths neither pads nor crops, and keeps its spectra in the result if they fit there. */
 #include "device.h"
-#include "fused/box.h"
-#include "fused/pipeline.h"
+#include "options/box.h"
+#include "options/pipeline.h"
 
 enum {
     POINT_BYTES = 8
@@ -55,7 +55,7 @@ static bool copy_box(const pipeline *p, surefft_side side, void *from, void *to,
     const verify_geometry *geometry = &p->job->geometry;
     const verify_array *array = &geometry->side[side];
     const bool crops = side == SUREFFT_RESULT;
-    fused_box box = {.shape = {(int)count}, .period = {(int)count}, .stored = {(int)count}};
+    element_box box = {.shape = {(int)count}, .period = {(int)count}, .stored = {(int)count}};
     long long *own = crops ? box.to_strides : box.from_strides;
     long long *padded = crops ? box.from_strides : box.to_strides;
     own[0] = array->strides[0];

@@ -1,13 +1,13 @@
 /* Finds the fastest pipelines for a job, by timing them. */
-#ifndef BENCH_FUSED_SEARCH_H
-#define BENCH_FUSED_SEARCH_H
+#ifndef BENCH_OPTIONS_SEARCH_H
+#define BENCH_OPTIONS_SEARCH_H
 
-#include "fused/pipeline.h"
+#include "options/pipeline.h"
 
 /* The whole batch at once, with a kernel for each step, padded to the fastest lengths. */
-pipeline_choice search_simple(const fused_job *job);
+pipeline_choice search_simple(const options_job *job);
 
 /* From there, the fastest of several chunks, and of an early and a late window. */
-pipeline_choice search_best(const fused_job *job, pipeline_choice simple);
+pipeline_choice search_best(const options_job *job, pipeline_choice simple);
 
 #endif

@@ -1,10 +1,10 @@
 /* Chooses the cases, and prints a line of TSV for each outcome. */
-#include "fused/fused.h"
+#include "options/cases.h"
 
 #include "device.h"
 #include "embedded.h"
 #include "failure.h"
-#include "fused/contest.h"
+#include "options/comparison.h"
 #include "report.h"
 
 #include <stdio.h>
@@ -13,9 +13,9 @@
 
 typedef struct {
     const char *name, *token;
-} fused_case;
+} options_case;
 
-static const fused_case cases[] = {
+static const options_case cases[] = {
     {"lines", "c2c:f32:32768x4096:axes=1:convolve=circular"},
     {"circular", "r2c:f32:512x512x512:convolve=circular:inplace"},
     {"same", "r2c:f32:400x400x406:convolve=same:filter=31,31,91"},
@@ -35,7 +35,8 @@ static bool parse(const char *token, surefft_problem *problem) {
                               SUREFFT_CALLER_SCRATCH |
                               (problem->convolution ? SUREFFT_OVERWRITE_INPUT : 0);
     return !(problem->flags & unsuited) ||
-           FAIL("the group fused runs forward, or convolves with a filter that it keeps; leave out "
+           FAIL("the group options runs forward, or convolves with a filter that it keeps; leave "
+                "out "
                 "inverse, given, scratch, and a convolution's overwrite");
 }
 
@@ -57,30 +58,30 @@ static void print_header(const surefft_device_info *device, const char *version)
     fflush(stdout);
 }
 
-static void print_outcome(fused_case item, const char *filter, const fused_outcome *found) {
+static void print_outcome(options_case item, const char *filter, const options_outcome *found) {
     const double *ms = found->ms;
-    const double ours = found->right ? ms[FUSED_OURS] : NAN;
+    const double ours = found->right ? ms[VARIANT_OURS] : NAN;
     printf("%s\t%s", item.name, filter);
-    bench_report_column(ms[FUSED_OURS], 4, false);
-    bench_report_column(ms[FUSED_PEER], 4, false);
-    bench_report_column(ms[FUSED_PEER] / ours, 2, false);
-    bench_report_column(ms[FUSED_SIMPLE], 4, false);
-    bench_report_column(ms[FUSED_SIMPLE] / ours, 2, false);
-    bench_report_column(ms[FUSED_OURS] / ms[FUSED_SWEEP], 2, false);
-    bench_report_column(found->bytes[FUSED_OURS] / 1e6, 3, false);
-    bench_report_column(found->bytes[FUSED_PEER] / 1e6, 3, false);
-    bench_report_column(found->bytes[FUSED_SIMPLE] / 1e6, 3, false);
-    bench_report_column(found->error[FUSED_OURS], 2, true);
-    bench_report_column(found->error[FUSED_PEER], 2, true);
+    bench_report_column(ms[VARIANT_OURS], 4, false);
+    bench_report_column(ms[VARIANT_PEER], 4, false);
+    bench_report_column(ms[VARIANT_PEER] / ours, 2, false);
+    bench_report_column(ms[VARIANT_SIMPLE], 4, false);
+    bench_report_column(ms[VARIANT_SIMPLE] / ours, 2, false);
+    bench_report_column(ms[VARIANT_OURS] / ms[VARIANT_SWEEP], 2, false);
+    bench_report_column(found->bytes[VARIANT_OURS] / 1e6, 3, false);
+    bench_report_column(found->bytes[VARIANT_PEER] / 1e6, 3, false);
+    bench_report_column(found->bytes[VARIANT_SIMPLE] / 1e6, 3, false);
+    bench_report_column(found->error[VARIANT_OURS], 2, true);
+    bench_report_column(found->error[VARIANT_PEER], 2, true);
     bench_report_column(found->difference, 2, true);
     bench_report_column(found->bound, 2, true);
     printf("\t%s\t%s\t%s\n", found->right ? "yes" : "no", found->peer, item.token);
     fflush(stdout);
 }
 
-static int choose(const char *text, fused_case chosen[CASES]) {
+static int choose(const char *text, options_case chosen[CASES]) {
     if (text && strchr(text, ':')) {
-        chosen[0] = (fused_case){"token", text};
+        chosen[0] = (options_case){"token", text};
         return 1;
     }
     int count = 0;
@@ -89,7 +90,7 @@ static int choose(const char *text, fused_case chosen[CASES]) {
         count += !text || strstr(cases[i].name, text);
     }
     if (count == 0) {
-        warnx("a case of the group fused is a problem's token, or one of:");
+        warnx("a case of the group options is a problem's token, or one of:");
         for (int i = 0; i < CASES; i++) {
             fprintf(stderr, "  %-12s %s\n", cases[i].name, cases[i].token);
         }
@@ -97,8 +98,8 @@ static int choose(const char *text, fused_case chosen[CASES]) {
     return count;
 }
 
-int bench_fused(const surefft_device_info *device, const char *text) {
-    fused_case chosen[CASES];
+int bench_options(const surefft_device_info *device, const char *text) {
+    options_case chosen[CASES];
     surefft_problem problems[CASES];
     const int count = choose(text, chosen);
     bool usable = count > 0;
@@ -117,8 +118,8 @@ int bench_fused(const surefft_device_info *device, const char *text) {
     print_header(device, version);
     bool right = true;
     for (int i = 0; i < count; i++) {
-        fused_outcome outcomes[2];
-        const int found = fused_measure(machine, version != NULL, &problems[i], outcomes);
+        options_outcome outcomes[2];
+        const int found = options_measure(machine, version != NULL, &problems[i], outcomes);
         for (int row = 0; row < found; row++) {
             print_outcome(chosen[i],
                           row > 0     ? "each run"

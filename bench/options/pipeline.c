@@ -1,11 +1,11 @@
 /* What the pipelines share: cuFFT's plans, memory, and the loop over chunks. */
-#include "fused/pipeline.h"
+#include "options/pipeline.h"
 
 #include "device.h"
 
 #define CALL(function, ...) device_succeeded(cufft.function(__VA_ARGS__), "cufft" #function)
 
-static const pipeline_kind *kind_of(const fused_job *job) {
+static const pipeline_kind *kind_of(const options_job *job) {
     return job->direction == VERIFY_CONVOLVE ? &pipeline_convolution : &pipeline_spectrogram;
 }
 
@@ -14,7 +14,7 @@ int pipeline_axis(const verify_geometry *geometry, int slot) {
     return axis >= 0 && geometry->transformed[axis] ? axis : -1;
 }
 
-bool pipeline_fits(const fused_job *job) {
+bool pipeline_fits(const options_job *job) {
     const verify_geometry *geometry = &job->geometry;
     const int rank = geometry->problem.rank;
     bool fits = geometry->problem.precision == SUREFFT_F32 &&
@@ -66,7 +66,7 @@ bool pipeline_transform(const pipeline *p, int slot, int64_t count, void *input,
                      : CALL(ExecR2C, plan, input, output);
 }
 
-bool pipeline_create(pipeline *p, const fused_job *job, pipeline_choice choice) {
+bool pipeline_create(pipeline *p, const options_job *job, pipeline_choice choice) {
     const verify_geometry *geometry = &job->geometry;
     *p = (pipeline){
         .job = job,

@@ -1,9 +1,9 @@
 /* A job done by cuFFT and elementwise kernels, on the job's own input, filter and output. */
-#ifndef BENCH_FUSED_PIPELINE_H
-#define BENCH_FUSED_PIPELINE_H
+#ifndef BENCH_OPTIONS_PIPELINE_H
+#define BENCH_OPTIONS_PIPELINE_H
 
 #include "cufft_calls.h"
-#include "fused/job.h"
+#include "options/job.h"
 
 /* What a careful user would try. */
 typedef struct {
@@ -20,7 +20,7 @@ enum {
 };
 
 typedef struct {
-    const fused_job *job;
+    const options_job *job;
     pipeline_choice choice;
     int rank; /* of a transform */
     bool real;
@@ -47,10 +47,10 @@ extern const pipeline_kind pipeline_convolution, pipeline_spectrogram;
 
 /* Whether there is a pipeline for the job: it must be in f32, and have at most one batch axis,
  * before at most three transformed ones. */
-bool pipeline_fits(const fused_job *job);
+bool pipeline_fits(const options_job *job);
 
 /* Destroy it either way. */
-bool pipeline_create(pipeline *p, const fused_job *job, pipeline_choice choice);
+bool pipeline_create(pipeline *p, const options_job *job, pipeline_choice choice);
 void pipeline_destroy(pipeline *p);
 bool pipeline_execute(const pipeline *p, bool with_filter);
 
