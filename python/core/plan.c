@@ -27,20 +27,24 @@ static int read_array(PyObject *tuple, void *array) {
 static bool read_problem(PyObject *arguments, surefft_problem *problem) {
     numbers shape;
     numbers axes;
+    int64_t kinds[SUREFFT_MAX_RANK];
     long long threads = 0;
+    Py_ssize_t memory_limit = 0;
     Py_ssize_t window_bytes = 0;
     const char *window = NULL;
-    if (!PyArg_ParseTuple(arguments, "iiiIO&O&sLO&O&O&O&iiO&O&O&y#", &problem->kind,
+    if (!PyArg_ParseTuple(arguments, "iiiIO&O&sLO&O&O&O&iiO&O&O&O&(ii)ny#", &problem->kind,
                           &problem->precision, &problem->norm, &problem->flags, read_numbers,
                           &shape, read_numbers, &axes, &problem->device, &threads, read_array,
                           problem->signal_strides, read_array, problem->spectrum_strides,
                           read_array, problem->lengths, read_array, problem->spectrum_shape,
                           &problem->window, &problem->convolution, read_array,
                           problem->filter_shape, read_array, problem->filter_strides, read_array,
-                          problem->result_strides, &window, &window_bytes)) {
+                          problem->result_strides, read_array, kinds, &problem->grid[0],
+                          &problem->grid[1], &memory_limit, &window, &window_bytes)) {
         return false;
     }
     problem->threads = threads;
+    problem->memory_limit = (size_t)memory_limit;
     problem->window_count = (size_t)window_bytes / sizeof(double);
     problem->window_values = window_bytes ? (const void *)window : NULL;
     problem->rank = shape.count;
@@ -48,6 +52,7 @@ static bool read_problem(PyObject *arguments, surefft_problem *problem) {
     for (int axis = 0; axis < SUREFFT_MAX_RANK; axis++) {
         problem->shape[axis] = shape.values[axis];
         problem->axes[axis] = (int32_t)axes.values[axis];
+        problem->axis_kinds[axis] = (surefft_kind)kinds[axis];
     }
     return true;
 }

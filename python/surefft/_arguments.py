@@ -13,6 +13,7 @@ from numpy.typing import DTypeLike
 
 from . import _core, _problem
 from ._arrays import COMPLEX_OF, REAL_OF, Shape
+from ._kinds import OPPOSITE_KINDS, Kinds, axis_kinds, cosine_axes
 
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None
@@ -51,6 +52,7 @@ class Job:
     family: Family
     norm: int
     axes: Shape
+    kinds: Shape  # by axis of the array; 0 unless it has a cosine or sine transform
     input_shape: Shape  # what the plan reads
     input_type: str
     output_shape: Shape
@@ -118,6 +120,15 @@ def thread_count(workers: int | None) -> int:
     return workers + 1 + cores
 
 
+def byte_limit(memory_limit: int | None) -> int:
+    """Zero tells the C library that there is no limit."""
+    if memory_limit is None:
+        return 0
+    if not 0 < operator.index(memory_limit) < 1 << 63:
+        raise ValueError(f"memory_limit must be from 1 to 2**63 - 1 bytes; it is {memory_limit}")
+    return operator.index(memory_limit)
+
+
 def checked_axis(axis: int, rank: int) -> int:
     if not -rank <= axis < rank:
         raise IndexError(f"axis {axis} is out of range for an array of {rank} axes")
@@ -155,32 +166,36 @@ def _resized(shape: Shape, lengths: dict[int, int]) -> Shape:
     return tuple(lengths.get(axis, length) for axis, length in enumerate(shape))
 
 
-def _checked_lengths(
-    family: Family, dtype: str, shape: Shape, s: Shape | int | None, axes: Shape | int | None
-) -> dict[int, int]:
-    real = family.kind == _core.REAL
-    if real and not family.inverse and dtype in REAL_OF:
-        raise TypeError("x must be a real sequence")
-    lengths = _lengths(shape, s, axes)
-    if real and not lengths:
-        raise ValueError("at least 1 axis must be transformed")
-    last = next(reversed(lengths), 0)
-    if real and family.inverse and s is None and lengths[last] > 0:
-        # SciPy takes a lone bin for a lone sample, but not in its functions of one axis.
-        lengths[last] = max(2 * (lengths[last] - 1), 0 if isinstance(axes, int) else 1)
+def _cosines(family: Family, kinds: Kinds, axes: Shape) -> dict[int, int]:
+    """The kind that the plan has on each axis with a cosine or sine transform."""
+    if family.cosines:
+        return dict.fromkeys(axes, family.kind)
+    cosines = cosine_axes(kinds, axes)
+    if family.conjugated:
+        return {axis: OPPOSITE_KINDS.get(kind, kind) for axis, kind in cosines.items()}
+    return cosines
+
+
+def _check_lengths(lengths: dict[int, int], cosines: dict[int, int], one_axis: bool) -> None:
     for axis, length in lengths.items():
         if length < 1:
-            shown = length if isinstance(axes, int) else list(lengths.values())
+            shown = length if one_axis else list(lengths.values())
             raise ValueError(
                 f"invalid number of data points ({shown}) specified: axis {axis} has length "
                 f"{length}; a transformed axis needs a length of at least 1"
             )
-    if family.kind == _core.DCT1 and (short := [axis for axis, n in lengths.items() if n == 1]):
-        raise RuntimeError(f"axis {short[0]} has length 1; a DCT of type 1 needs at least 2 points")
-    if family.cosines and dtype in REAL_OF and len(shape) == _core.MAX_RANK:
-        most = _core.MAX_RANK - 1
-        raise ValueError(f"x is complex, so it may have {most} axes at most; reshape it")
-    return lengths
+        if length == 1 and cosines.get(axis) == _core.DCT1:
+            raise RuntimeError(f"axis {axis} has length 1; a DCT of type 1 needs at least 2 points")
+
+
+def _types(family: Family, dtype: str, halves: bool) -> tuple[str, str]:
+    """Of the signal and the spectrum. `halves` says that a real signal has a Fourier axis."""
+    wide = COMPLEX_OF.get(dtype, dtype)
+    if family.kind == _core.COMPLEX:
+        return wide, wide
+    if family.kind == _core.REAL and dtype == wide and not (family.inverse and halves):
+        raise TypeError("x must be a real sequence")
+    return (REAL_OF[wide], wide) if halves else (dtype, dtype)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -190,15 +205,23 @@ def resolve(
     shape: Shape,
     s: Shape | int | None,
     axes: Shape | int | None,
+    kinds: Kinds,
     norm: Norm,
 ) -> Job:
-    lengths = _checked_lengths(family, dtype, shape, s, axes)
+    lengths = _lengths(shape, s, axes)
+    if family.kind == _core.REAL and not lengths:
+        raise ValueError("at least 1 axis must be transformed")
+    cosines = _cosines(family, kinds, tuple(lengths))
+    fourier = [axis for axis in lengths if axis not in cosines]
+    halved = fourier[-1] if fourier and family.kind == _core.REAL else None
+    signal_type, spectrum_type = _types(family, dtype, halved is not None)
+    if halved is not None and family.inverse and s is None and lengths[halved] > 0:
+        # SciPy takes a lone bin for a lone sample, but not in its functions of one axis.
+        lengths[halved] = max(2 * (lengths[halved] - 1), 0 if isinstance(axes, int) else 1)
+    _check_lengths(lengths, cosines, isinstance(axes, int))
     whole = _resized(shape, lengths)
-    signal = spectrum = (whole, dtype if family.cosines else COMPLEX_OF.get(dtype, dtype))
-    if family.kind == _core.REAL:
-        halved = next(reversed(lengths))
-        spectrum = (_resized(whole, {halved: lengths[halved] // 2 + 1}), signal[1])
-        signal = (whole, REAL_OF[signal[1]])
+    bins = whole if halved is None else _resized(whole, {halved: lengths[halved] // 2 + 1})
+    signal, spectrum = (whole, signal_type), (bins, spectrum_type)
     (read, read_type), result = (spectrum, signal) if family.inverse else (signal, spectrum)
 
     pads = any(map(operator.gt, read, shape))
@@ -213,4 +236,5 @@ def resolve(
     scaling = norm_number(norm)
     if family.conjugated:
         scaling = _OPPOSITE_NORMS.get(scaling, scaling)
-    return Job(family, scaling, tuple(lengths), read, read_type, *result, padding, copies, points)
+    transformed = tuple(lengths), axis_kinds(cosines, len(shape))
+    return Job(family, scaling, *transformed, read, read_type, *result, padding, copies, points)

@@ -153,8 +153,8 @@ class CuPy(Library):
         usual = held.setdefault("allocator", cuda.get_allocator())
 
         def allocate(size: int) -> Any:
-            loan = _graphs.Loan(held, stream, size, usual)
-            memory = cuda.UnownedMemory(loan.block.ptr, size, loan, loan.block.device_id)
+            shared = _graphs.SharedBlock(held, stream, size, usual)
+            memory = cuda.UnownedMemory(shared.block.ptr, size, shared, shared.block.device_id)
             return cuda.MemoryPointer(memory, 0)
 
         with device, cuda.using_allocator(allocate):

@@ -9,7 +9,15 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core, _graphs, _problem
-from ._arguments import Integers, checked_axes, choice_number, integers, thread_count, type_name
+from ._arguments import (
+    Integers,
+    byte_limit,
+    checked_axes,
+    choice_number,
+    integers,
+    thread_count,
+    type_name,
+)
 from ._arrays import (
     COMPLEX_OF,
     COMPUTED,
@@ -63,7 +71,8 @@ class Convolution:
     """A filter's spectrum, kept for signals of one shape. Calling it with a signal convolves that.
 
     `dtype` is the signals', and by default the filter's; the wider of the two is the result's. The
-    other arguments are those of `convolve`. Any number of threads may call it at once.
+    other arguments are those of `convolve`, and a `Plan`'s `memory_limit`. Any number of threads
+    may call it at once.
     """
 
     # Whether the filter had an integer type. If so, `_original` is a copy of its spectrum from
@@ -83,6 +92,7 @@ class Convolution:
         correlate: bool = False,
         workers: int | None = None,
         device: Device = None,
+        memory_limit: int | None = None,
     ) -> None:
         library = library_of(filter)
         filter, view, self._integral = take_noting_integers(library, filter)
@@ -92,7 +102,7 @@ class Convolution:
         filter, view = _as_type(library, filter, view, self._type)
         source, _, self._gpu, taps, strides, _ = view
         flags = _core.CORRELATE * bool(correlate)
-        bins = self._plan(taps, strides, mode, chosen, flags, workers, device)
+        bins = self._plan(taps, strides, mode, chosen, flags, workers, device, memory_limit)
         dtype = COMPLEX_OF.get(self._type, self._type)
         step = Step(self._problem, _core.TRANSFORM_FILTER, bins, dtype, math.prod(bins))
         self._spectrum = perform(step, library, filter, source, self._gpu, None)
@@ -109,6 +119,7 @@ class Convolution:
         correlate: bool = False,
         workers: int | None = None,
         device: Device = None,
+        memory_limit: int | None = None,
     ) -> Self:
         """A circular convolution, which multiplies a signal's spectrum by a copy of `spectrum`.
 
@@ -122,7 +133,7 @@ class Convolution:
         chosen = _listed_axes(self._shape, bins, axes)
         taps = tuple(self._shape[axis] if axis in chosen else n for axis, n in enumerate(bins))
         flags = _core.SPECTRUM_GIVEN | _core.CORRELATE * bool(correlate)
-        wanted = self._plan(taps, (), "circular", chosen, flags, workers, device)
+        wanted = self._plan(taps, (), "circular", chosen, flags, workers, device, memory_limit)
         if bins != wanted:
             raise ValueError(
                 f"the spectrum for {self._type} signals of the shape {self._shape} must have the "
@@ -188,6 +199,7 @@ class Convolution:
         flags: int,
         workers: int | None,
         device: Device,
+        memory_limit: int | None,
     ) -> Shape:
         """Returns the shape of the spectrum."""
         self._problem = Problem(
@@ -202,6 +214,7 @@ class Convolution:
             convolution=choice_number("mode", mode, get_args(Mode)),
             filter_shape=taps,
             filter_strides=strides,
+            memory_limit=byte_limit(memory_limit),
         )
         plan = plan_for(self._problem)
         self._lengths = plan.lengths

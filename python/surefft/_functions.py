@@ -8,6 +8,7 @@ from ._arguments import Family, Integers, Norm, integers
 from ._arrays import Array
 from ._core import COMPLEX, REAL
 from ._devices import Device
+from ._kinds import Kinds
 from ._transform import transform
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -19,6 +20,10 @@ _HELP = """{summary}, as scipy.fft.{name}.
 `x` may be an array of NumPy, CuPy, PyTorch or JAX, and the result is of its kind, on its device.
 `out` takes the result, and may lie where `x` does. `device` sends an array on the host through
 GPUs, such as "cuda:0". `workers` defaults to all the cores.
+"""
+_KINDS_HELP = """
+`kinds` has a name for each transformed axis: "fft", "dct1" to "dct4", or "dst1" to "dst4". A real
+transform halves the last axis whose kind is "fft".
 """
 
 
@@ -51,13 +56,14 @@ class ManyAxes(Protocol):
         plan: None = None,
         out: Array | None = None,
         device: Device = None,
+        kinds: Kinds = None,
     ) -> Array: ...
 
 
-def publish(function: _Function, name: str, summary: str) -> _Function:
+def publish(function: _Function, name: str, summary: str, more_help: str = "") -> _Function:
     function.__name__ = function.__qualname__ = name
     function.__module__ = "surefft"
-    function.__doc__ = _HELP.format(name=name, summary=summary)
+    function.__doc__ = _HELP.format(name=name, summary=summary) + more_help
     BY_NAME[name] = function
     return function
 
@@ -93,9 +99,10 @@ def _many_axes(family: Family, default_axes: Integers) -> ManyAxes:
         plan: None = None,
         out: Array | None = None,
         device: Device = None,
+        kinds: Kinds = None,
     ) -> Array:
         s, axes = integers(s, "shape"), integers(axes, "axes")
-        return transform(family, x, s, axes, norm, overwrite_x, workers, plan, out, device)
+        return transform(family, x, s, axes, norm, overwrite_x, workers, plan, out, device, kinds)
 
     return function
 
@@ -103,8 +110,8 @@ def _many_axes(family: Family, default_axes: Integers) -> ManyAxes:
 def _family(name: str, family: Family, summary: str) -> tuple[OneAxis, ManyAxes, ManyAxes]:
     return (
         publish(_one_axis(family), name, f"{summary} along one axis"),
-        publish(_many_axes(family, (-2, -1)), f"{name}2", f"{summary} over two axes"),
-        publish(_many_axes(family, None), f"{name}n", f"{summary} over any axes"),
+        publish(_many_axes(family, (-2, -1)), f"{name}2", f"{summary} over two axes", _KINDS_HELP),
+        publish(_many_axes(family, None), f"{name}n", f"{summary} over any axes", _KINDS_HELP),
     )
 
 

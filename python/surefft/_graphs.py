@@ -11,10 +11,10 @@ class Holdings(dict[object, Any]):
     """Whatever is put here lives as long as one graph, and the graphs that are made from it."""
 
 
-class Loan:
-    """A block of memory that is freed only once both this loan and the graph have ended.
+class SharedBlock:
+    """A block of memory that is freed only once both this object and the graph have ended.
 
-    If the loan ends first, later work of the same stream in that graph may use the block again.
+    If this object ends first, later work of the same stream in that graph may use the block again.
     """
 
     def __init__(

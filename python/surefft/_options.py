@@ -28,7 +28,7 @@ def read_window(window: Window, samples: dict[int, int]) -> tuple[int, bytes]:
     shapes = [values.shape for values in weights]
     if shapes != [(count,) for count in samples.values()]:
         raise ValueError(
-            "window must be a name, or a line of weights for each transformed axis, of the "
+            "window must be a name, or a line of weights for each Fourier axis, of the "
             f"lengths {list(samples.values())}; its shapes are {shapes}"
         )
     by_axis = dict(zip(samples, weights, strict=True))

@@ -1,7 +1,7 @@
 """A plan that the caller keeps."""
 
 import math
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any
 
 from numpy.typing import DTypeLike
 
@@ -9,8 +9,8 @@ from . import _core, _problem, _run
 from ._arguments import (
     Integers,
     Norm,
+    byte_limit,
     checked_axes,
-    choice_number,
     integers,
     norm_number,
     orthogonalize_flag,
@@ -28,10 +28,9 @@ from ._arrays import (
     view_output,
 )
 from ._devices import HOST, Device, device_for, device_name
+from ._kinds import Kinds, axis_kinds, cosine_axes
 from ._options import Output, Window, on_axes, read_window, spectrum_flags
 from ._torch import uncompiled
-
-Kind: TypeAlias = Literal["fft", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"]
 
 
 class Plan:
@@ -41,9 +40,13 @@ class Plan:
     row-major, except in place, where both lie in one array: `allocate` makes such arrays.
     `measure` times several plans on a GPU, and keeps the fastest.
 
+    `kind` is "fft", "dct1" to "dct4" or "dst1" to "dst4", or one of those for each of `axes`.
     `lengths` are the transform's, which pad the signal, and `bins` are how many of the spectrum's
     are kept; each has a number for every axis in `axes`. `window` multiplies the signal going
     forward. `centered` orders bins as fftshift does. A real `output` has no inverse.
+
+    `memory_limit` is the most bytes that each GPU gives to arrays on the host, which go through it
+    in pieces. `grid` is the number of parts along axes 0 and 1 for a list of GPUs.
     """
 
     @uncompiled
@@ -54,7 +57,7 @@ class Plan:
         axes: Integers = None,
         norm: Norm = None,
         *,
-        kind: Kind = "fft",
+        kind: Kinds = "fft",
         orthogonalize: bool | None = None,
         lengths: Integers = None,
         bins: Integers = None,
@@ -63,6 +66,8 @@ class Plan:
         output: Output = "complex",
         in_place: bool = False,
         device: Device = "cpu",
+        grid: Integers = None,
+        memory_limit: int | None = None,
         workers: int | None = None,
         measure: bool = False,
     ) -> None:
@@ -72,12 +77,17 @@ class Plan:
         axes = checked_axes(axes or tuple(range(len(shape))), len(shape))
         flags = spectrum_flags(output, centered) | orthogonalize_flag(orthogonalize)
         flags |= _core.IN_PLACE * bool(in_place) | _core.MEASURE * bool(measure)
-        kind_number, self._types = _read_types(kind, type_name(dtype), output)
+        cosines = cosine_axes(kind, axes)
+        fourier = [axis for axis in axes if axis not in cosines]
+        self._types = _read_types(type_name(dtype), bool(fourier), output)
         padded = on_axes(integers(lengths, "lengths"), "lengths", axes, len(shape))
-        samples = {axis: min(shape[axis], (padded or shape)[axis] or shape[axis]) for axis in axes}
+        samples = {
+            axis: min(shape[axis], (padded or shape)[axis] or shape[axis])
+            for axis in fourier or axes
+        }
         window_number, weights = read_window(window, samples)
         problem = _problem.Problem(
-            kind_number,
+            _core.COMPLEX if self._types[0] in REAL_OF else _core.REAL,
             _problem.PRECISION_OF[self._types[0]],
             norm_number(norm),
             flags,
@@ -88,6 +98,9 @@ class Plan:
             lengths=padded,
             spectrum_shape=on_axes(integers(bins, "bins"), "bins", axes, len(shape)),
             window=window_number,
+            axis_kinds=axis_kinds(cosines, len(shape)),
+            grid=_read_grid(grid),
+            memory_limit=byte_limit(memory_limit),
         )
         self._in_place = in_place
         self._plan = _run.CorePlan(problem, weights)
@@ -173,19 +186,24 @@ class Plan:
             )
 
 
-def _read_types(kind: Kind, name: str, output: Output) -> tuple[int, tuple[str, str]]:
-    """The C library's kind, and the types of the signal and the spectrum."""
+def _read_types(name: str, has_fourier_axis: bool, output: Output) -> tuple[str, str]:
+    """The types of the signal and the spectrum."""
     if name not in _problem.PRECISION_OF:
         raise TypeError(f"dtype must be one of {', '.join(_problem.PRECISION_OF)}; it is {name}")
+    if not has_fourier_axis:
+        return name, name
     real = REAL_OF.get(name, name)
-    if kind != "fft":
-        number = choice_number("kind", kind, get_args(Kind))
-        if name != real:
-            raise TypeError(f"a plan of the kind {kind} needs a real dtype, not {name}")
-        return number, (name, name)
-    number = _core.REAL if name == real else _core.COMPLEX
     if output != "complex":
-        return number, (name, real)
+        return name, real
     if real not in COMPLEX_OF:
         raise TypeError(f"no array holds complex {name}; ask for the power or the magnitude")
-    return number, (name, COMPLEX_OF[real])
+    return name, COMPLEX_OF[real]
+
+
+def _read_grid(grid: Integers) -> tuple[int, int]:
+    parts = integers(grid, "grid")
+    if parts is None:
+        return 0, 0
+    if len(parts) != 2:
+        raise ValueError(f"grid must hold the number of parts along axes 0 and 1; it is {parts}")
+    return parts[0], parts[1]

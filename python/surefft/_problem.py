@@ -42,6 +42,9 @@ class Problem:
     filter_shape: Shape = ()
     filter_strides: Shape = ()
     result_strides: Shape = ()
+    axis_kinds: Shape = ()
+    grid: tuple[int, int] = (0, 0)
+    memory_limit: int = 0
     # For the cache, since a string keeps its hash.
     key: str = dataclasses.field(init=False, repr=False, compare=False)
 

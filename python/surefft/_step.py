@@ -80,16 +80,9 @@ def _run_cached(plan: _run.CorePlan, gpu: int, arguments: tuple[Any, ...]) -> No
             _cache.charge(plan)
 
 
-def in_parts(strides: Shape) -> Shape:
-    """The strides of a complex array, as a real one with a last axis for the two parts."""
-    return (*(2 * stride for stride in strides), 1) if strides else ()
-
-
 @functools.lru_cache(maxsize=1024)
 def _placed(step: Step, strides: Shape, in_place: bool) -> Problem:
     problem = step.problem
-    if len(problem.shape) > len(strides):
-        strides = in_parts(strides)
     flags = problem.flags & ~_core.IN_PLACE
     if in_place:
         flags = flags & ~_core.OVERWRITE_INPUT | _core.IN_PLACE

@@ -7,7 +7,8 @@ from . import _core, _problem
 from ._arguments import Family, Job, Norm, resolve, thread_count
 from ._arrays import REAL_OF, Array, Shape, library_of, take, view_output
 from ._devices import HOST, Device, device_for, device_name
-from ._step import Step, in_parts, perform
+from ._kinds import Kinds
+from ._step import Step, perform
 from ._torch import uncompiled
 
 
@@ -23,13 +24,15 @@ def transform(
     plan: None,
     out: Array | None,
     device: Device,
+    kinds: Kinds = None,
 ) -> Array:
     if plan is not None:
         raise NotImplementedError("a precomputed plan is run by its own methods: see surefft.Plan")
     library = library_of(given)
     x, (source, dtype, gpu, shape, strides, writable) = take(library, given)
     device = None if device is None else device_name(device)
-    job = resolve(family, dtype, shape, s, axes, norm)
+    kinds = kinds if kinds is None or isinstance(kinds, str) else tuple(kinds)
+    job = resolve(family, dtype, shape, s, axes, kinds, norm)
     if not job.axes:
         return _unchanged(x, out, job.output_shape, job.output_type, gpu)
 
@@ -55,10 +58,9 @@ def _step(
     flags |= _core.IN_PLACE if in_place else _core.OVERWRITE_INPUT if spare else 0
     flags |= 0 if gpu == HOST else _core.CALLER_SCRATCH
     shape = job.output_shape if family.inverse else job.input_shape
-    if family.cosines and job.input_type in REAL_OF:
-        shape, strides = (*shape, 2), in_parts(strides)
+    signal_type = job.output_type if family.inverse else job.input_type
     problem = _problem.Problem(
-        family.kind,
+        _core.COMPLEX if signal_type in REAL_OF else _core.REAL,
         _problem.PRECISION_OF[job.input_type],
         job.norm,
         flags,
@@ -70,6 +72,7 @@ def _step(
         spectrum_strides=strides if family.inverse else (),
         lengths=() if family.inverse else job.padding,
         spectrum_shape=job.padding if family.inverse else (),
+        axis_kinds=job.kinds,
     )
     operation = _core.INVERSE if family.inverse else _core.FORWARD
     output = job.output_shape, job.output_type

@@ -21,13 +21,12 @@ def __ua_function__(
     function = _functions.BY_NAME.get(method.__name__)
     if function is None:
         return NotImplemented
-    cosines = "fft" not in method.__name__
     x = args[0] if args else kwargs.get("x")
     if library_of(x) is NUMPY:
         x = NUMPY.accept(x)
-        if x.dtype.char in "gG" or x.ndim + (cosines and x.dtype.kind == "c") > _core.MAX_RANK:
+        if x.dtype.char in "gG" or x.ndim > _core.MAX_RANK:
             return NotImplemented
-    workers_position = 6 if cosines else 5
+    workers_position = 5 if "fft" in method.__name__ else 6
     if len(args) <= workers_position and kwargs.get("workers") is None:
         kwargs = {**kwargs, "workers": get_workers()}
     return function(*args, **kwargs)

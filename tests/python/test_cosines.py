@@ -120,9 +120,9 @@ def test_exceptions(name, x, options):
         getattr(surefft, name)(x, **options)
 
 
-def test_complex_input_counts_as_an_axis():
-    with pytest.raises(ValueError, match="7 axes at most"):
-        surefft.dct(np.ones((2,) * 8, complex))
+def test_complex_input_of_the_highest_rank():
+    x = noise((2, 3) * 4, "complex128")
+    check(surefft.dctn(x), scipy.fft.dctn(x))
 
 
 @needs_gpu

@@ -22,7 +22,8 @@ def input_for(name, shape):
 def test_signature(name):
     ours = inspect.signature(getattr(surefft, name)).parameters
     theirs = inspect.signature(getattr(scipy.fft, name)).parameters
-    assert list(ours) == [*theirs, "out", "device"]
+    kinds = ["kinds"] if name.endswith(("fft2", "fftn")) else []
+    assert list(ours) == [*theirs, "out", "device", *kinds]
     assert all(
         (ours[p.name].default, ours[p.name].kind) == (p.default, p.kind) for p in theirs.values()
     )

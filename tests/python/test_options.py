@@ -145,7 +145,6 @@ def test_half_precision_is_rounded_once():
 @pytest.mark.parametrize(
     ("dtype", "options", "error", "words"),
     [
-        ("complex64", {"kind": "dct2"}, TypeError, "real dtype"),
         ("bfloat16", {}, TypeError, "power or the magnitude"),
         ("int16", {}, TypeError, "dtype must be"),
         ("float32", {"kind": "dct5"}, ValueError, "kind must be"),
