@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <verify.h>
 
 /* The self-test. Between them these reach every kind of kernel, which tests/cli checks. */
@@ -38,8 +39,20 @@ static const char *const usual_tokens[] = {
     "dct2:f32:3x12x16:axes=1,2:inplace",                    /* cosines, and back */
     "c2c:f32:5x256:axes=1:convolve=circular:given",         /* a convolution in one kernel */
     "r2c:f16:14x11x18:convolve=same:filter=3,4,5",          /* and of a volume */
-    /* A host array, in pieces. */
+    /* A kind for each axis. */
+    "r2c:f32:12x10x16:kinds=-,-,dct2", /* of a real signal */
+    "c2c:f32:12x16:kinds=dst2,-",      /* and of a complex one */
+    /* Host arrays, in pieces. */
     "r2c:f32:64x48x50:inplace:memory=500000",
+    "r2c:f32:64x48x50:window=hann:power:memory=500000",       /* with a work array on the host */
+    "c2c:f32:300x256:axes=1:convolve=circular:memory=500000", /* with a shared filter */
+};
+
+/* On a GPU the self-test also runs these, on a list that names that GPU four times. */
+static const char *const list_tokens[] = {
+    "c2c:f32:8x256:axes=1:convolve=circular",           /* members that share a filter */
+    "r2c:f32:12x20x16:lengths=16,0,0:centered",         /* slabs */
+    "r2c:f32:12x20x16:kinds=dct2,-,-:grid=2x2:inplace", /* pencils */
 };
 
 static const pairs_case usual_pairs[] = {
@@ -51,6 +64,15 @@ static const pairs_case usual_pairs[] = {
     {"pairs:coherence", SUREFFT_PAIRS_COHERENCE, 12, 60},
 };
 
+typedef struct {
+    int problems, failures;
+} tally;
+
+static void count_result(tally *counts, bool passed) {
+    counts->problems++;
+    counts->failures += !passed;
+}
+
 static bool print_result(const char *name, verify_result result) {
     if (result.passed) {
         printf("ok      %s  error %.2e  bound %.2e\n", name, result.error, result.bound);
@@ -61,10 +83,43 @@ static bool print_result(const char *name, verify_result result) {
     return result.passed;
 }
 
-static int check_all(const char *const *tokens, int count, int pairs_count, const char *device,
-                     verify_options options) {
+static bool check_token(const char *name, const char *token, const char *device,
+                        verify_options options) {
     surefft_problem problem = SUREFFT_INIT(surefft_problem);
     problem.device = device;
+    return succeeded(surefft_token_parse(token, &problem)) &&
+           print_result(name, verify_problem(&problem, options));
+}
+
+/* Each problem is named by the arguments that would run it again. */
+static void check_lists(const char *gpu, verify_options options, tally *counts) {
+    char list[512];
+    snprintf(list, sizeof list, "%s,%s,%s,%s", gpu, gpu, gpu, gpu);
+    for (size_t i = 0; i < sizeof list_tokens / sizeof *list_tokens; i++) {
+        char name[1024];
+        snprintf(name, sizeof name, "%s --device %s", list_tokens[i], list);
+        count_result(counts, check_token(name, list_tokens[i], list, options));
+    }
+}
+
+static void test_self(const char *device, const surefft_device_info *info, verify_options options,
+                      tally *counts) {
+    for (size_t i = 0; i < sizeof usual_tokens / sizeof *usual_tokens; i++) {
+        count_result(counts, check_token(usual_tokens[i], usual_tokens[i], device, options));
+    }
+    if (strcmp(info->device, "cpu") != 0) {
+        check_lists(info->device, options, counts);
+    }
+    for (size_t i = 0; i < sizeof usual_pairs / sizeof *usual_pairs; i++) {
+        const pairs_case *pairs = &usual_pairs[i];
+        count_result(counts, print_result(pairs->name, check_pairs(pairs, device, options.seed)));
+    }
+}
+
+/* With no tokens, it runs the self-test. */
+static int check_all(const char *const *tokens, int count, const char *device,
+                     verify_options options) {
+    surefft_problem problem = SUREFFT_INIT(surefft_problem);
     for (int i = 0; i < count; i++) { /* a typing mistake should not wait for the slow part */
         if (!succeeded(surefft_token_parse(tokens[i], &problem))) {
             return EXIT_USAGE;
@@ -75,18 +130,17 @@ static int check_all(const char *const *tokens, int count, int pairs_count, cons
         return EXIT_FAILURE;
     }
     printf("%s (%s), seed %" PRIu64 "\n", info.device, info.model, options.seed);
-    int failures = 0;
+    tally counts = {0};
     for (int i = 0; i < count; i++) {
-        failures += !succeeded(surefft_token_parse(tokens[i], &problem)) ||
-                    !print_result(tokens[i], verify_problem(&problem, options));
+        count_result(&counts, check_token(tokens[i], tokens[i], device, options));
     }
-    for (const pairs_case *pairs = usual_pairs; pairs < usual_pairs + pairs_count; pairs++) {
-        failures += !print_result(pairs->name, check_pairs(pairs, device, options.seed));
+    if (count == 0) {
+        test_self(device, &info, options, &counts);
     }
-    if (failures > 0) {
-        report("%d of %d problems failed", failures, count + pairs_count);
+    if (counts.failures > 0) {
+        report("%d of %d problems failed", counts.failures, counts.problems);
     }
-    return failures > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+    return counts.failures > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 static int run(const command *self, char **words) {
@@ -105,11 +159,7 @@ static int run(const command *self, char **words) {
         return EXIT_USAGE;
     }
     chosen.misaligned = misaligned != NULL;
-    if (count == 0) {
-        return check_all(usual_tokens, sizeof usual_tokens / sizeof *usual_tokens,
-                         sizeof usual_pairs / sizeof *usual_pairs, device, chosen);
-    }
-    return check_all((const char *const *)words, count, 0, device, chosen);
+    return check_all((const char *const *)words, count, device, chosen);
 }
 
 const command check_command = {
@@ -119,7 +169,7 @@ const command check_command = {
     "Prints each problem's relative L2 error and the bound that it must meet. With no token, it\n"
     "is a self-test of every kind of kernel, which takes up to a minute.\n\n"
     "  --device D    auto (default: the first GPU, else the CPU), cpu, cuda:N, or a list\n"
-    "                of GPUs, which like memory= checks runs on host arrays\n"
+    "                of GPUs, which checks runs both on its parts and on host arrays\n"
     "  --seed N      of the random input; default 1\n"
     "  --misaligned  align the buffers to one float or double, and no more\n\n" TOKEN_HELP,
     run,

@@ -19,6 +19,13 @@ extern const command correlate_command, plan_command, check_command, tune_comman
 /* The names of surefft_pair_order, ended by NULL. */
 extern const char *const pair_orders[];
 
+#define DEVICES_HELP                                                                               \
+    "  --device D    auto (default: the first GPU, else the CPU), cpu, cuda:N, or a list\n"        \
+    "                such as cuda:0,cuda:1\n"                                                      \
+    "  --memory-limit SIZE\n"                                                                      \
+    "                the most memory to use on each GPU, such as 512M; default: what is free.\n"   \
+    "                Larger arrays go through in pieces\n"
+
 #define TOKEN_HELP                                                                                 \
     "A token names a problem in one word: a shape and other fields, between colons.\n"             \
     "  1009                              one complex f32 line\n"                                   \
@@ -26,7 +33,8 @@ extern const char *const pair_orders[];
     "  c2c:f64:8x64x64:axes=1,2          a batch of 8 planes\n"                                    \
     "  r2c:100x400:axes=1:signal=160,1   overlapping frames, by strides in elements\n"             \
     "\n"                                                                                           \
-    "  Kind         c2c, r2c, dct1 to dct4, dst1 to dst4; orthogonalize, no-orthogonalize\n"       \
+    "  Kind         c2c, r2c, dct1 to dct4, dst1 to dst4; orthogonalize, no-orthogonalize;\n"      \
+    "               kinds=-,-,dct2 (a cosine or sine kind for single axes)\n"                      \
     "  Precision    f32, f64, f16, bf16\n"                                                         \
     "  Layout       axes=; signal= and spectrum= (strides); inplace; overwrite (the input)\n"      \
     "  Direction    forward or inverse (that one only); norm=backward|ortho|forward|none\n"        \
@@ -36,6 +44,6 @@ extern const char *const pair_orders[];
     "               filter-strides= and result= (strides); given (the filter's spectrum)\n"        \
     "  Resources    limit= (bytes of workspace); scratch (the caller supplies it); threads=;\n"    \
     "               memory= (GPU bytes for host arrays); measure (as `surefft tune` does);\n"      \
-    "               transposed (the spectrum, on a list of GPUs)\n"
+    "               on a list of GPUs, grid=2x2 (its parts) and transposed (the spectrum)\n"
 
 #endif

@@ -7,7 +7,6 @@
 #include "report.h"
 #include "run.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -16,6 +15,7 @@ typedef struct {
     surefft_plan *plan;
 } convolution;
 
+/* The filter's spectrum may be larger than a GPU, so it is held on the host with the rest. */
 static bool compute(const convolution_request *asked, const convolution *held) {
     const surefft_plan *plan = held->plan;
     const surefft_buffer signal = run_buffer(&held->signal), filter = run_buffer(&held->filter),
@@ -23,28 +23,24 @@ static bool compute(const convolution_request *asked, const convolution *held) {
     if (asked->given) {
         return succeeded(surefft_convolve(plan, &signal, &filter, &result, NULL));
     }
-    surefft_buffer spectrum = SUREFFT_INIT(surefft_buffer);
-    const bool done = succeeded(surefft_allocate(plan, SUREFFT_SPECTRUM, &spectrum)) &&
-                      succeeded(surefft_transform_filter(plan, &filter, &spectrum, NULL)) &&
+    surefft_layout layout = SUREFFT_INIT(surefft_layout);
+    if (!succeeded(surefft_plan_get_layout(plan, SUREFFT_SPECTRUM, &layout))) {
+        return false;
+    }
+    array bins = {.bytes = layout.bytes};
+    if (!array_allocate(&bins)) {
+        return false;
+    }
+    const surefft_buffer spectrum = run_buffer(&bins);
+    const bool done = succeeded(surefft_transform_filter(plan, &filter, &spectrum, NULL)) &&
                       succeeded(surefft_convolve(plan, &signal, &spectrum, &result, NULL));
-    surefft_free(&spectrum);
+    free(bins.data);
     return done;
 }
 
-static bool holds_integers(const npy_file *file) {
-    return file->stored.type.kind != 'f' && file->stored.type.kind != 'c';
-}
-
-/* Integers are convolved in f64, and the true result holds integers. Rounding removes any error
- * below 1/2, and can at most double a larger one. Adding 0 turns -0 into 0. */
-static void round_integers(const convolution_request *asked, const convolution *held) {
-    if (asked->given || !holds_integers(&held->files[0]) || !holds_integers(&held->files[1])) {
-        return;
-    }
-    double *values = (double *)held->result.data;
-    for (size_t i = 0; i < held->result.bytes / sizeof *values; i++) {
-        values[i] = rint(values[i]) + 0.0;
-    }
+static bool has_integer_result(const convolution_request *asked, const convolution *held) {
+    return !asked->given && element_is_integer(held->files[0].stored.type) &&
+           element_is_integer(held->files[1].stored.type);
 }
 
 static bool write_result(const convolution_request *asked, convolution *held, const output *sink) {
@@ -58,10 +54,11 @@ static bool write_result(const convolution_request *asked, convolution *held, co
                 npy_read(&held->files[0], &held->signal) &&
                 npy_read(&held->files[1], &held->filter) &&
                 (held->result.bytes == 0 || compute(asked, held));
-    if (done) {
-        round_integers(asked, held);
-        done = npy_write(sink, &held->result);
+    if (done && has_integer_result(asked, held)) {
+        element_round(held->result.data, held->result.type,
+                      held->result.bytes / held->result.type.bytes, 1);
     }
+    done = done && npy_write(sink, &held->result);
     surefft_plan_destroy(held->plan);
     free(held->signal.data);
     free(held->filter.data);
@@ -89,6 +86,7 @@ static bool convolve_files(const convolution_request *asked, char **paths,
 static bool read_arguments(char **words, convolution_request *asked, const char **output_path) {
     static const char *const modes[] = {"circular", "full", "same", "valid", NULL};
     const char *mode = NULL, *axes = NULL, *correlates = NULL, *given = NULL, *half = NULL;
+    const char *limit = NULL;
     const option options[] = {
         {"-o", output_path, false},
         {"--mode", &mode, false},
@@ -97,11 +95,14 @@ static bool read_arguments(char **words, convolution_request *asked, const char 
         {"--spectrum", &given, true},
         {"--half", &half, true},
         {"--device", &asked->common.device, false},
+        {"--memory-limit", &limit, false},
         {0},
     };
     int operands = 0, mode_index = 0;
+    asked->common.memory_limit = SIZE_MAX;
     if (!options_parse(words, options, &operands) ||
         !options_read_choice("--mode", mode, modes, &mode_index) ||
+        !options_read_bytes("--memory-limit", limit, &asked->common.memory_limit) ||
         !options_read_list("--axes", axes, &asked->common.axes)) {
         return false;
     }
@@ -138,8 +139,8 @@ const command convolve_command = {
     "  --correlate   reverse and conjugate the filter, as scipy.signal.correlate does\n"
     "  --spectrum    FILTER.npy is the filter's spectrum, as fft or rfft would write it for\n"
     "                the signal; the mode is circular\n"
-    "  --half        keep float16 arrays in 16 bits, and write the result as float16\n"
-    "  --device D    auto (default: the first GPU, else the CPU), cpu or cuda:N\n\n"
+    "  --half        keep float16 arrays in 16 bits, and write the result as float16\n" DEVICES_HELP
+    "\n"
     "A filter with fewer dimensions has the signal's last ones. The result is complex if\n"
     "either array is, and has the higher of their precisions. That of two arrays of integers is\n"
     "float64, rounded to integers.\n",

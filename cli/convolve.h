@@ -5,7 +5,7 @@
 #include "request.h"
 
 typedef struct {
-    request common; /* its axes, device and half */
+    request common; /* its axes, device, memory_limit and half */
     surefft_convolution mode;
     bool correlates;
     bool given; /* the second array is the filter's spectrum */

@@ -83,6 +83,7 @@ static surefft_problem describe(const convolution_request *asked, const job *wor
     problem.kind = work->signal.type.kind == 'c' ? SUREFFT_COMPLEX : SUREFFT_REAL;
     problem.precision = element_precision(work->signal.type);
     problem.device = asked->common.device;
+    problem.memory_limit = asked->common.memory_limit;
     problem.convolution = asked->mode;
     problem.flags =
         (asked->correlates ? SUREFFT_CORRELATE : 0U) | (asked->given ? SUREFFT_SPECTRUM_GIVEN : 0U);

@@ -83,6 +83,29 @@ static surefft_buffer on_host(void *data, size_t bytes) {
     return (surefft_buffer){sizeof(surefft_buffer), data, bytes, 0, SUREFFT_MEMORY_HOST, 0};
 }
 
+/* Each lag of integers is an integer, and so is the height of a peak, unless the samples or their
+ * products are weighted. */
+static bool has_integer_sums(const correlation *work) {
+    const surefft_pairs_problem *problem = &work->problem;
+    const uint32_t weighted =
+        SUREFFT_PAIRS_REMOVE_MEAN | SUREFFT_PAIRS_WHITEN | SUREFFT_PAIRS_NORMALISE;
+    return (problem->output == SUREFFT_PAIRS_LAGS || problem->output == SUREFFT_PAIRS_PEAK) &&
+           !(problem->flags & weighted) && !problem->taper &&
+           element_is_integer(work->signals[0].file.stored.type) &&
+           (problem->set != SUREFFT_PAIRS_RECTANGLE ||
+            element_is_integer(work->signals[1].file.stored.type));
+}
+
+/* The row of a peak holds its delay, which is no integer, and then its height. */
+static void round_sums(const correlation *work, const stream *out) {
+    const element_type type = out->chunk.type;
+    if (work->problem.output == SUREFFT_PAIRS_PEAK) {
+        element_round(out->chunk.data + type.bytes, type, (size_t)out->now, 2);
+    } else {
+        element_round(out->chunk.data, type, (size_t)(out->now * out->info.row_length), 1);
+    }
+}
+
 static bool write_chunk(const correlation_request *asked, const correlation *work, stream *out,
                         const output *sink) {
     const surefft_pairs_problem *problem = &work->problem;
@@ -109,8 +132,16 @@ static bool write_chunk(const correlation_request *asked, const correlation *wor
     if (asked->earlier && fread(rows.data, 1, bytes, out->earlier.stream) != bytes) {
         return FAIL("cannot read all the rows that the header of %s promises", asked->earlier);
     }
-    return succeeded(surefft_pairs_run(out->plan, &signals, &rows, &options)) &&
-           npy_check_whole(&work->signals[0].file) && npy_check_whole(&work->signals[1].file) &&
+    const bool rounds = has_integer_sums(work) &&
+                        (!asked->earlier || element_are_whole(rows.data, out->chunk.type,
+                                                              bytes / out->chunk.type.bytes));
+    if (!succeeded(surefft_pairs_run(out->plan, &signals, &rows, &options))) {
+        return false;
+    }
+    if (rounds) {
+        round_sums(work, out);
+    }
+    return npy_check_whole(&work->signals[0].file) && npy_check_whole(&work->signals[1].file) &&
            npy_write_bytes(sink, rows.data, bytes);
 }
 

@@ -141,3 +141,30 @@ void element_convert(void *to, element_type to_type, void *from, element_type fr
         }
     }
 }
+
+bool element_is_integer(element_type type) {
+    return type.kind != 'f' && type.kind != 'c';
+}
+
+/* Adding 0 turns -0 into 0. */
+void element_round(void *values, element_type type, size_t count, size_t step) {
+    float *singles = values;
+    double *doubles = values;
+    for (size_t i = 0; i < count * step; i += step) {
+        if (type.bytes == sizeof(float)) {
+            singles[i] = rintf(singles[i]) + 0.0F;
+        } else {
+            doubles[i] = rint(doubles[i]) + 0.0;
+        }
+    }
+}
+
+bool element_are_whole(const void *values, element_type type, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const double value = load((const char *)values + i * type.bytes, type.kind, type.bytes);
+        if (value != rint(value)) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -25,6 +25,9 @@ element_type element_promote(element_type source, bool is_complex);
 extern const element_type element_half;
 bool element_is_half(element_type type);
 
+/* Bool counts as an integer. */
+bool element_is_integer(element_type type);
+
 /* Of a promoted type, or of element_half. */
 surefft_precision element_precision(element_type type);
 
@@ -32,5 +35,12 @@ surefft_precision element_precision(element_type type);
  * lacks are not written, and the source is left in this machine's byte order. */
 void element_convert(void *to, element_type to_type, void *from, element_type from_type,
                      size_t count);
+
+/* Rounds `count` values of f32 or f64, which lie `step` elements apart, to whole numbers. Where the
+ * true values are whole, that removes any error below 1/2, and can at most double a larger one. */
+void element_round(void *values, element_type type, size_t count, size_t step);
+
+/* Whether all of `count` real values are whole numbers. */
+bool element_are_whole(const void *values, element_type type, size_t count);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "request.h"
 
-/* Sets all that a problem says of each axis, once its kind and flags are set. */
+/* Sets all that a problem says of each axis, once its window is set. */
 bool fold_axes(const job *work, surefft_problem *problem);
 
 #endif

@@ -138,6 +138,25 @@ bool options_read_choice(const char *name, const char *text, const char *const *
     return FAIL("%s takes %s, not \"%s\"", name, listed, text);
 }
 
+bool options_read_choices(const char *name, const char *text, const char *const *choices,
+                          integer_list *list) {
+    for (const char *cursor = text; cursor;) {
+        if (list->count == ARRAY_MAX_RANK) {
+            return FAIL("%s takes up to %d words between commas", name, ARRAY_MAX_RANK);
+        }
+        const size_t length = strcspn(cursor, ",");
+        char word[64];
+        snprintf(word, sizeof word, "%.*s", (int)length, cursor);
+        int index = 0;
+        if (!options_read_choice(name, word, choices, &index)) {
+            return false;
+        }
+        list->values[list->count++] = index;
+        cursor = cursor[length] ? cursor + length + 1 : NULL;
+    }
+    return true;
+}
+
 bool options_check_file(const char *name, const char *choices, const char *text) {
     return !text || access(text, F_OK) == 0 ||
            FAIL("%s takes %s or a .npy file, and there is no file \"%s\"", name, choices, text);

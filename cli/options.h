@@ -30,6 +30,10 @@ bool options_read_bytes(const char *name, const char *text, size_t *bytes);
 bool options_read_choice(const char *name, const char *text, const char *const *choices,
                          int *index);
 
+/* Reads choices between commas, as the list of their indices. */
+bool options_read_choices(const char *name, const char *text, const char *const *choices,
+                          integer_list *list);
+
 /* For a value that is none of an option's `choices`, and so must be a file. */
 bool options_check_file(const char *name, const char *choices, const char *text);
 

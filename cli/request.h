@@ -14,7 +14,8 @@ typedef struct {
     const char *device;
     size_t memory_limit; /* SIZE_MAX for none */
     integer_list axes, lengths, kept;
-    uint32_t flags; /* of the library: centered, power, magnitude and orthogonalize */
+    integer_list kinds; /* of surefft_kind, for each transformed axis; 0 is Fourier */
+    uint32_t flags;     /* of the library: centered, power, magnitude and orthogonalize */
     surefft_window window;
     const char *window_path; /* of a custom one */
     int64_t frame, hop;      /* 0: there are no frames */
@@ -27,17 +28,18 @@ typedef struct {
     array filter;  /* a convolution's, or its spectrum; as long as the signal on batch axes */
     bool in_place;
     bool keeps_input; /* it is a mapped file */
-    bool fused;       /* the library pads and crops for it, so its axes stay as they are */
     int axis_count;
-    int axes[ARRAY_MAX_RANK]; /* places in `shape`; a real transform halves the last one listed */
-    int64_t lengths[ARRAY_MAX_RANK]; /* the transform's, on each of those axes */
-    int64_t start[ARRAY_MAX_RANK];   /* where reading the input begins, by place in `shape` */
+    int axes[ARRAY_MAX_RANK];           /* places in `shape` */
+    int64_t lengths[ARRAY_MAX_RANK];    /* the transform's, on each of those axes */
+    surefft_kind kinds[ARRAY_MAX_RANK]; /* on each of those axes; 0 is Fourier */
+    int halved;                    /* the place of the axis that a real transform halves, or -1 */
+    int64_t start[ARRAY_MAX_RANK]; /* where reading the input begins, by place in `shape` */
 } job;
 
 /* Describes both sides, without allocating them. */
 bool request_resolve(const request *asked, const array *input, job *work);
 
-/* Only its first step, which chooses the axes. */
+/* Sets only the job's axes. */
 bool request_resolve_axes(const request *asked, const array *input, job *work);
 
 /* The array that the file is read into, and the one that is written. */

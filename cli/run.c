@@ -16,7 +16,7 @@ surefft_buffer run_buffer(const array *values) {
 
 bool run_plan(const request *asked, const job *work, surefft_plan **plan) {
     surefft_problem problem = SUREFFT_INIT(surefft_problem);
-    problem.kind = asked->kind;
+    problem.kind = work->signal.type.kind == 'c' ? SUREFFT_COMPLEX : SUREFFT_REAL;
     problem.precision = element_precision(work->signal.type);
     problem.norm = asked->norm;
     problem.device = asked->device;
@@ -27,8 +27,8 @@ bool run_plan(const request *asked, const job *work, surefft_plan **plan) {
     /* Any limit tells a GPU plan that it is for host arrays. */
     problem.memory_limit = asked->memory_limit;
     double *weights = NULL;
-    const bool planned = fold_axes(work, &problem) &&
-                         window_describe(asked, work, &problem, &weights) &&
+    const bool planned = window_describe(asked, work, &problem, &weights) &&
+                         fold_axes(work, &problem) &&
                          succeeded(surefft_plan_create(&problem, plan));
     free(weights);
     return planned;

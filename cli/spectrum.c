@@ -237,7 +237,7 @@ const command spectrum_command = {
     "  --frame N     the samples in each of a signal's frames; default: by its length\n"
     "  --hop N       the samples from one frame to the next; default: likewise\n"
     "  --axis A      the axis that a volume is sliced across; default: the shortest\n"
-    "  --device D    auto (default: the first GPU, else the CPU), cpu or cuda:N\n\n"
+    "  --device D    auto (default: the first GPU, else the CPU), cpu, cuda:N, or a list\n\n"
     "In a spectrogram time runs to the right, and frequency upwards to half the sampling rate.\n"
     "A plane's spectrum has frequency zero at its centre.\n",
     run,

@@ -31,7 +31,7 @@ static bool map_files(const request *asked, job *work, const npy_file *source, c
         work->keeps_input = true;
         array_pack(held->result);
     }
-    const bool padded = work->in_place && asked->inverse && asked->kind == SUREFFT_REAL;
+    const bool padded = work->in_place && asked->inverse && work->halved >= 0;
     return padded || mapping_of_output(sink, held->result, &held->result_file);
 }
 

@@ -45,20 +45,29 @@ static bool read_common(char **words, const option *own, request *asked, const c
            (*output_path || FAIL("name the output file with -o OUT.npy"));
 }
 
+static bool read_kinds(const char *text, integer_list *kinds) {
+    static const char *const names[] = {"fft",  "dct1", "dct2", "dct3", "dct4",
+                                        "dst1", "dst2", "dst3", "dst4", NULL};
+    if (!options_read_choices("--kinds", text, names, kinds)) {
+        return false;
+    }
+    for (int i = 0; i < kinds->count; i++) {
+        kinds->values[i] += kinds->values[i] ? SUREFFT_DCT1 - 1 : 0;
+    }
+    return true;
+}
+
 static bool read_forward(char **words, request *asked, const char **output_path) {
     static const char *const outputs[] = {"complex", "power", "magnitude", NULL};
     static const uint32_t output_flags[] = {0, SUREFFT_POWER, SUREFFT_MAGNITUDE};
     const char *window = NULL, *form = NULL, *centered = NULL, *frame = NULL, *hop = NULL;
-    const char *half = NULL;
-    const option own[] = {{"--window", &window, false},
-                          {"--output", &form, false},
-                          {"--centered", &centered, true},
-                          {"--frame", &frame, false},
-                          {"--hop", &hop, false},
-                          {"--half", &half, true},
-                          {0}};
+    const char *half = NULL, *kinds = NULL;
+    const option own[] = {{"--window", &window, false},    {"--output", &form, false},
+                          {"--centered", &centered, true}, {"--frame", &frame, false},
+                          {"--hop", &hop, false},          {"--half", &half, true},
+                          {"--kinds", &kinds, false},      {0}};
     int output_index = 0;
-    if (!read_common(words, own, asked, output_path) ||
+    if (!read_common(words, own, asked, output_path) || !read_kinds(kinds, &asked->kinds) ||
         !options_read_choice("--output", form, outputs, &output_index) ||
         !options_read_number("--frame", frame, 1, &asked->frame) ||
         !options_read_number("--hop", hop, 1, &asked->hop)) {
@@ -75,9 +84,10 @@ static bool read_forward(char **words, request *asked, const char **output_path)
 }
 
 static bool read_inverse(char **words, request *asked, const char **output_path) {
-    const char *centered = NULL;
-    const option own[] = {{"--centered", &centered, true}, {0}};
-    const bool read = read_common(words, own, asked, output_path);
+    const char *centered = NULL, *kinds = NULL;
+    const option own[] = {{"--centered", &centered, true}, {"--kinds", &kinds, false}, {0}};
+    const bool read =
+        read_common(words, own, asked, output_path) && read_kinds(kinds, &asked->kinds);
     asked->inverse = true;
     asked->flags = centered ? SUREFFT_CENTERED : 0U;
     return read;
@@ -144,35 +154,37 @@ static const char arguments[] = "IN.npy -o OUT.npy [OPTIONS]";
     "  --keep COUNTS how much of the result to keep on each of those axes; -1 is all\n"            \
     "  --norm NORM   backward (default: the inverse is divided by N), ortho or forward\n"
 
-#define DEVICE_HELP                                                                                \
-    "  --device D    auto (default: the first GPU, else the CPU), cpu, cuda:N, or a list\n"        \
-    "                such as cuda:0,cuda:1\n"                                                      \
-    "  --memory-limit SIZE\n"                                                                      \
-    "                the most memory to use on each GPU, such as 512M; default: what is free.\n"   \
-    "                A larger plain Fourier transform goes through in pieces\n\n"                  \
+#define KINDS_HELP                                                                                 \
+    "  --kinds KINDS the transform on each of those axes, such as fft,fft,dct2: fft (default),\n"  \
+    "                dct1 to dct4, or dst1 to dst4. The halved axis is the last with fft\n"
+
+#define CLOSING_HELP                                                                               \
+    DEVICES_HELP                                                                                   \
+    "\n"                                                                                           \
     "The input may be bool, integer, float16 to float64 or complex. The result has single\n"       \
     "precision for float16, float32 and complex64, and double precision for the rest.\n"
 
 #define HALF_HELP                                                                                  \
     "  --half        keep float16 input in 16 bits, and write a real result as float16\n"
 
-static const char forward_help[] = AXES_HELP
+static const char forward_help[] = AXES_HELP KINDS_HELP
     "  --window W    multiply by hann, hamming, blackman or the weights in a .npy file\n"
     "  --output O    complex (default), power or magnitude\n"
     "  --centered    put bin 0 in the middle, as fftshift does, except on rfft's halved axis\n"
     "  --frame N     transform each N samples of one axis, by default the last. In the result\n"
     "                it becomes two: frames, and then bins\n"
     "  --hop N       the samples from one frame to the next; default: half a frame\n" HALF_HELP
-        DEVICE_HELP;
+        CLOSING_HELP;
 
-static const char inverse_help[] = AXES_HELP "  --centered    the input has bin 0 in the middle, "
-                                             "except on irfft's halved axis\n" DEVICE_HELP;
+static const char inverse_help[] =
+    AXES_HELP KINDS_HELP "  --centered    the input has bin 0 in the middle, "
+                         "except on irfft's halved axis\n" CLOSING_HELP;
 
-static const char cosine_help[] =
-    AXES_HELP "  --type T      1, 2 (default), 3 or 4\n"
-              "  --inverse     undo the transform of that type\n"
-              "  --orthogonalize yes|no\n"
-              "                as in SciPy; default: yes with --norm ortho\n" HALF_HELP DEVICE_HELP;
+static const char cosine_help[] = AXES_HELP
+    "  --type T      1, 2 (default), 3 or 4\n"
+    "  --inverse     undo the transform of that type\n"
+    "  --orthogonalize yes|no\n"
+    "                as in SciPy; default: yes with --norm ortho\n" HALF_HELP CLOSING_HELP;
 
 const command fft_command = {"fft", arguments, "Transform a .npy file, as numpy.fft.fftn does",
                              forward_help, run};

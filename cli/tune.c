@@ -15,12 +15,15 @@ static bool tune(const char *token, const char *device) {
     problem.flags |= SUREFFT_MEASURE;
     status = status ? status : surefft_plan_create(&problem, &plan);
     status = status ? status : surefft_plan_get_info(plan, &info);
+    const bool listed = !status && surefft_plan_part_count(plan) > 1;
     surefft_plan_destroy(plan);
     if (status != SUREFFT_OK) {
         return FAIL("%s: %s", token, surefft_last_error());
     }
-    if (info.tuned_seconds == 0) {
-        printf("%s  not measured: that takes a single GPU, some data, and no memory=\n", token);
+    if (listed && problem.memory_limit == 0) {
+        printf("%s  each GPU's share is tuned; `surefft plan` shows their times\n", token);
+    } else if (info.tuned_seconds == 0) {
+        printf("%s  not measured: that takes a GPU, some data, and no memory=\n", token);
     } else {
         printf("%s  default %.4g ms  tuned %.4g ms  speed-up %.2f\n", token,
                1e3 * info.default_seconds, 1e3 * info.tuned_seconds,
@@ -81,7 +84,7 @@ const command tune_command = {
     "Time several plans for each problem on a GPU, and keep the fastest",
     "Later plans for the same problem and model of GPU use the result, in any program. A problem\n"
     "is measured once. The times are of one run in each of its directions, added up.\n\n"
-    "  --device D     auto (default) or cuda:N\n"
+    "  --device D     auto (default), cuda:N, or a list of GPUs\n"
     "  --import FILE  first add the results in that file to yours\n"
     "  --export FILE  finally write all your results to that file\n\n"
     "Results are kept in $XDG_DATA_HOME/surefft/tuning.txt (by default under ~/.local/share), or\n"

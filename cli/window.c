@@ -1,4 +1,4 @@
-/* A file holds one line of weights, which serves every transformed axis. */
+/* A file holds one line of weights, which serves every Fourier axis. */
 #include "window.h"
 
 #include "report.h"
@@ -25,20 +25,25 @@ void window_choose(const char *text, request *asked) {
 static bool repeat_weights(const table *weights, const job *work, surefft_problem *problem,
                            double **values) {
     const int64_t count = table_length(weights, 0);
+    int64_t total = 0;
     for (int i = 0; i < work->axis_count; i++) {
+        if (work->kinds[i]) {
+            continue;
+        }
+        total += count;
         if (work->signal.shape[work->axes[i]] != count) {
             return FAIL("%s has %" PRId64 " weights, but %" PRId64
                         " samples are read along a transformed axis",
                         weights->file.path, count, work->signal.shape[work->axes[i]]);
         }
     }
-    problem->window_count = (size_t)(count * work->axis_count);
+    problem->window_count = (size_t)total;
     array memory = {.bytes = problem->window_count * sizeof **values};
     if (!array_allocate(&memory)) {
         return false;
     }
     problem->window_values = *values = (double *)memory.data;
-    for (int64_t i = 0; i < count * work->axis_count; i++) {
+    for (int64_t i = 0; i < total; i++) {
         (*values)[i] = table_value(weights, i % count);
     }
     return true;

@@ -3,7 +3,14 @@
 import numpy as np
 import pytest
 import scipy.signal
-from harness import assert_close, assert_close_in_half, assert_refused, random_array, result_of
+from harness import (
+    DEVICE,
+    assert_close,
+    assert_close_in_half,
+    assert_refused,
+    random_array,
+    result_of,
+)
 
 MODES = ["full", "same", "valid"]
 ORDERS = ["CC", "CF", "FC", "FF"]
@@ -163,3 +170,13 @@ def test_refusals(shape, taps, line, status, cause):
 def test_missing_filter():
     np.save("a.npy", np.ones(4))
     assert_refused("cannot read b.npy", "convolve", "a.npy", "b.npy")
+
+
+@pytest.mark.emulator
+@pytest.mark.parametrize("devices", [1, 2])
+@pytest.mark.parametrize("filters", [1, 800])
+def test_in_pieces(devices, filters):
+    x, h = pair((800, 60), (filters, 5), ("f4", "f4"))
+    device = DEVICE if DEVICE == "cpu" else ",".join([DEVICE] * devices)
+    result = result_of("convolve --axes 1 --memory-limit 100K", x, h, device=device)
+    assert_convolved(result, scipy.signal.fftconvolve(x.astype(float), h.astype(float), axes=1))

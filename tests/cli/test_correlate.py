@@ -222,3 +222,24 @@ def test_coherence_of_a_recording_is_scipys(name):
     np.testing.assert_allclose(
         correlate(stored, "--output", "coherence", *WELCH), expected, 0, 1e-12
     )
+
+
+@pytest.mark.parametrize("precision", ["f32", "f64"])
+def test_sums_of_integers_are_exact(precision):
+    x = random_array((5, 37), "i1") // 4
+    expected = lags(x[:, None])
+    assert np.array_equal(correlate(x, "--precision", precision), expected)
+    assert np.array_equal(
+        correlate(x, "--precision", precision, "--add-to", "out.npy"), 2 * expected
+    )
+    peaks = correlate(x, "--precision", precision, "--output", "peak")
+    assert np.array_equal(peaks[:, 1], np.rint(peaks[:, 1]))
+    assert_close(peaks, correlate(x.astype(peaks.dtype), "--output", "peak"))
+
+
+def test_only_sums_of_integers_are_rounded():
+    x = random_array((5, 37), "i1")
+    expected = lags(x[:, None])
+    assert_close(correlate(x, "--remove-mean"), lags((x - x.mean(1, keepdims=True))[:, None]))
+    np.save("old.npy", np.full(expected.shape, 0.25))
+    assert_close(correlate(x, "--add-to", "old.npy"), expected + 0.25)

@@ -73,7 +73,7 @@ def test_check_prints_error_and_bound():
 
 @pytest.mark.gpu
 def test_the_self_test_passes_and_reaches_every_kind_of_kernel():
-    names = re.findall(r"^ok +(\S+)", surefft("check", "--device", DEVICE), re.MULTILINE)
+    names = re.findall(r"^ok +(\S+)  error", surefft("check", "--device", DEVICE), re.MULTILINE)
     tokens = [name for name in names if not name.startswith("pairs:")]
     plans = "".join(surefft("plan", token, "--device", "sm_90") for token in tokens)
     assert [kind for kind in KINDS_OF_KERNEL if not re.search(kind, plans)] == []

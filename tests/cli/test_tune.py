@@ -39,6 +39,14 @@ def test_a_result_that_cannot_be_saved_is_still_exported():
     assert "problem c2c:f32:18\n" in Path("rescued.txt").read_text()
 
 
+@pytest.mark.emulator
+@needs_gpu
+def test_the_children_of_a_list_are_tuned():
+    words = ["2x18:axes=1", "--device", f"{DEVICE},{DEVICE}"]
+    assert "share is tuned" in surefft("tune", *words)
+    assert "tuned: measured at" in surefft("plan", *words)
+
+
 def test_the_cpu_has_nothing_to_measure():
     assert "18  not measured" in surefft("tune", "18", "--device", "cpu")
     assert not OWN.exists()
