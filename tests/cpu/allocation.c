@@ -1,6 +1,6 @@
 /* A run allocates nothing, not even a plan's first. */
 #include "allocator.h"
-#include "rig.h"
+#include "fixture.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -15,26 +15,26 @@ static bool count(const void *caller) {
 
 static void expect_none(const char *words, bool callers_scratch) {
     const long at_first = allocations;
-    rig r = rig_open(test_problem("%s%s", words, callers_scratch ? ":scratch" : ""));
+    fixture f = fixture_open(test_problem("%s%s", words, callers_scratch ? ":scratch" : ""));
     EXPECT_THAT(allocations > at_first, "planning allocates, so the count is not working");
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
-    EXPECT_OK(surefft_plan_get_info(r.plan, &info));
+    EXPECT_OK(surefft_plan_get_info(f.plan, &info));
     const surefft_buffer scratch =
         surefft_wrap(must_allocate(info.scratch_bytes, 1), info.scratch_bytes);
     surefft_run_options options = SUREFFT_INIT(surefft_run_options);
     options.scratch = callers_scratch ? &scratch : NULL;
-    rig_upload(&r, SUREFFT_SIGNAL);
+    fixture_upload(&f, SUREFFT_SIGNAL);
 
     const long before = allocations;
-    const surefft_buffer *buffers = r.buffer;
+    const surefft_buffer *buffers = f.buffer;
     EXPECT_OK(
-        surefft_forward(r.plan, &buffers[SUREFFT_SIGNAL], &buffers[SUREFFT_SPECTRUM], &options));
+        surefft_forward(f.plan, &buffers[SUREFFT_SIGNAL], &buffers[SUREFFT_SPECTRUM], &options));
     EXPECT_OK(
-        surefft_inverse(r.plan, &buffers[SUREFFT_SPECTRUM], &buffers[SUREFFT_SIGNAL], &options));
+        surefft_inverse(f.plan, &buffers[SUREFFT_SPECTRUM], &buffers[SUREFFT_SIGNAL], &options));
     const long during = allocations - before;
-    EXPECT_THAT(during == 0, "%s allocated %ld times", token_of(&r.problem).text, during);
+    EXPECT_THAT(during == 0, "%s allocated %ld times", token_of(&f.problem).text, during);
     free(scratch.data);
-    rig_close(&r);
+    fixture_close(&f);
 }
 
 /* Each asks for more threads than the one before, so that its first run would have to start some.

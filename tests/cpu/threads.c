@@ -1,6 +1,6 @@
 /* How many threads the library starts. Its pool lasts as long as the process, so each case runs in
  * a child, and counts the threads that the system says it has. */
-#include "rig.h"
+#include "fixture.h"
 
 #include <dirent.h>
 #include <sched.h>
@@ -43,9 +43,9 @@ static void expect_threads(int wanted, const char *words, int cores, const char 
         variable ? setenv("OMP_NUM_THREADS", variable, 1) : unsetenv("OMP_NUM_THREADS");
         surefft_problem problem = test_problem("%s", words);
         problem.threads = option;
-        const rig r = rig_open(problem);
-        rig_run(&r, SUREFFT_SIGNAL);
-        rig_run(&r, SUREFFT_SPECTRUM);
+        const fixture f = fixture_open(problem);
+        fixture_run(&f, SUREFFT_SIGNAL);
+        fixture_run(&f, SUREFFT_SPECTRUM);
         _exit(count_threads());
     }
     int status = -1;

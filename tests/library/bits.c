@@ -1,6 +1,6 @@
 /* What must not change a single bit of a result: other members of the batch, earlier runs, the
  * number of threads, other threads, and fork. */
-#include "rig.h"
+#include "fixture.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -21,25 +21,25 @@ static bool same_bits(const void *a, const void *b, size_t doubles) {
 }
 
 /* Spoils member 1, which has a neighbour on each side. Members lie along axis 0. */
-static void check_independence(const rig *r, surefft_side from) {
-    const surefft_side to = verify_output(rig_direction(r, from));
-    const size_t in = r->scalars[from] / (size_t)r->problem.shape[0];
-    const size_t out = r->scalars[to] / (size_t)r->problem.shape[0];
-    rig_fill_random(r, from, 1);
-    rig_run(r, from);
-    double *clean = rig_keep_values(r, to);
+static void check_independence(const fixture *f, surefft_side from) {
+    const surefft_side to = verify_output(fixture_direction(f, from));
+    const size_t in = f->scalars[from] / (size_t)f->problem.shape[0];
+    const size_t out = f->scalars[to] / (size_t)f->problem.shape[0];
+    fixture_fill_random(f, from, 1);
+    fixture_run(f, from);
+    double *clean = fixture_keep_values(f, to);
     static const double spoilers[] = {NAN, INFINITY, 1e30};
     for (int i = 0; i < COUNT(spoilers); i++) {
         for (size_t j = in; j < 2 * in; j++) {
-            r->values[from][j] = spoilers[i];
+            f->values[from][j] = spoilers[i];
         }
-        rig_run(r, from);
-        const double *found = r->values[to];
+        fixture_run(f, from);
+        const double *found = f->values[to];
         EXPECT(!same_bits(found + out, clean + out, out));
         EXPECT_THAT(same_bits(found, clean, out) &&
-                        same_bits(found + 2 * out, clean + 2 * out, r->scalars[to] - 2 * out),
+                        same_bits(found + 2 * out, clean + 2 * out, f->scalars[to] - 2 * out),
                     "%s, from side %d: %g in one member changed another",
-                    token_of(&r->problem).text, (int)from, spoilers[i]);
+                    token_of(&f->problem).text, (int)from, spoilers[i]);
     }
     free(clean);
 }
@@ -52,14 +52,14 @@ static void members_are_independent(void) {
         "c2c:f32:7x167:axes=1:inplace", "c2c:f32:3x32768:axes=1",
     };
     for (int i = 0; i < COUNT(tokens); i++) {
-        rig r = rig_open(test_problem("%s", tokens[i]));
-        check_independence(&r, SIGNAL);
-        check_independence(&r, SPECTRUM);
-        rig_close(&r);
+        fixture f = fixture_open(test_problem("%s", tokens[i]));
+        check_independence(&f, SIGNAL);
+        check_independence(&f, SPECTRUM);
+        fixture_close(&f);
     }
 }
 
-static void fused_members_are_independent(void) {
+static void members_with_options_are_independent(void) {
     static const char *const tokens[] = {
         "r2c:f32:6x45:axes=1:convolve=same:filter=1,4",
         "dct2:f32:6x45:axes=1",
@@ -74,34 +74,34 @@ static void fused_members_are_independent(void) {
         "dct3:f32:3x19683:axes=1",
     };
     for (int i = 0; i < (test_is_emulated() ? 3 : COUNT(tokens)); i++) {
-        rig r = rig_open(test_problem("%s", tokens[i]));
-        if (r.problem.convolution) {
-            rig_fill_random(&r, SUREFFT_FILTER, 2);
-            rig_run(&r, SUREFFT_FILTER);
+        fixture f = fixture_open(test_problem("%s", tokens[i]));
+        if (f.problem.convolution) {
+            fixture_fill_random(&f, SUREFFT_FILTER, 2);
+            fixture_run(&f, SUREFFT_FILTER);
         }
-        check_independence(&r, SIGNAL);
-        if (r.problem.filter_shape[0] > 1) {
-            check_independence(&r, SUREFFT_FILTER);
-        } else if (r.problem.kind > SUREFFT_REAL) {
-            check_independence(&r, SPECTRUM);
+        check_independence(&f, SIGNAL);
+        if (f.problem.filter_shape[0] > 1) {
+            check_independence(&f, SUREFFT_FILTER);
+        } else if (f.problem.kind > SUREFFT_REAL) {
+            check_independence(&f, SPECTRUM);
         }
-        rig_close(&r);
+        fixture_close(&f);
     }
 }
 
-/* Expects `r` to give the values that `model` has for the input of seed 1. */
-static bool repeats(const rig *r, const rig *model, surefft_side from) {
-    rig_fill_random(r, from, 1);
-    rig_run(r, from);
+/* Expects `f` to give the values that `model` has for the input of seed 1. */
+static bool repeats(const fixture *f, const fixture *model, surefft_side from) {
+    fixture_fill_random(f, from, 1);
+    fixture_run(f, from);
     const surefft_side to = other(from);
-    return EXPECT_THAT(same_bits(r->values[to], model->values[to], r->scalars[to]),
-                       "%s, from side %d: the bits differ", token_of(&r->problem).text, (int)from);
+    return EXPECT_THAT(same_bits(f->values[to], model->values[to], f->scalars[to]),
+                       "%s, from side %d: the bits differ", token_of(&f->problem).text, (int)from);
 }
 
-static rig open_model(surefft_problem problem, surefft_side from) {
-    rig model = rig_open(problem);
-    rig_fill_random(&model, from, 1);
-    rig_run(&model, from);
+static fixture open_model(surefft_problem problem, surefft_side from) {
+    fixture model = fixture_open(problem);
+    fixture_fill_random(&model, from, 1);
+    fixture_run(&model, from);
     return model;
 }
 
@@ -116,33 +116,33 @@ static void any_number_of_threads(void) {
     static const int threads[] = {2, 3, 7, 32};
     for (int i = 0; i < 2 * COUNT(tokens); i++) {
         const surefft_side from = i % 2 ? SPECTRUM : SIGNAL;
-        rig model = open_model(test_problem("%s:threads=1", tokens[i / 2]), from);
+        fixture model = open_model(test_problem("%s:threads=1", tokens[i / 2]), from);
         for (int t = 0; t < COUNT(threads); t++) {
-            rig r = rig_open(test_problem("%s:threads=%d", tokens[i / 2], threads[t]));
-            EXPECT(!strstr(surefft_plan_text(r.plan), "threads: 1\n"));
-            repeats(&r, &model, from);
-            rig_close(&r);
+            fixture f = fixture_open(test_problem("%s:threads=%d", tokens[i / 2], threads[t]));
+            EXPECT(!strstr(surefft_plan_text(f.plan), "threads: 1\n"));
+            repeats(&f, &model, from);
+            fixture_close(&f);
         }
-        rig_close(&model);
+        fixture_close(&model);
     }
 }
 
 /* Every other run has data of its own, so that runs which shared scratch would show. */
 static void run_many_times(int64_t index, const void *model) {
-    rig r = rig_share_plan(model);
+    fixture f = fixture_share_plan(model);
     const int64_t runs = setting("SUREFFT_TEST_COUNT", 125);
-    for (int run = 0; run < runs && repeats(&r, model, SPECTRUM); run++) {
-        rig_fill_random(&r, SPECTRUM, (uint64_t)index + 2);
-        rig_run(&r, SPECTRUM);
+    for (int run = 0; run < runs && repeats(&f, model, SPECTRUM); run++) {
+        fixture_fill_random(&f, SPECTRUM, (uint64_t)index + 2);
+        fixture_run(&f, SPECTRUM);
     }
-    rig_close(&r);
+    fixture_close(&f);
 }
 
 static void one_plan_from_many_threads(void) {
     const char *shape = device_is_cpu() ? "4x96x128:threads=2" : "7x12x10";
-    rig model = open_model(test_problem("r2c:f32:%s:axes=1,2:inverse", shape), SPECTRUM);
+    fixture model = open_model(test_problem("r2c:f32:%s:axes=1,2:inverse", shape), SPECTRUM);
     in_parallel(8, 8, run_many_times, &model);
-    rig_close(&model);
+    fixture_close(&model);
 }
 
 static void plan_run_destroy(int64_t index, const void *context) {
@@ -162,40 +162,40 @@ static void cpu_plans_after_fork(void) {
         test_skip("a GPU plan does not survive fork");
         return;
     }
-    rig model = open_model(test_problem("c2c:f32:512x512:threads=4"), SIGNAL);
-    rig inherited = rig_share_plan(&model);
+    fixture model = open_model(test_problem("c2c:f32:512x512:threads=4"), SIGNAL);
+    fixture inherited = fixture_share_plan(&model);
     const pid_t child = fork();
     if (child == 0) {
         alarm(300); /* turns a deadlock into a failure */
-        const rig fresh = rig_open(model.problem);
+        const fixture fresh = fixture_open(model.problem);
         _exit(repeats(&inherited, &model, SIGNAL) && repeats(&fresh, &model, SIGNAL) ? 0 : 1);
     }
     int status = -1;
     EXPECT(child > 0 && waitpid(child, &status, 0) == child && status == 0);
     repeats(&inherited, &model, SIGNAL);
-    rig_close(&inherited);
-    rig_close(&model);
+    fixture_close(&inherited);
+    fixture_close(&model);
 }
 
 static void rows_that_meet_one_tap_are_members(void) {
-    rig r = rig_open(test_problem("r2c:2x4:convolve=full:filter=1,2"));
-    memcpy(r.values[SUREFFT_FILTER], (double[]){1, 1}, 2 * sizeof(double));
-    rig_run(&r, SUREFFT_FILTER);
+    fixture f = fixture_open(test_problem("r2c:2x4:convolve=full:filter=1,2"));
+    memcpy(f.values[SUREFFT_FILTER], (double[]){1, 1}, 2 * sizeof(double));
+    fixture_run(&f, SUREFFT_FILTER);
     const double firsts[] = {1e9, NAN};
     for (int i = 0; i < COUNT(firsts); i++) {
-        memcpy(r.values[SIGNAL], (double[]){firsts[i], 2e9, 3e9, 4e9, 1, 2, 3, 4},
+        memcpy(f.values[SIGNAL], (double[]){firsts[i], 2e9, 3e9, 4e9, 1, 2, 3, 4},
                8 * sizeof(double));
-        rig_run(&r, SIGNAL);
+        fixture_run(&f, SIGNAL);
         for (int t = 0; t < 5; t++) {
-            EXPECT(fabs(r.values[SUREFFT_RESULT][5 + t] - (double[]){1, 3, 5, 7, 4}[t]) < 2e-6);
+            EXPECT(fabs(f.values[SUREFFT_RESULT][5 + t] - (double[]){1, 3, 5, 7, 4}[t]) < 2e-6);
         }
     }
-    rig_close(&r);
+    fixture_close(&f);
 }
 
 static const test_case tests[] = {
     {"members_are_independent", members_are_independent},
-    {"fused_members_are_independent", fused_members_are_independent},
+    {"members_with_options_are_independent", members_with_options_are_independent},
     {"rows_that_meet_one_tap_are_members", rows_that_meet_one_tap_are_members},
     {"any_number_of_threads", any_number_of_threads},
     {"one_plan_from_many_threads", one_plan_from_many_threads},

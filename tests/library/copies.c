@@ -1,6 +1,6 @@
 /* surefft_copy_in and surefft_copy_out over many layouts, against a plain loop over elements. */
+#include "fixture.h"
 #include "random_problem.h"
-#include "rig.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,29 +34,29 @@ static bool make_image(const surefft_layout *layout, size_t count, unsigned char
     return overlaps;
 }
 
-static void check_side(const rig *r, surefft_side side) {
-    const surefft_layout *layout = &r->layout[side];
+static void check_side(const fixture *f, surefft_side side) {
+    const surefft_layout *layout = &f->layout[side];
     const size_t width = (size_t)layout->element_bytes;
-    const size_t bytes = rig_packed_bytes(r, side);
+    const size_t bytes = fixture_packed_bytes(f, side);
     unsigned char *image = must_allocate(layout->bytes, 1);
     unsigned char *packed = must_allocate(bytes + 1, 1);
     const bool overlaps = make_image(layout, bytes / width, image);
     const surefft_buffer host = surefft_wrap(image, layout->bytes);
-    EXPECT_OK(surefft_copy_bytes(r->plan, &r->buffer[side], &host));
+    EXPECT_OK(surefft_copy_bytes(f->plan, &f->buffer[side], &host));
     packed[bytes] = GAP;
-    EXPECT_OK(surefft_copy_out(r->plan, side, &r->buffer[side], packed, bytes + 1));
+    EXPECT_OK(surefft_copy_out(f->plan, side, &f->buffer[side], packed, bytes + 1));
     bool right = packed[bytes] == GAP;
     for (size_t i = 0; i < bytes / width; i++) {
         right &= memcmp(packed + i * width, image + place_of(layout, (int64_t)i), width) == 0;
     }
-    EXPECT_THAT(right, "%s: side %d is copied out wrongly", token_of(&r->problem).text, (int)side);
+    EXPECT_THAT(right, "%s: side %d is copied out wrongly", token_of(&f->problem).text, (int)side);
 
-    rig_set_bytes(r, side, GAP);
-    EXPECT_ERROR(surefft_copy_in(r->plan, side, &r->buffer[side], packed, bytes),
+    fixture_set_bytes(f, side, GAP);
+    EXPECT_ERROR(surefft_copy_in(f->plan, side, &f->buffer[side], packed, bytes),
                  overlaps ? SUREFFT_ERROR_OVERLAP : SUREFFT_OK, NULL);
-    unsigned char *found = rig_keep_bytes(r, side);
+    unsigned char *found = fixture_keep_bytes(f, side);
     EXPECT_THAT(overlaps || memcmp(found, image, layout->bytes) == 0,
-                "%s: side %d is copied in wrongly", token_of(&r->problem).text, (int)side);
+                "%s: side %d is copied in wrongly", token_of(&f->problem).text, (int)side);
     free(found);
     free(packed);
     free(image);
@@ -64,11 +64,11 @@ static void check_side(const rig *r, surefft_side side) {
 
 static void check_copies(surefft_problem problem) {
     problem.window = SUREFFT_NO_WINDOW; /* a custom one has no values */
-    rig r = rig_open(problem);
-    for (int side = 0; side < r.side_count; side++) {
-        check_side(&r, (surefft_side)side);
+    fixture f = fixture_open(problem);
+    for (int side = 0; side < f.side_count; side++) {
+        check_side(&f, (surefft_side)side);
     }
-    rig_close(&r);
+    fixture_close(&f);
 }
 
 /* Copies know nothing of the transform, so it is of one point, and few kernels are compiled. */
@@ -89,8 +89,8 @@ static void chosen_layouts(void) {
 static void random_layouts(void) {
     const uint64_t count = device_is_cpu() ? 1500 : 6;
     for (uint64_t seed = 1; seed <= count; seed++) {
-        check_copies(
-            (seed % 3 ? random_problem : random_problem_with_options)(seed, seed % 50 ? 2000 : 400000));
+        check_copies((seed % 3 ? random_problem
+                               : random_problem_with_options)(seed, seed % 50 ? 2000 : 400000));
     }
 }
 

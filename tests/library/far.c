@@ -1,7 +1,7 @@
 /* Small problems whose strides carry their offsets past 2^32 elements, where any 32-bit index goes
  * wrong. Only the pages that hold elements are touched, so the CPU and the emulator need little
  * memory. Each must agree with the same problem, packed, on the CPU. */
-#include "rig.h"
+#include "fixture.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,16 +24,16 @@ static bool reserve(const surefft_plan *plan, surefft_buffer *buffer) {
     return buffer->data != MAP_FAILED;
 }
 
-static void expect_same(const surefft_plan *plan, const surefft_buffer *buffer, const rig *model,
-                        surefft_side from) {
+static void expect_same(const surefft_plan *plan, const surefft_buffer *buffer,
+                        const fixture *model, surefft_side from) {
     const surefft_side to = from == SUREFFT_SIGNAL ? SUREFFT_SPECTRUM : SUREFFT_SIGNAL;
     float *given = must_allocate(model->scalars[from], sizeof(float));
     float *found = must_allocate(model->scalars[to], sizeof(float));
-    rig_fill_random(model, from, 1);
+    fixture_fill_random(model, from, 1);
     for (size_t i = 0; i < model->scalars[from]; i++) {
         given[i] = (float)model->values[from][i];
     }
-    rig_run(model, from);
+    fixture_run(model, from);
     EXPECT_OK(surefft_copy_in(plan, from, buffer, given, model->scalars[from] * sizeof(float)));
     EXPECT_OK(
         (from == SUREFFT_SIGNAL ? surefft_forward : surefft_inverse)(plan, buffer, buffer, NULL));
@@ -59,10 +59,10 @@ static void check_far(const char *words, const char *signal, const char *spectru
     surefft_plan *plan;
     surefft_buffer buffer = SUREFFT_INIT(surefft_buffer);
     if (EXPECT_OK(surefft_plan_create(&problem, &plan)) && reserve(plan, &buffer)) {
-        rig model = rig_open(packed);
+        fixture model = fixture_open(packed);
         expect_same(plan, &buffer, &model, SUREFFT_SIGNAL);
         expect_same(plan, &buffer, &model, SUREFFT_SPECTRUM);
-        rig_close(&model);
+        fixture_close(&model);
         device_is_cpu() ? (void)munmap(buffer.data, buffer.bytes) : surefft_free(&buffer);
     } else {
         test_skip("there is no room for a buffer of 40 GB");

@@ -1,5 +1,5 @@
 /* What random data cannot show of 16-bit storage: its range, and how it rounds. */
-#include "rig.h"
+#include "fixture.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -32,27 +32,27 @@ static void the_reference_knows_the_formats(void) {
 
 /* Each transform has two real points, a and b, whose sum and difference f32 holds exactly. */
 static void check_rounding(const char *precision, int fraction_bits) {
-    rig r = rig_open(test_problem("c2c:%s:65536x2:axes=1:forward", precision));
-    double *signal = r.values[SIGNAL];
+    fixture f = fixture_open(test_problem("c2c:%s:65536x2:axes=1:forward", precision));
+    double *signal = f.values[SIGNAL];
     for (int64_t bits = 0; bits < 65536; bits++) {
-        const double a = verify_decode((uint16_t)bits, r.scalar[SIGNAL]);
+        const double a = verify_decode((uint16_t)bits, f.scalar[SIGNAL]);
         /* A quarter, a half and three quarters of the last place, where those can be stored. */
         const double step = isfinite(a) && a != 0 ? ldexp(1, ilogb(a) - fraction_bits - 2) : 0;
         signal[4 * bits] = a;
-        signal[4 * bits + 2] = verify_round(step * (double)(1 + bits % 3), r.scalar[SIGNAL]);
+        signal[4 * bits + 2] = verify_round(step * (double)(1 + bits % 3), f.scalar[SIGNAL]);
     }
-    rig_run(&r, SIGNAL);
+    fixture_run(&f, SIGNAL);
     int wrong = 0;
     for (int64_t i = 0; i < 2 * 65536; i++) {
         const double exact =
             i % 2 ? signal[2 * i - 2] - signal[2 * i] : signal[2 * i] + signal[2 * i + 2];
-        const double wanted = verify_round(exact, r.scalar[SPECTRUM]);
-        const double found = r.values[SPECTRUM][2 * i];
+        const double wanted = verify_round(exact, f.scalar[SPECTRUM]);
+        const double found = f.values[SPECTRUM][2 * i];
         /* An infinite input may give a NaN. */
         wrong += isfinite(exact) ? found != wanted : isfinite(found) != 0;
     }
     EXPECT_THAT(wrong == 0, "%d values in %s are not rounded to the nearest", wrong, precision);
-    rig_close(&r);
+    fixture_close(&f);
 }
 
 static void every_value_is_read_and_rounded(void) {
@@ -61,18 +61,18 @@ static void every_value_is_read_and_rounded(void) {
 }
 
 /* Scalar 0 must be `first`, and the others `rest`, to within f32's error in the largest. */
-static void expect_values(const rig *r, surefft_side side, double first, double rest) {
+static void expect_values(const fixture *f, surefft_side side, double first, double rest) {
     size_t wrong = 0;
-    for (size_t i = 0; i < r->scalars[side]; i++) {
-        const long double miss = verify_miss(r->values[side][i], i ? rest : first, r->scalar[side]);
-        wrong += !(fabsl(miss) <= first * error_bound(SUREFFT_F32, (double)r->scalars[side]));
+    for (size_t i = 0; i < f->scalars[side]; i++) {
+        const long double miss = verify_miss(f->values[side][i], i ? rest : first, f->scalar[side]);
+        wrong += !(fabsl(miss) <= first * error_bound(SUREFFT_F32, (double)f->scalars[side]));
     }
-    EXPECT_THAT(wrong == 0, "%s: %zu values are wrong", token_of(&r->problem).text, wrong);
+    EXPECT_THAT(wrong == 0, "%s: %zu values are wrong", token_of(&f->problem).text, wrong);
 }
 
-static void fill(const rig *r, surefft_side side, double value) {
-    for (size_t i = 0; i < r->scalars[side]; i++) {
-        r->values[side][i] = value;
+static void fill(const fixture *f, surefft_side side, double value) {
+    for (size_t i = 0; i < f->scalars[side]; i++) {
+        f->values[side][i] = value;
     }
 }
 
@@ -81,28 +81,28 @@ static void no_overflow_between_passes(void) {
     static const char *const tokens[] = {"r2c:f16:12x10x16:inplace", "dct2:f16:12x16",
                                          "r2c:f16:65536"};
     for (int i = 0; i < COUNT(tokens); i++) {
-        rig r = rig_open(test_problem("%s:norm=forward:forward", tokens[i]));
-        fill(&r, SIGNAL, 60000);
-        rig_run(&r, SIGNAL);
-        expect_values(&r, SPECTRUM, 60000, 0);
-        rig_close(&r);
+        fixture f = fixture_open(test_problem("%s:norm=forward:forward", tokens[i]));
+        fill(&f, SIGNAL, 60000);
+        fixture_run(&f, SIGNAL);
+        expect_values(&f, SPECTRUM, 60000, 0);
+        fixture_close(&f);
     }
 }
 
 /* The bins of the filter overflow f16, and those of a faint impulse, once scaled, underflow it. */
 static void a_convolution_keeps_its_range(void) {
-    rig r = rig_open(test_problem("r2c:f16:12x16:convolve=circular"));
-    fill(&r, SUREFFT_FILTER, 1250);
-    rig_run(&r, SUREFFT_FILTER);
-    expect_values(&r, SPECTRUM, 240000, 0);
-    fill(&r, SIGNAL, 0);
-    r.values[SIGNAL][0] = 0x1p-24;
-    rig_run(&r, SIGNAL);
-    expect_values(&r, SUREFFT_RESULT, 1250 * 0x1p-24, 1250 * 0x1p-24);
-    fill(&r, SIGNAL, 0.25);
-    rig_run(&r, SIGNAL);
-    expect_values(&r, SUREFFT_RESULT, 60000, 60000);
-    rig_close(&r);
+    fixture f = fixture_open(test_problem("r2c:f16:12x16:convolve=circular"));
+    fill(&f, SUREFFT_FILTER, 1250);
+    fixture_run(&f, SUREFFT_FILTER);
+    expect_values(&f, SPECTRUM, 240000, 0);
+    fill(&f, SIGNAL, 0);
+    f.values[SIGNAL][0] = 0x1p-24;
+    fixture_run(&f, SIGNAL);
+    expect_values(&f, SUREFFT_RESULT, 1250 * 0x1p-24, 1250 * 0x1p-24);
+    fill(&f, SIGNAL, 0.25);
+    fixture_run(&f, SIGNAL);
+    expect_values(&f, SUREFFT_RESULT, 60000, 60000);
+    fixture_close(&f);
 }
 
 static const test_case tests[] = {

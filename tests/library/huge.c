@@ -1,6 +1,6 @@
 /* Problems of gigabytes, whose indices pass 32 bits. The largest two are filled and checked a plane
  * at a time, so the host needs no copy of them. */
-#include "rig.h"
+#include "fixture.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Out of place, input and output may interleave. They are refused only if they share an element. */
-#include "rig.h"
+#include "fixture.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -22,48 +22,48 @@ static size_t place_of(const surefft_layout *layout, int64_t index) {
     return layout->offset + (size_t)(elements * layout->element_bytes);
 }
 
-static surefft_buffer placed(const rig *r, surefft_side side, char *lowest) {
-    surefft_buffer buffer = surefft_wrap(lowest, r->layout[side].bytes);
-    buffer.offset = r->layout[side].offset;
+static surefft_buffer placed(const fixture *f, surefft_side side, char *lowest) {
+    surefft_buffer buffer = surefft_wrap(lowest, f->layout[side].bytes);
+    buffer.offset = f->layout[side].offset;
     return buffer;
 }
 
 /* The result must have the bits that separate buffers give, and nothing else may change. */
 static void expect_interleaved(const char *text, surefft_side from, size_t distance) {
-    rig r = rig_open(test_problem("%s", text));
+    fixture f = fixture_open(test_problem("%s", text));
     const surefft_side to = (surefft_side)!from;
-    rig_fill_random(&r, from, distance);
-    rig_set_bytes(&r, from, 0xff);
-    rig_upload(&r, from);
-    unsigned char *input = rig_keep_bytes(&r, from);
-    rig_run(&r, from);
-    unsigned char *output = rig_keep_bytes(&r, to);
+    fixture_fill_random(&f, from, distance);
+    fixture_set_bytes(&f, from, 0xff);
+    fixture_upload(&f, from);
+    unsigned char *input = fixture_keep_bytes(&f, from);
+    fixture_run(&f, from);
+    unsigned char *output = fixture_keep_bytes(&f, to);
 
-    const size_t bytes = r.layout[from].bytes + distance + r.layout[to].bytes;
+    const size_t bytes = f.layout[from].bytes + distance + f.layout[to].bytes;
     char *wanted = memset(must_allocate(1, bytes), 0xff, bytes);
-    memcpy(wanted, input, r.layout[from].bytes);
+    memcpy(wanted, input, f.layout[from].bytes);
     surefft_buffer host = surefft_wrap(wanted, bytes);
     surefft_buffer both = SUREFFT_INIT(surefft_buffer);
-    EXPECT_OK(surefft_allocate_bytes(r.plan, bytes, &both));
-    EXPECT_OK(surefft_copy_bytes(r.plan, &both, &host));
-    const surefft_buffer read = placed(&r, from, both.data);
-    const surefft_buffer written = placed(&r, to, (char *)both.data + distance);
-    EXPECT_OK((from == SUREFFT_SIGNAL ? surefft_forward : surefft_inverse)(r.plan, &read, &written,
+    EXPECT_OK(surefft_allocate_bytes(f.plan, bytes, &both));
+    EXPECT_OK(surefft_copy_bytes(f.plan, &both, &host));
+    const surefft_buffer read = placed(&f, from, both.data);
+    const surefft_buffer written = placed(&f, to, (char *)both.data + distance);
+    EXPECT_OK((from == SUREFFT_SIGNAL ? surefft_forward : surefft_inverse)(f.plan, &read, &written,
                                                                            NULL));
 
-    for (int64_t i = 0; i < count_of(&r.layout[to]); i++) {
-        const size_t place = place_of(&r.layout[to], i);
-        memcpy(wanted + distance + place, output + place, (size_t)r.layout[to].element_bytes);
+    for (int64_t i = 0; i < count_of(&f.layout[to]); i++) {
+        const size_t place = place_of(&f.layout[to], i);
+        memcpy(wanted + distance + place, output + place, (size_t)f.layout[to].element_bytes);
     }
     host.data = must_allocate(1, bytes);
-    EXPECT_OK(surefft_copy_bytes(r.plan, &host, &both));
+    EXPECT_OK(surefft_copy_bytes(f.plan, &host, &both));
     EXPECT_THAT(memcmp(host.data, wanted, bytes) == 0, "%s differs when interleaved", text);
     free(host.data);
     free(wanted);
     free(input);
     free(output);
     surefft_free(&both);
-    rig_close(&r);
+    fixture_close(&f);
 }
 
 static void values(void) {
@@ -95,19 +95,19 @@ static int expect_exact(const surefft_problem *problem) {
     int apart = 0;
     static float memory[4096];
     char *middle = (char *)&memory[2048];
-    rig r = rig_open(*problem);
-    const surefft_buffer signal = placed(&r, SUREFFT_SIGNAL, middle);
-    for (int64_t distance = -(int64_t)r.layout[1].bytes; distance <= (int64_t)r.layout[0].bytes;
+    fixture f = fixture_open(*problem);
+    const surefft_buffer signal = placed(&f, SUREFFT_SIGNAL, middle);
+    for (int64_t distance = -(int64_t)f.layout[1].bytes; distance <= (int64_t)f.layout[0].bytes;
          distance += 4) {
-        const surefft_buffer spectrum = placed(&r, SUREFFT_SPECTRUM, middle + distance);
-        const bool shared = share_a_byte(r.layout, distance);
-        const surefft_status status = surefft_forward(r.plan, &signal, &spectrum, NULL);
+        const surefft_buffer spectrum = placed(&f, SUREFFT_SPECTRUM, middle + distance);
+        const bool shared = share_a_byte(f.layout, distance);
+        const surefft_status status = surefft_forward(f.plan, &signal, &spectrum, NULL);
         EXPECT_THAT(status == (shared ? SUREFFT_ERROR_OVERLAP : SUREFFT_OK),
                     "%s gave %s at a distance of %" PRId64, token_of(problem).text,
                     surefft_status_name(status), distance);
         apart += !shared;
     }
-    rig_close(&r);
+    fixture_close(&f);
     return apart - 2; /* at the first distance and the last, they only touch */
 }
 

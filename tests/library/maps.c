@@ -1,7 +1,7 @@
 /* A short list of problems that reaches every map of a pass, against the reference. It is
  * small enough for the emulator and for compute-sanitizer; options.c has the breadth. */
 #include "example.h"
-#include "rig.h"
+#include "fixture.h"
 
 #include <string.h>
 
@@ -58,17 +58,17 @@ static void a_list_cuts_the_batch(void) {
     }
     surefft_problem problem = test_problem("r2c:f16:7x100:axes=1:lengths=0,128:window=hann:power");
     check_problem(&problem, (verify_options){.seed = 1});
-    rig whole = rig_open(problem);
+    fixture whole = fixture_open(problem);
     problem.device = surefft_gpu_count() > 1 ? "cuda:0,cuda:1" : "cuda:0,cuda:0";
-    rig parts = rig_open(problem);
+    fixture parts = fixture_open(problem);
     for (int i = 0; i < 2; i++) {
-        rig_fill_random(i ? &parts : &whole, SUREFFT_SIGNAL, 1);
-        rig_run(i ? &parts : &whole, SUREFFT_SIGNAL);
+        fixture_fill_random(i ? &parts : &whole, SUREFFT_SIGNAL, 1);
+        fixture_run(i ? &parts : &whole, SUREFFT_SIGNAL);
     }
     EXPECT(memcmp(parts.values[SUREFFT_SPECTRUM], whole.values[SUREFFT_SPECTRUM],
                   whole.scalars[SUREFFT_SPECTRUM] * sizeof(double)) == 0);
-    rig_close(&parts);
-    rig_close(&whole);
+    fixture_close(&parts);
+    fixture_close(&whole);
 }
 
 static const test_case tests[] = {

@@ -1,5 +1,5 @@
 /* Options that do not go together, and runs of a convolution that cannot be right. */
-#include "rig.h"
+#include "fixture.h"
 
 #include <math.h>
 
@@ -87,43 +87,43 @@ static void directions(void) {
     static const char *const rows[][2] = {{"8:power", "made with SUREFFT_POWER"},
                                           {"8:lengths=6", "made with lengths below"}};
     for (int i = 0; i < COUNT(rows); i++) {
-        rig r = rig_open_marked(rows[i][0]);
-        const surefft_buffer *b = r.buffer;
-        EXPECT_ERROR(surefft_inverse(r.plan, &b[SPECTRUM], b, NULL), argument, rows[i][1]);
-        EXPECT_ERROR(surefft_convolve(r.plan, b, &b[SPECTRUM], b, NULL), argument,
+        fixture f = fixture_open_marked(rows[i][0]);
+        const surefft_buffer *b = f.buffer;
+        EXPECT_ERROR(surefft_inverse(f.plan, &b[SPECTRUM], b, NULL), argument, rows[i][1]);
+        EXPECT_ERROR(surefft_convolve(f.plan, b, &b[SPECTRUM], b, NULL), argument,
                      "run it by surefft_forward");
-        rig_close_unwritten(&r);
+        fixture_close_unwritten(&f);
     }
-    rig r = rig_open_marked("8:convolve=circular:given");
-    const surefft_buffer *b = r.buffer;
-    EXPECT_ERROR(surefft_transform_filter(r.plan, &b[FILTER], &b[SPECTRUM], NULL), argument,
+    fixture f = fixture_open_marked("8:convolve=circular:given");
+    const surefft_buffer *b = f.buffer;
+    EXPECT_ERROR(surefft_transform_filter(f.plan, &b[FILTER], &b[SPECTRUM], NULL), argument,
                  "made with SUREFFT_SPECTRUM_GIVEN");
-    EXPECT_ERROR(surefft_forward(r.plan, b, &b[SPECTRUM], NULL), argument, "surefft_convolve");
-    rig_close_unwritten(&r);
+    EXPECT_ERROR(surefft_forward(f.plan, b, &b[SPECTRUM], NULL), argument, "surefft_convolve");
+    fixture_close_unwritten(&f);
 }
 
 static void buffers(void) {
-    rig r = rig_open_marked("8:convolve=circular");
-    const surefft_buffer *b = r.buffer;
+    fixture f = fixture_open_marked("8:convolve=circular");
+    const surefft_buffer *b = f.buffer;
     const surefft_status overlap = SUREFFT_ERROR_OVERLAP;
-    EXPECT_ERROR(surefft_convolve(r.plan, b, NULL, &b[RESULT], NULL), argument, "spectrum is NULL");
-    EXPECT_ERROR(surefft_convolve(r.plan, b, &b[SPECTRUM], b, NULL), overlap, "SUREFFT_IN_PLACE");
-    EXPECT_ERROR(surefft_convolve(r.plan, b, &b[RESULT], &b[RESULT], NULL), overlap,
+    EXPECT_ERROR(surefft_convolve(f.plan, b, NULL, &b[RESULT], NULL), argument, "spectrum is NULL");
+    EXPECT_ERROR(surefft_convolve(f.plan, b, &b[SPECTRUM], b, NULL), overlap, "SUREFFT_IN_PLACE");
+    EXPECT_ERROR(surefft_convolve(f.plan, b, &b[RESULT], &b[RESULT], NULL), overlap,
                  "overlaps the spectrum");
-    EXPECT_ERROR(surefft_transform_filter(r.plan, &b[FILTER], &b[FILTER], NULL), overlap,
+    EXPECT_ERROR(surefft_transform_filter(f.plan, &b[FILTER], &b[FILTER], NULL), overlap,
                  "overlaps the spectrum");
     surefft_buffer cut = b[SPECTRUM];
     cut.bytes--;
-    EXPECT_ERROR(surefft_convolve(r.plan, b, &cut, &b[RESULT], NULL), SUREFFT_ERROR_BUFFER_SIZE,
+    EXPECT_ERROR(surefft_convolve(f.plan, b, &cut, &b[RESULT], NULL), SUREFFT_ERROR_BUFFER_SIZE,
                  "needs 64 bytes for its spectrum; the buffer has 63");
-    rig_close_unwritten(&r);
+    fixture_close_unwritten(&f);
 
-    r = rig_open_marked("r2c:4x10:axes=1:convolve=circular:given:inplace");
+    f = fixture_open_marked("r2c:4x10:axes=1:convolve=circular:given:inplace");
     cut = b[SIGNAL];
     cut.bytes = sizeof(float[4][10]);
-    EXPECT_ERROR(surefft_convolve(r.plan, &cut, &b[SPECTRUM], &cut, NULL),
+    EXPECT_ERROR(surefft_convolve(f.plan, &cut, &b[SPECTRUM], &cut, NULL),
                  SUREFFT_ERROR_BUFFER_SIZE, "rows padded from 10 to 12 floats");
-    rig_close_unwritten(&r);
+    fixture_close_unwritten(&f);
 }
 
 static void lists(void) {

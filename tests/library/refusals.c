@@ -1,6 +1,6 @@
 /* Bad descriptions and bad buffers: each gets its status and a message that names the cause, and
  * nothing is written. */
-#include "rig.h"
+#include "fixture.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,43 +60,43 @@ static void fields(void) {
 }
 
 static void null_arguments(void) {
-    rig r = rig_open(test_problem("8"));
+    fixture f = fixture_open(test_problem("8"));
     surefft_plan *plan;
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
     const surefft_status status = SUREFFT_ERROR_ARGUMENT;
-    const surefft_buffer *data = r.buffer;
+    const surefft_buffer *data = f.buffer;
     EXPECT_ERROR(surefft_plan_create(NULL, &plan), status, "problem is NULL");
-    EXPECT_ERROR(surefft_plan_create(&r.problem, NULL), status, "plan is NULL");
+    EXPECT_ERROR(surefft_plan_create(&f.problem, NULL), status, "plan is NULL");
     EXPECT_ERROR(surefft_plan_get_info(NULL, &info), status, "plan is NULL");
-    EXPECT_ERROR(surefft_plan_get_layout(r.plan, SIGNAL, NULL), status, "layout is NULL");
-    EXPECT_ERROR(surefft_plan_get_layout(r.plan, 2, r.layout), status, "side is 2");
-    EXPECT_ERROR(surefft_workspace(&r.problem, NULL), status, "info is NULL");
-    EXPECT_ERROR(surefft_allocate(r.plan, SIGNAL, NULL), status, "buffer is NULL");
+    EXPECT_ERROR(surefft_plan_get_layout(f.plan, SIGNAL, NULL), status, "layout is NULL");
+    EXPECT_ERROR(surefft_plan_get_layout(f.plan, 2, f.layout), status, "side is 2");
+    EXPECT_ERROR(surefft_workspace(&f.problem, NULL), status, "info is NULL");
+    EXPECT_ERROR(surefft_allocate(f.plan, SIGNAL, NULL), status, "buffer is NULL");
     EXPECT_ERROR(surefft_forward(NULL, data, data + 1, NULL), status, "plan is NULL");
-    EXPECT_ERROR(surefft_forward(r.plan, NULL, data, NULL), status, "signal is NULL");
-    EXPECT_ERROR(surefft_inverse(r.plan, NULL, data, NULL), status, "spectrum is NULL");
-    EXPECT_ERROR(surefft_copy_in(r.plan, SIGNAL, data, NULL, 64), status, "packed is NULL");
-    EXPECT_ERROR(surefft_copy_bytes(r.plan, NULL, data), status, "to is NULL");
+    EXPECT_ERROR(surefft_forward(f.plan, NULL, data, NULL), status, "signal is NULL");
+    EXPECT_ERROR(surefft_inverse(f.plan, NULL, data, NULL), status, "spectrum is NULL");
+    EXPECT_ERROR(surefft_copy_in(f.plan, SIGNAL, data, NULL, 64), status, "packed is NULL");
+    EXPECT_ERROR(surefft_copy_bytes(f.plan, NULL, data), status, "to is NULL");
     EXPECT_ERROR(surefft_wait(NULL), status, "plan is NULL");
-    EXPECT_ERROR(surefft_token_parse(NULL, &r.problem), status, "token is NULL");
+    EXPECT_ERROR(surefft_token_parse(NULL, &f.problem), status, "token is NULL");
     EXPECT_ERROR(surefft_device_get_info("cpu", NULL), status, "info is NULL");
     surefft_plan_destroy(NULL);
     surefft_free(NULL);
-    rig_close(&r);
+    fixture_close(&f);
 }
 
 /* Runs both ways with one field of one side's buffer changed. */
 #define EXPECT_BUFFER_REFUSED(side, field, value, status, words)                                   \
     do {                                                                                           \
-        surefft_buffer pair[2] = {r.buffer[0], r.buffer[1]};                                       \
+        surefft_buffer pair[2] = {f.buffer[0], f.buffer[1]};                                       \
         pair[side].field = (value);                                                                \
-        EXPECT_ERROR(surefft_forward(r.plan, &pair[0], &pair[1], NULL), status, words);            \
-        EXPECT_ERROR(surefft_inverse(r.plan, &pair[1], &pair[0], NULL), status, words);            \
+        EXPECT_ERROR(surefft_forward(f.plan, &pair[0], &pair[1], NULL), status, words);            \
+        EXPECT_ERROR(surefft_inverse(f.plan, &pair[1], &pair[0], NULL), status, words);            \
     } while (0)
 
 static void buffers(void) {
-    rig r = rig_open_marked("r2c:f32:6x10:axes=1:signal=-10,1");
-    char *signal = r.buffer[SIGNAL].data;
+    fixture f = fixture_open_marked("r2c:f32:6x10:axes=1:signal=-10,1");
+    char *signal = f.buffer[SIGNAL].data;
     const surefft_status size = SUREFFT_ERROR_BUFFER_SIZE;
     EXPECT_BUFFER_REFUSED(SIGNAL, bytes, 239, size, "240 bytes for its signal; the buffer has 239");
     EXPECT_BUFFER_REFUSED(SPECTRUM, bytes, 287, size, "needs 288 bytes for its spectrum");
@@ -112,97 +112,97 @@ static void buffers(void) {
     EXPECT_BUFFER_REFUSED(SIGNAL, memory, 4, SUREFFT_ERROR_ARGUMENT, "memory is 4");
     EXPECT_BUFFER_REFUSED(SPECTRUM, data, signal, SUREFFT_ERROR_OVERLAP, "SUREFFT_IN_PLACE");
     EXPECT_BUFFER_REFUSED(SPECTRUM, data, signal + 236, SUREFFT_ERROR_OVERLAP, "out of place");
-    rig_close_unwritten(&r);
+    fixture_close_unwritten(&f);
 
-    r = rig_open_marked("c2c:f32:8:inplace");
-    EXPECT_BUFFER_REFUSED(SPECTRUM, data, (char *)r.buffer[SIGNAL].data + 8, SUREFFT_ERROR_OVERLAP,
+    f = fixture_open_marked("c2c:f32:8:inplace");
+    EXPECT_BUFFER_REFUSED(SPECTRUM, data, (char *)f.buffer[SIGNAL].data + 8, SUREFFT_ERROR_OVERLAP,
                           "pass one buffer twice");
-    rig_close_unwritten(&r);
+    fixture_close_unwritten(&f);
 }
 
 static void directions(void) {
-    rig r = rig_open_marked("c2c:f32:8:forward");
-    EXPECT_ERROR(surefft_inverse(r.plan, &r.buffer[1], &r.buffer[0], NULL), SUREFFT_ERROR_ARGUMENT,
+    fixture f = fixture_open_marked("c2c:f32:8:forward");
+    EXPECT_ERROR(surefft_inverse(f.plan, &f.buffer[1], &f.buffer[0], NULL), SUREFFT_ERROR_ARGUMENT,
                  "made with SUREFFT_FORWARD_ONLY");
-    rig_close_unwritten(&r);
-    r = rig_open_marked("c2c:f32:8:inverse");
-    EXPECT_ERROR(surefft_forward(r.plan, &r.buffer[0], &r.buffer[1], NULL), SUREFFT_ERROR_ARGUMENT,
+    fixture_close_unwritten(&f);
+    f = fixture_open_marked("c2c:f32:8:inverse");
+    EXPECT_ERROR(surefft_forward(f.plan, &f.buffer[0], &f.buffer[1], NULL), SUREFFT_ERROR_ARGUMENT,
                  "made with SUREFFT_INVERSE_ONLY");
-    rig_close_unwritten(&r);
-    r = rig_open_marked("c2c:f32:8:signal=0");
-    EXPECT_ERROR(surefft_inverse(r.plan, &r.buffer[1], &r.buffer[0], NULL), SUREFFT_ERROR_OVERLAP,
+    fixture_close_unwritten(&f);
+    f = fixture_open_marked("c2c:f32:8:signal=0");
+    EXPECT_ERROR(surefft_inverse(f.plan, &f.buffer[1], &f.buffer[0], NULL), SUREFFT_ERROR_OVERLAP,
                  "cannot write the signal");
-    EXPECT_ERROR(surefft_copy_in(r.plan, SIGNAL, r.buffer, r.values[SIGNAL], 64),
+    EXPECT_ERROR(surefft_copy_in(f.plan, SIGNAL, f.buffer, f.values[SIGNAL], 64),
                  SUREFFT_ERROR_OVERLAP, "several values for one place");
-    rig_close_unwritten(&r);
+    fixture_close_unwritten(&f);
 }
 
 static void dry_plans(void) {
-    rig r = rig_open_marked("c2c:f32:8");
-    r.problem.flags |= SUREFFT_DRY_RUN;
+    fixture f = fixture_open_marked("c2c:f32:8");
+    f.problem.flags |= SUREFFT_DRY_RUN;
     surefft_plan *dry;
     surefft_buffer buffer = SUREFFT_INIT(surefft_buffer);
-    EXPECT_OK(surefft_plan_create(&r.problem, &dry));
-    EXPECT_ERROR(surefft_forward(dry, &r.buffer[0], &r.buffer[1], NULL), SUREFFT_ERROR_ARGUMENT,
+    EXPECT_OK(surefft_plan_create(&f.problem, &dry));
+    EXPECT_ERROR(surefft_forward(dry, &f.buffer[0], &f.buffer[1], NULL), SUREFFT_ERROR_ARGUMENT,
                  "SUREFFT_DRY_RUN");
     EXPECT_ERROR(surefft_allocate(dry, SIGNAL, &buffer), SUREFFT_ERROR_ARGUMENT, "SUREFFT_DRY_RUN");
     surefft_plan_destroy(dry);
-    r.problem.device = "sm_35";
-    expect_no_plan(r.problem, SUREFFT_ERROR_ARGUMENT, "limits of sm_35 are not known");
-    rig_close_unwritten(&r);
+    f.problem.device = "sm_35";
+    expect_no_plan(f.problem, SUREFFT_ERROR_ARGUMENT, "limits of sm_35 are not known");
+    fixture_close_unwritten(&f);
 }
 
 static void scratch(void) {
-    rig r = rig_open_marked("r2c:f32:6x10:axes=1:signal=10,1:inplace:scratch");
+    fixture f = fixture_open_marked("r2c:f32:6x10:axes=1:signal=10,1:inplace:scratch");
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
-    EXPECT_OK(surefft_plan_get_info(r.plan, &info));
+    EXPECT_OK(surefft_plan_get_info(f.plan, &info));
     char need[64];
     snprintf(need, sizeof need, " %zu bytes", info.scratch_bytes);
-    const surefft_buffer *data = r.buffer;
-    EXPECT_ERROR(surefft_forward(r.plan, data, data, NULL), SUREFFT_ERROR_ARGUMENT, need);
+    const surefft_buffer *data = f.buffer;
+    EXPECT_ERROR(surefft_forward(f.plan, data, data, NULL), SUREFFT_ERROR_ARGUMENT, need);
 
     surefft_buffer given = SUREFFT_INIT(surefft_buffer);
     surefft_run_options options = SUREFFT_INIT(surefft_run_options);
     options.scratch = &given;
-    EXPECT_OK(surefft_allocate_bytes(r.plan, info.scratch_bytes - 1, &given));
-    EXPECT_ERROR(surefft_forward(r.plan, data, data, &options), SUREFFT_ERROR_BUFFER_SIZE, need);
+    EXPECT_OK(surefft_allocate_bytes(f.plan, info.scratch_bytes - 1, &given));
+    EXPECT_ERROR(surefft_forward(f.plan, data, data, &options), SUREFFT_ERROR_BUFFER_SIZE, need);
     surefft_free(&given);
     given = surefft_wrap(NULL, info.scratch_bytes);
-    EXPECT_ERROR(surefft_forward(r.plan, data, data, &options), SUREFFT_ERROR_POINTER,
+    EXPECT_ERROR(surefft_forward(f.plan, data, data, &options), SUREFFT_ERROR_POINTER,
                  "scratch buffer's data is NULL");
     given.data = data->data;
-    EXPECT_ERROR(surefft_forward(r.plan, data, data, &options), SUREFFT_ERROR_OVERLAP,
+    EXPECT_ERROR(surefft_forward(f.plan, data, data, &options), SUREFFT_ERROR_OVERLAP,
                  "overlaps the signal");
-    rig_close_unwritten(&r);
+    fixture_close_unwritten(&f);
 }
 
 static void copies(void) {
-    rig r = rig_open_marked("c2c:f32:8");
-    surefft_buffer host = surefft_wrap(r.values[SIGNAL], 65);
+    fixture f = fixture_open_marked("c2c:f32:8");
+    surefft_buffer host = surefft_wrap(f.values[SIGNAL], 65);
     const surefft_status size = SUREFFT_ERROR_BUFFER_SIZE;
-    EXPECT_ERROR(surefft_copy_in(r.plan, SIGNAL, r.buffer, host.data, 63), size,
+    EXPECT_ERROR(surefft_copy_in(f.plan, SIGNAL, f.buffer, host.data, 63), size,
                  "has 64 bytes, but packed_bytes is 63");
-    EXPECT_ERROR(surefft_copy_out(r.plan, SIGNAL, r.buffer, host.data, 63), size, "is 63");
-    EXPECT(r.values[SIGNAL][0] == 0);
-    EXPECT_ERROR(surefft_copy_in(r.plan, SIGNAL, r.buffer, r.buffer->data, 64),
+    EXPECT_ERROR(surefft_copy_out(f.plan, SIGNAL, f.buffer, host.data, 63), size, "is 63");
+    EXPECT(f.values[SIGNAL][0] == 0);
+    EXPECT_ERROR(surefft_copy_in(f.plan, SIGNAL, f.buffer, f.buffer->data, 64),
                  SUREFFT_ERROR_OVERLAP, "packed overlaps the signal");
-    EXPECT_ERROR(surefft_copy_bytes(r.plan, r.buffer, &host), size, "65 bytes, but to has only 64");
-    EXPECT_ERROR(surefft_copy_bytes(r.plan, r.buffer, r.buffer), SUREFFT_ERROR_OVERLAP,
+    EXPECT_ERROR(surefft_copy_bytes(f.plan, f.buffer, &host), size, "65 bytes, but to has only 64");
+    EXPECT_ERROR(surefft_copy_bytes(f.plan, f.buffer, f.buffer), SUREFFT_ERROR_OVERLAP,
                  "to overlaps from");
     host = surefft_wrap(NULL, 64);
-    EXPECT_ERROR(surefft_copy_bytes(r.plan, r.buffer, &host), SUREFFT_ERROR_POINTER, "from buffer");
-    rig_close_unwritten(&r);
+    EXPECT_ERROR(surefft_copy_bytes(f.plan, f.buffer, &host), SUREFFT_ERROR_POINTER, "from buffer");
+    fixture_close_unwritten(&f);
 }
 
 static void allocations(void) {
-    rig r = rig_open(test_problem("c2c:f32:8"));
+    fixture f = fixture_open(test_problem("c2c:f32:8"));
     surefft_buffer buffer = SUREFFT_INIT(surefft_buffer);
-    EXPECT_ERROR(surefft_allocate_bytes(r.plan, SIZE_MAX, &buffer), SUREFFT_ERROR_TOO_LARGE,
+    EXPECT_ERROR(surefft_allocate_bytes(f.plan, SIZE_MAX, &buffer), SUREFFT_ERROR_TOO_LARGE,
                  "2^56");
-    EXPECT_ERROR(surefft_allocate_bytes(r.plan, (size_t)1 << 56, &buffer), SUREFFT_ERROR_MEMORY,
+    EXPECT_ERROR(surefft_allocate_bytes(f.plan, (size_t)1 << 56, &buffer), SUREFFT_ERROR_MEMORY,
                  "72057594037927936 bytes");
     EXPECT(buffer.data == NULL);
-    rig_close(&r);
+    fixture_close(&f);
 }
 
 static void expect_not_freed(surefft_buffer buffer) {
@@ -212,22 +212,22 @@ static void expect_not_freed(surefft_buffer buffer) {
 }
 
 static void only_what_was_allocated_is_freed(void) {
-    rig r = rig_open_marked("c2c:f32:8:inplace");
+    fixture f = fixture_open_marked("c2c:f32:8:inplace");
     float own[16];
     surefft_buffer other = surefft_wrap(own, sizeof own);
     for (other.memory = 0; other.memory <= SUREFFT_MEMORY_PARTS; other.memory++) {
         expect_not_freed(other);
     }
-    other = r.buffer[SUREFFT_SIGNAL];
+    other = f.buffer[SUREFFT_SIGNAL];
     other.data = own;
     expect_not_freed(other);
-    other = r.buffer[SUREFFT_SIGNAL];
+    other = f.buffer[SUREFFT_SIGNAL];
     other.memory = SUREFFT_MEMORY_PARTS;
     expect_not_freed(other);
-    EXPECT_OK(surefft_allocate_bytes(r.plan, 8, &other));
+    EXPECT_OK(surefft_allocate_bytes(f.plan, 8, &other));
     surefft_free(&other);
     EXPECT(other.data == NULL);
-    rig_close_unwritten(&r);
+    fixture_close_unwritten(&f);
 }
 
 static const test_case tests[] = {

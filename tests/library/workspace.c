@@ -38,7 +38,7 @@ static void staging_adds_one_member(void) {
     }
 }
 
-/* What the fused options may add to the 4 MiB of short axes, whatever the batch. */
+/* What the options around a transform may add to the 4 MiB of short axes, whatever the batch. */
 static void options_add_what_is_documented(void) {
     static const struct {
         const char *member;
@@ -158,7 +158,8 @@ static void check_limits(surefft_problem problem, const char *device) {
 
 /* A custom window would need its values. */
 static surefft_problem any_problem(uint64_t seed, int64_t elements) {
-    surefft_problem problem = (seed % 2 ? random_problem_with_options : random_problem)(seed, elements);
+    surefft_problem problem =
+        (seed % 2 ? random_problem_with_options : random_problem)(seed, elements);
     problem.window = problem.window == SUREFFT_CUSTOM_WINDOW ? SUREFFT_HANN : problem.window;
     return problem;
 }

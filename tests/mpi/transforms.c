@@ -74,8 +74,8 @@ static void bytes_sent(void) {
         const int columns = i % 2 && world_size % 2 == 0 ? 2 : 1;
         const int rows = world_size / columns;
         const int64_t part = 12 * 12 * 12 * 8 / world_size;
-        const int64_t trips = i / 2 ? 1 : 2;
-        const int64_t across_rows = trips * (part - part / rows);
+        const int64_t exchanges = i / 2 ? 1 : 2;
+        const int64_t across_rows = exchanges * (part - part / rows);
         ranks_sent = (ranks_traffic){0};
         const surefft_problem problem =
             test_problem("c2c:f32:12x12x12:forward%s", i / 2 ? ":transposed" : "");
@@ -83,7 +83,7 @@ static void bytes_sent(void) {
         surefft_mpi_plan *plan;
         EXPECT_OK(surefft_mpi_plan_create(&problem, MPI_COMM_WORLD, &options, &plan));
         trial_run(&problem, MPI_COMM_WORLD, plan);
-        EXPECT(ranks_sent.bytes == across_rows + trips * (part - part / columns));
+        EXPECT(ranks_sent.bytes == across_rows + exchanges * (part - part / columns));
         char words[64];
         snprintf(words, sizeof words, "sends %lld bytes", (long long)across_rows);
         EXPECT(rows == 1 || strstr(surefft_mpi_plan_text(plan), words));

@@ -1,4 +1,4 @@
-/* GPU plans run on host memory. The limits are small enough for several trips and many pieces. */
+/* GPU plans run on host memory. The limits are small enough for several steps and many pieces. */
 #include "ballast.h"
 #include "support.h"
 

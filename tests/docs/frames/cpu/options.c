@@ -3,7 +3,7 @@
 /* An impulse in the middle of the first frame, where the window is 1. */
 static void spectrogram(void) {
     const int64_t samples = 16000;
-#include "fused/windows-and-power.c"
+#include "options/windows-and-power.c"
     const size_t bytes = (size_t)shape[0] * sizeof(float[201]);
     float *sound = calloc((size_t)samples, sizeof *sound);
     float *power = malloc(bytes);
@@ -32,7 +32,7 @@ static void convolution(void) {
     surefft_plan *plan = NULL;
     const surefft_buffer empty = SUREFFT_INIT(surefft_buffer);
     surefft_buffer data[] = {empty, empty, empty, empty};
-#include "fused/convolutions.c"
+#include "options/convolutions.c"
     assert(fabsf(volume[0] - 2) < 1e-5F && fabsf(volume[1]) < 1e-5F);
     for (int side = 0; side < 4; side++) {
         surefft_free(&data[side]);
@@ -42,7 +42,18 @@ static void convolution(void) {
     free(taps);
 }
 
+static void mixed_kinds(void) {
+#include "options/a-kind-for-each-axis.c"
+    surefft_plan *plan = NULL;
+    surefft_layout spectrum = SUREFFT_INIT(surefft_layout);
+    check(surefft_plan_create(&problem, &plan));
+    check(surefft_plan_get_layout(plan, SUREFFT_SPECTRUM, &spectrum));
+    assert(spectrum.shape[0] == 16 && spectrum.shape[1] == 7 && spectrum.shape[2] == 10);
+    surefft_plan_destroy(plan);
+}
+
 int main(void) {
     spectrogram();
     convolution();
+    mixed_kinds();
 }
