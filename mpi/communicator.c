@@ -1,10 +1,9 @@
 /* Agreement among ranks, and each one's share of its machine. */
 #include "communicator.h"
 
-#include "base/integers.h"
+#include "api/services.h"
 #include "base/status.h"
 
-#include <sched.h>
 #include <stdio.h>
 
 surefft_status sf_mpi_status(int result, const char *function) {
@@ -73,7 +72,7 @@ surefft_status sf_ranks_agree(const sf_ranks *ranks, sf_call call, surefft_statu
 /* A core that k ranks may run on counts 1/k for each, however mpirun has bound them. */
 static surefft_status share_cores(MPI_Comm neighbours, int *cores) {
     cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
+    if (!surefft_internal_services()->process_cores(&allowed)) {
         CPU_ZERO(&allowed);
     }
     int users[CPU_SETSIZE];

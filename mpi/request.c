@@ -8,12 +8,9 @@
 #define SF_FIRST_surefft_mpi_options SF_SIZE_UP_TO(surefft_mpi_options, piece_bytes)
 
 static surefft_status check_layout(const surefft_problem *problem) {
-    const int64_t *const strides[] = {problem->signal_strides, problem->spectrum_strides,
-                                      problem->filter_strides, problem->result_strides};
-    bool strided = problem->flags &
-                   (SUREFFT_SIGNAL_STRIDED | SUREFFT_SPECTRUM_STRIDED | SUREFFT_FILTER_STRIDED);
-    for (int side = 0; side < SF_SIDES; side++) {
-        strided |= sf_any_is_set(strides[side], problem->rank);
+    bool strided = false;
+    for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_RESULT; side++) {
+        strided |= surefft_internal_services()->is_strided(problem, side);
     }
     if (strided) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,

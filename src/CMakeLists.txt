@@ -53,7 +53,7 @@ macro(add_cpu_level level vector_bytes)
     add_dependencies(${kernel} surefft_butterflies)
     target_compile_definitions(${kernel} PRIVATE SF_KERNEL=${kernel} SF_SCALAR=${scalar}
                                SF_SCALAR_BYTES=${scalar_bytes} SF_LANES=${lanes})
-    # Strict C11 forbids fused multiply-add unless asked.
+    # Strict C11 forbids joining a product and a sum into one instruction, unless asked.
     target_compile_options(${kernel} PRIVATE -ffp-contract=fast ${kernel_optimisation} ${ARGN})
     # The builds share their text, so the linter is shown only those of one level.
     if(NOT ${level} STREQUAL baseline)

@@ -1,7 +1,7 @@
 /* The entry points that allocate and free buffers. */
 #include "api/plan.h"
 #include "api/structs.h"
-#include "base/status.h"
+#include "base/arrays.h"
 #include "device/cpu/engine.h"
 #include "device/cuda/engine.h"
 
@@ -36,10 +36,8 @@ static void free_parts(surefft_buffer *parts, size_t count) {
 static surefft_status allocate_parts(const sf_devices *devices, const surefft_layout *layouts,
                                      int step, surefft_buffer *buffer) {
     const size_t array_bytes = (size_t)devices->count * sizeof *buffer;
-    surefft_buffer *parts = calloc(1, array_bytes);
-    if (!parts) {
-        return SF_OUT_OF_MEMORY(array_bytes, "the buffer's parts");
-    }
+    surefft_buffer *parts;
+    SF_TRY(SF_NEW(parts, devices->count));
     for (int part = 0; part < devices->count; part++, layouts += step) {
         sf_outcome outcome;
         sf_outcome_keep(&outcome, allocate_part(&devices->device[part], layouts, &parts[part]));

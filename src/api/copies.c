@@ -70,15 +70,11 @@ static surefft_status copy_parts(const surefft_plan *plan, surefft_side side, co
     const sf_block whole = packed_block(plan, side, packed);
     SF_TRY(sf_devices_wait(&plan->devices));
     for (int part = 0; part < plan->devices.count; part++) {
-        const sf_block inner = sf_block_within(&whole, &plan->part[part].box[side]);
-        const sf_copy copy = {.layout = plan->part[part].problem.side[side],
-                              .scalar_bytes = whole.scalar_bytes,
-                              .zero = arrays[part].side[side].zero,
-                              .packed = inner.first,
-                              .inward = inward,
-                              .copier = plan->devices.device->backend->copy,
-                              .context = &plan->devices.device[part]};
-        SF_TRY(copy.zero ? sf_copy_run(&copy, &inner.layout) : SUREFFT_OK);
+        const sf_part *held = &plan->part[part];
+        sf_block own =
+            sf_block_of_side(&held->problem, side, &held->box[side], arrays[part].side[side].zero);
+        own.device = &plan->devices.device[part];
+        SF_TRY(own.first ? sf_block_copy_now(&own, &whole, inward) : SUREFFT_OK);
     }
     return sf_devices_wait(&plan->devices);
 }
@@ -145,8 +141,10 @@ surefft_status sf_devices_copy_bytes(const sf_devices *devices, const surefft_bu
                            (sf_region){.begin = source.data, .bytes = source.bytes})) {
         return SF_FAIL(SUREFFT_ERROR_OVERLAP, "to overlaps from; use separate memory");
     }
-    const sf_rows all = {.to = target.data, .from = source.data, .bytes = source.bytes, .count = 1};
-    SF_TRY(devices->device->backend->copy(devices->device, &all));
+    const sf_block other = sf_block_of_bytes(source.data, source.bytes);
+    sf_block own = sf_block_of_bytes(target.data, source.bytes);
+    own.device = devices->device;
+    SF_TRY(sf_block_copy_now(&own, &other, true));
     return sf_devices_wait(devices);
 }
 

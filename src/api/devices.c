@@ -2,8 +2,8 @@
 #include "api/devices.h"
 
 #include "api/structs.h"
+#include "base/arrays.h"
 #include "base/integers.h"
-#include "base/status.h"
 #include "device/cpu/engine.h"
 #include "device/cpu/levels.h"
 #include "device/cuda/engine.h"
@@ -98,10 +98,7 @@ surefft_status sf_devices_find(const char *name, int64_t threads, bool dry, sf_d
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "the device list has %zu entries; use at most %d",
                        count, SF_MOST_DEVICES);
     }
-    devices->device = calloc(count, sizeof *devices->device);
-    if (!devices->device) {
-        return SF_OUT_OF_MEMORY(count * sizeof *devices->device, "the plan");
-    }
+    SF_TRY(SF_NEW(devices->device, count));
     for (const char *cursor = name; (size_t)devices->count < count; devices->count++) {
         sf_device *device = &devices->device[devices->count];
         SF_TRY(count > 1 ? find_listed(name, &cursor, dry, device)

@@ -1,7 +1,7 @@
 /* The entry points that make, inspect and destroy plans. */
 #include "api/services.h"
 #include "api/structs.h"
-#include "base/status.h"
+#include "base/arrays.h"
 #include "base/text.h"
 #include "nodes/list.h"
 #include "problem/token.h"
@@ -37,11 +37,8 @@ static surefft_status keep_window(const surefft_problem *given, surefft_plan *pl
     if (given->window_count == 0) {
         return SUREFFT_OK;
     }
-    const size_t bytes = given->window_count * sizeof *plan->window;
-    if (!(plan->window = malloc(bytes))) {
-        return SF_OUT_OF_MEMORY(bytes, "the window");
-    }
-    memcpy(plan->window, given->window_values, bytes);
+    SF_TRY(SF_NEW(plan->window, given->window_count));
+    memcpy(plan->window, given->window_values, given->window_count * sizeof *plan->window);
     for (int axis = 0; axis < given->rank; axis++) {
         const double **values = &plan->problem.window_values[axis];
         *values = *values ? plan->window + (*values - given->window_values) : NULL;
@@ -56,9 +53,7 @@ static surefft_status split_problem(const surefft_problem *given, surefft_plan *
                              .over_ranks = messenger};
     SF_TRY(sf_split_create(&plan->split, messenger ? messenger->size : plan->devices.count,
                            given->grid));
-    if (!(plan->part = calloc((size_t)plan->devices.count, sizeof *plan->part))) {
-        return SF_OUT_OF_MEMORY((size_t)plan->devices.count * sizeof *plan->part, "the plan");
-    }
+    SF_TRY(SF_NEW(plan->part, plan->devices.count));
     for (int i = 0; i < plan->devices.count; i++) {
         sf_split_part(&plan->split, messenger ? messenger->rank : i, &plan->part[i]);
     }
@@ -130,10 +125,8 @@ surefft_status sf_plan_create(const surefft_problem *problem, sf_messenger *mess
     *plan = NULL;
     surefft_problem given;
     SF_TRY(sf_struct_read(SF_STRUCT(surefft_problem), "problem", problem, &given));
-    surefft_plan *made = calloc(1, sizeof *made);
-    if (!made) {
-        return SF_OUT_OF_MEMORY(sizeof *made, "the plan");
-    }
+    surefft_plan *made;
+    SF_TRY(SF_NEW(made, 1));
     made->messenger = messenger;
     const surefft_status status = build(&given, made);
     if (status == SUREFFT_OK) {
@@ -208,6 +201,7 @@ static void set_message(const char *text) {
 }
 
 const sf_services *surefft_internal_services(void) {
-    static const sf_services services = {set_message, sf_plan_create, sf_plan_get_part};
+    static const sf_services services = {set_message, sf_plan_create, sf_plan_get_part,
+                                         sf_problem_is_strided, sf_process_cores};
     return &services;
 }

@@ -4,11 +4,14 @@
 #define SF_SERVICES_H
 
 #include "api/plan.h"
+#include "base/cores.h"
 
 typedef struct {
     void (*set_message)(const char *text);
     __typeof__(sf_plan_create) *create;
     __typeof__(sf_plan_get_part) *get_part;
+    __typeof__(sf_problem_is_strided) *is_strided;
+    __typeof__(sf_process_cores) *process_cores;
 } sf_services;
 
 SUREFFT_API const sf_services *surefft_internal_services(void);

@@ -1,10 +1,14 @@
-/* Arrays that grow. They stay short, so each new element may cost a realloc. */
+/* Arrays that grow stay short, so each new element may cost a realloc. */
 #include "base/arrays.h"
-
-#include "base/status.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+surefft_status sf_new(void *pointer, size_t bytes) {
+    void *memory = calloc(1, bytes ? bytes : 1);
+    memcpy(pointer, (void *)&memory, sizeof memory);
+    return memory ? SUREFFT_OK : SF_OUT_OF_MEMORY(bytes, "the plan");
+}
 
 surefft_status sf_append(void *array, int *count, const void *element, size_t bytes) {
     char *elements;

@@ -5,7 +5,6 @@
 #define SF_DEVICE_H
 
 #include "passes/program.h"
-#include "problem/copy.h"
 
 typedef struct sf_backend sf_backend;
 
@@ -45,6 +44,18 @@ typedef struct {
     char *scratch;
     sf_stream stream[SF_STREAMS];
 } sf_resources;
+
+/* A copy of `count` rows of `bytes` bytes. */
+typedef struct {
+    char *to;
+    const char *from;
+    size_t to_pitch, from_pitch, bytes, count;
+    /* The devices that the rows lie on. If either is NULL, the addresses alone say where they lie.
+     */
+    const sf_device *to_device, *from_device;
+} sf_rows;
+
+typedef surefft_status sf_stream_work(const void *subject, void *stream);
 
 /* A function that a device has no use for is NULL, so call those through SF_DEVICE. All but
  * `describe` need the device to be open. None of them needs or changes a current context. */
@@ -86,6 +97,9 @@ struct sf_backend {
     surefft_status (*finish_event)(const sf_device *device, void *event);
     surefft_status (*wait)(const sf_device *device);
     surefft_status (*measure)(const sf_device *device, void *const events[2], float *milliseconds);
+    /* Queues work on a new stream and waits for it. The work then neither waits for the caller's
+     * streams nor joins or breaks a capture. */
+    surefft_status (*run_now)(const sf_device *device, sf_stream_work *work, const void *subject);
 
     /* A caller's stream. A default stream is every device's own. `claim` gives resources that live
      * as long as the graph which a stream of `owner` is capturing. */
@@ -94,17 +108,10 @@ struct sf_backend {
     surefft_status (*claim)(const sf_device *device, const sf_device *owner, void *stream,
                             size_t scratch_bytes, const sf_resources **resources);
 
-    /* Copies between the host and a device, or within either. The context of `copy` is the device,
-     * and it returns when it is done. The context of `queue_copy` is an sf_copy_path. */
-    sf_row_copier *copy, *queue_copy;
+    /* Queues a copy between the host and the device, or within either. The host's own copies need
+     * no device, so the CPU has no such function. */
+    surefft_status (*copy)(const sf_device *device, void *stream, const sf_rows *rows);
 };
-
-/* Where a copy is queued. If `to` or `from` is NULL, the addresses alone say where the rows lie. */
-typedef struct {
-    const sf_device *device;
-    void *stream;
-    const sf_device *to, *from;
-} sf_copy_path;
 
 /* Calls one of a device's functions, or succeeds if it has none: SF_DEVICE(finish, device, s). */
 #define SF_DEVICE(function, ...)                                                                   \

@@ -2,7 +2,9 @@
 #include "nodes/blocks.h"
 
 #include "base/pool.h"
+#include "base/status.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* This takes about as long to copy as a thread takes to wake. */
@@ -13,6 +15,18 @@ enum {
 sf_block sf_block_of_side(const sf_problem *problem, surefft_side side, const sf_box *box,
                           char *first) {
     return (sf_block){*box, problem->side[side], sf_side_scalar_bytes(problem, side), first, NULL};
+}
+
+void sf_layout_pack_alike(sf_layout *layout, const sf_layout *model) {
+    sf_layout distinct = *layout;
+    for (int axis = 0; axis < layout->rank; axis++) {
+        distinct.length[axis] = model->stride[axis] ? layout->length[axis] : 1;
+    }
+    sf_layout_pack_like(&distinct, model);
+    for (int axis = 0; axis < layout->rank; axis++) {
+        layout->stride[axis] =
+            distinct.stride[axis] * ((model->stride[axis] > 0) - (model->stride[axis] < 0));
+    }
 }
 
 sf_block sf_block_of_bytes(char *first, size_t bytes) {
@@ -38,25 +52,75 @@ int64_t sf_block_bytes(const sf_block *block) {
     return sf_box_count(&block->box) * block->layout.width * block->scalar_bytes;
 }
 
+/* Joins the axis to the runs, or to the last loop, where the strides allow that. */
+static void add_loop(sf_transfer *t, int64_t length, const int64_t stride[2]) {
+    const int last = t->loop_count - 1;
+    if (last < 0 && stride[0] == t->run_bytes && stride[1] == t->run_bytes) {
+        t->run_bytes *= length;
+    } else if (last >= 0 && stride[0] == t->stride[last][0] * t->length[last] &&
+               stride[1] == t->stride[last][1] * t->length[last]) {
+        t->length[last] *= length;
+    } else {
+        t->length[t->loop_count] = length;
+        memcpy(t->stride[t->loop_count++], stride, sizeof t->stride[0]);
+    }
+    t->bytes *= length;
+}
+
 /* An axis along which both blocks stand still is copied once, and one along which both go backwards
  * is copied from its other end. */
 sf_transfer sf_transfer_create(const sf_block *far, const sf_block *near, bool to_near) {
-    sf_block ends[2] = {sf_block_within(far, &near->box), sf_block_within(near, &far->box)};
+    const sf_block ends[2] = {sf_block_within(far, &near->box), sf_block_within(near, &far->box)};
     if (sf_box_count(&ends[0].box) == 0) {
         return (sf_transfer){0};
     }
-    for (int axis = 0; axis < far->box.rank; axis++) {
-        const bool still = far->layout.stride[axis] == 0 && near->layout.stride[axis] == 0;
-        const bool backwards = far->layout.stride[axis] < 0 && near->layout.stride[axis] < 0;
-        for (sf_block *end = ends; end < ends + 2 && (still || backwards); end++) {
-            int64_t *stride = &end->layout.stride[axis];
-            end->first += (end->layout.length[axis] - 1) * *stride * end->scalar_bytes;
-            *stride = -*stride;
-            end->layout.length[axis] = end->box.length[axis] = still ? 1 : end->box.length[axis];
+    const int64_t element_bytes = (int64_t)far->layout.width * far->scalar_bytes;
+    sf_transfer t = {ends[0].first, ends[1].first, to_near,
+                     element_bytes, element_bytes, .length = {1}};
+    int order[SUREFFT_MAX_RANK];
+    sf_layout_order(&near->layout, order);
+    for (const int *axis = order; axis < order + far->box.rank; axis++) {
+        const int64_t length = ends[0].box.length[*axis];
+        int64_t stride[2] = {far->layout.stride[*axis] * far->scalar_bytes,
+                             near->layout.stride[*axis] * far->scalar_bytes};
+        if (stride[0] < 0 && stride[1] < 0) {
+            t.far += (length - 1) * stride[0];
+            t.near += (length - 1) * stride[1];
+            stride[0] = -stride[0];
+            stride[1] = -stride[1];
+        }
+        if (length > 1 && (stride[0] || stride[1])) {
+            add_loop(&t, length, stride);
         }
     }
-    return (sf_transfer){sf_nest_create(&ends[0].layout, &ends[1].layout, far->scalar_bytes),
-                         ends[0].first, ends[1].first, sf_block_bytes(&ends[0]), to_near};
+    return t;
+}
+
+/* Each call of the device takes one loop, so that is the longest. */
+surefft_status sf_transfer_queue(const sf_transfer *t, const sf_device *device, void *stream,
+                                 sf_rows rows) {
+    int longest = 0;
+    for (int loop = 1; loop < t->loop_count; loop++) {
+        longest = t->length[loop] > t->length[longest] ? loop : longest;
+    }
+    rows.to_pitch = (size_t)t->stride[longest][t->to_near];
+    rows.from_pitch = (size_t)t->stride[longest][!t->to_near];
+    rows.bytes = (size_t)t->run_bytes;
+    rows.count = (size_t)t->length[longest];
+    for (int64_t call = 0; call * t->run_bytes * t->length[longest] < t->bytes; call++) {
+        char *ends[2] = {t->far, t->near};
+        int64_t rest = call;
+        for (int loop = 0; loop < t->loop_count; loop++) {
+            const int64_t length = loop == longest ? 1 : t->length[loop];
+            ends[0] += rest % length * t->stride[loop][0];
+            ends[1] += rest % length * t->stride[loop][1];
+            rest /= length;
+        }
+        rows.to = ends[t->to_near];
+        rows.from = ends[!t->to_near];
+        SF_TRY(SF_DEVICE(copy, device, stream, &rows));
+    }
+    return SUREFFT_OK;
 }
 
 typedef struct {
@@ -65,35 +129,34 @@ typedef struct {
     char *strip;
 } stretch;
 
-/* Each share finds its place in the nest from its first byte, and steps on from there. */
+/* Each share finds its place in the loops from its first byte, and steps on from there. */
 static void copy_share(void *context, int64_t share, int worker) {
     (void)worker;
     const stretch *s = context;
     const sf_transfer *transfer = s->transfer;
-    const sf_nest *nest = &transfer->nest;
     int64_t done = share * SHARE_BYTES;
     const int64_t end = sf_min(done + SHARE_BYTES, s->bytes);
-    int64_t within = (s->first + done) % nest->bytes;
-    int64_t run = (s->first + done) / nest->bytes;
+    int64_t within = (s->first + done) % transfer->run_bytes;
+    int64_t run = (s->first + done) / transfer->run_bytes;
     int64_t index[SUREFFT_MAX_RANK];
     int64_t offset[2] = {0, 0};
-    for (int loop = 0; loop < nest->count; run /= nest->length[loop++]) {
-        index[loop] = run % nest->length[loop];
-        offset[0] += index[loop] * nest->stride[loop][0];
-        offset[1] += index[loop] * nest->stride[loop][1];
+    for (int loop = 0; loop < transfer->loop_count; run /= transfer->length[loop++]) {
+        index[loop] = run % transfer->length[loop];
+        offset[0] += index[loop] * transfer->stride[loop][0];
+        offset[1] += index[loop] * transfer->stride[loop][1];
     }
     while (done < end) {
-        const int64_t bytes = sf_min(nest->bytes - within, end - done);
+        const int64_t bytes = sf_min(transfer->run_bytes - within, end - done);
         char *far = transfer->far + offset[0] + within;
         char *near = s->strip ? s->strip + done : transfer->near + offset[1] + within;
         memcpy(transfer->to_near ? near : far, transfer->to_near ? far : near, (size_t)bytes);
         done += bytes;
         within = 0;
-        for (int loop = 0; loop < nest->count; loop++) {
-            const bool wraps = ++index[loop] == nest->length[loop];
-            const int64_t steps = wraps ? 1 - nest->length[loop] : 1;
-            offset[0] += steps * nest->stride[loop][0];
-            offset[1] += steps * nest->stride[loop][1];
+        for (int loop = 0; loop < transfer->loop_count; loop++) {
+            const bool wraps = ++index[loop] == transfer->length[loop];
+            const int64_t steps = wraps ? 1 - transfer->length[loop] : 1;
+            offset[0] += steps * transfer->stride[loop][0];
+            offset[1] += steps * transfer->stride[loop][1];
             if (!wraps) {
                 break;
             }
@@ -111,11 +174,47 @@ void sf_transfer_on_host(const sf_transfer *transfer, int64_t first, int64_t byt
 surefft_status sf_block_copy(const sf_block *to, const sf_block *from, const sf_device *device,
                              void *stream) {
     const sf_transfer transfer = sf_transfer_create(to, from, false);
-    if (transfer.bytes == 0 || !device->backend->queue_copy) {
+    if (!device->backend->copy) {
         sf_transfer_on_host(&transfer, 0, transfer.bytes, NULL, device->target.threads);
         return SUREFFT_OK;
     }
-    return sf_nest_copy(&transfer.nest, transfer.far, transfer.near, true,
-                        device->backend->queue_copy,
-                        &(sf_copy_path){device, stream, to->device, from->device});
+    return sf_transfer_queue(&transfer, device, stream,
+                             (sf_rows){.to_device = to->device, .from_device = from->device});
+}
+
+/* The subject is the block to fill, the block to read, and the one of those that has the device. */
+static surefft_status queue_copy(const void *subject, void *stream) {
+    const sf_block *const *block = subject;
+    return sf_block_copy(block[0], block[1], block[2]->device, stream);
+}
+
+static surefft_status copy_and_wait(const sf_block *own, const sf_block *on_host, bool inward) {
+    const sf_block *blocks[] = {inward ? own : on_host, inward ? on_host : own, own};
+    const sf_backend *backend = own->device->backend;
+    return backend->run_now ? backend->run_now(own->device, queue_copy, blocks)
+                            : queue_copy(blocks, NULL);
+}
+
+/* A GPU copies rows that rise in memory. So a block in another order than the host's goes through a
+ * packed one that has its order. */
+surefft_status sf_block_copy_now(const sf_block *own, const sf_block *on_host, bool inward) {
+    sf_block middle = *own;
+    sf_layout row_major = own->layout;
+    sf_layout_pack_alike(&middle.layout, &own->layout);
+    sf_layout_pack(&row_major);
+    if (!own->device->backend->copy || sf_layouts_same_strides(&middle.layout, &row_major)) {
+        return copy_and_wait(own, on_host, inward);
+    }
+    char *memory = malloc((size_t)sf_block_bytes(&middle));
+    if (!memory) {
+        return SF_OUT_OF_MEMORY(sf_block_bytes(&middle), "reordering the array");
+    }
+    middle.device = NULL;
+    middle.first = memory + sf_layout_extent(&middle.layout, ~0U).below * middle.scalar_bytes;
+    const sf_transfer reorder = sf_transfer_create(&middle, on_host, !inward);
+    sf_transfer_on_host(&reorder, 0, inward ? reorder.bytes : 0, NULL, 1);
+    const surefft_status status = copy_and_wait(own, &middle, inward);
+    sf_transfer_on_host(&reorder, 0, inward || status ? 0 : reorder.bytes, NULL, 1);
+    free(memory);
+    return status;
 }

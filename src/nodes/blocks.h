@@ -16,6 +16,10 @@ typedef struct {
 sf_block sf_block_of_side(const sf_problem *problem, surefft_side side, const sf_box *box,
                           char *first);
 
+/* Gives a layout strides with no gaps, in the order of a model and with its signs. Where the model
+ * has a stride of zero, so has the layout. A GPU can copy between the two in long rows. */
+void sf_layout_pack_alike(sf_layout *layout, const sf_layout *model);
+
 /* A plain run of bytes. */
 sf_block sf_block_of_bytes(char *first, size_t bytes);
 
@@ -25,15 +29,23 @@ sf_block sf_block_within(const sf_block *block, const sf_box *box);
 /* The bytes of its elements, without any gaps. */
 int64_t sf_block_bytes(const sf_block *block);
 
-/* A copy of what two blocks have in common, as nested loops in the order of the `near` block. */
+/* The copy of what two blocks have in common: runs of `run_bytes` bytes in nested loops. The loops
+ * are in the near block's order, from the fastest. Strides are in bytes, the far block's first. */
 typedef struct {
-    sf_nest nest;
     char *far, *near;
-    int64_t bytes; /* in all */
     bool to_near;
+    int64_t bytes; /* in all */
+    int64_t run_bytes;
+    int loop_count;
+    int64_t length[SUREFFT_MAX_RANK];
+    int64_t stride[SUREFFT_MAX_RANK][2];
 } sf_transfer;
 
 sf_transfer sf_transfer_create(const sf_block *far, const sf_block *near, bool to_near);
+
+/* Queues a transfer on a GPU's stream. `rows` has the two devices, or NULL for them. */
+surefft_status sf_transfer_queue(const sf_transfer *transfer, const sf_device *device, void *stream,
+                                 sf_rows rows);
 
 /* Copies `bytes` bytes of a transfer within the host, from byte `first` on. It uses several
  * threads, since one core moves only a fraction of what the link to a GPU can take. If `strip` is
@@ -44,5 +56,9 @@ void sf_transfer_on_host(const sf_transfer *transfer, int64_t first, int64_t byt
 /* Copies what two blocks have in common. A GPU queues that on a stream; the CPU does it at once. */
 surefft_status sf_block_copy(const sf_block *to, const sf_block *from, const sf_device *device,
                              void *stream);
+
+/* Copies between a device's block and one on the host, whatever their orders, and returns when that
+ * is done. */
+surefft_status sf_block_copy_now(const sf_block *own, const sf_block *on_host, bool inward);
 
 #endif

@@ -28,26 +28,6 @@ size_t sf_slot_offset(const sf_exchange_step *step, const sf_problem *child, int
     return offset;
 }
 
-/* A filter's spectrum keeps its own order, and any strides that are zero or negative. It may be on
- * a GPU, which can then copy it in long rows. */
-static void pack_for_slot(const sf_exchange *exchange, int end, sf_layout *layout) {
-    if (end != SF_FACTOR || !exchange->transport->from_host) {
-        const sf_layout order = sf_exchange_order(exchange);
-        sf_layout_pack_like(layout, &order);
-        return;
-    }
-    const sf_layout *whole = &exchange->split.problem->side[SUREFFT_SPECTRUM];
-    sf_layout distinct = *layout;
-    for (int axis = 0; axis < layout->rank; axis++) {
-        distinct.length[axis] = whole->stride[axis] ? layout->length[axis] : 1;
-    }
-    sf_layout_pack_like(&distinct, whole);
-    for (int axis = 0; axis < layout->rank; axis++) {
-        layout->stride[axis] =
-            distinct.stride[axis] * ((whole->stride[axis] > 0) - (whole->stride[axis] < 0));
-    }
-}
-
 static sf_problem describe_child(const sf_exchange *exchange, sf_direction direction,
                                  const sf_exchange_step *step, int64_t holder, const sf_part *part,
                                  const sf_box *piece) {
@@ -56,8 +36,12 @@ static sf_problem describe_child(const sf_exchange *exchange, sf_direction direc
     sf_problem_cut(&child, piece);
     for (int end = 0; end < step->end_count; end++) {
         sf_layout *layout = &child.side[step->side[end]];
-        if (step->moves[end]) {
-            pack_for_slot(exchange, end, layout);
+        const sf_layout order = sf_exchange_order(exchange);
+        if (end == SF_FACTOR && exchange->transport->from_host) {
+            /* A filter's spectrum may be on a GPU, which must then copy it by itself. */
+            sf_layout_pack_alike(layout, &whole->side[SUREFFT_SPECTRUM]);
+        } else if (step->moves[end]) {
+            sf_layout_pack_like(layout, &order);
         } else {
             const sf_block held =
                 sf_exchange_block(exchange, direction, step->array[end], holder, part);
@@ -169,15 +153,30 @@ static surefft_status plan_worker(sf_exchange *exchange, int index) {
         }
         SF_TRY(sf_node_create(&child->problem, &exchange->devices[index], exchange->measures,
                               &child->node));
-        /* An engine with no tables still allocates. */
-        worker->table_bytes += aligned(child->node->table_bytes + !child->node->table_bytes);
+        /* An engine with no tables still allocates, which counts against a memory limit. */
+        worker->table_bytes += aligned(child->node->table_bytes + (!child->node->table_bytes &&
+                                                                   exchange->transport->from_host));
     }
     /* A child's figure has room to align any pointer. The work array and the slots need that too.
      */
     worker->scratch_bytes = worker->work_bytes + step_bytes(exchange, worker);
     worker->scratch_bytes += sf_exchange_is_batch(exchange) ? 0 : SF_ALIGNMENT;
-    raise_to(&exchange->table_bytes, worker->table_bytes);
-    raise_to(&exchange->scratch_bytes, worker->scratch_bytes);
+    raise_to(&exchange->node.table_bytes, worker->table_bytes);
+    raise_to(&exchange->node.scratch_bytes, worker->scratch_bytes);
+    return SUREFFT_OK;
+}
+
+surefft_status sf_exchange_create(const sf_transport *transport, const sf_split *split,
+                                  const sf_device *devices, int worker_count, bool measures,
+                                  sf_node **node) {
+    SF_TRY(sf_new((void *)node, transport->node_bytes));
+    sf_exchange *exchange = (sf_exchange *)*node;
+    exchange->node.kind = &transport->kind;
+    exchange->split = *split;
+    exchange->transport = transport;
+    exchange->devices = devices;
+    exchange->worker_count = worker_count;
+    exchange->measures = measures;
     return SUREFFT_OK;
 }
 
@@ -218,7 +217,7 @@ void sf_exchange_clear(sf_exchange *exchange) {
         *worker = (sf_worker){0};
     }
     exchange->schedule[SF_FORWARD].count = exchange->schedule[SF_INVERSE].count = 0;
-    exchange->table_bytes = exchange->scratch_bytes = 0;
+    exchange->node.table_bytes = exchange->node.scratch_bytes = 0;
 }
 
 int64_t sf_step_bytes_sent(const sf_exchange *exchange, sf_direction direction,

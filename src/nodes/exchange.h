@@ -75,16 +75,20 @@ typedef struct {
 typedef struct sf_exchange_run sf_exchange_run;
 
 typedef struct {
+    sf_node_kind kind;
+    size_t node_bytes; /* of the transport's own struct, which starts with an sf_exchange */
     /* If set, the host holds all the arrays, and the workers take the pieces in turn. */
     bool from_host;
     /* Takes one action, other than SF_COMPUTE, for one worker. A failure ends the run. */
     surefft_status (*move)(sf_exchange_run *run, int worker, sf_action action, int64_t round);
     /* Makes the next step wait until every worker has finished this one. */
     surefft_status (*separate)(sf_exchange_run *run);
+    /* Takes the whole step in a quicker way and returns true, if it knows one. It may be NULL. */
+    bool (*shortcut)(sf_exchange_run *run);
 } sf_transport;
 
 typedef struct {
-    /* The caller sets these. */
+    sf_node node; /* its figures are those of the worker that needs most */
     sf_split split;
     const sf_transport *transport;
     const sf_device *devices;
@@ -97,7 +101,6 @@ typedef struct {
     bool has_single_members; /* the pieces of some step are */
     sf_exchange_schedule schedule[2];
     sf_worker worker[SF_MOST_DEVICES];
-    size_t table_bytes, scratch_bytes; /* of the worker that needs most */
 } sf_exchange;
 
 /* Whether every worker holds whole members. It then has one child for them, and there are no steps.
@@ -140,6 +143,12 @@ static inline int sf_step_element_bytes(const sf_exchange_step *step, int end) {
 }
 
 /* ---- exchange.c ---- */
+
+/* Allocates a transport's node, with no steps yet. The split's problem and the devices must outlive
+ * it. */
+surefft_status sf_exchange_create(const sf_transport *transport, const sf_split *split,
+                                  const sf_device *devices, int worker_count, bool measures,
+                                  sf_node **node);
 
 /* Plans the steps and their children, in place of any that it had. Clear it even after a failure.
  */

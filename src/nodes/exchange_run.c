@@ -151,7 +151,8 @@ surefft_status sf_exchange_take_steps(sf_exchange_run *run) {
         for (int worker = 0; worker < exchange->worker_count; worker++) {
             follow(run, worker, SF_INWARD, SF_COMPUTING);
         }
-        SF_TRY(sf_pipeline_run(run->step->rounds, exchange->slots, act, run));
+        const bool taken = exchange->transport->shortcut && exchange->transport->shortcut(run);
+        SF_TRY(taken ? SUREFFT_OK : sf_pipeline_run(run->step->rounds, exchange->slots, act, run));
         for (int worker = 0; worker < exchange->worker_count; worker++) {
             follow(run, worker, SF_COMPUTING, SF_INWARD);
         }

@@ -3,8 +3,8 @@
  * that the GPUs have, and are kept for later runs. */
 #include "nodes/host.h"
 
+#include "base/arrays.h"
 #include "base/pages.h"
-#include "base/status.h"
 #include "nodes/pinned.h"
 
 #include <pthread.h>
@@ -49,6 +49,15 @@ static surefft_status move_end(host_run *run, int worker, bool starts, int64_t r
                                  : sf_pinned_upload(pinned, &slot, &array);
 }
 
+static void report(const host_run *run, int64_t rounds) {
+    const sf_exchange_step *step = run->steps.step;
+    const sf_exchange_schedule *schedule = &run->steps.exchange->schedule[run->steps.direction];
+    const double done = (double)(step - schedule->step) + (double)rounds / (double)step->rounds;
+    if (run->options->progress) {
+        run->options->progress(run->options->progress_context, done / schedule->count);
+    }
+}
+
 static surefft_status move(sf_exchange_run *steps, int worker, sf_action action, int64_t round) {
     host_run *run = (host_run *)steps;
     const bool starts = action == SF_START_GATHER || action == SF_START_SCATTER;
@@ -57,14 +66,25 @@ static surefft_status move(sf_exchange_run *steps, int worker, sf_action action,
         SF_TRY(sf_action_moves(action, end) ? move_end(run, worker, starts, round, end)
                                             : SUREFFT_OK);
     }
-    if (action == SF_FINISH_SCATTER && worker == steps->exchange->worker_count - 1 &&
-        run->options->progress) {
-        const sf_exchange_schedule *schedule = &steps->exchange->schedule[steps->direction];
-        const double done = (double)(steps->step - schedule->step) +
-                            (double)(round + 1) / (double)steps->step->rounds;
-        run->options->progress(run->options->progress_context, done / schedule->count);
+    if (action == SF_FINISH_SCATTER && worker == steps->exchange->worker_count - 1) {
+        report(run, round + 1);
     }
     return SUREFFT_OK;
+}
+
+/* A step that changes no value need not cross to a GPU. */
+static bool copy_within_host(sf_exchange_run *steps) {
+    const host_run *run = (host_run *)steps;
+    if (steps->step->problem.transformed || !sf_problem_is_plain(&steps->step->problem) ||
+        !steps->step->in_place || run->spectrum) {
+        return false;
+    }
+    const sf_block from = sf_run_block(steps, &steps->holdings, 0, SF_SOURCE);
+    const sf_block to = sf_run_block(steps, &steps->holdings, 0, SF_DESTINATION);
+    const sf_transfer transfer = sf_transfer_create(&from, &to, true);
+    sf_transfer_on_host(&transfer, 0, transfer.bytes, NULL, run->host->pinned->threads);
+    report(run, steps->step->rounds);
+    return true;
 }
 
 /* The host has waited for every piece of the step already. */
@@ -104,7 +124,7 @@ static void group_axes(sf_exchange *exchange, int64_t most_bytes) {
 }
 
 static bool fits(const sf_exchange *exchange, size_t room) {
-    return exchange->table_bytes + exchange->scratch_bytes <= room;
+    return exchange->node.table_bytes + exchange->node.scratch_bytes <= room;
 }
 
 /* Chooses the fewest steps, and then the largest pieces, that fit. Fewer slots give up some
@@ -187,32 +207,30 @@ static void forget(sf_host *host) {
 }
 
 static surefft_status prepare(sf_host *host) {
-    static const sf_transport transport = {true, move, separate};
+    static const sf_transport transport = {
+        .node_bytes = sizeof(sf_exchange), true, move, separate, copy_within_host};
     const sf_host_settings *s = &host->settings;
     room least;
     SF_TRY(find_room(s, &least));
-    if (host->exchange && host->exchange->scratch_bytes <= least.bytes) {
+    if (host->exchange && host->exchange->node.scratch_bytes <= least.bytes) {
         return SUREFFT_OK;
     }
     forget(host);
-    sf_exchange *exchange = host->exchange = calloc(1, sizeof *exchange);
-    host->pinned = calloc((size_t)s->device_count, sizeof *host->pinned);
-    if (!exchange || !host->pinned) {
-        return SF_OUT_OF_MEMORY(sizeof *exchange, "the plan");
-    }
     const sf_cuts none = {{-1, -1}};
-    exchange->split = (sf_split){s->problem, {1, 1}, none, none, .between = none};
-    exchange->transport = &transport;
-    exchange->devices = s->devices;
-    exchange->worker_count = s->device_count;
+    sf_node *node;
+    SF_TRY(sf_exchange_create(&transport,
+                              &(sf_split){s->problem, {1, 1}, none, none, .between = none},
+                              s->devices, s->device_count, false, &node));
+    sf_exchange *exchange = host->exchange = (sf_exchange *)node;
+    SF_TRY(SF_NEW(host->pinned, s->device_count));
     SF_TRY(fit(exchange, least.bytes));
     if (!fits(exchange, least.bytes)) {
-        return refuse(s, &least, exchange->table_bytes + exchange->scratch_bytes);
+        return refuse(s, &least, exchange->node.table_bytes + exchange->node.scratch_bytes);
     }
     SF_TRY(sf_exchange_load(exchange));
     /* Whoever limits the GPU's memory hardly wants more than that pinned. */
-    const int64_t strip_bytes =
-        sf_round_up(sf_min((int64_t)exchange->scratch_bytes, (int64_t)(least.bytes / 16) + 1), 64);
+    const int64_t strip_bytes = sf_round_up(
+        sf_min((int64_t)exchange->node.scratch_bytes, (int64_t)(least.bytes / 16) + 1), 64);
     for (int index = 0; index < s->device_count; index++) {
         SF_TRY(sf_pinned_open(&host->pinned[index], &s->devices[index], strip_bytes, s->threads));
         host->kept_bytes += exchange->worker[index].table_bytes + sf_pinned_bytes(host->pinned);
@@ -267,10 +285,8 @@ surefft_status sf_host_run(sf_host *host, const sf_run *run, const sf_holdings *
 }
 
 surefft_status sf_host_create(const sf_host_settings *settings, sf_host **result) {
-    sf_host *host = *result = calloc(1, sizeof *host);
-    if (!host) {
-        return SF_OUT_OF_MEMORY(sizeof *host, "the plan");
-    }
+    SF_TRY(SF_NEW(*result, 1));
+    sf_host *host = *result;
     host->settings = *settings;
     pthread_mutex_init(&host->lock, NULL);
     return settings->memory_limit > 0 && !settings->problem->empty ? prepare(host) : SUREFFT_OK;

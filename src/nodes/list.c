@@ -15,7 +15,6 @@ enum {
 };
 
 typedef struct {
-    sf_node node;
     sf_exchange exchange;
     const sf_part *parts;
     pthread_mutex_t lock; /* held while a run is queued */
@@ -201,7 +200,7 @@ static surefft_status fit(sf_exchange *exchange, const sf_part *first) {
         sf_block_of_side(&first->problem, SUREFFT_SPECTRUM, &first->box[SUREFFT_SPECTRUM], NULL);
     for (int64_t bytes = sf_min(PIECE_BYTES, sf_block_bytes(&part) / 2);; bytes /= 2) {
         SF_TRY(sf_exchange_plan(exchange, bytes, SF_MOST_PIPELINE_SLOTS));
-        const size_t needed = exchange->table_bytes + exchange->scratch_bytes;
+        const size_t needed = exchange->node.table_bytes + exchange->node.scratch_bytes;
         if (problem->workspace_limit == 0 || needed <= problem->workspace_limit ||
             sf_exchange_is_batch(exchange)) {
             return SUREFFT_OK;
@@ -217,24 +216,12 @@ static surefft_status fit(sf_exchange *exchange, const sf_part *first) {
 
 surefft_status sf_list_create(const sf_split *split, const sf_part *parts, const sf_device *devices,
                               bool measures, sf_node **node) {
-    static const sf_node_kind kind = {load, run_list, print, destroy};
-    static const sf_transport transport = {false, move, barrier};
-    list_node *list = calloc(1, sizeof *list);
-    *node = (sf_node *)list;
-    if (!list) {
-        return SF_OUT_OF_MEMORY(sizeof *list, "the plan");
-    }
-    list->node.kind = &kind;
+    static const sf_transport transport = {
+        {load, run_list, print, destroy}, sizeof(list_node), false, move, barrier, NULL};
+    SF_TRY(sf_exchange_create(&transport, split, devices, (int)sf_split_holders(split), measures,
+                              node));
+    list_node *list = (list_node *)*node;
     list->parts = parts;
     pthread_mutex_init(&list->lock, NULL);
-    sf_exchange *exchange = &list->exchange;
-    exchange->split = *split;
-    exchange->transport = &transport;
-    exchange->devices = devices;
-    exchange->worker_count = (int)sf_split_holders(split);
-    exchange->measures = measures;
-    SF_TRY(fit(exchange, parts));
-    list->node.table_bytes = exchange->table_bytes;
-    list->node.scratch_bytes = exchange->scratch_bytes;
-    return SUREFFT_OK;
+    return fit(&list->exchange, parts);
 }

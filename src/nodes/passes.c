@@ -1,5 +1,5 @@
 /* The node that runs a list of passes on one device. */
-#include "base/status.h"
+#include "base/arrays.h"
 #include "nodes/node.h"
 
 #include <stdlib.h>
@@ -33,11 +33,9 @@ static void destroy(sf_node *node) {
 surefft_status sf_node_create(const sf_problem *problem, const sf_device *device, bool measures,
                               sf_node **node) {
     static const sf_node_kind kind = {load, run, print, destroy};
-    sf_passes *passes = malloc(sizeof *passes);
-    *node = (sf_node *)passes;
-    if (!passes) {
-        return SF_OUT_OF_MEMORY(sizeof *passes, "the plan");
-    }
+    sf_passes *passes;
+    SF_TRY(SF_NEW(passes, 1));
+    *node = &passes->node;
     *passes = (sf_passes){.node.kind = &kind, .problem = *problem, .device = device};
     SF_TRY(
         sf_tuned_program_create(problem, device, measures, &passes->program, &passes->node.tuning));

@@ -38,23 +38,20 @@ void sf_pinned_close(sf_pinned *pinned) {
 
 /* A GPU copies rows that rise in memory and do not overlap. */
 static bool goes_directly(const sf_pinned *pinned, const sf_transfer *transfer) {
-    const sf_nest *nest = &transfer->nest;
-    int64_t span = nest->bytes;
-    for (int loop = 0; loop < nest->count; loop++) {
-        if (nest->stride[loop][0] < nest->bytes) {
+    int64_t span = transfer->run_bytes;
+    for (int loop = 0; loop < transfer->loop_count; loop++) {
+        if (transfer->stride[loop][0] < transfer->run_bytes) {
             return false;
         }
-        span += (nest->length[loop] - 1) * nest->stride[loop][0];
+        span += (transfer->length[loop] - 1) * transfer->stride[loop][0];
     }
-    return nest->bytes >= LEAST_DIRECT_BYTES &&
+    return transfer->run_bytes >= LEAST_DIRECT_BYTES &&
            pinned->device->backend->is_pinned((sf_region){.begin = transfer->far, (size_t)span});
 }
 
 static surefft_status queue_rows(const sf_pinned *pinned, int way, const sf_transfer *transfer) {
-    const sf_device *device = pinned->device;
-    sf_copy_path path = {.device = device, .stream = pinned->resources.stream[way].handle};
-    return sf_nest_copy(&transfer->nest, transfer->far, transfer->near, way == SF_OUTWARD,
-                        device->backend->queue_copy, &path);
+    return sf_transfer_queue(transfer, pinned->device, pinned->resources.stream[way].handle,
+                             (sf_rows){0});
 }
 
 static char *strip_of(const sf_pinned *pinned, int way, int64_t number) {
@@ -68,11 +65,13 @@ static int64_t strip_length(const sf_pinned *pinned, const sf_transfer *transfer
 
 static surefft_status queue_strip(const sf_pinned *pinned, int way, int64_t number,
                                   const sf_transfer *transfer, int64_t first) {
-    const sf_transfer strip = {
-        .nest = {.bytes = strip_length(pinned, transfer, first), .length = {1}},
-        .far = strip_of(pinned, way, number),
-        .near = transfer->near + first,
-    };
+    const int64_t bytes = strip_length(pinned, transfer, first);
+    const sf_transfer strip = {strip_of(pinned, way, number),
+                               transfer->near + first,
+                               transfer->to_near,
+                               bytes,
+                               bytes,
+                               .length = {1}};
     SF_TRY(queue_rows(pinned, way, &strip));
     return SF_DEVICE(record, pinned->device, pinned->moved[way][number % SF_STRIPS],
                      pinned->resources.stream[way].handle);
@@ -111,8 +110,9 @@ surefft_status sf_pinned_start_download(sf_pinned *pinned, const sf_block *to,
                                         const sf_block *from) {
     pinned->download = sf_transfer_create(to, from, false);
     if (goes_directly(pinned, &pinned->download)) {
+        const sf_transfer direct = pinned->download;
         pinned->download.bytes = 0;
-        return queue_rows(pinned, SF_OUTWARD, &pinned->download);
+        return queue_rows(pinned, SF_OUTWARD, &direct);
     }
     for (int number = 0; number < SF_STRIPS; number++) {
         SF_TRY(ask_for_strip(pinned, number));

@@ -20,7 +20,6 @@ enum {
 };
 
 typedef struct {
-    sf_node node;
     sf_exchange exchange;
     const sf_part *part;
     sf_messenger *messenger;
@@ -179,8 +178,8 @@ static surefft_status load(sf_node *node, bool with_scratch) {
     (void)with_scratch;
     ranks_node *ranks = (ranks_node *)node;
     const sf_device *device = ranks->exchange.devices;
-    SF_TRY(SF_DEVICE(allocate, device, ranks->exchange.scratch_bytes, "the plan's workspace",
-                     &ranks->resources.scratch));
+    SF_TRY(SF_DEVICE(allocate, device, ranks->exchange.worker->scratch_bytes,
+                     "the plan's workspace", &ranks->resources.scratch));
     SF_TRY(has_direct_messages(ranks)
                ? SF_DEVICE(allocate, device, all_buffer_bytes(ranks), "messages", &ranks->buffers)
                : SF_DEVICE(pin, device, all_buffer_bytes(ranks) + 1, &ranks->buffers));
@@ -276,9 +275,8 @@ static surefft_status fit(ranks_node *ranks) {
                                  i % 2);
             }
         }
-        ranks->node.table_bytes = exchange->table_bytes;
-        ranks->node.scratch_bytes = exchange->scratch_bytes + all_buffer_bytes(ranks);
-        if (limit == 0 || ranks->node.table_bytes + ranks->node.scratch_bytes <= limit ||
+        exchange->node.scratch_bytes += all_buffer_bytes(ranks);
+        if (limit == 0 || exchange->node.table_bytes + exchange->node.scratch_bytes <= limit ||
             sf_exchange_is_batch(exchange)) {
             return SUREFFT_OK;
         }
@@ -286,29 +284,19 @@ static surefft_status fit(ranks_node *ranks) {
     return SF_FAIL(SUREFFT_ERROR_WORKSPACE_LIMIT,
                    "the plan needs %zu bytes of workspace, but workspace_limit is %zu; raise it, "
                    "or %s",
-                   ranks->node.table_bytes + ranks->node.scratch_bytes, limit,
+                   exchange->node.table_bytes + exchange->node.scratch_bytes, limit,
                    exchange->worker->work_bytes ? "plan in place and without SUREFFT_TRANSPOSED"
                                                 : "lower piece_bytes");
 }
 
 surefft_status sf_ranks_create(const sf_split *split, const sf_part *part, const sf_device *device,
                                sf_messenger *messenger, bool measures, sf_node **node) {
-    static const sf_node_kind kind = {load, run_ranks, print, destroy};
-    static const sf_transport transport = {false, move, separate};
-    ranks_node *ranks = calloc(1, sizeof *ranks);
-    *node = (sf_node *)ranks;
-    if (!ranks) {
-        return SF_OUT_OF_MEMORY(sizeof *ranks, "the plan");
-    }
-    ranks->node.kind = &kind;
+    static const sf_transport transport = {
+        {load, run_ranks, print, destroy}, sizeof(ranks_node), false, move, separate, NULL};
+    SF_TRY(sf_exchange_create(&transport, split, device, 1, measures, node));
+    ranks_node *ranks = (ranks_node *)*node;
     ranks->part = part;
     ranks->messenger = messenger;
-    sf_exchange *exchange = &ranks->exchange;
-    exchange->split = *split;
-    exchange->transport = &transport;
-    exchange->devices = device;
-    exchange->worker_count = 1;
-    exchange->first_holder = messenger->rank;
-    exchange->measures = measures;
+    ranks->exchange.first_holder = messenger->rank;
     return fit(ranks);
 }

@@ -20,8 +20,7 @@ static void *stream_of(const sf_timer *timer) {
 
 static surefft_status queue_copy(const sf_timer *timer, void *to, const void *from, size_t bytes) {
     const sf_rows all = {.to = to, .from = from, .bytes = bytes, .count = 1};
-    return timer->device->backend->queue_copy(
-        &(sf_copy_path){.device = timer->device, .stream = stream_of(timer)}, &all);
+    return SF_DEVICE(copy, timer->device, stream_of(timer), &all);
 }
 
 static surefft_status send_noise(sf_timer *timer) {

@@ -8,6 +8,7 @@
 enum {
     SAMPLES = 20,
     TAPS = 5,
+    ROWS = 2,
     RESULTS = SAMPLES + TAPS - 1
 };
 
@@ -27,8 +28,10 @@ static void expect_direct_sums(const float *signal, const float *filter, const f
 }
 
 static void convolve(void *subject) {
-    float signal[SAMPLES], filter[TAPS], result[RESULTS];
-    fill_randomly(signal, SAMPLES, 1);
+    float signal[ROWS][SAMPLES], filter[TAPS], result[ROWS][RESULTS];
+    for (int row = 0; row < ROWS; row++) {
+        fill_randomly(signal[row], SAMPLES, 3 + (uint64_t)row);
+    }
     fill_randomly(filter, TAPS, 2);
     memset(result, 0xff, sizeof result);
     surefft_plan *plan = NULL;
@@ -44,19 +47,30 @@ static void convolve(void *subject) {
     STEP(surefft_convolve(plan, &at[SUREFFT_SIGNAL], &at[SUREFFT_SPECTRUM], &at[SUREFFT_RESULT],
                           NULL));
     STEP(surefft_copy_out(plan, SUREFFT_RESULT, &at[SUREFFT_RESULT], result, sizeof result));
-    expect_direct_sums(signal, filter, result);
+    for (int row = 0; row < ROWS; row++) {
+        expect_direct_sums(signal[row], filter, result[row]);
+    }
     for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_RESULT; side++) {
         surefft_free(&at[side]);
     }
     surefft_plan_destroy(plan);
 }
 
-static void with_a_real_filter(void) {
-    surefft_problem problem = test_problem("r2c:f32:%d:convolve=full:filter=%d", SAMPLES, TAPS);
-    sweep((scenario){.name = "a convolution",
+static void sweep_on(const char *devices) {
+    surefft_problem problem =
+        test_problem("r2c:f32:%dx%d:axes=1:convolve=full:filter=1,%d", ROWS, SAMPLES, TAPS);
+    problem.device = devices;
+    sweep((scenario){.name = devices,
                      .play = convolve,
                      .subject = &problem,
-                     .landmark = strcmp(test_device(), "cpu") == 0 ? NULL : "cuLaunchKernelEx"});
+                     .landmark = strcmp(devices, "cpu") == 0 ? NULL : "cuLaunchKernelEx"});
+}
+
+static void with_a_real_filter(void) {
+    sweep_on(test_device());
+    if (strcmp(test_device(), "cpu") != 0) {
+        sweep_on("cuda:0,cuda:0");
+    }
 }
 
 static const test_case tests[] = {

@@ -120,6 +120,10 @@ static void on_several_gpus(void) {
                (scenario){.landmark = "cuMemcpy3DPeerAsync", .without_context = true});
     sweep_task("r2c:4x4:inverse:transposed", "cuda:2,cuda:0", (task){0},
                (scenario){.landmark = "cuDeviceCanAccessPeer"});
+    sweep_task("r2c:4x4:kinds=dct2,-:centered:forward", "cuda:0,cuda:1", (task){0},
+               (scenario){.landmark = "cuMemcpy3DPeerAsync"});
+    sweep_task("c2c:2x2x2:grid=2x2:forward", "cuda:0,cuda:1,cuda:2,cuda:0", (task){0},
+               (scenario){.landmark = "cuLaunchKernelEx"});
 }
 
 static void on_host_arrays(void) {
@@ -130,6 +134,8 @@ static void on_host_arrays(void) {
                (scenario){.landmark = "cuMemHostAlloc", .frees = true});
     sweep_task("dct2:4x4:axes=1:forward:memory=100000", "cuda:0", (task){.on_host = true},
                (scenario){.landmark = "cuMemcpyAsync", .frees = true});
+    sweep_task("r2c:24x16:axes=1:window=hann:forward:memory=2800", "cuda:0",
+               (task){.on_host = true}, (scenario){.landmark = "cuMemHostAlloc", .frees = true});
 }
 
 int main(int argc, char **argv) {

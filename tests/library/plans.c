@@ -6,6 +6,7 @@
 #include "base/pool.h"
 #include "check.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define MIB ((size_t)1 << 20)
@@ -71,7 +72,8 @@ static void check_plan(surefft_problem problem, const architecture *gpu) {
         return;
     }
     const char *text = surefft_plan_text(plan);
-    EXPECT_THAT(((sf_passes *)plan->node)->program.kernel_count > 0, "%s on %s has no kernel", name.text, gpu->name);
+    EXPECT_THAT(((sf_passes *)plan->node)->program.kernel_count > 0, "%s on %s has no kernel",
+                name.text, gpu->name);
     for (int i = 0; i < ((sf_passes *)plan->node)->program.kernel_count; i++) {
         EXPECT_THAT(kernel_fits(&((sf_passes *)plan->node)->program.design[i], gpu),
                     "kernel %d, with %d bytes of shared memory, does not fit:\n%s", i,
@@ -158,7 +160,39 @@ static void volumes(void) {
     sweep(plan_volume, 300, 5000);
 }
 
+/* The plan's text from its workspace on, which leaves out how the problem was spelt. */
+static char *passes_of(const char *spelt, const char *device) {
+    surefft_problem problem = test_problem("%s", spelt);
+    problem.device = device;
+    problem.flags |= SUREFFT_DRY_RUN;
+    surefft_plan *plan = NULL;
+    const bool made = EXPECT_OK(surefft_plan_create(&problem, &plan));
+    char *text = strdup(made ? strstr(surefft_plan_text(plan), "workspace:") : spelt);
+    surefft_plan_destroy(plan);
+    return text;
+}
+
+static void idle_options(void) {
+    static const char *const pairs[][2] = {
+        {"r2c:1499x329x225:inplace", "r2c:1499x329x225:inplace:lengths=1499,329,225"},
+        {"c2c:20000x64x64:axes=1,2", "c2c:20000x64x64:axes=1,2:lengths=0,64,64"},
+        {"r2c:f64:300x1000:axes=1", "r2c:f64:300x1000:axes=1:bins=0,501"},
+        {"r2c:4096x1000:axes=1", "r2c:4096x1000:axes=1:centered"},
+        {"c2c:64x1x512:axes=1,2", "c2c:64x1x512:axes=1,2:lengths=0,1,512:bins=0,1,512"},
+    };
+    for (size_t i = 0; i < 2 * COUNT(pairs); i++) {
+        const char *device = i % 2 ? "sm_90" : "cpu";
+        char *plain = passes_of(pairs[i / 2][0], device);
+        char *with_option = passes_of(pairs[i / 2][1], device);
+        EXPECT_THAT(strcmp(plain, with_option) == 0, "%s on %s has\n%s\nand not\n%s",
+                    pairs[i / 2][1], device, with_option, plain);
+        free(plain);
+        free(with_option);
+    }
+}
+
 static const test_case tests[] = {
+    {"idle_options", idle_options},
     {"lengths", lengths},
     {"long_lengths", long_lengths},
     {"volumes", volumes},

@@ -16,9 +16,24 @@ int ranks_main(int argc, char **argv, const test_case *tests, size_t count) {
     return status;
 }
 
-/* MPI's profiling interface lets a program stand in front of any of its functions. */
-int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
-              MPI_Request *request) {
+/* MPI's profiling interface lets a program stand in front of any of its functions. A test may
+ * have its own in place of these. */
+__attribute__((weak)) int MPI_Waitall(int count, MPI_Request array_of_requests[],
+                                      MPI_Status *array_of_statuses) {
+    ranks_sent.overlaps += count > 0 && ranks_sent.pending > count;
+    ranks_sent.pending -= count;
+    return PMPI_Waitall(count, array_of_requests, array_of_statuses);
+}
+
+__attribute__((weak)) int MPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source,
+                                    int tag, MPI_Comm comm, MPI_Request *request) {
+    ranks_sent.pending++;
+    return PMPI_Irecv(buf, count, datatype, source, tag, comm, request);
+}
+
+__attribute__((weak)) int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest,
+                                    int tag, MPI_Comm comm, MPI_Request *request) {
+    ranks_sent.pending++;
     ranks_sent.bytes += count;
     ranks_sent.largest = count > ranks_sent.largest ? count : ranks_sent.largest;
     return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);

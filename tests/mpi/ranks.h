@@ -30,6 +30,8 @@ void *ranks_snapshot(const char *device, const surefft_buffer *buffer);
 /* What this rank has given to MPI_Isend. A test may reset it. */
 typedef struct {
     int64_t bytes, largest;
+    int pending;  /* requests, sent or received, that have not been waited for */
+    int overlaps; /* waits that left other requests under way */
 } ranks_traffic;
 
 extern ranks_traffic ranks_sent;

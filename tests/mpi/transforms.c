@@ -68,6 +68,25 @@ static void messages_are_split(void) {
     EXPECT(ranks_sent.largest == (world_size > 1 ? 100 : 0));
 }
 
+/* While a piece is transformed, the one before is on its way out and the next on its way in. A
+ * limit that has no room for that gives it up. */
+static void rounds_overlap(void) {
+    for (int tight = 0; tight < 2; tight++) {
+        surefft_problem problem = test_problem("c2c:f64:48x720:forward");
+        const surefft_mpi_options options = ranks_options(1, 16000);
+        surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
+        surefft_mpi_plan *plan;
+        EXPECT_OK(surefft_mpi_plan_create(&problem, MPI_COMM_WORLD, &options, &plan));
+        EXPECT_OK(surefft_mpi_plan_get_info(plan, &info));
+        surefft_mpi_plan_destroy(plan);
+        problem.workspace_limit =
+            tight && world_size > 1 ? info.table_bytes + info.scratch_bytes - 1 : 0;
+        ranks_sent = (ranks_traffic){0};
+        trial_plan_and_run(problem, options);
+        EXPECT((ranks_sent.overlaps > 0) == (!tight && world_size > 1));
+    }
+}
+
 /* docs/mpi.md gives this formula for each exchange among G ranks: (G - 1) / G of a part. */
 static void bytes_sent(void) {
     for (int i = 0; i < 4; i++) {
@@ -160,6 +179,7 @@ static const test_case tests[] = {
     {"one_direction", one_direction},
     {"threads_and_long_axes", threads_and_long_axes},
     {"messages_are_split", messages_are_split},
+    {"rounds_overlap", rounds_overlap},
     {"bytes_sent", bytes_sent},
     {"other_communicators", other_communicators},
     {"automatic_grid", automatic_grid},

@@ -26,6 +26,23 @@ static void lists_share_the_members(void) {
     expect_on_host(device_list(3), "dct2:8x2:axes=0:inplace");
 }
 
+/* The verifier takes a list both through host arrays and through its parts. */
+static void lists_take_any_problem(void) {
+    expect_on_host(device_list(3), "r2c:5x12:axes=1:convolve=same:filter=1,3");
+    expect_on_host(device_list(2), "c2c:1x12:convolve=full:filter=5,3:correlate");
+    expect_on_host(device_list(3), "r2c:6x8:convolve=circular:inplace");
+    expect_on_host(device_list(2), "r2c:f16:5x6:lengths=8,8:centered:bins=6,0");
+    expect_on_host(device_list(2), "r2c:6x8:kinds=dct2,-:transposed");
+    expect_on_host(device_list(4), "r2c:4x6x8:grid=2x2:inplace");
+}
+
+static void options_go_in_pieces(void) {
+    expect_on_host("cuda:0", "r2c:f16:60x16:axes=1:signal=5,1:window=custom:power:memory=3000");
+    expect_on_host("cuda:0", "dct2:24x32:memory=4000");
+    expect_on_host("cuda:0", "r2c:40x12:axes=1:convolve=same:filter=40,3:memory=4000");
+    expect_on_host("cuda:0", "c2c:24x16:convolve=circular:spectrum=0,-1:given:memory=4000");
+}
+
 static void count_progress(void *context, double fraction) {
     *(double *)context += fraction;
 }
@@ -107,6 +124,8 @@ static void threads_take_turns(void) {
 static const test_case tests[] = {
     {"every_layout", every_layout},
     {"lists_share_the_members", lists_share_the_members},
+    {"lists_take_any_problem", lists_take_any_problem},
+    {"options_go_in_pieces", options_go_in_pieces},
     {"threads_take_turns", threads_take_turns},
     {"a_spectrum_stays_on_the_gpu", a_spectrum_stays_on_the_gpu},
     {"the_need_that_is_named_is_enough_and_is_kept_to",

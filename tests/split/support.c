@@ -67,6 +67,9 @@ sample sample_create(const char *token, surefft_side side) {
     problem.norm = given.norm;
     problem.axis_count = given.axis_count;
     memcpy(problem.axes, given.axes, sizeof given.axes);
+    memcpy(problem.axis_kinds, given.axis_kinds, sizeof given.axis_kinds);
+    problem.flags |= given.flags & (SUREFFT_CENTERED | SUREFFT_FORWARD_ONLY);
+    problem.window = given.window == SUREFFT_CUSTOM_WINDOW ? SUREFFT_NO_WINDOW : given.window;
     surefft_plan *plan = NULL;
     EXPECT_OK(surefft_plan_create(&problem, &plan));
     surefft_buffer from = allocated(plan, side);

@@ -18,7 +18,8 @@ surefft_part part_of(const surefft_plan *plan, surefft_side side, int index);
 surefft_status run_from(const surefft_plan *plan, surefft_side side, const surefft_buffer *from,
                         const surefft_buffer *to, const surefft_run_options *options);
 
-/* Packed random input for one side, and its transform by the CPU in f64. */
+/* Packed random input for one side, and its transform by the CPU in f64. Of the options, that has
+ * the kinds, the centering and a named window. */
 typedef struct {
     const char *token;
     size_t input_bytes, output_bytes;

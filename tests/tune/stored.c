@@ -89,7 +89,8 @@ static void every_kind_of_program_is_recalled(void) {
     const folder temporary = begin_with_own_file();
     for (size_t i = 0; i < sizeof tokens / sizeof *tokens; i++) {
         surefft_plan *usual = dry_plan(tokens[i]);
-        for (int route = 0; route < (((sf_passes *)usual->node)->program.decision_count ? 3 : 1); route++) {
+        for (int route = 0; route < (((sf_passes *)usual->node)->program.decision_count ? 3 : 1);
+             route++) {
             sf_program program = unusual_program(usual, route);
             store(tokens[i], &program);
             surefft_plan *tuned = dry_plan(tokens[i]);
@@ -106,7 +107,8 @@ static void every_kind_of_program_is_recalled(void) {
 static void expect_distinct_records(const char *token) {
     surefft_plan *plan = dry_plan(token);
     sf_candidates list;
-    EXPECT_OK(sf_candidates_list(&plan->devices.device->target, ((sf_passes *)plan->node)->program.design, 100, &list));
+    EXPECT_OK(sf_candidates_list(&plan->devices.device->target,
+                                 ((sf_passes *)plan->node)->program.design, 100, &list));
     sf_record *records = calloc((size_t)list.count, sizeof *records);
     int confused = 0;
     for (int i = 0; records && i < list.count; i++) {
@@ -154,6 +156,47 @@ static void like_descriptions_share_an_entry(void) {
     folder_remove(&temporary);
 }
 
+/* The first release stored a problem with options as it was described. */
+static void entries_apply_in_any_spelling(void) {
+    static const char *const spellings[][2] = {
+        {"r2c:f32:9x100:axes=-1:lengths=0,128:window=blackman:norm=ortho",
+         "r2c:9x100:axes=1:lengths=9,128:window=hamming:forward"},
+        {"c2c:f32:30x64:axes=1:lengths=0,64:bins=0,64", "c2c:30x64:axes=-1"},
+        {"dct4:f32:20x30:axes=1,0:signal=30,1:norm=ortho", "dct4:20x30:inverse"},
+        {"r2c:f64:9x200:axes=1:convolve=full:filter=0,32",
+         "r2c:f64:9x200:axes=-1:convolve=full:filter=1,32:given"},
+    };
+    const folder temporary = begin_with_own_file();
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
+        EXPECT(!is_tuned(spellings[i][1]));
+        store_unusual(spellings[i][0], 0);
+        EXPECT_THAT(is_tuned(spellings[i][0]) && is_tuned(spellings[i][1]), "%s", spellings[i][0]);
+        EXPECT(strstr(read_text(OWN).text, spellings[i][0]));
+    }
+    EXPECT(!is_tuned("r2c:9x100:axes=1:lengths=0,128:forward"));
+    folder_remove(&temporary);
+}
+
+/* The token that a list prints for a child is the one to tune. */
+static void children_take_stored_entries(void) {
+    const folder temporary = begin_with_own_file();
+    surefft_problem problem = test_problem("r2c:12x8x6:centered:forward");
+    problem.device = "cuda:0,cuda:0";
+    problem.flags |= SUREFFT_DRY_RUN;
+    for (int tuned = 0; tuned < 2; tuned++) {
+        surefft_plan *plan = NULL;
+        char token[SUREFFT_TOKEN_BYTES] = "";
+        EXPECT_OK(surefft_plan_create(&problem, &plan));
+        const char *child = strstr(surefft_plan_text(plan), "child 2: ");
+        if (EXPECT(child && sscanf(child, "child 2: %2047s", token) == 1) && child) {
+            EXPECT((strstr(child, "\ntuned:") != NULL) == tuned);
+            store_unusual(token, 0);
+        }
+        surefft_plan_destroy(plan);
+    }
+    folder_remove(&temporary);
+}
+
 static void other_choices_are_passed_over(void) {
     static const char *const edits[][2] = {
         {" threads=", " threads=9999"},
@@ -194,11 +237,13 @@ static void a_wrong_winner_is_refused(void) {
     surefft_plan *whole = dry_plan("c2c:f32:8x6:forward");
     surefft_plan *rows = dry_plan("c2c:f32:8x6:axes=1:forward");
     EXPECT_OK(sf_devices_open(&whole->devices));
-    measurement = (sf_measurement){.problem = &whole->problem, .device = whole->devices.device, .runs = 32};
+    measurement =
+        (sf_measurement){.problem = &whole->problem, .device = whole->devices.device, .runs = 32};
     measurement.trial->program = unusual_program(whole, 0);
     sf_records records = {0};
     EXPECT_OK(sf_timer_open(&measurement.timer, measurement.problem, measurement.device));
-    const surefft_status status = sf_measurement_compare(&measurement, &((sf_passes *)rows->node)->program, &records);
+    const surefft_status status =
+        sf_measurement_compare(&measurement, &((sf_passes *)rows->node)->program, &records);
     if (status == SUREFFT_OK && records.count == 1) {
         test_skip("one pass was not timed as faster than two");
     } else {
@@ -216,6 +261,8 @@ static const test_case tests[] = {
     {"records_tell_designs_apart", records_tell_designs_apart},
     {"recalled_programs_are_right", recalled_programs_are_right},
     {"like_descriptions_share_an_entry", like_descriptions_share_an_entry},
+    {"entries_apply_in_any_spelling", entries_apply_in_any_spelling},
+    {"children_take_stored_entries", children_take_stored_entries},
     {"other_choices_are_passed_over", other_choices_are_passed_over},
     {"a_wrong_winner_is_refused", a_wrong_winner_is_refused},
 };

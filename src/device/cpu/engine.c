@@ -115,5 +115,4 @@ const sf_backend sf_cpu_backend = {
     .load = load,
     .run = run_program,
     .unload = unload,
-    .copy = sf_copy_host_rows,
 };

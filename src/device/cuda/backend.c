@@ -4,7 +4,6 @@
 #include "device/cuda/copies.h"
 #include "device/cuda/engine.h"
 #include "device/cuda/memory.h"
-#include "device/cuda/program.h"
 
 static const sf_context *context_of(const sf_device *device) {
     return &((const sf_cuda_engine *)device->state)->context;
@@ -110,6 +109,10 @@ static surefft_status measure(const sf_device *device, void *const events[2], fl
     RETURN_ON(device, SF_CUDA(cuEventElapsedTime, milliseconds, events[0], events[1]));
 }
 
+static surefft_status run_now(const sf_device *device, sf_stream_work *work, const void *subject) {
+    RETURN_ON(device, sf_cuda_run_now(work, subject));
+}
+
 static surefft_status find_context(const sf_device *device, void *stream, cu_context *context) {
     RETURN_ON(device, SF_CUDA(cuStreamGetCtx, stream, context));
 }
@@ -147,15 +150,11 @@ static surefft_status claim(const sf_device *device, const sf_device *owner, voi
     return SUREFFT_OK;
 }
 
-static surefft_status copy(void *device, const sf_rows *rows) {
-    RETURN_ON(device, sf_cuda_copy_now(rows));
-}
-
-static surefft_status queue_copy(void *context, const sf_rows *rows) {
-    const sf_copy_path *path = context;
-    RETURN_ON(path->device,
-              sf_cuda_queue_rows(rows, path->stream, path->to ? context_of(path->to)->handle : NULL,
-                                 path->from ? context_of(path->from)->handle : NULL));
+static surefft_status copy(const sf_device *device, void *stream, const sf_rows *rows) {
+    RETURN_ON(device,
+              sf_cuda_queue_rows(rows, stream,
+                                 rows->to_device ? context_of(rows->to_device)->handle : NULL,
+                                 rows->from_device ? context_of(rows->from_device)->handle : NULL));
 }
 
 const sf_backend sf_cuda_backend = {
@@ -183,9 +182,9 @@ const sf_backend sf_cuda_backend = {
     .finish_event = finish_event,
     .wait = wait_for_device,
     .measure = measure,
+    .run_now = run_now,
     .owns = owns,
     .is_capturing = is_capturing,
     .claim = claim,
     .copy = copy,
-    .queue_copy = queue_copy,
 };

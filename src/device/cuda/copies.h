@@ -3,7 +3,6 @@
 #define SF_CUDA_COPIES_H
 
 #include "device/cuda/context.h"
-#include "problem/copy.h"
 
 /* Queues a copy of rows. If either context is NULL, as for pinned host memory, the driver goes by
  * the addresses. */

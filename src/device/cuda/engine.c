@@ -2,30 +2,24 @@
 #include "device/cuda/engine.h"
 
 #include "base/status.h"
-#include "device/cuda/copies.h"
 #include "device/cuda/memory.h"
 
 #include <stdlib.h>
 
 #define RETURN_IN_CONTEXT(engine, call) SF_RETURN_IN_CONTEXT(&(engine)->context, call)
 
-/* Copies the rows and waits, after `set_up` if that is not NULL. The stream is our own, so that
- * this neither waits for the caller's work nor joins or breaks a capture. */
-static surefft_status copy_and_wait(sf_cuda_engine *engine, const sf_rows *rows, sf_queuer *set_up,
-                                    const void *subject) {
-    cu_stream stream;
-    SF_TRY(SF_CUDA(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
-    surefft_status status = sf_cuda_queue_rows(rows, stream, NULL, NULL);
-    if (status == SUREFFT_OK && set_up) {
-        status = set_up(engine, subject, NULL, stream);
-    }
-    const cu_result finished = sf_driver.cuStreamSynchronize(stream);
-    sf_driver.cuStreamDestroy(stream);
-    return status ? status : sf_driver_status(finished, "cuStreamSynchronize");
-}
+typedef struct {
+    const sf_cuda_engine *engine;
+    const sf_cuda_needs *needs;
+    const char *values;
+} upload;
 
-surefft_status sf_cuda_copy_now(const sf_rows *rows) {
-    return copy_and_wait(NULL, rows, NULL, NULL);
+/* Copies the tables to the device, and completes them there. */
+static surefft_status queue_upload(const void *subject, void *stream) {
+    const upload *job = subject;
+    const sf_cuda_needs *needs = job->needs;
+    SF_TRY(SF_CUDA(cuMemcpyAsync, job->engine->tables, job->values, needs->table_bytes, stream));
+    return needs->set_up ? needs->set_up(job->engine, needs->subject, NULL, stream) : SUREFFT_OK;
 }
 
 static surefft_status make_tables(sf_cuda_engine *engine, const sf_cuda_needs *needs) {
@@ -37,9 +31,7 @@ static surefft_status make_tables(sf_cuda_engine *engine, const sf_cuda_needs *n
         return SF_OUT_OF_MEMORY(needs->table_bytes, "computing the plan's tables");
     }
     surefft_status status = needs->fill(needs->subject, values);
-    const sf_rows all = {
-        .to = engine->tables, .from = values, .bytes = needs->table_bytes, .count = 1};
-    status = status ? status : copy_and_wait(engine, &all, needs->set_up, needs->subject);
+    status = status ? status : sf_cuda_run_now(queue_upload, &(upload){engine, needs, values});
     free(values);
     return status;
 }

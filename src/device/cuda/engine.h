@@ -45,9 +45,6 @@ typedef struct {
 surefft_status sf_cuda_engine_create(const sf_cuda_needs *needs, void **result);
 void sf_cuda_engine_destroy(void *engine);
 
-/* Copies rows and waits for them, on a stream of its own. The context must be current. */
-surefft_status sf_cuda_copy_now(const sf_rows *rows);
-
 /* One run. */
 typedef struct {
     cu_stream stream;
@@ -65,6 +62,11 @@ typedef struct {
 surefft_status sf_cuda_engine_queue(sf_cuda_engine *engine, const sf_cuda_work *work);
 
 void sf_cuda_engine_release(sf_cuda_engine *engine);
+
+/* program.c. These are the `load` and the `run` of sf_cuda_backend. */
+surefft_status sf_cuda_program_load(const sf_device *device, const sf_program *program,
+                                    bool with_scratch, void **engine);
+surefft_status sf_cuda_program_run(void *engine, const sf_program *program, const sf_run *run);
 
 /* What the runs in one graph share, as other runs share the plan's. */
 typedef struct {

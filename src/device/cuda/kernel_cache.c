@@ -1,9 +1,9 @@
 /* From a specification to a kernel that can be launched: memory, then disk, then NVRTC. */
 #include "device/cuda/kernel_cache.h"
 
+#include "base/arrays.h"
 #include "base/integers.h"
 #include "base/pool.h"
-#include "base/status.h"
 #include "device/cuda/compiler.h"
 
 #include <pthread.h>
@@ -168,10 +168,8 @@ static void obtain_binary(void *orders, int64_t index, int worker) {
 
 surefft_status sf_kernels_acquire(const sf_context *context, int architecture,
                                   const sf_kernel_spec *specs, int count, sf_kernel **kernels) {
-    order *orders = calloc((size_t)count + 1, sizeof *orders);
-    if (!orders) {
-        return SF_OUT_OF_MEMORY((size_t)count * sizeof *orders, "the plan");
-    }
+    order *orders;
+    SF_TRY(SF_NEW(orders, count));
     int missing = 0;
     for (int i = 0; i < count; i++) {
         kernels[i] = find_loaded(context, &specs[i]);

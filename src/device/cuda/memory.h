@@ -3,7 +3,6 @@
 #define SF_CUDA_MEMORY_H
 
 #include "device/cuda/context.h"
-#include "problem/copy.h"
 
 /* These three need the context to be current. */
 surefft_status sf_cuda_allocate(const sf_context *context, size_t bytes, const char *purpose,

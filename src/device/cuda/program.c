@@ -1,7 +1,5 @@
 /* Gives an engine a program's kernels and tables, and queues the program's passes. */
-#include "device/cuda/program.h"
-
-#include "base/status.h"
+#include "base/arrays.h"
 #include "device/cuda/engine.h"
 #include "device/gpu/tickets.h"
 
@@ -92,10 +90,8 @@ static surefft_status fill_tables(const void *subject, char *tables) {
 
 surefft_status sf_cuda_program_load(const sf_device *device, const sf_program *program,
                                     bool with_scratch, void **engine) {
-    sf_kernel_spec *specs = calloc((size_t)program->kernel_count + 1, sizeof *specs);
-    if (!specs) {
-        return SF_OUT_OF_MEMORY((size_t)program->kernel_count * sizeof *specs, "the plan");
-    }
+    sf_kernel_spec *specs;
+    SF_TRY(SF_NEW(specs, program->kernel_count));
     for (int i = 0; i < program->kernel_count; i++) {
         specs[i] = sf_source_spec(&program->design[i]);
     }

@@ -23,6 +23,15 @@ surefft_status sf_cuda_close_stream(sf_stream *stream) {
     return SUREFFT_OK;
 }
 
+surefft_status sf_cuda_run_now(sf_stream_work *work, const void *subject) {
+    cu_stream stream;
+    SF_TRY(SF_CUDA(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
+    const surefft_status status = work(subject, stream);
+    const cu_result finished = sf_driver.cuStreamSynchronize(stream);
+    sf_driver.cuStreamDestroy(stream);
+    return status ? status : sf_driver_status(finished, "cuStreamSynchronize");
+}
+
 surefft_status sf_capture_find(cu_stream stream, sf_capture *capture) {
     int state = CU_CAPTURE_NONE;
     *capture = (sf_capture){.stream = stream};

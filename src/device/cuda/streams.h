@@ -8,6 +8,9 @@
 surefft_status sf_cuda_open_stream(sf_stream *stream);
 surefft_status sf_cuda_close_stream(sf_stream *stream);
 
+/* As `run_now` of sf_backend, in the current context. */
+surefft_status sf_cuda_run_now(sf_stream_work *work, const void *subject);
+
 /* Whether a stream is capturing a graph, and which. */
 typedef struct {
     bool active;
