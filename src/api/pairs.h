@@ -4,8 +4,7 @@
 
 #include "api/devices.h"
 #include "api/structs.h"
-#include "pairs/cpu.h"
-#include "pairs/gpu.h"
+#include "pairs/node.h"
 
 #define SF_FIRST_surefft_pairs_problem SF_SIZE_UP_TO(surefft_pairs_problem, threads)
 #define SF_FIRST_surefft_pairs_info SF_SIZE_UP_TO(surefft_pairs_info, device)
@@ -14,9 +13,7 @@
 struct surefft_pairs_plan {
     sf_pairs pairs;
     sf_devices devices;
-    sf_pairs_cpu *cpu;
-    int gpu_count;
-    sf_pairs_gpu *gpus;
+    sf_pairs_node *node;
     /* The device that holds the buffers. That is the plan's own, or for a list the CPU. */
     sf_devices *holder, cpu_holder;
     size_t table_bytes, scratch_bytes; /* the most on any device */

@@ -1,8 +1,7 @@
 /* The entry points that make, inspect and destroy plans of pairs, and serve their buffers. */
 #include "api/pairs.h"
-#include "base/integers.h"
-#include "base/pages.h"
 #include "base/status.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,67 +10,16 @@
 static void print_plan(FILE *out, const void *subject) {
     static const char *const outputs[] = {"lags", "peak", "spectra", "coherence"};
     const surefft_pairs_plan *plan = subject;
-    const sf_method_of_pairs *method = &plan->pairs.method;
+    const sf_pairs_method *method = &plan->pairs.method;
     fprintf(out,
             "%s of %" PRId64 " pairs: %lld signals, %lld windows of %lld samples, length %lld\n",
             outputs[method->output], plan->pairs.pair_count, method->signals, method->windows,
             method->samples, method->length);
     fprintf(out, "device: %s%s\n", plan->devices.device->name,
-            plan->gpu_count > 1 ? " and others" : "");
+            plan->devices.count > 1 ? " and others" : "");
     fprintf(out, "workspace: %zu bytes (%zu of tables, %zu of scratch)\n",
             plan->table_bytes + plan->scratch_bytes, plan->table_bytes, plan->scratch_bytes);
-    if (plan->cpu) {
-        fprintf(out, "threads: %d, each on patches of %d×%d pairs\n", plan->cpu->threads,
-                plan->cpu->rows, plan->cpu->columns);
-    } else {
-        sf_pairs_gpu_print(out, plan->gpus);
-    }
-}
-
-/* The plan's own scratch is allocated first, and so refuses an absurd size at once. The caller's
- * would do so only after seconds of work on the tables. */
-static surefft_status check_room(const surefft_pairs_plan *plan, size_t gpu_bytes) {
-    const size_t memory = sf_host_memory_bytes() + gpu_bytes;
-    if (plan->pairs.given.flags & SUREFFT_CALLER_SCRATCH && plan->scratch_bytes > memory) {
-        return SF_FAIL(SUREFFT_ERROR_MEMORY,
-                       "%zu bytes are needed for scratch, and all of this machine's memory is %zu; "
-                       "check the shape and the length, or accumulate fewer windows at a time",
-                       plan->scratch_bytes, memory);
-    }
-    return SUREFFT_OK;
-}
-
-static surefft_status plan_on_cpu(surefft_pairs_plan *plan, bool dry) {
-    if (!(plan->cpu = calloc(1, sizeof *plan->cpu))) {
-        return SF_OUT_OF_MEMORY(sizeof *plan->cpu, "the plan");
-    }
-    SF_TRY(sf_pairs_cpu_plan(&plan->pairs, plan->devices.device, plan->cpu));
-    plan->table_bytes = sf_pairs_cpu_table_bytes(plan->cpu);
-    plan->scratch_bytes = sf_pairs_cpu_scratch_bytes(plan->cpu);
-    if (dry) {
-        return SUREFFT_OK;
-    }
-    SF_TRY(check_room(plan, 0));
-    return sf_pairs_cpu_load(plan->cpu);
-}
-
-static surefft_status plan_on_gpus(surefft_pairs_plan *plan, bool dry) {
-    const size_t count = (size_t)plan->devices.count;
-    if (!(plan->gpus = calloc(count, sizeof *plan->gpus))) {
-        return SF_OUT_OF_MEMORY(count * sizeof *plan->gpus, "the plan");
-    }
-    for (const sf_device *device = plan->devices.device; device < plan->devices.device + count;
-         device++) {
-        sf_pairs_gpu *gpu = &plan->gpus[plan->gpu_count++];
-        SF_TRY(sf_pairs_gpu_plan(&plan->pairs, device, gpu));
-        plan->table_bytes =
-            (size_t)sf_max((int64_t)plan->table_bytes, (int64_t)sf_pairs_gpu_table_bytes(gpu));
-        plan->scratch_bytes =
-            (size_t)sf_max((int64_t)plan->scratch_bytes, (int64_t)sf_pairs_gpu_scratch_bytes(gpu));
-        SF_TRY(dry ? SUREFFT_OK : check_room(plan, device->memory_bytes));
-        SF_TRY(dry ? SUREFFT_OK : sf_pairs_gpu_load(gpu));
-    }
-    return SUREFFT_OK;
+    plan->node->kind->print(out, plan->node);
 }
 
 static surefft_status build(const surefft_pairs_problem *given, surefft_pairs_plan *plan) {
@@ -84,7 +32,13 @@ static surefft_status build(const surefft_pairs_problem *given, surefft_pairs_pl
         SF_TRY(sf_devices_find("cpu", 1, false, plan->holder));
         SF_TRY(sf_devices_open(plan->holder));
     }
-    SF_TRY(sf_devices_are_gpus(&plan->devices) ? plan_on_gpus(plan, dry) : plan_on_cpu(plan, dry));
+    SF_TRY(
+        sf_pairs_node_create(&plan->pairs, plan->devices.device, plan->devices.count, &plan->node));
+    for (const sf_pairs_node *node = plan->node; node; node = node->next) {
+        plan->table_bytes = (size_t)sf_max((int64_t)plan->table_bytes, (int64_t)node->table_bytes);
+        plan->scratch_bytes =
+            (size_t)sf_max((int64_t)plan->scratch_bytes, (int64_t)node->scratch_bytes);
+    }
     return sf_text_create(print_plan, plan, &plan->text);
 }
 
@@ -114,18 +68,11 @@ void surefft_pairs_destroy(surefft_pairs_plan *plan) {
     /* Cleaning up after a failure must not replace its message. */
     sf_outcome earlier;
     sf_outcome_keep(&earlier, SUREFFT_ERROR_DEVICE);
-    for (int index = 0; index < plan->gpu_count; index++) {
-        sf_pairs_gpu_destroy(&plan->gpus[index]);
-    }
-    if (plan->cpu) {
-        sf_pairs_cpu_destroy(plan->cpu);
-    }
+    sf_pairs_node_destroy(plan->node);
     sf_devices_release(&plan->devices);
     sf_devices_release(&plan->cpu_holder);
     sf_outcome_report(&earlier);
-    sf_pairs_destroy(&plan->pairs);
-    free(plan->gpus);
-    free(plan->cpu);
+    free(plan->pairs.tables);
     free(plan->text);
     free(plan);
 }

@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-static surefft_status read_range(const sf_pairs *pairs, const surefft_pairs_run_options *options,
-                                 sf_pairs_run *run) {
+/* Checks the flags and the range, and fills in a count of 0. */
+static surefft_status check_options(const sf_pairs *pairs, surefft_pairs_run_options *options) {
     const uint32_t known = SUREFFT_PAIRS_ACCUMULATE | SUREFFT_PAIRS_REUSE_SPECTRA;
     if (options->flags & ~known || options->reserved != 0) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
@@ -20,17 +20,10 @@ static surefft_status read_range(const sf_pairs *pairs, const surefft_pairs_run_
                        " pairs, numbered from 0; ask for a range within them",
                        options->first, options->count, pairs->pair_count);
     }
-    *run = (sf_pairs_run){
-        .first = options->first,
-        .count = options->count ? options->count : pairs->pair_count - options->first,
-        .accumulates = options->flags & SUREFFT_PAIRS_ACCUMULATE,
-        .reuses = options->flags & SUREFFT_PAIRS_REUSE_SPECTRA,
-        .stream = options->stream,
-        .progress = options->progress,
-        .progress_context = options->progress_context,
-    };
+    options->count = options->count ? options->count : pairs->pair_count - options->first;
     const int output = pairs->method.output;
-    if (run->accumulates && (output == SF_PEAK || output == SF_COHERENCE)) {
+    if (options->flags & SUREFFT_PAIRS_ACCUMULATE &&
+        (output == SF_PEAK || output == SF_COHERENCE)) {
         return SF_FAIL(
             SUREFFT_ERROR_ARGUMENT,
             "peaks and coherences are no sums, so SUREFFT_PAIRS_ACCUMULATE cannot add to "
@@ -39,17 +32,17 @@ static surefft_status read_range(const sf_pairs *pairs, const surefft_pairs_run_
     return SUREFFT_OK;
 }
 
-/* Like sf_devices_read_buffer, but a GPU takes host memory too. */
+/* Reads a buffer, which may be in the host's memory or in that of a lone device. */
 static surefft_status read_buffer(const surefft_pairs_plan *plan, const char *name,
                                   const surefft_buffer *given, surefft_buffer *buffer) {
     SF_TRY(sf_buffer_read(name, given, buffer));
-    if (plan->gpu_count > 1 && buffer->memory >= SUREFFT_MEMORY_CUDA) {
+    if (plan->devices.count > 1 && buffer->memory >= SUREFFT_MEMORY_CUDA) {
         return SF_FAIL(SUREFFT_ERROR_POINTER,
                        "the %s buffer is GPU memory, but a list of devices works on host memory; "
                        "copy it there, or make a plan for each GPU and give each a range",
                        name);
     }
-    buffer->memory = plan->gpu_count > 1 ? SUREFFT_MEMORY_HOST : buffer->memory;
+    buffer->memory = plan->devices.count > 1 ? SUREFFT_MEMORY_HOST : buffer->memory;
     return buffer->memory == SUREFFT_MEMORY_HOST
                ? sf_devices_check_host(plan->holder, name, buffer->data)
                : sf_devices_read_buffer(plan->holder, name, given, buffer);
@@ -61,7 +54,7 @@ static surefft_status locate(const surefft_pairs_plan *plan, surefft_pairs_array
     surefft_buffer buffer;
     SF_TRY(read_buffer(plan, name, given, &buffer));
     SF_TRY(sf_buffer_check_data(name, &buffer));
-    const sf_extent extent = sf_pairs_extent(&plan->pairs, array, run->count);
+    const sf_extent extent = sf_pairs_extent(&plan->pairs, array, run->options.count);
     const size_t below = (size_t)extent.below;
     const size_t above = (size_t)extent.above;
     if (buffer.offset < below || buffer.offset > buffer.bytes ||
@@ -81,16 +74,19 @@ static surefft_status locate(const surefft_pairs_plan *plan, surefft_pairs_array
                        name, (void *)zero, plan->pairs.scalar_bytes);
     }
     run->array[array] = (sf_region){zero, zero - below, below + above};
-    run->on_host[array] = buffer.memory == SUREFFT_MEMORY_HOST;
+    const bool foreign =
+        buffer.memory != SUREFFT_MEMORY_DEFAULT && buffer.memory != plan->devices.device->memory;
+    run->copied |= (unsigned)foreign << array;
     return SUREFFT_OK;
 }
 
 static surefft_status locate_arrays(const surefft_pairs_plan *plan,
                                     const surefft_buffer *const given[SF_PAIR_ARRAYS],
                                     sf_pairs_run *run) {
-    const bool has[SF_PAIR_ARRAYS] = {true, plan->pairs.grid.kind == SF_RECTANGLE,
+    const bool has[SF_PAIR_ARRAYS] = {true, plan->pairs.set.kind == SF_RECTANGLE,
                                       plan->pairs.method.masked, true};
-    for (surefft_pairs_array array = run->reuses ? SUREFFT_PAIRS_RESULT : SUREFFT_PAIRS_SIGNALS;
+    const bool reuses = run->options.flags & SUREFFT_PAIRS_REUSE_SPECTRA;
+    for (surefft_pairs_array array = reuses ? SUREFFT_PAIRS_RESULT : SUREFFT_PAIRS_SIGNALS;
          array <= SUREFFT_PAIRS_RESULT; array++) {
         if (!has[array] && given[array]) {
             return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
@@ -104,24 +100,17 @@ static surefft_status locate_arrays(const surefft_pairs_plan *plan,
     return SUREFFT_OK;
 }
 
-static bool streams(const surefft_pairs_plan *plan, const sf_pairs_run *run) {
-    bool any = false;
-    for (int array = 0; array < SF_PAIR_ARRAYS; array++) {
-        any |= run->on_host[array];
-    }
-    return any && plan->gpu_count > 0;
-}
-
-static surefft_status locate_scratch(const surefft_pairs_plan *plan, const surefft_buffer *given,
-                                     sf_pairs_run *run) {
-    if (plan->gpu_count > 1 && (given || run->reuses)) {
+static surefft_status locate_scratch(const surefft_pairs_plan *plan, sf_pairs_run *run) {
+    const surefft_buffer *given = run->options.scratch;
+    const bool reuses = run->options.flags & SUREFFT_PAIRS_REUSE_SPECTRA;
+    if (plan->devices.count > 1 && (given || reuses)) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "a list of devices has its own scratch on each, so it takes none and cannot "
                        "reuse spectra; run all the pairs at once, or make a plan for each GPU");
     }
-    /* A run that streams allocates what it lacks. */
-    const bool lacks = plan->pairs.given.flags & SUREFFT_CALLER_SCRATCH && !streams(plan, run);
-    if (!given && (lacks || run->reuses)) {
+    /* A run that copies arrays allocates what it lacks. */
+    const bool lacks = plan->pairs.given.flags & SUREFFT_CALLER_SCRATCH && !run->copied;
+    if (!given && (lacks || reuses)) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "%s is set, but options has no scratch; pass a buffer of %zu bytes",
                        lacks ? "SUREFFT_CALLER_SCRATCH" : "SUREFFT_PAIRS_REUSE_SPECTRA",
@@ -163,26 +152,18 @@ surefft_status surefft_pairs_run(const surefft_pairs_plan *plan, const surefft_b
                                  const surefft_pairs_run_options *options) {
     SF_TRY(sf_require(plan, "plan"));
     SF_TRY(sf_devices_check_open(plan->holder));
-    surefft_pairs_run_options read = SUREFFT_INIT(surefft_pairs_run_options);
+    sf_pairs_run run = {.node = plan->node};
     if (options) {
-        SF_TRY(sf_struct_read(SF_STRUCT(surefft_pairs_run_options), "options", options, &read));
+        SF_TRY(
+            sf_struct_read(SF_STRUCT(surefft_pairs_run_options), "options", options, &run.options));
     }
-    sf_pairs_run run;
-    SF_TRY(read_range(&plan->pairs, &read, &run));
-    if (run.count == 0) {
+    SF_TRY(check_options(&plan->pairs, &run.options));
+    if (run.options.count == 0) {
         return SUREFFT_OK;
     }
-    SF_TRY(locate_arrays(plan, (const surefft_buffer *[]){signals, read.others, read.mask, result},
-                         &run));
-    SF_TRY(locate_scratch(plan, read.scratch, &run));
+    const surefft_buffer *given[] = {signals, run.options.others, run.options.mask, result};
+    SF_TRY(locate_arrays(plan, given, &run));
+    SF_TRY(locate_scratch(plan, &run));
     SF_TRY(check_overlap(&run));
-    if (!plan->cpu && !streams(plan, &run)) {
-        return sf_pairs_gpu_run(plan->gpus, &run);
-    }
-    SF_TRY(plan->cpu ? sf_pairs_cpu_run(plan->cpu, &run)
-                     : sf_pairs_stream(plan->gpus, plan->gpu_count, &run));
-    if (run.progress) {
-        run.progress(run.progress_context, 1);
-    }
-    return SUREFFT_OK;
+    return plan->node->kind->run(&run);
 }

@@ -1,171 +1,189 @@
-/* Chooses a GPU's kernels for pairs, their shapes, and the size of a patch. */
-#include "base/integers.h"
+/* Chooses a GPU's kernels for pairs, their variants, and the size of a patch. */
 #include "base/status.h"
+#include "device/gpu/recipe.h"
 #include "pairs/gpu.h"
-#include "pairs/patches.h"
+
+#include <math.h>
 
 enum {
-    /* A pair's trip through the tile costs about as much as reading this many windows: in the fused
-     * kernel, where neighbouring pairs share what they read, and elsewhere. */
+    /* Storing a pair's products and reading them back costs about as much as reading this many
+     * windows. The first figure is for the pairs' pass, where neighbours share what they read. */
     FEW_PASS_WINDOWS = 8,
     FEW_WINDOWS = 4,
-    /* Of the columns' spectra in a patch with no tile. They stay in the second-level cache while
-     * its rows pass by. */
+    /* If products are not stored, a patch's columns have this many bytes of spectra. Those stay in
+     * the second-level cache while the rows pass by. */
     PANEL_BYTES = 8 << 20,
-    /* A larger tile reads each spectrum fewer times. At this size that no longer matters. */
-    TILE_BYTES = 512 << 20,
-    /* Of the lines in one inverse batch: enough to fill a GPU, and little to waste in the last. */
+    /* More products at a time read each spectrum less often. At this size that hardly matters. */
+    PRODUCT_BYTES = 512 << 20,
+    /* The inverse child's batch is enough to fill a GPU, and wastes little when it is short. */
     BATCH_BYTES = 32 << 20,
     MOST_CELLS = 1 << 28 /* in a patch, so that kernels can count them in an int */
 };
 
-static int64_t line_bytes(const sf_pairs_gpu *gpu) {
-    return gpu->pitch * 2 * gpu->pairs->scalar_bytes;
-}
-
-/* For a block that walks along one line. */
-static sf_shape walker(const sf_pairs_gpu *gpu) {
-    return (sf_shape){.threads = gpu->pitch <= 256     ? 32
-                                 : gpu->pitch <= 16384 ? 256
-                                                       : 1024,
-                      .shared_bytes = SF_TEAM_BYTES};
+/* The variant of a kernel in which a whole block works along one line. */
+static sf_pairs_variant along_line(const sf_pairs_node *node) {
+    const int threads = node->pitch <= 256 ? 32 : node->pitch <= 16384 ? 256 : 1024;
+    return (sf_pairs_variant){
+        .threads = threads, .group_threads = threads, .shared_bytes = SF_REDUCTION_BYTES};
 }
 
 /* A block takes up to 32×32 cells, and bins that are two whole sectors of memory. A thread's sums
  * take 64 registers: more would save loads, but leave too few warps to cover a block's stores. */
-static sf_shape matrix_shape(const sf_pairs_gpu *gpu) {
-    const int scalar_bytes = gpu->pairs->scalar_bytes;
-    sf_shape shape = {.threads = 256,
-                      .blocks = 2,
-                      .bins = 32 / scalar_bytes,
-                      .threads_across = scalar_bytes,
-                      .rows = 1,
-                      .columns = 1,
-                      .depth = 4,
-                      .stages = 3};
-    shape.rows = (int)sf_divide_up(sf_min(gpu->rows, 32), sf_matrix_rows(&shape));
-    shape.columns = (int)sf_divide_up(sf_min(gpu->columns, 32), sf_matrix_columns(&shape));
-    shape.shared_bytes = shape.stages * shape.depth * shape.bins * 2 * scalar_bytes *
-                         (sf_matrix_rows(&shape) + sf_matrix_columns(&shape));
-    return shape;
+static sf_pairs_variant matrix_variant(const sf_pairs_node *node) {
+    const int scalar_bytes = node->pairs->scalar_bytes;
+    sf_pairs_variant matrix = {.threads = 256,
+                               .group_threads = 1,
+                               .bins = 32 / scalar_bytes,
+                               .threads_across = scalar_bytes,
+                               .rows = 1,
+                               .columns = 1,
+                               .depth = 4,
+                               .slots = 3};
+    matrix.rows = (int)sf_divide_up(sf_min(node->rows, 32), sf_matrix_rows(&matrix));
+    matrix.columns = (int)sf_divide_up(sf_min(node->columns, 32), sf_matrix_columns(&matrix));
+    matrix.shared_bytes = matrix.slots * matrix.depth * matrix.bins * 2 * scalar_bytes *
+                          (sf_matrix_rows(&matrix) + sf_matrix_columns(&matrix));
+    return matrix;
+}
+
+/* Plans the pairs' pass, unless a line is too long for a block. */
+static surefft_status plan_pass(sf_pairs_gpu *gpu) {
+    const sf_pairs *pairs = gpu->node.pairs;
+    const sf_pairs_method *method = &pairs->method;
+    const bool packed = method->length % 2 == 0;
+    const int64_t length = method->length / (packed ? 2 : 1);
+    sf_target target = gpu->node.device.target;
+    target.block_shared_bytes -= SF_REDUCTION_BYTES;
+    target.reserved_shared_bytes += SF_REDUCTION_BYTES;
+    if (!sf_recipe_exists(&target, pairs->scalar_bytes, length)) {
+        return SUREFFT_OK;
+    }
+    const sf_end store = {
+        .points = (int)length, .interleaved = 1, .contiguous = 1, .hook = SF_TILE_HOOK};
+    sf_end load = store;
+    load.form = packed ? SF_PACKED : SF_COMPLEX;
+    load.points += packed;
+    sf_recipe *recipe = &gpu->pass.recipe;
+    recipe->pattern = (sf_pattern){.scalar_bytes = pairs->scalar_bytes,
+                                   .length = (int)length,
+                                   .end = {load, store},
+                                   .located = 1};
+    SF_TRY(sf_recipe_choose(&target, recipe));
+    const bool multiplies = method->windows <= FEW_PASS_WINDOWS;
+    gpu->variant[SF_PAIRS_PASS] = (sf_pairs_variant){
+        .threads = recipe->tile.threads,
+        .group_threads = 1 << ilogb(fmax(1, recipe->tile.threads / (double)recipe->tile.lines)),
+        .shared_bytes = recipe->tile.bytes + SF_REDUCTION_BYTES,
+        .reads_products = !multiplies,
+        .windows = multiplies ? (int)method->windows : 0,
+        .length = (int)method->length,
+        .max_lag = (int)method->max_lag,
+        .pitch = (int)gpu->node.pitch,
+        /* The last band of an odd number of rows is half wasted. */
+        .band = multiplies && pairs->set.rows >= 8 ? 2 : 1,
+        .recipe = *recipe,
+    };
+    gpu->tables.scalar_bytes = pairs->scalar_bytes;
+    return sf_tables_add_for_pass(&gpu->tables, &gpu->pass);
 }
 
 /* The matrix product pays if each spectrum that it reads serves several pairs. Coherence with
  * missing windows needs two more sums for each pair, which it has no room for. */
 static bool wants_matrix(const sf_pairs_gpu *gpu) {
-    const sf_pairs *pairs = gpu->pairs;
-    const sf_method_of_pairs *method = &pairs->method;
-    return method->windows > (sf_gpu_uses(gpu, SF_PAIR_PASS) ? FEW_PASS_WINDOWS : FEW_WINDOWS) &&
-           sf_min(pairs->grid.rows, pairs->grid.columns) >= 4 &&
+    const sf_pairs *pairs = gpu->node.pairs;
+    const sf_pairs_method *method = &pairs->method;
+    return method->windows > (sf_pairs_uses(gpu, SF_PAIRS_PASS) ? FEW_PASS_WINDOWS : FEW_WINDOWS) &&
+           sf_min(pairs->set.rows, pairs->set.columns) >= 4 &&
            !(method->output == SF_COHERENCE && method->masked);
 }
 
-/* All but the matrix product, whose shape follows from the patch's. */
+/* Chooses all the kernels but the matrix product, whose variant follows from the patch. */
 static surefft_status choose_kernels(sf_pairs_gpu *gpu) {
-    const sf_pairs *pairs = gpu->pairs;
-    const sf_method_of_pairs *method = &pairs->method;
-    const bool in_time = sf_pairs_in_time(pairs);
-    SF_TRY(in_time ? sf_plan_pair_pass(gpu, method->windows > FEW_PASS_WINDOWS) : SUREFFT_OK);
-    sf_shape *shape = gpu->shape;
-    shape[SF_PREPARE] = walker(gpu);
-    shape[SF_WEIGH] = sf_conditions(method) ? walker(gpu) : (sf_shape){0};
+    const sf_pairs_method *method = &gpu->node.pairs->method;
+    const bool in_time = sf_pairs_in_time(gpu->node.pairs);
+    SF_TRY(in_time ? plan_pass(gpu) : SUREFFT_OK);
+    sf_pairs_variant *variant = gpu->variant;
+    variant[SF_PREPARE] = along_line(&gpu->node);
+    variant[SF_PREPARE].centres = method->removes_mean;
+    variant[SF_PREPARE].tapers = gpu->node.pairs->given.taper_count > 0;
+    if (sf_clears_noise(method)) {
+        variant[SF_CLEAR] = along_line(&gpu->node);
+    }
     if (sf_joins_windows(method)) {
-        shape[SF_RESCALE].threads = method->windows <= 8 ? 32 : method->windows <= 256 ? 128 : 1024;
-        shape[SF_RESCALE].shared_bytes = shape[SF_RESCALE].threads * (int)sizeof(double);
+        const int threads = method->windows <= 8 ? 32 : method->windows <= 256 ? 128 : 1024;
+        variant[SF_RESCALE] = (sf_pairs_variant){
+            .threads = threads, .group_threads = 32, .shared_bytes = threads * (int)sizeof(double)};
     }
-    const bool sums_itself = sf_gpu_uses(gpu, SF_PAIR_PASS) && !shape[SF_PAIR_PASS].from_tile;
-    if (!in_time || !(wants_matrix(gpu) || sums_itself)) {
-        shape[SF_BINS] =
-            (sf_shape){.threads = 256,
-                       .from_tile = wants_matrix(gpu),
-                       .windows = method->windows <= FEW_WINDOWS ? (int)method->windows : 0};
+    if (!in_time || !(wants_matrix(gpu) || variant[SF_PAIRS_PASS].windows > 0)) {
+        variant[SF_BINS] = (sf_pairs_variant){
+            .threads = 256,
+            .group_threads = 32,
+            .reads_products = wants_matrix(gpu),
+            .windows = method->windows <= FEW_WINDOWS ? (int)method->windows : 0};
     }
-    if (!sf_gpu_uses(gpu, SF_PAIR_PASS)) {
-        shape[SF_LINES_OF_TILE] = in_time ? walker(gpu) : (sf_shape){0};
-        sf_shape *last = &shape[in_time ? SF_LINES_OF_TILE : SF_BINS];
-        last->output = method->output;
-        last->rescales = method->rescales;
-        last->masked = method->masked && method->rescales;
+    const sf_pairs_kernel last = !in_time                            ? SF_BINS
+                                 : sf_pairs_uses(gpu, SF_PAIRS_PASS) ? SF_PAIRS_PASS
+                                                                     : SF_LONG_LINES;
+    if (last == SF_LONG_LINES) {
+        variant[last] = along_line(&gpu->node);
     }
+    variant[last].output = method->output;
+    variant[last].rescales = method->rescales;
+    variant[last].masked = method->masked && method->rescales;
     return SUREFFT_OK;
 }
 
-static void shape_panels(sf_pairs_gpu *gpu) {
-    const sf_grid *grid = &gpu->pairs->grid;
-    const int64_t fitting = PANEL_BYTES / (gpu->pairs->method.windows * line_bytes(gpu));
+/* Sizes the patches whose products are not stored. */
+static void size_panels(sf_pairs_node *node) {
+    const sf_pair_set *set = &node->pairs->set;
+    const int64_t fitting = PANEL_BYTES / (node->pairs->method.windows * sf_pairs_line_bytes(node));
     /* A list's columns are pairs, and share nothing. */
-    const int64_t columns = grid->kind == SF_LIST ? MOST_CELLS : sf_max(16, fitting / 16 * 16);
-    gpu->columns = (int)sf_min(columns, grid->columns);
-    gpu->rows = (int)sf_min(MOST_CELLS / gpu->columns, grid->rows);
+    const int64_t columns = set->kind == SF_LIST ? MOST_CELLS : sf_max(16, fitting / 16 * 16);
+    node->columns = (int)sf_min(columns, set->columns);
+    node->rows = (int)sf_min(MOST_CELLS / node->columns, set->rows);
 }
 
-static surefft_status shape_tile(sf_pairs_gpu *gpu, int64_t budget) {
-    const int64_t cells = sf_max(1, budget / line_bytes(gpu));
-    sf_patch_shape(&gpu->pairs->grid, cells, 32, &gpu->rows, &gpu->columns);
-    int64_t lines = (int64_t)gpu->rows * gpu->columns;
-    if (sf_gpu_uses(gpu, SF_LINES_OF_TILE)) {
-        const int64_t batches = sf_divide_up(lines, sf_max(1, BATCH_BYTES / line_bytes(gpu)));
-        const int64_t each = sf_divide_up(lines, batches);
-        lines = sf_round_up(lines, each);
-        sf_node_destroy(gpu->inverse);
-        gpu->inverse = NULL;
-        SF_TRY(
-            sf_batch_create(gpu->pairs, gpu->device, SF_INVERSE, each, gpu->pitch, &gpu->inverse));
-    }
-    gpu->tile_bytes = sf_round_up(lines * line_bytes(gpu), SF_ALIGNMENT);
-    return SUREFFT_OK;
-}
-
-/* The tile halves until the workspace is within its limit. */
-static surefft_status fit(sf_pairs_gpu *gpu) {
-    const sf_pairs *pairs = gpu->pairs;
-    const bool tiled = wants_matrix(gpu) || (sf_pairs_in_time(pairs) && sf_gpu_uses(gpu, SF_BINS));
-    const size_t limit = pairs->given.workspace_limit;
-    shape_panels(gpu);
-    for (int64_t budget = TILE_BYTES;; budget /= 2) {
-        SF_TRY(tiled ? shape_tile(gpu, budget) : SUREFFT_OK);
-        const size_t needed = sf_pairs_gpu_table_bytes(gpu) + sf_pairs_gpu_scratch_bytes(gpu);
-        if (limit == 0 || needed <= limit) {
-            return SUREFFT_OK;
-        }
-        if (!tiled || budget < 2 * line_bytes(gpu)) {
-            return sf_pairs_refuse_limit(pairs, (int64_t)needed);
-        }
-    }
-}
-
-surefft_status sf_pairs_gpu_plan(const sf_pairs *pairs, const sf_device *device,
-                                 sf_pairs_gpu *gpu) {
-    const sf_method_of_pairs *method = &pairs->method;
-    *gpu = (sf_pairs_gpu){.pairs = pairs, .device = device, .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (pairs->pair_count == 0) {
+/* Sizes the patches so that their products take about `budget` bytes. */
+static surefft_status size_products(sf_pairs_gpu *gpu, int64_t budget) {
+    sf_pairs_node *node = &gpu->node;
+    const int64_t line_bytes = sf_pairs_line_bytes(node);
+    sf_patches_size(node, sf_max(1, budget / line_bytes), 32);
+    node->product_lines = (int64_t)node->rows * node->columns;
+    if (!sf_pairs_uses(gpu, SF_LONG_LINES)) {
         return SUREFFT_OK;
     }
+    const int64_t batches = sf_divide_up(node->product_lines, sf_max(1, BATCH_BYTES / line_bytes));
+    const int64_t each = sf_divide_up(node->product_lines, batches);
+    node->product_lines = sf_round_up(node->product_lines, each);
+    return sf_pairs_plan_child(node, SF_INVERSE, each);
+}
+
+surefft_status sf_pairs_gpu_plan(sf_pairs_node *node) {
+    sf_pairs_gpu *gpu = (sf_pairs_gpu *)node;
+    const sf_pairs *pairs = node->pairs;
+    const sf_pairs_method *method = &pairs->method;
+    node->workers = 1;
     /* Whole cache lines, unless that would waste much; and whole blocks of the matrix product. */
-    gpu->pitch = sf_round_up(method->bins, method->bins > 128 ? 16 : 8);
-    const int64_t windows = method->signals * method->windows;
-    gpu->spectra_bytes = sf_round_up(windows * line_bytes(gpu), SF_ALIGNMENT);
-    gpu->scale_bytes = sf_pairs_scale_bytes(pairs);
-    SF_TRY(sf_batch_create(pairs, gpu->device, SF_FORWARD, windows, gpu->pitch, &gpu->forward));
+    node->pitch = sf_round_up(method->bins, method->bins > 128 ? 16 : 8);
+    SF_TRY(sf_pairs_plan_child(node, SF_FORWARD, method->signals * method->windows));
     SF_TRY(choose_kernels(gpu));
-    SF_TRY(fit(gpu));
-    gpu->shape[SF_MATRIX] = wants_matrix(gpu) ? matrix_shape(gpu) : (sf_shape){0};
-    for (sf_pair_kernel kernel = 0; kernel < SF_PAIR_KERNELS; kernel++) {
-        gpu->shape[kernel].kernel = kernel;
-        gpu->shape[kernel].scalar_bytes = pairs->scalar_bytes;
+    const bool stores =
+        wants_matrix(gpu) || (sf_pairs_in_time(pairs) && sf_pairs_uses(gpu, SF_BINS));
+    size_panels(node);
+    /* The products halve until the workspace is within its limit. */
+    for (int64_t budget = PRODUCT_BYTES;; budget /= 2) {
+        SF_TRY(stores ? size_products(gpu, budget) : SUREFFT_OK);
+        if (sf_pairs_fits(node, gpu->tables.bytes)) {
+            break;
+        }
+        if (!stores || budget < 2 * sf_pairs_line_bytes(node)) {
+            return sf_pairs_refuse_limit(node);
+        }
+    }
+    gpu->variant[SF_MATRIX] = wants_matrix(gpu) ? matrix_variant(node) : (sf_pairs_variant){0};
+    for (int kernel = 0; kernel < SF_PAIRS_KERNELS; kernel++) {
+        gpu->variant[kernel].kernel = kernel;
+        gpu->variant[kernel].scalar_bytes = pairs->scalar_bytes;
     }
     return SUREFFT_OK;
-}
-
-size_t sf_pairs_gpu_table_bytes(const sf_pairs_gpu *gpu) {
-    return (size_t)(gpu->tables.bytes + sf_pairs_taper_bytes(gpu->pairs) +
-                    sf_pairs_list_bytes(gpu->pairs) + sf_batch_table_bytes(gpu->forward) +
-                    sf_batch_table_bytes(gpu->inverse));
-}
-
-size_t sf_pairs_gpu_scratch_bytes(const sf_pairs_gpu *gpu) {
-    const int64_t bytes =
-        gpu->spectra_bytes + gpu->scale_bytes + gpu->tile_bytes +
-        sf_max(sf_batch_scratch_bytes(gpu->forward), sf_batch_scratch_bytes(gpu->inverse));
-    return (size_t)(bytes > 0 ? bytes + SF_ALIGNMENT : 0);
 }

@@ -1,14 +1,13 @@
 /* Checks a description of pairs, and works out its lags, its length and its rows. */
 #include "pairs/problem.h"
 
-#include "base/integers.h"
 #include "base/status.h"
+#include "passes/tables.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     KNOWN_FLAGS = SUREFFT_SIGNAL_STRIDED | SUREFFT_CALLER_SCRATCH | SUREFFT_DRY_RUN |
@@ -49,7 +48,7 @@ static surefft_status check_fields(const surefft_pairs_problem *given) {
     return SUREFFT_OK;
 }
 
-static surefft_status choose_lags(const surefft_pairs_problem *given, sf_method_of_pairs *method) {
+static surefft_status choose_lags(const surefft_pairs_problem *given, sf_pairs_method *method) {
     const bool circular = given->flags & SUREFFT_PAIRS_CIRCULAR;
     const int64_t most = circular ? given->samples / 2 : given->samples - 1;
     SF_TRY(sf_check_range("max_lag", given->max_lag, 0, most,
@@ -73,7 +72,7 @@ static surefft_status choose_lags(const surefft_pairs_problem *given, sf_method_
                           circular ? "for a circular correlation " : "to hold samples + max_lag ");
 }
 
-static surefft_status choose_bins(const surefft_pairs_problem *given, sf_method_of_pairs *method) {
+static surefft_status choose_bins(const surefft_pairs_problem *given, sf_pairs_method *method) {
     const uint32_t of_lags =
         SUREFFT_PAIRS_CIRCULAR | SUREFFT_PAIRS_NORMALISE | SUREFFT_PAIRS_LIMIT_LAG;
     if (given->max_lag != 0 || given->flags & of_lags) {
@@ -94,7 +93,7 @@ static surefft_status choose_bins(const surefft_pairs_problem *given, sf_method_
 
 /* Samples of 2^headroom give sums of products that are a mantissa's width short of overflow. That
  * leaves room for growth within a transform, and the most room below for weak windows. */
-static void choose_scales(int scalar_bytes, sf_method_of_pairs *method) {
+static void choose_scales(int scalar_bytes, sf_pairs_method *method) {
     const bool single = scalar_bytes == 4;
     const int range = single ? FLT_MAX_EXP - FLT_MANT_DIG : DBL_MAX_EXP - DBL_MANT_DIG;
     const double length = (double)method->length;
@@ -109,8 +108,8 @@ static void choose_scales(int scalar_bytes, sf_method_of_pairs *method) {
 
 static surefft_status choose_method(sf_pairs *pairs) {
     const surefft_pairs_problem *given = &pairs->given;
-    sf_method_of_pairs *method = &pairs->method;
-    *method = (sf_method_of_pairs){
+    sf_pairs_method *method = &pairs->method;
+    *method = (sf_pairs_method){
         .signals = given->signals + given->others,
         .windows = sf_max(given->windows, 1),
         .samples = given->samples,
@@ -131,6 +130,18 @@ static surefft_status choose_method(sf_pairs *pairs) {
     pairs->row_bytes =
         pairs->row_length * pairs->scalar_bytes * (method->output == SF_SPECTRA ? 2 : 1);
     return SUREFFT_OK;
+}
+
+sf_extent sf_pairs_extent(const sf_pairs *pairs, surefft_pairs_array array, int64_t count) {
+    if (array == SUREFFT_PAIRS_MASK) {
+        return (sf_extent){0, sf_product(pairs->method.signals, pairs->method.windows)};
+    }
+    if (array == SUREFFT_PAIRS_RESULT) {
+        return (sf_extent){0, sf_product(count, pairs->row_bytes)};
+    }
+    const sf_extent reals = sf_layout_extent(&pairs->input[array], ~0U);
+    return (sf_extent){sf_product(reals.below, pairs->scalar_bytes),
+                       sf_product(reals.above, pairs->scalar_bytes)};
 }
 
 static surefft_status lay_out(sf_pairs *pairs, surefft_pairs_array array) {
@@ -162,14 +173,8 @@ static surefft_status lay_out(sf_pairs *pairs, surefft_pairs_array array) {
 
 /* The copy is divided by a power of two, so that its largest weight lies between 1 and 2. */
 static surefft_status copy_taper(const surefft_pairs_problem *given, sf_pairs *pairs) {
-    const int64_t count = given->taper ? given->samples : 0;
-    SF_TRY(sf_check_range("taper_count", given->taper_count, count, count,
-                          given->taper ? "with a weight for each sample " : "with no taper "));
-    if (count > 0 && !(pairs->taper = malloc((size_t)count * sizeof(double)))) {
-        return SF_OUT_OF_MEMORY((size_t)count * sizeof(double), "the taper");
-    }
     double largest = 0;
-    for (int64_t t = 0; t < count; t++) {
+    for (int64_t t = 0; t < given->taper_count; t++) {
         largest = fmax(largest, fabs(given->taper[t]));
         if (!isfinite(given->taper[t])) {
             return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
@@ -178,8 +183,8 @@ static surefft_status copy_taper(const surefft_pairs_problem *given, sf_pairs *p
         }
     }
     pairs->method.taper_exponent = largest > 0 ? ilogb(largest) : 0;
-    for (int64_t t = 0; t < count; t++) {
-        pairs->taper[t] = ldexp(given->taper[t], -pairs->method.taper_exponent);
+    for (int64_t t = 0; t < given->taper_count; t++) {
+        ((double *)pairs->tables)[t] = ldexp(given->taper[t], -pairs->method.taper_exponent);
     }
     return SUREFFT_OK;
 }
@@ -188,12 +193,8 @@ static surefft_status copy_list(const surefft_pairs_problem *given, sf_pairs *pa
     if (!given->list) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "list is NULL; point it at the pairs");
     }
-    const size_t bytes = (size_t)sf_pairs_list_bytes(pairs);
-    int *list = malloc(bytes);
-    if (!list) {
-        return SF_OUT_OF_MEMORY(bytes, "the list of pairs");
-    }
-    pairs->grid.list = list;
+    int *list = (int *)(pairs->tables + pairs->list_offset);
+    pairs->set.list = list;
     for (int64_t entry = 0; entry < 2 * given->list_count; entry++) {
         if (given->list[entry] < 0 || given->list[entry] >= given->signals) {
             return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
@@ -206,14 +207,28 @@ static surefft_status copy_list(const surefft_pairs_problem *given, sf_pairs *pa
     return SUREFFT_OK;
 }
 
-static sf_grid grid_of(const surefft_pairs_problem *given) {
+static surefft_status make_tables(const surefft_pairs_problem *given, sf_pairs *pairs) {
+    const int64_t weights = given->taper ? given->samples : 0;
+    SF_TRY(sf_check_range("taper_count", given->taper_count, weights, weights,
+                          given->taper ? "with a weight for each sample " : "with no taper "));
+    pairs->list_offset = sf_round_up(weights * (int64_t)sizeof(double), SF_ALIGNMENT);
+    pairs->table_bytes = pairs->list_offset +
+                         sf_round_up(given->list_count * 2 * (int64_t)sizeof(int), SF_ALIGNMENT);
+    if (pairs->table_bytes > 0 && !(pairs->tables = calloc((size_t)pairs->table_bytes, 1))) {
+        return SF_OUT_OF_MEMORY(pairs->table_bytes, "the taper and the list of pairs");
+    }
+    SF_TRY(copy_taper(given, pairs));
+    return given->list_count > 0 ? copy_list(given, pairs) : SUREFFT_OK;
+}
+
+static sf_pair_set set_of(const surefft_pairs_problem *given) {
     switch (given->set) {
     case SUREFFT_PAIRS_RECTANGLE:
-        return (sf_grid){SF_RECTANGLE, (int)given->signals, (int)given->others, NULL};
+        return (sf_pair_set){SF_RECTANGLE, (int)given->signals, (int)given->others, NULL};
     case SUREFFT_PAIRS_LIST:
-        return (sf_grid){SF_LIST, 1, (int)given->list_count, NULL};
+        return (sf_pair_set){SF_LIST, 1, (int)given->list_count, NULL};
     default:
-        return (sf_grid){(int)given->order, (int)given->signals, (int)given->signals, NULL};
+        return (sf_pair_set){(int)given->order, (int)given->signals, (int)given->signals, NULL};
     }
 }
 
@@ -226,13 +241,7 @@ surefft_status sf_pairs_create(const surefft_pairs_problem *given, sf_pairs *pai
     SF_TRY(choose_method(pairs));
     SF_TRY(lay_out(pairs, SUREFFT_PAIRS_SIGNALS));
     SF_TRY(lay_out(pairs, SUREFFT_PAIRS_OTHERS));
-    pairs->grid = grid_of(given);
-    pairs->pair_count = sf_pairs_before(&pairs->grid, pairs->grid.rows);
-    SF_TRY(copy_taper(given, pairs));
-    return given->list_count > 0 ? copy_list(given, pairs) : SUREFFT_OK;
-}
-
-void sf_pairs_destroy(sf_pairs *pairs) {
-    free(pairs->taper);
-    free((void *)pairs->grid.list);
+    pairs->set = set_of(given);
+    pairs->pair_count = sf_pairs_before(&pairs->set, pairs->set.rows);
+    return make_tables(given, pairs);
 }

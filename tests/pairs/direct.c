@@ -164,9 +164,10 @@ static real bound_of(const reference *r) {
 typedef struct {
     real error, size;
     int64_t wrong; /* NaNs that only one of the two has, and lags of peaks */
-} tally;
+} errors_found;
 
-static void compare_row(const reference *r, int64_t index, int times, real *row, tally *all) {
+static void compare_row(const reference *r, int64_t index, int times, real *row,
+                        errors_found *all) {
     const trial *t = r->t;
     const bool peak = t->problem.output == SUREFFT_PAIRS_PEAK;
     int64_t pair[2];
@@ -192,7 +193,7 @@ static void compare_row(const reference *r, int64_t index, int times, real *row,
 bool trial_check(const trial *t, int times) {
     const reference r = reference_create(t);
     real *row = calloc((size_t)r.length + 2, sizeof *row);
-    tally all = {0};
+    errors_found all = {0};
     for (int64_t index = 0; index < t->info.pair_count; index++) {
         compare_row(&r, index, times, row, &all);
     }

@@ -2,6 +2,7 @@
  */
 #include "api/pairs.h"
 #include "device/cuda/compiler.h"
+#include "pairs/gpu.h"
 #include "test.h"
 
 #include <stdlib.h>
@@ -37,20 +38,22 @@ static void compile_for(const char *device, int architecture, surefft_precision 
         surefft_pairs_problem problem =
             surefft_pairs_describe(i ? SUREFFT_PAIRS_LAGS : SUREFFT_PAIRS_PEAK, precision,
                                    shapes[i][0], shapes[i][1], shapes[i][2]);
-        problem.flags = SUREFFT_DRY_RUN | SUREFFT_PAIRS_NORMALISE | SUREFFT_PAIRS_MASKED;
+        problem.flags =
+            SUREFFT_DRY_RUN | SUREFFT_PAIRS_NORMALISE | SUREFFT_PAIRS_MASKED | SUREFFT_PAIRS_WHITEN;
         problem.device = device;
         surefft_pairs_plan *plan = NULL;
         EXPECT_OK(surefft_pairs_create(&problem, &plan));
-        for (sf_pair_kernel kernel = 0; plan && kernel < SF_PAIR_KERNELS; kernel++) {
-            if (sf_gpu_uses(plan->gpus, kernel) && !(compiled >> kernel & 1)) {
-                const sf_kernel_spec spec = sf_shape_spec(&plan->gpus->shape[kernel]);
+        for (sf_pairs_kernel kernel = 0; plan && kernel < SF_PAIRS_KERNELS; kernel++) {
+            const sf_pairs_gpu *gpu = (const sf_pairs_gpu *)plan->node;
+            if (sf_pairs_uses(gpu, kernel) && !(compiled >> kernel & 1)) {
+                const sf_kernel_spec spec = sf_pairs_variant_spec(&gpu->variant[kernel]);
                 EXPECT(spec.shared_bytes <= plan->devices.device->target.block_shared_bytes);
                 expect_kernel(architecture, spec.print, spec.subject, spec.name);
                 compiled |= 1U << kernel;
             }
         }
         surefft_pairs_destroy(plan);
-        EXPECT(i == 0 || compiled == (1U << SF_PAIR_KERNELS) - 1);
+        EXPECT(i == 0 || compiled == (1U << SF_PAIRS_KERNELS) - 1);
     }
 }
 

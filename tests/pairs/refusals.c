@@ -139,10 +139,10 @@ static void expect_bounded(const char *device, const int64_t shape[3],
     EXPECT_OK(create(problem, &info));
     const size_t line = 8 * ((size_t)info.length / 2 + 17);
     const size_t spectra = (size_t)(shape[0] * shape[1]) * line;
-    const size_t tile = strcmp(device, "cpu") == 0 ? 4 * (((size_t)4 << 20) + 24 * line)
-                                                   : ((size_t)640 << 20) + 20 * line;
+    const size_t products = strcmp(device, "cpu") == 0 ? 4 * (((size_t)4 << 20) + 24 * line)
+                                                       : ((size_t)640 << 20) + 20 * line;
     const size_t usual_bytes = info.table_bytes + info.scratch_bytes;
-    EXPECT_THAT(usual_bytes <= spectra + tile, "%zu bytes on %s", usual_bytes, device);
+    EXPECT_THAT(usual_bytes <= spectra + products, "%zu bytes on %s", usual_bytes, device);
     problem.workspace_limit = spectra + (usual_bytes - spectra) / 2;
     if (usual_bytes > spectra + ((size_t)256 << 20)) {
         EXPECT_OK(create(problem, &info));

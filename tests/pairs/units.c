@@ -95,6 +95,9 @@ static void every_output_in_any_units(void) {
         surefft_pairs_problem problem = trial_problem(PEAK, 7, 1, 65537, CIRCULAR);
         problem.max_lag = 3;
         in_each_precision(problem, expect_exact_scaling);
+        /* The loudest signal's samples now have a sum that overflows. */
+        problem.flags |= REMOVE_MEAN;
+        in_each_precision(problem, expect_exact_scaling);
     }
 }
 

@@ -135,7 +135,7 @@ static void thousands_of_windows(void) {
     check_problem(trial_with_set(trial_problem(SPECTRA, 5, windows, 24, 0), 5));
 }
 
-/* The least workspace has a tile of one pair, and a little more has ragged patches. */
+/* The least workspace has patches of one pair, and a little more has ragged patches. */
 static void many_patches(void) {
     for (int set = 0; set < 5; set++) {
         surefft_pairs_problem problem =

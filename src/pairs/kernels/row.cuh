@@ -1,63 +1,31 @@
 // From a pair's circular correlation, times its length, to its row of lags or its peak.
 //
-// A `Line` has the type Index; `length` and `max_lag`; at(t), its real t; and two(m), its reals
-// 2 m and 2 m + 1, of which the second may be past the end.
+// Beyond what pairs/shared/rows.h needs, the includer defines Index, the unsigned form of sf_lag;
+// scan_unrolling; and two_reals(line, m), which reads reals 2 m and 2 m + 1. The second of those
+// may be past the end.
 #pragma once
 
-#include "pairs/kernels/team.cuh"
-#include "pairs/shared/peak.h"
+#include "pairs/shared/rows.h"
 
-// The sum of term(w) over the windows. Each thread sums a few for itself, and the team shares many.
-template <class Threads, class Term>
-inline double sum_over_windows(const Threads &team, const sf_job &job, Term term) {
-    if constexpr (Shape::windows > 0) {
-        double sum = term(0);
-#pragma unroll
-        for (unsigned w = 1; w < Shape::windows; w++) {
-            sum += term(w);
-        }
-        return sum;
-    } else {
-        double sum = 0;
-        for (long long w = team.lane(); w < job.method.windows; w += team.size) {
-            sum += term(w);
-        }
-        return team.sum(sum);
-    }
-}
-
-// The energy of a signal over the windows that the other signal has too.
-template <class Threads>
-inline double common_energy(const Threads &team, const sf_job &job, const sf_window_scale *own,
-                            const sf_window_scale *other) {
-    return sum_over_windows(team, job, [&](long long w) {
-        return own[w].energy < 0 || other[w].energy < 0 ? 0 : own[w].norm * own[w].norm;
-    });
-}
-
-inline scalar finished(sf_row_scale scale, scalar value) {
-    return Shape::rescales ? sf_within_one(sf_in_units(scale, value)) : sf_in_units(scale, value);
-}
-
-template <class Threads, class Line>
-inline void write_lags(const Threads &team, const Line &line, sf_row_scale scale, bool accumulates,
+inline void write_lags(const sf_pairs_job &job, sf_correlation line, sf_row_scale scale,
                        scalar *row) {
-    using Index = typename Line::Index;
+    const Index max_lag = job.method.max_lag;
     constexpr unsigned burst = 4;
-    for (Index first = team.lane(); first <= 2 * line.max_lag; first += burst * team.size) {
+    for (Index first = thread_in_group(); first <= 2 * max_lag; first += burst * SF_GROUP_THREADS) {
         scalar values[burst];
 #pragma unroll
         for (unsigned i = 0; i < burst; i++) {
-            const Index place = first + i * team.size;
-            if (place <= 2 * line.max_lag) {
-                const Index t = place - line.max_lag + (place < line.max_lag ? line.length : 0);
-                values[i] = finished(scale, line.at(t)) + (accumulates ? row[place] : 0);
+            const Index place = first + i * SF_GROUP_THREADS;
+            if (place <= 2 * max_lag) {
+                const Index t = place - max_lag + (place < max_lag ? (Index)job.method.length : 0);
+                values[i] = sf_finish_lag(scale, real_at(line, t), Variant::rescales) +
+                            (job.accumulates ? row[place] : 0);
             }
         }
 #pragma unroll
         for (unsigned i = 0; i < burst; i++) {
-            if (first + i * team.size <= 2 * line.max_lag) {
-                row[first + i * team.size] = values[i];
+            if (first + i * SF_GROUP_THREADS <= 2 * max_lag) {
+                row[first + i * SF_GROUP_THREADS] = values[i];
             }
         }
     }
@@ -65,25 +33,23 @@ inline void write_lags(const Threads &team, const Line &line, sf_row_scale scale
 
 // The first of a thread's largest values, among the reals that it has seen. A later value is better
 // only if it is larger by more than the margin of a tie.
-template <class Line>
 struct Best {
-    using Index = typename Line::Index;
     scalar margin;
     scalar bar = -1 / scalar(0); // the best value plus the margin
     Index round = 0;
-    bool negative = false; // of the lag
+    bool negative = false; // whether its lag is negative
 
     // Looks at the reals from `begin` up to `end`, two at a time. Where these are constants, only
     // the first and the last round test them.
-    template <unsigned SIZE, bool NEGATIVE>
-    void scan(const Line &line, Index lane, Index begin, Index end) {
+    void scan(sf_correlation line, Index begin, Index end, bool are_negative) {
+        constexpr Index step = 2 * SF_GROUP_THREADS;
         const scalar before = bar;
-#pragma unroll Line::unrolling
-        for (Index r = begin / (2 * SIZE); r * 2 * SIZE < end; r++) {
-            const bool inside = r * 2 * SIZE >= begin && (r + 1) * 2 * SIZE <= end;
-            const Index t = 2 * (r * SIZE + lane);
+#pragma unroll scan_unrolling
+        for (Index r = begin / step; r * step < end; r++) {
+            const bool inside = r * step >= begin && (r + 1) * step <= end;
+            const Index t = r * step + 2 * thread_in_group();
             if (inside || (t + 1 >= begin && t < end)) {
-                const Complex two = line.two(r * SIZE + lane);
+                const Complex two = two_reals(line, r * SF_GROUP_THREADS + thread_in_group());
                 const scalar larger =
                     fmax(inside || t >= begin ? two.re : bar, inside || t + 1 < end ? two.im : bar);
                 if (larger > bar) {
@@ -92,81 +58,47 @@ struct Best {
                 }
             }
         }
-        negative = bar > before ? NEGATIVE : negative;
+        negative = bar > before ? are_negative : negative;
     }
 };
 
-template <class Threads, class Line>
-inline void write_peak(const Threads &team, const Line &line, scalar margin, sf_row_scale scale,
-                       bool wraps, scalar *row) {
-    using Index = typename Line::Index;
-    const Index first_negative = line.length - line.max_lag;
-    Best<Line> best = {margin};
+// Finds the lowest lag whose value ties with the largest. It writes the peak unless `row` is null.
+inline void find_peak(const sf_pairs_method &method, sf_correlation line, scalar margin,
+                      sf_row_scale scale, scalar *row) {
+    const Index length = Variant::length ? Variant::length : method.length;
+    const Index max_lag = Variant::length ? Variant::max_lag : method.max_lag;
+    const Index first_negative = length - max_lag;
+    Best best = {margin};
     const scalar nothing = best.bar;
-    best.template scan<Threads::size, true>(line, team.lane(), first_negative, line.length);
-    best.template scan<Threads::size, false>(line, team.lane(), 0, line.max_lag + 1);
-    const scalar top = team.largest(best.bar);
+    best.scan(line, first_negative, length, true);
+    best.scan(line, 0, max_lag + 1, false);
+    const scalar top = group_largest(best.bar);
 
-    // Of equal values, that of the lowest lag wins.
-    Index t = 2 * (best.round * team.size + team.lane());
     constexpr Index none = ~Index(0);
     Index place = none;
     if (best.bar >= top - margin && best.bar != nothing && margin > 0) {
-        const Complex two = line.two(t / 2);
-        const bool has_second = t + 1 < (best.negative ? line.length : line.max_lag + 1);
+        Index t = 2 * (best.round * SF_GROUP_THREADS + thread_in_group());
+        const Complex two = two_reals(line, t / 2);
+        const bool has_second = t + 1 < (best.negative ? length : max_lag + 1);
         t += (best.negative && t < first_negative) || (has_second && two.im > two.re + margin);
-        place = best.negative ? t - first_negative : t + line.max_lag;
+        place = best.negative ? t - first_negative : t + max_lag;
     }
-    const Index lowest = team.reduce(place, [](Index a, Index b) { return a < b ? a : b; });
-    if (row && lowest == none && team.lane() == 0) {
-        // A correlation that is zero or NaN throughout has no best lag.
-        const scalar nan = nothing - nothing;
-        row[0] = nan;
-        row[1] = sf_in_units(scale, margin == 0 ? 0 : nan);
+    const Index lowest = group_reduce(place, [](Index a, Index b) { return a < b ? a : b; });
+    if (row && lowest == none && thread_in_group() == 0) {
+        sf_write_no_peak(margin, scale, row);
     } else if (row && lowest != none && place == lowest) {
-        auto next = [&](Index at) {
-            return at + 1 == line.length ? 0 : at + 1;
-        };
-        scalar before = line.at(t == 0 ? line.length - 1 : t - 1);
-        scalar peak = line.at(t);
-        t = next(t);
-        scalar after = line.at(t);
-        const bool climbs = place > 0 && sf_is_flank(before, peak, margin);
-#pragma unroll 1
-        for (; climbs && after > peak && place < 2 * line.max_lag; place++) {
-            before = peak;
-            peak = after;
-            t = next(t);
-            after = line.at(t);
-        }
-        const scalar lag =
-            place < line.max_lag ? -(scalar)(line.max_lag - place) : (scalar)(place - line.max_lag);
-        row[0] = sf_refine_lag(lag, before, peak, after, place == 0 ? margin : 0,
-                               !wraps && (place == 0 || place == 2 * line.max_lag));
-        row[1] = finished(scale, peak);
+        sf_write_peak(&method, line, (sf_lag)place - (sf_lag)max_lag, margin, scale, row);
     }
 }
 
-// All of the block's threads call this, also for a cell that is not wanted.
-template <class Threads, class Line>
-inline void write_row(const Threads &team, const sf_job &job, const sf_cell &cell,
-                      const Line &line) {
-    const sf_window_scale *first = scales_of(job, cell.first);
-    const sf_window_scale *second = scales_of(job, cell.second);
-    const scalar factor = 1 / (scalar)line.length;
-    sf_row_scale scale =
-        Shape::rescales ? sf_row_scale_of(factor, 0) : sf_scale_of_pair(factor, first, second);
-    if constexpr (Shape::masked) {
-        const double energy = common_energy(team, job, first, second);
-        scale = sf_scale_of_energies(factor, energy, common_energy(team, job, second, first));
-    }
+// Writes a cell's row. All of the block's threads call this, also for a cell that is not wanted.
+inline void write_row(const sf_pairs_job &job, const sf_cell &cell, sf_correlation line) {
+    scalar margin;
+    const sf_row_scale scale = sf_scale_of_lags(&job, &cell, &margin);
     scalar *result = static_cast<scalar *>(job.result);
-    if constexpr (Shape::output == SF_PEAK) {
-        const double norms = sum_over_windows(
-            team, job, [&](long long w) { return first[w].norm * second[w].norm; });
-        write_peak(team, line, sf_tie_margin(&job.method, norms), scale, job.method.wraps,
-                   cell.row >= 0 ? result + 2 * cell.row : nullptr);
+    if constexpr (Variant::output == SF_PEAK) {
+        find_peak(job.method, line, margin, scale, cell.row >= 0 ? result + 2 * cell.row : nullptr);
     } else if (cell.row >= 0) {
-        write_lags(team, line, scale, job.accumulates, result + cell.row * (2 * line.max_lag + 1));
+        write_lags(job, line, scale, result + cell.row * (2 * job.method.max_lag + 1));
     }
 }

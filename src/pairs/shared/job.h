@@ -1,106 +1,106 @@
-/* What the kernels of both back ends are told of a problem and a run. */
-#ifndef SF_JOB_H
-#define SF_JOB_H
+/* What the kernels of both devices are told of a problem and a run. */
+#ifndef SF_PAIRS_JOB_H
+#define SF_PAIRS_JOB_H
 
 #include "pairs/shared/cells.h"
+#include "passes/arguments.h"
 
+/* The values of surefft_pairs_output. */
 enum {
-    SF_LAGS, /* as surefft_pairs_output */
+    SF_LAGS,
     SF_PEAK,
     SF_SPECTRA,
     SF_COHERENCE
 };
 
 enum {
-    /* Windows are summed in groups of this many, and then the groups are, so that rounding errors
-     * stay small over thousands of windows. */
-    SF_WINDOW_GROUP = 128
+    /* Products are summed over this many windows at a time, and then those partial sums are added,
+     * so that rounding errors stay small over thousands of windows. */
+    SF_PARTIAL_WINDOWS = 128,
+    SF_SEGMENT = 256,           /* the bins that a GPU's warp takes at a time */
+    SF_REDUCTION_BYTES = 32 * 8 /* the shared memory in which a block's warps combine values */
 };
 
+/* The sizes and options of a problem. */
 typedef struct {
-    long long signals; /* others included */
+    long long signals; /* this counts a rectangle's others too */
     long long windows, samples, length, bins, max_lag;
-    long long pitch; /* complex numbers from one spectrum to the next, at least `bins` */
     int output;
-    int removes_mean, whitens;
-    int reverses; /* each window in time, which conjugates its spectrum */
-    int rescales; /* each signal to a fixed energy, or each of its bins for coherence */
-    int masked;
+    int removes_mean, whitens, masked;
+    int reverses;       /* each window is reversed in time, which conjugates its spectrum */
+    int rescales;       /* each signal gets a fixed energy, or for coherence each of its bins */
     int wraps;          /* the lags go all the way round a circular correlation */
     int headroom;       /* samples are scaled to at most 2 to this power: see scales.h */
     int taper_exponent; /* the caller's taper is the plan's times 2 to this power */
     double rounding;    /* the bound on the relative error of a window's transform */
-    double tie_margin;  /* for signals of norm 1, before the division by the length: see peak.h */
-} sf_method_of_pairs;
+    double tie_margin;  /* for signals of norm 1, before the division by the length: see rows.h */
+} sf_pairs_method;
 
-/* What is known of a window's size. The first two are set only if sf_conditions holds. */
+/* The size of one window. The energy is known only for peaks, whitening and rescaled signals. */
 typedef struct {
-    double energy; /* as it was transformed, or whitened; -1 if it is missing */
+    double energy; /* of the window as it was transformed, or whitened; -1 if it is missing */
     double norm;   /* the root of its energy as it is multiplied, after any rescaling */
     /* The true window is 2^exponent times that which was transformed. Unless signals are rescaled,
      * it is 2^signal_exponent times that which is multiplied. */
     int exponent, signal_exponent;
 } sf_window_scale;
 
-/* One of the two arrays of signals. Strides are in reals. */
+/* One of the two arrays of signals. Its strides count reals. */
 typedef struct {
     const void *zero;
     long long stride[3];
 } sf_signals;
 
+/* A problem, with the addresses of one run's arrays and scratch. */
 typedef struct {
-    sf_method_of_pairs method;
+    sf_pairs_method method;
+    long long pitch; /* complex numbers in a spectrum or a line of products, with their padding */
     sf_signals input[2];
     long long first_other; /* the number of the second array's first signal */
     const unsigned char *mask;
-    const double *taper;
-    void *spectra;           /* signals × windows × pitch */
+    const double *taper;     /* it is padded with zeros to whole vectors */
+    void *spectra;           /* signals × windows × pitch, in the device's own order */
     sf_window_scale *scales; /* signals × windows */
+    void *products;          /* a line for the cross-spectrum of each cell of a patch */
     void *result;
     int accumulates;
-} sf_job;
+} sf_pairs_job;
+
+/* A GPU's kernels, in the order in which they run. A plan uses only some of them. */
+typedef enum {
+    SF_PREPARE,    /* copies each window to where it is transformed */
+    SF_CLEAR,      /* clears the noise from each spectrum, and may whiten it */
+    SF_RESCALE,    /* brings the windows of each signal to one scale */
+    SF_MATRIX,     /* sums the products of a patch as a matrix product */
+    SF_BINS,       /* makes spectra or coherence, or else sums the products pair by pair */
+    SF_PAIRS_PASS, /* transforms back, and makes lags or peaks */
+    SF_LONG_LINES, /* makes lags or peaks from lines that are too long for the pairs' pass */
+    SF_PAIRS_KERNELS
+} sf_pairs_kernel;
+
+/* The argument of a GPU's kernels. */
+typedef struct {
+    sf_arguments pass; /* only for the pairs' pass, which needs it to come first */
+    sf_pairs_job job;
+    sf_patch patch;
+    long long first_block;              /* the blocks that earlier launches have run */
+    long long first_window, end_window; /* the windows that the matrix product sums */
+} sf_pairs_launch;
 
 /* Whether bins that hold only rounding error are cleared. */
-static inline int sf_clears_noise(const sf_method_of_pairs *method) {
+static inline int sf_clears_noise(const sf_pairs_method *method) {
     return method->whitens || method->output == SF_COHERENCE;
 }
 
-/* Whether each window's spectrum is weighed before it is multiplied. */
-static inline int sf_conditions(const sf_method_of_pairs *method) {
-    return method->whitens || method->rescales || method->output == SF_PEAK;
-}
-
 /* Whether the windows of each signal must be brought to one scale. */
-static inline int sf_joins_windows(const sf_method_of_pairs *method) {
+static inline int sf_joins_windows(const sf_pairs_method *method) {
     return method->rescales || (method->windows > 1 && !method->whitens);
 }
 
-/* Where window `index`, counted through all the signals, starts, in reals from its array's zero. */
-static inline long long sf_window_offset(const sf_job *job, long long index, int *array) {
-    const long long signal = index / job->method.windows;
-    const long long window = index - signal * job->method.windows;
-    *array = signal >= job->first_other;
-    const long long *stride = job->input[*array].stride;
-    return (signal - *array * job->first_other) * stride[0] + window * stride[1];
-}
-
-/* A window's mean as a sum of two terms. One double would leave the rounding error of a large mean
- * in every sample. */
-typedef struct {
-    double high, low;
-} sf_mean;
-
-/* The mean is taken about the first sample, so that a constant window becomes exactly zero. */
-static inline sf_mean sf_mean_about(double first, double sum_about_first, long long count) {
-    const double offset = sum_about_first / (double)count;
-    const double high = first + offset;
-    const sf_mean mean = {high, (first - high) + offset};
-    return mean;
-}
-
-/* How many bins of the whole spectrum bin k stands for. */
-static inline int sf_bin_weight(const sf_method_of_pairs *method, long long k) {
-    return k == 0 || 2 * k == method->length ? 1 : 2;
+/* How many of a GPU's blocks share the bins of a signal when they join its windows. Few do if the
+ * signal is not rescaled, since they seldom find anything to change. */
+static inline long long sf_joining_blocks(const sf_pairs_method *method) {
+    return method->rescales ? (method->bins + 31) / 32 : (method->bins + 255) / 256;
 }
 
 #endif

@@ -4,8 +4,8 @@
  * near 2^headroom. The windows of a signal are then brought to the scale of the loudest one, so
  * that they can be summed. Each row is finally multiplied by the powers of two of its two signals.
  * These steps are exact, so a result overflows or underflows only if its true value does. */
-#ifndef SF_SCALES_H
-#define SF_SCALES_H
+#ifndef SF_PAIRS_SCALES_H
+#define SF_PAIRS_SCALES_H
 
 #include "pairs/shared/job.h"
 
@@ -18,19 +18,20 @@ static inline int sf_clamp_exponent(int exponent, int most) {
     return exponent < -most ? -most : exponent > most ? most : exponent;
 }
 
+/* A double and its bits. */
 typedef union {
     unsigned long long bits;
     double value;
 } sf_double_bits;
 
-/* Gives 0 for an exponent below those of normal doubles. */
+/* 2^exponent, or 0 for an exponent below those of normal doubles. */
 static inline double sf_power_of_two(int exponent) {
     const sf_double_bits power = {(unsigned long long)(exponent < -1022 ? 0 : exponent + 1023)
                                   << 52};
     return power.value;
 }
 
-/* The same as a scalar, for an exponent within SF_MOST_EXPONENT. */
+/* 2^exponent as a scalar, for an exponent within SF_MOST_EXPONENT. */
 static inline scalar sf_scalar_power_of_two(int exponent) {
     if (sizeof(scalar) == 8) {
         return (scalar)sf_power_of_two(exponent);
@@ -51,7 +52,7 @@ static inline int sf_exponent_of(double value) {
 
 /* Records the scale of a window, and gives the factor for its samples. `largest` is the greatest
  * magnitude of a tapered sample, or of a sample less the first one if the mean is removed. */
-static inline scalar sf_choose_scale(const sf_method_of_pairs *method, double largest,
+static inline scalar sf_choose_scale(const sf_pairs_method *method, double largest,
                                      sf_window_scale *scale) {
     /* Steps of 2^8 give most windows of a signal the same scale, which saves rescaling them. */
     const int above = sf_clamp_exponent(sf_exponent_of(largest), SF_MOST_EXPONENT + 2) + 1;
@@ -65,7 +66,7 @@ static inline scalar sf_choose_scale(const sf_method_of_pairs *method, double la
 /* Whitening and coherence magnify weak bins, so they take a bin of less power than this for zero.
  * A transform spreads some of its rounding error evenly, and that of a strong bin over few others.
  */
-static inline double sf_noise_power(const sf_method_of_pairs *method, double largest_power,
+static inline double sf_noise_power(const sf_pairs_method *method, double largest_power,
                                     double mean_power) {
     const double unit = sizeof(scalar) == 4 ? 0x1p-24 : 0x1p-53;
     return 16 * unit * unit * largest_power + 4 * method->rounding * method->rounding * mean_power;
@@ -73,48 +74,9 @@ static inline double sf_noise_power(const sf_method_of_pairs *method, double lar
 
 /* The norm to which a rescaled signal, or each bin of it for coherence, is brought. With a mask it
  * is large, since the windows that a pair has in common may be far weaker than the others. */
-static inline double sf_rescaled_norm(const sf_method_of_pairs *method) {
+static inline double sf_rescaled_norm(const sf_pairs_method *method) {
     const int exponent = method->output == SF_COHERENCE ? SF_MOST_EXPONENT / 2 : method->headroom;
     return sf_power_of_two(method->masked ? exponent : 0);
-}
-
-/* The factors that take a row to the caller's units. One scalar could not hold their product. */
-typedef struct {
-    scalar factor, power[2];
-} sf_row_scale;
-
-static inline sf_row_scale sf_row_scale_of(scalar factor, int exponent) {
-    const int whole = sf_clamp_exponent(exponent, 2 * SF_MOST_EXPONENT);
-    const int half = whole >> 1;
-    const sf_row_scale scale = {
-        factor, {sf_scalar_power_of_two(half), sf_scalar_power_of_two(whole - half)}};
-    return scale;
-}
-
-/* For a pair of signals that are not rescaled. */
-static inline sf_row_scale sf_scale_of_pair(scalar factor, const sf_window_scale *first,
-                                            const sf_window_scale *second) {
-    return sf_row_scale_of(factor, first->signal_exponent + second->signal_exponent);
-}
-
-/* For the coefficients of a masked pair, given its energies over the windows that it has in common.
- * They are NaN if those windows are so weak that their products have underflowed. */
-static inline sf_row_scale sf_scale_of_energies(scalar factor, double first, double second) {
-    const double norm = sqrt(first) * sqrt(second);
-    const int exponent = sf_clamp_exponent(sf_exponent_of(norm), SF_MOST_EXPONENT);
-    const double kept = exponent > -SF_MOST_EXPONENT;
-    return sf_row_scale_of((scalar)(factor * kept / (kept * norm * sf_power_of_two(-exponent))),
-                           -exponent);
-}
-
-static inline scalar sf_in_units(sf_row_scale scale, scalar value) {
-    return value * scale.factor * scale.power[0] * scale.power[1];
-}
-
-/* Rounding may take a coefficient or a coherence just beyond 1. A NaN stays one. */
-static inline scalar sf_within_one(scalar value) {
-    const scalar below = value > 1 ? 1 : value;
-    return below < -1 ? -1 : below;
 }
 
 #endif

@@ -1,136 +1,107 @@
 /* The cross-spectra of a patch, summed over windows for a box of cells at a time. */
-#ifndef SF_VECTOR_PRODUCTS_H
-#define SF_VECTOR_PRODUCTS_H
+#ifndef SF_PAIRS_PRODUCTS_H
+#define SF_PAIRS_PRODUCTS_H
 
-#include "pairs/vector/spectra.h"
+#include "pairs/node.h"
+#include "pairs/vector/lanes.h"
 
 enum {
     /* A box's sums take half of the registers: there are 32 with AVX-512, and else 16. */
     BOX_ROWS = 2,
     BOX_COLUMNS = sizeof(lanes) == 64 ? 4 : 2,
-    /* Of the patch's spectra, for the bins that its boxes take in turn: half a first-level cache.
-     */
+    /* The boxes take turns on this much of the patch's spectra: half of a first-level cache. */
     SPAN_BYTES = 16 << 10
 };
 
+/* Neighbouring cells whose sums are in registers together. */
 typedef struct {
-    const point *first[BOX_ROWS], *second[BOX_COLUMNS]; /* the signals' first chunks */
-    lanes *line[BOX_ROWS][BOX_COLUMNS];                 /* NULL for a cell that is not wanted */
+    const point *first[BOX_ROWS], *second[BOX_COLUMNS]; /* the signals' spectra */
+    number *line[BOX_ROWS][BOX_COLUMNS];                /* NULL for a cell that is not wanted */
 } box;
 
-#define EACH_CELL(rows, columns)                                                                   \
-    _Pragma("GCC unroll 4") for (int r = 0; r < (rows); r++)                                       \
-        _Pragma("GCC unroll 4") for (int c = 0; c < (columns); c++)
+#define EACH_CELL                                                                                  \
+    _Pragma("GCC unroll 4") for (int r = 0; r < BOX_ROWS; r++)                                     \
+        _Pragma("GCC unroll 4") for (int c = 0; c < BOX_COLUMNS; c++)
 
-/* Sums the windows from `begin` up to `end`, counted through the chunks, into one chunk's place. */
-SF_INLINE void sum_group(const box *cells, int rows, int columns, int64_t begin, int64_t end,
-                         int64_t chunk, bool adds) {
-    lanes re[BOX_ROWS][BOX_COLUMNS];
-    lanes im[BOX_ROWS][BOX_COLUMNS];
-    EACH_CELL(rows, columns) {
-        re[r][c] = im[r][c] = (lanes){0};
+/* Stores or adds the partial sum of the windows from `first` on, for one vector of bins. */
+SF_INLINE void sum_box(const box *cells, int64_t windows, int64_t vector, int64_t first) {
+    point sums[BOX_ROWS][BOX_COLUMNS];
+    EACH_CELL {
+        sums[r][c].re = sums[r][c].im = (lanes){0};
     }
-    for (int64_t w = begin; w < end; w++) {
-        EACH_CELL(rows, columns) {
-            const point *a = cells->first[r] + w;
-            const point *b = cells->second[c] + w;
-            re[r][c] += a->re * b->re;
-            im[r][c] += a->im * b->re;
-            re[r][c] += a->im * b->im;
-            im[r][c] -= a->re * b->im;
+    const int64_t end = vector * windows + sf_min(windows, first + SF_PARTIAL_WINDOWS);
+    for (int64_t w = vector * windows + first; w < end; w++) {
+        EACH_CELL {
+            sf_add_product(&sums[r][c], cells->first[r][w], cells->second[c][w]);
         }
     }
-    EACH_CELL(rows, columns) {
-        if (cells->line[r][c]) {
-            lanes *to = cells->line[r][c] + 2 * chunk;
-            const point bins = zip(re[r][c], im[r][c]);
-            to[0] = adds ? to[0] + bins.part[0] : bins.part[0];
-            to[1] = adds ? to[1] + bins.part[1] : bins.part[1];
+    EACH_CELL {
+        number *to = cells->line[r][c];
+        if (to) {
+            to += vector * SF_LANES;
+            store_bins(to, first > 0 ? plus(load_bins(to), sums[r][c]) : sums[r][c]);
         }
     }
 }
 
-SF_INLINE void sum_box(const box *cells, int rows, int columns, int64_t windows, int64_t chunk,
-                       int64_t end_chunk) {
-    for (; chunk < end_chunk; chunk++) {
-        const int64_t begin = chunk * windows;
-        sum_group(cells, rows, columns, begin, begin + sf_min(windows, SF_WINDOW_GROUP), chunk,
-                  false);
-        for (int64_t w = SF_WINDOW_GROUP; w < windows; w += SF_WINDOW_GROUP) {
-            sum_group(cells, rows, columns, begin + w, begin + sf_min(windows, w + SF_WINDOW_GROUP),
-                      chunk, true);
-        }
-    }
-}
-
-typedef struct {
-    const sf_job *job;
-    const sf_patch *patch;
-    lanes *next_line;
-    sf_cell *next_cell;
-} filling;
-
-/* Gives each wanted cell of a box the tile's next line. False if it has none. */
-static bool open_box(filling *tile, int down, int across, int rows, int columns, box *opened) {
-    const sf_cell *before = tile->next_cell;
-    for (int r = 0; r < rows; r++) {
-        for (int c = 0; c < columns; c++) {
-            const sf_cell cell = sf_cell_at(tile->patch, down + r, across + c);
-            opened->first[r] = chunk_of(tile->job, cell.first, 0);
-            opened->second[c] = chunk_of(tile->job, cell.second, 0);
-            opened->line[r][c] = cell.row >= 0 ? tile->next_line : NULL;
-            if (cell.row >= 0) {
-                *tile->next_cell++ = cell;
-                tile->next_line += 2 * tile->job->method.pitch / SF_LANES;
-            }
-        }
-    }
-    return tile->next_cell > before;
-}
-
-/* A patch that is one cell thin shares too little for boxes, and a list shares nothing. */
-static void multiply_singly(filling *tile) {
-    const sf_method_of_pairs *method = &tile->job->method;
-    for (int down = 0; down < tile->patch->rows; down++) {
-        for (int across = 0; across < tile->patch->columns; across++) {
-            box cell;
-            if (open_box(tile, down, across, 1, 1, &cell)) {
-                sum_box(&cell, 1, 1, method->windows, 0, method->pitch / SF_LANES);
-            }
-        }
-    }
-}
-
-static void multiply_boxes(filling *tile) {
-    const sf_method_of_pairs *method = &tile->job->method;
-    const sf_patch *patch = tile->patch;
+/* Fills a line with the products of each wanted cell, lists those cells, and counts them. */
+static int multiply_boxes(const sf_pairs_job *job, const sf_patch *patch, number *lines,
+                          sf_cell *cells) {
     box boxes[SF_MOST_CPU_CELLS / 2];
+    box *end = boxes;
     int count = 0;
     for (int down = 0; down < patch->rows; down += BOX_ROWS) {
         for (int across = 0; across < patch->columns; across += BOX_COLUMNS) {
-            count += open_box(tile, down, across, BOX_ROWS, BOX_COLUMNS, &boxes[count]);
+            const int before = count;
+            EACH_CELL {
+                const sf_cell cell = sf_cell_at(patch, down + r, across + c);
+                end->first[r] = bins_of(job, cell.first, 0);
+                end->second[c] = bins_of(job, cell.second, 0);
+                end->line[r][c] = cell.row >= 0 ? lines + count * job->pitch : NULL;
+                if (cell.row >= 0) {
+                    cells[count++] = cell;
+                }
+            }
+            end += count > before;
         }
     }
-    const int64_t chunks = method->pitch / SF_LANES;
-    const int64_t chunk_bytes =
-        (patch->rows + patch->columns) * method->windows * (int64_t)sizeof(point);
-    const int64_t span = sf_max(1, SPAN_BYTES / chunk_bytes);
-    for (int64_t chunk = 0; chunk < chunks; chunk += span) {
-        for (const box *cells = boxes; cells < boxes + count; cells++) {
-            sum_box(cells, BOX_ROWS, BOX_COLUMNS, method->windows, chunk,
-                    sf_min(chunk + span, chunks));
+    const int64_t windows = job->method.windows;
+    const int64_t vectors = job->pitch / SF_LANES;
+    const int64_t span =
+        sf_max(1, SPAN_BYTES / ((patch->rows + patch->columns) * windows * (int64_t)sizeof(point)));
+    for (int64_t first = 0; first < vectors; first += span) {
+        for (const box *next = boxes; next < end; next++) {
+            for (int64_t vector = first; vector < sf_min(first + span, vectors); vector++) {
+                sum_box(next, windows, vector, 0);
+                for (int64_t w = SF_PARTIAL_WINDOWS; w < windows; w += SF_PARTIAL_WINDOWS) {
+                    sum_box(next, windows, vector, w);
+                }
+            }
         }
     }
+    return count;
 }
 
-static int multiply(const sf_job *job, const sf_patch *patch, void *lines, sf_cell *cells) {
-    filling tile = {job, patch, lines, cells};
-    if (patch->rows == 1 || patch->columns == 1) {
-        multiply_singly(&tile);
-    } else {
-        multiply_boxes(&tile);
+/* Does the same as multiply_boxes, for any patch. One that is a single cell thin shares too little
+ * for boxes, a list shares nothing, and masked coherence needs more sums than a box has room for.
+ */
+static int multiply(const sf_pairs_job *job, const sf_patch *patch, number *lines, sf_cell *cells) {
+    const bool masked = job->method.output == SF_COHERENCE && job->method.masked;
+    if (patch->rows > 1 && patch->columns > 1 && !masked) {
+        return multiply_boxes(job, patch, lines, cells);
     }
-    return (int)(tile.next_cell - cells);
+    int count = 0;
+    for (int i = 0; i < patch->rows * patch->columns; i++) {
+        const sf_cell cell = cells[count] =
+            sf_cell_at(patch, i / patch->columns, i % patch->columns);
+        for (int64_t k = 0; cell.row >= 0 && k < job->pitch; k += SF_LANES) {
+            store_bins(lines + count * job->pitch + k, masked
+                                                           ? sf_sum_windows(job, &cell, k, true)
+                                                           : sf_sum_windows(job, &cell, k, false));
+        }
+        count += cell.row >= 0;
+    }
+    return count;
 }
 
 #endif

@@ -1,0 +1,28 @@
+// The steps that make the spectra: see pairs/shared/spectra.h. A block prepares or clears one
+// window, or joins the windows of one signal for some of its bins.
+#pragma once
+
+#include "pairs/kernels/common.cuh"
+
+// These steps wait for memory, so a multiprocessor must have room for many threads.
+extern "C" __global__ void __launch_bounds__(Variant::threads,
+                                             Variant::threads > 32 ? 1024 / Variant::threads : 16)
+    surefft_pairs_windows(const sf_pairs_launch launch) {
+    const sf_pairs_job *job = &launch.job;
+    const long long block = launch.first_block + blockIdx.x;
+    if constexpr (Variant::kernel == SF_PREPARE) {
+        const sf_samples samples = sf_samples_of(job, block);
+        scalar *line = static_cast<scalar *>(job->spectra) + 2 * block * job->pitch;
+        for (long long t = samples.count + threadIdx.x; t < 2 * job->pitch; t += Variant::threads) {
+            store_samples(&job->method, line, t, 0);
+        }
+        const bool centres = Variant::centres && samples.count > 0;
+        sf_prepare_window(job, block, samples, centres, Variant::tapers ? job->taper : nullptr,
+                          line);
+    } else if constexpr (Variant::kernel == SF_CLEAR) {
+        sf_clear_noise(job, block, static_cast<Complex *>(job->spectra) + block * job->pitch);
+    } else {
+        const long long parts = sf_joining_blocks(&job->method);
+        sf_join_windows(job, block / parts, block % parts, parts);
+    }
+}
