@@ -28,7 +28,7 @@ FAULTS = [
           "conjugate ? -value.im : value.im", "conjugate ? value.im : -value.im",
           "library_algorithms", "algorithms.cpu", "convolutions"),
     Fault("one twiddle of a table", "src/passes/fill.c",
-          "sf_roots_at(&roots, i * k)", "sf_roots_at(&roots, i * k - (i == 1 && k == span - 1))",
+          "sf_roots_at(roots, i * k)", "sf_roots_at(roots, i * k - (i == 1 && k == span - 1))",
           "library_algorithms", "algorithms.emulator", "convolutions"),
     Fault("an f64 filter scaled in f32", "src/passes/fill.c",
           "{spectrum[k].re / line->padded,", "{spectrum[k].re * (1.0F / (float)line->padded),",

@@ -57,8 +57,7 @@ static trial *add_trial(const trial *base, const sf_advice *advice) {
     }
     trial *added = &survey.trials[survey.trial_count++];
     *added = (trial){.token = base->token, .problem = base->problem, .kernel = -1};
-    require(
-        sf_program_create_advised(base->problem, &survey.device->target, advice, &added->program));
+    require(sf_program_create(base->problem, &survey.device->target, advice, &added->program));
     return added;
 }
 
@@ -115,8 +114,7 @@ static void add_problem(const char *token) {
     if (problem->runs[SF_FORWARD] == problem->runs[SF_INVERSE]) {
         require(SF_FAIL(SUREFFT_ERROR_ARGUMENT, "%s is not a problem of one direction", token));
     }
-    const trial *usual =
-        add_trial(&(trial){.token = strdup(token), .problem = problem}, &(sf_advice){0});
+    const trial *usual = add_trial(&(trial){.token = strdup(token), .problem = problem}, NULL);
     add_kernels(usual, usual);
     for (int d = 0; d < usual->program.decision_count; d++) {
         sf_decision other = usual->program.decision[d];

@@ -46,7 +46,7 @@ static surefft_status build_chain(sf_builder *builder, const sf_itinerary *way,
                                   const sf_view *between) {
     const sf_axes inside = chained_axes(builder, way, route, first, ends);
     if (inside == 0) {
-        return sf_builder_dead_end(builder);
+        return SF_NOT_APPLICABLE;
     }
     const int last = first + route->axes - 1;
     const bool own = !between || route->medium == SF_SHARED;
@@ -56,16 +56,15 @@ static surefft_status build_chain(sf_builder *builder, const sf_itinerary *way,
         middle.layout.length[axis] = ends[SF_LOAD].layout.length[axis];
     }
     sf_itinerary_hull(way, first, last + 1, inside, &middle.layout);
-    sf_chaining chaining;
-    SF_TRY(sf_builder_open_chain(builder, route->medium, inside, ends, &middle, own, &chaining));
-    for (int i = first; i <= last && !sf_builder_is_stuck(builder); i++) {
+    SF_TRY(sf_builder_open_chain(builder, route->medium, inside, ends, &middle, own));
+    for (int i = first; i <= last; i++) {
         sf_task task = task_between(way, i, inside, i == first ? &ends[SF_LOAD] : &middle,
                                     i == last ? &ends[SF_STORE] : &middle);
         task.conjugate[SF_LOAD] &= i == first || !stays_conjugated(way, i - 1);
         task.conjugate[SF_STORE] &= i == last || !stays_conjugated(way, i);
         SF_TRY(sf_build_short_axis(builder, &task));
     }
-    return sf_builder_close_chain(builder, &chaining);
+    return sf_builder_close_chain(builder);
 }
 
 static surefft_status build_axis(sf_builder *builder, const sf_task *task) {
@@ -102,7 +101,7 @@ static surefft_status build_axes(sf_builder *builder, const sf_itinerary *way,
                                  const sf_route *route, const sf_view ends[2],
                                  const sf_view *between) {
     const sf_axes transformed = builder->problem->transformed;
-    for (int i = 0, next; i < way->count && !sf_builder_is_stuck(builder); i = next) {
+    for (int i = 0, next; i < way->count; i = next) {
         const bool chained =
             route->axes > 0 &&
             ((way->inner_first && i == 0) || (way->inner_last && i + route->axes == way->count));
@@ -126,9 +125,9 @@ static surefft_status build_staged(sf_builder *builder, const sf_itinerary *way,
     sf_view staging = {.array = builder->staging, .layout = way->between.layout};
     const int64_t member_bytes =
         sf_layout_count(&staging.layout, ~separable) * staging.layout.width * problem->scalar_bytes;
-    sf_chunking chunking;
-    SF_TRY(sf_builder_open_chunks(builder, ends, separable,
-                                  1 + builder->staging_budget / member_bytes, &chunking));
+    sf_builder chunked = *builder;
+    SF_TRY(sf_builder_open_chunks(&chunked, ends, separable,
+                                  1 + builder->staging_budget / member_bytes));
     for (int axis = 0; axis < staging.layout.rank; axis++) {
         if (!sf_has_axis(problem->transformed, axis)) {
             staging.layout.length[axis] = ends[SF_STORE].layout.length[axis];
@@ -137,8 +136,8 @@ static surefft_status build_staged(sf_builder *builder, const sf_itinerary *way,
     sf_layout_pack_like(&staging.layout, &ends[SF_STORE].layout);
     sf_builder_reserve(builder, staging.array,
                        sf_layout_count(&staging.layout, ~0U) * staging.layout.width);
-    SF_TRY(build_axes(builder, way, route, ends, &staging));
-    sf_builder_close_chunks(builder, &chunking);
+    SF_TRY(build_axes(&chunked, way, route, ends, &staging));
+    sf_builder_close_chunks(&chunked);
     return SUREFFT_OK;
 }
 
@@ -152,7 +151,7 @@ static surefft_status build_through_staging(sf_builder *builder, const sf_itiner
     const sf_axes batch = sf_all_axes(problem->side[0].rank) & ~problem->transformed;
     return sf_separable_axes(problem, way) == batch
                ? build_chain(builder, way, route, 0, ends, NULL)
-               : sf_builder_dead_end(builder);
+               : SF_NOT_APPLICABLE;
 }
 
 /* The first members wait in the place of the last, which then go through ordinary staging. */
@@ -170,7 +169,6 @@ static surefft_status build_on_loan(sf_builder *builder, const sf_itinerary *way
     borrower.staging = SF_BORROWED;
     borrower.staging_budget = loan->budget;
     SF_TRY(build_through_staging(&borrower, way, route, first));
-    builder->cost = borrower.cost;
     return build_staged(builder, way, &(sf_route){.medium = SF_MEMORY}, last);
 }
 

@@ -7,7 +7,7 @@
 #include "passes/planner.h"
 
 surefft_status sf_builder_add_step(sf_builder *builder, const sf_step *step) {
-    sf_schedule *schedule = &builder->program->schedule[builder->schedule];
+    sf_schedule *schedule = sf_builder_schedule(builder);
     return sf_append((void *)&schedule->step, &schedule->count, step, sizeof *step);
 }
 
@@ -66,8 +66,8 @@ surefft_status sf_builder_map_end(sf_builder *builder, const sf_task *task, int 
     if (task->weights[end].count == 0) {
         return SUREFFT_OK;
     }
-    return sf_tables_place(&builder->program->tables, task->weights[end],
-                           &pass->table[SF_LOAD_WEIGHTS + end]);
+    return sf_tables_add(&builder->program->tables, task->weights[end],
+                         &pass->table[SF_LOAD_WEIGHTS + end]);
 }
 
 void sf_builder_connect(const sf_builder *builder, sf_pass *pass, const sf_view *from,
@@ -94,7 +94,7 @@ void sf_builder_connect(const sf_builder *builder, sf_pass *pass, const sf_view 
                 .pairable = !chunked && sf_has_axis(pairable, axis),
             });
     }
-    if (builder->chaining) {
+    if (builder->chain.open) {
         sf_pass_add_loop(pass, (sf_loop){.length = 1,
                                          .axis = SF_UNITS,
                                          .stride = {from->unit_stride, to->unit_stride}});
@@ -103,7 +103,7 @@ void sf_builder_connect(const sf_builder *builder, sf_pass *pass, const sf_view 
 
 surefft_status sf_builder_add_pass(sf_builder *builder, sf_pass *pass) {
     sf_step step = {.kind = SF_PASS, .pass = *pass};
-    SF_TRY(builder->chaining ? SUREFFT_OK : builder->target->planner->plan_pass(builder, &step));
+    SF_TRY(builder->chain.open ? SUREFFT_OK : builder->target->planner->plan_pass(builder, &step));
     return sf_builder_add_step(builder, &step);
 }
 

@@ -4,16 +4,26 @@
 
 #include "passes/program.h"
 
-#include <math.h>
-
 enum {
     SF_STAGING_BUDGET = 3 << 20 /* in bytes; it keeps the workspace inside the contract's 4 MiB */
 };
+
+/* The status with which a route is given up, because it does not suit the problem or the device.
+ * sf_builder_decide then takes another. It comes with no message. */
+#define SF_NOT_APPLICABLE SUREFFT_ERROR_DEVICE
 
 typedef struct {
     int count;
     sf_design *design;
 } sf_designs;
+
+typedef struct {
+    bool open;
+    int step;
+    int64_t units;
+    int64_t unit_bytes;
+    sf_array ring;
+} sf_chaining;
 
 typedef struct {
     const sf_problem *problem;
@@ -28,11 +38,14 @@ typedef struct {
     sf_axes chunked;              /* by the repeats that are open */
     int64_t chunks[SF_LOOP_AXES]; /* the lengths that they give their axes */
     int64_t repetitions;          /* how often they run a step */
-    bool chaining;                /* a chain is open */
-    /* Of the steps so far: a GPU's in bytes at the speed of a sweep, the CPU's in cycles. It is
-     * infinite at a dead end. */
-    double cost;
+    int first_repeat, end_repeat;
+    sf_chaining chain;
 } sf_builder;
+
+/* Returns the schedule that is being written. */
+static inline sf_schedule *sf_builder_schedule(const sf_builder *builder) {
+    return &builder->program->schedule[builder->schedule];
+}
 
 /* An array as the steps being written see it: along a chunked axis, one chunk long. */
 typedef struct {
@@ -120,44 +133,29 @@ void sf_builder_reserve(const sf_builder *builder, sf_array array, int64_t scala
 
 /* ---- chunks.c ---- */
 
-typedef struct {
-    int first, count; /* the repeats */
-    sf_axes chunked_before;
-    int64_t chunks_before[SF_LOOP_AXES], repetitions_before;
-} sf_chunking;
-
 /* Opens repeats so that a chunk has at most `most` indices along `axes` together, and shortens both
  * views to one chunk. The steps added until it is closed are repeated. */
 surefft_status sf_builder_open_chunks(sf_builder *builder, sf_view view[2], sf_axes axes,
-                                      int64_t most, sf_chunking *chunking);
-void sf_builder_close_chunks(sf_builder *builder, const sf_chunking *chunking);
+                                      int64_t most);
+void sf_builder_close_chunks(const sf_builder *builder);
 
 /* ---- chain.c ---- */
-
-typedef struct {
-    int step;
-    int64_t units;
-    int64_t unit_bytes;
-    sf_array ring; /* SF_ARRAYS if there is none */
-} sf_chaining;
 
 /* Opens a chain whose units are the slices of all but the axes `inside`, and narrows both views to
  * one unit. Passes go from the first view through `between` to the second. That is either one of
  * them, or an array of the library's own, for which it has only a width and lengths so far. If the
  * layouts allow no chain, that is a dead end. */
 surefft_status sf_builder_open_chain(sf_builder *builder, sf_medium medium, sf_axes inside,
-                                     sf_view view[2], sf_view *between, bool own,
-                                     sf_chaining *chaining);
+                                     sf_view view[2], sf_view *between, bool own);
 
 /* Opens a chain through the cache whose units are equal pieces of one packed line. Its passes work
  * in place there. */
-surefft_status sf_builder_open_chain_within(sf_builder *builder, sf_view *line, int64_t units,
-                                            sf_chaining *chaining);
+surefft_status sf_builder_open_chain_within(sf_builder *builder, sf_view *line, int64_t units);
 
 /* The bytes that a chain's ring may take. */
-int64_t sf_builder_ring_budget(const sf_builder *builder, const sf_chaining *chaining);
+int64_t sf_builder_ring_budget(const sf_builder *builder);
 
-surefft_status sf_builder_close_chain(sf_builder *builder, const sf_chaining *chaining);
+surefft_status sf_builder_close_chain(sf_builder *builder);
 
 /* ---- routes.c ---- */
 
@@ -167,15 +165,5 @@ typedef surefft_status sf_route_builder(sf_builder *builder, const sf_route *rou
 /* Tries each of a decision's routes, and keeps the steps of the cheapest. */
 surefft_status sf_builder_decide(sf_builder *builder, sf_decision decision, sf_route_builder *build,
                                  const void *subject);
-
-/* Gives up the route that is being tried. */
-static inline surefft_status sf_builder_dead_end(sf_builder *builder) {
-    builder->cost = INFINITY;
-    return SUREFFT_OK;
-}
-
-static inline bool sf_builder_is_stuck(const sf_builder *builder) {
-    return isinf(builder->cost);
-}
 
 #endif

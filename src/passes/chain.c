@@ -48,90 +48,85 @@ static void pack_unit(sf_view *view, sf_axes inside, const int *order) {
     view->unit_stride = sf_product(2, sf_divide_up(sf_min(pitch, SF_MAX_BYTES), 2 / layout->width));
 }
 
-static surefft_status start_chain(sf_builder *builder, sf_medium medium, sf_chaining *chaining) {
-    if (!builder->target->planner->may_chain(builder, medium, chaining)) {
-        return sf_builder_dead_end(builder);
+static surefft_status start_chain(sf_builder *builder, sf_medium medium) {
+    if (!builder->target->planner->may_chain(builder, medium)) {
+        return SF_NOT_APPLICABLE;
     }
-    chaining->step = builder->program->schedule[builder->schedule].count;
-    builder->chaining = true;
+    builder->chain.step = sf_builder_schedule(builder)->count;
+    builder->chain.open = true;
     builder->chunks[SF_UNITS] = 1;
     return sf_builder_add_step(builder, &(sf_step){.kind = SF_CHAIN, .chain.medium = medium});
 }
 
 surefft_status sf_builder_open_chain(sf_builder *builder, sf_medium medium, sf_axes inside,
-                                     sf_view view[2], sf_view *between, bool own,
-                                     sf_chaining *chaining) {
+                                     sf_view view[2], sf_view *between, bool own) {
     for (int axis = 0; axis < between->layout.rank; axis++) {
         if (sf_has_axis(builder->chunked, axis) && between->layout.length[axis] > 1) {
-            return sf_builder_dead_end(builder);
+            return SF_NOT_APPLICABLE;
         }
     }
     int order[SUREFFT_MAX_RANK];
     sf_layout_order(&view[SF_STORE].layout, order);
     between->medium = medium;
     const int64_t units = narrow_to_unit(&view[SF_LOAD], inside, order);
-    if (units == 0 || narrow_to_unit(&view[SF_STORE], inside, order) == 0) {
-        return sf_builder_dead_end(builder);
+    if (units == 0 || narrow_to_unit(&view[SF_STORE], inside, order) == 0 ||
+        (!own && narrow_to_unit(between, inside, order) == 0)) {
+        return SF_NOT_APPLICABLE;
     }
     if (own) {
         pack_unit(between, inside, order);
-    } else if (narrow_to_unit(between, inside, order) == 0) {
-        return sf_builder_dead_end(builder);
     }
     const int64_t scalars = own ? between->unit_stride
                                 : between->layout.width * sf_layout_count(&between->layout, inside);
-    *chaining = (sf_chaining){
+    builder->chain = (sf_chaining){
         .units = units,
         .unit_bytes = sf_product(scalars, builder->problem->scalar_bytes),
         .ring = own && medium == SF_CACHE ? between->array : SF_ARRAYS,
     };
-    return start_chain(builder, medium, chaining);
+    return start_chain(builder, medium);
 }
 
-surefft_status sf_builder_open_chain_within(sf_builder *builder, sf_view *line, int64_t units,
-                                            sf_chaining *chaining) {
+surefft_status sf_builder_open_chain_within(sf_builder *builder, sf_view *line, int64_t units) {
     line->medium = SF_CACHE;
     line->unit_stride = line->layout.width * sf_layout_count(&line->layout, ~0U) / units;
-    *chaining = (sf_chaining){.units = units,
-                              .unit_bytes = line->unit_stride * builder->problem->scalar_bytes,
-                              .ring = SF_ARRAYS};
-    return start_chain(builder, SF_CACHE, chaining);
+    builder->chain = (sf_chaining){.units = units,
+                                   .unit_bytes = line->unit_stride * builder->problem->scalar_bytes,
+                                   .ring = SF_ARRAYS};
+    return start_chain(builder, SF_CACHE);
 }
 
 /* Staging may add one member to its budget. */
-int64_t sf_builder_ring_budget(const sf_builder *builder, const sf_chaining *chaining) {
-    return chaining->ring == SF_LINES           ? builder->line_budget
-           : chaining->ring == builder->staging ? builder->staging_budget + chaining->unit_bytes
-                                                : INT64_MAX;
+int64_t sf_builder_ring_budget(const sf_builder *builder) {
+    return builder->chain.ring == SF_LINES ? builder->line_budget
+           : builder->chain.ring == builder->staging
+               ? builder->staging_budget + builder->chain.unit_bytes
+               : INT64_MAX;
 }
 
-static void set_strides(sf_builder *builder, const sf_chaining *chaining, sf_step *step) {
+static void set_strides(sf_builder *builder, sf_step *step) {
     sf_chain_arguments *arguments = &step->chain.arguments;
     const int64_t group_units = arguments->group_units;
     for (int i = 0; i < step->chain.count; i++) {
         for (int end = SF_LOAD; end <= SF_STORE; end++) {
             const sf_port *port = &step[1 + i].pass.port[end];
-            arguments->link[i].slotted[end] = port->array == chaining->ring;
+            arguments->link[i].slotted[end] = port->array == builder->chain.ring;
             arguments->link[i].stride[end] =
-                sf_min(group_units, chaining->units) * port->unit_stride *
+                sf_min(group_units, builder->chain.units) * port->unit_stride *
                 sf_end_scalar_bytes(&step[1 + i].pass.recipe.pattern, end);
         }
     }
-    const int64_t unit_scalars = chaining->unit_bytes / builder->problem->scalar_bytes;
-    sf_builder_reserve(builder, chaining->ring, arguments->slots * group_units * unit_scalars);
+    const int64_t unit_scalars = builder->chain.unit_bytes / builder->problem->scalar_bytes;
+    sf_builder_reserve(builder, builder->chain.ring, arguments->slots * group_units * unit_scalars);
 }
 
-surefft_status sf_builder_close_chain(sf_builder *builder, const sf_chaining *chaining) {
-    builder->chaining = false;
-    if (sf_builder_is_stuck(builder)) {
-        return SUREFFT_OK;
-    }
-    const sf_schedule *schedule = &builder->program->schedule[builder->schedule];
-    sf_step *step = &schedule->step[chaining->step];
+surefft_status sf_builder_close_chain(sf_builder *builder) {
+    builder->chain.open = false;
+    const sf_schedule *schedule = sf_builder_schedule(builder);
+    sf_step *step = &schedule->step[builder->chain.step];
     sf_chain_arguments *arguments = &step->chain.arguments;
-    step->chain.count = schedule->count - chaining->step - 1;
+    step->chain.count = schedule->count - builder->chain.step - 1;
     if (step->chain.count > SF_MAX_CHAIN) {
-        return sf_builder_dead_end(builder);
+        return SF_NOT_APPLICABLE;
     }
     for (int i = 0; i < step->chain.count; i++) {
         arguments->link[i].unit_lines = (unsigned)sf_pass_lines(&step[1 + i].pass, builder->chunks);
@@ -139,13 +134,11 @@ surefft_status sf_builder_close_chain(sf_builder *builder, const sf_chaining *ch
     /* Points come from memory and go back there, even if they wait in the same place. */
     step[1].pass.recipe.pattern.end[SF_LOAD].medium = SF_MEMORY;
     step[step->chain.count].pass.recipe.pattern.end[SF_STORE].medium = SF_MEMORY;
-    step->chain.units = chaining->units;
+    step->chain.units = builder->chain.units;
     arguments->groups = MOST_GROUPS;
-    SF_TRY(builder->target->planner->plan_chain(builder, chaining, step));
-    if (!sf_builder_is_stuck(builder)) {
-        arguments->groups = (unsigned)sf_min(arguments->groups,
-                                             sf_divide_up(chaining->units, arguments->group_units));
-        set_strides(builder, chaining, step);
-    }
+    SF_TRY(builder->target->planner->plan_chain(builder, step));
+    arguments->groups = (unsigned)sf_min(
+        arguments->groups, sf_divide_up(builder->chain.units, arguments->group_units));
+    set_strides(builder, step);
     return SUREFFT_OK;
 }

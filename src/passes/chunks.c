@@ -3,8 +3,6 @@
 #include "base/status.h"
 #include "passes/builder.h"
 
-#include <string.h>
-
 static void set_strides(const sf_builder *builder, const sf_view view[2], sf_repeat *repeat) {
     const int scalar_bytes = builder->problem->scalar_bytes;
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
@@ -16,11 +14,8 @@ static void set_strides(const sf_builder *builder, const sf_view view[2], sf_rep
 }
 
 surefft_status sf_builder_open_chunks(sf_builder *builder, sf_view view[2], sf_axes axes,
-                                      int64_t most, sf_chunking *chunking) {
-    *chunking = (sf_chunking){.first = builder->program->schedule[builder->schedule].count,
-                              .chunked_before = builder->chunked,
-                              .repetitions_before = builder->repetitions};
-    memcpy(chunking->chunks_before, builder->chunks, sizeof builder->chunks);
+                                      int64_t most) {
+    builder->first_repeat = sf_builder_schedule(builder)->count;
     const sf_layout whole = view[SF_STORE].layout;
     int order[SUREFFT_MAX_RANK];
     sf_layout_order(&whole, order);
@@ -44,18 +39,15 @@ surefft_status sf_builder_open_chunks(sf_builder *builder, sf_view view[2], sf_a
             builder->chunks[axis] = repeat.chunk;
             builder->repetitions *= sf_divide_up(whole.length[axis], repeat.chunk);
             builder->chunked |= 1U << axis;
-            chunking->count++;
         }
     }
+    builder->end_repeat = sf_builder_schedule(builder)->count;
     return SUREFFT_OK;
 }
 
-void sf_builder_close_chunks(sf_builder *builder, const sf_chunking *chunking) {
-    sf_schedule *schedule = &builder->program->schedule[builder->schedule];
-    for (int i = 0; i < chunking->count; i++) {
-        schedule->step[chunking->first + i].repeat.end = schedule->count;
+void sf_builder_close_chunks(const sf_builder *builder) {
+    sf_schedule *schedule = sf_builder_schedule(builder);
+    for (int i = builder->first_repeat; i < builder->end_repeat; i++) {
+        schedule->step[i].repeat.end = schedule->count;
     }
-    builder->chunked = chunking->chunked_before;
-    builder->repetitions = chunking->repetitions_before;
-    memcpy(builder->chunks, chunking->chunks_before, sizeof builder->chunks);
 }

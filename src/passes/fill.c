@@ -12,27 +12,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-static surefft_status fill_twiddles(sf_column to, int64_t order, int64_t span) {
-    sf_roots roots;
-    SF_TRY(sf_roots_create(&roots, order));
+static void fill_twiddles(sf_column to, const sf_roots *roots, int64_t order, int64_t span) {
     for (int64_t i = 1; i < order / span; i++) {
         for (int64_t k = 0; k < span; k++) {
-            sf_put(to, (i - 1) * span + k, sf_roots_at(&roots, i * k));
+            sf_put(to, (i - 1) * span + k, sf_roots_at(roots, i * k));
         }
     }
-    sf_roots_destroy(&roots);
-    return SUREFFT_OK;
 }
 
 /* Puts c[j], or its conjugate, at j for j < ahead, and at slots - j for 0 < j < behind. */
-static surefft_status fill_chirp(sf_column to, int64_t n, int64_t ahead, int64_t behind,
-                                 int64_t slots, bool conjugate) {
-    sf_roots roots;
-    SF_TRY(sf_roots_create(&roots, 2 * n));
+static void fill_chirp(sf_column to, const sf_roots *roots, int64_t n, int64_t ahead,
+                       int64_t behind, int64_t slots, bool conjugate) {
     memset(to.data, 0, (size_t)slots * 2 * to.scalar_bytes);
     int64_t square = 0; /* j^2 modulo 2 n */
     for (int64_t j = 0; j < sf_max(ahead, behind); j++) {
-        sf_wide value = sf_roots_at(&roots, square);
+        sf_wide value = sf_roots_at(roots, square);
         value.im = conjugate ? -value.im : value.im;
         if (j < ahead) {
             sf_put(to, j, value);
@@ -43,21 +37,15 @@ static surefft_status fill_chirp(sf_column to, int64_t n, int64_t ahead, int64_t
         square += 2 * j + 1;
         square -= square >= 2 * n ? 2 * n : 0;
     }
-    sf_roots_destroy(&roots);
-    return SUREFFT_OK;
 }
 
-static surefft_status fill_rader_filter(sf_column to, int prime) {
-    sf_roots roots;
-    SF_TRY(sf_roots_create(&roots, prime));
+static void fill_rader_filter(sf_column to, const sf_roots *roots, int prime) {
     const int64_t g = sf_primitive_root(prime);
     int64_t power = 1;
     for (int t = 0; t < prime - 1; t++) {
-        sf_put(to, t == 0 ? 0 : prime - 1 - t, sf_roots_at(&roots, power));
+        sf_put(to, t == 0 ? 0 : prime - 1 - t, sf_roots_at(roots, power));
         power = power * g % prime;
     }
-    sf_roots_destroy(&roots);
-    return SUREFFT_OK;
 }
 
 /* Both halves of the convolution are forward transforms, which would reverse the result. With
@@ -79,7 +67,7 @@ static void put_filter_spectrum(sf_column to, const sf_table *table, const sf_wi
     }
 }
 
-static surefft_status fill_filter(sf_column to, const sf_table *table) {
+static surefft_status fill_filter(sf_column to, const sf_roots *roots, const sf_table *table) {
     const sf_line *line = &table->line;
     const size_t bytes = 2 * (size_t)line->padded * sizeof(sf_wide);
     sf_wide *filter = malloc(bytes);
@@ -88,13 +76,13 @@ static surefft_status fill_filter(sf_column to, const sf_table *table) {
     }
     sf_wide *spectrum = filter + line->padded;
     const sf_column wide = {filter, sizeof(long double)};
-    surefft_status status = line->method == SF_RADER
-                                ? fill_rader_filter(wide, line->rough)
-                                : fill_chirp(wide, line->rough, sf_line_rough_outputs(line),
-                                             sf_line_rough_inputs(line), line->padded, true);
-    if (status == SUREFFT_OK) {
-        status = sf_wide_transform(filter, spectrum, line->padded);
+    if (line->method == SF_RADER) {
+        fill_rader_filter(wide, roots, line->rough);
+    } else {
+        fill_chirp(wide, roots, line->rough, sf_line_rough_outputs(line),
+                   sf_line_rough_inputs(line), line->padded, true);
     }
+    const surefft_status status = sf_wide_transform(filter, spectrum, line->padded);
     if (status == SUREFFT_OK) {
         put_filter_spectrum(to, table, spectrum);
     }
@@ -115,35 +103,21 @@ static void fill_powers(int32_t *to, sf_table_kind kind, int prime) {
     }
 }
 
-/* A sine takes as long as twenty products, so a long table is made from two short ones. */
-static surefft_status fill_roots(sf_column to, const sf_table *table) {
-    const bool by_products = table->count > (int64_t)4 << sf_roots_shift(table->order);
-    sf_roots roots = {0};
-    SF_TRY(by_products ? sf_roots_create(&roots, table->order) : SUREFFT_OK);
-    for (int64_t k = 0; k < table->count; k++) {
-        const sf_wide root = by_products ? sf_roots_at(&roots, k * table->step)
-                                         : sf_root(k * table->step, table->order);
-        sf_put(to, k, (sf_wide){root.re - (table->kind == SF_TABLE_INCREMENTS), root.im});
-    }
-    sf_roots_destroy(&roots);
-    return SUREFFT_OK;
-}
-
 static long double edge_factor(const sf_edges *edges, int64_t index, int64_t count) {
     const double square = index == 0 ? edges->first : index == count - 1 ? edges->last : 0;
     return square > 0 ? sqrtl(square) : 1;
 }
 
-static surefft_status fill_turns(sf_column to, const sf_table *table) {
-    sf_roots roots;
-    SF_TRY(sf_roots_create(&roots, table->order));
+/* A short table of plain roots has no `roots`, and takes a sine for each entry. */
+static void fill_roots(sf_column to, const sf_roots *roots, const sf_table *table) {
     for (int64_t k = 0; k < table->count; k++) {
-        const sf_wide root = sf_roots_at(&roots, table->first + k * sf_abs(table->step));
+        const int64_t power = table->first + k * sf_abs(table->step);
+        const sf_wide root = roots->fine ? sf_roots_at(roots, power) : sf_root(power, table->order);
         const long double factor = edge_factor(&table->edges, k, table->count);
-        sf_put(to, k, (sf_wide){root.re * factor, root.im * (table->step < 0 ? -factor : factor)});
+        sf_put(to, k,
+               (sf_wide){root.re * factor - (table->kind == SF_TABLE_INCREMENTS),
+                         root.im * (table->step < 0 ? -factor : factor)});
     }
-    sf_roots_destroy(&roots);
-    return SUREFFT_OK;
 }
 
 /* The named windows are sums of cosines. Of one sample, they are 1. */
@@ -161,51 +135,62 @@ static long double window_at(const sf_table *table, const sf_roots *roots, int64
                                                term[2] * sf_roots_at(roots, 2 * i % n).re);
 }
 
-static surefft_status fill_window(sf_column to, const sf_table *table) {
-    sf_roots roots;
-    SF_TRY(sf_roots_create(&roots, table->order));
+static void fill_window(sf_column to, const sf_roots *roots, const sf_table *table) {
     for (int64_t k = 0; k < table->count; k++) {
         sf_put(to, k,
-               (sf_wide){window_at(table, &roots, 2 * k), window_at(table, &roots, 2 * k + 1)});
+               (sf_wide){window_at(table, roots, 2 * k), window_at(table, roots, 2 * k + 1)});
     }
-    sf_roots_destroy(&roots);
+}
+
+static surefft_status fill_table(sf_column to, const sf_roots *roots, const sf_table *table,
+                                 sf_table_filler *own) {
+    const sf_table_kind kind = table->kind;
+    if (kind == SF_TABLE_FILTER || kind == SF_TABLE_SLOT_FILTER) {
+        return fill_filter(to, roots, table);
+    }
+    if (kind == SF_TABLE_ROOTS || kind == SF_TABLE_INCREMENTS || kind == SF_TABLE_TURNS) {
+        fill_roots(to, roots, table);
+    } else if (kind == SF_TABLE_TWIDDLES) {
+        fill_twiddles(to, roots, table->order, table->step);
+    } else if (kind == SF_TABLE_CHIRP) {
+        fill_chirp(to, roots, table->order, table->count, 0, table->count, false);
+    } else if (kind == SF_TABLE_LONG_FILTER) {
+        fill_chirp(to, roots, table->order, table->outputs, table->inputs, table->count, true);
+    } else if (kind == SF_TABLE_RADER_FILTER) {
+        fill_rader_filter(to, roots, (int)table->order);
+    } else if (kind == SF_TABLE_WINDOW) {
+        fill_window(to, roots, table);
+    } else if (kind == SF_TABLE_POWERS || kind == SF_TABLE_SLOTS) {
+        fill_powers(to.data, kind, table->line.rough);
+    } else {
+        own(to, roots, table);
+    }
     return SUREFFT_OK;
 }
 
-static surefft_status fill_table(const sf_table *table, sf_table_filler *own, sf_column to) {
-    switch (table->kind) {
-    case SF_TABLE_ROOTS:
-    case SF_TABLE_INCREMENTS:
-        return fill_roots(to, table);
-    case SF_TABLE_TWIDDLES:
-        return fill_twiddles(to, table->order, table->step);
-    case SF_TABLE_CHIRP:
-        return fill_chirp(to, table->order, table->count, 0, table->count, false);
-    case SF_TABLE_LONG_FILTER:
-        return fill_chirp(to, table->order, table->outputs, table->inputs, table->count, true);
-    case SF_TABLE_RADER_FILTER:
-        return fill_rader_filter(to, (int)table->order);
-    case SF_TABLE_FILTER:
-    case SF_TABLE_SLOT_FILTER:
-        return fill_filter(to, table);
-    case SF_TABLE_TURNS:
-        return fill_turns(to, table);
-    case SF_TABLE_WINDOW:
-        return fill_window(to, table);
-    case SF_TABLE_POWERS:
-    case SF_TABLE_SLOTS:
-        fill_powers(to.data, table->kind, table->line.rough);
-        return SUREFFT_OK;
-    default:
-        return own(table, to);
+/* Returns the order of the roots of unity that a table is made from, or 0 if it needs none. A sine
+ * takes as long as twenty products, so only a short table of plain roots does without them. */
+static int64_t order_of_roots(const sf_table *table) {
+    const sf_table_kind kind = table->kind;
+    if (kind == SF_TABLE_ROOTS || kind == SF_TABLE_INCREMENTS) {
+        return table->count > (int64_t)4 << sf_roots_shift(table->order) ? table->order : 0;
     }
+    if (kind == SF_TABLE_FILTER || kind == SF_TABLE_SLOT_FILTER) {
+        return (int64_t)table->line.rough * (table->line.method == SF_RADER ? 1 : 2);
+    }
+    return table->order * (kind == SF_TABLE_CHIRP || kind == SF_TABLE_LONG_FILTER ? 2 : 1);
 }
 
 surefft_status sf_tables_fill(const sf_tables *tables, sf_table_filler *own, char *memory) {
     for (int i = 0; i < tables->count; i++) {
         const sf_table *table = &tables->table[i];
-        SF_TRY(fill_table(table, own,
-                          (sf_column){memory + table->offset, (size_t)tables->scalar_bytes}));
+        const sf_column to = {memory + table->offset, (size_t)tables->scalar_bytes};
+        const int64_t order = order_of_roots(table);
+        sf_roots roots = {0};
+        SF_TRY(order > 0 ? sf_roots_create(&roots, order) : SUREFFT_OK);
+        const surefft_status status = fill_table(to, &roots, table, own);
+        sf_roots_destroy(&roots);
+        SF_TRY(status);
     }
     return SUREFFT_OK;
 }

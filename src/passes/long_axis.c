@@ -12,42 +12,25 @@
 #include "passes/planner.h"
 #include "passes/series.h"
 
-/* What bounds the scratch: a chain's ring, or repeats over chunks of lines. */
-typedef struct {
-    sf_medium medium;
-    sf_chunking chunking;
-    sf_chaining chaining;
-} bound;
-
-/* Chunks are as many lines as the budget allows, laid out like the lines of the output. */
-static surefft_status open_scratch(sf_builder *builder, sf_task *task, sf_series *s, bound *by) {
+/* Either a chain's ring bounds the scratch, or repeats over chunks do. A chunk has as many lines as
+ * the budget allows, laid out like the lines of the output. */
+static surefft_status open_scratch(sf_builder *builder, sf_task *task, sf_series *s,
+                                   sf_medium medium) {
     const int64_t size = sf_series_place(s);
     const int64_t lines = builder->line_budget / (size * 2 * builder->problem->scalar_bytes);
-    if (by->medium == SF_MEMORY) {
-        SF_TRY(
-            sf_builder_open_chunks(builder, task->view, ~(1U << task->axis), lines, &by->chunking));
-    }
+    const sf_axes own = 1U << task->axis;
+    SF_TRY(medium == SF_MEMORY ? sf_builder_open_chunks(builder, task->view, ~own, lines)
+                               : SUREFFT_OK);
     s->scratch = (sf_view){.array = SF_LINES, .layout = task->view[SF_STORE].layout};
     s->scratch.layout.width = 2;
     s->scratch.layout.length[task->axis] = size;
-    if (by->medium != SF_MEMORY && task->product &&
-        !sf_builder_shares_spectrum(builder, 1U << task->axis)) {
-        return sf_builder_dead_end(builder);
-    }
-    if (by->medium != SF_MEMORY) {
-        return sf_builder_open_chain(builder, by->medium, 1U << task->axis, task->view, &s->scratch,
-                                     true, &by->chaining);
+    if (medium != SF_MEMORY) {
+        return task->product && !sf_builder_shares_spectrum(builder, own)
+                   ? SF_NOT_APPLICABLE
+                   : sf_builder_open_chain(builder, medium, own, task->view, &s->scratch, true);
     }
     sf_layout_pack_like(&s->scratch.layout, &task->view[SF_STORE].layout);
     sf_builder_reserve(builder, SF_LINES, 2 * sf_layout_count(&s->scratch.layout, ~0U));
-    return SUREFFT_OK;
-}
-
-static surefft_status close_scratch(sf_builder *builder, const bound *by) {
-    if (by->medium != SF_MEMORY) {
-        return sf_builder_close_chain(builder, &by->chaining);
-    }
-    sf_builder_close_chunks(builder, &by->chunking);
     return SUREFFT_OK;
 }
 
@@ -60,14 +43,15 @@ static sf_terminal caller_end(const sf_task *task, int end, sf_form spectrum_for
     return (sf_terminal){&task->view[end], form, task->conjugate[end], count, factors};
 }
 
-static surefft_status build_product(sf_builder *builder, sf_task *task, sf_series *s, bound *by) {
+static surefft_status build_product(sf_builder *builder, sf_task *task, sf_series *s,
+                                    sf_medium medium) {
     if (task->real_end == SF_STORE) {
         sf_series_reverse(s);
     }
     s->real_digit = task->real_end < 0 ? -1 : task->real_end == SF_LOAD ? 0 : s->digits.count - 1;
     s->end[SF_LOAD] = caller_end(task, SF_LOAD, SF_MIRRORED, -1);
     s->end[SF_STORE] = caller_end(task, SF_STORE, SF_MIRRORED, -1);
-    SF_TRY(open_scratch(builder, task, s, by));
+    SF_TRY(open_scratch(builder, task, s, medium));
     return sf_series_add_passes(builder, s, 0, s->digits.count);
 }
 
@@ -79,7 +63,7 @@ static surefft_status add_filter(sf_builder *builder, const sf_series *model, sf
     for (int d = 0; d < model->digits.count; d++) {
         filter->line.radix[d] = (int)model->digits.length[d];
     }
-    SF_TRY(sf_tables_add(tables, filter));
+    SF_TRY(sf_tables_add(tables, *filter, &filter->offset));
     if (tables->count == known) {
         return SUREFFT_OK;
     }
@@ -104,7 +88,7 @@ static surefft_status add_turn(sf_builder *builder, const sf_series *s, const sf
     const int count = s->digits.count;
     const bool merged = builder->target->planner->filters_digits;
     SF_TRY(sf_series_add_passes(builder, s, 1, count - merged));
-    if (merged && !sf_builder_is_stuck(builder)) {
+    if (merged) {
         SF_TRY(sf_series_add_pass(builder, back, 0, filter->offset));
     }
     return sf_series_add_passes(builder, back, merged, count - 1);
@@ -115,14 +99,13 @@ static surefft_status add_turn(sf_builder *builder, const sf_series *s, const sf
 static surefft_status add_chained_turn(sf_builder *builder, sf_series s, sf_series back,
                                        const sf_table *filter) {
     if (sf_layout_count(&s.scratch.layout, ~0U) != filter->count) {
-        return sf_builder_dead_end(builder);
+        return SF_NOT_APPLICABLE;
     }
-    sf_chaining chaining;
-    SF_TRY(sf_builder_open_chain_within(builder, &s.scratch, s.digits.length[0], &chaining));
+    SF_TRY(sf_builder_open_chain_within(builder, &s.scratch, s.digits.length[0]));
     back.scratch = s.scratch;
     back.unit_place = s.unit_place = s.place[0];
     SF_TRY(add_turn(builder, &s, &back, filter));
-    return sf_builder_close_chain(builder, &chaining);
+    return sf_builder_close_chain(builder);
 }
 
 static surefft_status add_convolution(sf_builder *builder, sf_series *s, sf_terminal last,
@@ -140,9 +123,9 @@ static surefft_status add_convolution(sf_builder *builder, sf_series *s, sf_term
 }
 
 static surefft_status build_convolution(sf_builder *builder, sf_task *task, sf_series *s,
-                                        bound *by) {
+                                        sf_medium medium) {
     sf_table chirp = {.kind = SF_TABLE_CHIRP, .order = task->length, .count = task->length};
-    SF_TRY(sf_tables_add(&builder->program->tables, &chirp));
+    SF_TRY(sf_tables_add(&builder->program->tables, chirp, &chirp.offset));
     s->end[SF_LOAD] = caller_end(task, SF_LOAD, SF_ONE_SIDED, chirp.offset);
     const sf_terminal last = caller_end(task, SF_STORE, SF_ONE_SIDED, chirp.offset);
     sf_table filter = {.kind = SF_TABLE_LONG_FILTER,
@@ -153,9 +136,8 @@ static surefft_status build_convolution(sf_builder *builder, sf_task *task, sf_s
     SF_TRY(add_filter(builder, s, &filter));
     /* A chain holds three passes: all of two digits, or the inner ones of three. */
     const bool chains_turn =
-        by->medium == SF_CACHE && builder->target->planner->filters_digits && s->digits.count == 3;
-    by->medium = chains_turn ? SF_MEMORY : by->medium;
-    SF_TRY(open_scratch(builder, task, s, by));
+        medium == SF_CACHE && builder->target->planner->filters_digits && s->digits.count == 3;
+    SF_TRY(open_scratch(builder, task, s, chains_turn ? SF_MEMORY : medium));
     return add_convolution(builder, s, last, &filter, chains_turn);
 }
 
@@ -169,10 +151,14 @@ static surefft_status build_route(sf_builder *builder, const sf_route *route, co
         .real_length = task.length,
         .scale = task.scale,
     };
-    bound by = {.medium = route->medium};
+    sf_builder inner = *builder;
     const bool convolved = sf_digits_product(&s.digits, 0, s.digits.count) > task.length;
-    SF_TRY((convolved ? build_convolution : build_product)(builder, &task, &s, &by));
-    return close_scratch(builder, &by);
+    SF_TRY((convolved ? build_convolution : build_product)(&inner, &task, &s, route->medium));
+    if (inner.chain.open) {
+        return sf_builder_close_chain(&inner);
+    }
+    sf_builder_close_chunks(&inner);
+    return SUREFFT_OK;
 }
 
 static void offer(sf_decision *decision, sf_digits digits) {

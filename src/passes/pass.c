@@ -134,7 +134,7 @@ static int64_t length_of(const sf_loop *loop, const int64_t *chunks) {
 int64_t sf_pass_lines(const sf_pass *pass, const int64_t *chunks) {
     int64_t lines = 1;
     for (int d = 0; d < pass->loop_count; d++) {
-        lines *= length_of(&pass->loop[d], chunks);
+        lines = sf_product(lines, length_of(&pass->loop[d], chunks));
     }
     return lines;
 }

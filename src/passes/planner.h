@@ -27,11 +27,11 @@ struct sf_planner {
     surefft_status (*plan_pass)(sf_builder *builder, sf_step *step);
 
     /* Whether a chain of such units is worth trying. */
-    bool (*may_chain)(const sf_builder *builder, sf_medium medium, const sf_chaining *chaining);
+    bool (*may_chain)(const sf_builder *builder, sf_medium medium);
 
     /* Does what plan_pass does, for the passes that follow a chain's step. It also sets the size of
      * the chain's groups and the number of its slots. */
-    surefft_status (*plan_chain)(sf_builder *builder, const sf_chaining *chaining, sf_step *step);
+    surefft_status (*plan_chain)(sf_builder *builder, sf_step *step);
 
     /* Replaces the digits of a long convolution of contiguous lines if it knows better ones, whose
      * product is at least `least`. It may be NULL. */

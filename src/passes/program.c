@@ -50,11 +50,6 @@ static surefft_status build(sf_builder builder, int level) {
             SF_TRY(sf_build_direction(&builder, direction));
         }
     }
-    if (sf_builder_is_stuck(&builder)) {
-        return SF_FAIL(SUREFFT_ERROR_DEVICE,
-                       "no kernel for the %s fits this device; please report this",
-                       sf_problem_title(problem).text);
-    }
     return SUREFFT_OK;
 }
 
@@ -77,13 +72,13 @@ static surefft_status fit(const sf_builder *builder) {
                    sf_problem_title(builder->problem).text, least, limit);
 }
 
-surefft_status sf_program_create_advised(const sf_problem *problem, const sf_target *target,
-                                         const sf_advice *advice, sf_program *program) {
+surefft_status sf_program_create(const sf_problem *problem, const sf_target *target,
+                                 const sf_advice *advice, sf_program *program) {
     *program = (sf_program){0};
     sf_designs known = {0};
     const surefft_status status = fit(&(sf_builder){.problem = problem,
                                                     .target = target,
-                                                    .advice = advice,
+                                                    .advice = advice ? advice : &(sf_advice){0},
                                                     .program = program,
                                                     .known = &known,
                                                     .staging = SF_STAGING,
@@ -92,10 +87,9 @@ surefft_status sf_program_create_advised(const sf_problem *problem, const sf_tar
     if (status != SUREFFT_OK) {
         sf_program_destroy(program);
     }
-    return status;
-}
-
-surefft_status sf_program_create(const sf_problem *problem, const sf_target *target,
-                                 sf_program *program) {
-    return sf_program_create_advised(problem, target, &(sf_advice){0}, program);
+    return status == SF_NOT_APPLICABLE
+               ? SF_FAIL(SUREFFT_ERROR_DEVICE,
+                         "no kernel for the %s fits this device; please report this",
+                         sf_problem_title(problem).text)
+               : status;
 }

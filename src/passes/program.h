@@ -61,6 +61,7 @@ typedef struct {
 typedef struct {
     int count;
     sf_step *step;
+    double cost;
 } sf_schedule;
 
 /* A program has a schedule for each direction, and one that completes the tables. */
@@ -114,9 +115,7 @@ typedef struct {
 
 /* On failure there is nothing to destroy. */
 surefft_status sf_program_create(const sf_problem *problem, const sf_target *target,
-                                 sf_program *program);
-surefft_status sf_program_create_advised(const sf_problem *problem, const sf_target *target,
-                                         const sf_advice *advice, sf_program *program);
+                                 const sf_advice *advice, sf_program *program);
 void sf_program_destroy(sf_program *program);
 
 /* With room to align any pointer. */

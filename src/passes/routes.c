@@ -17,30 +17,27 @@ static void take_back(sf_program *program, const sf_program *before) {
     *program = restored;
 }
 
-static bool same_route(const sf_route *a, const sf_route *b) {
-    return a->medium == b->medium && a->axes == b->axes && a->digits.count == b->digits.count &&
-           memcmp(a->digits.length, b->digits.length, sizeof a->digits.length) == 0;
-}
-
 static bool is_advised(const sf_advice *advice, const sf_decision *decision,
                        const sf_route *route) {
     for (int i = 0; i < advice->decision_count; i++) {
         const sf_decision *advised = &advice->decision[i];
         if (advised->direction == decision->direction && advised->axis == decision->axis) {
-            return same_route(&advised->route[advised->taken], route);
+            const sf_route *taken = &advised->route[advised->taken];
+            return taken->medium == route->medium && taken->axes == route->axes &&
+                   memcmp(taken->digits.length, route->digits.length,
+                          sizeof route->digits.length) == 0;
         }
     }
     return false;
 }
 
-static surefft_status price(const sf_builder *builder, const sf_route *route,
-                            sf_route_builder *build, const void *subject, double *cost) {
-    const sf_program before = *builder->program;
-    sf_builder trial = *builder;
-    trial.cost = 0;
+static surefft_status price(sf_builder trial, const sf_route *route, sf_route_builder *build,
+                            const void *subject, double *cost) {
+    const sf_program before = *trial.program;
+    sf_builder_schedule(&trial)->cost = 0;
     const surefft_status status = build(&trial, route, subject);
-    take_back(builder->program, &before);
-    *cost = trial.cost;
+    *cost = sf_builder_schedule(&trial)->cost;
+    take_back(trial.program, &before);
     return status;
 }
 
@@ -54,17 +51,19 @@ surefft_status sf_builder_decide(sf_builder *builder, sf_decision decision, sf_r
     int advised = -1;
     for (int i = 0; i < decision.count; i++) {
         decision.route[open] = decision.route[i];
-        SF_TRY(price(builder, &decision.route[open], build, subject, &decision.cost[open]));
-        if (!isinf(decision.cost[open])) {
-            advised =
-                is_advised(builder->advice, &decision, &decision.route[open]) ? open : advised;
-            decision.taken =
-                decision.cost[open] < decision.cost[decision.taken] ? open : decision.taken;
-            open++;
+        const surefft_status status =
+            price(*builder, &decision.route[open], build, subject, &decision.cost[open]);
+        if (status == SF_NOT_APPLICABLE) {
+            continue;
         }
+        SF_TRY(status);
+        advised = is_advised(builder->advice, &decision, &decision.route[open]) ? open : advised;
+        decision.taken =
+            decision.cost[open] < decision.cost[decision.taken] ? open : decision.taken;
+        open++;
     }
     if (open == 0) {
-        return sf_builder_dead_end(builder);
+        return SF_NOT_APPLICABLE;
     }
     decision.count = open;
     decision.taken = advised >= 0 ? advised : decision.taken;

@@ -128,7 +128,7 @@ surefft_status sf_series_add_pass(sf_builder *builder, const sf_series *s, int d
 }
 
 surefft_status sf_series_add_passes(sf_builder *builder, const sf_series *s, int first, int end) {
-    for (int digit = first; digit < end && !sf_builder_is_stuck(builder); digit++) {
+    for (int digit = first; digit < end; digit++) {
         SF_TRY(sf_series_add_pass(builder, s, digit, -1));
     }
     return SUREFFT_OK;

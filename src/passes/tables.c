@@ -15,82 +15,63 @@ static bool same_table(const sf_table *a, const sf_table *b) {
            a->edges.last == b->edges.last && memcmp(&a->line, &b->line, sizeof a->line) == 0;
 }
 
-surefft_status sf_tables_add(sf_tables *tables, sf_table *table) {
+surefft_status sf_tables_add(sf_tables *tables, sf_table table, int64_t *offset) {
     for (int i = 0; i < tables->count; i++) {
-        if (same_table(&tables->table[i], table)) {
-            table->offset = tables->table[i].offset;
+        if (same_table(&tables->table[i], &table)) {
+            *offset = tables->table[i].offset;
             return SUREFFT_OK;
         }
     }
-    const int entry_bytes = table->kind >= SF_TABLE_POWERS ? 4 : 2 * tables->scalar_bytes;
-    table->offset = tables->bytes;
-    SF_TRY(sf_append((void *)&tables->table, &tables->count, table, sizeof *table));
-    tables->bytes += sf_round_up(table->count * entry_bytes, SF_ALIGNMENT);
-    return SUREFFT_OK;
-}
-
-surefft_status sf_tables_place(sf_tables *tables, sf_table table, int64_t *offset) {
-    SF_TRY(sf_tables_add(tables, &table));
-    *offset = table.offset;
-    return SUREFFT_OK;
-}
-
-static sf_table plain(sf_table_kind kind, int64_t order, int64_t step, int64_t count) {
-    return (sf_table){.kind = kind, .order = order, .step = step, .count = count};
-}
-
-static sf_table of_line(sf_table_kind kind, const sf_line *line, int64_t count) {
-    return (sf_table){.kind = kind, .count = count, .line = *line};
-}
-
-/* A table with no entries is not wanted. */
-static void list_line_tables(const sf_line *line, sf_table wanted[SF_TABLE_ROLES]) {
-    for (int stage = 0; stage < line->stage_count; stage++) {
-        const int64_t span = sf_line_span(line, stage);
-        const int64_t order = span * line->radix[stage];
-        wanted[stage] = plain(SF_TABLE_TWIDDLES, order, span, span > 1 ? order - span : 0);
-    }
-    if (line->method == SF_RADER || line->method == SF_BLUESTEIN) {
-        wanted[SF_FILTER] = of_line(SF_TABLE_FILTER, line, line->padded);
-    }
-    if (line->method == SF_BLUESTEIN) {
-        wanted[SF_CHIRP] = plain(SF_TABLE_CHIRP, line->rough, 0, line->rough);
-    }
-    if (line->method == SF_RADER) {
-        wanted[SF_POWERS] = of_line(SF_TABLE_POWERS, line, line->padded);
-        wanted[SF_SLOTS] = of_line(SF_TABLE_SLOTS, line, line->rough);
-    }
-}
-
-static surefft_status add_wanted(sf_tables *tables, const sf_table *wanted, sf_pass *pass) {
-    for (int role = 0; role < SF_TABLE_ROLES; role++) {
-        if (wanted[role].count > 0) {
-            SF_TRY(sf_tables_place(tables, wanted[role], &pass->table[role]));
-        }
-    }
+    const int entry_bytes = table.kind >= SF_TABLE_POWERS ? 4 : 2 * tables->scalar_bytes;
+    *offset = table.offset = tables->bytes;
+    SF_TRY(sf_append((void *)&tables->table, &tables->count, &table, sizeof table));
+    tables->bytes += sf_round_up(table.count * entry_bytes, SF_ALIGNMENT);
     return SUREFFT_OK;
 }
 
 surefft_status sf_tables_add_for_hooks(sf_tables *tables, sf_pass *pass) {
     const sf_pattern *pattern = &pass->recipe.pattern;
-    const int64_t length = pattern->length;
-    sf_table wanted[SF_TABLE_ROLES] = {0};
     if (pattern->unpacks || pattern->end[SF_LOAD].form == SF_PACKED ||
         pattern->end[SF_STORE].form == SF_PACKED) {
-        wanted[SF_HALF_TURN] = plain(SF_TABLE_ROOTS, 2 * length, 1, length / 2 + 1);
+        const sf_table roots = {SF_TABLE_ROOTS, 2 * (int64_t)pattern->length, 1,
+                                .count = pattern->length / 2 + 1};
+        SF_TRY(sf_tables_add(tables, roots, &pass->table[SF_HALF_TURN]));
     }
-    if (pattern->twiddled) {
-        const int64_t order = pass->twiddle_order;
-        const int64_t fine = (int64_t)1 << sf_roots_shift(order);
-        wanted[SF_FINE] = plain(SF_TABLE_INCREMENTS, order, 1, fine);
-        wanted[SF_COARSE] = plain(SF_TABLE_ROOTS, order, fine, sf_divide_up(order, fine));
+    if (!pattern->twiddled) {
+        return SUREFFT_OK;
     }
-    return add_wanted(tables, wanted, pass);
+    const int64_t order = pass->twiddle_order;
+    const int64_t step = (int64_t)1 << sf_roots_shift(order);
+    const sf_table coarse = {SF_TABLE_ROOTS, order, step, .count = sf_divide_up(order, step)};
+    const sf_table fine = {SF_TABLE_INCREMENTS, order, 1, .count = step};
+    SF_TRY(sf_tables_add(tables, coarse, &pass->table[SF_COARSE]));
+    return sf_tables_add(tables, fine, &pass->table[SF_FINE]);
+}
+
+surefft_status sf_tables_add_for_method(sf_tables *tables, const sf_line *line,
+                                        int64_t offsets[SF_TABLE_ROLES]) {
+    if (line->method == SF_BLUESTEIN) {
+        const sf_table chirp = {SF_TABLE_CHIRP, line->rough, .count = line->rough};
+        return sf_tables_add(tables, chirp, &offsets[SF_CHIRP]);
+    }
+    const sf_table powers = {SF_TABLE_POWERS, .count = line->padded, .line = *line};
+    const sf_table slots = {SF_TABLE_SLOTS, .count = line->rough, .line = *line};
+    SF_TRY(sf_tables_add(tables, powers, &offsets[SF_POWERS]));
+    return sf_tables_add(tables, slots, &offsets[SF_SLOTS]);
 }
 
 surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass) {
-    sf_table wanted[SF_TABLE_ROLES] = {0};
-    list_line_tables(&pass->recipe.line, wanted);
-    SF_TRY(add_wanted(tables, wanted, pass));
+    const sf_line *line = &pass->recipe.line;
+    for (int stage = 0; stage < line->stage_count; stage++) {
+        const int64_t span = sf_line_span(line, stage);
+        const int64_t order = span * line->radix[stage];
+        const sf_table twiddles = {SF_TABLE_TWIDDLES, order, span, .count = order - span};
+        SF_TRY(span > 1 ? sf_tables_add(tables, twiddles, &pass->table[stage]) : SUREFFT_OK);
+    }
+    if (line->method == SF_RADER || line->method == SF_BLUESTEIN) {
+        const sf_table filter = {SF_TABLE_FILTER, .count = line->padded, .line = *line};
+        SF_TRY(sf_tables_add(tables, filter, &pass->table[SF_FILTER]));
+        SF_TRY(sf_tables_add_for_method(tables, line, pass->table));
+    }
     return sf_tables_add_for_hooks(tables, pass);
 }

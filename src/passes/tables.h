@@ -64,11 +64,11 @@ static inline sf_table sf_window_table(surefft_window window, int64_t samples,
                       .values = values};
 }
 
-/* Sets table->offset. */
-surefft_status sf_tables_add(sf_tables *tables, sf_table *table);
-
 /* The same, for a caller that wants only the offset. */
-surefft_status sf_tables_place(sf_tables *tables, sf_table table, int64_t *offset);
+surefft_status sf_tables_add(sf_tables *tables, sf_table table, int64_t *offset);
+
+surefft_status sf_tables_add_for_method(sf_tables *tables, const sf_line *line,
+                                        int64_t offsets[SF_TABLE_ROLES]);
 
 /* Asks for what a pass's forms and twiddles need. */
 surefft_status sf_tables_add_for_hooks(sf_tables *tables, sf_pass *pass);
@@ -82,19 +82,22 @@ typedef struct {
     size_t scalar_bytes;
 } sf_column;
 
-static inline void sf_put(sf_column to, int64_t index, sf_wide value) {
+static inline void sf_put_scalar(sf_column to, int64_t index, long double value) {
     if (to.scalar_bytes == sizeof(float)) {
-        ((float *)to.data)[2 * index] = (float)value.re;
-        ((float *)to.data)[2 * index + 1] = (float)value.im;
+        ((float *)to.data)[index] = (float)value;
     } else if (to.scalar_bytes == sizeof(double)) {
-        ((double *)to.data)[2 * index] = (double)value.re;
-        ((double *)to.data)[2 * index + 1] = (double)value.im;
+        ((double *)to.data)[index] = (double)value;
     } else {
-        ((sf_wide *)to.data)[index] = value;
+        ((long double *)to.data)[index] = value;
     }
 }
 
-typedef surefft_status sf_table_filler(const sf_table *table, sf_column to);
+static inline void sf_put(sf_column to, int64_t index, sf_wide value) {
+    sf_put_scalar(to, 2 * index, value.re);
+    sf_put_scalar(to, 2 * index + 1, value.im);
+}
+
+typedef void sf_table_filler(sf_column to, const sf_roots *roots, const sf_table *table);
 
 /* Computes every table into host memory of tables->bytes bytes. `own` computes the kinds that
  * belong to one device's kernels, and may be NULL if there are none. */

@@ -47,7 +47,7 @@ static surefft_status propose(sf_measurement *measurement, const sf_advice *advi
                               int kernel) {
     sf_trial *trial = &measurement->trial[measurement->count];
     *trial = (sf_trial){.route = route, .kernel = kernel};
-    const surefft_status status = sf_program_create_advised(
+    const surefft_status status = sf_program_create(
         measurement->problem, &measurement->device->target, advice, &trial->program);
     if (status != SUREFFT_OK) {
         return status == SUREFFT_ERROR_WORKSPACE_LIMIT && measurement->count > 0 ? SUREFFT_OK
@@ -81,7 +81,7 @@ static int rank_of(const sf_decision *decision, int route) {
 
 /* Every decision's second choice comes before any third. */
 static surefft_status propose_routes(sf_measurement *measurement) {
-    SF_TRY(propose(measurement, &(sf_advice){0}, 0, -1));
+    SF_TRY(propose(measurement, NULL, 0, -1));
     const sf_program *usual = &measurement->trial->program;
     for (int rank = 0; rank < SF_MAX_ROUTES; rank++) {
         for (int i = 0; i < usual->decision_count; i++) {

@@ -124,7 +124,7 @@ static bool follow_routes(const sf_problem *problem, const sf_target *target, sf
         }
     }
     const bool built =
-        decisions && sf_program_create_advised(problem, target, &advice, program) == SUREFFT_OK;
+        decisions && sf_program_create(problem, target, &advice, program) == SUREFFT_OK;
     free(decisions);
     return built;
 }
@@ -147,8 +147,7 @@ bool sf_program_recall(const sf_problem *problem, const sf_target *target, sf_re
                     recall_designs(target, choices, &routed);
     const sf_advice advice = {routed.decision_count, routed.kernel_count, routed.decision,
                               routed.design};
-    recalled = recalled &&
-               sf_program_create_advised(problem, target, &advice, program) == SUREFFT_OK &&
+    recalled = recalled && sf_program_create(problem, target, &advice, program) == SUREFFT_OK &&
                has_choices(program, choices);
     sf_program_destroy(&routed);
     if (!recalled) {

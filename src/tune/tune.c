@@ -20,7 +20,7 @@ typedef struct {
 } request;
 
 static surefft_status use_default(const request *r) {
-    return sf_program_create(r->problem, &r->device->target, r->program);
+    return sf_program_create(r->problem, &r->device->target, NULL, r->program);
 }
 
 /* An entry with times alone says that the default was the fastest. */

@@ -24,13 +24,13 @@ static surefft_plan *dry_plan(const char *token) {
 static sf_program unusual_program(const surefft_plan *plan, int nth) {
     const sf_target *target = &plan->devices.device->target;
     sf_program routed, result;
-    EXPECT_OK(sf_program_create(&plan->problem, target, &result));
+    EXPECT_OK(sf_program_create(&plan->problem, target, NULL, &result));
     for (int i = 0; i < result.decision_count; i++) {
         result.decision[i].taken = nth % result.decision[i].count;
     }
-    EXPECT_OK(sf_program_create_advised(
-        &plan->problem, target, &(sf_advice){result.decision_count, 0, result.decision, NULL},
-        &routed));
+    EXPECT_OK(sf_program_create(&plan->problem, target,
+                                &(sf_advice){result.decision_count, 0, result.decision, NULL},
+                                &routed));
     sf_program_destroy(&result);
     for (sf_design *d = routed.design; d < routed.design + routed.kernel_count; d++) {
         sf_candidates list;
@@ -41,7 +41,7 @@ static sf_program unusual_program(const surefft_plan *plan, int nth) {
     }
     const sf_advice advice = {routed.decision_count, routed.kernel_count, routed.decision,
                               routed.design};
-    EXPECT_OK(sf_program_create_advised(&plan->problem, target, &advice, &result));
+    EXPECT_OK(sf_program_create(&plan->problem, target, &advice, &result));
     sf_program_destroy(&routed);
     return result;
 }

@@ -2,21 +2,9 @@
 #include "device/cpu/fill.h"
 
 #include "base/integers.h"
-#include "base/status.h"
 #include "device/cpu/recipe.h"
 
 /* A vector has all its real parts first. */
-static void put_lane(sf_column to, int64_t vector, int lanes, int lane, sf_wide value) {
-    const int64_t index = 2 * vector * lanes + lane;
-    if (to.scalar_bytes == sizeof(float)) {
-        ((float *)to.data)[index] = (float)value.re;
-        ((float *)to.data)[index + lanes] = (float)value.im;
-    } else {
-        ((double *)to.data)[index] = (double)value.re;
-        ((double *)to.data)[index + lanes] = (double)value.im;
-    }
-}
-
 static void fill_fold(const sf_table *table, const sf_roots *roots, sf_column to) {
     const int lanes = (int)table->step;
     const int piece = 16 / (int)to.scalar_bytes;
@@ -31,26 +19,13 @@ static void fill_fold(const sf_table *table, const sf_roots *roots, sf_column to
             }
             for (int lane = 0; by_lane && lane < lanes; lane++) {
                 const int64_t row = first + SF_LINE_IN_LANE(lane, lanes, piece);
-                put_lane(to, v * table->inputs + k, lanes, lane, sf_roots_at(roots, k * row));
+                const sf_wide root = sf_roots_at(roots, k * row);
+                const int64_t index = 2 * (v * table->inputs + k) * lanes + lane;
+                sf_put_scalar(to, index, root.re);
+                sf_put_scalar(to, index + lanes, root.im);
             }
         }
     }
-}
-
-static surefft_status fill_roots(const sf_table *table, sf_column to) {
-    sf_roots roots;
-    SF_TRY(sf_roots_create(&roots, table->order));
-    if (table->kind == SF_TABLE_COLUMNS || table->kind == SF_TABLE_MATRIX) {
-        const bool matrix = table->kind == SF_TABLE_MATRIX;
-        const int64_t row = matrix ? table->order / 2 : table->order / table->step - 1;
-        for (int64_t i = 0; i < table->count; i++) {
-            sf_put(to, i, sf_roots_at(&roots, (i / row + matrix) * (i % row + 1) % table->order));
-        }
-    } else {
-        fill_fold(table, &roots, to);
-    }
-    sf_roots_destroy(&roots);
-    return SUREFFT_OK;
 }
 
 /* The point in a slot of a sub-line, given the one in the slot before. */
@@ -83,26 +58,28 @@ static void fill_points(const sf_table *table, int32_t *to) {
     }
 }
 
-static void fill_places(const sf_table *table, int32_t *to) {
+void sf_cpu_fill_table(sf_column to, const sf_roots *roots, const sf_table *table) {
     const sf_line *line = &table->line;
-    if (table->kind == SF_TABLE_BINS) {
+    int32_t *places = to.data;
+    if (table->kind == SF_TABLE_COLUMNS || table->kind == SF_TABLE_MATRIX) {
+        const bool matrix = table->kind == SF_TABLE_MATRIX;
+        const int64_t row = matrix ? table->order / 2 : table->order / table->step - 1;
+        for (int64_t i = 0; i < table->count; i++) {
+            sf_put(to, i, sf_roots_at(roots, (i / row + matrix) * (i % row + 1) % table->order));
+        }
+    } else if (table->kind == SF_TABLE_VECTOR_ROOTS || table->kind == SF_TABLE_LANE_ROOTS) {
+        fill_fold(table, roots, to);
+    } else if (table->kind == SF_TABLE_BINS) {
         for (int k = 0; k < table->count; k++) {
-            to[sf_line_reverse(line, k) / line->radix[line->stage_count - 1]] = k;
+            places[sf_line_reverse(line, k) / line->radix[line->stage_count - 1]] = k;
         }
     } else if (table->kind == SF_TABLE_STARTS && table->step >= line->split_count) {
         const int span = sf_line_span(line, (int)table->step);
         for (int b = 0; b < table->count; b++) {
-            to[b] = sf_line_place(line, 0, b / span * span * line->radix[table->step] + b % span);
+            places[b] =
+                sf_line_place(line, 0, b / span * span * line->radix[table->step] + b % span);
         }
     } else {
-        fill_points(table, to);
+        fill_points(table, places);
     }
-}
-
-surefft_status sf_cpu_fill_table(const sf_table *table, sf_column to) {
-    if (table->kind < SF_TABLE_LOAD_PLACES) {
-        return fill_roots(table, to);
-    }
-    fill_places(table, to.data);
-    return SUREFFT_OK;
 }

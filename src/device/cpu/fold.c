@@ -156,10 +156,10 @@ double sf_cpu_fold_choose(const sf_cpu_vectors *vectors, const sf_pattern *patte
 /* The first time that a filter is asked for, so is the pass that transforms it where it lies,
  * in the same matrix. */
 static surefft_status add_filter(sf_builder *builder, sf_table filter, sf_cpu_recipe *recipe) {
-    int64_t *offset = &recipe->fold.filter;
+    int64_t *offset = &recipe->fold.table[SF_FILTER];
     sf_tables *tables = &builder->program->tables;
     const int known = tables->count;
-    SF_TRY(sf_tables_place(tables, filter, offset));
+    SF_TRY(sf_tables_add(tables, filter, offset));
     if (tables->count == known) {
         return SUREFFT_OK;
     }
@@ -181,26 +181,6 @@ static surefft_status add_filter(sf_builder *builder, sf_table filter, sf_cpu_re
     return sf_builder_add_pass(&set_up, &pass);
 }
 
-static surefft_status add_convolution_tables(sf_builder *builder, int length,
-                                             sf_cpu_recipe *recipe) {
-    sf_cpu_fold *fold = &recipe->fold;
-    sf_tables *tables = &builder->program->tables;
-    if (fold->method == SF_BLUESTEIN) {
-        const sf_table chirp = {SF_TABLE_CHIRP, length, .count = length};
-        const sf_table filter = {SF_TABLE_LONG_FILTER, length, .count = fold->padded,
-                                 .inputs = fold->inputs, .outputs = fold->outputs};
-        SF_TRY(sf_tables_place(tables, chirp, &fold->chirp));
-        return add_filter(builder, filter, recipe);
-    }
-    const sf_line line = {length, .method = SF_RADER, .rough = length, .padded = length - 1};
-    const sf_table powers = {SF_TABLE_POWERS, .count = length - 1, .line = line};
-    const sf_table slots = {SF_TABLE_SLOTS, .count = length, .line = line};
-    const sf_table filter = {SF_TABLE_RADER_FILTER, length, .count = length - 1};
-    SF_TRY(sf_tables_place(tables, powers, &fold->powers));
-    SF_TRY(sf_tables_place(tables, slots, &fold->slots));
-    return add_filter(builder, filter, recipe);
-}
-
 surefft_status sf_cpu_fold_add_tables(sf_builder *builder, sf_pass *pass) {
     sf_tables *tables = &builder->program->tables;
     sf_cpu_recipe *recipe = sf_cpu_recipe_of(pass);
@@ -212,12 +192,19 @@ surefft_status sf_cpu_fold_add_tables(sf_builder *builder, sf_pass *pass) {
     sf_table roots = {SF_TABLE_VECTOR_ROOTS, fold->padded, recipe->lanes,
                       .count = breadth * vectors, .inputs = breadth};
     if (fold->factored) {
-        SF_TRY(sf_tables_place(tables, roots, &fold->vector_roots));
+        SF_TRY(sf_tables_add(tables, roots, &fold->vector_roots));
     }
     roots.kind = SF_TABLE_LANE_ROOTS;
     roots.count = (fold->factored ? breadth : roots.count) * recipe->lanes;
-    SF_TRY(sf_tables_place(tables, roots, &fold->lane_roots));
-    return fold->method == SF_DIRECT
-               ? SUREFFT_OK
-               : add_convolution_tables(builder, pass->recipe.pattern.length, recipe);
+    SF_TRY(sf_tables_add(tables, roots, &fold->lane_roots));
+    if (fold->method == SF_DIRECT) {
+        return SUREFFT_OK;
+    }
+    const int length = pass->recipe.pattern.length;
+    const sf_line line = {length, .method = fold->method, .rough = length, .padded = fold->padded};
+    SF_TRY(sf_tables_add_for_method(tables, &line, fold->table));
+    const sf_table rader = {SF_TABLE_RADER_FILTER, length, .count = fold->padded};
+    const sf_table bluestein = {SF_TABLE_LONG_FILTER, length, .count = fold->padded,
+                                .inputs = fold->inputs, .outputs = fold->outputs};
+    return add_filter(builder, fold->method == SF_RADER ? rader : bluestein, recipe);
 }

@@ -166,11 +166,11 @@ static surefft_status add_stage_tables(sf_tables *tables, const sf_line *line, i
     const sf_table twiddles = {SF_TABLE_COLUMNS, order, stage->span, .count = order - stage->span};
     const sf_table filter = {SF_TABLE_SLOT_FILTER, .count = line->padded, .line = *line};
     const sf_table matrix = {SF_TABLE_MATRIX, stage->radix, .count = half * half};
-    SF_TRY(sf_tables_place(tables, starts, &stage->starts));
+    SF_TRY(sf_tables_add(tables, starts, &stage->starts));
     if (stage->span > 1 || line->method != SF_DIRECT) {
-        SF_TRY(sf_tables_place(tables, stage->span > 1 ? twiddles : filter, &stage->twiddles));
+        SF_TRY(sf_tables_add(tables, stage->span > 1 ? twiddles : filter, &stage->twiddles));
     }
-    return is_straight(stage->radix) ? SUREFFT_OK : sf_tables_place(tables, matrix, &stage->matrix);
+    return is_straight(stage->radix) ? SUREFFT_OK : sf_tables_add(tables, matrix, &stage->matrix);
 }
 
 surefft_status sf_cpu_line_add_tables(sf_tables *tables, sf_cpu_line *chosen) {
@@ -183,9 +183,9 @@ surefft_status sf_cpu_line_add_tables(sf_tables *tables, sf_cpu_line *chosen) {
     const sf_table bins = {SF_TABLE_BINS, .count = chosen->stage[line->stage_count - 1].count,
                            .line = *line};
     const sf_table chirp = {SF_TABLE_CHIRP, line->rough, .count = line->rough};
-    SF_TRY(sf_tables_place(tables, before, &chosen->places[SF_LOAD]));
-    SF_TRY(sf_tables_place(tables, after, &chosen->places[SF_STORE]));
-    return line->method == SF_DIRECT      ? sf_tables_place(tables, bins, &chosen->bins)
-           : line->method == SF_BLUESTEIN ? sf_tables_place(tables, chirp, &chosen->chirp)
+    SF_TRY(sf_tables_add(tables, before, &chosen->places[SF_LOAD]));
+    SF_TRY(sf_tables_add(tables, after, &chosen->places[SF_STORE]));
+    return line->method == SF_DIRECT      ? sf_tables_add(tables, bins, &chosen->bins)
+           : line->method == SF_BLUESTEIN ? sf_tables_add(tables, chirp, &chosen->chirp)
                                           : SUREFFT_OK;
 }

@@ -43,15 +43,6 @@ static bool may_shorten(const sf_builder *builder, const sf_task *task, int end,
            sf_layout_count(&task->view[end].layout, ~(1U << task->axis)) >= 16;
 }
 
-static int64_t count_lines(const sf_builder *builder, const sf_pass *pass) {
-    int64_t lines = 1;
-    for (const sf_loop *loop = pass->loop; loop < pass->loop + pass->loop_count; loop++) {
-        lines = sf_product(lines,
-                           loop->length * (loop->axis < 0 ? 1 : builder->whole.length[loop->axis]));
-    }
-    return lines;
-}
-
 static int64_t bytes_of(const sf_pass *pass, int64_t lines) {
     const sf_pattern *pattern = &pass->recipe.pattern;
     return sf_product(lines, 2 * (int64_t)pattern->length * pattern->scalar_bytes);
@@ -86,39 +77,40 @@ static surefft_status provide_for(sf_builder *builder, sf_pass *pass) {
 static surefft_status plan_pass(sf_builder *builder, sf_step *step) {
     sf_pass *pass = &step->pass;
     sf_cpu_recipe *recipe = sf_cpu_recipe_of(pass);
-    const int64_t lines = count_lines(builder, pass);
+    const int64_t lines = sf_pass_lines(pass, builder->whole.length);
     if (recipe->lanes == 0) {
-        builder->cost += sf_cpu_choose_with_buffer(builder->target, pass, lines) +
-                         trip_cost(bytes_of(pass, lines));
+        sf_builder_schedule(builder)->cost +=
+            sf_cpu_choose_with_buffer(builder->target, pass, lines) +
+            trip_cost(bytes_of(pass, lines));
     }
     if (recipe->lanes == 0) {
-        return sf_builder_dead_end(builder);
+        return SF_NOT_APPLICABLE;
     }
     recipe->prefetches = bytes_of(pass, lines) > SF_CPU_SECOND_CACHE;
     recipe->fold.team = is_too_long_for_one(recipe) ||
                         (lines < builder->program->threads && recipe->fold.padded >= 1 << 15);
-    builder->cost++;
+    sf_builder_schedule(builder)->cost++;
     return provide_for(builder, pass);
 }
 
 /* How many units a thread takes at a time; 0 if they should not be chained. */
-static int group_units(const sf_builder *builder, const sf_chaining *chaining) {
+static int group_units(const sf_builder *builder) {
     /* A long line's neighbours fill its lanes, so it is no unit by itself. */
-    if (chaining->ring == SF_LINES || chaining->units < 2 ||
-        chaining->unit_bytes > SF_CPU_THIRD_CACHE) {
+    if (builder->chain.ring == SF_LINES || builder->chain.units < 2 ||
+        builder->chain.unit_bytes > SF_CPU_THIRD_CACHE) {
         return 0;
     }
     /* Enough groups to share evenly, each with enough lines to fill its vectors. */
-    const int64_t bytes = sf_product(chaining->units, chaining->unit_bytes) / 64;
+    const int64_t bytes = sf_product(builder->chain.units, builder->chain.unit_bytes) / 64;
     int64_t most = sf_min(sf_max(bytes, 32 << 10), SF_CPU_SECOND_CACHE / 4);
-    if (chaining->ring == SF_STAGING) {
+    if (builder->chain.ring == SF_STAGING) {
         most = sf_min(most, builder->staging_budget / builder->program->threads);
     }
-    return (int)sf_max(1, sf_min(most / chaining->unit_bytes, chaining->units));
+    return (int)sf_max(1, sf_min(most / builder->chain.unit_bytes, builder->chain.units));
 }
 
-static bool may_chain(const sf_builder *builder, sf_medium medium, const sf_chaining *chaining) {
-    return medium == SF_CACHE && group_units(builder, chaining) > 0;
+static bool may_chain(const sf_builder *builder, sf_medium medium) {
+    return medium == SF_CACHE && group_units(builder) > 0;
 }
 
 /* Replaces the passes' recipes if a unit in each lane costs less. The kernel then makes groups of
@@ -154,15 +146,15 @@ static double try_members(const sf_builder *builder, sf_step *step, int64_t coun
 }
 
 /* Each thread takes whole groups, and has a slot to itself. */
-static surefft_status plan_chain(sf_builder *builder, const sf_chaining *chaining, sf_step *step) {
+static surefft_status plan_chain(sf_builder *builder, sf_step *step) {
     sf_chain_arguments *arguments = &step->chain.arguments;
-    arguments->group_units = (unsigned)group_units(builder, chaining);
+    arguments->group_units = (unsigned)group_units(builder);
     arguments->slots = (unsigned)builder->program->threads;
     if ((int64_t)arguments->slots * arguments->group_units >
-        sf_builder_ring_budget(builder, chaining) / chaining->unit_bytes) {
-        return sf_builder_dead_end(builder);
+        sf_builder_ring_budget(builder) / builder->chain.unit_bytes) {
+        return SF_NOT_APPLICABLE;
     }
-    builder->cost++;
+    sf_builder_schedule(builder)->cost++;
     const int passes = step->chain.count;
     sf_axes inside = 0;
     for (int i = 1; i <= passes; i++) {
@@ -183,10 +175,14 @@ static surefft_status plan_chain(sf_builder *builder, const sf_chaining *chainin
         sf_cpu_recipe_of(pass)->prefetches =
             (first_visit ? bytes : group_bytes) > SF_CPU_SECOND_CACHE;
     }
-    builder->cost +=
-        try_members(builder, step, units, cost) + trip_cost(bytes) +
+    cost = try_members(builder, step, units, cost);
+    if (isinf(cost)) {
+        return SF_NOT_APPLICABLE;
+    }
+    sf_builder_schedule(builder)->cost +=
+        cost + trip_cost(bytes) +
         (passes - 1) * trip_cost(group_bytes) * (double)bytes / (double)group_bytes / 2;
-    for (int i = 1; i <= passes && !sf_builder_is_stuck(builder); i++) {
+    for (int i = 1; i <= passes; i++) {
         SF_TRY(provide_for(builder, &step[i].pass));
     }
     return SUREFFT_OK;

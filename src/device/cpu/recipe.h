@@ -54,7 +54,8 @@ typedef struct {
     bool buffered[2]; /* that end is not one array of complex numbers, and is copied */
     bool spills;      /* the line does not fit the second-level cache */
     bool team;        /* the threads share each line */
-    int64_t lane_roots, vector_roots, chirp, filter, powers, slots;
+    int64_t lane_roots, vector_roots;
+    int64_t table[SF_TABLE_ROLES];       /* those of the convolution */
     int64_t padded_at, buffer_at, bytes; /* in a line's memory, which starts with the matrix */
 } sf_cpu_fold;
 

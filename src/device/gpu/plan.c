@@ -7,6 +7,8 @@
 #include "device/gpu/recipe.h"
 #include "device/gpu/tickets.h"
 
+#include <math.h>
+
 /* A launch takes about as long as a sweep over this many bytes, with its ramps up and down. */
 static const double launch_bytes = 8e6;
 
@@ -32,7 +34,7 @@ static surefft_status find_design(const sf_builder *builder, sf_design *design) 
 }
 
 /* Completes a design from the passes' patterns, for that many lines of the first in all, and gives
- * the passes their recipes and tables. *kernel is the design's index, or -1 if there is none. */
+ * the passes their recipes and tables. *kernel is the design's index. */
 static surefft_status add_kernel(sf_builder *builder, sf_design *design, sf_step *passes,
                                  int64_t lines, int *kernel) {
     sf_program *program = builder->program;
@@ -45,8 +47,7 @@ static surefft_status add_kernel(sf_builder *builder, sf_design *design, sf_step
     }
     SF_TRY(find_design(builder, design));
     if (design->recipe[0].tile.threads == 0) {
-        *kernel = -1;
-        return sf_builder_dead_end(builder);
+        return SF_NOT_APPLICABLE;
     }
     *kernel = find_task(program->design, program->kernel_count, design);
     if (*kernel == program->kernel_count) {
@@ -63,8 +64,9 @@ static surefft_status add_kernel(sf_builder *builder, sf_design *design, sf_step
         sf_model_typical_bytes(builder->target, first),
         (double)lines * (sf_end_bytes(first, SF_LOAD) + last_lines * sf_end_bytes(last, SF_STORE)));
     sf_load load;
-    builder->cost += (double)builder->repetitions *
-                     (launch_bytes + bytes * sf_design_cost(builder->target, design, &load));
+    sf_builder_schedule(builder)->cost +=
+        (double)builder->repetitions *
+        (launch_bytes + bytes * sf_design_cost(builder->target, design, &load));
     return SUREFFT_OK;
 }
 
@@ -73,10 +75,10 @@ static surefft_status plan_pass(sf_builder *builder, sf_step *step) {
                       sf_pass_lines(&step->pass, builder->chunks), &step->pass.kernel);
 }
 
-static bool may_chain(const sf_builder *builder, sf_medium medium, const sf_chaining *chaining) {
+static bool may_chain(const sf_builder *builder, sf_medium medium) {
     const sf_target *target = builder->target;
     if (medium == SF_SHARED) {
-        return chaining->unit_bytes <= target->block_shared_bytes / 2;
+        return builder->chain.unit_bytes <= target->block_shared_bytes / 2;
     }
     /* Blocks can wait for one another from sm_70 on. */
     if (target->architecture < 70 || builder->staging_budget < SF_COUNTER_BYTES) {
@@ -84,40 +86,42 @@ static bool may_chain(const sf_builder *builder, sf_medium medium, const sf_chai
     }
     /* A smaller array stays in the cache anyway, and a larger unit never does. A ring also saves
      * the launches for chunks, so that is tried with any size. */
-    const bool ring = chaining->ring != SF_ARRAYS;
-    return chaining->units > 1 &&
-           sf_product(chaining->units, chaining->unit_bytes) > target->cache_bytes / 2 &&
-           chaining->unit_bytes <= (ring ? builder->line_budget : target->cache_bytes / 3);
+    const bool ring = builder->chain.ring != SF_ARRAYS;
+    return builder->chain.units > 1 &&
+           sf_product(builder->chain.units, builder->chain.unit_bytes) > target->cache_bytes / 2 &&
+           builder->chain.unit_bytes <= (ring ? builder->line_budget : target->cache_bytes / 3);
 }
 
-static surefft_status plan_chain(sf_builder *builder, const sf_chaining *chaining, sf_step *step) {
+static surefft_status plan_chain(sf_builder *builder, sf_step *step) {
     sf_chain *chain = &step->chain;
-    sf_design design = {
-        .count = chain->count, .medium = chain->medium, .unit_bytes = (int)chaining->unit_bytes};
+    sf_design design = {.count = chain->count,
+                        .medium = chain->medium,
+                        .unit_bytes = (int)builder->chain.unit_bytes};
     for (int i = 0; i < chain->count; i++) {
         design.unit_lines[i] = (int)chain->arguments.link[i].unit_lines;
         if (step[1 + i].pass.recipe.pattern.located) {
-            return sf_builder_dead_end(builder);
+            return SF_NOT_APPLICABLE;
         }
     }
     /* Where a ring is too large for the cache, this saves a sixth of the time. */
     sf_pass *last = &step[chain->count].pass;
     sf_end *load = &last->recipe.pattern.end[SF_LOAD];
-    load->spent = last->port[SF_LOAD].array == chaining->ring && load->contiguous &&
+    load->spent = last->port[SF_LOAD].array == builder->chain.ring && load->contiguous &&
                   load->form == SF_COMPLEX && !load->map.on;
-    const double before = builder->cost;
-    SF_TRY(add_kernel(builder, &design, step + 1, sf_product(chaining->units, design.unit_lines[0]),
-                      &chain->kernel));
+    double *cost = &sf_builder_schedule(builder)->cost;
+    const double before = *cost;
+    SF_TRY(add_kernel(builder, &design, step + 1,
+                      sf_product(builder->chain.units, design.unit_lines[0]), &chain->kernel));
     if (chain->medium == SF_SHARED) {
         chain->arguments.group_units = (unsigned)design.group_units;
-    } else if (chain->kernel >= 0) {
-        const int64_t room = sf_builder_ring_budget(builder, chaining) / chaining->unit_bytes;
-        const double slowdown = sf_tickets_plan(builder->target, &design, chaining->units, room,
-                                                chaining->ring != SF_ARRAYS, &chain->arguments);
-        builder->cost = before + (builder->cost - before) * slowdown;
-        builder->program->counter_bytes = SF_COUNTER_BYTES;
+        return SUREFFT_OK;
     }
-    return SUREFFT_OK;
+    const int64_t room = sf_builder_ring_budget(builder) / builder->chain.unit_bytes;
+    const double slowdown = sf_tickets_plan(builder->target, &design, builder->chain.units, room,
+                                            builder->chain.ring != SF_ARRAYS, &chain->arguments);
+    *cost = before + (*cost - before) * slowdown;
+    builder->program->counter_bytes = SF_COUNTER_BYTES;
+    return isinf(slowdown) ? SF_NOT_APPLICABLE : SUREFFT_OK;
 }
 
 /* Long lines come in chunks that mostly stay in the cache between their passes, yet keep every

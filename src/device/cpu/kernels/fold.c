@@ -23,17 +23,17 @@ static const number conjugated = {1, -1};
 static void transform_by_bluestein(const sweep *s, char *tile_memory) {
     const sf_cpu_fold *fold = &s->recipe->fold;
     number *padded = (number *)(s->memory + fold->padded_at);
-    sweep next = between(s, s->from, padded, s->factors[SF_LOAD], same, fold->chirp);
+    sweep next = between(s, s->from, padded, s->factors[SF_LOAD], same, fold->table[SF_CHIRP]);
     run_step(&next, multiply, fold->inputs, 1, NULL);
     next.to += fold->inputs;
     run_step(&next, clear, fold->padded - fold->inputs, 1, NULL);
-    next = between(s, padded, padded, same, same, fold->filter);
+    next = between(s, padded, padded, same, same, fold->table[SF_FILTER]);
     transform_matrix(&next, tile_memory);
     next.factors[SF_LOAD] = conjugated;
     run_step(&next, multiply, fold->padded, 1, NULL);
     next.factors[SF_LOAD] = same;
     transform_matrix(&next, tile_memory);
-    next = between(s, padded, s->to, conjugated, s->factors[SF_STORE], fold->chirp);
+    next = between(s, padded, s->to, conjugated, s->factors[SF_STORE], fold->table[SF_CHIRP]);
     run_step(&next, multiply, fold->outputs, 1, NULL);
 }
 
@@ -43,18 +43,18 @@ static void transform_by_rader(const sweep *s, char *tile_memory) {
     const number *factors = s->factors;
     number *padded = (number *)(s->memory + fold->padded_at);
     const number zero = {s->from[0].re, s->from[0].im * factors[SF_LOAD].im};
-    sweep next = between(s, s->from, padded, factors[SF_LOAD], same, fold->powers);
+    sweep next = between(s, s->from, padded, factors[SF_LOAD], same, fold->table[SF_POWERS]);
     run_step(&next, permute, fold->padded, 1, NULL);
     next.from = padded;
     transform_matrix(&next, tile_memory);
     padded[fold->padded] = (number){(zero.re + padded[0].re) * factors[SF_STORE].re,
                                     (zero.im + padded[0].im) * factors[SF_STORE].im};
-    next = between(s, padded, padded, same, same, fold->filter);
+    next = between(s, padded, padded, same, same, fold->table[SF_FILTER]);
     run_step(&next, multiply, fold->padded, 1, NULL);
     padded[0] = (number){padded[0].re + zero.re, padded[0].im + zero.im};
     next.factors[SF_STORE] = factors[SF_STORE];
     transform_matrix(&next, tile_memory);
-    next = between(s, padded, s->to, same, same, fold->slots);
+    next = between(s, padded, s->to, same, same, fold->table[SF_SLOTS]);
     run_step(&next, permute, fold->outputs, 1, NULL);
 }
 
