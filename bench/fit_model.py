@@ -1,8 +1,8 @@
-"""Fits the weights of the GPU cost model (src/device/gpu/terms.h) to the output of surefft-survey.
+"""Fits the weights of the GPU cost model (src/device/gpu/model.c) to the output of surefft-survey.
 
     python3 bench/fit_model.py survey.tsv [more.tsv ...]
 
-The ranking of one task's designs matters most, so each task gets a free factor. That is held near
+The ranking of one kernel's designs matters most, so each kernel gets a free factor. That is held near
 1, since routes are compared by the times themselves. Designs that are fast, or that are predicted
 to be, count most. Standard output says how much slower the model's choice is than the best design.
 
@@ -11,6 +11,7 @@ held near the old: otherwise one term would take another's weight, and with it d
 timed.
 """
 
+import re
 import sys
 from pathlib import Path
 
@@ -33,16 +34,16 @@ def predict(terms: Floats, weights: Floats) -> Floats:
     return np.asarray(np.cbrt(np.sum(np.power(loads, 3), axis=0)))
 
 
-def fit(terms: Floats, measured: Floats, tasks: NDArray[np.intp], start: Floats) -> Floats:
+def fit(terms: Floats, measured: Floats, kernels: NDArray[np.intp], start: Floats) -> Floats:
     def over_best(times: Floats) -> Floats:
-        best = np.array([times[tasks == index].min() for index in range(tasks.max() + 1)])
-        return np.asarray(times / best[tasks])
+        best = np.array([times[kernels == index].min() for index in range(kernels.max() + 1)])
+        return np.asarray(times / best[kernels])
 
     def residuals(weights: Floats, importance: Floats) -> Floats:
         error = np.log(predict(terms, weights) / measured)
-        factors = np.bincount(tasks, error * importance) / np.bincount(tasks, importance)
+        factors = np.bincount(kernels, error * importance) / np.bincount(kernels, importance)
         moved = INERTIA * (weights - start) * terms.mean(axis=0)
-        return np.concatenate([(error - 0.6 * factors[tasks]) * importance, moved])
+        return np.concatenate([(error - 0.6 * factors[kernels]) * importance, moved])
 
     weights = start + 1e-6
     for _ in range(4):
@@ -62,23 +63,26 @@ def fit(terms: Floats, measured: Floats, tasks: NDArray[np.intp], start: Floats)
 def main() -> None:
     lines = [line for path in sys.argv[1:] for line in Path(path).read_text().splitlines()]
     rows = [line.split("\t") for line in lines if not line.startswith("#")]
-    names, tasks = np.unique([" ".join(row[:2]) for row in rows], return_inverse=True)
+    names, kernels = np.unique([" ".join(row[:2]) for row in rows], return_inverse=True)
     measured = np.array([float(row[MEASURED_COLUMN]) for row in rows])
     terms = np.array([row[FIRST_TERM_COLUMN:-1] for row in rows], dtype=np.float64)
-    start = np.array([line.rstrip(",") for line in WEIGHTS.read_text().splitlines()[1:]], float)
-    weights = fit(terms, measured, tasks, start)
+    heading, old = WEIGHTS.read_text().split("\n", 1)
+    named = dict(re.findall(r"\[(\w+)\] = (.*),", old))
+    start = np.array(list(named.values()), float)
+    weights = fit(terms, measured, kernels, start)
 
     predicted = predict(terms, weights)
     losses = []
     for index, name in enumerate(names):
-        times = measured[tasks == index]
-        chosen = times[predicted[tasks == index].argmin()]
+        times = measured[kernels == index]
+        chosen = times[predicted[kernels == index].argmin()]
         losses.append(chosen / times.min())
-        expected = predicted[tasks == index].min()
+        expected = predicted[kernels == index].min()
         print(f"{name}\t{expected:.3f}\t{chosen:.3f}\t{times.min():.3f}")
     print(f"mean loss {np.mean(losses):.3f}, worst {max(losses):.3f}")
-    values = "".join(f"{weight:.4g},\n" for weight in np.round(weights, 6))
-    WEIGHTS.write_text(f"/* Written by bench/fit_model.py. */\n{values}")
+    pairs = zip(named, np.round(weights, 6), strict=True)
+    values = "".join(f"[{term}] = {weight:.4g},\n" for term, weight in pairs)
+    WEIGHTS.write_text(f"{heading}\n{values}")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@
 #include "base/integers.h"
 #include "base/status.h"
 #include "device/cuda/engine.h"
-#include "tune/candidates.h"
+#include "device/gpu/design.h"
 #include "tune/timer.h"
 
 #include <dlfcn.h>
@@ -61,7 +61,7 @@ static trial *add_trial(const trial *base, const sf_advice *advice) {
     return added;
 }
 
-static void name_task(const sf_design *design, char name[64]) {
+static void name_signature(const sf_design *design, char name[64]) {
     static const char *const media[] = {"pass", "cache", "shared"};
     name += sprintf(name, "%s", media[design->medium]);
     for (int i = 0; i < design->count; i++) {
@@ -73,9 +73,13 @@ static void name_task(const sf_design *design, char name[64]) {
             first->twiddled, first->end[SF_LOAD].map.on + 2 * first->end[SF_STORE].map.on);
 }
 
-static void add_designs(const trial *route, const sf_design *task) {
+static int find_kernel(const trial *t, const sf_design *signature) {
+    return sf_design_find(t->program.design, t->program.kernel_count, signature);
+}
+
+static void add_designs(const trial *route, const sf_design *signature) {
     sf_candidates list;
-    require(sf_candidates_list(&survey.device->target, task, 1.6, &list));
+    require(sf_design_list(&survey.device->target, signature, NULL, 1.6, &list));
     sf_candidate *all = list.candidate;
     const int plausible = list.count;
     for (int i = 0; i < sf_min(survey.best + survey.others, plausible); i++) {
@@ -87,7 +91,7 @@ static void add_designs(const trial *route, const sf_design *task) {
         const sf_advice advice = {route->program.decision_count, 1, route->program.decision,
                                   &design};
         trial *added = add_trial(route, &advice);
-        added->kernel = sf_program_find_task(&added->program, task);
+        added->kernel = find_kernel(added, signature);
     }
     free(all);
 }
@@ -96,7 +100,7 @@ static void add_designs(const trial *route, const sf_design *task) {
 static void add_kernels(const trial *first, const trial *route) {
     for (int kernel = 0; kernel < route->program.kernel_count; kernel++) {
         const trial *earlier = first;
-        while (sf_program_find_task(&earlier->program, &route->program.design[kernel]) < 0) {
+        while (find_kernel(earlier, &route->program.design[kernel]) < 0) {
             earlier++;
         }
         if (earlier == route) {
@@ -128,13 +132,16 @@ static void add_problem(const char *token) {
 
 /* All at once, which keeps every core busy. The kernels stay loaded. */
 static void compile_all(void) {
-    static sf_kernel_set kernels;
+    static sf_program all;
+    static sf_loaded_program kernels;
     for (const trial *t = survey.trials; t < survey.trials + survey.trial_count; t++) {
-        require(sf_kernel_set_add(&kernels, &t->program));
+        for (int i = 0; i < t->program.kernel_count; i++) {
+            require(sf_program_add_kernel(&all, &t->program.design[i], &(int){0}));
+        }
     }
     fprintf(stderr, "surefft-survey: %d trials, %d kernels\n", survey.trial_count,
-            kernels.all.kernel_count);
-    require(sf_kernel_set_load(&kernels, survey.device));
+            all.kernel_count);
+    require(sf_program_load(&all, survey.device, &kernels));
 }
 
 /* ---- Timing them ---- */
@@ -155,7 +162,7 @@ static double check(const trial *t, void *engine) {
         sf_timer_close(&survey.timer);
         require(sf_timer_open(&survey.timer, t->problem, survey.device));
     }
-    require(sf_timer_sample(&survey.timer, (sf_loaded_program){&t->program, engine},
+    require(sf_timer_sample(&survey.timer, (sf_loaded_program){&t->program, survey.device, engine},
                             direction_of(t), &survey.found));
     if (first) {
         survey.expected = survey.found;
@@ -168,8 +175,7 @@ static void isolate(sf_schedule *schedule, int kernel) {
     for (int index = 0, next; index < schedule->count; index = next) {
         sf_step *step = &schedule->step[index];
         next = index + 1 + (step->kind == SF_CHAIN ? step->chain.count : 0);
-        if (step->kind != SF_REPEAT &&
-            (step->kind == SF_CHAIN ? step->chain.kernel : step->pass.kernel) != kernel) {
+        if (step->kind != SF_REPEAT && step[step->kind == SF_CHAIN].pass.kernel != kernel) {
             *step = (sf_step){.kind = SF_REPEAT, .repeat = {.length = -1, .end = next}};
         }
     }
@@ -198,7 +204,8 @@ static double time_runs(const trial *t, void *engine) {
     double least = INFINITY;
     for (int i = 0; i < RUNS * (bytes_of(t->problem) < 50 << 20 ? 10 : 1); i++) {
         double seconds = 0;
-        require(sf_timer_time(&survey.timer, (sf_loaded_program){&t->program, engine},
+        require(sf_timer_time(&survey.timer,
+                              (sf_loaded_program){&t->program, survey.device, engine},
                               direction_of(t), 1, &seconds));
         least = fmin(least, seconds);
     }
@@ -208,7 +215,7 @@ static double time_runs(const trial *t, void *engine) {
 static void print_kernel(const trial *t, const sf_cuda_engine *engine, double sweeps) {
     const sf_design *design = &t->program.design[t->kernel];
     char name[64];
-    name_task(design, name);
+    name_signature(design, name);
     printf("%s\t%s\t", t->token, name);
     for (int i = 0; i < design->count; i++) {
         fputs(i > 0 ? " + " : "", stdout);
@@ -220,11 +227,11 @@ static void print_kernel(const trial *t, const sf_cuda_engine *engine, double sw
                      sf_kernel_function(engine->kernels[t->kernel]));
     survey.attribute(&spilled, CU_FUNCTION_LOCAL_BYTES,
                      sf_kernel_function(engine->kernels[t->kernel]));
-    sf_load load;
-    const double predicted = sf_design_cost(&survey.device->target, design, &load);
+    sf_counts counts;
+    const double predicted = sf_design_cost(&survey.device->target, design, &counts);
     printf("\t%d\t%d\t%.3f\t%.3f", registers, spilled, sweeps, predicted);
     for (int term = 0; term < SF_MODEL_TERMS; term++) {
-        printf("\t%.5g", load.term[term]);
+        printf("\t%.5g", counts.term[term]);
     }
 }
 
@@ -232,7 +239,7 @@ static void print_route(const trial *t, double sweeps) {
     printf("# %s\troute\t", t->token);
     for (int kernel = 0; kernel < t->program.kernel_count; kernel++) {
         char name[64];
-        name_task(&t->program.design[kernel], name);
+        name_signature(&t->program.design[kernel], name);
         printf("%s ", name);
     }
     const sf_decision *first = t->program.decision;

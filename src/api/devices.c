@@ -5,7 +5,6 @@
 #include "base/arrays.h"
 #include "base/integers.h"
 #include "device/cpu/engine.h"
-#include "device/cpu/levels.h"
 #include "device/cuda/engine.h"
 #include "device/gpu/plan.h"
 

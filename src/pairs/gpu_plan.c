@@ -1,6 +1,6 @@
 /* Chooses a GPU's kernels for pairs, their variants, and the size of a patch. */
 #include "base/status.h"
-#include "device/gpu/recipe.h"
+#include "device/gpu/design.h"
 #include "pairs/gpu.h"
 
 #include <math.h>

@@ -21,7 +21,8 @@ enum {
     SF_STORE
 };
 
-/* How a line of n complex points stands in memory. */
+/* How a line of n complex points stands in memory. Code compares forms by their order: those from
+ * SF_PACKED on are spectra of real rows, and those from SF_ONE_SIDED on hold one row's own bins. */
 typedef enum {
     SF_COMPLEX,     /* as it is; also 2 n reals of one row, or two real rows, taken in pairs */
     SF_REAL,        /* real parts only */
@@ -32,7 +33,7 @@ typedef enum {
     SF_MIRRORED     /* bins of a long real row: one past the middle is its mirror's conjugate */
 } sf_form;
 
-/* What a kernel's own code does at one end, on a GPU: see device/gpu/kernels/extension.cuh. */
+/* A *hook* is a GPU kernel's own code at one end: see device/gpu/kernels/extension.cuh. */
 typedef enum {
     SF_NO_HOOK,
     SF_POINT_HOOK, /* it supplies or takes each point */
@@ -44,7 +45,7 @@ typedef enum {
     SF_UNWEIGHTED,
     SF_BY_SAMPLE,  /* each part, by the real weight of its sample */
     SF_BY_POINT,   /* the point, by the complex weight of its position */
-    SF_BY_SPECTRUM /* likewise, but the weights are the line's own in a convolution's spectrum */
+    SF_BY_SPECTRUM /* the point, by the line's own bin of a convolution's spectrum */
 } sf_weighting;
 
 /* What a map stores in place of a complex number. */
@@ -73,19 +74,19 @@ enum {
     SF_CHIRP = SF_MAX_STAGES, /* Bluestein's w(j^2, 2 n) */
     SF_FILTER,                /* the convolution's filter, in the order of the middle stage */
     SF_POWERS,                /* Rader: slot t holds point g^t */
-    SF_SLOTS,                 /* Rader: the reverse; point 0 has the slot after the others */
-    SF_HALF_TURN,             /* w(k, 2 n), for SF_PACKED */
+    SF_SLOTS,                 /* Rader: each point's slot; point 0 comes after the others */
+    SF_PACKING_ROOTS,         /* w(k, 2 n), for SF_PACKED */
     SF_COARSE,                /* the twiddles between the passes of a long line, in two factors */
-    SF_FINE,                  /* the second less 1, which leaves it no rounding error to speak of */
-    SF_LOAD_FACTORS,          /* by index in the long line */
+    SF_FINE,                  /* the second factor less 1, which leaves it no error to speak of */
+    SF_LOAD_FACTORS,          /* the factors at each end, by index in the long line */
     SF_STORE_FACTORS,
-    SF_LOAD_WEIGHTS, /* of the map; in a pass with a product, the caller's spectrum */
+    SF_LOAD_WEIGHTS, /* the map's weights, or with a product the caller's spectrum */
     SF_STORE_WEIGHTS,
     SF_TABLE_ROLES
 };
 
-/* Distances are in bytes. A line that is a piece of a long one has the points with the indices
- * coordinate + j * step there. */
+/* Where one end lies. Distances are in bytes. A line that is a piece of a long one has the points
+ * with the indices coordinate + j * step there. */
 typedef struct {
     char *data;
     long long stride;    /* from point to point */
@@ -101,7 +102,7 @@ typedef struct {
     long long length;
     long long stride[2];
     long long weight; /* what a step adds to the line's coordinate */
-    long long filter; /* and to the place of the line's own filter in its table */
+    long long filter; /* what a step adds to the place of the line's own filter */
 } sf_loop_arguments;
 
 typedef struct {
@@ -110,7 +111,7 @@ typedef struct {
     long long lookahead;      /* on a GPU: how many lines are being worked on at any time */
     long long real_length;    /* of the whole row, in a real transform */
     long long real_digit;     /* the length of the pass that is real, in a long real row */
-    long long rows;           /* along paired_loop, before pairing */
+    long long rows;           /* the real rows along paired_loop, before pairing */
     long long partner_weight; /* the second row's coordinate, less the first's */
     long long twiddle_step;   /* bin k is multiplied by root number k * coordinate * twiddle_step */
     int twiddle_shift;
@@ -123,6 +124,7 @@ typedef struct {
     sf_loop_arguments loop[SF_KEPT_LOOPS]; /* the fastest first */
 } sf_arguments;
 
+/* Where one line lies, as sf_locate works it out from the line's number. */
 typedef struct {
     long long offset[2];
     long long coordinate;

@@ -101,7 +101,8 @@ void sf_builder_connect(const sf_builder *builder, sf_pass *pass, const sf_view 
     }
 }
 
-surefft_status sf_builder_add_pass(sf_builder *builder, sf_pass *pass) {
+surefft_status sf_builder_add_pass(sf_builder *builder, sf_pass *pass, int real_end) {
+    sf_pass_arrange(pass, real_end);
     sf_step step = {.kind = SF_PASS, .pass = *pass};
     SF_TRY(builder->chain.open ? SUREFFT_OK : builder->target->planner->plan_pass(builder, &step));
     return sf_builder_add_step(builder, &step);

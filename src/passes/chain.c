@@ -9,7 +9,7 @@ enum {
 
 /* Makes one axis of all those that are not `inside`, if their strides allow that and lie beyond
  * those of the others. Returns its length, or 0. */
-static int64_t narrow_to_unit(sf_view *view, sf_axes inside, const int *order) {
+static int64_t cut_to_unit(sf_view *view, sf_axes inside, const int *order) {
     sf_layout *layout = &view->layout;
     const sf_extent extent = sf_layout_extent(layout, inside);
     view->unit_stride = sf_round_up(extent.above + extent.below, 2);
@@ -48,7 +48,11 @@ static void pack_unit(sf_view *view, sf_axes inside, const int *order) {
     view->unit_stride = sf_product(2, sf_divide_up(sf_min(pitch, SF_MAX_BYTES), 2 / layout->width));
 }
 
-static surefft_status start_chain(sf_builder *builder, sf_medium medium) {
+static surefft_status start_chain(sf_builder *builder, sf_medium medium, int64_t units,
+                                  int64_t unit_scalars, sf_array ring) {
+    builder->chain.units = units;
+    builder->chain.unit_bytes = sf_product(unit_scalars, builder->problem->scalar_bytes);
+    builder->chain.ring = ring;
     if (!builder->target->planner->may_chain(builder, medium)) {
         return SF_NOT_APPLICABLE;
     }
@@ -68,9 +72,9 @@ surefft_status sf_builder_open_chain(sf_builder *builder, sf_medium medium, sf_a
     int order[SUREFFT_MAX_RANK];
     sf_layout_order(&view[SF_STORE].layout, order);
     between->medium = medium;
-    const int64_t units = narrow_to_unit(&view[SF_LOAD], inside, order);
-    if (units == 0 || narrow_to_unit(&view[SF_STORE], inside, order) == 0 ||
-        (!own && narrow_to_unit(between, inside, order) == 0)) {
+    const int64_t units = cut_to_unit(&view[SF_LOAD], inside, order);
+    if (units == 0 || cut_to_unit(&view[SF_STORE], inside, order) == 0 ||
+        (!own && cut_to_unit(between, inside, order) == 0)) {
         return SF_NOT_APPLICABLE;
     }
     if (own) {
@@ -78,21 +82,14 @@ surefft_status sf_builder_open_chain(sf_builder *builder, sf_medium medium, sf_a
     }
     const int64_t scalars = own ? between->unit_stride
                                 : between->layout.width * sf_layout_count(&between->layout, inside);
-    builder->chain = (sf_chaining){
-        .units = units,
-        .unit_bytes = sf_product(scalars, builder->problem->scalar_bytes),
-        .ring = own && medium == SF_CACHE ? between->array : SF_ARRAYS,
-    };
-    return start_chain(builder, medium);
+    return start_chain(builder, medium, units, scalars,
+                       own && medium == SF_CACHE ? between->array : SF_ARRAYS);
 }
 
 surefft_status sf_builder_open_chain_within(sf_builder *builder, sf_view *line, int64_t units) {
     line->medium = SF_CACHE;
     line->unit_stride = line->layout.width * sf_layout_count(&line->layout, ~0U) / units;
-    builder->chain = (sf_chaining){.units = units,
-                                   .unit_bytes = line->unit_stride * builder->problem->scalar_bytes,
-                                   .ring = SF_ARRAYS};
-    return start_chain(builder, SF_CACHE);
+    return start_chain(builder, SF_CACHE, units, line->unit_stride, SF_ARRAYS);
 }
 
 /* Staging may add one member to its budget. */

@@ -160,27 +160,11 @@ static int take_promising(const ranking *all, sf_line choices[SF_MAX_LINE_CHOICE
     return count;
 }
 
-int sf_line_cyclic_choices(const sf_line_rules *rules, int length, int inputs, int outputs,
-                           sf_line choices[SF_MAX_LINE_CHOICES]) {
-    const sf_line empty = {.length = length,
-                           .inputs = inputs,
-                           .outputs = outputs,
-                           .method = SF_CYCLIC,
-                           .rough = length};
-    ranking all;
-    all.count = 0;
-    search s;
-    start(&s, rules, &empty, 0);
-    try_padding(&s, length);
-    collect(&s, &all);
-    return take_promising(&all, choices);
-}
-
-int sf_line_choices(const sf_line_rules *rules, int length, int inputs, int outputs,
+int sf_line_choices(const sf_line_rules *rules, int length, int inputs, int outputs, bool cyclic,
                     sf_line choices[SF_MAX_LINE_CHOICES]) {
     const sf_line empty = {
         .length = length, .inputs = inputs, .outputs = outputs, .rough = 1, .padded = 1};
-    if (length == 1) {
+    if (length == 1 && !cyclic) {
         choices[0] = empty;
         choices[0].radix[0] = choices[0].split_count = choices[0].stage_count = 1;
         return 1;
@@ -188,7 +172,12 @@ int sf_line_choices(const sf_line_rules *rules, int length, int inputs, int outp
     ranking all;
     all.count = 0;
     const int rough = (int)sf_rough_part(length, SF_MAX_PRIME_RADIX);
-    if (rough > 1) {
+    if (cyclic) {
+        search s;
+        start(&s, rules, &(sf_line){length, inputs, outputs, SF_CYCLIC, .rough = length}, 0);
+        try_padding(&s, length);
+        collect(&s, &all);
+    } else if (rough > 1) {
         convolve(rules, &empty, rough, &all);
         if (rough < length) {
             convolve(rules, &empty, length, &all);

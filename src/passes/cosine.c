@@ -16,65 +16,65 @@
  * in reverse order. */
 #include "passes/tasks.h"
 
-static sf_course negated(sf_course course, int piece) {
-    course.negated[piece] ^= 1;
-    return course;
+static sf_indexing negated(sf_indexing indexing, int piece) {
+    indexing.negated[piece] ^= 1;
+    return indexing;
 }
 
-/* Only courses that keep to the even samples or to the odd ones within a piece come here. */
+/* Only indexings that keep to the even samples or to the odd ones within a piece come here. */
 static void alternate_signs(sf_map *map) {
-    for (sf_course *course = map->part; course < map->part + 2; course++) {
-        course->negated[0] ^= course->start[0] % 2 != 0;
-        course->negated[1] ^= course->start[1] % 2 != 0 && !sf_course_is_empty(course);
+    for (sf_indexing *indexing = map->part; indexing < map->part + 2; indexing++) {
+        indexing->negated[0] ^= indexing->start[0] % 2 != 0;
+        indexing->negated[1] ^= indexing->start[1] % 2 != 0 && !sf_indexing_is_empty(indexing);
     }
 }
 
 static void reverse(sf_map *map, int64_t n) {
-    for (sf_course *course = map->part; course < map->part + 2; course++) {
-        if (!sf_course_is_empty(course)) {
-            course->start[1] = n - 1 - course->start[1];
-            course->slope[1] = -course->slope[1];
+    for (sf_indexing *indexing = map->part; indexing < map->part + 2; indexing++) {
+        if (!sf_indexing_is_empty(indexing)) {
+            indexing->start[1] = n - 1 - indexing->start[1];
+            indexing->slope[1] = -indexing->slope[1];
         }
     }
 }
 
-static void set_map(sf_task *task, int end, sf_course real, sf_course imaginary) {
+static void set_map(sf_task *task, int end, sf_indexing real, sf_indexing imaginary) {
     task->map[end].on = true;
     task->map[end].part[0] = real;
     task->map[end].part[1] = imaginary;
 }
 
 /* Point t is multiplied by w(first + step t, order). */
-static void turn(sf_task *task, int end, int64_t first, int64_t step, int64_t order) {
+static void rotate(sf_task *task, int end, int64_t first, int64_t step, int64_t order) {
     task->map[end].weighting = SF_BY_POINT;
     task->weights[end] =
-        (sf_table){.kind = SF_TABLE_TURNS,
+        (sf_table){.kind = SF_TABLE_ROTATIONS,
                    .order = order,
                    .first = first,
                    .step = step,
                    .count = task->real_end < 0 ? task->length : task->length / 2 + 1};
 }
 
-static sf_course evens_then_odds(int64_t n) {
-    return (sf_course){.split = (n + 1) / 2, .start = {0, 2 * n - 1}, .slope = {2, -2}};
+static sf_indexing evens_then_odds(int64_t n) {
+    return (sf_indexing){.split = (n + 1) / 2, .start = {0, 2 * n - 1}, .slope = {2, -2}};
 }
 
 static void make_type_1(sf_task *task, int64_t n, bool sine, bool orthogonal) {
     task->real_end = SF_LOAD;
     task->length = 2 * (sine ? n + 1 : n - 1);
-    sf_course mirrored = {.split = n, .start = {0, task->length}, .slope = {1, -1}};
+    sf_indexing mirrored = {.split = n, .start = {0, task->length}, .slope = {1, -1}};
     if (sine) {
-        mirrored = (sf_course){n + 1, {-1, task->length - 1}, {1, -1}, {false, true}};
-        set_map(task, SF_STORE, sf_no_course(), negated(sf_straight_course(-1, 1), 1));
+        mirrored = (sf_indexing){n + 1, {-1, task->length - 1}, {1, -1}, {false, true}};
+        set_map(task, SF_STORE, sf_no_samples(), negated(sf_straight_indexing(-1, 1), 1));
     } else {
-        set_map(task, SF_STORE, sf_straight_course(0, 1), sf_no_course());
+        set_map(task, SF_STORE, sf_straight_indexing(0, 1), sf_no_samples());
     }
     set_map(task, SF_LOAD, mirrored, mirrored);
     if (orthogonal && !sine) {
         task->map[SF_LOAD].weighting = SF_BY_SAMPLE;
         task->weights[SF_LOAD] = sf_window_table(SUREFFT_NO_WINDOW, n, NULL);
         task->weights[SF_LOAD].edges = (sf_edges){2, 2};
-        turn(task, SF_STORE, 0, 0, 1);
+        rotate(task, SF_STORE, 0, 0, 1);
         task->weights[SF_STORE].edges = (sf_edges){0.5, 0.5};
     }
 }
@@ -86,26 +86,26 @@ static void make_type_2_or_3(sf_task *task, int64_t n, int real_end, bool orthog
     task->conjugate[SF_LOAD] = task->conjugate[SF_STORE] = !second;
     task->scale *= second ? 2 : 1;
     set_map(task, real_end, evens_then_odds(n), evens_then_odds(n));
-    set_map(task, !real_end, sf_straight_course(0, 1), negated(sf_straight_course(n, -1), 1));
-    turn(task, !real_end, 0, second ? 1 : -1, 4 * n);
+    set_map(task, !real_end, sf_straight_indexing(0, 1), negated(sf_straight_indexing(n, -1), 1));
+    rotate(task, !real_end, 0, second ? 1 : -1, 4 * n);
     task->weights[!real_end].edges.first = !orthogonal ? 0 : second ? 0.5 : 2;
 }
 
 static void make_type_4(sf_task *task, int64_t n) {
     task->scale *= 2;
     if (n % 2 == 0) {
-        const sf_course evens = sf_straight_course(0, 2);
-        const sf_course odds = sf_straight_course(n - 1, -2);
+        const sf_indexing evens = sf_straight_indexing(0, 2);
+        const sf_indexing odds = sf_straight_indexing(n - 1, -2);
         task->length = n / 2;
         set_map(task, SF_LOAD, evens, odds);
         set_map(task, SF_STORE, evens, negated(odds, 1));
-        turn(task, SF_LOAD, 1, 4, 8 * n);
-        turn(task, SF_STORE, 0, 1, 2 * n);
+        rotate(task, SF_LOAD, 1, 4, 8 * n);
+        rotate(task, SF_STORE, 0, 1, 2 * n);
     } else {
-        set_map(task, SF_LOAD, negated(evens_then_odds(n), 1), sf_no_course());
-        set_map(task, SF_STORE, sf_straight_course(0, 1), sf_no_course());
-        turn(task, SF_LOAD, 0, 1, 2 * n);
-        turn(task, SF_STORE, 1, 2, 8 * n);
+        set_map(task, SF_LOAD, negated(evens_then_odds(n), 1), sf_no_samples());
+        set_map(task, SF_STORE, sf_straight_indexing(0, 1), sf_no_samples());
+        rotate(task, SF_LOAD, 0, 1, 2 * n);
+        rotate(task, SF_STORE, 1, 2, 8 * n);
     }
 }
 

@@ -1,5 +1,4 @@
 /* Chooses the digits of a long line. */
-#include "passes/digits.h"
 
 #include "base/integers.h"
 #include "butterfly/butterfly.h"

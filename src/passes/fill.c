@@ -148,7 +148,7 @@ static surefft_status fill_table(sf_column to, const sf_roots *roots, const sf_t
     if (kind == SF_TABLE_FILTER || kind == SF_TABLE_SLOT_FILTER) {
         return fill_filter(to, roots, table);
     }
-    if (kind == SF_TABLE_ROOTS || kind == SF_TABLE_INCREMENTS || kind == SF_TABLE_TURNS) {
+    if (kind == SF_TABLE_ROOTS || kind == SF_TABLE_INCREMENTS || kind == SF_TABLE_ROTATIONS) {
         fill_roots(to, roots, table);
     } else if (kind == SF_TABLE_TWIDDLES) {
         fill_twiddles(to, roots, table->order, table->step);

@@ -28,7 +28,7 @@ typedef struct {
     int gap[SF_MAX_STAGES]; /* unused places in the tile after each step of that stage's digit */
 } sf_line;
 
-/* What a back end offers. */
+/* The radices and the room that a device offers for a line. */
 typedef struct {
     double cost[SF_MAX_RADIX + 1]; /* of a stage, for each point; 0 if there is no such radix */
     int capacity;
@@ -41,24 +41,21 @@ enum {
 };
 
 /* Lists promising ways to transform a line, the cheapest first, with radices in falling order.
- * Returns how many: 0 if the line does not fit. */
-int sf_line_choices(const sf_line_rules *rules, int length, int inputs, int outputs,
+ * Returns how many: 0 if the line does not fit. With `cyclic` the ways are those of SF_CYCLIC, for
+ * which the length must be a product of two radices or more. */
+int sf_line_choices(const sf_line_rules *rules, int length, int inputs, int outputs, bool cyclic,
                     sf_line choices[SF_MAX_LINE_CHOICES]);
-
-/* Likewise for SF_CYCLIC. The length must be a product of two radices or more. */
-int sf_line_cyclic_choices(const sf_line_rules *rules, int length, int inputs, int outputs,
-                           sf_line choices[SF_MAX_LINE_CHOICES]);
 
 /* Rader's method keeps point 0 of each sub-line in a slot after the others. */
 static inline int sf_line_least_gap(const sf_line *line, int stage) {
     return line->method == SF_RADER && stage == line->split_count - 1;
 }
 
-/* Between the points of one butterfly: in the line or sub-line, and in the tile. */
+/* The distance between the points of a butterfly: in the line or sub-line, and in the tile. */
 int sf_line_span(const sf_line *line, int stage);
 int sf_line_pitch(const sf_line *line, int stage);
 
-/* Places that the line takes up in the tile. */
+/* Returns how many places the line takes up in the tile. */
 int sf_line_footprint(const sf_line *line);
 
 /* Where a slot of a sub-line lies. With SF_DIRECT every point is a sub-line of one slot. */
@@ -67,7 +64,7 @@ int sf_line_place(const sf_line *line, int sub_line, int slot);
 /* The sub-line in which the split stages leave bin k. */
 int sf_line_reverse(const sf_line *line, int k);
 
-/* Of a sub-line's points: how many may be non-zero, and how many are wanted. */
+/* These return how many of a sub-line's points may be non-zero, and how many are wanted. */
 int sf_line_rough_inputs(const sf_line *line);
 int sf_line_rough_outputs(const sf_line *line);
 

@@ -10,13 +10,177 @@
 #include "base/integers.h"
 #include "base/status.h"
 #include "passes/planner.h"
-#include "passes/series.h"
+
+/* Where a series of passes starts or ends. */
+typedef struct {
+    const sf_view *view; /* the caller's line in natural order; NULL to stay in scratch */
+    sf_form form;
+    bool conjugate;
+    int64_t count;   /* of the line's points in the view */
+    int64_t factors; /* the offset of their table, or -1 */
+} series_end;
+
+/* The passes of one long line, in one direction through its digits. */
+typedef struct {
+    const sf_task *task; /* for the maps of the ends that have a view */
+    int axis;
+    sf_digits digits;             /* in the order of their passes */
+    int64_t place[SF_MAX_DIGITS]; /* each digit's weight in scratch */
+    int real_digit;               /* the digit whose pass is real, or -1 */
+    int64_t unit_place;           /* of the digit whose values are an open chain's units, or 0 */
+    int64_t real_length;
+    sf_view scratch;
+    series_end end[2];
+    double scale;
+} series;
+
+/* A digit's weight in the index of the input, which has its first digit highest, or of the output,
+ * which has it lowest. */
+static int64_t natural_weight(const series *s, int end, int digit) {
+    return end == SF_LOAD ? sf_digits_product(&s->digits, digit + 1, s->digits.count)
+                          : sf_digits_product(&s->digits, 0, digit);
+}
+
+/* How many values of a digit are in scratch. */
+static int64_t extent_of(const series *s, int digit) {
+    const int64_t length = s->digits.length[digit];
+    return digit == s->real_digit ? length / 2 + 1 : length;
+}
+
+/* Sets the digits' places in scratch, and returns how many points a line has there. */
+static int64_t place_digits(series *s) {
+    int64_t size = 1;
+    for (int d = s->digits.count - 1; d >= 0; d--) {
+        s->place[d] = size;
+        size *= extent_of(s, d);
+    }
+    return size;
+}
+
+static bool is_outer(const series *s, int digit, int end) {
+    return digit == (end == SF_LOAD ? 0 : s->digits.count - 1);
+}
+
+/* The caller's view if this end of this digit's pass is there, else NULL. */
+static const sf_view *outside(const series *s, int digit, int end) {
+    return is_outer(s, digit, end) ? s->end[end].view : NULL;
+}
+
+static int64_t stride_of(const series *s, int digit, int end, int along) {
+    const sf_view *view = outside(s, digit, end);
+    return view ? natural_weight(s, end, along) * view->layout.stride[s->axis]
+                : s->place[along] * s->scratch.layout.stride[s->axis];
+}
+
+/* A line's coordinate is the index of its first point: in the input, counting only the digits that
+ * are still to do, for the twiddles; in the last pass, wherever that pass stores. */
+static int64_t weight_of(const series *s, int digit, int along) {
+    if (!is_outer(s, digit, SF_STORE)) {
+        return along >= digit ? natural_weight(s, SF_LOAD, along) : 0;
+    }
+    return s->end[SF_STORE].view ? natural_weight(s, SF_STORE, along) : s->place[along];
+}
+
+static surefft_status set_end(sf_builder *builder, const series *s, int digit, int end,
+                              sf_pass *pass) {
+    const sf_view *view = outside(s, digit, end);
+    sf_port *port = &pass->port[end];
+    sf_end *spec = &pass->recipe.pattern.end[end];
+    port->stride = stride_of(s, digit, end, digit);
+    if (!is_outer(s, digit, end)) {
+        spec->points = (int)extent_of(s, digit);
+        spec->plain = true;
+        return SUREFFT_OK;
+    }
+    const series_end *t = &s->end[end];
+    port->conjugate = t->conjugate;
+    port->step = weight_of(s, digit, digit);
+    port->count = t->count;
+    port->mirror = view ? view->layout.stride[s->axis] : 0;
+    spec->form = t->form;
+    spec->plain = !view && !t->conjugate;
+    if (view) {
+        spec->points = (int)sf_min(spec->points, sf_divide_up(t->count, port->step));
+        SF_TRY(sf_builder_map_end(builder, s->task, end, pass));
+    }
+    spec->factors = t->factors >= 0;
+    spec->indexed = spec->factors || t->form == SF_MIRRORED || spec->map.on;
+    pass->table[end == SF_LOAD ? SF_LOAD_FACTORS : SF_STORE_FACTORS] = sf_max(t->factors, 0);
+    return SUREFFT_OK;
+}
+
+/* One for each of the other digits, and those of the views. */
+static void add_loops(const sf_builder *builder, const series *s, int digit, sf_pass *pass) {
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    const bool weighted = pattern->twiddled || pattern->end[SF_STORE].indexed;
+    sf_loop units = {0};
+    for (int along = 0; along < s->digits.count; along++) {
+        const sf_loop loop = {
+            .length = along == digit ? 1 : extent_of(s, along),
+            .axis = -1,
+            .stride = {stride_of(s, digit, SF_LOAD, along), stride_of(s, digit, SF_STORE, along)},
+            .weight = weighted ? weight_of(s, digit, along) : 0,
+            .filter = pattern->filtered ? s->place[along] : 0,
+            .pairable = true,
+        };
+        if (s->place[along] == s->unit_place) {
+            units = loop;
+        } else {
+            sf_pass_add_loop(pass, loop);
+        }
+    }
+    const sf_view *from = outside(s, digit, SF_LOAD);
+    const sf_view *to = outside(s, digit, SF_STORE);
+    sf_builder_connect(builder, pass, from ? from : &s->scratch, to ? to : &s->scratch, 0);
+    if (units.length > 0) {
+        pass->loop[pass->loop_count - 1].weight = units.weight;
+        pass->loop[pass->loop_count - 1].filter = units.filter;
+    }
+}
+
+/* Unless `filter` is -1, the digit's lines are convolved with the table at that offset. */
+static surefft_status add_pass(sf_builder *builder, const series *s, int digit, int64_t filter) {
+    const sf_digits *digits = &s->digits;
+    const bool last = is_outer(s, digit, SF_STORE);
+    sf_pass pass = sf_builder_start_pass(builder, s->axis, digits->length[digit]);
+    pass.scale = last ? s->scale : 1;
+    pass.real_length = s->real_length;
+    pass.real_digit = s->real_digit >= 0 ? digits->length[s->real_digit] : 0;
+    pass.recipe.pattern.twiddled = !last;
+    pass.twiddle_order = sf_digits_product(digits, 0, digits->count);
+    pass.twiddle_step = sf_digits_product(digits, 0, digit);
+    pass.recipe.pattern.filtered = filter >= 0;
+    pass.table[SF_FILTER] = sf_max(filter, 0);
+    SF_TRY(set_end(builder, s, digit, SF_LOAD, &pass));
+    SF_TRY(set_end(builder, s, digit, SF_STORE, &pass));
+    add_loops(builder, s, digit, &pass);
+    return sf_builder_add_pass(builder, &pass,
+                               digit != s->real_digit ? -1
+                               : last                 ? SF_STORE
+                                                      : SF_LOAD);
+}
+
+static surefft_status add_passes(sf_builder *builder, const series *s, int first, int end) {
+    for (int digit = first; digit < end; digit++) {
+        SF_TRY(add_pass(builder, s, digit, -1));
+    }
+    return SUREFFT_OK;
+}
+
+/* Reverses the order of the passes, and leaves every digit in its place. */
+static void reverse(series *s) {
+    const series before = *s;
+    for (int d = 0; d < s->digits.count; d++) {
+        s->digits.length[d] = before.digits.length[s->digits.count - 1 - d];
+        s->place[d] = before.place[s->digits.count - 1 - d];
+    }
+}
 
 /* Either a chain's ring bounds the scratch, or repeats over chunks do. A chunk has as many lines as
  * the budget allows, laid out like the lines of the output. */
-static surefft_status open_scratch(sf_builder *builder, sf_task *task, sf_series *s,
+static surefft_status open_scratch(sf_builder *builder, sf_task *task, series *s,
                                    sf_medium medium) {
-    const int64_t size = sf_series_place(s);
+    const int64_t size = place_digits(s);
     const int64_t lines = builder->line_budget / (size * 2 * builder->problem->scalar_bytes);
     const sf_axes own = 1U << task->axis;
     SF_TRY(medium == SF_MEMORY ? sf_builder_open_chunks(builder, task->view, ~own, lines)
@@ -34,29 +198,28 @@ static surefft_status open_scratch(sf_builder *builder, sf_task *task, sf_series
     return SUREFFT_OK;
 }
 
-static sf_terminal caller_end(const sf_task *task, int end, sf_form spectrum_form,
-                              int64_t factors) {
+static series_end caller_end(const sf_task *task, int end, sf_form spectrum_form, int64_t factors) {
     const sf_form form = task->real_end < 0      ? SF_COMPLEX
                          : end == task->real_end ? SF_REAL
                                                  : spectrum_form;
     const int64_t count = form == SF_ONE_SIDED ? task->length / 2 + 1 : task->length;
-    return (sf_terminal){&task->view[end], form, task->conjugate[end], count, factors};
+    return (series_end){&task->view[end], form, task->conjugate[end], count, factors};
 }
 
-static surefft_status build_product(sf_builder *builder, sf_task *task, sf_series *s,
+static surefft_status build_product(sf_builder *builder, sf_task *task, series *s,
                                     sf_medium medium) {
     if (task->real_end == SF_STORE) {
-        sf_series_reverse(s);
+        reverse(s);
     }
     s->real_digit = task->real_end < 0 ? -1 : task->real_end == SF_LOAD ? 0 : s->digits.count - 1;
     s->end[SF_LOAD] = caller_end(task, SF_LOAD, SF_MIRRORED, -1);
     s->end[SF_STORE] = caller_end(task, SF_STORE, SF_MIRRORED, -1);
     SF_TRY(open_scratch(builder, task, s, medium));
-    return sf_series_add_passes(builder, s, 0, s->digits.count);
+    return add_passes(builder, s, 0, s->digits.count);
 }
 
 /* Asks for the filter, and the first time, for the passes that transform it where it lies. */
-static surefft_status add_filter(sf_builder *builder, const sf_series *model, sf_table *filter) {
+static surefft_status add_filter(sf_builder *builder, const series *model, sf_table *filter) {
     sf_tables *tables = &builder->program->tables;
     const int known = tables->count;
     /* The digits decide the order of its bins, so only an axis with the same ones may share it. */
@@ -67,7 +230,7 @@ static surefft_status add_filter(sf_builder *builder, const sf_series *model, sf
     if (tables->count == known) {
         return SUREFFT_OK;
     }
-    sf_series s = {
+    series s = {
         .digits = model->digits,
         .real_digit = -1,
         .scratch = {.array = SF_TABLES,
@@ -76,58 +239,58 @@ static surefft_status add_filter(sf_builder *builder, const sf_series *model, sf
         .end = {{.factors = -1}, {.conjugate = true, .factors = -1}},
         .scale = 1 / (double)filter->count,
     };
-    sf_series_place(&s);
+    place_digits(&s);
     sf_builder set_up = *builder;
     set_up.schedule = SF_SET_UP;
-    return sf_series_add_passes(&set_up, &s, 0, s.digits.count);
+    return add_passes(&set_up, &s, 0, s.digits.count);
 }
 
-/* The turn of a convolution: all digits but the first forward, the filter, and the same back. */
-static surefft_status add_turn(sf_builder *builder, const sf_series *s, const sf_series *back,
-                               const sf_table *filter) {
+/* The middle of a convolution: all digits but the first forward, the filter, and the same back. */
+static surefft_status add_middle(sf_builder *builder, const series *s, const series *back,
+                                 const sf_table *filter) {
     const int count = s->digits.count;
     const bool merged = builder->target->planner->filters_digits;
-    SF_TRY(sf_series_add_passes(builder, s, 1, count - merged));
+    SF_TRY(add_passes(builder, s, 1, count - merged));
     if (merged) {
-        SF_TRY(sf_series_add_pass(builder, back, 0, filter->offset));
+        SF_TRY(add_pass(builder, back, 0, filter->offset));
     }
-    return sf_series_add_passes(builder, back, merged, count - 1);
+    return add_passes(builder, back, merged, count - 1);
 }
 
 /* Each value of the first digit has its own piece of scratch, and there the other digits go forward
  * and back while it stays in the cache. */
-static surefft_status add_chained_turn(sf_builder *builder, sf_series s, sf_series back,
-                                       const sf_table *filter) {
+static surefft_status add_chained_middle(sf_builder *builder, series s, series back,
+                                         const sf_table *filter) {
     if (sf_layout_count(&s.scratch.layout, ~0U) != filter->count) {
         return SF_NOT_APPLICABLE;
     }
     SF_TRY(sf_builder_open_chain_within(builder, &s.scratch, s.digits.length[0]));
     back.scratch = s.scratch;
     back.unit_place = s.unit_place = s.place[0];
-    SF_TRY(add_turn(builder, &s, &back, filter));
+    SF_TRY(add_middle(builder, &s, &back, filter));
     return sf_builder_close_chain(builder);
 }
 
-static surefft_status add_convolution(sf_builder *builder, sf_series *s, sf_terminal last,
-                                      const sf_table *filter, bool chains_turn) {
-    sf_series back = *s;
-    sf_series_reverse(&back);
-    back.end[SF_LOAD] = (sf_terminal){.factors = -1};
+static surefft_status add_convolution(sf_builder *builder, series *s, series_end last,
+                                      const sf_table *filter, bool chains_middle) {
+    series back = *s;
+    reverse(&back);
+    back.end[SF_LOAD] = (series_end){.factors = -1};
     back.end[SF_STORE] = last;
-    s->end[SF_STORE] = (sf_terminal){.count = filter->count, .factors = filter->offset};
+    s->end[SF_STORE] = (series_end){.count = filter->count, .factors = filter->offset};
     s->scale = 1;
-    SF_TRY(sf_series_add_passes(builder, s, 0, 1));
-    SF_TRY(chains_turn ? add_chained_turn(builder, *s, back, filter)
-                       : add_turn(builder, s, &back, filter));
-    return sf_series_add_passes(builder, &back, s->digits.count - 1, s->digits.count);
+    SF_TRY(add_passes(builder, s, 0, 1));
+    SF_TRY(chains_middle ? add_chained_middle(builder, *s, back, filter)
+                         : add_middle(builder, s, &back, filter));
+    return add_passes(builder, &back, s->digits.count - 1, s->digits.count);
 }
 
-static surefft_status build_convolution(sf_builder *builder, sf_task *task, sf_series *s,
+static surefft_status build_convolution(sf_builder *builder, sf_task *task, series *s,
                                         sf_medium medium) {
     sf_table chirp = {.kind = SF_TABLE_CHIRP, .order = task->length, .count = task->length};
     SF_TRY(sf_tables_add(&builder->program->tables, chirp, &chirp.offset));
     s->end[SF_LOAD] = caller_end(task, SF_LOAD, SF_ONE_SIDED, chirp.offset);
-    const sf_terminal last = caller_end(task, SF_STORE, SF_ONE_SIDED, chirp.offset);
+    const series_end last = caller_end(task, SF_STORE, SF_ONE_SIDED, chirp.offset);
     sf_table filter = {.kind = SF_TABLE_LONG_FILTER,
                        .order = task->length,
                        .count = sf_digits_product(&s->digits, 0, s->digits.count),
@@ -135,15 +298,15 @@ static surefft_status build_convolution(sf_builder *builder, sf_task *task, sf_s
                        .outputs = last.count};
     SF_TRY(add_filter(builder, s, &filter));
     /* A chain holds three passes: all of two digits, or the inner ones of three. */
-    const bool chains_turn =
+    const bool chains_middle =
         medium == SF_CACHE && builder->target->planner->filters_digits && s->digits.count == 3;
-    SF_TRY(open_scratch(builder, task, s, chains_turn ? SF_MEMORY : medium));
-    return add_convolution(builder, s, last, &filter, chains_turn);
+    SF_TRY(open_scratch(builder, task, s, chains_middle ? SF_MEMORY : medium));
+    return add_convolution(builder, s, last, &filter, chains_middle);
 }
 
 static surefft_status build_route(sf_builder *builder, const sf_route *route, const void *subject) {
     sf_task task = *(const sf_task *)subject;
-    sf_series s = {
+    series s = {
         .task = &task,
         .axis = task.axis,
         .digits = route->digits,

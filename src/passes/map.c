@@ -6,30 +6,33 @@
 #include <string.h>
 
 sf_map sf_map_stretch(int64_t length, int64_t samples, int64_t first) {
-    sf_course course = sf_straight_course(-first, 1);
+    sf_indexing indexing = sf_straight_indexing(-first, 1);
     if (first + samples > length) {
-        course = (sf_course){.split = first, .start = {length - first, -first}, .slope = {1, 1}};
+        indexing =
+            (sf_indexing){.split = first, .start = {length - first, -first}, .slope = {1, 1}};
     }
     return (sf_map){
-        .on = first > 0 || samples < length, .samples = samples, .part = {course, course}};
+        .on = first > 0 || samples < length, .samples = samples, .part = {indexing, indexing}};
 }
 
 static bool parts_agree(const sf_map *map) {
-    return !map->one_row && memcmp(&map->part[0], &map->part[1], sizeof(sf_course)) == 0;
+    return !map->one_row && memcmp(&map->part[0], &map->part[1], sizeof(sf_indexing)) == 0;
 }
 
 bool sf_map_keeps_pairs(const sf_map *map) {
-    const sf_course *course = &map->part[0];
-    const bool rising = course->slope[1] == 1 && (course->split == 0 || course->slope[0] == 1);
-    const bool even = (course->split | course->start[0] | course->start[1] | map->samples) % 2 == 0;
+    const sf_indexing *indexing = &map->part[0];
+    const bool rising =
+        indexing->slope[1] == 1 && (indexing->split == 0 || indexing->slope[0] == 1);
+    const bool even =
+        (indexing->split | indexing->start[0] | indexing->start[1] | map->samples) % 2 == 0;
     return !map->on ||
            (parts_agree(map) && (map->lead == 0 || (map->spacing == 2 && rising && even)));
 }
 
 int64_t sf_map_reach(const sf_map *map) {
-    const sf_course *course = &map->part[0];
-    const bool straight = parts_agree(map) && course->split == 0 && course->slope[1] == 1;
-    return straight ? map->samples - course->start[1] : INT64_MAX;
+    const sf_indexing *indexing = &map->part[0];
+    const bool straight = parts_agree(map) && indexing->split == 0 && indexing->slope[1] == 1;
+    return straight ? map->samples - indexing->start[1] : INT64_MAX;
 }
 
 bool sf_map_only_shortens(const sf_map *map) {
@@ -37,10 +40,10 @@ bool sf_map_only_shortens(const sf_map *map) {
            !map->part[0].negated[1] && !map->weighting && !map->reduction && !map->storage;
 }
 
-bool sf_map_is_narrow(const sf_map *map) {
+bool sf_map_fits_int(const sf_map *map) {
     int64_t most = map->samples;
-    for (const sf_course *course = map->part; course < map->part + 2; course++) {
-        most = sf_max(most, sf_max(sf_abs(course->start[0]), sf_abs(course->start[1])));
+    for (const sf_indexing *indexing = map->part; indexing < map->part + 2; indexing++) {
+        most = sf_max(most, sf_max(sf_abs(indexing->start[0]), sf_abs(indexing->start[1])));
     }
     return most < 1 << 28;
 }

@@ -1,5 +1,5 @@
-/* The loops of a pass: their order, their merging, the pairing of real rows, and their values in a
- * run. */
+/* The loops of a pass: their order, their merging, the pairing of real rows, which of them are
+ * constants of the kernel, and their values in a run. */
 #include "passes/pass.h"
 
 #include "base/integers.h"
@@ -13,12 +13,16 @@ void sf_pass_add_loop(sf_pass *pass, sf_loop loop) {
     }
 }
 
+/* Returns the key that orders loops. A chain's units come last, so each has a run of lines. */
+static int64_t remoteness(const sf_loop *loop, int end) {
+    return loop->axis == SF_UNITS ? INT64_MAX : sf_abs(loop->stride[end]);
+}
+
 static void sort_loops(sf_pass *pass, int end) {
     for (int next = 1; next < pass->loop_count; next++) {
         const sf_loop loop = pass->loop[next];
         int slot = next;
-        for (; slot > 0 &&
-               sf_loop_remoteness(&pass->loop[slot - 1], end) > sf_loop_remoteness(&loop, end);
+        for (; slot > 0 && remoteness(&pass->loop[slot - 1], end) > remoteness(&loop, end);
              slot--) {
             pass->loop[slot] = pass->loop[slot - 1];
         }
@@ -89,6 +93,68 @@ static double whole_scale(const sf_pass *pass) {
            (ends[SF_LOAD].form == SF_ONE_SIDED ? 2 : 1);
 }
 
+static bool fits_int(int64_t value) {
+    return sf_abs(value) <= INT32_MAX;
+}
+
+/* Whether the batch is only the last loop, and lies beyond the points' strides. */
+static bool is_settled(const sf_pass *pass) {
+    for (int d = 0; d < pass->loop_count; d++) {
+        const sf_loop *loop = &pass->loop[d];
+        const bool outermost = d == pass->loop_count - 1 &&
+                               remoteness(loop, SF_LOAD) > sf_abs(pass->port[SF_LOAD].stride) &&
+                               remoteness(loop, SF_STORE) > sf_abs(pass->port[SF_STORE].stride);
+        if (!loop->pairable && !outermost) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool can_fix_loops(const sf_pass *pass) {
+    int64_t lines = 1;
+    for (const sf_loop *loop = pass->loop; loop < pass->loop + pass->loop_count; loop++) {
+        if (lines > 1 << 30 || !fits_int(loop->stride[SF_LOAD]) || !fits_int(loop->weight) ||
+            !fits_int(loop->stride[SF_STORE]) || !fits_int(loop->filter)) {
+            return false;
+        }
+        lines = sf_product(lines, loop->length);
+    }
+    return pass->loop_count <= SF_FEW_LOOPS;
+}
+
+static int fixed_if(bool fixed, int64_t distance) {
+    return fixed && fits_int(distance) ? (int)distance : 0;
+}
+
+/* Decides which strides and loops the kernel takes as constants. Constants save a GPU about a fifth
+ * of its instructions, but what changes with the batch stays an argument, so kernels are reused. */
+static void fix_geometry(sf_pass *pass) {
+    sf_pattern *pattern = &pass->recipe.pattern;
+    const bool settled = is_settled(pass);
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        const sf_port *port = &pass->port[end];
+        sf_end *spec = &pattern->end[end];
+        spec->stride = fixed_if(settled || spec->contiguous, port->stride);
+        spec->imaginary = fixed_if(settled || spec->interleaved, port->imaginary);
+        spec->partner = fixed_if(settled, port->partner);
+        spec->mirror =
+            fixed_if(spec->stride && (spec->form == SF_MIRRORED || spec->map.on), port->mirror);
+    }
+    pattern->located = (pass->loop_count > 1 && !settled) || !can_fix_loops(pass);
+    pattern->fixed_loops = pattern->located ? 0 : (int)sf_max(0, pass->loop_count - 1);
+    pattern->paired_loop = pattern->located ? -1 : pass->paired_loop;
+    pattern->odd_rows = (int)(pass->rows % 2);
+    for (int d = 0; d < pass->loop_count && !pattern->located; d++) {
+        const sf_loop *loop = &pass->loop[d];
+        pattern->loop[d] =
+            (sf_fixed_loop){d < pattern->fixed_loops ? (int)loop->length : 0,
+                            {(int)loop->stride[SF_LOAD], (int)loop->stride[SF_STORE]},
+                            (int)loop->weight,
+                            (int)loop->filter};
+    }
+}
+
 void sf_pass_arrange(sf_pass *pass, int real_end) {
     /* A tile is a run of lines, so the fastest loop serves the end that depends on it. */
     sort_loops(pass, SF_STORE);
@@ -113,18 +179,17 @@ void sf_pass_arrange(sf_pass *pass, int real_end) {
         pair_rows(pass, real_end);
     }
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
-        sf_end *shape = &pattern->end[end];
-        const bool parts_apart = shape->form == SF_REAL || shape->form == SF_TWO_REALS;
-        shape->interleaved =
-            !parts_apart && pass->port[end].imaginary == 1 && sf_map_keeps_pairs(&shape->map);
-        shape->contiguous = pass->port[end].stride == (shape->interleaved ? 2 : 1);
-        shape->aligned =
-            shape->interleaved && pass->port[end].array > SF_OUTPUT && !shape->map.reals;
+        sf_end *spec = &pattern->end[end];
+        const bool parts_apart = spec->form == SF_REAL || spec->form == SF_TWO_REALS;
+        spec->interleaved =
+            !parts_apart && pass->port[end].imaginary == 1 && sf_map_keeps_pairs(&spec->map);
+        spec->contiguous = pass->port[end].stride == (spec->interleaved ? 2 : 1);
+        spec->aligned = spec->interleaved && pass->port[end].array > SF_OUTPUT && !spec->map.reals;
     }
     pattern->end[SF_STORE].plain &= whole_scale(pass) == 1;
-    pattern->narrow = sf_max(pass->real_length, pass->twiddle_order) < 1 << 29;
+    pattern->int_indices = sf_max(pass->real_length, pass->twiddle_order) < 1 << 29;
     pattern->real_digit = pattern->end[SF_STORE].form == SF_MIRRORED ? (int)pass->real_digit : 0;
-    sf_pass_fix_geometry(pass);
+    fix_geometry(pass);
 }
 
 static int64_t length_of(const sf_loop *loop, const int64_t *chunks) {

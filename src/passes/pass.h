@@ -1,6 +1,11 @@
-/* A pass: one trip through memory, which transforms many lines of one length, a tile at a time.
- * Whatever else a transform needs (real packing, chirps, the twiddles of a long line, scaling) is a
- * hook on loading or on storing. */
+/* A pass reads and writes memory once, and transforms many lines of one length, a tile at a time.
+ * Whatever else a transform needs (real packing, chirps, the twiddles of a long line, scaling) is
+ * done at its two *ends*, on loading or on storing. These types hold one another:
+ *
+ *     sf_pattern   what a kernel must do: the length, and an sf_end for each end
+ *     sf_recipe    a pattern, and how it is done: the stages (sf_line) and the sf_tile
+ *     sf_design    the one to three recipes of one GPU kernel (in program.h)
+ *     sf_pass      a recipe, and where its data lies: an sf_port for each end, and its loops */
 #ifndef SF_PASS_H
 #define SF_PASS_H
 
@@ -11,24 +16,24 @@
 
 #include <stdint.h>
 
-/* The structs down to sf_recipe decide a kernel's text. They hold only ints, so that they can be
- * compared as bytes. */
+/* What a kernel must know of one end. The structs from here to sf_recipe decide a kernel's text,
+ * and hold only ints, so that they can be compared as bytes. */
 typedef struct {
     sf_form form;
     int points;      /* of one line or spectrum in memory */
-    int indexed;     /* the hooks need each point's index in a long line */
+    int indexed;     /* each point's index in its long line matters here */
     int factors;     /* loading gives v * factor; storing, conj(v) * factor */
     int interleaved; /* an imaginary part directly follows its real part */
-    int contiguous;  /* and the next point follows that */
+    int contiguous;  /* the points of a line follow one another with no gaps */
     int across;      /* neighbouring lines are nearer in memory than neighbouring points */
-    int aliased;     /* across, and points are a multiple of 2 KiB apart, which caches dislike */
+    int aliased;     /* the end is `across`, with points a multiple of 2 KiB apart */
     sf_hook hook;
     sf_medium medium;
     int plain;   /* nothing is ever scaled or conjugated here */
-    int aligned; /* every point is known to be, in the library's own arrays */
+    int aligned; /* every point is known to be aligned to a whole complex number */
     int spent;   /* nothing reads the points again, so the cache need not write them to memory */
     int swap;    /* if not 0, point j lies at (j % swap) (points / swap) + j / swap */
-    /* As in sf_port, if the kernel is made for them; else 0. */
+    /* These are the sf_port's distances if the kernel has them as constants, or else 0. */
     int stride, imaginary, partner, mirror;
     sf_map map;
 } sf_end;
@@ -44,6 +49,13 @@ typedef struct {
     int weight, filter;
 } sf_fixed_loop;
 
+/* A pattern is filled in this order, and each step may read what the earlier ones wrote:
+ *
+ *  1. The builder of an axis sets the lengths, forms, maps and multiplications.
+ *  2. sf_builder_connect sets each end's medium.
+ *  3. sf_pass_arrange sets what follows from the strides. Pairing rows changes the forms.
+ *  4. sf_builder_close_chain sets the medium of a chain's two outer ends back to memory.
+ *  5. A GPU's planner sets `small` and `spent`, and then chooses the recipe. */
 typedef struct {
     int scalar_bytes;
     int length;
@@ -54,14 +66,14 @@ typedef struct {
     sf_long bin_stride; /* in the caller's spectrum, in complex numbers */
     int unpacks;        /* the filtered line is a packed real row, whose own bins are multiplied */
     int small;          /* there are too few lines to fill a GPU, so the time is mostly latency */
-    int narrow;         /* indices in the long line fit an int, even when doubled */
-    int real_digit;     /* as in sf_pass, if storing needs it */
+    int int_indices;    /* indices in the long line fit an int, even when doubled */
+    int real_digit;     /* the pass's real_digit if storing needs it, or else 0 */
     /* What lies within a member does not change with the batch, so all loops but the last are
      * usually fixed. If they are not, a tile's lines are `located` once, into shared memory. */
     int located;
     int bundle; /* if not 0, the length of the first loop: see sf_pass */
     int fixed_loops, paired_loop, odd_rows;
-    sf_fixed_loop loop[SF_FEW_LOOPS]; /* those, and the last one without its length */
+    sf_fixed_loop loop[SF_FEW_LOOPS]; /* the fixed loops, then the last with no length */
 } sf_pattern;
 
 typedef struct {
@@ -70,15 +82,14 @@ typedef struct {
     int bytes;
     /* On a GPU only. */
     int threads;
-    int blocks;    /* that should fit on a multiprocessor, which caps the registers */
-    int staged[2]; /* that end is a loop of its own, not part of the first or last stage */
-    int halved; /* the last stage has two threads to a butterfly: see device/gpu/kernels/halves.cuh
-                 */
-    int burst;  /* points that a thread loads before it uses the first */
-    int prefetch;  /* each block asks the cache for the tile that will take its place */
-    int turn_step; /* see device/gpu/kernels/turns.cuh */
-    int besides;   /* bytes of shared memory that the block needs for something else */
-    int carve_out; /* the percentage of a multiprocessor's shared memory that the blocks need */
+    int blocks;        /* that should fit on a multiprocessor, which caps the registers */
+    int separate[2];   /* that end is a phase of its own, not part of the first or last stage */
+    int two_threads;   /* the last stage has two threads to a butterfly: see two_threads.cuh */
+    int burst;         /* points that a thread loads before it uses the first */
+    int prefetch;      /* each block asks the cache for the tile that will take its place */
+    int twiddle_split; /* how twiddles are factored: see twiddles.cuh */
+    int besides;       /* bytes of shared memory that the block needs for something else */
+    int carve_out;     /* the percentage of a multiprocessor's shared memory that the blocks need */
 } sf_tile;
 
 typedef struct {
@@ -90,16 +101,16 @@ typedef struct {
 typedef enum {
     SF_INPUT,
     SF_OUTPUT,
-    SF_STAGING,  /* scratch for whole members */
-    SF_BORROWED, /* the same, at the end of the output, which is written last */
-    SF_LINES,    /* scratch for long lines */
+    SF_STAGING,     /* scratch for whole members */
+    SF_OUTPUT_TAIL, /* the end of the output, used as staging before it is written */
+    SF_LINES,       /* scratch for long lines */
     SF_TABLES,
-    SF_MULTIPLIERS, /* the spectrum that a convolution multiplies by */
-    SF_EXCHANGE,    /* shared memory, between the passes of one block */
+    SF_MULTIPLIERS,  /* the spectrum that a convolution multiplies by */
+    SF_BLOCK_MEMORY, /* shared memory, between the passes of one block */
     SF_ARRAYS
 } sf_array;
 
-/* As in sf_port_arguments, but in scalars. */
+/* Where one end of a pass lies. The fields are those of sf_port_arguments, but in scalars. */
 typedef struct {
     sf_array array;
     int64_t offset, stride, imaginary, partner, step, count, mirror;
@@ -117,6 +128,7 @@ enum {
     SF_OWN_RECIPE_BYTES = 2048
 };
 
+/* A loop over a pass's lines. The fields are those of sf_loop_arguments, but in scalars. */
 typedef struct {
     int64_t length;
     int axis; /* if not -1, length is multiplied by the length of that axis's current chunk */
@@ -144,23 +156,14 @@ typedef struct {
     int kernel;                    /* the index of its design among the plan's different ones */
 } sf_pass;
 
-/* Loops of length 1 are left out. */
+/* Appends a loop, unless its length is always 1. */
 void sf_pass_add_loop(sf_pass *pass, sf_loop loop);
 
 /* Orders and merges the loops, and fills in what the pattern says of the layout. `real_end` is the
  * end at which two real rows are to make one line, or -1. */
 void sf_pass_arrange(sf_pass *pass, int real_end);
 
-/* Decides which of the strides and loops the kernel takes as constants. sf_pass_arrange ends by
- * calling this. */
-void sf_pass_fix_geometry(sf_pass *pass);
-
-/* What loops are ordered by. A chain's units come last, so that each has a run of lines. */
-static inline int64_t sf_loop_remoteness(const sf_loop *loop, int end) {
-    return loop->axis == SF_UNITS ? INT64_MAX : sf_abs(loop->stride[end]);
-}
-
-/* How many lines it has, given the current lengths of chunked axes. */
+/* Returns how many lines a pass has, given the current lengths of chunked axes. */
 int64_t sf_pass_lines(const sf_pass *pass, const int64_t *chunks);
 
 /* Whether the form's points are made from two others, so that no stage can load or store them. */
@@ -168,35 +171,35 @@ static inline bool sf_form_mixes(sf_form form) {
     return form == SF_PACKED || form == SF_TWO_SPECTRA;
 }
 
-/* Of one real number at that end. */
+/* Returns the bytes in which one end stores a real number. */
 static inline int sf_end_scalar_bytes(const sf_pattern *pattern, int end) {
     return sf_stored_bytes(pattern->end[end].map.storage, pattern->scalar_bytes);
 }
 
-/* How many parts of a point have a place in memory. */
-static inline int sf_end_parts(const sf_end *shape) {
-    const sf_map *map = &shape->map;
+/* Returns how many parts of a point have a place in memory. */
+static inline int sf_end_parts(const sf_end *spec) {
+    const sf_map *map = &spec->map;
     const bool lacks_one =
-        map->on && (sf_course_is_empty(&map->part[0]) || sf_course_is_empty(&map->part[1]));
-    return shape->form == SF_REAL || lacks_one ? 1 : 2;
+        map->on && (sf_indexing_is_empty(&map->part[0]) || sf_indexing_is_empty(&map->part[1]));
+    return spec->form == SF_REAL || lacks_one ? 1 : 2;
 }
 
-/* Whether a short line is padded or cropped there with no map, by having fewer points. */
+/* Whether a short line is padded or cropped at an end with no map, by having fewer points. */
 static inline bool sf_end_is_shortened(const sf_pattern *pattern, int end) {
-    const sf_end *shape = &pattern->end[end];
-    return shape->form < SF_PACKED && !shape->indexed && shape->points < pattern->length;
+    const sf_end *spec = &pattern->end[end];
+    return spec->form < SF_PACKED && !spec->indexed && spec->points < pattern->length;
 }
 
 static inline bool sf_pattern_is_shortened(const sf_pattern *pattern) {
     return sf_end_is_shortened(pattern, SF_LOAD) || sf_end_is_shortened(pattern, SF_STORE);
 }
 
-/* Of the line's points: how many loading may make non-zero, or storing wants. */
+/* Returns how many of a line's points loading may make non-zero, or storing wants. */
 static inline int sf_pattern_points(const sf_pattern *pattern, int end) {
     return sf_form_mixes(pattern->end[end].form) ? pattern->length : pattern->end[end].points;
 }
 
-/* `arrays` are the addresses of element zero; `chunks`, the current lengths of chunked axes. */
+/* Works out a run's arguments from each array's element zero and each chunked axis's length. */
 void sf_pass_resolve(const sf_pass *pass, char *const arrays[SF_ARRAYS], const int64_t *chunks,
                      sf_arguments *arguments);
 

@@ -26,11 +26,11 @@ struct sf_planner {
     /* Chooses the recipe of a pass outside any chain, asks for its tables, and adds its cost. */
     surefft_status (*plan_pass)(sf_builder *builder, sf_step *step);
 
-    /* Whether a chain of such units is worth trying. */
+    /* Whether a chain of the units in builder->chain is worth trying. */
     bool (*may_chain)(const sf_builder *builder, sf_medium medium);
 
-    /* Does what plan_pass does, for the passes that follow a chain's step. It also sets the size of
-     * the chain's groups and the number of its slots. */
+    /* Chooses the recipes and tables of the passes that follow a chain's step, and adds their cost.
+     * It also sets the size of the chain's groups and the number of its slots. */
     surefft_status (*plan_chain)(sf_builder *builder, sf_step *step);
 
     /* Replaces the digits of a long convolution of contiguous lines if it knows better ones, whose
@@ -38,7 +38,7 @@ struct sf_planner {
     void (*refine_digits)(const sf_target *target, int scalar_bytes, int64_t least,
                           sf_digits *digits);
 
-    /* One line about the whole program, and the recipe of one pass, for people to read. */
+    /* These print one line about the whole program, and the recipe of one pass. */
     void (*print_program)(FILE *out, const sf_program *program);
     void (*print_recipe)(FILE *out, const sf_pass *pass);
 

@@ -25,9 +25,9 @@ void sf_recipe_print(FILE *out, const sf_recipe *recipe) {
     fprintf(out, "; tiles of %d lines, %d bytes", tile->lines, tile->bytes);
     if (tile->threads > 0) {
         fprintf(out, ", %d threads, %d resident%s%s%s%s", tile->threads, tile->blocks,
-                tile->prefetch ? ", prefetch" : "", tile->halved ? ", halved" : "",
-                tile->staged[SF_LOAD] ? ", staged load" : "",
-                tile->staged[SF_STORE] ? ", staged store" : "");
+                tile->prefetch ? ", prefetch" : "", tile->two_threads ? ", halved" : "",
+                tile->separate[SF_LOAD] ? ", staged load" : "",
+                tile->separate[SF_STORE] ? ", staged store" : "");
     }
 }
 
@@ -35,13 +35,13 @@ static void print_map(FILE *out, const sf_pattern *pattern, int end) {
     static const char *const weightings[] = {"", ", windowed", ", turned", ", times the spectrum"};
     static const char *const reductions[] = {"", ", power", ", magnitude"};
     static const char *const storages[] = {"", ", f16", ", bf16"};
-    const sf_end *shape = &pattern->end[end];
-    const sf_map *map = &shape->map;
+    const sf_end *spec = &pattern->end[end];
+    const sf_map *map = &spec->map;
     if (map->on) {
         fprintf(out, ", mapped to %" PRId64 " samples%s%s%s", map->samples,
                 weightings[map->weighting], reductions[map->reduction], storages[map->storage]);
     } else if (sf_end_is_shortened(pattern, end)) {
-        fprintf(out, ", the first %d points", shape->points);
+        fprintf(out, ", the first %d points", spec->points);
     }
 }
 
@@ -57,11 +57,11 @@ static void print_end(FILE *out, const sf_pass *pass, int end) {
         [SF_ONE_SIDED] = ", half spectrum",
         [SF_MIRRORED] = ", mirrored half spectrum",
     };
-    const sf_end *shape = &pass->recipe.pattern.end[end];
+    const sf_end *spec = &pass->recipe.pattern.end[end];
     fprintf(out, "%s (%s%s%s%s%s", arrays[pass->port[end].array],
-            shape->across ? "across lines" : "along lines", forms[shape->form],
+            spec->across ? "across lines" : "along lines", forms[spec->form],
             end == SF_STORE && pass->recipe.pattern.twiddled ? ", twiddled" : "",
-            shape->factors ? ", multiplied" : "", shape->swap ? ", digits swapped" : "");
+            spec->factors ? ", multiplied" : "", spec->swap ? ", digits swapped" : "");
     print_map(out, &pass->recipe.pattern, end);
     fputc(')', out);
 }

@@ -2,6 +2,7 @@
  * limit. */
 #include "passes/program.h"
 
+#include "base/arrays.h"
 #include "base/integers.h"
 #include "base/status.h"
 #include "passes/planner.h"
@@ -22,6 +23,15 @@ void sf_program_destroy(sf_program *program) {
     free(program->design);
     free(program->decision);
     memset(program, 0, sizeof *program);
+}
+
+surefft_status sf_program_add_kernel(sf_program *program, const sf_design *design, int *kernel) {
+    for (*kernel = 0; *kernel < program->kernel_count; ++*kernel) {
+        if (memcmp(&program->design[*kernel], design, sizeof *design) == 0) {
+            return SUREFFT_OK;
+        }
+    }
+    return sf_append((void *)&program->design, &program->kernel_count, design, sizeof *design);
 }
 
 size_t sf_program_scratch_bytes(const sf_program *program) {

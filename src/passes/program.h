@@ -2,16 +2,34 @@
 #ifndef SF_PROGRAM_H
 #define SF_PROGRAM_H
 
-#include "passes/digits.h"
 #include "passes/tables.h"
 #include "problem/buffers.h"
 
 #include <stdio.h>
 
+typedef struct sf_planner sf_planner;
+
+/* What the planner knows of a device. */
+typedef struct {
+    const sf_planner *planner; /* the choices that this kind of device makes for itself */
+    int cache_bytes; /* of a second-level cache that all processors share; 0 if each has its own */
+
+    /* Only the CPU's planner reads these. */
+    int threads;
+    int vector_bytes;
+
+    /* Only a GPU's planner reads these. Limits are a multiprocessor's unless they say "block". */
+    int architecture; /* 90 for sm_90 */
+    int shared_bytes, block_shared_bytes, reserved_shared_bytes;
+    int registers, resident_threads, resident_blocks;
+    int f64_slowdown; /* how many f32 operations take the time of one f64 operation */
+    int processors;
+} sf_target;
+
 /* All that decides a kernel which is compiled for a plan: the recipe of one pass, or those of a
  * chain. It holds only ints, so that it can be compared as bytes. */
 typedef struct {
-    /* What the kernel has to do. The recipes' patterns belong to this too. */
+    /* The *signature* says what the kernel has to do. It is these, and the recipes' patterns. */
     int count;
     sf_medium medium;             /* between the passes */
     int unit_lines[SF_MAX_CHAIN]; /* each pass's lines in a unit of a chain */
@@ -40,9 +58,8 @@ typedef struct {
 typedef struct {
     sf_medium medium;
     int count;
-    int kernel;
     int64_t units;
-    sf_chain_arguments arguments; /* of a piece of as many groups as are done at once */
+    sf_chain_arguments arguments; /* for as many groups as are done at once */
 } sf_chain;
 
 typedef struct {
@@ -61,7 +78,7 @@ typedef struct {
 typedef struct {
     int count;
     sf_step *step;
-    double cost;
+    double cost; /* predicted: on a GPU in bytes at the speed of a sweep, on the CPU in cycles */
 } sf_schedule;
 
 /* A program has a schedule for each direction, and one that completes the tables. */
@@ -70,21 +87,28 @@ enum {
     SF_SCHEDULES
 };
 
-/* One way to do the innermost axes, or one long or narrow axis. */
-typedef struct {
-    sf_medium medium; /* between the passes; SF_MEMORY if they are not chained */
-    int axes;         /* that are chained; 0 for one axis */
-    sf_digits digits; /* of one axis; if their product is not its length, of a convolution */
-} sf_route;
-
 enum {
+    SF_MAX_DIGITS = 8,
     SF_MAX_ROUTES = 6
 };
 
-/* The routes that were open, and the one that was taken. */
+/* A line too long for a tile is a product of lengths that fit, which are its *digits*. */
+typedef struct {
+    int count;
+    int64_t length[SF_MAX_DIGITS];
+} sf_digits;
+
+/* One way to turn the innermost axes, or one long axis, into passes and chains. */
+typedef struct {
+    sf_medium medium; /* between the passes; SF_MEMORY if they are not chained */
+    int axes;         /* how many axes are chained; 0 for a route of one axis */
+    sf_digits digits; /* if their product is not the axis's length, the axis is convolved */
+} sf_route;
+
+/* The routes that applied at one point of planning, their costs, and the one that was taken. */
 typedef struct {
     sf_direction direction;
-    int axis; /* the one, or -1 */
+    int axis; /* the long axis, or -1 for the innermost axes */
     int count, taken;
     sf_route route[SF_MAX_ROUTES];
     double cost[SF_MAX_ROUTES];
@@ -100,25 +124,28 @@ typedef struct {
     sf_tables tables;
     int threads; /* on the CPU */
     int64_t staging_bytes, line_bytes, counter_bytes;
-    int64_t borrowed_offset;   /* in the inverse's output, in bytes */
+    int64_t tail_offset;       /* in the inverse's output, in bytes */
     int64_t multiplier_offset; /* of the first member's filter in the spectrum, in bytes */
     int64_t tile_bytes;        /* for each thread of the CPU */
 } sf_program;
 
 /* What to do whatever the cost model says: the routes that these decisions took, and these finished
- * designs for their tasks. */
+ * designs for their signatures. */
 typedef struct {
     int decision_count, design_count;
     const sf_decision *decision;
     const sf_design *design;
 } sf_advice;
 
-/* On failure there is nothing to destroy. */
+/* Plans a problem on a target. The advice may be NULL. On failure there is nothing to destroy. */
 surefft_status sf_program_create(const sf_problem *problem, const sf_target *target,
                                  const sf_advice *advice, sf_program *program);
 void sf_program_destroy(sf_program *program);
 
-/* With room to align any pointer. */
+/* Sets *kernel to a design's index among the program's, and appends the design if it is new. */
+surefft_status sf_program_add_kernel(sf_program *program, const sf_design *design, int *kernel);
+
+/* Returns the scratch that a run needs, with room to align any pointer. */
 size_t sf_program_scratch_bytes(const sf_program *program);
 
 /* The addresses that one run works on. */
@@ -128,7 +155,7 @@ typedef struct {
     char *tiles;
 } sf_addresses;
 
-/* The set-up has no sides. */
+/* Works out the addresses of a run. For SF_SET_UP, `sides` is not read. */
 sf_addresses sf_program_addresses(const sf_program *program, int schedule,
                                   const sf_region sides[SF_SIDES], char *scratch, char *tables);
 
@@ -149,6 +176,7 @@ surefft_status sf_program_run(const sf_program *program, int schedule,
                               const sf_addresses *addresses, const sf_runner *runner,
                               void *context);
 
+/* These write a program, and one recipe, as `surefft plan` shows them. */
 void sf_program_print(FILE *out, const sf_program *program, const sf_target *target);
 void sf_recipe_print(FILE *out, const sf_recipe *recipe);
 

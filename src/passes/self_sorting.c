@@ -27,8 +27,7 @@ static surefft_status add_first_pass(sf_builder *builder, const sf_task *task, i
     sf_pass_add_loop(&pass, over_j2);
     sf_builder_connect(builder, &pass, &task->view[SF_LOAD], &task->view[SF_STORE],
                        builder->problem->transformed);
-    sf_pass_arrange(&pass, -1);
-    return sf_builder_add_pass(builder, &pass);
+    return sf_builder_add_pass(builder, &pass, -1);
 }
 
 static surefft_status add_second_pass(sf_builder *builder, const sf_task *task, int64_t a) {
@@ -46,8 +45,7 @@ static surefft_status add_second_pass(sf_builder *builder, const sf_task *task, 
     sf_pass_add_loop(
         &pass, (sf_loop){.length = m, .axis = -1, .stride = {a * row, a * row}, .pairable = true});
     sf_builder_connect(builder, &pass, view, view, builder->problem->transformed);
-    sf_pass_arrange(&pass, -1);
-    return sf_builder_add_pass(builder, &pass);
+    return sf_builder_add_pass(builder, &pass, -1);
 }
 
 static surefft_status build_route(sf_builder *builder, const sf_route *route, const void *task) {
@@ -79,11 +77,11 @@ static sf_decision list_routes(const sf_builder *builder, const sf_task *task) {
     return decision;
 }
 
-surefft_status sf_build_narrow_axis(sf_builder *builder, sf_task task) {
+surefft_status sf_build_self_sorting(sf_builder *builder, sf_task task) {
     return sf_builder_decide(builder, list_routes(builder, &task), build_route, &task);
 }
 
-bool sf_is_narrow_axis(const sf_builder *builder, const sf_task *task) {
+bool sf_may_self_sort(const sf_builder *builder, const sf_task *task) {
     if (!builder->target->planner->sorts_in_place || task->axis < 0 || task->real_end >= 0 ||
         sf_task_is_mapped_at(task, SF_LOAD) || sf_task_is_mapped_at(task, SF_STORE) ||
         spans(builder, task->length, 64)) {

@@ -10,37 +10,37 @@
  * The stages may then skip their arithmetic. A prime's convolution would shrink with them, to less
  * than its tile's other phases take for granted. */
 static void shorten(sf_pattern *pattern, int end) {
-    sf_end *shape = &pattern->end[end];
-    if (!shape->map.on || shape->form >= SF_PACKED ||
+    sf_end *spec = &pattern->end[end];
+    if (!spec->map.on || spec->form >= SF_PACKED ||
         (!pattern->filtered && sf_rough_part(pattern->length, SF_SMALLEST_CONVOLVED - 1) > 1)) {
         return;
     }
-    const int64_t reach = sf_min(sf_map_reach(&shape->map), INT32_MAX);
-    shape->points = (int)sf_min(shape->points, sf_divide_up(reach, shape->map.spacing));
-    if (sf_map_only_shortens(&shape->map)) {
-        shape->map = (sf_map){0};
+    const int64_t reach = sf_min(sf_map_reach(&spec->map), INT32_MAX);
+    spec->points = (int)sf_min(spec->points, sf_divide_up(reach, spec->map.spacing));
+    if (sf_map_only_shortens(&spec->map)) {
+        spec->map = (sf_map){0};
     }
 }
 
 static surefft_status set_end(sf_builder *builder, const sf_task *task, int end, sf_pass *pass) {
     const sf_view *view = &task->view[end];
-    sf_end *shape = &pass->recipe.pattern.end[end];
+    sf_end *spec = &pass->recipe.pattern.end[end];
     sf_port *port = &pass->port[end];
     port->stride = task->axis >= 0 ? view->layout.stride[task->axis] : 0;
     port->conjugate = task->conjugate[end];
-    shape->plain = view->medium != SF_MEMORY && !port->conjugate;
+    spec->plain = view->medium != SF_MEMORY && !port->conjugate;
     SF_TRY(sf_builder_map_end(builder, task, end, pass));
     if (sf_task_is_real_at(task, end) && sf_task_is_packed(task)) {
         port->imaginary = port->stride;
         port->stride *= 2;
-        shape->map.spacing *= 2;
-        shape->map.lead = shape->map.on;
+        spec->map.spacing *= 2;
+        spec->map.lead = spec->map.on;
     } else if (sf_task_is_real_at(task, end)) {
-        shape->form = SF_REAL;
+        spec->form = SF_REAL;
         port->imaginary = 0;
     } else if (task->real_end >= 0) {
-        shape->form = sf_task_is_packed(task) ? SF_PACKED : SF_ONE_SIDED;
-        shape->points = (int)(task->length / 2 + 1);
+        spec->form = sf_task_is_packed(task) ? SF_PACKED : SF_ONE_SIDED;
+        spec->points = (int)(task->length / 2 + 1);
     }
     const sf_planner *planner = builder->target->planner;
     if (task->axis >= 0 && (!planner->may_shorten ||
@@ -62,6 +62,5 @@ surefft_status sf_build_short_axis(sf_builder *builder, const sf_task *task) {
     /* An axis beyond the problem's own counts the two parts of its complex numbers. */
     sf_builder_connect(builder, &pass, &task->view[SF_LOAD], &task->view[SF_STORE],
                        builder->problem->transformed | ~sf_all_axes(builder->problem->rank));
-    sf_pass_arrange(&pass, packed ? -1 : task->real_end);
-    return sf_builder_add_pass(builder, &pass);
+    return sf_builder_add_pass(builder, &pass, packed ? -1 : task->real_end);
 }

@@ -29,13 +29,13 @@ surefft_status sf_tables_add(sf_tables *tables, sf_table table, int64_t *offset)
     return SUREFFT_OK;
 }
 
-surefft_status sf_tables_add_for_hooks(sf_tables *tables, sf_pass *pass) {
+surefft_status sf_tables_add_for_ends(sf_tables *tables, sf_pass *pass) {
     const sf_pattern *pattern = &pass->recipe.pattern;
     if (pattern->unpacks || pattern->end[SF_LOAD].form == SF_PACKED ||
         pattern->end[SF_STORE].form == SF_PACKED) {
         const sf_table roots = {SF_TABLE_ROOTS, 2 * (int64_t)pattern->length, 1,
                                 .count = pattern->length / 2 + 1};
-        SF_TRY(sf_tables_add(tables, roots, &pass->table[SF_HALF_TURN]));
+        SF_TRY(sf_tables_add(tables, roots, &pass->table[SF_PACKING_ROOTS]));
     }
     if (!pattern->twiddled) {
         return SUREFFT_OK;
@@ -73,5 +73,5 @@ surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass) {
         SF_TRY(sf_tables_add(tables, filter, &pass->table[SF_FILTER]));
         SF_TRY(sf_tables_add_for_method(tables, line, pass->table));
     }
-    return sf_tables_add_for_hooks(tables, pass);
+    return sf_tables_add_for_ends(tables, pass);
 }

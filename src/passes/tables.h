@@ -9,14 +9,14 @@
 
 typedef enum {
     SF_TABLE_ROOTS,        /* w(k step, order) for k < count */
-    SF_TABLE_INCREMENTS,   /* the same, less 1 */
+    SF_TABLE_INCREMENTS,   /* w(k step, order) - 1 for k < count */
     SF_TABLE_TWIDDLES,     /* w(i k, order) for 0 < i < order / step and k < step, by rows of i */
     SF_TABLE_CHIRP,        /* w(j^2, 2 order) for j < count */
     SF_TABLE_LONG_FILTER,  /* Bluestein's filter for `order` points, with `inputs` and `outputs`, in
                             * `count` slots; the plan's set-up passes turn it into its spectrum */
-    SF_TABLE_RADER_FILTER, /* likewise Rader's, for the prime `order` */
+    SF_TABLE_RADER_FILTER, /* Rader's filter for the prime `order`, also completed by passes */
     SF_TABLE_FILTER,       /* the spectrum of the filter of `line` */
-    SF_TABLE_TURNS,        /* w(first + k step, order) for k < count; the step may be negative */
+    SF_TABLE_ROTATIONS,    /* w(first + k step, order) for k < count; the step may be negative */
     SF_TABLE_WINDOW,       /* `order` real numbers, two to an entry, of the surefft_window `step` */
     SF_TABLE_SLOT_FILTER,  /* as SF_TABLE_FILTER, but in the order of the line's slots */
     /* A device that asks for one of these computes it too. */
@@ -24,7 +24,7 @@ typedef enum {
     SF_TABLE_MATRIX,       /* w(j k, order) for 0 < j, k <= order / 2 */
     SF_TABLE_VECTOR_ROOTS, /* w(k r, order) for k < inputs, by vectors of a fold, where r is the
                             * first of a vector's `step` rows */
-    SF_TABLE_LANE_ROOTS,   /* the same for every row, as the lanes of vectors */
+    SF_TABLE_LANE_ROOTS,   /* w(k r, order) for every row r, as the lanes of vectors */
     /* The rest hold indices, of `line`. */
     SF_TABLE_POWERS,
     SF_TABLE_SLOTS,
@@ -34,7 +34,7 @@ typedef enum {
     SF_TABLE_BINS
 } sf_table_kind;
 
-/* If not 0, the first or the last value is multiplied by the square root of this. */
+/* A table's first and last values are multiplied by the square roots of these, unless 0. */
 typedef struct {
     double first, last;
 } sf_edges;
@@ -64,16 +64,17 @@ static inline sf_table sf_window_table(surefft_window window, int64_t samples,
                       .values = values};
 }
 
-/* The same, for a caller that wants only the offset. */
+/* Asks for a table, and sets *offset to where it will lie among the plan's tables, in bytes. */
 surefft_status sf_tables_add(sf_tables *tables, sf_table table, int64_t *offset);
 
+/* Asks for Bluestein's chirp or Rader's two permutations, and sets their offsets by role. */
 surefft_status sf_tables_add_for_method(sf_tables *tables, const sf_line *line,
                                         int64_t offsets[SF_TABLE_ROLES]);
 
-/* Asks for what a pass's forms and twiddles need. */
-surefft_status sf_tables_add_for_hooks(sf_tables *tables, sf_pass *pass);
+/* Asks for the tables that a pass's two ends need. */
+surefft_status sf_tables_add_for_ends(sf_tables *tables, sf_pass *pass);
 
-/* Asks for that, and for what a GPU's recipe needs. */
+/* Asks for all the tables of a pass with a GPU's recipe: those of its stages and its ends. */
 surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass);
 
 /* An array of complex numbers in any of the three precisions. */
@@ -97,6 +98,7 @@ static inline void sf_put(sf_column to, int64_t index, sf_wide value) {
     sf_put_scalar(to, 2 * index + 1, value.im);
 }
 
+/* Computes one table. `roots` are those of the table's order, if it has one. */
 typedef void sf_table_filler(sf_column to, const sf_roots *roots, const sf_table *table);
 
 /* Computes every table into host memory of tables->bytes bytes. `own` computes the kinds that

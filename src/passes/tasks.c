@@ -1,59 +1,45 @@
 /* Lists a direction's tasks. A transform has one for each axis. A convolution goes forward through
- * the axes and back, and multiplies by the spectrum where it turns. */
+ * the axes and back, and multiplies by the spectrum where it turns round. */
 #include "passes/tasks.h"
 
 #include "base/integers.h"
 #include "passes/planner.h"
-#include "passes/staging.h"
 
 #include <string.h>
 
-typedef struct {
-    const sf_builder *builder;
-    const sf_problem *problem;
-    sf_direction direction;
-    sf_itinerary *way;
-    int count;
-    int axis[SUREFFT_MAX_RANK + 1]; /* in forward order */
-} lister;
-
-/* The real axis, then from the smallest stride up. A copy, -1, is added where there would be too
- * few to reach the output. */
-static void list_axes(lister *l, const sf_layout *model, int least) {
-    const sf_problem *problem = l->problem;
+/* Lists the axes in forward order, and returns how many: the real axis, then from the smallest
+ * stride up. A copy, -1, is added where there would be too few to reach the output. */
+static int list_axes(const sf_problem *problem, const sf_layout *model, int least, int *axes) {
     int order[SUREFFT_MAX_RANK];
     sf_layout_order(model, order);
+    int count = 0;
     if (problem->real_axis >= 0) {
-        l->axis[l->count++] = problem->real_axis;
+        axes[count++] = problem->real_axis;
     }
     for (int i = 0; i < model->rank; i++) {
         const int axis = order[i];
         if (sf_has_axis(problem->transformed, axis) && axis != problem->real_axis &&
             (problem->length[axis] > 1 || problem->kind[axis] || problem->window[axis])) {
-            l->axis[l->count++] = axis;
+            axes[count++] = axis;
         }
     }
-    while (l->count < least) {
-        l->axis[l->count++] = -1;
+    while (count < least) {
+        axes[count++] = -1;
     }
+    return count;
 }
 
 /* Where the signal, or at the store the result, starts in its line. A packed real row moves two
  * samples at once, and storing them apart costs more than loading them apart. So a result always
  * starts at an even position, and the signal is delayed to suit. */
-static int64_t first_of(const lister *l, int axis, int end) {
-    const sf_problem *problem = l->problem;
-    if (!problem->convolution || l->direction != SF_CONVOLVE) {
+static int64_t first_of(const sf_task_list *tasks, int axis, int end) {
+    const sf_problem *problem = tasks->problem;
+    if (!problem->convolution || tasks->direction != SF_CONVOLVE) {
         return problem->convolution ? 0 : problem->first[axis];
     }
     const bool packed = axis == problem->real_axis && problem->length[axis] % 2 == 0;
     const int64_t delay = packed ? problem->first[axis] % 2 : 0;
     return (delay + (end == SF_STORE ? problem->first[axis] : 0)) % problem->length[axis];
-}
-
-static sf_map signal_map(const lister *l, int axis, int end) {
-    return sf_map_stretch(l->problem->length[axis], l->way->ends[end].layout.length[axis],
-                          first_of(l, axis, end));
 }
 
 static sf_map spectrum_map(const sf_problem *problem, int axis) {
@@ -66,14 +52,6 @@ static sf_map spectrum_map(const sf_problem *problem, int axis) {
     return sf_map_stretch(length, bins, centered ? (length - bins / 2) % length : 0);
 }
 
-static void add_window(const lister *l, sf_task *task) {
-    task->map[SF_LOAD].on = true;
-    task->map[SF_LOAD].weighting = SF_BY_SAMPLE;
-    task->weights[SF_LOAD] =
-        sf_window_table(l->problem->window[task->axis], l->way->length[0][task->axis],
-                        l->problem->window_values[task->axis]);
-}
-
 static sf_task copy_task(const sf_problem *problem, bool inverse) {
     sf_task task = {
         .axis = -1, .length = 1, .real_end = -1, .conjugate = {inverse, inverse}, .scale = 1};
@@ -82,14 +60,14 @@ static sf_task copy_task(const sf_problem *problem, bool inverse) {
         task.map[end] = sf_map_stretch(1, 1, 0);
         if (sf_problem_width(problem) == 1 || (real_signal && end == inverse)) {
             task.map[end].on = true;
-            task.map[end].part[1] = sf_no_course();
+            task.map[end].part[1] = sf_no_samples();
         }
     }
     return task;
 }
 
-static sf_task axis_task(const lister *l, int axis, bool inverse) {
-    const sf_problem *problem = l->problem;
+static sf_task axis_task(const sf_task_list *tasks, int axis, bool inverse) {
+    const sf_problem *problem = tasks->problem;
     sf_task task = copy_task(problem, inverse);
     if (axis < 0) {
         return task;
@@ -98,85 +76,88 @@ static sf_task axis_task(const lister *l, int axis, bool inverse) {
     task.axis = axis;
     task.length = problem->length[axis];
     task.real_end = axis == problem->real_axis ? signal_end : -1;
-    task.map[signal_end] = signal_map(l, axis, signal_end);
+    task.map[signal_end] = sf_map_stretch(task.length, tasks->ends[signal_end].layout.length[axis],
+                                          first_of(tasks, axis, signal_end));
     task.map[!signal_end] = spectrum_map(problem, axis);
     if (problem->kind[axis]) {
-        sf_make_cosine_task(problem, l->direction, &task);
+        sf_make_cosine_task(problem, tasks->direction, &task);
     } else if (problem->window[axis] && !inverse) {
-        add_window(l, &task);
+        task.map[SF_LOAD].on = true;
+        task.map[SF_LOAD].weighting = SF_BY_SAMPLE;
+        task.weights[SF_LOAD] = sf_window_table(problem->window[axis], tasks->length[0][axis],
+                                                problem->window_values[axis]);
     }
     return task;
 }
 
-static void append(sf_itinerary *way, sf_task task) {
-    int64_t *after = way->length[way->count + 1];
-    memcpy(after, way->length[way->count], sizeof way->length[0]);
+static void append(sf_task_list *tasks, sf_task task) {
+    int64_t *after = tasks->length[tasks->count + 1];
+    memcpy(after, tasks->length[tasks->count], sizeof tasks->length[0]);
     if (task.axis >= 0) {
         after[task.axis] = task.map[SF_STORE].samples;
     }
-    way->task[way->count++] = task;
+    tasks->task[tasks->count++] = task;
 }
 
-static void list_transform(lister *l, bool misplaced) {
-    const sf_problem *problem = l->problem;
-    sf_itinerary *way = l->way;
-    const bool inverse = l->direction == SF_INVERSE;
-    way->inner_last = inverse && problem->real_axis >= 0;
-    way->inner_first = !way->inner_last;
-    list_axes(l, &problem->side[SUREFFT_SPECTRUM], misplaced ? 2 : 1);
-    for (int i = 0; i < l->count; i++) {
-        append(way, axis_task(l, l->axis[way->inner_last ? l->count - 1 - i : i], inverse));
+static void list_transform(sf_task_list *tasks, bool misplaced) {
+    const sf_problem *problem = tasks->problem;
+    const bool inverse = tasks->direction == SF_INVERSE;
+    tasks->inner_last = inverse && problem->real_axis >= 0;
+    tasks->inner_first = !tasks->inner_last;
+    int axes[SUREFFT_MAX_RANK];
+    const int count = list_axes(problem, &problem->side[SUREFFT_SPECTRUM], misplaced ? 2 : 1, axes);
+    for (int i = 0; i < count; i++) {
+        append(tasks, axis_task(tasks, axes[tasks->inner_last ? count - 1 - i : i], inverse));
     }
     if (problem->reduction) {
         /* The power of a bin needs both of its parts. */
-        if (way->task[way->count - 1].by_parts) {
-            append(way, copy_task(problem, false));
+        if (tasks->task[tasks->count - 1].by_parts) {
+            append(tasks, copy_task(problem, false));
         }
-        sf_map *map = &way->task[way->count - 1].map[SF_STORE];
+        sf_map *map = &tasks->task[tasks->count - 1].map[SF_STORE];
         map->on = true;
         map->reduction = problem->reduction == SUREFFT_POWER ? SF_POWER : SF_MAGNITUDE;
-        map->part[1] = sf_no_course();
+        map->part[1] = sf_no_samples();
     }
 }
 
-static void list_convolution(lister *l, bool misplaced) {
-    sf_itinerary *way = l->way;
-    way->inner_first = way->inner_last = true;
-    list_axes(l, &way->ends[SF_STORE].layout, 1);
-    for (int i = 0; i < l->count - 1; i++) {
-        append(way, axis_task(l, l->axis[i], false));
+static void list_convolution(const sf_builder *builder, sf_task_list *tasks, bool misplaced) {
+    tasks->inner_first = tasks->inner_last = true;
+    int axes[SUREFFT_MAX_RANK];
+    const int count = list_axes(tasks->problem, &tasks->ends[SF_STORE].layout, 1, axes);
+    for (int i = 0; i < count - 1; i++) {
+        append(tasks, axis_task(tasks, axes[i], false));
     }
-    sf_task there = axis_task(l, l->axis[l->count - 1], false);
-    sf_task back = axis_task(l, l->axis[l->count - 1], true);
-    back.product = l->problem->correlates ? SF_TIMES_CONJUGATE : SF_TIMES_SPECTRUM;
-    there.view[SF_LOAD] = there.view[SF_STORE] = way->ends[SF_STORE];
-    back.both_ways = (l->count > 1 || !misplaced) && there.axis >= 0 &&
-                     l->builder->target->planner->can_filter(l->builder, &there);
+    sf_task there = axis_task(tasks, axes[count - 1], false);
+    sf_task back = axis_task(tasks, axes[count - 1], true);
+    back.product = tasks->problem->correlates ? SF_TIMES_CONJUGATE : SF_TIMES_SPECTRUM;
+    there.view[SF_LOAD] = there.view[SF_STORE] = tasks->ends[SF_STORE];
+    back.both_ways = (count > 1 || !misplaced) && there.axis >= 0 &&
+                     builder->target->planner->can_filter(builder, &there);
     if (back.both_ways) {
         back.conjugate[SF_LOAD] = false;
         back.map[SF_LOAD] = there.map[SF_LOAD];
     } else {
-        append(way, there);
+        append(tasks, there);
         back.map[SF_LOAD].on = true;
         back.map[SF_LOAD].weighting = SF_BY_SPECTRUM;
     }
-    append(way, back);
-    for (int i = l->count - 2; i >= 0; i--) {
-        append(way, axis_task(l, l->axis[i], true));
+    append(tasks, back);
+    for (int i = count - 2; i >= 0; i--) {
+        append(tasks, axis_task(tasks, axes[i], true));
     }
 }
 
-sf_view sf_itinerary_view(const sf_itinerary *way, int task, sf_axes axes, sf_view view) {
-    sf_itinerary_hull(way, task - 1, task + 1, axes, &view.layout);
+sf_view sf_tasks_view(const sf_task_list *tasks, int task, sf_axes axes, sf_view view) {
+    sf_tasks_hull(tasks, task - 1, task + 1, axes, &view.layout);
     return view;
 }
 
-void sf_itinerary_hull(const sf_itinerary *way, int first, int end, sf_axes axes,
-                       sf_layout *layout) {
+void sf_tasks_hull(const sf_task_list *tasks, int first, int end, sf_axes axes, sf_layout *layout) {
     for (int axis = 0; axis < layout->rank; axis++) {
         for (int i = first + 1; i < end && sf_has_axis(axes, axis); i++) {
             layout->length[axis] =
-                sf_max(i > first + 1 ? layout->length[axis] : 0, way->length[i][axis]);
+                sf_max(i > first + 1 ? layout->length[axis] : 0, tasks->length[i][axis]);
         }
     }
 }
@@ -197,18 +178,70 @@ static sf_view view_of(const sf_problem *problem, surefft_side side, sf_array ar
     return view;
 }
 
-void sf_itinerary_create(const sf_builder *builder, sf_direction direction, sf_itinerary *way) {
+/* Whether, in place, every line lies where its own transform will, clear of all other lines. That
+ * is so if it would be with both ends padded to the larger of the two. */
+static bool lines_up(const sf_task_list *tasks) {
+    const sf_problem *problem = tasks->problem;
+    sf_layout from = tasks->ends[SF_LOAD].layout;
+    sf_layout to = tasks->ends[SF_STORE].layout;
+    for (int axis = 0; axis < from.rank; axis++) {
+        if (axis != problem->real_axis) {
+            from.length[axis] = to.length[axis] = sf_max(from.length[axis], to.length[axis]);
+        }
+    }
+    const sf_axes real = problem->real_axis >= 0 ? 1U << problem->real_axis : 0;
+    return sf_layouts_separate(&from, &to, ~real);
+}
+
+static bool can_hold(const sf_view *view, const sf_layout *hull) {
+    bool can = view->layout.width == hull->width && view->storage == SF_AS_COMPUTED;
+    for (int axis = 0; axis < hull->rank; axis++) {
+        can &= view->layout.length[axis] >= hull->length[axis];
+    }
+    return can;
+}
+
+/* Chooses where the data waits between tasks: in the output, in an input that may be overwritten,
+ * or else in staging. Lines that are `misplaced`, since they do not line up, need staging. */
+static void choose_between(sf_task_list *tasks, bool misplaced) {
+    const sf_problem *problem = tasks->problem;
+    const surefft_side input = problem->reads[tasks->direction];
+    const bool given_up = problem->overwrites && input != SUREFFT_FILTER;
+    /* Rows that line up may still overlap themselves, along the real axis. */
+    const bool writable = given_up && !sf_layout_overlaps(&tasks->ends[SF_LOAD].layout);
+    sf_view output = tasks->ends[SF_STORE];
+    if (problem->writes[tasks->direction] == SUREFFT_RESULT) {
+        output.layout = sf_problem_as_workspace(problem, SUREFFT_RESULT);
+    }
+    tasks->between = (sf_view){.layout = output.layout};
+    tasks->between.layout.width = sf_problem_width(problem);
+    sf_tasks_hull(tasks, 0, tasks->count, ~0U, &tasks->between.layout);
+    tasks->uses_staging = false;
+    if (!misplaced && can_hold(&output, &tasks->between.layout)) {
+        tasks->between = output;
+    } else if (!misplaced && writable && can_hold(&tasks->ends[SF_LOAD], &tasks->between.layout)) {
+        tasks->between = tasks->ends[SF_LOAD];
+    } else {
+        tasks->uses_staging = tasks->count > 1;
+    }
+}
+
+void sf_tasks_create(const sf_builder *builder, sf_direction direction, sf_task_list *tasks) {
     const sf_problem *problem = builder->problem;
     const surefft_side input = problem->reads[direction];
-    way->count = 0;
-    way->ends[SF_LOAD] = view_of(problem, input, SF_INPUT);
-    way->ends[SF_STORE] = view_of(problem, problem->writes[direction], SF_OUTPUT);
-    way->in_place = sf_problem_partner(problem, input) != input;
-    memcpy(way->length[0], way->ends[SF_LOAD].layout.length, sizeof way->length[0]);
-    const bool misplaced = way->in_place && !sf_lines_up(problem, way);
-    lister l = {.builder = builder, .problem = problem, .direction = direction, .way = way};
-    (problem->writes[direction] == SUREFFT_RESULT ? list_convolution : list_transform)(&l,
-                                                                                       misplaced);
-    way->task[way->count - 1].scale *= sf_problem_scale(problem, direction);
-    sf_choose_between(problem, direction, misplaced, way);
+    tasks->problem = problem;
+    tasks->direction = direction;
+    tasks->count = 0;
+    tasks->ends[SF_LOAD] = view_of(problem, input, SF_INPUT);
+    tasks->ends[SF_STORE] = view_of(problem, problem->writes[direction], SF_OUTPUT);
+    tasks->in_place = sf_problem_partner(problem, input) != input;
+    memcpy(tasks->length[0], tasks->ends[SF_LOAD].layout.length, sizeof tasks->length[0]);
+    const bool misplaced = tasks->in_place && !lines_up(tasks);
+    if (problem->writes[direction] == SUREFFT_RESULT) {
+        list_convolution(builder, tasks, misplaced);
+    } else {
+        list_transform(tasks, misplaced);
+    }
+    tasks->task[tasks->count - 1].scale *= sf_problem_scale(problem, direction);
+    choose_between(tasks, misplaced);
 }

@@ -1,6 +1,6 @@
-/* One direction of a problem as a series of tasks, and where the data waits between them. */
-#ifndef SF_ITINERARY_H
-#define SF_ITINERARY_H
+/* One direction of a problem as a list of tasks, and where the data waits between them. */
+#ifndef SF_TASKS_H
+#define SF_TASKS_H
 
 #include "passes/builder.h"
 
@@ -9,30 +9,30 @@ enum {
 };
 
 typedef struct {
+    const sf_problem *problem;
+    sf_direction direction;
     int count;
-    sf_task task[SF_MAX_TASKS]; /* without their views */
+    sf_task task[SF_MAX_TASKS]; /* they have no views yet */
     /* The data's lengths before each task, and after the last. A padded axis is short until its
-     * turn, so that no pass works on lines that are known to be zero, or are not wanted. */
+     * task, so that no pass works on lines that are known to be zero, or are not wanted. */
     int64_t length[SF_MAX_TASKS + 1][SUREFFT_MAX_RANK];
-    bool inner_first, inner_last; /* where the innermost axes come, which a chain can take */
-    sf_view ends[2];
-    /* In one of the caller's arrays. If `staged`, only the lengths that staging needs. */
-    sf_view between;
-    bool in_place, staged;
-} sf_itinerary;
+    bool inner_first, inner_last; /* the innermost axes, which may be chained, come first or last */
+    sf_view ends[2];              /* the input and the output */
+    sf_view between; /* one of the caller's arrays; with `uses_staging`, only the lengths needed */
+    bool in_place, uses_staging;
+} sf_task_list;
 
-void sf_itinerary_create(const sf_builder *builder, sf_direction direction, sf_itinerary *way);
+void sf_tasks_create(const sf_builder *builder, sf_direction direction, sf_task_list *tasks);
 
-/* Gives a view the lengths that `axes` have before a task. */
-sf_view sf_itinerary_view(const sf_itinerary *way, int task, sf_axes axes, sf_view view);
+/* Returns the view with the lengths that `axes` have just before a task. */
+sf_view sf_tasks_view(const sf_task_list *tasks, int task, sf_axes axes, sf_view view);
 
-/* Gives a layout the most that `axes` have between the tasks from `first` up to `end`. */
-void sf_itinerary_hull(const sf_itinerary *way, int first, int end, sf_axes axes,
-                       sf_layout *layout);
+/* Gives a layout the greatest lengths that `axes` have between the tasks `first` up to `end`. */
+void sf_tasks_hull(const sf_task_list *tasks, int first, int end, sf_axes axes, sf_layout *layout);
 
 /* ---- cosine.c ---- */
 
-/* Turns a complex task, whose maps say how many samples there are, into its axis's kind. */
+/* Makes a cosine or sine task of a complex one whose maps say how many samples there are. */
 void sf_make_cosine_task(const sf_problem *problem, sf_direction direction, sf_task *task);
 
 #endif

@@ -5,14 +5,14 @@
 
 sf_addresses sf_program_addresses(const sf_program *program, int schedule,
                                   const sf_region sides[SF_SIDES], char *scratch, char *tables) {
-    /* Only a kernel knows where its exchange is. */
-    sf_addresses addresses = {.array = {[SF_TABLES] = tables, [SF_EXCHANGE] = tables}};
+    /* Only a kernel knows where its block's shared memory is. */
+    sf_addresses addresses = {.array = {[SF_TABLES] = tables, [SF_BLOCK_MEMORY] = tables}};
     if (schedule != SF_SET_UP) {
         addresses.array[SF_INPUT] = sides[program->reads[schedule]].zero;
         addresses.array[SF_OUTPUT] = sides[program->writes[schedule]].zero;
         addresses.array[SF_MULTIPLIERS] = sides[SUREFFT_SPECTRUM].zero + program->multiplier_offset;
-        char *borrowed = addresses.array[SF_OUTPUT] + program->borrowed_offset;
-        addresses.array[SF_BORROWED] = borrowed + -(uintptr_t)borrowed % SF_ALIGNMENT;
+        char *tail = addresses.array[SF_OUTPUT] + program->tail_offset;
+        addresses.array[SF_OUTPUT_TAIL] = tail + -(uintptr_t)tail % SF_ALIGNMENT;
     }
     if (scratch) {
         addresses.array[SF_STAGING] = scratch + -(uintptr_t)scratch % SF_ALIGNMENT;
@@ -24,21 +24,19 @@ sf_addresses sf_program_addresses(const sf_program *program, int schedule,
     return addresses;
 }
 
+/* Where a walk stands. A repeat or a chain changes a copy of it. */
 typedef struct {
     const sf_step *steps;
     const sf_runner *runner;
     void *context;
-} walker;
-
-typedef struct {
     sf_addresses addresses;
     int64_t chunks[SF_LOOP_AXES];
 } position;
 
-static surefft_status walk(const walker *w, int first, int end, const position *at);
+static surefft_status walk(int first, int end, const position *at);
 
-static surefft_status repeat_steps(const walker *w, int index, const position *at) {
-    const sf_repeat *repeat = &w->steps[index].repeat;
+static surefft_status repeat_steps(int index, const position *at) {
+    const sf_repeat *repeat = &at->steps[index].repeat;
     const int64_t length = repeat->length ? repeat->length : at->chunks[repeat->axis];
     for (int64_t start = 0; start < length; start += repeat->chunk) {
         position inner = *at;
@@ -48,7 +46,7 @@ static surefft_status repeat_steps(const walker *w, int index, const position *a
                 inner.addresses.array[array] += start * repeat->stride[array];
             }
         }
-        SF_TRY(walk(w, index + 1, repeat->end, &inner));
+        SF_TRY(walk(index + 1, repeat->end, &inner));
     }
     return SUREFFT_OK;
 }
@@ -63,7 +61,7 @@ static void skip_piece(sf_chain_run *arguments, int count) {
     }
 }
 
-static surefft_status run_chain(const walker *w, const sf_step *step, position at) {
+static surefft_status run_chain(const sf_step *step, position at) {
     sf_chain_run arguments;
     arguments.chain = step->chain.arguments;
     arguments.chain.counters = at.addresses.counters;
@@ -76,7 +74,7 @@ static surefft_status run_chain(const walker *w, const sf_step *step, position a
         const int64_t units = sf_min(left, (int64_t)piece->groups * piece->group_units);
         piece->groups = (unsigned)sf_divide_up(units, piece->group_units);
         piece->last_units = (unsigned)((units - 1) % piece->group_units + 1);
-        SF_TRY(w->runner->chain(w->context, step, &arguments));
+        SF_TRY(at.runner->chain(at.context, step, &arguments));
         left -= units;
         if (left == 0) {
             return SUREFFT_OK;
@@ -85,19 +83,19 @@ static surefft_status run_chain(const walker *w, const sf_step *step, position a
     }
 }
 
-static surefft_status walk(const walker *w, int first, int end, const position *at) {
+static surefft_status walk(int first, int end, const position *at) {
     for (int index = first; index < end;) {
-        const sf_step *step = &w->steps[index];
+        const sf_step *step = &at->steps[index];
         if (step->kind == SF_REPEAT) {
-            SF_TRY(repeat_steps(w, index, at));
+            SF_TRY(repeat_steps(index, at));
             index = step->repeat.end;
         } else if (step->kind == SF_CHAIN) {
-            SF_TRY(run_chain(w, step, *at));
+            SF_TRY(run_chain(step, *at));
             index += 1 + step->chain.count;
         } else {
             sf_arguments arguments;
             sf_pass_resolve(&step->pass, at->addresses.array, at->chunks, &arguments);
-            SF_TRY(w->runner->pass(w->context, &step->pass, &arguments));
+            SF_TRY(at->runner->pass(at->context, &step->pass, &arguments));
             index++;
         }
     }
@@ -107,7 +105,7 @@ static surefft_status walk(const walker *w, int first, int end, const position *
 surefft_status sf_program_run(const sf_program *program, int schedule,
                               const sf_addresses *addresses, const sf_runner *runner,
                               void *context) {
-    const walker w = {program->schedule[schedule].step, runner, context};
-    const position start = {.addresses = *addresses};
-    return walk(&w, 0, program->schedule[schedule].count, &start);
+    const position start = {program->schedule[schedule].step, runner, context,
+                            .addresses = *addresses};
+    return walk(0, program->schedule[schedule].count, &start);
 }

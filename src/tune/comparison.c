@@ -4,7 +4,6 @@
 
 #include "base/integers.h"
 #include "base/status.h"
-#include "tune/recall.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,23 +19,6 @@ static const double least_timing = 1e-3;
 
 /* The same program varies by about a hundredth with where its memory lies. */
 static const double least_gain = 0.02;
-
-/* Even after a failure, the caller unloads it. */
-static surefft_status load(const sf_measurement *measurement, const sf_program *program,
-                           sf_loaded_program *loaded) {
-    *loaded = (sf_loaded_program){program, NULL};
-    return measurement->device->backend->load(measurement->device, program, false, &loaded->engine);
-}
-
-static surefft_status unload(const sf_measurement *measurement, sf_loaded_program loaded,
-                             surefft_status status) {
-    sf_outcome outcome;
-    sf_outcome_keep(&outcome, status);
-    if (loaded.engine) {
-        measurement->device->backend->unload(loaded.engine);
-    }
-    return sf_outcome_report(&outcome);
-}
 
 /* Runs in place soon overflow, and a GPU draws less power on NaNs, so each timing starts afresh. */
 static surefft_status time_once(sf_measurement *measurement, sf_loaded_program loaded,
@@ -65,17 +47,20 @@ static surefft_status time_best(sf_measurement *measurement, sf_loaded_program l
 }
 
 static surefft_status time_trial(sf_measurement *measurement, sf_trial *trial) {
-    sf_loaded_program loaded;
-    const surefft_status status = load(measurement, &trial->program, &loaded);
-    return unload(measurement, loaded,
-                  status ? status : time_best(measurement, loaded, &trial->seconds));
+    sf_loaded_program loaded = {0};
+    const surefft_status status = sf_program_load(&trial->program, measurement->device, &loaded);
+    return sf_program_unload(loaded,
+                             status ? status : time_best(measurement, loaded, &trial->seconds));
 }
 
 surefft_status sf_measurement_time_trials(sf_measurement *measurement) {
-    for (int i = measurement->timed; i < measurement->count; i++) {
-        SF_TRY(sf_kernel_set_add(&measurement->kernels, &measurement->trial[i].program));
+    for (const sf_trial *t = measurement->trial + measurement->timed;
+         t < measurement->trial + measurement->count; t++) {
+        for (int i = 0; i < t->program.kernel_count; i++) {
+            SF_TRY(sf_program_add_kernel(&measurement->all, &t->program.design[i], &(int){0}));
+        }
     }
-    SF_TRY(sf_kernel_set_load(&measurement->kernels, measurement->device));
+    SF_TRY(sf_program_load(&measurement->all, measurement->device, &measurement->kernels));
     if (measurement->timed == 0) {
         measurement->runs = 1;
         SF_TRY(time_trial(measurement, measurement->trial));
@@ -93,8 +78,8 @@ static double error_bound(const sf_problem *problem) {
     for (int axis = 0; axis < problem->rank; axis++) {
         points *= sf_has_axis(problem->transformed, axis) ? (double)problem->length[axis] : 1;
     }
-    const double unit = problem->scalar_bytes == sizeof(float) ? 0x2p-24 : 0x3p-53;
-    return (sf_problem_is_plain(problem) ? 1 : 2) * unit * sqrt(1 + log2(points)) +
+    const double roundoff = problem->scalar_bytes == sizeof(float) ? 0x2p-24 : 0x3p-53;
+    return (sf_problem_is_plain(problem) ? 1 : 2) * roundoff * sqrt(1 + log2(points)) +
            roundings[sf_max(problem->storage[SUREFFT_SIGNAL],
                             problem->storage[problem->side_count - 1])];
 }
@@ -132,10 +117,10 @@ static surefft_status compare(sf_measurement *measurement, const sf_loaded_progr
     int wins = 0;
     for (int round = 0; round < FINAL_ROUNDS; round++) {
         double total[2] = {0, 0};
-        for (int turn = 0; turn < 4; turn++) {
-            const int who = (turn + round) % 2;
-            double *time = &seconds[who][turn / 2][round];
-            SF_TRY(time_once(measurement, programs[who], (sf_direction)(turn / 2), time));
+        for (int timing = 0; timing < 4; timing++) {
+            const int who = (timing + round) % 2;
+            double *time = &seconds[who][timing / 2][round];
+            SF_TRY(time_once(measurement, programs[who], (sf_direction)(timing / 2), time));
             total[who] += *time;
         }
         wins += total[1] < (1 - least_gain) * total[0];
@@ -158,8 +143,9 @@ static surefft_status compare(sf_measurement *measurement, const sf_loaded_progr
 surefft_status sf_measurement_compare(sf_measurement *measurement, const sf_program *best,
                                       sf_records *records) {
     sf_loaded_program programs[2] = {0};
-    surefft_status status = load(measurement, &measurement->trial->program, &programs[0]);
-    status = status ? status : load(measurement, best, &programs[1]);
+    surefft_status status =
+        sf_program_load(&measurement->trial->program, measurement->device, &programs[0]);
+    status = status ? status : sf_program_load(best, measurement->device, &programs[1]);
     status = status ? status : compare(measurement, programs, records);
-    return unload(measurement, programs[0], unload(measurement, programs[1], status));
+    return sf_program_unload(programs[0], sf_program_unload(programs[1], status));
 }

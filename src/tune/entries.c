@@ -38,8 +38,12 @@ static void print_entry(FILE *out, const void *subject) {
     fputs("end\n", out);
 }
 
-surefft_status sf_entry_create(const sf_key *key, sf_records records, char **entry) {
-    return sf_text_create(print_entry, &(contents){key, records}, entry);
+surefft_status sf_entries_add(sf_entries *entries, const sf_key *key, sf_records records) {
+    char *entry;
+    SF_TRY(sf_text_create(print_entry, &(contents){key, records}, &entry));
+    const surefft_status status = sf_entries_put(entries, entry);
+    free(entry);
+    return status;
 }
 
 static surefft_status read_records(char *lines, sf_records *records) {

@@ -4,7 +4,6 @@
 #include "tune/measure.h"
 #include "base/integers.h"
 #include "base/status.h"
-#include "tune/recall.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,10 +22,10 @@ _Static_assert(MOST_ROUTES + MOST_DESIGNS + FINE_ROUTES <= SF_MOST_TRIALS, "too 
 /* How far the model may be wrong, and how much designs may change the order of two routes. */
 static const double model_margin = 1.6, route_margin = 1.15;
 
-static bool has_tasks_of(const sf_program *program, const sf_program *other) {
+static bool has_signatures_of(const sf_program *program, const sf_program *other) {
     bool same = program->kernel_count == other->kernel_count;
     for (int i = 0; same && i < program->kernel_count; i++) {
-        same = sf_design_same_task(&program->design[i], &other->design[i]);
+        same = sf_design_find(&program->design[i], 1, &other->design[i]) == 0;
     }
     return same;
 }
@@ -46,7 +45,7 @@ static bool is_listed(const sf_measurement *measurement, const sf_program *progr
 static surefft_status propose(sf_measurement *measurement, const sf_advice *advice, int route,
                               int kernel) {
     sf_trial *trial = &measurement->trial[measurement->count];
-    *trial = (sf_trial){.route = route, .kernel = kernel};
+    *trial = (sf_trial){.base = route, .kernel = kernel};
     const surefft_status status = sf_program_create(
         measurement->problem, &measurement->device->target, advice, &trial->program);
     if (status != SUREFFT_OK) {
@@ -54,7 +53,7 @@ static surefft_status propose(sf_measurement *measurement, const sf_advice *advi
                                                                                  : status;
     }
     if (is_listed(measurement, &trial->program) ||
-        !has_tasks_of(&trial->program, &measurement->trial[route].program)) {
+        !has_signatures_of(&trial->program, &measurement->trial[route].program)) {
         sf_program_destroy(&trial->program);
     } else {
         measurement->count++;
@@ -102,7 +101,7 @@ static bool is_alike(const sf_design *a, const sf_design *b) {
     bool alike = true;
     for (int i = 0; alike && i < a->count; i++) {
         alike = a->recipe[i].tile.lines == b->recipe[i].tile.lines &&
-                a->recipe[i].tile.halved == b->recipe[i].tile.halved &&
+                a->recipe[i].tile.two_threads == b->recipe[i].tile.two_threads &&
                 memcmp(&a->recipe[i].line, &b->recipe[i].line, sizeof(sf_line)) == 0;
     }
     return alike;
@@ -113,8 +112,8 @@ static surefft_status propose_designs(sf_measurement *measurement, int route, in
     const sf_program *base = &measurement->trial[route].program;
     const int end = measurement->count + most;
     sf_candidates list;
-    surefft_status status = sf_candidates_list(&measurement->device->target, &base->design[kernel],
-                                               model_margin, &list);
+    surefft_status status = sf_design_list(&measurement->device->target, &base->design[kernel],
+                                           NULL, model_margin, &list);
     for (int i = 0; status == SUREFFT_OK && i < list.count && measurement->count < end; i++) {
         sf_design design = list.candidate[i].design;
         int alike = 0;
@@ -131,17 +130,10 @@ static surefft_status propose_designs(sf_measurement *measurement, int route, in
     return status;
 }
 
-/* Those that only complete the tables do not matter. */
+/* Kernels that only complete the tables do not matter. */
 static bool is_run(const sf_program *program, int kernel) {
-    for (int direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
-        const sf_design *design;
-        for (int nth = 1; (design = sf_program_kernel(program, direction, nth)); nth++) {
-            if (design == &program->design[kernel]) {
-                return true;
-            }
-        }
-    }
-    return false;
+    return sf_schedule_find_kernel(&program->schedule[SF_FORWARD], kernel) >= 0 ||
+           sf_schedule_find_kernel(&program->schedule[SF_INVERSE], kernel) >= 0;
 }
 
 static surefft_status vary_route(sf_measurement *measurement, int route, int budget) {
@@ -171,8 +163,7 @@ static surefft_status combine_designs(sf_measurement *measurement, int route) {
         const sf_trial *best = &measurement->trial[route];
         for (const sf_trial *t = measurement->trial; t < measurement->trial + measurement->timed;
              t++) {
-            best =
-                t->route == route && t->kernel == kernel && t->seconds < best->seconds ? t : best;
+            best = t->base == route && t->kernel == kernel && t->seconds < best->seconds ? t : best;
         }
         designs[kernel] = best->program.design[kernel];
     }
@@ -225,7 +216,8 @@ surefft_status sf_measure(const sf_problem *problem, const sf_device *device, sf
     sf_outcome outcome;
     sf_outcome_keep(&outcome, run_trials(measurement, records));
     sf_timer_close(&measurement->timer);
-    sf_kernel_set_release(&measurement->kernels, device);
+    (void)sf_program_unload(measurement->kernels, SUREFFT_OK);
+    sf_program_destroy(&measurement->all);
     for (int i = 0; i < measurement->count; i++) {
         sf_program_destroy(&measurement->trial[i].program);
     }

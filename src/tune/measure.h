@@ -2,7 +2,7 @@
 #ifndef SF_MEASURE_H
 #define SF_MEASURE_H
 
-#include "tune/candidates.h"
+#include "device/gpu/design.h"
 #include "tune/record.h"
 #include "tune/timer.h"
 
@@ -10,19 +10,22 @@ enum {
     SF_MOST_TRIALS = 64
 };
 
+/* A program that is timed. */
 typedef struct {
     sf_program program;
-    int route;      /* the trial that this one varies; for a route, itself */
-    int kernel;     /* the one whose design it changes, or -1 */
-    double seconds; /* of all its directions */
+    int base;       /* the trial whose designs this one varies, or else this trial itself */
+    int kernel;     /* the kernel whose design differs from the base's, or -1 */
+    double seconds; /* the time of all its directions together */
 } sf_trial;
 
 typedef struct {
     const sf_problem *problem;
     const sf_device *device;
     sf_timer timer;
-    sf_kernel_set kernels;
-    int runs; /* in each timing */
+    /* A program with no steps has every trial's kernels, so that all cores compile them at once. */
+    sf_program all;
+    sf_loaded_program kernels;
+    int runs; /* how many runs one timing takes */
     int count, timed;
     sf_trial trial[SF_MOST_TRIALS]; /* the first is the default */
     sf_sample samples[2];
@@ -36,7 +39,7 @@ surefft_status sf_measurement_time_trials(sf_measurement *measurement);
 surefft_status sf_measurement_compare(sf_measurement *measurement, const sf_program *best,
                                       sf_records *records);
 
-/* Takes a whole measurement. The caller frees records->record, even after a failure. */
+/* Measures a problem, and appends the result. The caller frees records->record, even on failure. */
 surefft_status sf_measure(const sf_problem *problem, const sf_device *device, sf_records *records);
 
 #endif

@@ -1,115 +1,123 @@
-/* Recalling takes three steps. The routes decide which kernels there are; each kernel's design is
- * then sifted from the planner's own; and the resulting program must give the same records. */
-#include "tune/recall.h"
+/* From a program to the records of its choices, and back. The way back takes three steps. The
+ * routes decide which kernels there are; each kernel's design is then sifted from the planner's
+ * own; and the resulting program must give the same records. */
+#include "tune/record.h"
 
+#include "base/integers.h"
 #include "base/status.h"
 #include "device/gpu/design.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* -1 for a step that launches nothing by itself. */
-static int kernel_at(const sf_schedule *schedule, int *index) {
-    const sf_step *step = &schedule->step[(*index)++];
-    if (step->kind == SF_CHAIN) {
-        *index += step->chain.count;
-        return step->chain.kernel;
-    }
-    return step->kind == SF_PASS ? step->pass.kernel : -1;
-}
-
-static bool runs_before(const sf_schedule *schedule, int kernel, int end) {
-    for (int index = 0; index < end;) {
-        if (kernel_at(schedule, &index) == kernel) {
-            return true;
+int sf_schedule_find_kernel(const sf_schedule *schedule, int kernel) {
+    for (int index = 0; index < schedule->count; index++) {
+        if (schedule->step[index].kind == SF_PASS && schedule->step[index].pass.kernel == kernel) {
+            return index;
         }
     }
-    return false;
+    return -1;
 }
 
-const sf_design *sf_program_kernel(const sf_program *program, int direction, int nth) {
+sf_design *sf_program_kernel(const sf_program *program, int direction, int nth) {
     const sf_schedule *schedule = &program->schedule[direction];
-    for (int index = 0; index < schedule->count;) {
-        const int start = index;
-        const int kernel = kernel_at(schedule, &index);
-        if (kernel >= 0 && !runs_before(schedule, kernel, start) && --nth == 0) {
-            return &program->design[kernel];
+    for (int index = 0; index < schedule->count; index++) {
+        const sf_step *step = &schedule->step[index];
+        if (step->kind == SF_PASS &&
+            sf_schedule_find_kernel(schedule, step->pass.kernel) == index && --nth == 0) {
+            return &program->design[step->pass.kernel];
         }
     }
     return NULL;
 }
 
-static surefft_status record_direction(const sf_program *program, sf_direction direction,
-                                       sf_records *records) {
-    for (int i = 0; i < program->decision_count; i++) {
-        if (program->decision[i].direction == direction) {
-            SF_TRY(sf_records_add(records, sf_record_of_route(&program->decision[i])));
-        }
+static sf_record record_of_route(const sf_decision *decision) {
+    const sf_route *route = &decision->route[decision->taken];
+    sf_record record = {.direction = decision->direction,
+                        .kind = SF_RECORD_ROUTE,
+                        .medium = route->medium,
+                        .axes = route->axes,
+                        .axis = sf_max(decision->axis, 0)};
+    memcpy(record.digits, route->digits.length, (size_t)route->digits.count * sizeof(int64_t));
+    return record;
+}
+
+static sf_decision decision_of(const sf_record *record) {
+    sf_route route = {.medium = (sf_medium)record->medium, .axes = (int)record->axes};
+    memcpy(route.digits.length, record->digits, sizeof record->digits);
+    while (route.digits.count < SF_MAX_DIGITS && record->digits[route.digits.count] > 0) {
+        route.digits.count++;
     }
-    const sf_design *design;
-    for (int nth = 1; (design = sf_program_kernel(program, (int)direction, nth)); nth++) {
-        for (int i = 0; i < design->count; i++) {
-            SF_TRY(sf_records_add(records, sf_record_of_pass(direction, nth, design->group_units,
-                                                             &design->recipe[i])));
+    return (sf_decision){.direction = (sf_direction)record->direction,
+                         .axis = route.digits.count > 0 ? (int)record->axis : -1,
+                         .count = 1,
+                         .route = {route}};
+}
+
+sf_record sf_record_of_pass(int64_t direction, int64_t kernel, int64_t group,
+                            const sf_recipe *recipe) {
+    const sf_line *line = &recipe->line;
+    const sf_tile *tile = &recipe->tile;
+    sf_record record = {.direction = direction,
+                        .kind = SF_RECORD_PASS,
+                        .kernel = kernel,
+                        .group = group,
+                        .length = line->length,
+                        .method = line->method,
+                        .split = line->method == SF_DIRECT ? 0 : line->split_count,
+                        .lines = tile->lines,
+                        .threads = tile->threads,
+                        .blocks = tile->blocks,
+                        .separate = {tile->separate[SF_LOAD], tile->separate[SF_STORE]},
+                        .two_threads = tile->two_threads};
+    for (int stage = 0; stage < line->stage_count; stage++) {
+        record.radices[stage] = line->radix[stage];
+    }
+    return record;
+}
+
+surefft_status sf_program_record(const sf_program *program, sf_records *records) {
+    for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
+        for (int i = 0; i < program->decision_count; i++) {
+            if (program->decision[i].direction == direction) {
+                SF_TRY(sf_records_add(records, record_of_route(&program->decision[i])));
+            }
+        }
+        const sf_design *design;
+        for (int nth = 1; (design = sf_program_kernel(program, (int)direction, nth)); nth++) {
+            for (int i = 0; i < design->count; i++) {
+                SF_TRY(
+                    sf_records_add(records, sf_record_of_pass(direction, nth, design->group_units,
+                                                              &design->recipe[i])));
+            }
         }
     }
     return SUREFFT_OK;
 }
 
-surefft_status sf_program_record(const sf_program *program, sf_records *records) {
-    SF_TRY(record_direction(program, SF_FORWARD, records));
-    return record_direction(program, SF_INVERSE, records);
-}
-
-typedef struct {
-    const sf_record *wanted; /* one for each pass */
-    sf_design *design;
-    bool found;
-} lookup;
-
-static bool is_wanted(void *context, int pass, const sf_recipe *recipe) {
-    const sf_record *wanted = &((const lookup *)context)->wanted[pass];
+/* `records` has one for each pass of the kernel. */
+static bool is_recorded(const void *records, int pass, int group_units, const sf_recipe *recipe) {
+    const sf_record *wanted = (const sf_record *)records + pass;
     if (recipe->tile.threads != wanted->threads) { /* most are refused this cheaply */
         return false;
     }
     const sf_record offered =
-        sf_record_of_pass(wanted->direction, wanted->kernel, wanted->group, recipe);
+        sf_record_of_pass(wanted->direction, wanted->kernel, group_units, recipe);
     return memcmp(&offered, wanted, sizeof offered) == 0;
 }
 
-static void take(void *context, const sf_design *design, double cost) {
-    (void)cost;
-    lookup *search = context;
-    if (design->group_units == search->wanted->group) {
-        *search->design = *design;
-        search->found = true;
-    }
-}
-
-/* Replaces the design of the kernel whose passes start at `wanted`, and returns how many it has. */
-static int recall_design(const sf_target *target, const sf_record *wanted, int available,
-                         sf_program *program) {
-    const sf_design *task = sf_program_kernel(program, (int)wanted->direction, (int)wanted->kernel);
-    if (!task || task->count > available) {
-        return 0;
-    }
-    const sf_design start = *task;
-    lookup search = {wanted, &program->design[task - program->design], false};
-    if (sf_design_sift(target, &start, is_wanted, take, &search) != SUREFFT_OK || !search.found) {
-        return 0;
-    }
-    sf_design_finish(target, search.design);
-    return start.count;
-}
-
 static bool recall_designs(const sf_target *target, sf_records choices, sf_program *program) {
-    for (int i = 0, used = 1; i < choices.count; i += used) {
-        used = choices.record[i].kind == SF_RECORD_PASS
-                   ? recall_design(target, &choices.record[i], choices.count - i, program)
-                   : 1;
-        if (used == 0) {
+    for (int i = 0; i < choices.count; i++) {
+        const sf_record *first = &choices.record[i];
+        if (first->kind != SF_RECORD_PASS) {
+            continue;
+        }
+        sf_design *design = sf_program_kernel(program, (int)first->direction, (int)first->kernel);
+        if (!design || design->count > choices.count - i ||
+            sf_design_choose(target, &(sf_sieve){is_recorded, first}, design) != SUREFFT_OK) {
             return false;
         }
+        i += design->count - 1;
     }
     return true;
 }
@@ -120,7 +128,7 @@ static bool follow_routes(const sf_problem *problem, const sf_target *target, sf
     sf_advice advice = {.decision = decisions};
     for (int i = 0; decisions && i < choices.count; i++) {
         if (choices.record[i].kind == SF_RECORD_ROUTE) {
-            decisions[advice.decision_count++] = sf_record_decision(&choices.record[i]);
+            decisions[advice.decision_count++] = decision_of(&choices.record[i]);
         }
     }
     const bool built =

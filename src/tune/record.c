@@ -1,5 +1,5 @@
-/* Records from the planner's structs, and to and from text. Files outlive releases, so a name or a
- * word below is never changed or reused, and a new field must mean at zero what its absence did. */
+/* Records to and from text. Files outlive releases, so a name or a word below is never changed or
+ * reused, and a new field must mean at zero what its absence did. */
 #include "tune/record.h"
 
 #include "base/arrays.h"
@@ -47,58 +47,13 @@ static const field fields[] = {
     FIELD(PASS, "lines", lines, 1, NULL),
     FIELD(PASS, "threads", threads, 1, NULL),
     FIELD(PASS, "blocks", blocks, 1, NULL),
-    FIELD(PASS, "staged_load", staged[SF_LOAD], 1, NULL),
-    FIELD(PASS, "staged_store", staged[SF_STORE], 1, NULL),
-    FIELD(PASS, "halved", halved, 1, NULL),
+    FIELD(PASS, "staged_load", separate[SF_LOAD], 1, NULL),
+    FIELD(PASS, "staged_store", separate[SF_STORE], 1, NULL),
+    FIELD(PASS, "halved", two_threads, 1, NULL),
 };
 
 surefft_status sf_records_add(sf_records *records, sf_record record) {
     return sf_append((void *)&records->record, &records->count, &record, sizeof record);
-}
-
-sf_record sf_record_of_route(const sf_decision *decision) {
-    const sf_route *route = &decision->route[decision->taken];
-    sf_record record = {.direction = decision->direction,
-                        .kind = SF_RECORD_ROUTE,
-                        .medium = route->medium,
-                        .axes = route->axes,
-                        .axis = sf_max(decision->axis, 0)};
-    memcpy(record.digits, route->digits.length, (size_t)route->digits.count * sizeof(int64_t));
-    return record;
-}
-
-sf_decision sf_record_decision(const sf_record *record) {
-    sf_route route = {.medium = (sf_medium)record->medium, .axes = (int)record->axes};
-    memcpy(route.digits.length, record->digits, sizeof record->digits);
-    while (route.digits.count < SF_MAX_DIGITS && record->digits[route.digits.count] > 0) {
-        route.digits.count++;
-    }
-    return (sf_decision){.direction = (sf_direction)record->direction,
-                         .axis = route.digits.count > 0 ? (int)record->axis : -1,
-                         .count = 1,
-                         .route = {route}};
-}
-
-sf_record sf_record_of_pass(int64_t direction, int64_t kernel, int64_t group,
-                            const sf_recipe *recipe) {
-    const sf_line *line = &recipe->line;
-    const sf_tile *tile = &recipe->tile;
-    sf_record record = {.direction = direction,
-                        .kind = SF_RECORD_PASS,
-                        .kernel = kernel,
-                        .group = group,
-                        .length = line->length,
-                        .method = line->method,
-                        .split = line->method == SF_DIRECT ? 0 : line->split_count,
-                        .lines = tile->lines,
-                        .threads = tile->threads,
-                        .blocks = tile->blocks,
-                        .staged = {tile->staged[SF_LOAD], tile->staged[SF_STORE]},
-                        .halved = tile->halved};
-    for (int stage = 0; stage < line->stage_count; stage++) {
-        record.radices[stage] = line->radix[stage];
-    }
-    return record;
 }
 
 static int64_t *values_of(sf_record *record, const field *which) {

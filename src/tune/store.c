@@ -2,12 +2,11 @@
  * it, and read it again before they add to it. One that they cannot read is never replaced. */
 #include "tune/store.h"
 
+#include "base/files.h"
 #include "base/status.h"
-#include "tune/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,11 +36,7 @@ static bool find_path(char path[PATH_MAX + 1]) {
         snprintf(path, PATH_MAX + 1, "%s", chosen);
         return strcmp(chosen, "off") != 0;
     }
-    const char *data = secure_getenv("XDG_DATA_HOME");
-    const bool given = data && data[0] == '/';
-    const char *base = given ? data : secure_getenv("HOME");
-    return base && snprintf(path, PATH_MAX + 1, "%s%s/surefft/tuning.txt", base,
-                            given ? "" : "/.local/share") > 0;
+    return sf_user_path("XDG_DATA_HOME", "/.local/share", "surefft/tuning.txt", path) > 0;
 }
 
 /* A file that is missing or empty has no entries yet. */
@@ -106,16 +101,8 @@ surefft_status sf_store_select(const sf_key *key, const char *part, sf_entries *
     RETURN_LOCKED(select_entries(key, part, found));
 }
 
-static surefft_status add(const sf_key *key, sf_records records) {
-    char *entry;
-    SF_TRY(sf_entry_create(key, records, &entry));
-    const surefft_status status = sf_entries_put(&store.unsaved, entry);
-    free(entry);
-    return status;
-}
-
 surefft_status sf_store_add(const sf_key *key, sf_records records) {
-    RETURN_LOCKED(add(key, records));
+    RETURN_LOCKED(sf_entries_add(&store.unsaved, key, records));
 }
 
 /* Writes to one file what another holds, what is unsaved, and newer entries. `own` may be NULL. */
@@ -132,11 +119,7 @@ static surefft_status combine(const char *own, const sf_entries *newer, const ch
 static surefft_status rewrite(const char *path, const sf_entries *newer) {
     char name[PATH_MAX + 8];
     snprintf(name, sizeof name, "%s.lock", path);
-    for (char *slash = name; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(name, 0700);
-        *slash = '/';
-    }
+    sf_make_folders(name);
     const int lock = open(name, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (lock < 0) {
         return sf_tuning_file_failure("write", path);
@@ -177,12 +160,12 @@ static surefft_status save(const sf_entries *newer) {
     return SUREFFT_OK;
 }
 
-surefft_status sf_store_save(void) {
-    RETURN_LOCKED(save(&(sf_entries){0}));
-}
-
 static surefft_status save_locked(const sf_entries *newer) {
     RETURN_LOCKED(save(newer));
+}
+
+surefft_status sf_store_save(void) {
+    return save_locked(&(sf_entries){0});
 }
 
 surefft_status sf_store_import(const char *path) {

@@ -99,6 +99,23 @@ surefft_status sf_timer_fill(sf_timer *timer) {
     return SUREFFT_OK;
 }
 
+surefft_status sf_program_load(const sf_program *program, const sf_device *device,
+                               sf_loaded_program *loaded) {
+    const sf_loaded_program earlier = *loaded;
+    *loaded = (sf_loaded_program){program, device, NULL};
+    return sf_program_unload(earlier,
+                             device->backend->load(device, program, false, &loaded->engine));
+}
+
+surefft_status sf_program_unload(sf_loaded_program loaded, surefft_status status) {
+    sf_outcome outcome;
+    sf_outcome_keep(&outcome, status);
+    if (loaded.engine) {
+        loaded.device->backend->unload(loaded.engine);
+    }
+    return sf_outcome_report(&outcome);
+}
+
 static surefft_status reserve_scratch(sf_timer *timer, const sf_program *program) {
     const size_t bytes = sf_program_scratch_bytes(program);
     char *memory = timer->scratch.begin;

@@ -3,7 +3,7 @@
 #include "tune/tune.h"
 
 #include "tune/measure.h"
-#include "tune/recall.h"
+#include "tune/record.h"
 #include "tune/store.h"
 
 #include <inttypes.h>

@@ -12,11 +12,11 @@ typedef struct {
     sf_outcome saving;
 } sf_tuning;
 
-/* As sf_program_create. `tuning` starts zeroed. To measure, the device must be open. */
+/* Makes a program, and reports in a zeroed `tuning`. To measure, the device must be open. */
 surefft_status sf_tuned_program_create(const sf_problem *problem, const sf_device *device,
                                        bool measures, sf_program *program, sf_tuning *tuning);
 
-/* Prints nothing if tuning played no part. */
+/* Prints the lines of a plan's text that are about tuning, if tuning played any part. */
 void sf_tuning_print(FILE *out, const sf_tuning *tuning);
 
 /* ---- key.c ---- */

@@ -1,10 +1,10 @@
 /* A tuning file is refused with its line, or else it is the same once written and read again, and
  * each entry selects either nothing or a program with just its choices. */
-#include "fuzz.h"
 #include "device/gpu/plan.h"
+#include "fuzz.h"
 #include "problem/token.h"
-#include "tune/file.h"
-#include "tune/recall.h"
+#include "tune/entries.h"
+#include "tune/record.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "api/plan.h"
 #include "support.h"
 #include "tune/measure.h"
-#include "tune/recall.h"
+#include "tune/record.h"
 #include "tune/store.h"
 
 #include <stdlib.h>
@@ -34,7 +34,7 @@ static sf_program unusual_program(const surefft_plan *plan, int nth) {
     sf_program_destroy(&result);
     for (sf_design *d = routed.design; d < routed.design + routed.kernel_count; d++) {
         sf_candidates list;
-        EXPECT_OK(sf_candidates_list(target, d, 2, &list));
+        EXPECT_OK(sf_design_list(target, d, NULL, 2, &list));
         *d = list.candidate[list.count / 2].design;
         sf_design_finish(target, d);
         free(list.candidate);
@@ -107,8 +107,8 @@ static void every_kind_of_program_is_recalled(void) {
 static void expect_distinct_records(const char *token) {
     surefft_plan *plan = dry_plan(token);
     sf_candidates list;
-    EXPECT_OK(sf_candidates_list(&plan->devices.device->target,
-                                 ((sf_passes *)plan->node)->program.design, 100, &list));
+    EXPECT_OK(sf_design_list(&plan->devices.device->target,
+                             ((sf_passes *)plan->node)->program.design, NULL, 100, &list));
     sf_record *records = calloc((size_t)list.count, sizeof *records);
     int confused = 0;
     for (int i = 0; records && i < list.count; i++) {

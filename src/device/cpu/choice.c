@@ -1,31 +1,27 @@
-/* Chooses a pass's kernel and the width of its vectors, by their costs. */
-#include "device/cpu/choice.h"
+/* Chooses a pass's kernel and the width of its vectors by their costs, and sizes its buffer. */
+#include "device/cpu/plan.h"
 
 #include "base/integers.h"
-#include "device/cpu/fold.h"
-#include "device/cpu/members.h"
-#include "device/cpu/plan.h"
-#include "passes/digits.h"
 
 #include <math.h>
 
 static bool is_whole_vector(const sf_pass *pass, int end, int lanes) {
-    const sf_end *shape = &pass->recipe.pattern.end[end];
-    return shape->across && pass->loop[0].stride[end] == 1 + shape->interleaved &&
+    const sf_end *spec = &pass->recipe.pattern.end[end];
+    return spec->across && pass->loop[0].stride[end] == 1 + spec->interleaved &&
            (pass->loop[0].length >= lanes || pass->loop[0].axis >= 0);
 }
 
 /* For each point of a vector of lines. */
 static double move_cost(const sf_cpu_vectors *vectors, const sf_pass *pass, int end) {
-    const sf_end *shape = &pass->recipe.pattern.end[end];
-    const double mixing = sf_form_mixes(shape->form) ? 3 : 0;
+    const sf_end *spec = &pass->recipe.pattern.end[end];
+    const double mixing = sf_form_mixes(spec->form) ? 3 : 0;
     if (is_whole_vector(pass, end, vectors->lanes)) {
         return vectors->slowness * (1 + mixing);
     }
-    if (shape->contiguous && shape->points * (1 + shape->interleaved) >= vectors->lanes) {
+    if (spec->contiguous && spec->points * (1 + spec->interleaved) >= vectors->lanes) {
         return vectors->slowness * (2 + log2(vectors->lanes) + mixing);
     }
-    return (shape->interleaved ? 1.0 : 2.0) * vectors->lanes + 2 + vectors->slowness * mixing;
+    return (spec->interleaved ? 1.0 : 2.0) * vectors->lanes + 2 + vectors->slowness * mixing;
 }
 
 static bool can_gather(const sf_cpu_vectors *vectors, const sf_pass *pass, const sf_line *line) {
@@ -35,8 +31,8 @@ static bool can_gather(const sf_cpu_vectors *vectors, const sf_pass *pass, const
                !sf_pattern_is_shortened(&pass->recipe.pattern) && pass->loop_count > 0 &&
                loop->stride[SF_LOAD] != 0 && (loop->length >= vectors->lanes || loop->axis >= 0);
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
-        const sf_end *shape = &pass->recipe.pattern.end[end];
-        can &= shape->form == SF_COMPLEX && shape->interleaved;
+        const sf_end *spec = &pass->recipe.pattern.end[end];
+        can &= spec->form == SF_COMPLEX && spec->interleaved;
     }
     return can;
 }
@@ -92,7 +88,7 @@ static double refetching_cost(const sf_pass *pass) {
 }
 
 /* Narrower vectors than the processor's widest win where lines are few or short. */
-double sf_cpu_choose(const sf_target *target, sf_pass *pass, int64_t lines) {
+static double choose_kernel(const sf_target *target, sf_pass *pass, int64_t lines) {
     const sf_pattern *pattern = &pass->recipe.pattern;
     const bool whole_line = pass->twiddle_order == 0 && !sf_pattern_is_shortened(pattern);
     const sf_cpu_units units = {
@@ -124,6 +120,80 @@ double sf_cpu_choose(const sf_target *target, sf_pass *pass, int64_t lines) {
         }
     }
     return least;
+}
+
+static sf_cpu_buffer buffer_for(const sf_pattern *pattern, int64_t lines) {
+    const int64_t point_bytes = 2 * (int64_t)pattern->scalar_bytes;
+    int64_t points = 0;
+    bool across = false;
+    for (const sf_end *spec = pattern->end; spec < pattern->end + 2; spec++) {
+        if (spec->map.on) {
+            points = sf_max(points, (int64_t)spec->points * (spec->form == SF_TWO_SPECTRA ? 2 : 1));
+            across |= spec->across;
+        }
+    }
+    /* A short line would make short loops. */
+    across |= points <= 16;
+    /* Whole vectors of lines, and a few cache lines of a strided axis, if the cache has room. */
+    int64_t count = across ? 256 / point_bytes : 16;
+    while (count < SF_CPU_BUFFERED_LINES && count * points * point_bytes < SF_CPU_FIRST_CACHE / 2) {
+        count *= 2;
+    }
+    while (count > 1 && count * points * point_bytes > SF_CPU_SECOND_CACHE) {
+        count /= 2;
+    }
+    count = sf_min(count, lines);
+    across &= count > 2;
+    /* Lines that are a power of two apart would share the cache's sets. */
+    const int64_t pitch = 2 * points + (!across && points % 64 == 0 ? 16 : 0);
+    return (sf_cpu_buffer){
+        .lines = (int)count,
+        .across = across,
+        .line_stride = across ? 2 : pitch,
+        .point_stride = across ? 2 * count : 2,
+        .bytes = sf_round_up(count * pitch * pattern->scalar_bytes, SF_ALIGNMENT),
+    };
+}
+
+sf_pattern sf_cpu_buffered_pattern(const sf_pattern *pattern, const sf_cpu_buffer *buffer) {
+    sf_pattern inner = *pattern;
+    inner.filtered = false;
+    for (sf_end *spec = inner.end; spec < inner.end + 2; spec++) {
+        if (spec->map.on) {
+            *spec = (sf_end){
+                .form = spec->form < SF_PACKED ? SF_COMPLEX : spec->form,
+                .points = spec->points,
+                .indexed = spec->factors || spec->form == SF_MIRRORED,
+                .factors = spec->factors,
+                .interleaved = true,
+                .contiguous = !buffer->across,
+                .across = buffer->across,
+            };
+        }
+    }
+    return inner;
+}
+
+double sf_cpu_choose(const sf_target *target, sf_pass *pass, int64_t lines) {
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    if (!sf_pattern_is_mapped(pattern)) {
+        return choose_kernel(target, pass, lines);
+    }
+    const sf_cpu_buffer buffer = buffer_for(pattern, lines);
+    sf_pass inner = *pass;
+    inner.recipe.pattern = sf_cpu_buffered_pattern(pattern, &buffer);
+    double copying = 0; /* in cycles, for each line */
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        if (pattern->end[end].map.on) {
+            inner.port[end] = (sf_port){.stride = buffer.point_stride, .imaginary = 1};
+            inner.loop[0].stride[end] = buffer.line_stride;
+            copying += 2.0 * pattern->end[end].points;
+        }
+    }
+    const double cost = choose_kernel(target, &inner, buffer.lines) * (1 + pattern->filtered);
+    *sf_cpu_recipe_of(pass) = *sf_cpu_recipe_of(&inner);
+    sf_cpu_recipe_of(pass)->buffer = buffer;
+    return (double)lines * (cost / buffer.lines + copying);
 }
 
 /* A fold that convolves the whole line takes two or three times as long as digits that convolve

@@ -5,10 +5,7 @@
 #include "base/pages.h"
 #include "base/pool.h"
 #include "base/status.h"
-#include "device/cpu/fill.h"
-#include "device/cpu/levels.h"
 #include "device/cpu/scratch.h"
-#include "device/cpu/sharing.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -38,10 +35,13 @@ static const sf_pass *lone_pass(const sf_program *program, int schedule) {
 
 static void run_steps(const cpu_engine *engine, const sf_program *program, int schedule,
                       const sf_addresses *addresses) {
-    sf_cpu_crew crew = {engine->tables, addresses->tiles, program->tile_bytes, program->threads};
+    sf_cpu_job common = {.tables = engine->tables,
+                         .tiles = addresses->tiles,
+                         .tile_bytes = program->tile_bytes,
+                         .threads = program->threads};
     const sf_pass *pass = lone_pass(program, schedule);
     if (!pass) {
-        (void)sf_program_run(program, schedule, addresses, &sf_cpu_runner, &crew);
+        (void)sf_program_run(program, schedule, addresses, &sf_cpu_runner, &common);
         return;
     }
     sf_arguments arguments;
@@ -51,7 +51,7 @@ static void run_steps(const cpu_engine *engine, const sf_program *program, int s
     }
     arguments.port[SF_LOAD].data = addresses->array[SF_INPUT];
     arguments.port[SF_STORE].data = addresses->array[SF_OUTPUT];
-    (void)sf_cpu_runner.pass(&crew, pass, &arguments);
+    (void)sf_cpu_runner.pass(&common, pass, &arguments);
 }
 
 /* `given` is the caller's scratch, or NULL. */

@@ -1,5 +1,5 @@
 /* The CPU's twiddles, and the tables that say where points lie in its tiles. */
-#include "device/cpu/fill.h"
+#include "device/cpu/engine.h"
 
 #include "base/integers.h"
 #include "device/cpu/recipe.h"

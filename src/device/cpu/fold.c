@@ -1,9 +1,8 @@
 /* Chooses the matrix that a line is folded into, and the convolution if it needs one. */
-#include "device/cpu/fold.h"
+#include "device/cpu/plan.h"
 
 #include "base/integers.h"
 #include "base/status.h"
-#include "passes/digits.h"
 
 #include <math.h>
 
@@ -32,10 +31,10 @@ static void try_matrix(const sf_cpu_vectors *vectors, int height, candidate *bes
     sf_line line[2];
     const double across = (double)sf_divide_up(breadth, vectors->lanes);
     const double down = (double)sf_divide_up(height, vectors->lanes);
-    const double turn = vectors->lanes * vectors->slowness * (3 + 2 * log2(vectors->lanes));
+    const double transposing = vectors->lanes * vectors->slowness * (3 + 2 * log2(vectors->lanes));
     const double cost = across * sf_cpu_line_choose(vectors, height, height, height, &line[0]) +
                         down * sf_cpu_line_choose(vectors, breadth, breadth, breadth, &line[1]) +
-                        across * down * turn + across * height * 0.5 + 150;
+                        across * down * transposing + across * height * 0.5 + 150;
     if (cost < best->cost) {
         *best = (candidate){cost, best->method, best->padded, {line[0], line[1]}};
     }
@@ -145,10 +144,10 @@ double sf_cpu_fold_choose(const sf_cpu_vectors *vectors, const sf_pattern *patte
     lay_out(vectors, pattern, recipe);
     double cost = best.cost;
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
-        const sf_end *shape = &pattern->end[end];
-        const double copy = !recipe->fold.buffered[end] ? 0 : shape->contiguous ? 1 : 3;
+        const sf_end *spec = &pattern->end[end];
+        const double copy = !recipe->fold.buffered[end] ? 0 : spec->contiguous ? 1 : 3;
         cost += pattern->length *
-                (copy + (shape->form == SF_PACKED) * 4 * vectors->slowness / vectors->lanes);
+                (copy + (spec->form == SF_PACKED) * 4 * vectors->slowness / vectors->lanes);
     }
     return is_within_bound(pattern, recipe) ? cost : INFINITY;
 }
@@ -177,8 +176,7 @@ static surefft_status add_filter(sf_builder *builder, sf_table filter, sf_cpu_re
         pass.port[end].stride = 2;
     }
     pass.port[SF_STORE].conjugate = filter.kind == SF_TABLE_LONG_FILTER;
-    sf_pass_arrange(&pass, -1);
-    return sf_builder_add_pass(&set_up, &pass);
+    return sf_builder_add_pass(&set_up, &pass, -1);
 }
 
 surefft_status sf_cpu_fold_add_tables(sf_builder *builder, sf_pass *pass) {

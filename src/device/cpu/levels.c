@@ -1,9 +1,8 @@
 /* What the processor offers: its best instruction set, that set's kernels, and its threads. */
-#include "device/cpu/levels.h"
+#include "device/cpu/engine.h"
 
 #include "base/integers.h"
 #include "base/pool.h"
-#include "device/cpu/buffer.h"
 #include "device/cpu/plan.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Stages for a vector of lines. */
-#include "device/cpu/line.h"
+#include "device/cpu/plan.h"
 
 #include "base/integers.h"
 #include "base/status.h"
@@ -40,13 +40,13 @@ static int slots_of(const sf_line *line) {
     return line->length / line->rough * line->padded;
 }
 
-static bool may_halve(const sf_line *line) {
+static bool may_prune(const sf_line *line) {
     return line->method == SF_BLUESTEIN && line->padded % 2 == 0 &&
            sf_max(sf_line_rough_inputs(line), sf_line_rough_outputs(line)) <= line->padded / 2;
 }
 
-static bool is_halved(const sf_line *line) {
-    return may_halve(line) && line->radix[line->split_count] == 2;
+static bool is_pruned(const sf_line *line) {
+    return may_prune(line) && line->radix[line->split_count] == 2;
 }
 
 static double line_cost(const sf_cpu_vectors *vectors, const sf_line *line) {
@@ -54,7 +54,7 @@ static double line_cost(const sf_cpu_vectors *vectors, const sf_line *line) {
     /* A convolution has loops of its own at both ends, and one to clear the padding. */
     double cost = line->method == SF_DIRECT ? 0 : 5.0 * line->length + 2 * (slots - line->length);
     for (int stage = 0; stage < line->stage_count; stage++) {
-        if (stage == line->split_count && is_halved(line)) {
+        if (stage == line->split_count && is_pruned(line)) {
             cost += 2.0 * line->length;
             continue;
         }
@@ -82,7 +82,7 @@ static void reverse_radices(sf_line *line, int first, int end) {
 }
 
 /* The same convolution as a stage of 2 and the best stages for the rest, if there is room. */
-static sf_line halve(const sf_cpu_vectors *vectors, sf_line line) {
+static sf_line prune(const sf_cpu_vectors *vectors, sf_line line) {
     const int half = line.padded / 2;
     sf_line rest = {0};
     sf_cpu_line_choose(vectors, half, half, half, &rest);
@@ -99,15 +99,16 @@ static sf_line halve(const sf_cpu_vectors *vectors, sf_line line) {
 double sf_cpu_line_choose(const sf_cpu_vectors *vectors, int length, int inputs, int outputs,
                           sf_line *line) {
     sf_line choices[SF_MAX_LINE_CHOICES];
-    const int count = length > vectors->rules.capacity
-                          ? 0
-                          : sf_line_choices(&vectors->rules, length, inputs, outputs, choices);
+    const int count =
+        length > vectors->rules.capacity
+            ? 0
+            : sf_line_choices(&vectors->rules, length, inputs, outputs, false, choices);
     double least = INFINITY;
     for (int i = 0; i < count; i++) {
         reverse_radices(&choices[i], 0, choices[i].split_count);
         reverse_radices(&choices[i], choices[i].split_count, choices[i].stage_count);
-        if (may_halve(&choices[i])) {
-            choices[i] = halve(vectors, choices[i]);
+        if (may_prune(&choices[i])) {
+            choices[i] = prune(vectors, choices[i]);
         }
         const double cost = line_cost(vectors, &choices[i]);
         if (cost < least) {
@@ -147,7 +148,7 @@ void sf_cpu_line_arrange(const sf_cpu_vectors *vectors, int segment, int64_t mos
     for (int stage = line->stage_count - 2; stage >= 0; stage--) {
         line->gap[stage] += sf_line_pitch(line, stage) * point_bytes % 1024 == 0;
     }
-    chosen->halved = is_halved(line);
+    chosen->pruned = is_pruned(line);
     chosen->footprint = sf_line_footprint(line) | 1;
     const int bytes = chosen->footprint * point_bytes;
     /* A single cache line of each row is mostly a wait for its page's address. */

@@ -1,5 +1,5 @@
 /* Decides whether units can be transposed whole, and lays out their images. */
-#include "device/cpu/members.h"
+#include "device/cpu/plan.h"
 
 #include "base/integers.h"
 
@@ -16,12 +16,12 @@ static int loops_within(const sf_cpu_units *units, const sf_pass *pass) {
 
 /* What one end of a pass covers of a unit; no scalars, if its strides do not suit an image. */
 static sf_cpu_image image_of(const sf_cpu_units *units, const sf_pass *pass, int end) {
-    const sf_end *shape = &pass->recipe.pattern.end[end];
+    const sf_end *spec = &pass->recipe.pattern.end[end];
     const sf_port *port = &pass->port[end];
-    const int64_t parts = shape->form == SF_REAL ? 1 : 2;
-    const int64_t second = shape->interleaved ? port->partner : port->imaginary * (parts - 1);
-    int64_t count = shape->points * (parts + 2 * (shape->form == SF_TWO_SPECTRA));
-    int64_t extent = sf_product(shape->points - 1, sf_abs(port->stride)) + 1 + shape->interleaved;
+    const int64_t parts = spec->form == SF_REAL ? 1 : 2;
+    const int64_t second = spec->interleaved ? port->partner : port->imaginary * (parts - 1);
+    int64_t count = spec->points * (parts + 2 * (spec->form == SF_TWO_SPECTRA));
+    int64_t extent = sf_product(spec->points - 1, sf_abs(port->stride)) + 1 + spec->interleaved;
     int64_t steps = port->stride | second; /* negative if any is, and odd if any is */
     for (int d = 0; d < loops_within(units, pass); d++) {
         const sf_loop *loop = &pass->loop[d];
@@ -32,11 +32,11 @@ static sf_cpu_image image_of(const sf_cpu_units *units, const sf_pass *pass, int
         steps |= loop->length > 1 ? loop->stride[end] : 0;
     }
     extent = sf_sum(extent, sf_abs(second));
-    if (steps < 0 || extent > LARGEST_UNIT || (shape->interleaved && steps % 2)) {
+    if (steps < 0 || extent > LARGEST_UNIT || (spec->interleaved && steps % 2)) {
         return (sf_cpu_image){0};
     }
     return (sf_cpu_image){
-        .scalars = (int)extent, .grain = 1 + shape->interleaved, .padded = count != extent};
+        .scalars = (int)extent, .grain = 1 + spec->interleaved, .padded = count != extent};
 }
 
 /* An outer image is moved whole, so its only gaps may be the padding of real rows in place, which

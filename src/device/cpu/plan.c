@@ -3,9 +3,6 @@
 
 #include "base/integers.h"
 #include "base/status.h"
-#include "device/cpu/buffer.h"
-#include "device/cpu/fold.h"
-#include "device/cpu/members.h"
 
 #include <math.h>
 
@@ -20,13 +17,9 @@ static void start(sf_builder *builder) {
     builder->line_budget = SF_CPU_LINE_BUDGET;
 }
 
-int sf_cpu_capacity(const sf_target *target) {
-    return SF_CPU_LARGEST_TILE / (2 * target->vector_bytes);
-}
-
 static int capacity(const sf_target *target, int scalar_bytes) {
     (void)scalar_bytes;
-    return sf_cpu_capacity(target);
+    return SF_CPU_LARGEST_TILE / (2 * target->vector_bytes);
 }
 
 static bool can_filter(const sf_builder *builder, const sf_task *task) {
@@ -39,7 +32,7 @@ static bool may_shorten(const sf_builder *builder, const sf_task *task, int end,
                         const sf_pattern *pattern) {
     const sf_map *map = &pattern->end[end].map;
     return map->on && sf_map_only_shortens(map) && !task->both_ways && !task->product &&
-           pattern->length <= sf_cpu_capacity(builder->target) / 2 &&
+           pattern->length <= capacity(builder->target, pattern->scalar_bytes) / 2 &&
            sf_layout_count(&task->view[end].layout, ~(1U << task->axis)) >= 16;
 }
 
@@ -48,8 +41,8 @@ static int64_t bytes_of(const sf_pass *pass, int64_t lines) {
     return sf_product(lines, 2 * (int64_t)pattern->length * pattern->scalar_bytes);
 }
 
-/* The cycles of a trip to memory that arithmetic does not hide. */
-static double trip_cost(int64_t bytes) {
+/* The cycles of a sweep through memory that arithmetic does not hide. */
+static double memory_cost(int64_t bytes) {
     return bytes > SF_CPU_SECOND_CACHE ? (double)bytes / 8 : 0;
 }
 
@@ -67,7 +60,7 @@ static surefft_status provide_for(sf_builder *builder, sf_pass *pass) {
     recipe->buffer.at = recipe->tile_bytes * sharers + fold_bytes;
     program->tile_bytes =
         sf_max(program->tile_bytes, recipe->tile_bytes + sf_round_up(own, SF_ALIGNMENT));
-    SF_TRY(sf_tables_add_for_hooks(&program->tables, pass));
+    SF_TRY(sf_tables_add_for_ends(&program->tables, pass));
     return recipe->kernel == SF_CPU_FOLDED
                ? sf_cpu_fold_add_tables(builder, pass)
                : sf_cpu_line_add_tables(&program->tables, &recipe->line[0]);
@@ -80,8 +73,7 @@ static surefft_status plan_pass(sf_builder *builder, sf_step *step) {
     const int64_t lines = sf_pass_lines(pass, builder->whole.length);
     if (recipe->lanes == 0) {
         sf_builder_schedule(builder)->cost +=
-            sf_cpu_choose_with_buffer(builder->target, pass, lines) +
-            trip_cost(bytes_of(pass, lines));
+            sf_cpu_choose(builder->target, pass, lines) + memory_cost(bytes_of(pass, lines));
     }
     if (recipe->lanes == 0) {
         return SF_NOT_APPLICABLE;
@@ -168,8 +160,8 @@ static surefft_status plan_chain(sf_builder *builder, sf_step *step) {
     for (int i = 0; i < passes; i++) {
         sf_pass *pass = &step[1 + i].pass;
         const int64_t lines = (int64_t)arguments->link[i].unit_lines * arguments->group_units;
-        cost += sf_cpu_choose_with_buffer(builder->target, pass, lines) * (double)units /
-                arguments->group_units;
+        cost +=
+            sf_cpu_choose(builder->target, pass, lines) * (double)units / arguments->group_units;
         cost += is_too_long_for_one(sf_cpu_recipe_of(pass)) ? INFINITY : 0;
         const bool first_visit = i == 0 || pass->port[SF_STORE].array != pass->port[SF_LOAD].array;
         sf_cpu_recipe_of(pass)->prefetches =
@@ -180,8 +172,8 @@ static surefft_status plan_chain(sf_builder *builder, sf_step *step) {
         return SF_NOT_APPLICABLE;
     }
     sf_builder_schedule(builder)->cost +=
-        cost + trip_cost(bytes) +
-        (passes - 1) * trip_cost(group_bytes) * (double)bytes / (double)group_bytes / 2;
+        cost + memory_cost(bytes) +
+        (passes - 1) * memory_cost(group_bytes) * (double)bytes / (double)group_bytes / 2;
     for (int i = 1; i <= passes; i++) {
         SF_TRY(provide_for(builder, &step[i].pass));
     }

@@ -12,19 +12,28 @@
     X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(20) X(32)
 /* clang-format on */
 
-/* In bytes. Wider vectors take more shuffles to gather than they save in arithmetic. */
+/* Vectors of more bytes than this take more shuffles to gather than they save in arithmetic. */
 #define SF_CPU_WIDEST_GATHERING 32
 
 enum {
     SF_CPU_LARGEST_STRAIGHT_PRIME = 13,
     SF_CPU_MOST_VECTORS = 16,   /* in a tile */
-    SF_CPU_BUFFERED_LINES = 256 /* at most */
+    SF_CPU_BUFFERED_LINES = 256 /* the most in a buffer */
+};
+
+/* Sizes that nearly every current core has or exceeds, less room for what else passes through. */
+enum {
+    SF_CPU_FIRST_CACHE = 24 << 10,
+    SF_CPU_SECOND_CACHE = 512 << 10,
+    SF_CPU_THIRD_CACHE = 4 << 20, /* one core's share */
+    /* A larger tile would leave the second-level cache of any current core. */
+    SF_CPU_LARGEST_TILE = 1 << 20
 };
 
 typedef struct {
     int radix, span, pitch;
     int count;        /* butterflies: in the line, or for a convolution's stage in a sub-line */
-    int share;        /* those in one block */
+    int share;        /* the butterflies in one block */
     int64_t starts;   /* the place of each butterfly's first point */
     int64_t twiddles; /* by butterfly within the span; for a convolution's middle, the filter */
     int64_t matrix;   /* w(j k, radix), for a prime that is done in a loop */
@@ -37,7 +46,7 @@ typedef struct {
     int footprint; /* places from one vector of lines to the next */
     int width;     /* vectors in a tile; the last tile of a run may have one more */
     int depth, blocks;
-    bool halved; /* Bluestein's first stage is a 2 with zeros for second inputs: see rims.h */
+    bool pruned; /* Bluestein's first stage is a 2 whose second inputs are 0: see prologue.h */
     sf_cpu_stage stage[SF_MAX_STAGES];
     int64_t places[2]; /* where each point lies in the tile, before and after */
     int64_t bins;      /* the first bin of each butterfly of the last stage */
@@ -55,7 +64,7 @@ typedef struct {
     bool spills;      /* the line does not fit the second-level cache */
     bool team;        /* the threads share each line */
     int64_t lane_roots, vector_roots;
-    int64_t table[SF_TABLE_ROLES];       /* those of the convolution */
+    int64_t table[SF_TABLE_ROLES];       /* the convolution's tables, by role */
     int64_t padded_at, buffer_at, bytes; /* in a line's memory, which starts with the matrix */
 } sf_cpu_fold;
 
@@ -71,18 +80,26 @@ typedef struct {
 typedef struct {
     int passes;
     int group; /* members in an image */
-    int loops; /* of this pass, within a member */
+    int loops; /* how many of this pass's loops lie within a member */
     int64_t tile_at;
     sf_cpu_image image[2];
 } sf_cpu_members;
 
-/* Where the lines of a pass's mapped ends wait: see buffer.h. Strides are in scalars. */
+/* A mapped end goes through a buffer of a few lines, in which the other kernels find plain complex
+ * numbers: see kernels/buffered.c. Strides are in scalars. */
 typedef struct {
     int lines; /* 0 if there is no such end */
     bool across;
     int64_t line_stride, point_stride;
     int64_t at, bytes; /* in the memory of a thread, or of a team */
 } sf_cpu_buffer;
+
+static inline bool sf_pattern_is_mapped(const sf_pattern *pattern) {
+    return pattern->end[SF_LOAD].map.on || pattern->end[SF_STORE].map.on;
+}
+
+/* Returns the pattern as those kernels see it, with the buffer in place of each mapped end. */
+sf_pattern sf_cpu_buffered_pattern(const sf_pattern *pattern, const sf_cpu_buffer *buffer);
 
 typedef enum {
     SF_CPU_LANES,
@@ -105,6 +122,7 @@ typedef struct {
 
 _Static_assert(sizeof(sf_cpu_recipe) <= SF_OWN_RECIPE_BYTES, "a pass has no room for the recipe");
 
+/* Returns the CPU's recipe, which a pass carries as plain bytes. */
 static inline sf_cpu_recipe *sf_cpu_recipe_of(const sf_pass *pass) {
     return (sf_cpu_recipe *)pass->own_recipe;
 }

@@ -16,7 +16,7 @@ typedef struct {
     atomic_bool is_taken;
 } sf_cpu_scratch;
 
-/* Takes a zeroed scratch. */
+/* Fills in a zeroed sf_cpu_scratch. Its memory is allocated only if the plan is to own some. */
 static inline surefft_status sf_cpu_scratch_create(sf_cpu_scratch *scratch, size_t bytes,
                                                    bool owned) {
     scratch->bytes = bytes;
@@ -24,6 +24,7 @@ static inline surefft_status sf_cpu_scratch_create(sf_cpu_scratch *scratch, size
     return scratch->memory || !owned ? SUREFFT_OK : SF_OUT_OF_MEMORY(bytes, "the plan's scratch");
 }
 
+/* Takes the plan's memory if no other run has it, or else allocates some. Return it afterwards. */
 static inline surefft_status sf_cpu_scratch_take(sf_cpu_scratch *scratch, char **memory) {
     const bool borrows = scratch->memory && !atomic_exchange(&scratch->is_taken, true);
     *memory = borrows ? scratch->memory : sf_pages_allocate(scratch->bytes, SF_ALIGNMENT);

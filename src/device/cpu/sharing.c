@@ -1,10 +1,8 @@
 /* Cuts a pass's lines, or a chain's groups, into shares that threads take one after another. */
-#include "device/cpu/sharing.h"
+#include "device/cpu/engine.h"
 
 #include "base/integers.h"
 #include "base/pool.h"
-#include "device/cpu/levels.h"
-#include "device/cpu/line.h"
 
 enum {
     /* The fewest points that a thread takes at a time: few enough to share a pass evenly, and
@@ -15,7 +13,6 @@ enum {
 };
 
 typedef struct {
-    const sf_cpu_crew *crew;
     sf_cpu_job job[SF_MAX_CHAIN];
     int64_t count;         /* of lines, members or groups */
     int64_t share, shares; /* the last takes what is left over */
@@ -23,15 +20,14 @@ typedef struct {
     int passes;
 } sharing;
 
-static sf_cpu_job job_of(const sf_cpu_crew *crew, const sf_pass *pass,
+static sf_cpu_job job_of(const sf_cpu_job *common, const sf_pass *pass,
                          const sf_arguments *arguments) {
-    return (sf_cpu_job){&pass->recipe.pattern,
-                        sf_cpu_recipe_of(pass),
-                        arguments,
-                        crew->tables,
-                        crew->tiles,
-                        crew->threads,
-                        .prefetches = sf_cpu_recipe_of(pass)->prefetches};
+    sf_cpu_job job = *common;
+    job.pattern = &pass->recipe.pattern;
+    job.recipe = sf_cpu_recipe_of(pass);
+    job.arguments = arguments;
+    job.prefetches = job.recipe->prefetches;
+    return job;
 }
 
 static int64_t end_of_share(const sharing *all, int64_t index) {
@@ -39,19 +35,19 @@ static int64_t end_of_share(const sharing *all, int64_t index) {
 }
 
 /* A share is a multiple of `grain`, and at least `least`. */
-static void share_out(sharing *all, int64_t least, int64_t grain, sf_loop_body *task) {
-    const int threads = all->crew->threads;
+static void share_out(sharing *all, int64_t least, int64_t grain, sf_loop_body *body) {
+    const int threads = all->job->threads;
     all->share = threads == 1
                      ? all->count
                      : sf_round_up(sf_max(least, all->count / ((int64_t)SHARES * threads)), grain);
     all->shares = sf_max(1, (all->count + all->share / 2) / all->share);
-    sf_parallel_for(all->shares, threads, task, all);
+    sf_parallel_for(all->shares, threads, body, all);
 }
 
 static void run_lines(void *context, int64_t index, int worker) {
     const sharing *all = context;
     sf_cpu_run(all->job, index * all->share, end_of_share(all, index),
-               all->crew->tiles + worker * all->crew->tile_bytes);
+               all->job->tiles + worker * all->job->tile_bytes);
 }
 
 /* Whole runs of the fastest loop if there are enough of them, so that no vector is cut short. */
@@ -68,12 +64,12 @@ static int64_t grain_of(const sf_cpu_job *job) {
 }
 
 static surefft_status run_pass(void *context, const sf_pass *pass, sf_arguments *arguments) {
-    const sf_cpu_crew *crew = context;
-    const sf_cpu_job job = job_of(crew, pass, arguments);
-    if (crew->threads == 1 || sf_cpu_recipe_of(pass)->fold.team) {
-        sf_cpu_run(&job, 0, arguments->line_count, crew->tiles);
+    const sf_cpu_job *common = context;
+    const sf_cpu_job job = job_of(common, pass, arguments);
+    if (common->threads == 1 || sf_cpu_recipe_of(pass)->fold.team) {
+        sf_cpu_run(&job, 0, arguments->line_count, common->tiles);
     } else {
-        sharing all = {crew, {job}, .count = arguments->line_count};
+        sharing all = {{job}, .count = arguments->line_count};
         share_out(&all, sf_divide_up(SHARE_POINTS, job.pattern->length), grain_of(&job), run_lines);
     }
     return SUREFFT_OK;
@@ -128,17 +124,17 @@ static void run_groups(void *context, int64_t index, int worker) {
                 fetch_ahead(all, pass, group + 1, &job);
             }
             sf_cpu_run(&job, 0, arguments[pass].line_count,
-                       all->crew->tiles + worker * all->crew->tile_bytes);
+                       all->job->tiles + worker * all->job->tile_bytes);
         }
     }
 }
 
 static surefft_status run_chain(void *context, const sf_step *step, sf_chain_run *run) {
-    const sf_cpu_crew *crew = context;
+    const sf_cpu_job *common = context;
     const int64_t groups = run->chain.groups;
-    sharing all = {crew, .count = groups, .chain = &run->chain, .passes = step->chain.count};
+    sharing all = {.count = groups, .chain = &run->chain, .passes = step->chain.count};
     for (int pass = 0; pass < all.passes; pass++) {
-        all.job[pass] = job_of(crew, &step[1 + pass].pass, &run->pass[pass]);
+        all.job[pass] = job_of(common, &step[1 + pass].pass, &run->pass[pass]);
     }
     const sf_cpu_recipe *recipe = sf_cpu_recipe_of(&step[1].pass);
     const int64_t points = run->pass->line_count * step[1].pass.recipe.pattern.length;
@@ -147,8 +143,8 @@ static surefft_status run_chain(void *context, const sf_step *step, sf_chain_run
         return SUREFFT_OK;
     }
     /* Where a few large groups would leave threads idle, the last are shared pass by pass. */
-    if (groups < 8 * (int64_t)crew->threads && points >= 4 * (int64_t)SHARE_POINTS) {
-        all.count -= groups % crew->threads;
+    if (groups < 8 * (int64_t)common->threads && points >= 4 * (int64_t)SHARE_POINTS) {
+        all.count -= groups % common->threads;
     }
     if (all.count > 0) {
         share_out(&all, 1, 1, run_groups);

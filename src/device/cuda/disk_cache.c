@@ -2,11 +2,11 @@
  * whole key, so that neither a collision nor damage can pass for a hit. It appears by rename. */
 #include "device/cuda/disk_cache.h"
 
+#include "base/files.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -33,24 +33,19 @@ static bool is_private(const struct stat *file) {
     return file->st_uid == geteuid() && !(file->st_mode & (S_IWGRP | S_IWOTH));
 }
 
-static bool find_folder(bool create, char folder[PATH_MAX]) {
-    const char *cache = secure_getenv("XDG_CACHE_HOME");
-    const bool given = cache && cache[0] == '/';
-    const char *base = given ? cache : secure_getenv("HOME");
-    const int room = PATH_MAX - NAME_MAX;
-    if (!base || snprintf(folder, room, "%s%s/surefft/", base, given ? "" : "/.cache") >= room) {
+static bool find_folder(bool create, char folder[PATH_MAX + 1]) {
+    const int length = sf_user_path("XDG_CACHE_HOME", "/.cache", "surefft/", folder);
+    if (length < 0 || length >= PATH_MAX - NAME_MAX) {
         return false;
     }
-    for (char *slash = folder; create && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(folder, 0700);
-        *slash = '/';
+    if (create) {
+        sf_make_folders(folder);
     }
     struct stat status;
     return stat(folder, &status) == 0 && is_private(&status);
 }
 
-static void name_entry(char path[PATH_MAX], const char *key) {
+static void name_entry(char path[PATH_MAX + 1], const char *key) {
     sprintf(path + strlen(path), PREFIX "%016" PRIx64, hash(0, key, strlen(key)));
 }
 
@@ -80,7 +75,7 @@ static sf_blob read_entry(int file, const char *key) {
 }
 
 sf_blob sf_disk_cache_read(const char *key) {
-    char path[PATH_MAX];
+    char path[PATH_MAX + 1];
     if (!find_folder(false, path)) {
         return (sf_blob){0};
     }
@@ -128,28 +123,26 @@ static void trim(const char *path) {
     closedir(folder);
 }
 
-static bool write_all(int file, const void *data, size_t bytes) {
-    return write(file, data, bytes) == (ssize_t)bytes;
+typedef struct {
+    const char *key;
+    sf_blob value;
+} entry_contents;
+
+static void print_entry(FILE *out, const void *subject) {
+    const entry_contents *entry = subject;
+    const uint64_t check =
+        hash(hash(0, entry->value.data, entry->value.bytes), entry->key, strlen(entry->key));
+    fwrite(&check, sizeof check, 1, out);
+    fwrite(entry->value.data, 1, entry->value.bytes, out);
+    fputs(entry->key, out);
 }
 
 void sf_disk_cache_write(const char *key, sf_blob value) {
-    char path[PATH_MAX];
+    char path[PATH_MAX + 1];
     if (!find_folder(true, path)) {
         return;
     }
     trim(path);
     name_entry(path, key);
-    char temporary[PATH_MAX + 8];
-    snprintf(temporary, sizeof temporary, "%s.XXXXXX", path);
-    const int file = mkostemp(temporary, O_CLOEXEC);
-    if (file < 0) {
-        return;
-    }
-    const uint64_t check = hash(hash(0, value.data, value.bytes), key, strlen(key));
-    const bool written = write_all(file, &check, sizeof check) &&
-                         write_all(file, value.data, value.bytes) &&
-                         write_all(file, key, strlen(key));
-    if (close(file) != 0 || !written || rename(temporary, path) != 0) {
-        unlink(temporary);
-    }
+    (void)sf_file_replace(path, 0600, false, print_entry, &(entry_contents){key, value});
 }

@@ -1,7 +1,7 @@
 /* Gives an engine a program's kernels and tables, and queues the program's passes. */
 #include "base/arrays.h"
 #include "device/cuda/engine.h"
-#include "device/gpu/tickets.h"
+#include "device/gpu/plan.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +51,7 @@ static surefft_status clear_counters(const sf_kernel *kernel, const sf_chain_run
 static surefft_status launch_chain(void *context, const sf_step *step, sf_chain_run *arguments) {
     queue *to = context;
     const sf_chain_arguments *chain = &arguments->chain;
-    const sf_kernel *kernel = to->engine->kernels[step->chain.kernel];
+    const sf_kernel *kernel = to->engine->kernels[step[1].pass.kernel];
     /* The kernel's passes end after their first loop: see SF_KEPT_LOOPS. */
     const size_t kept = offsetof(sf_arguments, loop[1]);
     for (int i = 1; i < step->chain.count; i++) {

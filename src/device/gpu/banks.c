@@ -124,8 +124,8 @@ static void avoid_conflicts(const sf_target *target, sf_recipe *recipe) {
     const sf_recipe tight = *recipe;
     spacing best = {.pitch_residue = tight.tile.pitch % banks};
     double least = 1e300;
-    for (int turn = 0; turn <= 2 * (stages + 1); turn++) {
-        const int unknown = stages - turn % (stages + 1);
+    for (int round = 0; round <= 2 * (stages + 1); round++) {
+        const int unknown = stages - round % (stages + 1);
         spacing trial = best;
         for (int value = 0; value < banks; value++) {
             *(unknown == stages ? &trial.pitch_residue : &trial.extra[unknown]) = value;
@@ -146,8 +146,13 @@ static void avoid_conflicts(const sf_target *target, sf_recipe *recipe) {
     }
 }
 
-void sf_recipe_finish(const sf_target *target, sf_recipe *recipe) {
-    sf_tile *tile = &recipe->tile;
-    avoid_conflicts(target, recipe);
-    tile->carve_out = sf_model_carve_out(target, tile);
+void sf_design_finish(const sf_target *target, sf_design *design) {
+    design->tile_bytes = design->carve_out = 0;
+    for (sf_recipe *recipe = design->recipe; recipe < design->recipe + design->count; recipe++) {
+        avoid_conflicts(target, recipe);
+        recipe->tile.carve_out = sf_model_carve_out(target, &recipe->tile);
+        design->tile_bytes = (int)sf_max(design->tile_bytes, sf_round_up(recipe->tile.bytes, 16));
+        design->carve_out = (int)sf_max(design->carve_out, recipe->tile.carve_out);
+    }
+    design->bytes = design->tile_bytes + design->recipe[0].tile.besides;
 }

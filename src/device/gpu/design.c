@@ -1,12 +1,12 @@
-/* The search for a kernel's design. The passes of a chain share a block's shape, so each pass finds
- * its best recipe for every shape, and the shapes are then compared. */
+/* The search for a kernel's design. The passes of a chain share a *block size*, which is a number
+ * of threads and of resident blocks. So each pass finds its best recipe for every block size, and
+ * the sizes are then compared. */
 #include "device/gpu/design.h"
 
+#include "base/arrays.h"
 #include "base/integers.h"
 #include "base/status.h"
-#include "device/gpu/recipe.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,55 +16,24 @@ static const int block_counts[] = {1, 2, 3, 4, 5, 6, 8, 10, 12, 16};
 enum {
     THREAD_COUNTS = SF_COUNT(thread_counts),
     BLOCK_COUNTS = SF_COUNT(block_counts),
-    /* A recipe is tried with the most blocks that it allows, and this many shapes with fewer. */
+    BLOCK_SIZES = THREAD_COUNTS * BLOCK_COUNTS,
+    /* A recipe is tried with the most blocks that it allows, and this many counts below that. */
     FEWER_BLOCKS = 3,
     JOB_BYTES = 16 /* see device/gpu/kernels/tickets.cuh */
 };
 
-bool sf_design_same_task(const sf_design *a, const sf_design *b) {
-    bool same = memcmp(a, b, offsetof(sf_design, recipe)) == 0;
-    for (int i = 0; same && i < a->count; i++) {
-        same = memcmp(&a->recipe[i].pattern, &b->recipe[i].pattern, sizeof(sf_pattern)) == 0;
+int sf_design_find(const sf_design *designs, int count, const sf_design *signature) {
+    for (const sf_design *design = designs; design < designs + count; design++) {
+        bool same = memcmp(design, signature, offsetof(sf_design, recipe)) == 0;
+        for (int i = 0; same && i < signature->count; i++) {
+            same = memcmp(&design->recipe[i].pattern, &signature->recipe[i].pattern,
+                          sizeof(sf_pattern)) == 0;
+        }
+        if (same) {
+            return (int)(design - designs);
+        }
     }
-    return same;
-}
-
-/* What the resident blocks of all multiprocessors together are working on. */
-static double units_in_flight(const sf_target *target, const sf_design *design) {
-    double tiles = 0;
-    for (int i = 0; i < design->count; i++) {
-        tiles += (double)design->unit_lines[i] / design->recipe[i].tile.lines;
-    }
-    return target->processors * design->recipe[0].tile.blocks / tiles;
-}
-
-/* The share of a chain's points that leave the cache before the next pass reads them. */
-static double evicted_share(const sf_target *target, const sf_design *design) {
-    const double waiting = (design->count - 1) * (1 + units_in_flight(target, design));
-    return fmin(1, fmax(0, (waiting * design->unit_bytes / target->cache_bytes - 0.3) / 0.4));
-}
-
-double sf_design_cost(const sf_target *target, const sf_design *design, sf_load *load) {
-    const bool shared = design->medium == SF_SHARED;
-    const sf_recipe *first = &design->recipe[0];
-    const sf_recipe *last = &design->recipe[design->count - 1];
-    *load = (sf_load){0};
-    double lines[SF_MAX_CHAIN] = {0};
-    for (int i = 0; i < design->count; i++) {
-        const sf_recipe *recipe = &design->recipe[i];
-        lines[i] = design->count == 1 ? recipe->tile.lines
-                                      : design->unit_lines[i] * (shared ? design->group_units : 1);
-        const double tiles = lines[i] / recipe->tile.lines;
-        sf_phases phases;
-        sf_recipe_phases(recipe, &phases);
-        sf_model_count(target, recipe, &phases, shared ? ceil(tiles) : tiles, load);
-    }
-    if (design->medium == SF_CACHE) {
-        sf_model_evict(load, evicted_share(target, design));
-    }
-    const double bytes = lines[0] * sf_end_bytes(&first->pattern, SF_LOAD) +
-                         lines[design->count - 1] * sf_end_bytes(&last->pattern, SF_STORE);
-    return sf_model_sweeps(target, first, bytes, load);
+    return -1;
 }
 
 typedef struct {
@@ -74,12 +43,67 @@ typedef struct {
 
 typedef struct {
     const sf_target *target;
-    sf_design design;
-    sf_recipe_sieve *sieve;
-    void *context;
+    const sf_sieve *sieve;
+    double margin;
+    sf_candidates *list;
+    surefft_status status;
+    sf_design design; /* the one being put together */
     int pass;
-    entry best[THREAD_COUNTS][BLOCK_COUNTS][SF_MAX_CHAIN];
+    entry (*best)[SF_MAX_CHAIN]; /* in a chain, by block size and pass */
 } search;
+
+/* Adds the design in hand to the list, and drops those that are now beyond the margin. Of designs
+ * with equal costs, the one that was found first comes first. */
+static void offer(search *s, double cost) {
+    sf_candidates *list = s->list;
+    if (s->status || (list->count > 0 && cost > s->margin * list->candidate->cost)) {
+        return;
+    }
+    const sf_candidate offered = {s->design, cost};
+    int slot = list->count;
+    s->status = sf_append((void *)&list->candidate, &list->count, &offered, sizeof offered);
+    for (; !s->status && slot > 0 && list->candidate[slot - 1].cost > cost; slot--) {
+        list->candidate[slot] = list->candidate[slot - 1];
+        list->candidate[slot - 1] = offered;
+    }
+    while (!s->status &&
+           list->candidate[list->count - 1].cost > s->margin * list->candidate->cost) {
+        list->count--;
+    }
+}
+
+static bool is_allowed(const search *s, const sf_recipe *recipe) {
+    return !s->sieve || s->sieve->allows(s->sieve->context, s->pass, s->design.group_units, recipe);
+}
+
+/* For a pass alone, each phase offers the block sizes at which it takes a whole number of rounds.
+ */
+static void try_threads(search *s, sf_recipe *recipe, const sf_phases *phases) {
+    sf_tile *tile = &recipe->tile;
+    uint64_t offered = 0; /* bit w: w warps */
+    for (int i = 0; i < phases->count; i++) {
+        const int64_t items = (int64_t)sf_phase_threads(&phases->phase[i], tile->lines);
+        const int64_t fewest = sf_divide_up(items, 1024);
+        for (int64_t rounds = fewest; phases->phase[i].stage >= 0 && rounds <= 2 * fewest;
+             rounds++) {
+            offered |= (uint64_t)1 << sf_divide_up(items, 32 * rounds);
+        }
+        if (phases->phase[i].stage < 0 && phases->phase[i].items <= 1024) {
+            offered |= (uint64_t)1 << sf_divide_up(phases->phase[i].items, 32);
+        }
+        if (items > 512) {
+            offered |= 1 << 8 | 1 << 16;
+        }
+    }
+    for (int warps = 1; warps <= 32; warps++) {
+        tile->threads = 32 * warps;
+        if (offered >> warps & 1 && sf_model_occupy(s->target, phases, recipe) &&
+            is_allowed(s, recipe)) {
+            s->design.recipe[0] = *recipe;
+            offer(s, sf_model_cost(s->target, recipe, phases));
+        }
+    }
+}
 
 /* Whether the stages give most of the threads work, and none of them too much. */
 static bool suits(const sf_recipe *recipe, const sf_phases *phases) {
@@ -89,7 +113,7 @@ static bool suits(const sf_recipe *recipe, const sf_phases *phases) {
     double all = 0;
     for (const sf_phase *phase = phases->phase; phase < phases->phase + phases->count; phase++) {
         const int items = sf_phase_threads(phase, lines);
-        const double points = phase->points / (1.0 + phase->halved);
+        const double points = phase->points / (1.0 + phase->two_threads);
         busy += items * points;
         all += (double)sf_round_up(items, threads) * points;
     }
@@ -97,7 +121,8 @@ static bool suits(const sf_recipe *recipe, const sf_phases *phases) {
            (all <= 64.0 * threads * phases->count || threads >= 512);
 }
 
-static void try_shapes(search *s, sf_recipe *recipe, const sf_phases *phases, double paid_lines) {
+static void try_block_sizes(search *s, sf_recipe *recipe, const sf_phases *phases,
+                            double paid_lines) {
     sf_tile *tile = &recipe->tile;
     for (int t = 0; t < THREAD_COUNTS; t++) {
         tile->threads = thread_counts[t];
@@ -109,11 +134,11 @@ static void try_shapes(search *s, sf_recipe *recipe, const sf_phases *phases, do
             if (block_counts[b] <= most) {
                 sf_model_set_blocks(s->target, recipe, block_counts[b]);
                 tried++;
-                if (s->sieve && !s->sieve(s->context, s->pass, recipe)) {
+                if (!is_allowed(s, recipe)) {
                     continue;
                 }
                 const double cost = sf_model_cost(s->target, recipe, phases) * paid_lines;
-                entry *best = &s->best[t][b][s->pass];
+                entry *best = &s->best[t * BLOCK_COUNTS + b][s->pass];
                 *best = best->cost > 0 && best->cost <= cost ? *best : (entry){cost, *recipe};
             }
         }
@@ -126,138 +151,99 @@ static void try_widths(void *context, sf_recipe *recipe, const sf_phases *phases
     if (s->design.medium == SF_SHARED) {
         for (int parts = 1; parts <= 4 && parts <= group_lines; parts *= 2) {
             recipe->tile.lines = (int)sf_divide_up(group_lines, parts);
-            try_shapes(s, recipe, phases, recipe->tile.lines * parts);
+            try_block_sizes(s, recipe, phases, recipe->tile.lines * parts);
         }
         return;
     }
-    int widths[SF_MAX_WIDTHS];
-    const int count = sf_recipe_widths(s->target, recipe, widths);
-    for (int i = 0; i < count; i++) {
-        recipe->tile.lines = widths[i];
-        try_shapes(s, recipe, phases, 1);
+    const sf_pattern *pattern = &recipe->pattern;
+    const bool across = pattern->end[SF_LOAD].across || pattern->end[SF_STORE].across;
+    const int point_bytes = 2 * pattern->scalar_bytes;
+    /* Widths between the powers of two were measured to be slower, even where no more would fit. */
+    for (int run = 1; run <= 1024; run *= 2) {
+        recipe->tile.lines = run * (int)sf_max(1, pattern->bundle);
+        const int64_t bytes = (int64_t)recipe->tile.lines * recipe->tile.pitch * point_bytes;
+        /* A larger tile gains nothing, and for a smaller one a block costs more than its work. */
+        const int most = across && run * point_bytes <= 256 ? s->target->block_shared_bytes : 65536;
+        const int least = pattern->small ? 2048 : 4096;
+        if (run > 1 && bytes > most) {
+            break;
+        }
+        if (bytes >= least && s->design.count == 1) {
+            try_threads(s, recipe, phases);
+        } else if (bytes >= least) {
+            try_block_sizes(s, recipe, phases, 1);
+        }
     }
 }
 
-static void visit_shapes(search *s, sf_design_visitor *visit, void *context) {
+static void search_group(search *s) {
     sf_design *design = &s->design;
-    memset(s->best, 0, sizeof s->best);
+    memset(s->best, 0, BLOCK_SIZES * sizeof *s->best);
     for (s->pass = 0; s->pass < design->count; s->pass++) {
         sf_recipe start = {.pattern = design->recipe[s->pass].pattern};
         start.tile.besides =
             design->medium == SF_SHARED ? design->group_units * design->unit_bytes : JOB_BYTES;
         sf_recipe_arrange(s->target, &start, try_widths, s);
     }
-    for (int shape = 0; shape < THREAD_COUNTS * BLOCK_COUNTS; shape++) {
-        const entry *best = s->best[shape / BLOCK_COUNTS][shape % BLOCK_COUNTS];
+    for (int size = 0; size < BLOCK_SIZES; size++) {
         int found = 0;
-        for (; found < design->count && best[found].cost > 0; found++) {
-            design->recipe[found] = best[found].recipe;
+        for (; found < design->count && s->best[size][found].cost > 0; found++) {
+            design->recipe[found] = s->best[size][found].recipe;
         }
-        sf_load load;
         if (found == design->count) {
-            visit(context, design, sf_design_cost(s->target, design, &load));
+            offer(s, sf_design_cost(s->target, design, &(sf_counts){0}));
         }
     }
 }
 
-static surefft_status visit_chains(const sf_target *target, const sf_design *task,
-                                   sf_recipe_sieve *sieve, sf_design_visitor *visit,
-                                   void *context) {
-    search *s = malloc(sizeof *s);
-    if (!s) {
-        return SF_OUT_OF_MEMORY(sizeof *s, "planning");
+surefft_status sf_design_list(const sf_target *target, const sf_design *signature,
+                              const sf_sieve *sieve, double margin, sf_candidates *list) {
+    *list = (sf_candidates){0};
+    search s = {target, sieve, margin, list, .design = *signature};
+    if (signature->count == 1) {
+        sf_recipe_arrange(target, &(sf_recipe){.pattern = signature->recipe->pattern}, try_widths,
+                          &s);
+        return s.status;
     }
-    s->target = target;
-    s->design = *task;
-    s->sieve = sieve;
-    s->context = context;
-    if (task->medium == SF_CACHE) {
-        visit_shapes(s, visit, context);
+    s.best = malloc(BLOCK_SIZES * sizeof *s.best);
+    if (!s.best) {
+        return SF_OUT_OF_MEMORY(BLOCK_SIZES * sizeof *s.best, "planning");
+    }
+    if (signature->medium == SF_CACHE) {
+        search_group(&s);
     }
     /* Smaller groups cost more than their work, and larger ones leave few blocks. */
-    const int least = task->recipe[0].pattern.small ? 1 << 9 : 1 << 12;
-    for (int units = 1;
-         task->medium == SF_SHARED && (units == 1 || units * task->unit_bytes <= 8 * least);
+    const int least = signature->recipe[0].pattern.small ? 1 << 9 : 1 << 12;
+    for (int units = 1; signature->medium == SF_SHARED &&
+                        (units == 1 || units * signature->unit_bytes <= 8 * least);
          units *= 2) {
-        s->design.group_units = units;
-        if (units * task->unit_bytes >= least) {
-            visit_shapes(s, visit, context);
+        s.design.group_units = units;
+        if (units * signature->unit_bytes >= least) {
+            search_group(&s);
         }
     }
-    free(s);
-    return SUREFFT_OK;
+    free(s.best);
+    return s.status;
 }
 
-typedef struct {
-    sf_design design;
-    sf_recipe_sieve *sieve;
-    sf_design_visitor *visit;
-    void *context;
-} lone_pass;
-
-static void visit_recipe(void *context, const sf_recipe *recipe, double cost) {
-    lone_pass *lone = context;
-    if (!lone->sieve || lone->sieve(lone->context, 0, recipe)) {
-        lone->design.recipe[0] = *recipe;
-        lone->visit(lone->context, &lone->design, cost);
-    }
-}
-
-surefft_status sf_design_sift(const sf_target *target, const sf_design *task,
-                              sf_recipe_sieve *sieve, sf_design_visitor *visit, void *context) {
-    if (task->count > 1) {
-        return visit_chains(target, task, sieve, visit, context);
-    }
-    lone_pass lone = {*task, sieve, visit, context};
-    sf_recipe_visit(target, &task->recipe[0].pattern, visit_recipe, &lone);
-    return SUREFFT_OK;
-}
-
-surefft_status sf_design_visit(const sf_target *target, const sf_design *task,
-                               sf_design_visitor *visit, void *context) {
-    return sf_design_sift(target, task, NULL, visit, context);
-}
-
-void sf_design_finish(const sf_target *target, sf_design *design) {
-    design->tile_bytes = design->carve_out = 0;
-    for (sf_recipe *recipe = design->recipe; recipe < design->recipe + design->count; recipe++) {
-        sf_recipe_finish(target, recipe);
-        design->tile_bytes = (int)sf_max(design->tile_bytes, sf_round_up(recipe->tile.bytes, 16));
-        design->carve_out = (int)sf_max(design->carve_out, recipe->tile.carve_out);
-    }
-    design->bytes = design->tile_bytes + design->recipe[0].tile.besides;
-}
-
-typedef struct {
-    sf_design design;
-    double cost;
-} best_design;
-
-static void keep_best(void *context, const sf_design *design, double cost) {
-    best_design *best = context;
-    if (cost < best->cost) {
-        *best = (best_design){*design, cost};
-    }
-}
-
-surefft_status sf_design_choose(const sf_target *target, sf_design *design) {
-    best_design best = {.cost = INFINITY};
-    SF_TRY(sf_design_visit(target, design, keep_best, &best));
-    if (!isinf(best.cost)) {
-        *design = best.design;
+surefft_status sf_design_choose(const sf_target *target, const sf_sieve *sieve, sf_design *design) {
+    sf_candidates list;
+    const surefft_status status = sf_design_list(target, design, sieve, 1, &list);
+    if (status == SUREFFT_OK && list.count > 0) {
+        *design = list.candidate->design;
         sf_design_finish(target, design);
     }
-    return SUREFFT_OK;
+    free(list.candidate);
+    return status || list.count > 0 ? status : SF_NOT_APPLICABLE;
 }
 
 surefft_status sf_recipe_choose(const sf_target *target, sf_recipe *recipe) {
     sf_design design = {.count = 1, .recipe = {{.pattern = recipe->pattern}}};
-    SF_TRY(sf_design_choose(target, &design));
-    if (design.recipe[0].tile.threads == 0) {
-        return SF_FAIL(SUREFFT_ERROR_DEVICE,
-                       "no kernel for lines of %d points fits this device; please report this",
-                       recipe->pattern.length);
-    }
+    const surefft_status status = sf_design_choose(target, NULL, &design);
     *recipe = design.recipe[0];
-    return SUREFFT_OK;
+    return status == SF_NOT_APPLICABLE
+               ? SF_FAIL(SUREFFT_ERROR_DEVICE,
+                         "no kernel for lines of %d points fits this device; please report this",
+                         recipe->pattern.length)
+               : status;
 }

@@ -24,7 +24,8 @@ static int roomy_shared(const sf_target *target) {
 
 int sf_recipe_shared_places(const sf_recipe *recipe) {
     const sf_tile *tile = &recipe->tile;
-    const int phases = recipe->line.stage_count + tile->staged[SF_LOAD] + tile->staged[SF_STORE];
+    const int phases =
+        recipe->line.stage_count + tile->separate[SF_LOAD] + tile->separate[SF_STORE];
     return phases > 1 ? tile->lines * tile->pitch : 0;
 }
 
@@ -70,7 +71,7 @@ void sf_model_set_blocks(const sf_target *target, sf_recipe *recipe, int blocks)
 bool sf_model_occupy(const sf_target *target, const sf_phases *phases, sf_recipe *recipe) {
     sf_tile *tile = &recipe->tile;
     const int64_t places =
-        sf_recipe_shared_places(recipe) + (int64_t)tile->lines * sf_recipe_turns(recipe);
+        sf_recipe_shared_places(recipe) + (int64_t)tile->lines * sf_recipe_twiddle_places(recipe);
     const int64_t bytes = places * 2 * recipe->pattern.scalar_bytes +
                           (int64_t)recipe->pattern.located * tile->lines * (int)sizeof(sf_location);
     if (sf_round_up(bytes, 16) + tile->besides > target->block_shared_bytes) {

@@ -1,5 +1,5 @@
-/* Counts what each phase of a GPU kernel does. It mirrors src/cuda/kernels/; a difference between
- * the two costs speed, never correctness. */
+/* Counts what each phase of a GPU kernel does. It mirrors the files of kernels/; a difference
+ * between the two costs speed, never correctness. */
 #include "base/integers.h"
 #include "device/gpu/model.h"
 
@@ -22,39 +22,39 @@ static void add_twiddles(sf_phase *phase) {
 
 /* Turns a phase's accesses to shared memory at one end into `points` accesses to global memory. */
 static void make_global(const sf_recipe *recipe, sf_phase *phase, int end, int points, int run) {
-    const sf_end *shape = &recipe->pattern.end[end];
+    const sf_end *spec = &recipe->pattern.end[end];
     const bool twiddled = end == SF_STORE && recipe->pattern.twiddled;
     phase->shared -= phase->points;
-    phase->across = shape->across;
-    phase->global[end] = points * (shape->interleaved ? 1 : sf_end_parts(shape));
+    phase->across = spec->across;
+    phase->global[end] = points * (spec->interleaved ? 1 : sf_end_parts(spec));
     phase->run[end] = run;
     phase->in_bin_order |= end == SF_STORE;
     phase->arithmetic +=
-        points * ((shape->plain ? 0 : 2) + (shape->stride || shape->hook ? 0 : 4) +
-                  (twiddled ? 8 : 0) + (shape->indexed ? 6 : 0) + 4 * shape->factors);
-    phase->registers += shape->map.on && !shape->interleaved ? 8 : 0;
-    phase->table += points * (twiddled + shape->factors + (shape->map.weighting != SF_UNWEIGHTED));
+        points * ((spec->plain ? 0 : 2) + (spec->stride || spec->hook ? 0 : 4) +
+                  (twiddled ? 8 : 0) + (spec->indexed ? 6 : 0) + 4 * spec->factors);
+    phase->registers += spec->map.on && !spec->interleaved ? 8 : 0;
+    phase->table += points * (twiddled + spec->factors + (spec->map.weighting != SF_UNWEIGHTED));
     phase->arithmetic +=
-        shape->map.on ? 4 * phase->global[end] + (shape->map.weighting ? 4 * points : 0) : 0;
+        spec->map.on ? 4 * phase->global[end] + (spec->map.weighting ? 4 * points : 0) : 0;
 }
 
 static sf_phase end_phase(const sf_recipe *recipe, int end) {
-    const sf_end *shape = &recipe->pattern.end[end];
-    const bool mixes = sf_form_mixes(shape->form);
+    const sf_end *spec = &recipe->pattern.end[end];
+    const bool mixes = sf_form_mixes(spec->form);
     sf_phase phase = {
         .stage = -1,
         .items = mixes            ? recipe->line.length / 2 + 1
                  : end == SF_LOAD ? recipe->line.length
-                                  : shape->points,
+                                  : spec->points,
         .points = mixes ? 2 : 1,
-        .arithmetic = shape->form == SF_PACKED ? 12
-                      : mixes                  ? 4
-                                               : 0,
+        .arithmetic = spec->form == SF_PACKED ? 12
+                      : mixes                 ? 4
+                                              : 0,
         .registers = 24 + 8 * recipe->pattern.scalar_bytes / 2,
     };
     phase.shared = 2 * phase.points;
     phase.scattered = recipe->line.method == SF_RADER ? phase.points : 0;
-    phase.table = (shape->form == SF_PACKED) + phase.scattered;
+    phase.table = (spec->form == SF_PACKED) + phase.scattered;
     make_global(recipe, &phase, end, phase.points, phase.items);
     return phase;
 }
@@ -75,8 +75,8 @@ static sf_phase stage_phase(const sf_recipe *recipe, int stage) {
         .scattered = !convolves && line->method == SF_RADER ? radix : 0,
         .registers = registers_for(recipe, radix, twiddled || convolves),
     };
-    if (recipe->tile.halved && stage == line->stage_count - 1) {
-        phase.halved = true;
+    if (recipe->tile.two_threads && stage == line->stage_count - 1) {
+        phase.two_threads = true;
         phase.registers = recipe->pattern.scalar_bytes == 4 ? 26 + radix : 30 + 5 * radix / 2;
         phase.arithmetic += radix;
     } else if (twiddled) {
@@ -94,10 +94,10 @@ static sf_phase stage_phase(const sf_recipe *recipe, int stage) {
 /* The phase of a stage that may be the first or the last, at that end. */
 static void finish_stage(const sf_recipe *recipe, sf_phase *phase, int end, bool outermost) {
     const sf_line *line = &recipe->line;
-    const bool rim = phase->stage == line->split_count;
-    const bool global = outermost && !recipe->tile.staged[end];
+    const bool outer = phase->stage == line->split_count;
+    const bool global = outermost && !recipe->tile.separate[end];
     int points = phase->points;
-    if (rim && line->method == SF_BLUESTEIN) {
+    if (outer && line->method == SF_BLUESTEIN) {
         const int live = end == SF_LOAD ? sf_line_rough_inputs(line) : sf_line_rough_outputs(line);
         points = (int)sf_divide_up(live, sf_line_span(line, phase->stage));
         phase->arithmetic += 4 * points - 2 * (phase->points - points);
@@ -105,7 +105,7 @@ static void finish_stage(const sf_recipe *recipe, sf_phase *phase, int end, bool
         phase->shared -= global ? 0 : phase->points - points;
     }
     if (global) {
-        const bool scattered = rim && line->method == SF_RADER;
+        const bool scattered = outer && line->method == SF_RADER;
         phase->table += scattered ? points : 0;
         make_global(recipe, phase, end, points, scattered ? 1 : phase->items);
     }
@@ -134,7 +134,7 @@ void sf_recipe_phases(const sf_recipe *recipe, sf_phases *phases) {
     const sf_line *line = &recipe->line;
     const int last = line->stage_count - 1;
     sf_phase *next = phases->phase;
-    if (recipe->tile.staged[SF_LOAD]) {
+    if (recipe->tile.separate[SF_LOAD]) {
         *next++ = end_phase(recipe, SF_LOAD);
     }
     for (int stage = 0; stage <= last; stage++, next++) {
@@ -149,7 +149,7 @@ void sf_recipe_phases(const sf_recipe *recipe, sf_phases *phases) {
         *next = stage_phase(recipe, stage);
         finish_stage(recipe, next, SF_STORE, stage == line->split_count);
     }
-    if (recipe->tile.staged[SF_STORE]) {
+    if (recipe->tile.separate[SF_STORE]) {
         *next++ = end_phase(recipe, SF_STORE);
     }
     phases->count = (int)(next - phases->phase);
@@ -159,7 +159,7 @@ sf_deal sf_phase_deal(const sf_phase *phase, const sf_tile *tile) {
     const int threads = tile->threads;
     const int total = sf_phase_threads(phase, tile->lines);
     const sf_deal even = {(total + threads - 1) / threads, (total + 31) / 32, false};
-    if (phase->across || phase->halved) {
+    if (phase->across || phase->two_threads) {
         return even;
     }
     const int step = phase->items < threads ? threads / phase->items : 1;
@@ -182,14 +182,14 @@ int sf_recipe_unrolled(const sf_recipe *recipe) {
 }
 
 /* Bins that one butterfly stores should differ by multiples of the step. */
-int sf_recipe_turn_step(const sf_recipe *recipe) {
+int sf_recipe_twiddle_split(const sf_recipe *recipe) {
     const sf_line *line = &recipe->line;
     if (!recipe->pattern.twiddled) {
         return 0;
     }
     const int points = recipe->pattern.end[SF_STORE].points;
-    const bool regular =
-        !recipe->tile.staged[SF_STORE] && (line->method == SF_DIRECT || line->method == SF_CYCLIC);
+    const bool regular = !recipe->tile.separate[SF_STORE] &&
+                         (line->method == SF_DIRECT || line->method == SF_CYCLIC);
     const int last = line->method == SF_DIRECT ? line->stage_count - 1 : 0;
     const int leap = regular ? line->length / line->radix[last] : 1 << 8;
     int best = 1;
@@ -201,9 +201,9 @@ int sf_recipe_turn_step(const sf_recipe *recipe) {
     return best;
 }
 
-int sf_recipe_turns(const sf_recipe *recipe) {
-    const sf_end *shape = &recipe->pattern.end[SF_STORE];
-    const int step = recipe->tile.turn_step;
-    const int spectra = shape->form == SF_TWO_SPECTRA ? 2 : 1;
-    return step > 0 ? spectra * (step + (int)sf_divide_up(shape->points, step)) | 1 : 0;
+int sf_recipe_twiddle_places(const sf_recipe *recipe) {
+    const sf_end *spec = &recipe->pattern.end[SF_STORE];
+    const int step = recipe->tile.twiddle_split;
+    const int spectra = spec->form == SF_TWO_SPECTRA ? 2 : 1;
+    return step > 0 ? spectra * (step + (int)sf_divide_up(spec->points, step)) | 1 : 0;
 }

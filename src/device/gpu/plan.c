@@ -4,39 +4,32 @@
 #include "base/arrays.h"
 #include "base/integers.h"
 #include "base/status.h"
-#include "device/gpu/recipe.h"
-#include "device/gpu/tickets.h"
+#include "device/gpu/design.h"
 
 #include <math.h>
 
 /* A launch takes about as long as a sweep over this many bytes, with its ramps up and down. */
 static const double launch_bytes = 8e6;
 
-static int find_task(const sf_design *designs, int count, const sf_design *task) {
-    int index = 0;
-    while (index < count && !sf_design_same_task(&designs[index], task)) {
-        index++;
-    }
-    return index;
-}
-
 static surefft_status find_design(const sf_builder *builder, sf_design *design) {
     const sf_advice *advice = builder->advice;
     sf_designs *known = builder->known;
-    const int advised = find_task(advice->design, advice->design_count, design);
-    const int index = find_task(known->design, known->count, design);
-    if (advised < advice->design_count || index < known->count) {
-        *design = advised < advice->design_count ? advice->design[advised] : known->design[index];
-        return SUREFFT_OK;
+    const int advised = sf_design_find(advice->design, advice->design_count, design);
+    const int index = sf_design_find(known->design, known->count, design);
+    if (advised >= 0 || index >= 0) {
+        *design = advised >= 0 ? advice->design[advised] : known->design[index];
+    } else {
+        const surefft_status status = sf_design_choose(builder->target, NULL, design);
+        SF_TRY(status == SF_NOT_APPLICABLE ? SUREFFT_OK : status);
+        SF_TRY(sf_append((void *)&known->design, &known->count, design, sizeof *design));
     }
-    SF_TRY(sf_design_choose(builder->target, design));
-    return sf_append((void *)&known->design, &known->count, design, sizeof *design);
+    return design->recipe[0].tile.threads > 0 ? SUREFFT_OK : SF_NOT_APPLICABLE;
 }
 
 /* Completes a design from the passes' patterns, for that many lines of the first in all, and gives
- * the passes their recipes and tables. *kernel is the design's index. */
+ * the passes their recipes and tables. */
 static surefft_status add_kernel(sf_builder *builder, sf_design *design, sf_step *passes,
-                                 int64_t lines, int *kernel) {
+                                 int64_t lines) {
     sf_program *program = builder->program;
     const sf_pattern *first = &design->recipe[0].pattern;
     const sf_pattern *last = &design->recipe[design->count - 1].pattern;
@@ -46,14 +39,10 @@ static surefft_status add_kernel(sf_builder *builder, sf_design *design, sf_step
         design->recipe[i].pattern.small = points < sf_model_small_points(builder->target);
     }
     SF_TRY(find_design(builder, design));
-    if (design->recipe[0].tile.threads == 0) {
-        return SF_NOT_APPLICABLE;
-    }
-    *kernel = find_task(program->design, program->kernel_count, design);
-    if (*kernel == program->kernel_count) {
-        SF_TRY(sf_append((void *)&program->design, &program->kernel_count, design, sizeof *design));
-    }
+    int kernel;
+    SF_TRY(sf_program_add_kernel(program, design, &kernel));
     for (int i = 0; i < design->count; i++) {
+        passes[i].pass.kernel = kernel;
         passes[i].pass.recipe = design->recipe[i];
         SF_TRY(sf_tables_add_for_pass(&program->tables, &passes[i].pass));
     }
@@ -63,16 +52,15 @@ static surefft_status add_kernel(sf_builder *builder, sf_design *design, sf_step
     const double bytes = fmax(
         sf_model_typical_bytes(builder->target, first),
         (double)lines * (sf_end_bytes(first, SF_LOAD) + last_lines * sf_end_bytes(last, SF_STORE)));
-    sf_load load;
     sf_builder_schedule(builder)->cost +=
         (double)builder->repetitions *
-        (launch_bytes + bytes * sf_design_cost(builder->target, design, &load));
+        (launch_bytes + bytes * sf_design_cost(builder->target, design, &(sf_counts){0}));
     return SUREFFT_OK;
 }
 
 static surefft_status plan_pass(sf_builder *builder, sf_step *step) {
     return add_kernel(builder, &(sf_design){.count = 1}, step,
-                      sf_pass_lines(&step->pass, builder->chunks), &step->pass.kernel);
+                      sf_pass_lines(&step->pass, builder->chunks));
 }
 
 static bool may_chain(const sf_builder *builder, sf_medium medium) {
@@ -111,7 +99,7 @@ static surefft_status plan_chain(sf_builder *builder, sf_step *step) {
     double *cost = &sf_builder_schedule(builder)->cost;
     const double before = *cost;
     SF_TRY(add_kernel(builder, &design, step + 1,
-                      sf_product(builder->chain.units, design.unit_lines[0]), &chain->kernel));
+                      sf_product(builder->chain.units, design.unit_lines[0])));
     if (chain->medium == SF_SHARED) {
         chain->arguments.group_units = (unsigned)design.group_units;
         return SUREFFT_OK;
@@ -138,17 +126,19 @@ static bool is_long_axis(const sf_builder *builder, const sf_task *task) {
 }
 
 static bool can_filter(const sf_builder *builder, const sf_task *task) {
-    return (task->real_end < 0 || sf_task_is_packed(task)) &&
-           sf_recipe_can_filter(builder->target, builder->problem->scalar_bytes,
-                                sf_task_line_length(task));
+    const int scalar_bytes = builder->problem->scalar_bytes;
+    const int64_t length = sf_task_line_length(task);
+    return (task->real_end < 0 || sf_task_is_packed(task)) && length > 1 &&
+           length < sf_gpu_capacity(builder->target, scalar_bytes) &&
+           !isinf(sf_recipe_line_cost(builder->target, scalar_bytes, (int)length, true));
 }
 
 /* In instructions for each point. Both digits are done twice, and moving the points three times is
  * worth about 120. Strided lines suffer long before they fill a tile, and rows only then. */
 static double convolution_cost(const sf_target *target, int scalar_bytes, int outer, int inner) {
     const double capacity = sf_gpu_capacity(target, scalar_bytes);
-    return 2 * sf_recipe_line_cost(target, scalar_bytes, outer) +
-           2 * sf_recipe_line_cost(target, scalar_bytes, inner) + 120 +
+    return 2 * sf_recipe_line_cost(target, scalar_bytes, outer, false) +
+           2 * sf_recipe_line_cost(target, scalar_bytes, inner, false) + 120 +
            (1500 * outer + 100 * inner) / capacity;
 }
 

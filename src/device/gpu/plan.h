@@ -2,11 +2,26 @@
 #ifndef SF_GPU_PLAN_H
 #define SF_GPU_PLAN_H
 
-#include "passes/planner.h"
+#include "device/gpu/design.h"
 
 extern const sf_planner sf_gpu_planner;
 
-/* The published limits of an architecture, for planning without the device. */
+/* Looks up the published limits of an architecture, for planning without the device. */
 surefft_status sf_target_for_architecture(int architecture, sf_target *target);
+
+/* ---- tickets.c: the order in which a GPU does the tiles of a chain through the cache ---- */
+
+enum {
+    SF_MOST_SLOTS = 1024,
+    SF_COUNTER_BYTES = (SF_FIRST_COUNTER + SF_MOST_SLOTS * SF_MAX_CHAIN) * sizeof(unsigned)
+};
+
+/* Sets the group's size, the slots and the tickets, for a ring with `room` for that many units.
+ * Returns the factor by which too small a ring slows the kernel, or infinity if it cannot run. */
+double sf_tickets_plan(const sf_target *target, const sf_design *design, int64_t units,
+                       int64_t room, bool ring, sf_chain_arguments *arguments);
+
+/* Returns the number of tickets, which is the number of blocks to launch. */
+int64_t sf_tickets_count(const sf_chain_arguments *arguments, int passes);
 
 #endif

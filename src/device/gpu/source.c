@@ -1,8 +1,7 @@
-/* Prints a recipe as the constants and butterflies that src/cuda/kernels/ is compiled with. */
+/* Prints a recipe as the constants and butterflies that the files of kernels/ are compiled with. */
 #include "device/gpu/source.h"
 
 #include "base/integers.h"
-#include "device/gpu/model.h"
 
 #include <inttypes.h>
 
@@ -17,7 +16,7 @@ static sf_butterfly butterfly_of(const sf_recipe *recipe, int stage) {
     }
     const sf_end *load = &recipe->pattern.end[SF_LOAD];
     butterfly.real = splits && stage == 0 && load->form == SF_REAL && !load->factors;
-    if (recipe->tile.halved && stage == line->stage_count - 1) {
+    if (recipe->tile.two_threads && stage == line->stage_count - 1) {
         butterfly = (sf_butterfly){butterfly.radix, butterfly.radix, true};
     }
     return butterfly;
@@ -53,10 +52,10 @@ static void print_constant(FILE *out, const char *name, int value) {
     fprintf(out, "    static constexpr unsigned %s = %d;\n", name, value);
 }
 
-static void print_map(FILE *out, const sf_pattern *pattern, const sf_end *shape) {
-    const sf_map *map = &shape->map;
-    const bool narrow = pattern->narrow && sf_map_is_narrow(map);
-    fprintf(out, "    using Index = %s;\n", narrow ? "int" : "long long");
+static void print_map(FILE *out, const sf_pattern *pattern, const sf_end *spec) {
+    const sf_map *map = &spec->map;
+    const bool int_indices = pattern->int_indices && sf_map_fits_int(map);
+    fprintf(out, "    using Index = %s;\n", int_indices ? "int" : "long long");
     print_constant(out, "storage", (int)map->storage);
     print_constant(out, "weighting", (int)map->weighting);
     print_constant(out, "reduction", (int)map->reduction);
@@ -64,8 +63,8 @@ static void print_map(FILE *out, const sf_pattern *pattern, const sf_end *shape)
     print_constant(out, "spacing", map->spacing);
     fprintf(out, "    static constexpr long long samples = %" PRId64 ", lead = %" PRId64 ";\n",
             map->samples, map->lead);
-    fputs("    static constexpr Course course[] = {", out);
-    for (const sf_course *c = map->part; c < map->part + 2; c++) {
+    fputs("    static constexpr Indexing indexing[] = {", out);
+    for (const sf_indexing *c = map->part; c < map->part + 2; c++) {
         fprintf(out, "{%" PRId64 ", {%" PRId64 ", %" PRId64 "}, {%d, %d}, {%d, %d}}, ", c->split,
                 c->start[0], c->start[1], c->slope[0], c->slope[1], c->negated[0], c->negated[1]);
     }
@@ -73,32 +72,32 @@ static void print_map(FILE *out, const sf_pattern *pattern, const sf_end *shape)
 }
 
 static void print_end(FILE *out, const sf_recipe *recipe, int end) {
-    const sf_end *shape = &recipe->pattern.end[end];
+    const sf_end *spec = &recipe->pattern.end[end];
     fprintf(out, "struct %s {\n", end == SF_LOAD ? "Load" : "Store");
     print_constant(out, "end", end);
-    print_constant(out, "form", (int)shape->form);
-    print_constant(out, "points", shape->points);
-    print_constant(out, "indexed", shape->indexed);
-    print_constant(out, "factors", shape->factors);
-    print_constant(out, "interleaved", shape->interleaved);
-    print_constant(out, "medium", (int)shape->medium);
-    print_constant(out, "spent", shape->spent);
-    print_constant(out, "swap", shape->swap);
-    print_constant(out, "plain", shape->plain);
-    print_constant(out, "aligned", shape->aligned);
-    print_constant(out, "mapped", shape->map.on);
-    if (shape->map.on) {
-        print_map(out, &recipe->pattern, shape);
+    print_constant(out, "form", (int)spec->form);
+    print_constant(out, "points", spec->points);
+    print_constant(out, "indexed", spec->indexed);
+    print_constant(out, "factors", spec->factors);
+    print_constant(out, "interleaved", spec->interleaved);
+    print_constant(out, "medium", (int)spec->medium);
+    print_constant(out, "spent", spec->spent);
+    print_constant(out, "swap", spec->swap);
+    print_constant(out, "plain", spec->plain);
+    print_constant(out, "aligned", spec->aligned);
+    print_constant(out, "mapped", spec->map.on);
+    if (spec->map.on) {
+        print_map(out, &recipe->pattern, spec);
     }
     const long long scalar = sf_end_scalar_bytes(&recipe->pattern, end);
     fprintf(out,
             "    static constexpr long long stride = %lld, imaginary = %lld, partner = %lld, "
             "mirror = %lld;\n",
-            shape->stride * scalar, shape->imaginary * scalar, shape->partner * scalar,
-            shape->mirror * scalar);
-    print_constant(out, "across", shape->across);
-    print_constant(out, "hook", (int)shape->hook);
-    print_constant(out, "staged", recipe->tile.staged[end]);
+            spec->stride * scalar, spec->imaginary * scalar, spec->partner * scalar,
+            spec->mirror * scalar);
+    print_constant(out, "across", spec->across);
+    print_constant(out, "hook", (int)spec->hook);
+    print_constant(out, "separate", recipe->tile.separate[end]);
     fputs("};\n", out);
 }
 
@@ -150,9 +149,9 @@ static void print_pass(FILE *out, const sf_recipe *recipe) {
     print_constant(out, "product", (int)pattern->product);
     print_constant(out, "unpacks", pattern->unpacks);
     fprintf(out, "    static constexpr long long bin_stride = %" PRId64 ";\n", pattern->bin_stride);
-    print_constant(out, "turn_step", tile->turn_step);
-    print_constant(out, "turn_places", tile->lines * sf_recipe_turns(recipe));
-    print_constant(out, "narrow", pattern->narrow);
+    print_constant(out, "twiddle_split", tile->twiddle_split);
+    print_constant(out, "twiddle_places", tile->lines * sf_recipe_twiddle_places(recipe));
+    print_constant(out, "int_indices", pattern->int_indices);
     print_constant(out, "real_digit", pattern->real_digit);
     print_constant(out, "across", pattern->end[SF_LOAD].across || pattern->end[SF_STORE].across);
     print_constant(out, "real_input", butterfly_of(recipe, 0).real);
@@ -172,7 +171,7 @@ static void print_pass(FILE *out, const sf_recipe *recipe) {
     print_constant(out, "threads", tile->threads);
     print_constant(out, "blocks", tile->blocks);
     print_constant(out, "prefetch", tile->prefetch);
-    print_constant(out, "halved", tile->halved);
+    print_constant(out, "two_threads", tile->two_threads);
     print_constant(out, "unrolled", sf_recipe_unrolled(recipe));
     print_constant(out, "burst", tile->burst);
     fputs("};\n", out);

@@ -7,7 +7,7 @@
 
 #define SF_KERNEL_NAME "surefft_pass"
 
-/* Made by cmake/embed.cmake. */
+/* The files that kernels include, which cmake/embed.cmake puts into the library. */
 extern const int sf_device_file_count;
 extern const char *const sf_device_file_names[];
 extern const char *const sf_device_file_texts[];
@@ -16,8 +16,8 @@ extern const char sf_device_files_digest[];
 /* A kernel with one argument struct, a grid of one dimension and dynamic shared memory. */
 typedef struct {
     const char *name;
-    /* Writes the source. These three identify the kernel: subjects are compared as bytes, and
-     * decide the other fields too. */
+    /* `print` writes the source from the subject. These three fields identify the kernel: subjects
+     * are compared as bytes, and decide the other fields too. */
     sf_printer *print;
     const void *subject;
     size_t subject_bytes;
@@ -25,16 +25,16 @@ typedef struct {
     int carve_out; /* as in sf_tile; -1 leaves it to the driver */
 } sf_kernel_spec;
 
-/* The kernel of a pass without hooks, or of a chain. It points to the design. */
+/* Describes the kernel of a design that has no hooks. The result points to the design. */
 sf_kernel_spec sf_source_spec(const sf_design *design);
 
-/* The start of every source: the types `scalar` and `Complex`. */
+/* Prints the start of every source, which defines the types `scalar` and `Complex`. */
 void sf_source_print_scalar(FILE *out, int scalar_bytes);
 
-/* The recipe's butterflies, and the struct `Pass`. */
+/* Prints a recipe's butterflies, and the struct `Pass` with its constants. */
 void sf_source_print_pass(FILE *out, const sf_recipe *recipe);
 
-/* The source of sf_source_spec. The caller frees it. */
+/* Makes the whole generated source of a design's kernel. The caller frees it. */
 surefft_status sf_source_create(const sf_design *design, char **source);
 
 #endif

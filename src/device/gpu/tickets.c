@@ -7,7 +7,7 @@
  *
  * Each is met with a *delay* to spare, of about the steps that are running at any time, so that
  * tiles seldom have to wait at all. A longer one would push points out of the cache. */
-#include "device/gpu/tickets.h"
+#include "device/gpu/plan.h"
 
 #include "base/integers.h"
 

@@ -137,7 +137,7 @@ struct PairHooks {
         const unsigned lane = threadIdx.x % THREADS;
         const Factors<ROWS, COLUMNS> rising(launch, tile, first_line, lane);
         const Factors<ROWS, COLUMNS> falling(launch, tile, first_line, Pass::length - lane);
-        const Table<Complex> turns = {settled(tile.table(SF_HALF_TURN).entries + lane)};
+        const Table<Complex> turns = {settled(tile.table(SF_PACKING_ROOTS).entries + lane)};
 #pragma unroll
         for (unsigned first = 0; first < rounds; first += burst) {
             Complex low[burst][lines];

@@ -39,7 +39,7 @@ SF_INLINE void look_ahead(lookahead *ahead, region now, region then, int64_t wor
     start_row(ahead);
 }
 
-/* For each turn of a loop that takes this many points. */
+/* For each round of a loop that takes this many points. */
 SF_INLINE int quota_for(const lookahead *ahead, int points) {
     return (int)((ahead->pace * points + 255) >> 8);
 }

@@ -1,6 +1,5 @@
 /* A pass with a mapped end, a buffer of lines at a time: copy the samples in, weigh them, run the
- * plain kernel, weigh its results, and copy them out. See device/cpu/buffer.h. */
-#include "device/cpu/buffer.h"
+ * plain kernel, weigh its results, and copy them out. See sf_cpu_buffer. */
 #include "device/cpu/kernels/locations.h"
 #include "device/cpu/kernels/samples.h"
 
@@ -22,10 +21,9 @@ static void window_run(const batch *b, run r, int parts, scalar *points) {
 
 /* A packed row that lies along the buffer is in the order of its window. */
 static void apply_window(const batch *b) {
-    const int parts =
-        b->shape->interleaved && b->shape->map.lead == 1 && !b->buffer->across ? 2 : 1;
+    const int parts = b->spec->interleaved && b->spec->map.lead == 1 && !b->buffer->across ? 2 : 1;
     for (int part = 0; part < 2; part += parts) {
-        for (int64_t j = 0; j < b->shape->points;) {
+        for (int64_t j = 0; j < b->spec->points;) {
             const run r = samples_from(b, j, part);
             if (r.exists) {
                 window_run(b, r, parts, b->points + j * b->buffer->point_stride + part);
@@ -84,7 +82,7 @@ static void weigh_points(const batch *b, const sf_pattern *pattern, sf_weighting
     const weights w = {b->arguments->table[SF_LOAD_WEIGHTS + b->end],
                        by_spectrum ? pattern->bin_stride : 1, by_spectrum,
                        by_spectrum && pattern->product == SF_TIMES_CONJUGATE ? -1 : 1};
-    for (int64_t j = 0; j < b->shape->points;) {
+    for (int64_t j = 0; j < b->spec->points;) {
         const run r = positions_from(b, j);
         if (r.exists) {
             weigh_run(b, w, r, (number *)(b->points + j * b->buffer->point_stride));
@@ -95,9 +93,9 @@ static void weigh_points(const batch *b, const sf_pattern *pattern, sf_weighting
 
 static void reduce(const batch *b) {
     const bool across = b->buffer->across;
-    const bool power = b->shape->map.reduction == SF_POWER;
-    const int64_t count = across ? b->lines : b->shape->points;
-    for (int64_t row = 0; row < (across ? b->shape->points : b->lines); row++) {
+    const bool power = b->spec->map.reduction == SF_POWER;
+    const int64_t count = across ? b->lines : b->spec->points;
+    for (int64_t row = 0; row < (across ? b->spec->points : b->lines); row++) {
         number *v = (number *)(b->points +
                                row * (across ? b->buffer->point_stride : b->buffer->line_stride));
         for (int64_t i = 0; power && i < count; i++) {
@@ -114,7 +112,7 @@ static void reduce(const batch *b) {
 }
 
 static void map_batch(const batch *b, const sf_pattern *pattern) {
-    const sf_map *map = &b->shape->map;
+    const sf_map *map = &b->spec->map;
     if (b->end == SF_LOAD) {
         move_samples(b);
     }
@@ -138,9 +136,9 @@ static bool are_alike(const sf_location *a, const sf_location *b) {
 /* `all` has every line of the buffer. A line with two spectra has the second after the first. */
 static void map_end(batch all, const sf_pattern *pattern, int end) {
     all.end = end;
-    all.shape = &pattern->end[end];
+    all.spec = &pattern->end[end];
     all.data = all.arguments->port[end].data;
-    for (int line = 0; all.shape->map.on && line < all.lines;) {
+    for (int line = 0; all.spec->map.on && line < all.lines;) {
         batch b = all;
         b.at += line;
         b.points += line * all.buffer->line_stride;
@@ -148,9 +146,9 @@ static void map_end(batch all, const sf_pattern *pattern, int end) {
             b.lines++;
         }
         map_batch(&b, pattern);
-        if (b.shape->form == SF_TWO_SPECTRA && b.at->has_partner) {
+        if (b.spec->form == SF_TWO_SPECTRA && b.at->has_partner) {
             b.data += all.arguments->port[end].partner;
-            b.points += b.shape->points * all.buffer->point_stride;
+            b.points += b.spec->points * all.buffer->point_stride;
             map_batch(&b, pattern);
         }
         line += b.lines;
@@ -200,7 +198,7 @@ void SF_NAME(run_buffered)(const sf_cpu_job *job, int64_t first, int64_t end, ch
                               .tiles = job->tiles,
                               .threads = job->threads};
     sf_location at[SF_CPU_BUFFERED_LINES];
-    batch all = {.shape = &pattern->end[SF_LOAD],
+    batch all = {.spec = &pattern->end[SF_LOAD],
                  .arguments = job->arguments,
                  .buffer = buffer,
                  .end = SF_LOAD,

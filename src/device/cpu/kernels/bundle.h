@@ -1,4 +1,4 @@
-/* One vector of a tile's lines, as the hooks see it. */
+/* One vector of a tile's lines, as loading and storing see it. */
 #ifndef SF_BUNDLE_H
 #define SF_BUNDLE_H
 

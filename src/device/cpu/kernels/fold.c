@@ -61,22 +61,22 @@ static void transform_by_rader(const sweep *s, char *tile_memory) {
 /* Makes s.from the complex line that is to be transformed. */
 static void load_line(sweep *s, number *buffer) {
     const sf_pattern *pattern = s->job->pattern;
-    const sf_end *shape = &pattern->end[SF_LOAD];
+    const sf_end *spec = &pattern->end[SF_LOAD];
     if (s->recipe->fold.buffered[SF_LOAD]) {
         sweep next = between(s, NULL, buffer, s->factors[SF_LOAD], same, 0);
-        run_step(&next, gather, shape->points, 1, NULL);
-        if (shape->form == SF_ONE_SIDED) {
+        run_step(&next, gather, spec->points, 1, NULL);
+        if (spec->form == SF_ONE_SIDED) {
             buffer[0] = (number){buffer[0].re / 2, 0};
-            next.to += shape->points;
-            run_step(&next, clear, pattern->length - shape->points, 1, NULL);
+            next.to += spec->points;
+            run_step(&next, clear, pattern->length - spec->points, 1, NULL);
         }
         s->from = buffer;
-        s->factors[SF_LOAD] = shape->form == SF_TWO_SPECTRA ? same : s->factors[SF_LOAD];
+        s->factors[SF_LOAD] = spec->form == SF_TWO_SPECTRA ? same : s->factors[SF_LOAD];
     }
-    if (shape->form == SF_PACKED) {
+    if (spec->form == SF_PACKED) {
         const scalar low = s->from[0].re;
         const scalar high = s->from[pattern->length].re;
-        s->table = s->job->arguments->table[SF_HALF_TURN];
+        s->table = s->job->arguments->table[SF_PACKING_ROOTS];
         run_step(s, unpack_bins, pattern->length / 2 / SF_LANES, 2 * SF_LANES, NULL);
         s->to[0] = (number){low + high, high - low};
         s->from = s->to;
@@ -86,19 +86,19 @@ static void load_line(sweep *s, number *buffer) {
 
 static void store_line(sweep *s) {
     const sf_pattern *pattern = s->job->pattern;
-    const sf_end *shape = &pattern->end[SF_STORE];
-    if (shape->form == SF_PACKED) {
+    const sf_end *spec = &pattern->end[SF_STORE];
+    if (spec->form == SF_PACKED) {
         const number zero = s->to[0];
         s->from = s->to;
-        s->table = s->job->arguments->table[SF_HALF_TURN];
+        s->table = s->job->arguments->table[SF_PACKING_ROOTS];
         run_step(s, unpack_bins, pattern->length / 2 / SF_LANES, 2 * SF_LANES, NULL);
         s->to[0] = (number){2 * (zero.re + zero.im), 0};
         s->to[pattern->length] = (number){2 * (zero.re - zero.im), 0};
-    } else if (shape->form == SF_ONE_SIDED) {
+    } else if (spec->form == SF_ONE_SIDED) {
         s->to[0].im = 0;
     }
     if (s->recipe->fold.buffered[SF_STORE]) {
-        run_step(s, scatter, shape->points, 1, NULL);
+        run_step(s, scatter, spec->points, 1, NULL);
     }
 }
 
@@ -114,9 +114,9 @@ static void look_at_line(const sf_cpu_job *job, const sf_location *at, lookahead
     region rows[2];
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         const sf_port_arguments *port = &job->arguments->port[end];
-        const sf_end *shape = &job->pattern->end[end];
+        const sf_end *spec = &job->pattern->end[end];
         rows[end] = (region){(uintptr_t)(port->data + at->offset[end]), 0,
-                             shape->points * port->stride, shape->contiguous};
+                             spec->points * port->stride, spec->contiguous};
     }
     rows[SF_STORE].rows &= rows[SF_STORE].row != rows[SF_LOAD].row;
     if (rows[SF_LOAD].rows > 0) {

@@ -40,31 +40,31 @@ static bool are_in_step(const bundle *b, int end) {
 }
 
 static void load_in_step(const bundle *b) {
-    const sf_end *shape = &b->pattern->end[SF_LOAD];
+    const sf_end *spec = &b->pattern->end[SF_LOAD];
     const number *factors = b->arguments->table[SF_LOAD_FACTORS];
     const scalar sign = b->factor[SF_LOAD][1];
-    for (int j = 0; j < shape->points; j++) {
+    for (int j = 0; j < spec->points; j++) {
         const element e = find_element(b, SF_LOAD, 0, j);
         point value = {0};
         if (e.address) {
             value = load_point(e.address);
-            value.re *= e.real && shape->form == SF_ONE_SIDED ? (scalar)0.5 : 1;
+            value.re *= e.real && spec->form == SF_ONE_SIDED ? (scalar)0.5 : 1;
             value.im = e.real ? (lanes){0} : value.im * (e.mirrored ? -sign : sign);
-            value = shape->factors ? times(value, factors[e.index]) : value;
+            value = spec->factors ? times(value, factors[e.index]) : value;
         }
         put_point(&b->line[b->places[SF_LOAD][j]], value);
     }
 }
 
 static void store_in_step(const bundle *b) {
-    const sf_end *shape = &b->pattern->end[SF_STORE];
+    const sf_end *spec = &b->pattern->end[SF_STORE];
     const number *factors = b->arguments->table[SF_STORE_FACTORS];
     const scalar *scale = b->factor[SF_STORE];
-    for (int k = 0; k < shape->points; k++) {
+    for (int k = 0; k < spec->points; k++) {
         const element e = find_element(b, SF_STORE, 0, k);
         if (e.address) {
             point value = b->line[b->places[SF_STORE][k]];
-            value = shape->factors ? times(conjugate(value), factors[e.index]) : value;
+            value = spec->factors ? times(conjugate(value), factors[e.index]) : value;
             value = scaled(value, (number){scale[0], e.mirrored ? -scale[1] : scale[1]});
             value.im = e.real ? (lanes){0} : value.im;
             store_point(e.address, value);
@@ -98,21 +98,21 @@ SF_INLINE element find_vector(const bundle *b, int end, int j) {
 }
 
 SF_INLINE point load_vector(const bundle *b, element e) {
-    const sf_end *shape = &b->pattern->end[SF_LOAD];
+    const sf_end *spec = &b->pattern->end[SF_LOAD];
     const number *factors = b->arguments->table[SF_LOAD_FACTORS];
-    point value = shape->form == SF_REAL ? (point){{load_reals((const char *)e.address), {0}}}
-                                         : load_point(e.address);
+    point value = spec->form == SF_REAL ? (point){{load_reals((const char *)e.address), {0}}}
+                                        : load_point(e.address);
     value.im *= b->factor[SF_LOAD][1];
     value = e.mirrored ? conjugate(backwards(value)) : value;
-    return shape->factors ? times_each(value, load_point(factors + e.index)) : value;
+    return spec->factors ? times_each(value, load_point(factors + e.index)) : value;
 }
 
 SF_INLINE void store_vector(const bundle *b, element e, point value) {
-    const sf_end *shape = &b->pattern->end[SF_STORE];
+    const sf_end *spec = &b->pattern->end[SF_STORE];
     const number *factors = b->arguments->table[SF_STORE_FACTORS];
-    value = shape->factors ? times_each(conjugate(value), load_point(factors + e.index)) : value;
+    value = spec->factors ? times_each(conjugate(value), load_point(factors + e.index)) : value;
     value = scaled(value, (number){b->factor[SF_STORE][0], b->factor[SF_STORE][1]});
-    if (shape->form == SF_REAL) {
+    if (spec->form == SF_REAL) {
         store_reals((char *)e.address, value.re);
     } else {
         store_point(e.address, e.mirrored ? conjugate(backwards(value)) : value);
@@ -120,7 +120,7 @@ SF_INLINE void store_vector(const bundle *b, element e, point value) {
 }
 
 static point load_elements(const bundle *b, int j) {
-    const sf_end *shape = &b->pattern->end[SF_LOAD];
+    const sf_end *spec = &b->pattern->end[SF_LOAD];
     const number *factors = b->arguments->table[SF_LOAD_FACTORS];
     const scalar sign = b->factor[SF_LOAD][1];
     number value[SF_LANES] = {0};
@@ -130,35 +130,35 @@ static point load_elements(const bundle *b, int j) {
         if (!e.address) {
             continue;
         }
-        const bool complex = shape->form != SF_REAL && !e.real;
-        value[line].re = e.real && shape->form == SF_ONE_SIDED ? e.address[0] / 2 : e.address[0];
+        const bool complex = spec->form != SF_REAL && !e.real;
+        value[line].re = e.real && spec->form == SF_ONE_SIDED ? e.address[0] / 2 : e.address[0];
         value[line].im = complex ? e.address[1] * (e.mirrored ? -sign : sign) : 0;
-        if (shape->factors) {
+        if (spec->factors) {
             factor[line] = factors[e.index];
         }
     }
-    return shape->factors ? times_each(load_point(value), load_point(factor)) : load_point(value);
+    return spec->factors ? times_each(load_point(value), load_point(factor)) : load_point(value);
 }
 
 static void store_elements(const bundle *b, int k, point value) {
-    const sf_end *shape = &b->pattern->end[SF_STORE];
+    const sf_end *spec = &b->pattern->end[SF_STORE];
     const number *factors = b->arguments->table[SF_STORE_FACTORS];
     element e[SF_LANES];
     number factor[SF_LANES] = {0};
     for (int line = 0; line < SF_LANES; line++) {
         e[line] = find_element(b, SF_STORE, line, k);
-        if (shape->factors && e[line].address) {
+        if (spec->factors && e[line].address) {
             factor[line] = factors[e[line].index];
         }
     }
-    value = shape->factors ? times_each(conjugate(value), load_point(factor)) : value;
+    value = spec->factors ? times_each(conjugate(value), load_point(factor)) : value;
     value.re *= b->factor[SF_STORE][0];
     value.im *= b->factor[SF_STORE][1];
     for (int line = 0; line < SF_LANES; line++) {
         if (e[line].address) {
             e[line].address[0] = value.re[SF_LANE_OF(line)];
         }
-        if (e[line].address && shape->form != SF_REAL) {
+        if (e[line].address && spec->form != SF_REAL) {
             const scalar im = value.im[SF_LANE_OF(line)] * (e[line].mirrored ? -1 : 1);
             e[line].address[1] = e[line].real ? 0 : im;
         }
@@ -189,10 +189,10 @@ static void store_indexed(const bundle *b) {
 
 /* Whether every point is stored as it is, but for its factor: as Bluestein's filter needs. */
 static bool has_only_factors(const bundle *b) {
-    const sf_end *shape = &b->pattern->end[SF_STORE];
-    bool only = shape->factors && shape->form == SF_COMPLEX && !shape->across;
+    const sf_end *spec = &b->pattern->end[SF_STORE];
+    bool only = spec->factors && spec->form == SF_COMPLEX && !spec->across;
     for (int line = 0; only && line < SF_LANES; line++) {
-        only = find_element(b, SF_STORE, line, shape->points - 1).address != NULL;
+        only = find_element(b, SF_STORE, line, spec->points - 1).address != NULL;
     }
     return only;
 }

@@ -1,6 +1,6 @@
 /* A pass with a line in each lane, a tile at a time: load, transform, store. */
 #include "base/integers.h"
-#include "device/cpu/kernels/hooks.h"
+#include "device/cpu/kernels/ends.h"
 #include "device/cpu/kernels/locations.h"
 #include "device/cpu/kernels/panels.h"
 
@@ -19,27 +19,27 @@ typedef struct {
     bool whole[2];    /* that end of a regular tile is moved all at once */
     bool by_stage[2]; /* and by a stage */
     int64_t end;
-} survey;
+} traits;
 
-static survey survey_of(const sf_cpu_job *job, int64_t end) {
+static traits traits_of(const sf_cpu_job *job, int64_t end) {
     const sf_pattern *pattern = job->pattern;
-    survey s = {.job = job, .end = end};
+    traits s = {.job = job, .end = end};
     for (int side = SF_LOAD; side <= SF_STORE; side++) {
-        const sf_end *shape = &pattern->end[side];
-        const bool neighbours = shape->across && job->arguments->loop[0].stride[side] ==
-                                                     (1 + shape->interleaved) * (int)sizeof(scalar);
+        const sf_end *spec = &pattern->end[side];
+        const bool neighbours = spec->across && job->arguments->loop[0].stride[side] ==
+                                                    (1 + spec->interleaved) * (int)sizeof(scalar);
         s.neighbours |= neighbours;
-        s.whole[side] = (neighbours || job->recipe->gathers) && shape->form != SF_REAL &&
-                        shape->form != SF_ONE_SIDED && !shape->indexed &&
+        s.whole[side] = (neighbours || job->recipe->gathers) && spec->form != SF_REAL &&
+                        spec->form != SF_ONE_SIDED && !spec->indexed &&
                         !sf_end_is_shortened(pattern, side) &&
                         !(side == SF_STORE && pattern->twiddled) &&
                         (job->arguments->paired_loop != 0 || job->arguments->rows % 2 == 0);
-        s.by_stage[side] = s.whole[side] && shape->interleaved && shape->form == SF_COMPLEX;
+        s.by_stage[side] = s.whole[side] && spec->interleaved && spec->form == SF_COMPLEX;
     }
     return s;
 }
 
-SF_INLINE void find_group(const survey *s, int64_t first, group *g) {
+SF_INLINE void find_group(const traits *s, int64_t first, group *g) {
     const sf_arguments *arguments = s->job->arguments;
     const int64_t most = (int64_t)s->job->recipe->line[0].width * SF_LANES;
     const int64_t length = arguments->loop[0].length;
@@ -68,18 +68,18 @@ static void locate_lines(const sf_arguments *arguments, const group *g, sf_locat
 /* No rows, if the lines are too scattered for fetching them early to pay. */
 static region region_of(const sf_cpu_job *job, const group *g, int end) {
     const sf_port_arguments *port = &job->arguments->port[end];
-    const sf_end *shape = &job->pattern->end[end];
+    const sf_end *spec = &job->pattern->end[end];
     const int64_t step = job->arguments->loop[0].stride[end];
     const uintptr_t first = (uintptr_t)(port->data + g->at.offset[end]);
-    if (shape->across) {
+    if (spec->across) {
         const bool dense = step > 0 && step <= 4 * (int64_t)sizeof(scalar);
-        return (region){first, port->stride, g->count * step, dense ? shape->points : 0};
+        return (region){first, port->stride, g->count * step, dense ? spec->points : 0};
     }
-    const int64_t row = shape->points * port->stride;
+    const int64_t row = spec->points * port->stride;
     if (row > 0 && step > 0 && step <= 3 * row && port->stride <= CACHE_LINE) {
         return (region){first, 0, g->count * step, 1};
     }
-    return (region){first, step, row, shape->contiguous ? g->count : 0};
+    return (region){first, step, row, spec->contiguous ? g->count : 0};
 }
 
 static void look_at(const sf_cpu_job *job, const group *next, int width, lookahead *ahead) {
@@ -99,7 +99,7 @@ static void move_bundles(bundle *b, const tile *t, const group *g, const sf_loca
     }
 }
 
-static void run_group(const survey *s, const group *g, tile *t, bundle *b, sf_location *at) {
+static void run_group(const traits *s, const group *g, tile *t, bundle *b, sf_location *at) {
     const sf_arguments *arguments = s->job->arguments;
     panel panels[2];
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
@@ -131,7 +131,7 @@ static void run_group(const survey *s, const group *g, tile *t, bundle *b, sf_lo
 void transform_lanes(const sf_cpu_job *job, int64_t first, int64_t end, char *memory,
                      lookahead *ahead) {
     const double *factors = job->arguments->factors_f64;
-    const survey s = survey_of(job, end);
+    const traits s = traits_of(job, end);
     tile t = {&job->recipe->line[0], job->tables, (point *)memory, .ahead = ahead};
     bundle b = {
         .pattern = job->pattern,
@@ -142,14 +142,14 @@ void transform_lanes(const sf_cpu_job *job, int64_t first, int64_t end, char *me
     sf_location at[SF_CPU_MOST_VECTORS * SF_LANES];
     group groups[2];
     find_group(&s, first, groups);
-    for (int turn = 0; first < end; turn = !turn) {
-        const group *g = &groups[turn];
+    for (int current = 0; first < end; current = !current) {
+        const group *g = &groups[current];
         first += g->count;
         if (first < end) {
-            find_group(&s, first, &groups[!turn]);
+            find_group(&s, first, &groups[!current]);
         }
         if (first < end && job->prefetches) {
-            look_at(job, &groups[!turn], g->width, ahead);
+            look_at(job, &groups[!current], g->width, ahead);
         }
         run_group(&s, g, &t, &b, at);
     }

@@ -87,7 +87,7 @@ static inline void transform_columns(const sweep *s, int64_t first, int64_t end,
 
 /* Puts the rows of vector `index` in the lanes of `to`. Each square is done in two halves, for
  * which the compiler keeps only the shuffles that they need, so that it fits the registers. */
-SF_INLINE void turn(const sweep *s, int64_t index, point *to, bool factored) {
+SF_INLINE void transpose_rows(const sweep *s, int64_t index, point *to, bool factored) {
     const sf_cpu_line *columns = &s->recipe->line[0];
     const sf_cpu_line *rows = &s->recipe->line[1];
     const sf_cpu_fold *fold = &s->recipe->fold;
@@ -146,7 +146,8 @@ static void transform_rows(const sweep *s, int64_t first, int64_t end, char *til
         for (int w = 0; w < t.width; w++) {
             const int64_t row = index * line->width + w;
             point *points = t.points + (int64_t)w * line->footprint;
-            s->recipe->fold.factored ? turn(s, row, points, true) : turn(s, row, points, false);
+            s->recipe->fold.factored ? transpose_rows(s, row, points, true)
+                                     : transpose_rows(s, row, points, false);
         }
         if (s->recipe->fold.spills && index + 1 < end) {
             look_past(s, &t, &to);

@@ -3,7 +3,7 @@
 #ifndef SF_SAMPLES_H
 #define SF_SAMPLES_H
 
-#include "device/cpu/levels.h"
+#include "device/cpu/engine.h"
 #include "device/cpu/vector.h"
 
 enum {
@@ -12,7 +12,7 @@ enum {
 
 /* Lines that are at the same place in their long lines, and so have the same runs. */
 typedef struct {
-    const sf_end *shape;
+    const sf_end *spec;
     const sf_arguments *arguments;
     const sf_cpu_buffer *buffer;
     int end;
@@ -38,16 +38,16 @@ static int64_t steps_to(int64_t value, int64_t step, int64_t bound, int64_t most
 
 /* The positions of the points from j on. */
 static run positions_from(const batch *b, int64_t j) {
-    const sf_end *shape = b->shape;
+    const sf_end *spec = b->spec;
     const sf_port_arguments *port = &b->arguments->port[b->end];
-    if (!shape->indexed) {
-        return (run){shape->points - j, j * shape->map.spacing, shape->map.spacing, true, false};
+    if (!spec->indexed) {
+        return (run){spec->points - j, j * spec->map.spacing, spec->map.spacing, true, false};
     }
     const int64_t index = b->at->coordinate + j * port->step;
     const int64_t whole = b->arguments->real_length;
-    run r = {steps_to(index, port->step, port->count, shape->points - j), index, port->step,
+    run r = {steps_to(index, port->step, port->count, spec->points - j), index, port->step,
              index < port->count, false};
-    if (shape->form == SF_MIRRORED) {
+    if (spec->form == SF_MIRRORED) {
         r.count = steps_to(index, port->step, whole / 2 + 1, r.count);
         if (index > whole / 2) {
             r = (run){r.count, whole - index, -r.step, r.exists && !b->at->own_mirror, false};
@@ -57,19 +57,19 @@ static run positions_from(const batch *b, int64_t j) {
 }
 
 static run samples_from(const batch *b, int64_t j, int part) {
-    const sf_map *map = &b->shape->map;
-    const sf_course *course = &map->part[part];
+    const sf_map *map = &b->spec->map;
+    const sf_indexing *indexing = &map->part[part];
     run r = positions_from(b, j);
     const int64_t t = r.index + part * map->lead;
-    const int piece = t >= course->split;
-    r.count = steps_to(t, r.step, course->split, r.count);
-    r.index = course->start[piece] + course->slope[piece] * t;
-    r.step *= course->slope[piece];
+    const int piece = t >= indexing->split;
+    r.count = steps_to(t, r.step, indexing->split, r.count);
+    r.index = indexing->start[piece] + indexing->slope[piece] * t;
+    r.step *= indexing->slope[piece];
     r.count = steps_to(r.index, r.step, 0, steps_to(r.index, r.step, map->samples, r.count));
     const bool has_row =
-        b->shape->form == SF_TWO_REALS ? b->at->has_partner : b->shape->form != SF_REAL;
+        b->spec->form == SF_TWO_REALS ? b->at->has_partner : b->spec->form != SF_REAL;
     r.exists &= r.index >= 0 && r.index < map->samples && (part == 0 || has_row);
-    r.negated = course->negated[piece];
+    r.negated = indexing->negated[piece];
     return r;
 }
 
@@ -151,7 +151,7 @@ static int evenly_spaced(const batch *b, int first) {
 
 /* Strips go the way of the buffer: across some of the lines, or along one. */
 static void copy_run(const batch *b, run r, int64_t offset, scalar *points) {
-    const manner how = {b->shape->map.storage, 1 + b->shape->interleaved, b->end == SF_STORE};
+    const manner how = {b->spec->map.storage, 1 + b->spec->interleaved, b->end == SF_STORE};
     const int64_t step = r.step * b->arguments->port[b->end].mirror;
     const bool across = b->buffer->across;
     for (int line = 0, lines; line < b->lines; line += lines) {
@@ -179,23 +179,23 @@ static void clear_run(const batch *b, int64_t count, scalar *points) {
     for (int64_t row = 0; row < (across ? count : b->lines); row++) {
         scalar *first = points + row * (across ? b->buffer->point_stride : b->buffer->line_stride);
         const int64_t scalars = 2 * (across ? b->lines : count);
-        if (b->shape->interleaved) {
+        if (b->spec->interleaved) {
             memset(first, 0, (size_t)scalars * sizeof(scalar));
         }
-        for (int64_t i = 0; !b->shape->interleaved && i < scalars; i += 2) {
+        for (int64_t i = 0; !b->spec->interleaved && i < scalars; i += 2) {
             first[i] = 0;
         }
     }
 }
 
 static void move_samples(const batch *b) {
-    const sf_map *map = &b->shape->map;
+    const sf_map *map = &b->spec->map;
     const sf_port_arguments *port = &b->arguments->port[b->end];
-    const int64_t start = b->shape->indexed ? b->at->coordinate : 0;
-    for (int part = 0; part < (b->shape->interleaved ? 1 : 2); part++) {
+    const int64_t start = b->spec->indexed ? b->at->coordinate : 0;
+    for (int part = 0; part < (b->spec->interleaved ? 1 : 2); part++) {
         const int64_t apart =
             part && !map->one_row ? port->imaginary - map->lead * port->mirror : 0;
-        for (int64_t j = 0; j < b->shape->points;) {
+        for (int64_t j = 0; j < b->spec->points;) {
             const run r = samples_from(b, j, part);
             const int64_t offset = r.exists ? (r.index - start) * port->mirror + apart : 0;
             scalar *points = b->points + j * b->buffer->point_stride + part;

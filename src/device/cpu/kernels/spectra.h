@@ -18,8 +18,8 @@ typedef struct {
 } mixer;
 
 SF_INLINE mixer mixer_of(const bundle *b, int end, bool packed) {
-    return (mixer){b->line, b->places[end], b->arguments->table[SF_HALF_TURN], b->pattern->length,
-                   packed};
+    return (mixer){b->line, b->places[end], b->arguments->table[SF_PACKING_ROOTS],
+                   b->pattern->length, packed};
 }
 
 SF_INLINE void mix(const mixer *m, int k, point low, point high) {
@@ -96,10 +96,10 @@ static bool is_along(const bundle *b, int end) {
 
 /* Any others go through b->spectra, in order. */
 static void move_spectra(const bundle *b, int end) {
-    const sf_end *shape = &b->pattern->end[end];
-    for (int second = shape->form == SF_TWO_SPECTRA; second >= 0; second--) {
+    const sf_end *spec = &b->pattern->end[end];
+    for (int second = spec->form == SF_TWO_SPECTRA; second >= 0; second--) {
         rows r = rows_of(b, end, second * b->arguments->port[end].partner, second);
-        r.tile = b->spectra + (int64_t)second * shape->points;
+        r.tile = b->spectra + (int64_t)second * spec->points;
         r.places = NULL;
         move_rows(&r, true, end == SF_STORE);
     }

@@ -1,6 +1,6 @@
 /* The order of a tile's stages, and what a convolution does between them. */
 #include "device/cpu/kernels/butterflies.h"
-#include "device/cpu/kernels/rims.h"
+#include "device/cpu/kernels/prologue.h"
 
 typedef void stage_runner(const tile *t, const sf_cpu_stage *stage, int first, int end);
 
@@ -105,7 +105,7 @@ static void filter_with_point_zero(const tile *t) {
 
 static void convolve(const tile *t) {
     const sf_cpu_line *chosen = t->line;
-    const int opening = chosen->line.split_count + chosen->halved;
+    const int opening = chosen->line.split_count + chosen->pruned;
     const int depth = (int)sf_max(opening, chosen->depth);
     const int last = chosen->line.stage_count - 1;
     for (int s = opening; s < depth; s++) {

@@ -3,8 +3,8 @@
 #ifndef SF_STAGES_H
 #define SF_STAGES_H
 
+#include "device/cpu/engine.h"
 #include "device/cpu/kernels/ahead.h"
-#include "device/cpu/levels.h"
 
 /* Lines that are neighbours in memory, so that a point of each makes up whole vectors. The first
  * and the last stage read and write these themselves. A line of one stage can also be gathered, if

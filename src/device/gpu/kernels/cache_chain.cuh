@@ -31,7 +31,7 @@ extern "C" __global__ void __launch_bounds__(Link<0>::threads, Link<0>::blocks)
     if (threadIdx.x == 0) {
         const Job drawn = job_for<Chain::count>(chain, take_ticket(chain));
         *shared_job = drawn;
-        wait_for_turn<Chain::count>(chain, drawn);
+        wait_for_earlier_link<Chain::count>(chain, drawn);
     }
     __syncthreads();
     const Job job = *shared_job;

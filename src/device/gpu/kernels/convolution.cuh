@@ -51,7 +51,7 @@ inline Complex chirp_at(const Tile<P> &tile, unsigned number, unsigned i, bool e
 }
 
 template <class P>
-constexpr bool convolution_loads = P::split_count == 0 && !P::Load::staged;
+constexpr bool convolution_loads = P::split_count == 0 && !P::Load::separate;
 
 template <class P>
 inline void opening_stage(const Tile<P> &tile) {
@@ -159,7 +159,7 @@ template <class P>
 inline void closing_stage(const Tile<P> &tile) {
     constexpr int S = P::split_count;
     using This = Stage<P, S>;
-    constexpr bool stores = !P::Store::staged;
+    constexpr bool stores = !P::Store::separate;
     using Share = Items<P, This::butterflies, stores ? P::Store::across : P::across>;
     for_items<Share, This::radix>([&](Item item) {
         // A stage that stores takes its butterflies in the order of their bins.

@@ -54,11 +54,11 @@ inline void load_mixed(const Tile<P> &tile) {
         [&](Item item, Complex(&v)[2]) {
             const unsigned k = item.index;
             if constexpr (End::form == SF_PACKED) {
-                unpack(v[0], v[1], tile.table(SF_HALF_TURN)[k]);
+                unpack(v[0], v[1], tile.table(SF_PACKING_ROOTS)[k]);
             } else {
-                const Complex turned = times_minus_i(v[1]);
-                v[1] = conjugate(v[0] - turned);
-                v[0] = v[0] + turned;
+                const Complex rotated = times_minus_i(v[1]);
+                v[1] = conjugate(v[0] - rotated);
+                v[0] = v[0] + rotated;
             }
             Complex *low = tile.line(item.line) + tile.point_place(k);
             Complex *high = tile.line(item.line) + tile.point_place(k > 0 ? P::length - k : 0);
@@ -106,7 +106,7 @@ inline void store_mixed(const Tile<P> &tile) {
             Complex high = line[tile.bin_place(k == 0 ? 0 : P::length - k)];
             Point second = mixed_point<P, End>(k, 1);
             if constexpr (End::form == SF_PACKED) {
-                unpack(low, high, tile.table(SF_HALF_TURN)[k]);
+                unpack(low, high, tile.table(SF_PACKING_ROOTS)[k]);
                 second.exists = 2 * k < P::length;
             } else {
                 const Complex mirror = conjugate(high);

@@ -20,8 +20,8 @@
 
 #include "passes/arguments.h"
 
-// An sf_course, for the generated source of a mapped end.
-struct Course {
+// An sf_indexing, for the generated source of a mapped end.
+struct Indexing {
     long long split, start[2];
     int slope[2];
     bool negated[2];

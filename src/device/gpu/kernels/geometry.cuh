@@ -23,13 +23,13 @@ struct Stage {
 };
 
 // The gaps before step `index` of the lowest of the stages from S up to END.
-template <class P, int S, int END, unsigned UNIT>
+template <class P, int S, int END, unsigned DIVISOR>
 inline unsigned gaps_before(unsigned index) {
     if constexpr (S >= END) {
         return 0;
     } else {
-        return index / (Stage<P, S>::span / UNIT) * Stage<P, S>::gap +
-               gaps_before<P, S + 1, END, UNIT>(index);
+        return index / (Stage<P, S>::span / DIVISOR) * Stage<P, S>::gap +
+               gaps_before<P, S + 1, END, DIVISOR>(index);
     }
 }
 

@@ -2,14 +2,14 @@
 // a tile comes before its first store, which is what makes a pass safe in place.
 #pragma once
 
-#include "device/gpu/kernels/halves.cuh"
 #include "device/gpu/kernels/product.cuh"
+#include "device/gpu/kernels/two_threads.cuh"
 
 // Follows the phase that loads. What is done here waits behind the tile's own loads.
 template <class P>
 inline void after_loading(const Tile<P> &tile) {
     if constexpr (P::twiddled) {
-        look_up_turns(tile);
+        look_up_twiddles(tile);
     }
     if constexpr (P::product && P::prefetch) {
         prefetch_spectrum(tile);
@@ -21,13 +21,13 @@ inline void after_loading(const Tile<P> &tile) {
 template <class P, int S = 0>
 inline void split(const Tile<P> &tile) {
     if constexpr (S < P::split_count) {
-        if constexpr (P::halved && S == P::stage_count - 1) {
-            halved_stage(tile);
+        if constexpr (P::two_threads && S == P::stage_count - 1) {
+            two_thread_stage(tile);
         } else {
             split_stage<P, S>(tile);
         }
-        if constexpr (S + 1 < P::stage_count || P::Store::staged) {
-            if constexpr (S == 0 && !P::Load::staged) {
+        if constexpr (S + 1 < P::stage_count || P::Store::separate) {
+            if constexpr (S == 0 && !P::Load::separate) {
                 after_loading(tile);
             } else {
                 __syncthreads();
@@ -68,7 +68,7 @@ inline void convolve(const Tile<P> &tile) {
     convolve_from<P, P::split_count + 1>(tile);
     __syncthreads();
     closing_stage(tile);
-    if constexpr (P::Store::staged) {
+    if constexpr (P::Store::separate) {
         __syncthreads();
     } else if constexpr (P::method == RADER) {
         store_bin_zero(tile);
@@ -76,7 +76,7 @@ inline void convolve(const Tile<P> &tile) {
 }
 
 template <class P>
-inline void load_staged(const Tile<P> &tile) {
+inline void load_separately(const Tile<P> &tile) {
     if constexpr (P::Load::hook == SF_TILE_HOOK) {
         tile.hooks.fill(tile);
     } else if constexpr (mixes<typename P::Load>) {
@@ -87,7 +87,7 @@ inline void load_staged(const Tile<P> &tile) {
 }
 
 template <class P>
-inline void store_staged(const Tile<P> &tile) {
+inline void store_separately(const Tile<P> &tile) {
     if constexpr (P::Store::hook == SF_TILE_HOOK) {
         tile.hooks.drain(tile);
     } else {
@@ -103,18 +103,18 @@ inline void store_staged(const Tile<P> &tile) {
 
 template <class P>
 inline void transform(const Tile<P> &tile) {
-    if constexpr (P::Load::staged) {
-        load_staged(tile);
+    if constexpr (P::Load::separate) {
+        load_separately(tile);
         after_loading(tile);
-    } else if constexpr (P::twiddled && P::stage_count == 1 && !P::Store::staged) {
+    } else if constexpr (P::twiddled && P::stage_count == 1 && !P::Store::separate) {
         after_loading(tile); // the stage that loads also stores, so this cannot follow it
     }
     split(tile);
     if constexpr (P::method != DIRECT) {
         convolve(tile);
     }
-    if constexpr (P::Store::staged) {
-        store_staged(tile);
+    if constexpr (P::Store::separate) {
+        store_separately(tile);
     }
 }
 

@@ -45,7 +45,7 @@ inline void multiply_real_bins(const Tile<P> &tile) {
         Complex *high_place =
             line + reversed_place<P, 0, P::stage_count>(k > 0 ? P::length - k : 0);
         const long long start = tile.locate(item.line).filter;
-        const Complex w = tile.table(SF_HALF_TURN)[k];
+        const Complex w = tile.table(SF_PACKING_ROOTS)[k];
         Complex low = *low_place;
         Complex high = *high_place;
         unpack(low, high, w);

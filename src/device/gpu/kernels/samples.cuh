@@ -1,7 +1,7 @@
 // The points of a mapped end, as samples in memory: see src/passes/map.h.
 #pragma once
 
-#include "device/gpu/kernels/hooks.cuh"
+#include "device/gpu/kernels/points.cuh"
 #include "device/gpu/kernels/storage.cuh"
 
 struct Sample {
@@ -23,14 +23,14 @@ inline typename End::Index line_position(const Tile<P> &tile, const Access &acce
 template <int PART, class End, class P>
 inline Sample find_sample(const Tile<P> &tile, const sf_location &at, const Access &access) {
     using Index = typename End::Index;
-    constexpr Course course = End::course[PART];
-    constexpr Index low_start = course.start[0];
-    constexpr Index high_start = course.start[1];
-    constexpr Index low_slope = course.slope[0];
-    constexpr Index high_slope = course.slope[1];
-    constexpr bool low_negated = course.negated[0];
-    constexpr bool high_negated = course.negated[1];
-    constexpr Index split = course.split;
+    constexpr Indexing indexing = End::indexing[PART];
+    constexpr Index low_start = indexing.start[0];
+    constexpr Index high_start = indexing.start[1];
+    constexpr Index low_slope = indexing.slope[0];
+    constexpr Index high_slope = indexing.slope[1];
+    constexpr bool low_negated = indexing.negated[0];
+    constexpr bool high_negated = indexing.negated[1];
+    constexpr Index split = indexing.split;
     const Index t = line_position<End>(tile, access) + PART * (Index)End::lead;
     const bool low = split > 0 && t < split;
     const Index shift = low ? low_start + (low_slope - 1) * t : high_start + (high_slope - 1) * t;
@@ -44,7 +44,7 @@ inline Sample find_sample(const Tile<P> &tile, const sf_location &at, const Acce
 }
 
 template <class End, int PART>
-constexpr bool has_samples = (End::course[PART].split > 0 || End::course[PART].slope[1] != 0) &&
+constexpr bool has_samples = (End::indexing[PART].split > 0 || End::indexing[PART].slope[1] != 0) &&
                              (PART == 0 || End::form != SF_REAL);
 
 template <class End>

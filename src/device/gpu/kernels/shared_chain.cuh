@@ -1,20 +1,20 @@
 // The kernel of a chain through shared memory: a block does every pass of one group, whose points
-// wait in its exchange.
+// wait in its shared memory.
 #pragma once
 
 #include "device/gpu/kernels/chain.cuh"
 
 template <int L = 0>
-inline void run_in_block(const Arguments &arguments, Complex *exchange) {
+inline void run_in_block(const Arguments &arguments, Complex *between) {
     using P = Link<L>;
 #pragma unroll 1
     for (unsigned first = 0; first < Chain::group_lines[L]; first += P::lines) {
         Frame frame = frame_of<L>(arguments, blockIdx.x, 0, first);
         if constexpr (P::Load::medium == SF_SHARED) {
-            frame.data[SF_LOAD] = reinterpret_cast<char *>(exchange);
+            frame.data[SF_LOAD] = reinterpret_cast<char *>(between);
         }
         if constexpr (P::Store::medium == SF_SHARED) {
-            frame.data[SF_STORE] = reinterpret_cast<char *>(exchange);
+            frame.data[SF_STORE] = reinterpret_cast<char *>(between);
         }
         if (first > 0 ? P::places > 0 : L > 0) {
             __syncthreads();
@@ -24,7 +24,7 @@ inline void run_in_block(const Arguments &arguments, Complex *exchange) {
         }
     }
     if constexpr (L + 1 < Chain::count) {
-        run_in_block<L + 1>(arguments, exchange);
+        run_in_block<L + 1>(arguments, between);
     }
 }
 

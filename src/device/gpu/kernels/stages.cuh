@@ -58,8 +58,8 @@ template <class P, int S>
 inline void split_stage(const Tile<P> &tile) {
     using This = Stage<P, S>;
     constexpr unsigned radix = This::radix;
-    constexpr bool loads = S == 0 && !P::Load::staged;
-    constexpr bool stores = S == P::stage_count - 1 && !P::Store::staged;
+    constexpr bool loads = S == 0 && !P::Load::separate;
+    constexpr bool stores = S == P::stage_count - 1 && !P::Store::separate;
     using Share = Items<P, This::butterflies,
                         loads    ? P::Load::across
                         : stores ? P::Store::across

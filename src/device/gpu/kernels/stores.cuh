@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/gpu/kernels/samples.cuh"
-#include "device/gpu/kernels/turns.cuh"
+#include "device/gpu/kernels/twiddles.cuh"
 
 // The way out for the points of one line.
 template <class P, int ALIGNMENT = EITHER>
@@ -24,7 +24,7 @@ struct Outlet {
         Access access = find_point<P, End>(tile, at, point);
         access.exists &= exists && !(access.mirrored && at.own_mirror);
         if constexpr (P::twiddled) {
-            value = value * turn_of(tile, line, point);
+            value = value * twiddle_of(tile, line, point);
         }
         if constexpr (End::factors) {
             value =

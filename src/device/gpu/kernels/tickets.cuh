@@ -73,7 +73,7 @@ inline Job job_for(const sf_chain_arguments &chain, unsigned ticket) {
 
 // A link follows the one before it. The first follows the last link of the slot's previous group.
 template <unsigned COUNT>
-inline void wait_for_turn(const sf_chain_arguments &chain, const Job &job) {
+inline void wait_for_earlier_link(const sf_chain_arguments &chain, const Job &job) {
     const unsigned earlier = job.link > 0 ? job.link - 1 : COUNT - 1;
     if (job.link >= COUNT || (job.link == 0 && job.group < chain.slots)) {
         return;

@@ -55,7 +55,7 @@ struct Tile {
     const typename P::Hooks &hooks;
     char *data[2];
     Complex *places;
-    Complex *turns; // see turns.cuh
+    Complex *twiddles; // see twiddles.cuh
     sf_location *locations;
     long long first_line, lines_before;
     unsigned line_count; // the last tile may be short: its other lines are loaded, but not stored
@@ -63,8 +63,8 @@ struct Tile {
     Tile(const sf_arguments &given, const Frame &frame, Complex *shared,
          const typename P::Hooks &own)
         : arguments(given), hooks(own), data{frame.data[SF_LOAD], frame.data[SF_STORE]},
-          places(shared), turns(shared + P::places),
-          locations(reinterpret_cast<sf_location *>(turns + P::turn_places)),
+          places(shared), twiddles(shared + P::places),
+          locations(reinterpret_cast<sf_location *>(twiddles + P::twiddle_places)),
           first_line(frame.first_line), lines_before(frame.lines_before) {
         const long long left = frame.end_line - first_line;
         line_count = left < P::lines ? (unsigned)left : P::lines;

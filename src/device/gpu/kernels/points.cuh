@@ -11,7 +11,7 @@ struct Point {
     unsigned leap = 0;   // a part of the index that is known at compile time
 };
 
-// What the hooks make of a point.
+// Where a point lies, and what its form makes of it.
 struct Access {
     char *address;
     long long index; // in the long line, if there is one
@@ -21,7 +21,7 @@ struct Access {
     bool real; // bin 0 of a real row, or its middle bin
 };
 
-template <bool NARROW>
+template <bool INT_INDICES>
 struct Indices {
     using Type = long long;
 };
@@ -34,7 +34,7 @@ struct Indices<true> {
 // The part of finding a point that needs its index in a long line.
 template <class P, class End>
 inline void index_point(const Tile<P> &tile, const sf_location &at, Point point, Access &access) {
-    using Index = typename Indices<P::narrow != 0>::Type;
+    using Index = typename Indices<P::int_indices != 0>::Type;
     const sf_port_arguments &port = tile.arguments.port[End::end];
     const Index index = (Index)at.coordinate + (Index)point.index * (Index)port.step;
     const Index past_middle = 2 * index - (Index)tile.arguments.real_length;

@@ -26,14 +26,14 @@ inline void transform_half(const scalar *first, bool exists, unsigned half, Put 
 }
 
 template <class P>
-inline void halved_butterfly(const Tile<P> &tile, Item item, bool exists) {
+inline void two_thread_butterfly(const Tile<P> &tile, Item item, bool exists) {
     using This = Stage<P, P::stage_count - 1>;
     using End = typename P::Store;
     const unsigned half = threadIdx.x % 2;
     const unsigned place =
-        End::staged ? tile.point_place(item.index * This::radix) : tile.bin_place(item.index);
+        End::separate ? tile.point_place(item.index * This::radix) : tile.bin_place(item.index);
     scalar *first = &tile.line(item.line)[place].re + half;
-    if constexpr (End::staged) {
+    if constexpr (End::separate) {
         transform_half<This::radix>(first, exists, half, [&](unsigned k, scalar part) {
             if (exists) {
                 first[2 * k] = part;
@@ -54,14 +54,14 @@ inline void halved_butterfly(const Tile<P> &tile, Item item, bool exists) {
 }
 
 template <class P>
-inline void halved_stage(const Tile<P> &tile) {
+inline void two_thread_stage(const Tile<P> &tile) {
     constexpr unsigned count = Stage<P, P::stage_count - 1>::butterflies;
     constexpr unsigned total = count * P::lines;
-    constexpr bool across = P::Store::staged ? P::across : P::Store::across;
+    constexpr bool across = P::Store::separate ? P::across : P::Store::across;
 #pragma unroll 1
     for (unsigned number = threadIdx.x / 2; number - number % 16 < total;
          number += P::threads / 2) {
         const bool exists = total % 16 == 0 || number < total;
-        halved_butterfly(tile, item_numbered<P, count, across>(exists ? number : 0), exists);
+        two_thread_butterfly(tile, item_numbered<P, count, across>(exists ? number : 0), exists);
     }
 }

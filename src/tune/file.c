@@ -1,12 +1,21 @@
-/* Reads a tuning file, and checks the form of every line. */
+/* Reads and writes whole tuning files. Reading checks the form of every line. */
+#include "base/files.h"
 #include "base/integers.h"
 #include "base/status.h"
-#include "tune/file.h"
+#include "tune/entries.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+
+#define SF_TUNING_HEADING "surefft tuning "
+
+enum {
+    SF_TUNING_VERSION = 1,
+    SF_MOST_TUNING_BYTES = 4 << 20 /* thousands of entries, read in a few hundredths of a second */
+};
 
 surefft_status sf_tuning_file_failure(const char *verb, const char *path) {
     const surefft_status status = errno == ENOMEM ? SUREFFT_ERROR_MEMORY : SUREFFT_ERROR_FILE;
@@ -138,4 +147,46 @@ surefft_status sf_tuning_file_read(const char *path, sf_entries *entries) {
     free(text);
     fclose(file);
     return status;
+}
+
+static void print_file(FILE *out, const void *subject) {
+    const sf_entries *entries = subject;
+    fprintf(out, SF_TUNING_HEADING "%d\n", SF_TUNING_VERSION);
+    for (int i = 0; i < entries->count; i++) {
+        fprintf(out, "\n%s", entries->entry[i]);
+    }
+}
+
+static bool write_file(const char *path, const sf_entries *entries) {
+    struct stat old;
+    if (stat(path, &old) != 0) {
+        return sf_file_replace(path, -1, true, print_file, entries);
+    }
+    if (S_ISREG(old.st_mode)) {
+        /* A link to the file stays a link, and the file keeps its mode. */
+        char resolved[PATH_MAX];
+        return sf_file_replace(realpath(path, resolved) ? resolved : path,
+                               (int)(old.st_mode & 0777), true, print_file, entries);
+    }
+    FILE *stream = fopen(path, "we"); /* a pipe or a terminal */
+    if (!stream) {
+        return false;
+    }
+    print_file(stream, entries);
+    const bool written = !ferror(stream);
+    return fclose(stream) == 0 && written;
+}
+
+surefft_status sf_tuning_file_write(const char *path, const sf_entries *entries) {
+    size_t bytes = strlen(SF_TUNING_HEADING "1\n");
+    for (int i = 0; i < entries->count; i++) {
+        bytes += 1 + strlen(entries->entry[i]);
+    }
+    if (bytes > SF_MOST_TUNING_BYTES) {
+        return SF_FAIL(SUREFFT_ERROR_FILE,
+                       "the tuning file %.600s would grow past the limit of %d bytes; delete "
+                       "entries that you no longer need",
+                       path, SF_MOST_TUNING_BYTES);
+    }
+    return write_file(path, entries) ? SUREFFT_OK : sf_tuning_file_failure("write", path);
 }
