@@ -2,9 +2,10 @@
 
     python3 bench/fit_model.py survey.tsv [more.tsv ...]
 
-The ranking of one kernel's designs matters most, so each kernel gets a free factor. That is held near
-1, since routes are compared by the times themselves. Designs that are fast, or that are predicted
-to be, count most. Standard output says how much slower the model's choice is than the best design.
+The ranking of one kernel's designs matters most, so each kernel gets a free factor. That is held
+near 1, since routes are compared by the times themselves. Designs that are fast, or that are
+predicted to be, count most. Standard output says how much slower the model's choice is than the
+best design.
 
 It rewrites src/device/gpu/weights.inc. Many terms rise and fall together, so the new weights are
 held near the old: otherwise one term would take another's weight, and with it designs that nobody
