@@ -108,11 +108,25 @@ static long double edge_factor(const sf_edges *edges, int64_t index, int64_t cou
     return square > 0 ? sqrtl(square) : 1;
 }
 
-/* A short table of plain roots has no `roots`, and takes a sine for each entry. */
+/* Returns the order of the roots of unity that a table is made from, or 1 if it needs none. A sine
+ * takes as long as twenty products, so only a short table of plain roots does without them. */
+static int64_t order_of_roots(const sf_table *table) {
+    const sf_table_kind kind = table->kind;
+    if (kind == SF_TABLE_ROOTS || kind == SF_TABLE_INCREMENTS) {
+        return table->count > (int64_t)4 << sf_roots_shift(table->order) ? table->order : 1;
+    }
+    if (kind == SF_TABLE_FILTER || kind == SF_TABLE_SLOT_FILTER) {
+        return (int64_t)table->line.rough * (table->line.method == SF_RADER ? 1 : 2);
+    }
+    return sf_max(table->order, 1) *
+           (kind == SF_TABLE_CHIRP || kind == SF_TABLE_LONG_FILTER ? 2 : 1);
+}
+
 static void fill_roots(sf_column to, const sf_roots *roots, const sf_table *table) {
+    const bool by_products = order_of_roots(table) == table->order;
     for (int64_t k = 0; k < table->count; k++) {
         const int64_t power = table->first + k * sf_abs(table->step);
-        const sf_wide root = roots->fine ? sf_roots_at(roots, power) : sf_root(power, table->order);
+        const sf_wide root = by_products ? sf_roots_at(roots, power) : sf_root(power, table->order);
         const long double factor = edge_factor(&table->edges, k, table->count);
         sf_put(to, k,
                (sf_wide){root.re * factor - (table->kind == SF_TABLE_INCREMENTS),
@@ -168,26 +182,12 @@ static surefft_status fill_table(sf_column to, const sf_roots *roots, const sf_t
     return SUREFFT_OK;
 }
 
-/* Returns the order of the roots of unity that a table is made from, or 0 if it needs none. A sine
- * takes as long as twenty products, so only a short table of plain roots does without them. */
-static int64_t order_of_roots(const sf_table *table) {
-    const sf_table_kind kind = table->kind;
-    if (kind == SF_TABLE_ROOTS || kind == SF_TABLE_INCREMENTS) {
-        return table->count > (int64_t)4 << sf_roots_shift(table->order) ? table->order : 0;
-    }
-    if (kind == SF_TABLE_FILTER || kind == SF_TABLE_SLOT_FILTER) {
-        return (int64_t)table->line.rough * (table->line.method == SF_RADER ? 1 : 2);
-    }
-    return table->order * (kind == SF_TABLE_CHIRP || kind == SF_TABLE_LONG_FILTER ? 2 : 1);
-}
-
 surefft_status sf_tables_fill(const sf_tables *tables, sf_table_filler *own, char *memory) {
     for (int i = 0; i < tables->count; i++) {
         const sf_table *table = &tables->table[i];
         const sf_column to = {memory + table->offset, (size_t)tables->scalar_bytes};
-        const int64_t order = order_of_roots(table);
-        sf_roots roots = {0};
-        SF_TRY(order > 0 ? sf_roots_create(&roots, order) : SUREFFT_OK);
+        sf_roots roots;
+        SF_TRY(sf_roots_create(&roots, order_of_roots(table)));
         const surefft_status status = fill_table(to, &roots, table, own);
         sf_roots_destroy(&roots);
         SF_TRY(status);

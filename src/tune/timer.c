@@ -155,7 +155,7 @@ static surefft_status read_stretch(sf_timer *timer, surefft_side side, int64_t o
         uint16_t narrow[STRETCH_SCALARS];
         float f32[STRETCH_SCALARS];
         double f64[STRETCH_SCALARS];
-    } span;
+    } span = {0};
     const sf_storage storage = timer->problem->storage[side];
     const int scalar_bytes = sf_side_scalar_bytes(timer->problem, side);
     const int width = timer->problem->side[side].width;

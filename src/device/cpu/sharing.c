@@ -35,8 +35,7 @@ static int64_t end_of_share(const sharing *all, int64_t index) {
 }
 
 /* A share is a multiple of `grain`, and at least `least`. */
-static void share_out(sharing *all, int64_t least, int64_t grain, sf_loop_body *body) {
-    const int threads = all->job->threads;
+static void share_out(sharing *all, int threads, int64_t least, int64_t grain, sf_loop_body *body) {
     all->share = threads == 1
                      ? all->count
                      : sf_round_up(sf_max(least, all->count / ((int64_t)SHARES * threads)), grain);
@@ -70,7 +69,8 @@ static surefft_status run_pass(void *context, const sf_pass *pass, sf_arguments 
         sf_cpu_run(&job, 0, arguments->line_count, common->tiles);
     } else {
         sharing all = {{job}, .count = arguments->line_count};
-        share_out(&all, sf_divide_up(SHARE_POINTS, job.pattern->length), grain_of(&job), run_lines);
+        share_out(&all, common->threads, sf_divide_up(SHARE_POINTS, job.pattern->length),
+                  grain_of(&job), run_lines);
     }
     return SUREFFT_OK;
 }
@@ -139,7 +139,8 @@ static surefft_status run_chain(void *context, const sf_step *step, sf_chain_run
     const sf_cpu_recipe *recipe = sf_cpu_recipe_of(&step[1].pass);
     const int64_t points = run->pass->line_count * step[1].pass.recipe.pattern.length;
     if (recipe->members.passes > 1) {
-        share_out(&all, sf_divide_up(SHARE_POINTS, points), recipe->members.group, run_lines);
+        share_out(&all, common->threads, sf_divide_up(SHARE_POINTS, points), recipe->members.group,
+                  run_lines);
         return SUREFFT_OK;
     }
     /* Where a few large groups would leave threads idle, the last are shared pass by pass. */
@@ -147,7 +148,7 @@ static surefft_status run_chain(void *context, const sf_step *step, sf_chain_run
         all.count -= groups % common->threads;
     }
     if (all.count > 0) {
-        share_out(&all, 1, 1, run_groups);
+        share_out(&all, common->threads, 1, 1, run_groups);
     }
     for (int64_t group = all.count; group < groups; group++) {
         for (int pass = 0; pass < all.passes; pass++) {
