@@ -1,4 +1,5 @@
-/* A file holds one line of weights, which serves every Fourier axis. */
+/* Reads --window, which is a name or a file. A file holds one line of weights, which serves every
+ * Fourier axis. */
 #include "window.h"
 
 #include "report.h"
@@ -15,6 +16,7 @@ void window_choose(const char *text, request *asked) {
     if (!text) {
         return;
     }
+    /* The search ends at SUREFFT_CUSTOM_WINDOW, and then the text is taken for a path. */
     asked->window = SUREFFT_NO_WINDOW;
     while (asked->window < SUREFFT_CUSTOM_WINDOW && strcmp(text, names[asked->window]) != 0) {
         asked->window++;

@@ -134,7 +134,9 @@ static void fill_roots(sf_column to, const sf_roots *roots, const sf_table *tabl
     }
 }
 
-/* The named windows are sums of cosines. Of one sample, they are 1. */
+/* Returns the weight of sample i. The table's `order` is the number of samples, and its `step` is
+ * the surefft_window. The named windows are sums of cosines, and a window of one sample is 1.
+ * cosine.c uses SUREFFT_NO_WINDOW for a table of ones with other values at its edges. */
 static long double window_at(const sf_table *table, const sf_roots *roots, int64_t i) {
     static const long double terms[][3] = {[SUREFFT_NO_WINDOW] = {1},
                                            [SUREFFT_HANN] = {0.5L, -0.5L},

@@ -35,6 +35,7 @@ int64_t sf_map_reach(const sf_map *map) {
     return straight ? map->samples - indexing->start[1] : INT64_MAX;
 }
 
+/* The planner may drop such a map, so this must test every field that changes a value. */
 bool sf_map_only_shortens(const sf_map *map) {
     return sf_map_reach(map) == map->samples && map->samples % map->spacing == 0 &&
            !map->part[0].negated[1] && !map->weighting && !map->reduction && !map->storage;

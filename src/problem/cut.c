@@ -62,6 +62,8 @@ static void select_axis(const sf_problem *whole, surefft_side signal, sf_group g
     }
 }
 
+/* The result has only the options that are copied here or in select_axis. What applies to the
+ * finished spectrum, such as its power, goes to the last group alone. */
 sf_problem sf_problem_select(const sf_problem *whole, surefft_side signal, sf_group group) {
     const int width = sf_problem_width(whole);
     sf_problem own = {

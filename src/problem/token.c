@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
+/* A word's index in each of these lists is its value in surefft.h. */
 static const char *const kinds[] = {"c2c",  "r2c",  "dct1", "dct2", "dct3",
                                     "dct4", "dst1", "dst2", "dst3", "dst4"};
 static const char *const precisions[] = {"f32", "f64", "f16", "bf16"};

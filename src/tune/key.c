@@ -24,7 +24,8 @@ static void describe_axes(const sf_problem *problem, surefft_problem *given) {
     }
 }
 
-/* All windows have the same passes. */
+/* States the options that change the passes. All windows have the same passes, so Hann's stands for
+ * any of them. */
 static void describe_options(const sf_problem *problem, surefft_problem *given) {
     for (int axis = 0; axis < problem->rank; axis++) {
         const int64_t bins = problem->side[SUREFFT_SPECTRUM].length[axis];

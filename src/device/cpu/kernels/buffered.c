@@ -91,6 +91,7 @@ static void weigh_points(const batch *b, const sf_pattern *pattern, sf_weighting
     }
 }
 
+/* Replaces each point by its power or its magnitude. */
 static void reduce(const batch *b) {
     const bool across = b->buffer->across;
     const bool power = b->spec->map.reduction == SF_POWER;
@@ -111,6 +112,7 @@ static void reduce(const batch *b) {
     }
 }
 
+/* Applies one end's map to some lines of the buffer. */
 static void map_batch(const batch *b, const sf_pattern *pattern) {
     const sf_map *map = &b->spec->map;
     if (b->end == SF_LOAD) {
