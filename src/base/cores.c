@@ -5,7 +5,6 @@
 
 #include "base/integers.h"
 #include "base/pool.h"
-#include "base/quota.h"
 
 #include <dlfcn.h>
 #include <limits.h>

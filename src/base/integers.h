@@ -15,18 +15,18 @@ static inline int64_t sf_max(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 
-/* Saturates, like the two below: INT64_MAX stands for "too large" until a limit is checked. */
+/* The magnitude saturates: INT64_MAX stands for "too large" until a limit is checked. */
 static inline int64_t sf_abs(int64_t a) {
     return a >= 0 ? a : a == INT64_MIN ? INT64_MAX : -a;
 }
 
-/* For a, b >= 0. */
+/* The product of a, b >= 0, or INT64_MAX if it is too large. */
 static inline int64_t sf_product(int64_t a, int64_t b) {
     int64_t result;
     return __builtin_mul_overflow(a, b, &result) ? INT64_MAX : result;
 }
 
-/* For a, b >= 0. */
+/* The sum of a, b >= 0, or INT64_MAX if it is too large. */
 static inline int64_t sf_sum(int64_t a, int64_t b) {
     int64_t result;
     return __builtin_add_overflow(a, b, &result) ? INT64_MAX : result;

@@ -4,10 +4,10 @@
 
 #include <stddef.h>
 
-/* NULL if there is too little; release it with free. `alignment` is 2^k, from 8 to 2 MiB. */
+/* Returns memory to release with free, or NULL. `alignment` is a power of two from 8 to 2 MiB. */
 void *sf_pages_allocate(size_t bytes, size_t alignment);
 
-/* All that the host has, with its swap space. */
+/* All the memory that the host has, with its swap space. */
 size_t sf_host_memory_bytes(void);
 
 #endif

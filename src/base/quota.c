@@ -1,8 +1,7 @@
 /* A control group may use `quota` microseconds of CPU time in every `period`, and is also bound by
  * the quota of each group above it. Version 1 has a tree of groups for the controller "cpu", and
  * version 2 has one tree for all controllers. A system may mount both. */
-#include "base/quota.h"
-
+#include "base/cores.h"
 #include "base/integers.h"
 
 #include <limits.h>

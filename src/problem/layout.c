@@ -52,8 +52,7 @@ void sf_layout_pack_like(sf_layout *layout, const sf_layout *model) {
 }
 
 void sf_layout_pack(sf_layout *layout) {
-    const sf_layout ties = {.rank = layout->rank};
-    sf_layout_pack_like(layout, &ties);
+    sf_layout_pack_like(layout, &(sf_layout){.rank = layout->rank});
 }
 
 enum {
@@ -68,7 +67,7 @@ typedef struct {
     int64_t stride[MOST_DIMENSIONS];
     int64_t reach[MOST_DIMENSIONS];   /* the largest sum of the dimensions before d */
     int64_t divisor[MOST_DIMENSIONS]; /* what divides every sum up to and including d */
-    int64_t budget;
+    int64_t budget;                   /* the steps that a search may still take */
 } lattice;
 
 static void lattice_add(lattice *points, int64_t length, int64_t stride) {
@@ -82,57 +81,6 @@ static void lattice_add(lattice *points, int64_t length, int64_t stride) {
     }
     points->length[slot] = length;
     points->stride[slot] = sf_abs(stride);
-}
-
-/* Whether steps of either sign along the dimensions up to d can add up to `distance`. */
-static bool can_cover(lattice *points, int d, int64_t distance) {
-    if (d < 0 || distance % points->divisor[d] != 0) {
-        return distance == 0;
-    }
-    distance = sf_abs(distance);
-    const int64_t stride = points->stride[d];
-    const int64_t most = points->length[d] - 1;
-    const int64_t last = sf_min(most, (distance + points->reach[d]) / stride);
-    for (int64_t steps = sf_max(-most, (distance - points->reach[d]) / stride); steps <= last;
-         steps++) {
-        if (--points->budget < 0 || can_cover(points, d - 1, distance - steps * stride)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Two points coincide if some steps along one dimension are undone by the smaller ones. */
-static bool lattice_repeats(lattice *points) {
-    points->budget = SEARCH_STEPS;
-    int64_t reach = 0;
-    int64_t divisor = 0;
-    for (int d = 0; d < points->count; d++) {
-        const int64_t stride = points->stride[d];
-        if (stride == 0) {
-            return true;
-        }
-        points->reach[d] = reach;
-        points->divisor[d] = divisor = sf_gcd(divisor, stride);
-        for (int64_t steps = 1; steps < points->length[d] && steps * stride <= reach; steps++) {
-            if (--points->budget < 0 || can_cover(points, d - 1, steps * stride)) {
-                return true;
-            }
-        }
-        reach += (points->length[d] - 1) * stride;
-    }
-    return false;
-}
-
-bool sf_layout_overlaps(const sf_layout *layout) {
-    if (sf_layout_count(layout, sf_all_axes(layout->rank)) == 0) {
-        return false;
-    }
-    lattice points = {0};
-    for (int axis = 0; axis < layout->rank; axis++) {
-        lattice_add(&points, layout->length[axis], layout->stride[axis] / layout->width);
-    }
-    return lattice_repeats(&points);
 }
 
 /* Joins each dimension to the one before it if their sums are evenly spaced, and fills in the
@@ -180,22 +128,53 @@ static bool has_point_near(lattice *points, int d, int64_t top, int64_t slack) {
     return false;
 }
 
+/* Whether a point lies between `top - slack` and `top`, or a bounded search cannot tell. */
+static bool lattice_reaches(lattice points, int64_t top, int64_t slack) {
+    lattice_simplify(&points);
+    points.budget = SEARCH_STEPS;
+    return has_point_near(&points, points.count - 1, top, slack);
+}
+
+/* Two points coincide if one or more steps along some dimension are undone by steps of either sign
+ * along the smaller ones. Those are the points of `smaller`, less its middle, which is `reach`. */
+static bool lattice_repeats(const lattice *points) {
+    lattice smaller = {0};
+    int64_t reach = 0;
+    for (int d = 0; d < points->count; d++) {
+        lattice both = smaller;
+        lattice_add(&both, points->length[d] - 1, points->stride[d]);
+        if (lattice_reaches(both, reach - points->stride[d], 0)) {
+            return true;
+        }
+        lattice_add(&smaller, 2 * points->length[d] - 1, points->stride[d]);
+        reach += (points->length[d] - 1) * points->stride[d];
+    }
+    return false;
+}
+
+bool sf_layout_overlaps(const sf_layout *layout) {
+    lattice points = {0};
+    for (int axis = 0; axis < layout->rank; axis++) {
+        lattice_add(&points, layout->length[axis], layout->stride[axis] / layout->width);
+    }
+    return sf_layout_count(layout, ~0U) > 0 && lattice_repeats(&points);
+}
+
 /* Count a's elements up from its lowest byte, and b's down from its highest. Two of them meet if
  * their steps together cover the way between those bytes, but for the widths of the two. */
 bool sf_layouts_meet(const sf_layout *a, int a_scalar_bytes, const sf_layout *b, int b_scalar_bytes,
                      int64_t distance) {
-    lattice points = {.budget = SEARCH_STEPS};
+    lattice points = {0};
     for (int axis = 0; axis < a->rank; axis++) {
         lattice_add(&points, a->length[axis], a->stride[axis] * a_scalar_bytes);
     }
     for (int axis = 0; axis < b->rank; axis++) {
         lattice_add(&points, b->length[axis], b->stride[axis] * b_scalar_bytes);
     }
-    lattice_simplify(&points);
     const int64_t lowest = -sf_layout_extent(a, ~0U).below * a_scalar_bytes;
     const int64_t highest = distance + sf_layout_extent(b, ~0U).above * b_scalar_bytes - 1;
     const int64_t slack = a->width * a_scalar_bytes + b->width * b_scalar_bytes - 2;
-    return has_point_near(&points, points.count - 1, highest - lowest, slack);
+    return lattice_reaches(points, highest - lowest, slack);
 }
 
 bool sf_layouts_same_strides(const sf_layout *a, const sf_layout *b) {

@@ -29,14 +29,13 @@ static inline sf_axes sf_all_axes(int rank) {
     return rank > 0 ? (1U << rank) - 1 : 0;
 }
 
-/* Both saturate at INT64_MAX. */
+/* The elements, and the extent, of a layout along some axes. They saturate at INT64_MAX. */
 int64_t sf_layout_count(const sf_layout *layout, sf_axes axes);
 sf_extent sf_layout_extent(const sf_layout *layout, sf_axes axes);
 
 sf_extent sf_extent_union(sf_extent a, sf_extent b);
 
-/* Lists the axes from the smallest stride to the largest, by magnitude; on a tie the later first.
- */
+/* Lists the axes by the rising magnitude of their strides. On a tie the later axis is first. */
 void sf_layout_order(const sf_layout *layout, int order[SUREFFT_MAX_RANK]);
 
 /* Sets row-major strides with no gaps. */
@@ -54,7 +53,7 @@ bool sf_layout_overlaps(const sf_layout *layout);
 bool sf_layouts_meet(const sf_layout *a, int a_scalar_bytes, const sf_layout *b, int b_scalar_bytes,
                      int64_t distance);
 
-/* Of two layouts with one shape. */
+/* Whether two layouts of one shape put every element in the same place. */
 bool sf_layouts_same_strides(const sf_layout *a, const sf_layout *b);
 
 /* Given two layouts with one element zero: whether each slice at fixed indices along `axes` has,

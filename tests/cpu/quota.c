@@ -1,6 +1,6 @@
 /* The CPU quota is read from trees of control groups as containers and services have them. Each
  * test builds its own tree, with the two files that describe it, in a temporary folder. */
-#include "base/quota.h"
+#include "base/cores.h"
 #include "process.h"
 #include "test.h"
 
