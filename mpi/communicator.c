@@ -1,8 +1,5 @@
 /* Agreement among ranks, and each one's share of its machine. */
-#include "communicator.h"
-
-#include "api/services.h"
-#include "base/status.h"
+#include "plan.h"
 
 #include <stdio.h>
 
@@ -46,13 +43,6 @@ surefft_status sf_ranks_join(MPI_Comm communicator, sf_ranks *ranks) {
     return SF_MPI(MPI_Comm_size, communicator, &ranks->size);
 }
 
-static surefft_status spread_failure(const sf_ranks *ranks, int culprit, surefft_status own) {
-    sf_outcome outcome = {.status = own};
-    snprintf(outcome.message, sizeof outcome.message, "%s", surefft_last_error());
-    SF_TRY(SF_MPI(MPI_Bcast, &outcome, sizeof outcome, MPI_BYTE, culprit, ranks->communicator));
-    return SF_FAIL(outcome.status, "on MPI rank %d: %s", culprit, outcome.message);
-}
-
 surefft_status sf_ranks_agree(const sf_ranks *ranks, sf_call call, surefft_status own) {
     static const char *const names[] = {"plan_create", "allocate", "copy_in",          "copy_out",
                                         "forward",     "inverse",  "transform_filter", "convolve"};
@@ -66,7 +56,13 @@ surefft_status sf_ranks_agree(const sf_ranks *ranks, sf_call call, surefft_statu
                        "same calls in the same order on all",
                        names[least[1]], names[-least[2]]);
     }
-    return least[0] < ranks->size ? spread_failure(ranks, least[0], own) : SUREFFT_OK;
+    if (least[0] == ranks->size) {
+        return SUREFFT_OK;
+    }
+    sf_outcome outcome = {.status = own};
+    snprintf(outcome.message, sizeof outcome.message, "%s", surefft_last_error());
+    SF_TRY(SF_MPI(MPI_Bcast, &outcome, sizeof outcome, MPI_BYTE, least[0], ranks->communicator));
+    return SF_FAIL(outcome.status, "on MPI rank %d: %s", least[0], outcome.message);
 }
 
 /* A core that k ranks may run on counts 1/k for each, however mpirun has bound them. */
@@ -94,12 +90,12 @@ static surefft_status share_cores(MPI_Comm neighbours, int *cores) {
     return SUREFFT_OK;
 }
 
-surefft_status sf_ranks_share_machine(const sf_ranks *ranks, sf_machine *machine) {
+surefft_status sf_ranks_share_machine(const sf_ranks *ranks, int *local_rank, int *cores) {
     MPI_Comm neighbours;
     SF_TRY(SF_MPI(MPI_Comm_split_type, ranks->communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
                   &neighbours));
-    surefft_status status = SF_MPI(MPI_Comm_rank, neighbours, &machine->rank);
-    status = status ? status : share_cores(neighbours, &machine->cores);
+    surefft_status status = SF_MPI(MPI_Comm_rank, neighbours, local_rank);
+    status = status ? status : share_cores(neighbours, cores);
     MPI_Comm_free(&neighbours);
     return status;
 }

@@ -1,6 +1,5 @@
 /* What a caller asks for: whether it can be done over ranks, and whether all ranks ask the same. */
 #include "api/structs.h"
-#include "base/status.h"
 #include "plan.h"
 
 #include <string.h>
@@ -8,14 +7,12 @@
 #define SF_FIRST_surefft_mpi_options SF_SIZE_UP_TO(surefft_mpi_options, piece_bytes)
 
 static surefft_status check_layout(const surefft_problem *problem) {
-    bool strided = false;
     for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_RESULT; side++) {
-        strided |= surefft_internal_services()->is_strided(problem, side);
-    }
-    if (strided) {
-        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                       "the problem has strides, but over MPI the plan lays out each part; clear "
-                       "them, and ask surefft_mpi_plan_get_part");
+        if (surefft_internal_services()->is_strided(problem, side)) {
+            return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                           "the problem has strides, but over MPI the plan lays out each part; "
+                           "clear them, and ask surefft_mpi_plan_get_part");
+        }
     }
     if (problem->flags & SUREFFT_CALLER_SCRATCH) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,

@@ -1,13 +1,12 @@
 /* The collective entry points that use buffers. In a run or a copy, the share makes the ranks agree
  * twice: that all may start, and that all did their part. */
 #include "api/structs.h"
-#include "base/status.h"
 #include "plan.h"
 
 /* Notes which call the ranks are in, and returns this rank's share, or NULL for a NULL plan. */
 static const surefft_plan *begin(const surefft_mpi_plan *plan, sf_call call) {
     if (plan) {
-        ((sf_traffic *)plan->messenger.context)->call = call;
+        ((surefft_mpi_plan *)plan->messenger.context)->call = call;
     }
     return plan ? plan->share : NULL;
 }
@@ -16,7 +15,7 @@ surefft_status surefft_mpi_allocate(const surefft_mpi_plan *plan, surefft_side s
                                     surefft_buffer *buffer) {
     SF_TRY(sf_require(plan, "plan"));
     const surefft_status own = surefft_allocate(plan->share, side, buffer);
-    const surefft_status status = sf_ranks_agree(&plan->traffic.ranks, SF_CALL_ALLOCATE, own);
+    const surefft_status status = sf_ranks_agree(&plan->ranks, SF_CALL_ALLOCATE, own);
     if (status != SUREFFT_OK && own == SUREFFT_OK) {
         surefft_free(buffer);
     }

@@ -18,35 +18,19 @@ static surefft_buffer owned(void *data, size_t bytes, size_t offset, surefft_mem
                             mark_of(data, memory)};
 }
 
-static surefft_status allocate_part(const sf_device *device, const surefft_layout *layout,
-                                    surefft_buffer *buffer) {
-    char *memory = NULL;
-    SF_TRY(SF_DEVICE(allocate, device, layout->bytes, "the buffer", &memory));
-    *buffer = owned(memory, layout->bytes, layout->offset, device->memory);
-    return SUREFFT_OK;
-}
-
-static void free_parts(surefft_buffer *parts, size_t count) {
-    for (size_t part = 0; part < count; part++) {
-        surefft_free(&parts[part]);
+/* Makes one buffer, or for a list an array of them. Free the result even after a failure. */
+static surefft_status allocate(const sf_devices *devices, const surefft_layout *layout, int step,
+                               surefft_buffer *buffer) {
+    surefft_buffer *parts = buffer;
+    if (devices->count > 1) {
+        SF_TRY(SF_NEW(parts, devices->count));
+        *buffer = owned(parts, (size_t)devices->count * sizeof *parts, 0, SUREFFT_MEMORY_PARTS);
     }
-    free(parts);
-}
-
-static surefft_status allocate_parts(const sf_devices *devices, const surefft_layout *layouts,
-                                     int step, surefft_buffer *buffer) {
-    const size_t array_bytes = (size_t)devices->count * sizeof *buffer;
-    surefft_buffer *parts;
-    SF_TRY(SF_NEW(parts, devices->count));
-    for (int part = 0; part < devices->count; part++, layouts += step) {
-        sf_outcome outcome;
-        sf_outcome_keep(&outcome, allocate_part(&devices->device[part], layouts, &parts[part]));
-        if (outcome.status != SUREFFT_OK) {
-            free_parts(parts, (size_t)part);
-            return sf_outcome_report(&outcome);
-        }
+    for (int part = 0; part < devices->count; part++, layout += step) {
+        char *memory = NULL;
+        SF_TRY(SF_DEVICE(allocate, &devices->device[part], layout->bytes, "the buffer", &memory));
+        parts[part] = owned(memory, layout->bytes, layout->offset, devices->device->memory);
     }
-    *buffer = owned(parts, array_bytes, 0, SUREFFT_MEMORY_PARTS);
     return SUREFFT_OK;
 }
 
@@ -58,12 +42,15 @@ surefft_status sf_devices_allocate(const sf_devices *devices, const surefft_layo
         return SF_FAIL(SUREFFT_ERROR_TOO_LARGE, "bytes is %zu; the limit is 2^56", bytes);
     }
     const surefft_layout each = {.bytes = bytes};
-    const surefft_layout *first = layouts ? layouts : &each;
-    surefft_buffer ours;
-    SF_TRY(devices->count > 1 ? allocate_parts(devices, first, layouts != NULL, &ours)
-                              : allocate_part(devices->device, first, &ours));
-    sf_struct_write(SF_STRUCT(surefft_buffer), buffer, &ours);
-    return SUREFFT_OK;
+    surefft_buffer ours = {0};
+    sf_outcome outcome;
+    sf_outcome_keep(&outcome, allocate(devices, layouts ? layouts : &each, layouts != NULL, &ours));
+    if (outcome.status == SUREFFT_OK) {
+        sf_struct_write(SF_STRUCT(surefft_buffer), buffer, &ours);
+    } else {
+        surefft_free(&ours);
+    }
+    return sf_outcome_report(&outcome);
 }
 
 surefft_status surefft_allocate(const surefft_plan *plan, surefft_side side,
@@ -88,7 +75,10 @@ void surefft_free(surefft_buffer *buffer) {
         return;
     }
     if (buffer->memory == SUREFFT_MEMORY_PARTS) {
-        free_parts(buffer->data, buffer->bytes / sizeof *buffer);
+        for (size_t part = 0; part < buffer->bytes / sizeof *buffer; part++) {
+            surefft_free((surefft_buffer *)buffer->data + part);
+        }
+        free(buffer->data);
     } else {
         (buffer->memory == SUREFFT_MEMORY_CUDA ? &sf_cuda_backend : &sf_cpu_backend)
             ->release(buffer->data);

@@ -15,40 +15,29 @@ static sf_block packed_block(const surefft_plan *plan, surefft_side side, char *
 }
 
 static surefft_status check_packed(const surefft_plan *plan, surefft_side side,
-                                   const sf_run *arrays, sf_region *packed) {
-    const sf_problem *problem = &plan->problem;
+                                   const sf_run *arrays, sf_region packed) {
     const sf_block block = packed_block(plan, side, NULL);
     const size_t needed = (size_t)sf_block_bytes(&block);
     if (needed == 0) {
         return SUREFFT_OK;
     }
-    if (packed->bytes < needed) {
+    if (packed.bytes < needed) {
         return SF_FAIL(SUREFFT_ERROR_BUFFER_SIZE,
                        "the packed %s of the %s has %zu bytes, but packed_bytes is %zu; pass an "
                        "array of that size",
-                       sf_side_name(side), sf_problem_title(problem).text, needed, packed->bytes);
+                       sf_side_name(side), sf_problem_title(&plan->problem).text, needed,
+                       packed.bytes);
     }
-    packed->bytes = needed;
-    SF_TRY(sf_require(packed->begin, "packed"));
+    packed.bytes = needed;
+    SF_TRY(sf_require(packed.begin, "packed"));
     for (int part = 0; part < plan->devices.count; part++) {
-        if (sf_regions_overlap(arrays[part].side[side], *packed)) {
+        if (sf_regions_overlap(arrays[part].side[side], packed)) {
             return SF_FAIL(SUREFFT_ERROR_OVERLAP,
                            "packed overlaps the %s buffer; use separate memory",
                            sf_side_name(side));
         }
     }
-    return sf_devices_check_host(&plan->devices, "packed", packed->begin);
-}
-
-static surefft_status check_fillable(const sf_problem *problem, surefft_side side) {
-    if (problem->overlaps[side]) {
-        return SF_FAIL(
-            SUREFFT_ERROR_OVERLAP,
-            "the %s overlaps itself, so a packed array has several values for one place; "
-            "fill the buffer with surefft_copy_bytes",
-            sf_side_name(side));
-    }
-    return SUREFFT_OK;
+    return sf_devices_check_host(&plan->devices, "packed", packed.begin);
 }
 
 static surefft_status check_copy(const surefft_plan *plan, surefft_side side,
@@ -58,11 +47,16 @@ static surefft_status check_copy(const surefft_plan *plan, surefft_side side,
     SF_TRY(sf_check_side(plan, side));
     SF_TRY(sf_parts_locate(plan, side, given, arrays));
     for (int part = 0; part < plan->devices.count; part++) {
-        SF_TRY(inward ? check_fillable(&plan->part[part].problem, side) : SUREFFT_OK);
+        if (inward && plan->part[part].problem.overlaps[side]) {
+            return SF_FAIL(SUREFFT_ERROR_OVERLAP,
+                           "the %s overlaps itself, so a packed array has several values for one "
+                           "place; fill the buffer with surefft_copy_bytes",
+                           sf_side_name(side));
+        }
         SF_TRY(
             sf_part_check_reach(&plan->devices, part, sf_side_name(side), arrays[part].side[side]));
     }
-    return check_packed(plan, side, arrays, &packed);
+    return check_packed(plan, side, arrays, packed);
 }
 
 static surefft_status copy_parts(const surefft_plan *plan, surefft_side side, const sf_run *arrays,
@@ -80,8 +74,10 @@ static surefft_status copy_parts(const surefft_plan *plan, surefft_side side, co
 }
 
 static surefft_status copy_packed(const surefft_plan *plan, surefft_side side,
-                                  const surefft_buffer *given, sf_region packed, bool inward) {
+                                  const surefft_buffer *given, char *data, size_t bytes,
+                                  bool inward) {
     SF_TRY(sf_require(plan, "plan"));
+    const sf_region packed = {data, data, bytes};
     sf_run arrays[SF_MOST_DEVICES] = {0};
     SF_TRY(sf_plan_agree(plan, check_copy(plan, side, given, packed, inward, arrays)));
     return sf_plan_agree(plan, copy_parts(plan, side, arrays, packed.begin, inward));
@@ -90,17 +86,15 @@ static surefft_status copy_packed(const surefft_plan *plan, surefft_side side,
 surefft_status surefft_copy_in(const surefft_plan *plan, surefft_side side,
                                const surefft_buffer *buffer, const void *packed,
                                size_t packed_bytes) {
-    return copy_packed(plan, side, buffer,
-                       (sf_region){.begin = (char *)packed, .bytes = packed_bytes}, true);
+    return copy_packed(plan, side, buffer, (char *)packed, packed_bytes, true);
 }
 
 surefft_status surefft_copy_out(const surefft_plan *plan, surefft_side side,
                                 const surefft_buffer *buffer, void *packed, size_t packed_bytes) {
-    return copy_packed(plan, side, buffer, (sf_region){.begin = packed, .bytes = packed_bytes},
-                       false);
+    return copy_packed(plan, side, buffer, packed, packed_bytes, false);
 }
 
-/* One end of a copy of bytes: on the host, or on one of the plan's devices. */
+/* Checks one end of a copy of bytes, which is on the host or on one of the plan's devices. */
 static surefft_status check_either(const sf_devices *devices, const char *name,
                                    const surefft_buffer *buffer, size_t bytes) {
     SF_TRY(sf_buffer_check_data(name, buffer));

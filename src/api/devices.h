@@ -1,5 +1,4 @@
-/* The devices that a name or a list stands for, and what plans of any kind do with their buffers.
- */
+/* The devices that a name or a list stands for, and what any plan does with its buffers. */
 #ifndef SF_DEVICES_H
 #define SF_DEVICES_H
 
@@ -12,8 +11,8 @@ typedef struct {
     bool near_gpus; /* the process has the CUDA driver, so a pointer may not be the host's */
 } sf_devices;
 
-/* Takes zeroed devices. A dry run allows GPUs that are not there. Release the
- * devices even after a failure. */
+/* Fills zeroed devices from a name. A dry run allows GPUs that are not there. Release the devices
+ * even after a failure. */
 surefft_status sf_devices_find(const char *name, int64_t threads, bool dry, sf_devices *devices);
 surefft_status sf_devices_open(sf_devices *devices);
 void sf_devices_release(sf_devices *devices);
@@ -29,7 +28,7 @@ surefft_status sf_devices_wait(const sf_devices *devices);
 
 /* ---- allocation.c ---- */
 
-/* `layouts` has the bytes and the offset for each device, or is NULL to give each `bytes`. */
+/* Allocates on each device the bytes and offset of its layout, or `bytes` if `layouts` is NULL. */
 surefft_status sf_devices_allocate(const sf_devices *devices, const surefft_layout *layouts,
                                    size_t bytes, surefft_buffer *buffer);
 
@@ -44,8 +43,7 @@ surefft_status sf_devices_copy_bytes(const sf_devices *devices, const surefft_bu
 surefft_status sf_buffer_read(const char *name, const surefft_buffer *given,
                               surefft_buffer *buffer);
 
-/* Reads a buffer for one device. It refuses one that is, or says it is, in another kind of memory.
- */
+/* Reads a buffer for one device, and refuses one that is, or says it is, in other memory. */
 surefft_status sf_devices_read_buffer(const sf_devices *devices, const char *name,
                                       const surefft_buffer *given, surefft_buffer *buffer);
 

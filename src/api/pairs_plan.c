@@ -1,6 +1,6 @@
 /* The entry points that make, inspect and destroy plans of pairs, and serve their buffers. */
 #include "api/pairs.h"
-#include "base/status.h"
+#include "base/arrays.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -48,10 +48,8 @@ surefft_status surefft_pairs_create(const surefft_pairs_problem *problem,
     *plan = NULL;
     surefft_pairs_problem given;
     SF_TRY(sf_struct_read(SF_STRUCT(surefft_pairs_problem), "problem", problem, &given));
-    surefft_pairs_plan *made = calloc(1, sizeof *made);
-    if (!made) {
-        return SF_OUT_OF_MEMORY(sizeof *made, "the plan");
-    }
+    surefft_pairs_plan *made;
+    SF_TRY(SF_NEW(made, 1));
     const surefft_status status = build(&given, made);
     if (status == SUREFFT_OK) {
         *plan = made;

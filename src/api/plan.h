@@ -24,12 +24,12 @@ struct surefft_plan {
 surefft_status sf_plan_create(const surefft_problem *problem, sf_messenger *messenger,
                               surefft_plan **plan);
 
-/* Passes a status on. Ranks agree on one status. */
+/* Returns the status as it is, or for a rank's share, the one on which all the ranks agree. */
 static inline surefft_status sf_plan_agree(const surefft_plan *plan, surefft_status status) {
     return plan->messenger ? plan->messenger->agree(plan->messenger->context, status) : status;
 }
 
-/* Refuses a NULL plan too. */
+/* Refuses a NULL plan, and a side that the plan does not have. */
 surefft_status sf_check_side(const surefft_plan *plan, surefft_side side);
 
 /* ---- parts.c ---- */
@@ -47,11 +47,11 @@ surefft_status sf_part_blame(const sf_devices *devices, int part, surefft_status
 surefft_status sf_part_read(const surefft_plan *plan, int part, const char *name,
                             const surefft_buffer *given, surefft_buffer *buffer);
 
-/* Checks a buffer against one side, and sets that side of each run: to zeros if its part is empty.
- */
+/* Checks a buffer against one side, and sets that side of each run. An empty part gets zeros. */
 surefft_status sf_parts_locate(const surefft_plan *plan, surefft_side side,
                                const surefft_buffer *given, sf_run *runs);
 
+/* Refuses a region that one part's device cannot reach. */
 surefft_status sf_part_check_reach(const sf_devices *devices, int part, const char *name,
                                    sf_region region);
 

@@ -27,11 +27,12 @@ typedef struct {
 /* Refuses NULL, and a size that no release has. `argument` is for the message. */
 surefft_status sf_struct_check(sf_struct type, const char *argument, const void *given);
 
+/* The part of sf_struct_read that handles NULL and the sizes of other releases. */
 surefft_status sf_struct_convert(sf_struct type, const char *argument, const void *given,
                                  void *ours);
 
-/* Checks, and copies. Fields that the caller's release lacks are zero; fields that ours lacks must
- * be. Inline, since every run reads five structs, which would show in a short transform. */
+/* Checks a caller's struct, and copies it. Fields that the caller's release lacks become zero, and
+ * fields that ours lacks must be zero. It is inline because every run reads five structs. */
 static inline surefft_status sf_struct_read(sf_struct type, const char *argument, const void *given,
                                             void *ours) {
     if (!given || *(const size_t *)given != type.size) {
@@ -44,6 +45,7 @@ static inline surefft_status sf_struct_read(sf_struct type, const char *argument
 /* Fills a struct that has been checked, keeping its size. */
 void sf_struct_write(sf_struct type, void *given, const void *ours);
 
+/* Refuses an argument that is NULL. */
 surefft_status sf_require(const void *pointer, const char *argument);
 
 #endif

@@ -20,13 +20,13 @@ sf_block sf_block_of_side(const sf_problem *problem, surefft_side side, const sf
  * has a stride of zero, so has the layout. A GPU can copy between the two in long rows. */
 void sf_layout_pack_alike(sf_layout *layout, const sf_layout *model);
 
-/* A plain run of bytes. */
+/* The block that is a plain run of bytes. */
 sf_block sf_block_of_bytes(char *first, size_t bytes);
 
 /* What a block holds of a box, which may be nothing. */
 sf_block sf_block_within(const sf_block *block, const sf_box *box);
 
-/* The bytes of its elements, without any gaps. */
+/* The bytes of a block's elements, without any gaps. */
 int64_t sf_block_bytes(const sf_block *block);
 
 /* The copy of what two blocks have in common: runs of `run_bytes` bytes in nested loops. The loops

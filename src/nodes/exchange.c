@@ -20,9 +20,7 @@ size_t sf_slot_offset(const sf_exchange_step *step, const sf_problem *child, int
     size_t offset = 0;
     for (int before = 0; before < sf_min(end, step->end_count); before++) {
         if (step->moves[before] && !(step->in_place && before == SF_SOURCE)) {
-            const sf_extent extent = child->extent[step->side[before]];
-            offset += aligned((size_t)((extent.below + extent.above) *
-                                       sf_side_scalar_bytes(child, step->side[before])));
+            offset += aligned(sf_side_bytes(child, step->side[before]));
         }
     }
     return offset;
@@ -116,24 +114,51 @@ static surefft_status describe_children(sf_exchange *exchange, int index, const 
     return SUREFFT_OK;
 }
 
-/* The most that any step needs for its slots and its children's scratch. */
-static size_t step_bytes(const sf_exchange *exchange, const sf_worker *worker) {
-    size_t most = sf_exchange_is_batch(exchange) && worker->child_count > 0
-                      ? worker->child->node->scratch_bytes
-                      : 0;
-    for (int direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
-        for (int i = 0; i < exchange->schedule[direction].count; i++) {
-            const sf_exchange_step *step = &exchange->schedule[direction].step[i];
-            const int *child = worker->child_of[direction][i];
-            for (int shorter = 0; shorter < 2 && child[0] >= 0; shorter++) {
-                const size_t slot =
-                    sf_slot_offset(step, &worker->child[child[0]].problem, SF_MOST_ENDS);
-                raise_to(&most, slot * (size_t)sf_min(exchange->slots, step->rounds) +
-                                    worker->child[child[shorter]].node->scratch_bytes);
-            }
+/* Adds what a worker needs to run a child that many times beside slots of that many bytes. A
+ * child's times are for all its directions together. */
+static void count_runs(sf_worker *worker, const sf_child *child, int64_t runs, size_t slot_bytes) {
+    const bool *directions = child->problem.runs;
+    const double share = (double)runs / (directions[SF_FORWARD] + directions[SF_INVERSE]);
+    worker->tuned_seconds += share * child->node->tuning.tuned_seconds;
+    worker->default_seconds += share * child->node->tuning.default_seconds;
+    raise_to(&worker->scratch_bytes, slot_bytes + child->node->scratch_bytes);
+}
+
+/* The times count every round of a step as one of its longer pieces. */
+static void count_direction(const sf_exchange *exchange, sf_worker *worker,
+                            sf_direction direction) {
+    if (sf_exchange_is_batch(exchange) && worker->child && worker->child->problem.runs[direction]) {
+        count_runs(worker, worker->child, 1, 0);
+    }
+    for (int i = 0; i < exchange->schedule[direction].count; i++) {
+        const sf_exchange_step *step = &exchange->schedule[direction].step[i];
+        const int *child = worker->child_of[direction][i];
+        for (int shorter = 0; shorter < 2 && child[0] >= 0; shorter++) {
+            const size_t slot =
+                sf_slot_offset(step, &worker->child[child[0]].problem, SF_MOST_ENDS);
+            count_runs(worker, &worker->child[child[shorter]], shorter ? 0 : step->rounds,
+                       slot * (size_t)sf_min(exchange->slots, step->rounds));
         }
     }
-    return most;
+}
+
+/* A child that alone is over the workspace limit is planned without one. The refusal then comes
+ * from the exchange, and names the caller's problem and all that it needs. */
+static surefft_status plan_child(const sf_exchange *exchange, int worker, sf_child *child) {
+    const sf_device *device = &exchange->devices[worker];
+    if (!child->problem.runs[SF_FORWARD]) {
+        sf_problem_drop_direction(&child->problem, SF_FORWARD);
+    }
+    const surefft_status status =
+        sf_node_create(&child->problem, device, exchange->measures, &child->node);
+    if (status != SUREFFT_ERROR_WORKSPACE_LIMIT || !exchange->split.packs) {
+        return status;
+    }
+    sf_node_destroy(child->node);
+    child->node = NULL;
+    sf_problem unlimited = child->problem;
+    unlimited.workspace_limit = 0;
+    return sf_node_create(&unlimited, device, false, &child->node);
 }
 
 static surefft_status plan_worker(sf_exchange *exchange, int index) {
@@ -148,41 +173,60 @@ static surefft_status plan_worker(sf_exchange *exchange, int index) {
     SF_TRY(describe_children(exchange, index, &part, SF_FORWARD));
     SF_TRY(describe_children(exchange, index, &part, SF_INVERSE));
     for (sf_child *child = worker->child; child < worker->child + worker->child_count; child++) {
-        if (!child->problem.runs[SF_FORWARD]) {
-            sf_problem_drop_direction(&child->problem, SF_FORWARD);
-        }
-        SF_TRY(sf_node_create(&child->problem, &exchange->devices[index], exchange->measures,
-                              &child->node));
+        SF_TRY(plan_child(exchange, index, child));
         /* An engine with no tables still allocates, which counts against a memory limit. */
         worker->table_bytes += aligned(child->node->table_bytes + (!child->node->table_bytes &&
                                                                    exchange->transport->from_host));
     }
-    /* A child's figure has room to align any pointer. The work array and the slots need that too.
-     */
-    worker->scratch_bytes = worker->work_bytes + step_bytes(exchange, worker);
-    worker->scratch_bytes += sf_exchange_is_batch(exchange) ? 0 : SF_ALIGNMENT;
+    count_direction(exchange, worker, SF_FORWARD);
+    count_direction(exchange, worker, SF_INVERSE);
+    if (worker->tuned_seconds > exchange->node.tuning.tuned_seconds) {
+        exchange->node.tuning.tuned_seconds = worker->tuned_seconds;
+        exchange->node.tuning.default_seconds = worker->default_seconds;
+    }
+    /* A child's figure has room to align any pointer. The work array and slots need that too. */
+    worker->scratch_bytes += sf_exchange_is_batch(exchange) ? 0 : worker->work_bytes + SF_ALIGNMENT;
     raise_to(&exchange->node.table_bytes, worker->table_bytes);
     raise_to(&exchange->node.scratch_bytes, worker->scratch_bytes);
     return SUREFFT_OK;
 }
 
 surefft_status sf_exchange_create(const sf_transport *transport, const sf_split *split,
-                                  const sf_device *devices, int worker_count, bool measures,
-                                  sf_node **node) {
+                                  const sf_part *parts, const sf_device *devices, int worker_count,
+                                  bool measures, sf_node **node) {
     SF_TRY(sf_new((void *)node, transport->node_bytes));
     sf_exchange *exchange = (sf_exchange *)*node;
     exchange->node.kind = &transport->kind;
     exchange->split = *split;
     exchange->transport = transport;
     exchange->devices = devices;
+    exchange->parts = parts;
     exchange->worker_count = worker_count;
     exchange->measures = measures;
     return SUREFFT_OK;
 }
 
+static void clear(sf_exchange *exchange) {
+    for (int index = 0; index < exchange->worker_count; index++) {
+        sf_worker *worker = &exchange->worker[index];
+        sf_resources_close(&exchange->devices[index], &worker->resources);
+        for (int i = 0; i < worker->child_count; i++) {
+            sf_node_destroy(worker->child[i].node);
+        }
+        free(worker->child);
+        *worker = (sf_worker){0};
+    }
+    exchange->node = (sf_node){.kind = exchange->node.kind};
+}
+
+void sf_exchange_destroy(sf_node *node) {
+    clear((sf_exchange *)node);
+    free(node);
+}
+
 surefft_status sf_exchange_plan(sf_exchange *exchange, int64_t piece_bytes, int slots) {
     const sf_problem *problem = exchange->split.problem;
-    sf_exchange_clear(exchange);
+    clear(exchange);
     exchange->slots = slots;
     exchange->is_finest = true;
     exchange->has_single_members = false;
@@ -198,26 +242,20 @@ surefft_status sf_exchange_plan(sf_exchange *exchange, int64_t piece_bytes, int 
     return SUREFFT_OK;
 }
 
-surefft_status sf_exchange_load(sf_exchange *exchange) {
+surefft_status sf_exchange_load(sf_exchange *exchange, bool with_scratch) {
     for (int index = 0; index < exchange->worker_count; index++) {
-        for (int i = 0; i < exchange->worker[index].child_count; i++) {
-            SF_TRY(sf_node_load(exchange->worker[index].child[i].node, false));
+        sf_worker *worker = &exchange->worker[index];
+        const sf_device *device = &exchange->devices[index];
+        SF_TRY(with_scratch && worker->scratch_bytes > 0
+                   ? SF_DEVICE(allocate, device, worker->scratch_bytes, "the plan's workspace",
+                               &worker->resources.scratch)
+                   : SUREFFT_OK);
+        SF_TRY(exchange->parts ? sf_resources_open(device, &worker->resources) : SUREFFT_OK);
+        for (int i = 0; i < worker->child_count; i++) {
+            SF_TRY(sf_node_load(worker->child[i].node, false));
         }
     }
     return SUREFFT_OK;
-}
-
-void sf_exchange_clear(sf_exchange *exchange) {
-    for (int index = 0; index < exchange->worker_count; index++) {
-        sf_worker *worker = &exchange->worker[index];
-        for (int i = 0; i < worker->child_count; i++) {
-            sf_node_destroy(worker->child[i].node);
-        }
-        free(worker->child);
-        *worker = (sf_worker){0};
-    }
-    exchange->schedule[SF_FORWARD].count = exchange->schedule[SF_INVERSE].count = 0;
-    exchange->node.table_bytes = exchange->node.scratch_bytes = 0;
 }
 
 int64_t sf_step_bytes_sent(const sf_exchange *exchange, sf_direction direction,
@@ -229,7 +267,7 @@ int64_t sf_step_bytes_sent(const sf_exchange *exchange, sf_direction direction,
             const sf_box members = sf_step_members(exchange, step, scatters ? holder : peer);
             const sf_box sent =
                 sf_step_share(exchange, direction, step, end, &members, scatters ? peer : holder);
-            bytes += peer != holder ? sf_box_count(&sent) * sf_step_element_bytes(step, end) : 0;
+            bytes += peer != holder ? sf_step_box_bytes(step, end, &sent) : 0;
         }
     }
     return bytes;

@@ -56,6 +56,7 @@ typedef struct {
     sf_layout work; /* the lengths of the work array, or all zero if there is none */
 } sf_exchange_schedule;
 
+/* A child's problem, and the node that is planned for it. */
 typedef struct {
     sf_problem problem;
     sf_node *node;
@@ -70,6 +71,8 @@ typedef struct {
     size_t table_bytes;
     /* Scratch holds the worker's part of the work array, the slots, and the children's scratch. */
     size_t work_bytes, scratch_bytes;
+    double tuned_seconds, default_seconds; /* of its children, for a run in each direction */
+    sf_resources resources;                /* unused if the host holds the arrays */
 } sf_worker;
 
 typedef struct sf_exchange_run sf_exchange_run;
@@ -91,7 +94,8 @@ typedef struct {
     sf_node node; /* its figures are those of the worker that needs most */
     sf_split split;
     const sf_transport *transport;
-    const sf_device *devices;
+    const sf_device *devices; /* by worker */
+    const sf_part *parts;     /* by worker; NULL if the host holds the arrays */
     int worker_count;
     int64_t first_holder; /* of the holders in this process */
     bool measures;
@@ -103,8 +107,7 @@ typedef struct {
     sf_worker worker[SF_MOST_DEVICES];
 } sf_exchange;
 
-/* Whether every worker holds whole members. It then has one child for them, and there are no steps.
- */
+/* Whether every worker holds whole members. Each then has one child, and there are no steps. */
 static inline bool sf_exchange_is_batch(const sf_exchange *exchange) {
     return !exchange->split.packs && !exchange->transport->from_host;
 }
@@ -130,31 +133,41 @@ sf_box sf_step_members(const sf_exchange *exchange, const sf_exchange_step *step
 sf_box sf_step_piece(const sf_exchange *exchange, const sf_exchange_step *step, int64_t holder,
                      int64_t index);
 
-/* What those members read or write at one end of the step. */
+/* The box that some members read or write at one end of a step. */
 sf_box sf_step_box(const sf_exchange_step *step, int end, const sf_box *members);
 
-/* The part of that box which lies with one holder. */
+/* What one holder has of the box that some members read or write at one end of a step. */
 sf_box sf_step_share(const sf_exchange *exchange, sf_direction direction,
                      const sf_exchange_step *step, int end, const sf_box *members, int64_t holder);
 
-static inline int sf_step_element_bytes(const sf_exchange_step *step, int end) {
-    return step->problem.side[step->side[end]].width *
-           sf_side_scalar_bytes(&step->problem, step->side[end]);
-}
+/* The bytes of the elements in a box at one end of a step. */
+int64_t sf_step_box_bytes(const sf_exchange_step *step, int end, const sf_box *box);
 
 /* ---- exchange.c ---- */
 
-/* Allocates a transport's node, with no steps yet. The split's problem and the devices must outlive
- * it. */
+/* Allocates a transport's node, with no steps yet. The split's problem, the parts and the devices
+ * must outlive it. Destroying it closes the workers' resources. */
 surefft_status sf_exchange_create(const sf_transport *transport, const sf_split *split,
-                                  const sf_device *devices, int worker_count, bool measures,
-                                  sf_node **node);
+                                  const sf_part *parts, const sf_device *devices, int worker_count,
+                                  bool measures, sf_node **node);
+void sf_exchange_destroy(sf_node *node);
 
-/* Plans the steps and their children, in place of any that it had. Clear it even after a failure.
- */
+/* Plans the steps and their children, in place of any that the exchange had. */
 surefft_status sf_exchange_plan(sf_exchange *exchange, int64_t piece_bytes, int slots);
-surefft_status sf_exchange_load(sf_exchange *exchange);
-void sf_exchange_clear(sf_exchange *exchange);
+
+/* Loads the children. Workers that hold parts also get streams, and scratch if it is wanted. */
+surefft_status sf_exchange_load(sf_exchange *exchange, bool with_scratch);
+
+/* The tables and the scratch of the worker that needs most. */
+static inline size_t sf_exchange_bytes(const sf_exchange *exchange) {
+    return exchange->node.table_bytes + exchange->node.scratch_bytes;
+}
+
+/* Whether an exchange keeps to its workspace limit. In a batch, each child has seen to that. */
+static inline bool sf_exchange_keeps_limit(const sf_exchange *exchange) {
+    const size_t limit = exchange->split.problem->workspace_limit;
+    return limit == 0 || sf_exchange_bytes(exchange) <= limit || sf_exchange_is_batch(exchange);
+}
 
 /* The holder whose lines a worker transforms. */
 static inline int64_t sf_worker_holder(const sf_exchange *exchange, int worker) {
@@ -195,7 +208,12 @@ struct sf_exchange_run {
 
 #define SF_UNLESS_FAILED(run, call) ((run)->failure = (run)->failure ? (run)->failure : (call))
 
+/* Takes all the steps of a run, or runs the members of a batch. */
 surefft_status sf_exchange_take_steps(sf_exchange_run *run);
+
+/* Passes on the status of a run. After a failure it first waits for the workers' own streams, since
+ * the caller may then free its buffers. */
+surefft_status sf_exchange_end_run(const sf_exchange *exchange, surefft_status status);
 
 /* What one of the holdings has of the array at one end of the current step. */
 sf_block sf_run_block(const sf_exchange_run *run, const sf_holdings *holdings, int index, int end);
@@ -207,6 +225,10 @@ sf_block sf_run_slot(const sf_exchange_run *run, int worker, int64_t round, int 
 /* Queues the copies between one end of a worker's piece and the holdings, which are on devices. */
 void sf_run_copy(sf_exchange_run *run, const sf_holdings *holdings, int worker, int64_t round,
                  int end);
+
+/* A transport's `move` for the holdings of this process. It keeps a failure in the run. */
+surefft_status sf_run_move_locally(sf_exchange_run *run, int worker, sf_action action,
+                                   int64_t round);
 
 /* Whether an action starts or finishes the move at that end. */
 static inline bool sf_action_moves(sf_action action, int end) {

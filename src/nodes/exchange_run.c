@@ -75,6 +75,16 @@ void sf_run_copy(sf_exchange_run *run, const sf_holdings *holdings, int worker, 
     }
 }
 
+surefft_status sf_run_move_locally(sf_exchange_run *run, int worker, sf_action action,
+                                   int64_t round) {
+    for (int end = 0; end < SF_MOST_ENDS; end++) {
+        if (action == (end == SF_DESTINATION ? SF_START_SCATTER : SF_START_GATHER)) {
+            sf_run_copy(run, &run->holdings, worker, round, end);
+        }
+    }
+    return SUREFFT_OK;
+}
+
 static surefft_status compute(const sf_exchange_run *run, int worker, int64_t round) {
     const sf_exchange_step *step = run->step;
     const piece own = find_piece(run, worker, round);
@@ -159,4 +169,13 @@ surefft_status sf_exchange_take_steps(sf_exchange_run *run) {
     }
     SF_TRY(exchange->transport->separate(run));
     return run->failure;
+}
+
+surefft_status sf_exchange_end_run(const sf_exchange *exchange, surefft_status status) {
+    sf_outcome outcome;
+    sf_outcome_keep(&outcome, status);
+    for (int i = 0; status != SUREFFT_OK && i < exchange->worker_count; i++) {
+        sf_resources_finish(&exchange->devices[i], &exchange->worker[i].resources);
+    }
+    return sf_outcome_report(&outcome);
 }

@@ -123,10 +123,6 @@ static void group_axes(sf_exchange *exchange, int64_t most_bytes) {
     sf_split_add_group(split, group, split->signal);
 }
 
-static bool fits(const sf_exchange *exchange, size_t room) {
-    return exchange->node.table_bytes + exchange->node.scratch_bytes <= room;
-}
-
 /* Chooses the fewest steps, and then the largest pieces, that fit. Fewer slots give up some
  * overlap, so they come into question only once the pieces are single members. If nothing fits, the
  * exchange is the smallest that there is. */
@@ -139,8 +135,8 @@ static surefft_status fit(sf_exchange *exchange, size_t room) {
         int slots = SF_MOST_PIPELINE_SLOTS;
         do {
             SF_TRY(sf_exchange_plan(exchange, piece_bytes, slots));
-        } while (!fits(exchange, room) && exchange->has_single_members && --slots > 0);
-        if (fits(exchange, room) ||
+        } while (sf_exchange_bytes(exchange) > room && exchange->has_single_members && --slots > 0);
+        if (sf_exchange_bytes(exchange) <= room ||
             (exchange->is_finest && exchange->split.group_count == most_groups)) {
             return SUREFFT_OK;
         }
@@ -196,10 +192,7 @@ static void forget(sf_host *host) {
     for (int index = 0; host->pinned && index < host->settings.device_count; index++) {
         sf_pinned_close(&host->pinned[index]);
     }
-    if (host->exchange) {
-        sf_exchange_clear(host->exchange);
-    }
-    free(host->exchange);
+    sf_node_destroy((sf_node *)host->exchange);
     free(host->pinned);
     host->exchange = NULL;
     host->pinned = NULL;
@@ -207,8 +200,12 @@ static void forget(sf_host *host) {
 }
 
 static surefft_status prepare(sf_host *host) {
-    static const sf_transport transport = {
-        .node_bytes = sizeof(sf_exchange), true, move, separate, copy_within_host};
+    static const sf_transport transport = {{.destroy = sf_exchange_destroy},
+                                           sizeof(sf_exchange),
+                                           true,
+                                           move,
+                                           separate,
+                                           copy_within_host};
     const sf_host_settings *s = &host->settings;
     room least;
     SF_TRY(find_room(s, &least));
@@ -219,15 +216,15 @@ static surefft_status prepare(sf_host *host) {
     const sf_cuts none = {{-1, -1}};
     sf_node *node;
     SF_TRY(sf_exchange_create(&transport,
-                              &(sf_split){s->problem, {1, 1}, none, none, .between = none},
+                              &(sf_split){s->problem, {1, 1}, none, none, .between = none}, NULL,
                               s->devices, s->device_count, false, &node));
     sf_exchange *exchange = host->exchange = (sf_exchange *)node;
     SF_TRY(SF_NEW(host->pinned, s->device_count));
     SF_TRY(fit(exchange, least.bytes));
-    if (!fits(exchange, least.bytes)) {
-        return refuse(s, &least, exchange->node.table_bytes + exchange->node.scratch_bytes);
+    if (sf_exchange_bytes(exchange) > least.bytes) {
+        return refuse(s, &least, sf_exchange_bytes(exchange));
     }
-    SF_TRY(sf_exchange_load(exchange));
+    SF_TRY(sf_exchange_load(exchange, false));
     /* Whoever limits the GPU's memory hardly wants more than that pinned. */
     const int64_t strip_bytes = sf_round_up(
         sf_min((int64_t)exchange->node.scratch_bytes, (int64_t)(least.bytes / 16) + 1), 64);

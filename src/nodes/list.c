@@ -7,7 +7,6 @@
 
 #include <inttypes.h>
 #include <pthread.h>
-#include <stdlib.h>
 
 /* Larger pieces hide the cost of queueing them; smaller ones need less scratch. */
 enum {
@@ -16,20 +15,8 @@ enum {
 
 typedef struct {
     sf_exchange exchange;
-    const sf_part *parts;
     pthread_mutex_t lock; /* held while a run is queued */
-    sf_resources resources[SF_MOST_DEVICES];
 } list_node;
-
-static surefft_status move(sf_exchange_run *run, int worker, sf_action action, int64_t round) {
-    for (int end = 0; end < SF_MOST_ENDS; end++) {
-        if (sf_action_moves(action, end) &&
-            (action == SF_START_GATHER || action == SF_START_SCATTER)) {
-            sf_run_copy(run, &run->holdings, worker, round, end);
-        }
-    }
-    return run->failure;
-}
 
 static const sf_stream *stream_of(const sf_exchange_run *run, int index) {
     return &run->resources[index].stream[SF_COMPUTING];
@@ -72,15 +59,14 @@ static surefft_status find_owner(const sf_exchange *exchange, void *stream, int 
 }
 
 /* A captured run has the graph's own streams and scratch. */
-static surefft_status find_resources(const list_node *list, sf_exchange_run *run, int owner,
-                                     bool capturing) {
-    const sf_device *devices = list->exchange.devices;
-    for (int i = 0; i < list->exchange.worker_count; i++) {
-        const sf_resources *found = &list->resources[i];
+static surefft_status find_resources(sf_exchange_run *run, int owner, bool capturing) {
+    const sf_device *devices = run->exchange->devices;
+    for (int i = 0; i < run->exchange->worker_count; i++) {
+        const sf_resources *found = &run->exchange->worker[i].resources;
         char *given = run->holdings.run[i].scratch.begin;
         if (capturing) {
             SF_TRY(SF_DEVICE(claim, &devices[i], &devices[owner], run->holdings.run->stream,
-                             given ? 0 : list->exchange.worker[i].scratch_bytes, &found));
+                             given ? 0 : run->exchange->worker[i].scratch_bytes, &found));
         }
         run->resources[i] = *found;
         run->resources[i].scratch = given ? given : found->scratch;
@@ -131,35 +117,25 @@ static surefft_status run_list(sf_node *node, const sf_run *runs) {
     /* A graph cannot hold a copy that names its two devices. */
     sf_exchange_run run = {.exchange = exchange,
                            .direction = runs->direction,
-                           .holdings = {exchange->worker_count, list->parts, runs,
+                           .holdings = {exchange->worker_count, exchange->parts, runs,
                                         capturing ? NULL : exchange->devices}};
-    SF_TRY(find_resources(list, &run, owner, capturing));
+    SF_TRY(find_resources(&run, owner, capturing));
     pthread_mutex_lock(&list->lock);
-    sf_outcome outcome;
-    sf_outcome_keep(&outcome, queue_run(&run, owner, capturing));
-    /* Half a run has no barrier at its end, and the caller may now free its buffers. */
-    for (int i = 0; outcome.status && !capturing && i < exchange->worker_count; i++) {
-        sf_resources_finish(&exchange->devices[i], &list->resources[i]);
-    }
+    surefft_status status = queue_run(&run, owner, capturing);
+    status = capturing ? status : sf_exchange_end_run(exchange, status);
     pthread_mutex_unlock(&list->lock);
-    return sf_outcome_report(&outcome);
+    return status;
 }
 
 static surefft_status load(sf_node *node, bool with_scratch) {
-    list_node *list = (list_node *)node;
-    sf_exchange *exchange = &list->exchange;
-    for (int i = 0; i < exchange->worker_count; i++) {
-        const sf_device *device = &exchange->devices[i];
-        const size_t bytes = with_scratch ? exchange->worker[i].scratch_bytes : 0;
-        SF_TRY(bytes ? SF_DEVICE(allocate, device, bytes, "the plan's workspace",
-                                 &list->resources[i].scratch)
-                     : SUREFFT_OK);
-        SF_TRY(sf_resources_open(device, &list->resources[i]));
-        for (int peer = 0; peer < exchange->worker_count && exchange->split.packs; peer++) {
-            SF_TRY(SF_DEVICE(reach, device, &exchange->devices[peer]));
+    sf_exchange *exchange = (sf_exchange *)node;
+    const sf_device *devices = exchange->devices;
+    for (int i = 0; i < exchange->worker_count && exchange->split.packs; i++) {
+        for (int peer = 0; peer < exchange->worker_count; peer++) {
+            SF_TRY(SF_DEVICE(reach, &devices[i], &devices[peer]));
         }
     }
-    return sf_exchange_load(exchange);
+    return sf_exchange_load(exchange, with_scratch);
 }
 
 static void print(FILE *out, const sf_node *node) {
@@ -184,44 +160,42 @@ static void print(FILE *out, const sf_node *node) {
 
 /* Freeing waits for one GPU's work, and by the barrier that ends a run, for the others' too. */
 static void destroy(sf_node *node) {
-    list_node *list = (list_node *)node;
-    for (int i = 0; i < list->exchange.worker_count; i++) {
-        sf_resources_close(&list->exchange.devices[i], &list->resources[i]);
-    }
-    sf_exchange_clear(&list->exchange);
-    pthread_mutex_destroy(&list->lock);
-    free(list);
+    pthread_mutex_destroy(&((list_node *)node)->lock);
+    sf_exchange_destroy(node);
 }
 
-/* At least two pieces let copies overlap the transforms. They halve until the limit is kept. */
-static surefft_status fit(sf_exchange *exchange, const sf_part *first) {
+/* At least two pieces let copies overlap the transforms. They halve until the limit is kept. A
+ * spectrum may be cropped or shared, so a part's size is taken from the transform's lengths. */
+static surefft_status fit(sf_exchange *exchange) {
     const sf_problem *problem = exchange->split.problem;
-    const sf_block part =
-        sf_block_of_side(&first->problem, SUREFFT_SPECTRUM, &first->box[SUREFFT_SPECTRUM], NULL);
-    for (int64_t bytes = sf_min(PIECE_BYTES, sf_block_bytes(&part) / 2);; bytes /= 2) {
+    const int64_t part_bytes =
+        sf_product(sf_split_most_bins(&exchange->split, exchange->split.spectrum),
+                   (int64_t)sf_problem_width(problem) * problem->scalar_bytes);
+    for (int64_t bytes = sf_min(PIECE_BYTES, part_bytes / 2);; bytes /= 2) {
         SF_TRY(sf_exchange_plan(exchange, bytes, SF_MOST_PIPELINE_SLOTS));
-        const size_t needed = exchange->node.table_bytes + exchange->node.scratch_bytes;
-        if (problem->workspace_limit == 0 || needed <= problem->workspace_limit ||
-            sf_exchange_is_batch(exchange)) {
+        if (sf_exchange_keeps_limit(exchange)) {
             return SUREFFT_OK;
         }
         if (exchange->is_finest) {
             return SF_FAIL(SUREFFT_ERROR_WORKSPACE_LIMIT,
                            "%s needs %zu bytes of workspace for its largest part, but "
                            "workspace_limit is %zu; raise it, or set it to 0 for no limit",
-                           sf_problem_title(problem).text, needed, problem->workspace_limit);
+                           sf_problem_title(problem).text, sf_exchange_bytes(exchange),
+                           problem->workspace_limit);
         }
     }
 }
 
 surefft_status sf_list_create(const sf_split *split, const sf_part *parts, const sf_device *devices,
                               bool measures, sf_node **node) {
-    static const sf_transport transport = {
-        {load, run_list, print, destroy}, sizeof(list_node), false, move, barrier, NULL};
-    SF_TRY(sf_exchange_create(&transport, split, devices, (int)sf_split_holders(split), measures,
-                              node));
-    list_node *list = (list_node *)*node;
-    list->parts = parts;
-    pthread_mutex_init(&list->lock, NULL);
-    return fit(&list->exchange, parts);
+    static const sf_transport transport = {{load, run_list, print, destroy},
+                                           sizeof(list_node),
+                                           false,
+                                           sf_run_move_locally,
+                                           barrier,
+                                           NULL};
+    const int count = (int)sf_split_holders(split);
+    SF_TRY(sf_exchange_create(&transport, split, parts, devices, count, measures, node));
+    pthread_mutex_init(&((list_node *)*node)->lock, NULL);
+    return fit((sf_exchange *)*node);
 }

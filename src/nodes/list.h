@@ -4,8 +4,8 @@
 
 #include "nodes/exchange.h"
 
-/* The split's problem, the parts and the devices must outlive the node. Destroy the node even after
- * a failure. */
+/* Plans for a list. The split's problem, the parts and the devices must outlive the node. Destroy
+ * the node even after a failure. */
 surefft_status sf_list_create(const sf_split *split, const sf_part *parts, const sf_device *devices,
                               bool measures, sf_node **node);
 

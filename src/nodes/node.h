@@ -42,7 +42,7 @@ typedef struct {
 surefft_status sf_node_create(const sf_problem *problem, const sf_device *device, bool measures,
                               sf_node **node);
 
-/* Both do nothing if the node is NULL. */
+/* These load and destroy a node of any kind. They do nothing if the node is NULL. */
 surefft_status sf_node_load(sf_node *node, bool with_scratch);
 void sf_node_destroy(sf_node *node);
 

@@ -60,7 +60,9 @@ surefft_status sf_child_run(sf_node *child, sf_direction direction, char *const 
     sf_run arguments = {.direction = direction, .stream = stream};
     for (surefft_side side = SUREFFT_SIGNAL; (int)side < problem->side_count; side++) {
         if (zero[side]) {
-            arguments.side[side] = sf_side_region(problem, side, zero[side]);
+            const int64_t below = problem->extent[side].below * sf_side_scalar_bytes(problem, side);
+            arguments.side[side] =
+                (sf_region){zero[side], zero[side] - below, sf_side_bytes(problem, side)};
         }
     }
     if (child->scratch_bytes > 0) {

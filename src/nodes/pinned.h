@@ -1,7 +1,6 @@
 /* Copies between host memory and a packed block on one GPU. A GPU copies only pinned memory while
  * it and the host do other work. So the data crosses in *strips*, through two small rings of pinned
- * buffers that the host's threads pack and unpack. An array that is pinned already goes directly.
- */
+ * buffers that the host's threads pack and unpack. An array that is pinned goes directly. */
 #ifndef SF_PINNED_H
 #define SF_PINNED_H
 
@@ -22,13 +21,13 @@ typedef struct {
     sf_transfer download; /* the one that is under way; it has no bytes if it goes directly */
 } sf_pinned;
 
-/* Takes a zeroed struct. `threads` is 0 for the default. Close it even after a failure: that waits
- * for its streams. */
+/* Opens the streams and rings of a zeroed struct. `threads` is 0 for the default. Close it even
+ * after a failure. Closing waits for its streams. */
 surefft_status sf_pinned_open(sf_pinned *pinned, const sf_device *device, int64_t most_strip_bytes,
                               int64_t threads);
 void sf_pinned_close(sf_pinned *pinned);
 
-/* The pinned memory that it holds. */
+/* The pinned memory of the two rings. */
 static inline size_t sf_pinned_bytes(const sf_pinned *pinned) {
     return (size_t)pinned->strip_bytes * 2 * SF_STRIPS;
 }

@@ -5,8 +5,6 @@
 
 #include "base/status.h"
 
-#include <stdlib.h>
-
 enum {
     MESSAGE_BYTES = 64 << 10, /* what a message should carry to be worth its latency */
     PIECE_LINES = 32,         /* enough to fill vectors and cache lines */
@@ -21,19 +19,12 @@ enum {
 
 typedef struct {
     sf_exchange exchange;
-    const sf_part *part;
     sf_messenger *messenger;
     int64_t message_limit;
-    sf_resources resources;
     /* The buffers for messages, by whether they are scattered, and by IN_SLOT and IN_ARRAY. */
     size_t buffer_bytes[2][2];
     char *buffers;
 } ranks_node;
-
-typedef struct {
-    sf_exchange_run steps;
-    const ranks_node *ranks;
-} ranks_run;
 
 static bool has_direct_messages(const ranks_node *ranks) {
     return ranks->exchange.devices->memory == SUREFFT_MEMORY_HOST ||
@@ -65,57 +56,50 @@ typedef enum {
     UNPACK
 } phase;
 
-static surefft_status post(const ranks_node *ranks, bool scatters, bool sends,
-                           const sf_block *message, int peer) {
-    const sf_messenger *messenger = ranks->messenger;
-    const int64_t bytes = sf_block_bytes(message);
-    for (int64_t done = 0; done < bytes; done += ranks->message_limit) {
-        SF_TRY(messenger->post(messenger->context, scatters, sends, message->first + done,
-                               (int)sf_min(ranks->message_limit, bytes - done), peer));
-    }
-    return SUREFFT_OK;
-}
-
 /* Takes one phase of the message between a block and a peer. *buffer moves past the message. */
-static surefft_status visit_peer(ranks_run *run, bool scatters, phase now, const sf_block *block,
-                                 int peer, char **buffer) {
+static surefft_status visit_peer(sf_exchange_run *run, bool scatters, phase now,
+                                 const sf_block *block, int peer, char **buffer) {
+    const ranks_node *ranks = (const ranks_node *)run->exchange;
     sf_block message = *block;
     sf_layout_pack(&message.layout);
-    if (!has_direct_messages(run->ranks) ||
-        !sf_layouts_same_strides(&message.layout, &block->layout)) {
+    if (!has_direct_messages(ranks) || !sf_layouts_same_strides(&message.layout, &block->layout)) {
         message.first = *buffer;
         *buffer += sf_block_bytes(&message);
     }
-    if (now == RECEIVE || now == SEND) {
-        return post(run->ranks, scatters, now == SEND, &message, peer);
+    const int64_t bytes = now == RECEIVE || now == SEND ? sf_block_bytes(&message) : 0;
+    for (int64_t done = 0; done < bytes; done += ranks->message_limit) {
+        SF_TRY(ranks->messenger->post(ranks->messenger->context, scatters, now == SEND,
+                                      message.first + done,
+                                      (int)sf_min(ranks->message_limit, bytes - done), peer));
     }
-    if (message.first != block->first) {
-        const sf_stream *stream = &run->ranks->resources.stream[scatters ? SF_OUTWARD : SF_INWARD];
-        SF_UNLESS_FAILED(&run->steps, sf_block_copy(now == PACK ? &message : block,
-                                                    now == PACK ? block : &message,
-                                                    run->steps.exchange->devices, stream->handle));
+    if ((now == PACK || now == UNPACK) && message.first != block->first) {
+        const sf_stream *stream = &run->resources->stream[scatters ? SF_OUTWARD : SF_INWARD];
+        SF_UNLESS_FAILED(run, sf_block_copy(now == PACK ? &message : block,
+                                            now == PACK ? block : &message, run->exchange->devices,
+                                            stream->handle));
     }
     return SUREFFT_OK;
 }
 
-static surefft_status visit_peers(ranks_run *run, sf_action action, int64_t round, phase now) {
-    const sf_exchange_run *steps = &run->steps;
-    const sf_messenger *messenger = run->ranks->messenger;
+static surefft_status visit_peers(sf_exchange_run *run, sf_action action, int64_t round,
+                                  phase now) {
+    const ranks_node *ranks = (const ranks_node *)run->exchange;
+    const sf_messenger *messenger = ranks->messenger;
     const bool scatters = action > SF_COMPUTE;
     const int place = (now == PACK || now == SEND) == scatters ? IN_SLOT : IN_ARRAY;
-    char *buffer = run->ranks->buffers + buffer_offset(run->ranks, scatters, place);
+    char *buffer = ranks->buffers + buffer_offset(ranks, scatters, place);
     for (int end = 0; end < SF_MOST_ENDS; end++) {
-        if (!sf_action_moves(action, end) || !steps->step->moves[end]) {
+        if (!sf_action_moves(action, end) || !run->step->moves[end]) {
             continue;
         }
-        const sf_block own = place == IN_SLOT ? sf_run_slot(steps, 0, round, end)
-                                              : sf_run_block(steps, &steps->holdings, 0, end);
+        const sf_block own = place == IN_SLOT ? sf_run_slot(run, 0, round, end)
+                                              : sf_run_block(run, &run->holdings, 0, end);
         for (int distance = 1; distance < messenger->size; distance++) {
             const int peer = peer_at(messenger, distance);
-            const sf_box piece = sf_step_piece(steps->exchange, steps->step,
+            const sf_box piece = sf_step_piece(run->exchange, run->step,
                                                place == IN_SLOT ? messenger->rank : peer, round);
-            const sf_box box = sf_step_share(steps->exchange, steps->direction, steps->step, end,
-                                             &piece, place == IN_SLOT ? peer : messenger->rank);
+            const sf_box box = sf_step_share(run->exchange, run->direction, run->step, end, &piece,
+                                             place == IN_SLOT ? peer : messenger->rank);
             if (sf_box_count(&box) > 0) {
                 const sf_block block = sf_block_within(&own, &box);
                 SF_TRY(visit_peer(run, scatters, now, &block, peer, &buffer));
@@ -125,66 +109,49 @@ static surefft_status visit_peers(ranks_run *run, sf_action action, int64_t roun
     return SUREFFT_OK;
 }
 
-static void finish_stream(sf_exchange_run *steps, int stream) {
-    SF_UNLESS_FAILED(steps, SF_DEVICE(finish, steps->exchange->devices,
-                                      steps->resources->stream[stream].handle));
+static void finish_stream(sf_exchange_run *run, int stream) {
+    SF_UNLESS_FAILED(
+        run, SF_DEVICE(finish, run->exchange->devices, run->resources->stream[stream].handle));
 }
 
 /* Messages may use memory only after the device has finished with it. */
-static surefft_status move(sf_exchange_run *steps, int worker, sf_action action, int64_t round) {
-    ranks_run *run = (ranks_run *)steps;
-    const sf_messenger *messenger = run->ranks->messenger;
+static surefft_status move(sf_exchange_run *run, int worker, sf_action action, int64_t round) {
+    const sf_messenger *messenger = ((const ranks_node *)run->exchange)->messenger;
     const bool scatters = action > SF_COMPUTE;
     if (action == SF_FINISH_GATHER || action == SF_FINISH_SCATTER) {
         SF_TRY(messenger->finish(messenger->context, scatters));
         return visit_peers(run, action, round, UNPACK);
     }
     SF_TRY(visit_peers(run, action, round, PACK));
-    finish_stream(steps, scatters ? SF_OUTWARD : SF_INWARD);
+    finish_stream(run, scatters ? SF_OUTWARD : SF_INWARD);
     SF_TRY(visit_peers(run, action, round, RECEIVE));
     SF_TRY(visit_peers(run, action, round, SEND));
-    for (int end = 0; end < SF_MOST_ENDS; end++) {
-        if (sf_action_moves(action, end)) {
-            sf_run_copy(steps, &steps->holdings, worker, round, end);
-        }
-    }
-    return SUREFFT_OK;
+    return sf_run_move_locally(run, worker, action, round);
 }
 
 /* A rank sends only what it has finished, so ranks need not wait for one another. */
-static surefft_status separate(sf_exchange_run *steps) {
-    finish_stream(steps, SF_COMPUTING);
+static surefft_status separate(sf_exchange_run *run) {
+    finish_stream(run, SF_COMPUTING);
     return SUREFFT_OK;
 }
 
 static surefft_status run_ranks(sf_node *node, const sf_run *runs) {
-    const ranks_node *ranks = (const ranks_node *)node;
-    const sf_device *device = ranks->exchange.devices;
-    ranks_run run = {{.exchange = &ranks->exchange,
-                      .direction = runs->direction,
-                      .holdings = {1, ranks->part, runs, NULL},
-                      .resources = {ranks->resources},
-                      .failure = SF_DEVICE(wait, device)},
-                     ranks};
-    sf_outcome outcome;
-    sf_outcome_keep(&outcome, sf_exchange_take_steps(&run.steps));
-    if (outcome.status != SUREFFT_OK) {
-        sf_resources_finish(device, &ranks->resources);
-    }
-    return sf_outcome_report(&outcome);
+    const sf_exchange *exchange = (const sf_exchange *)node;
+    sf_exchange_run run = {.exchange = exchange,
+                           .direction = runs->direction,
+                           .holdings = {1, exchange->parts, runs, NULL},
+                           .resources = {exchange->worker->resources},
+                           .failure = SF_DEVICE(wait, exchange->devices)};
+    return sf_exchange_end_run(exchange, sf_exchange_take_steps(&run));
 }
 
 static surefft_status load(sf_node *node, bool with_scratch) {
-    (void)with_scratch;
     ranks_node *ranks = (ranks_node *)node;
     const sf_device *device = ranks->exchange.devices;
-    SF_TRY(SF_DEVICE(allocate, device, ranks->exchange.worker->scratch_bytes,
-                     "the plan's workspace", &ranks->resources.scratch));
     SF_TRY(has_direct_messages(ranks)
                ? SF_DEVICE(allocate, device, all_buffer_bytes(ranks), "messages", &ranks->buffers)
                : SF_DEVICE(pin, device, all_buffer_bytes(ranks) + 1, &ranks->buffers));
-    SF_TRY(sf_resources_open(device, &ranks->resources));
-    return sf_exchange_load(&ranks->exchange);
+    return sf_exchange_load(&ranks->exchange, with_scratch);
 }
 
 static void print(FILE *out, const sf_node *node) {
@@ -204,14 +171,12 @@ static void print(FILE *out, const sf_node *node) {
 static void destroy(sf_node *node) {
     ranks_node *ranks = (ranks_node *)node;
     const sf_device *device = ranks->exchange.devices;
-    sf_resources_close(device, &ranks->resources);
     if (ranks->buffers && has_direct_messages(ranks)) {
         device->backend->release(ranks->buffers);
     } else if (ranks->buffers) {
         (void)SF_DEVICE(unpin, device, ranks->buffers);
     }
-    sf_exchange_clear(&ranks->exchange);
-    free(ranks);
+    sf_exchange_destroy(node);
 }
 
 /* The most bytes that a worker's pieces can share with a holder in one round. */
@@ -224,7 +189,7 @@ static int64_t most_shared(const ranks_node *ranks, sf_direction direction,
     for (int axis = 0; axis < shared.rank; axis++) {
         shared.length[axis] = sf_min(shared.length[axis], largest.length[axis]);
     }
-    return sf_box_count(&shared) * sf_step_element_bytes(step, end);
+    return sf_step_box_bytes(step, end, &shared);
 }
 
 static void reserve_messages(ranks_node *ranks, sf_direction direction,
@@ -265,7 +230,6 @@ static surefft_status fit(ranks_node *ranks) {
     const sf_messenger *messenger = ranks->messenger;
     const int64_t piece_bytes =
         messenger->piece_bytes ? messenger->piece_bytes : choose_piece(&exchange->split, messenger);
-    const size_t limit = exchange->split.problem->workspace_limit;
     ranks->message_limit = sf_min(piece_bytes, LARGEST_MESSAGE_BYTES);
     for (int slots = SF_MOST_PIPELINE_SLOTS; slots > 0; slots -= 2) {
         SF_TRY(sf_exchange_plan(exchange, piece_bytes, slots));
@@ -276,15 +240,14 @@ static surefft_status fit(ranks_node *ranks) {
             }
         }
         exchange->node.scratch_bytes += all_buffer_bytes(ranks);
-        if (limit == 0 || exchange->node.table_bytes + exchange->node.scratch_bytes <= limit ||
-            sf_exchange_is_batch(exchange)) {
+        if (sf_exchange_keeps_limit(exchange)) {
             return SUREFFT_OK;
         }
     }
     return SF_FAIL(SUREFFT_ERROR_WORKSPACE_LIMIT,
                    "the plan needs %zu bytes of workspace, but workspace_limit is %zu; raise it, "
                    "or %s",
-                   exchange->node.table_bytes + exchange->node.scratch_bytes, limit,
+                   sf_exchange_bytes(exchange), exchange->split.problem->workspace_limit,
                    exchange->worker->work_bytes ? "plan in place and without SUREFFT_TRANSPOSED"
                                                 : "lower piece_bytes");
 }
@@ -293,9 +256,8 @@ surefft_status sf_ranks_create(const sf_split *split, const sf_part *part, const
                                sf_messenger *messenger, bool measures, sf_node **node) {
     static const sf_transport transport = {
         {load, run_ranks, print, destroy}, sizeof(ranks_node), false, move, separate, NULL};
-    SF_TRY(sf_exchange_create(&transport, split, device, 1, measures, node));
+    SF_TRY(sf_exchange_create(&transport, split, part, device, 1, measures, node));
     ranks_node *ranks = (ranks_node *)*node;
-    ranks->part = part;
     ranks->messenger = messenger;
     ranks->exchange.first_holder = messenger->rank;
     return fit(ranks);

@@ -8,8 +8,8 @@
 typedef struct {
     int rank, size;
     bool takes_device_memory; /* messages may lie on a GPU */
-    /* These are the same on every rank. Unless the first is set, a piece is about as large as the
-     * second, and no larger than the third. */
+    /* These are the same on every rank. If piece_bytes is 0, a piece has about preferred_bytes, and
+     * no more than allowed_bytes. */
     int64_t piece_bytes, preferred_bytes, allowed_bytes;
     /* Messages of one tag between two ranks keep their order. `finish` waits for all of a tag. */
     surefft_status (*post)(void *context, int tag, bool sends, char *data, int bytes, int peer);
@@ -20,8 +20,8 @@ typedef struct {
     int64_t most_messages; /* of one tag at a time; the node sets this */
 } sf_messenger;
 
-/* The split's problem, the part, the device and the messenger must outlive the node. Destroy the
- * node even after a failure. Its runs return when they are done. */
+/* Plans for one rank. The split's problem, the part, the device and the messenger must outlive the
+ * node. Destroy the node even after a failure. Its runs return when they are done. */
 surefft_status sf_ranks_create(const sf_split *split, const sf_part *part, const sf_device *device,
                                sf_messenger *messenger, bool measures, sf_node **node);
 

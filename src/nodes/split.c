@@ -95,24 +95,27 @@ static void cut_one_axis(sf_split *split, int holders) {
     cut_axes(split, problem->empty ? -1 : slabs ? first : batch, slabs ? second : -1, -1);
 }
 
-/* The elements that the busiest holder transforms and exchanges. The first has the longest runs. */
-static double cost(const sf_split *split) {
-    const int64_t *bins = split->problem->side[SUREFFT_SPECTRUM].length;
-    int64_t length[SUREFFT_MAX_RANK];
+/* The first holder has the longest runs. */
+int64_t sf_split_most_bins(const sf_split *split, sf_cuts cuts) {
+    int64_t bins[SUREFFT_MAX_RANK];
     for (int axis = 0; axis < split->problem->rank; axis++) {
-        const bool transformed = sf_has_axis(split->problem->transformed, axis);
-        length[axis] = transformed ? bins[axis] : split->problem->length[axis];
+        bins[axis] = sf_problem_bins(split->problem, axis);
     }
+    const sf_box box = sf_split_box(split, cuts, bins, 0);
+    return sf_box_count(&box);
+}
+
+/* The elements that the busiest holder transforms and exchanges. */
+static double cost(const sf_split *split) {
     double sum = 0;
     for (int i = 0; i < split->group_count; i++) {
-        const sf_box lines = sf_split_box(split, split->lines[i], length, 0);
+        const int64_t in_lines = sf_split_most_bins(split, split->lines[i]);
         const sf_cuts ends[] = {i == 0 ? split->signal : split->between,
                                 i == split->group_count - 1 ? split->spectrum : split->between};
-        sum += (double)sf_box_count(&lines) * __builtin_popcount(split->group[i]);
+        sum += (double)in_lines * __builtin_popcount(split->group[i]);
         for (int end = 0; end < 2; end++) {
-            const sf_box held = sf_split_box(split, ends[end], length, 0);
             if (!sf_split_same_cuts(split, ends[end], split->lines[i])) {
-                sum += (double)sf_max(sf_box_count(&lines), sf_box_count(&held));
+                sum += (double)sf_max(in_lines, sf_split_most_bins(split, ends[end]));
             }
         }
     }

@@ -43,7 +43,8 @@ typedef struct {
     sf_box box[SF_SIDES];
 } sf_part;
 
-/* Takes a split with `problem`, `transposed` and `over_ranks` set. Zeros in the grid are chosen. */
+/* Completes a split that has `problem`, `transposed` and `over_ranks`. It chooses any zero in
+ * `grid`. */
 surefft_status sf_split_create(sf_split *split, int holders, const int32_t grid[2]);
 
 /* Adds a group, whose lines are cut as given. */
@@ -60,6 +61,9 @@ bool sf_split_same_cuts(const sf_split *split, sf_cuts a, sf_cuts b);
 
 /* One holder's box of an array with those lengths. */
 sf_box sf_split_box(const sf_split *split, sf_cuts cuts, const int64_t *length, int64_t holder);
+
+/* The most bins of all the members, stored or not, that a holder has if they are cut as given. */
+int64_t sf_split_most_bins(const sf_split *split, sf_cuts cuts);
 
 void sf_split_part(const sf_split *split, int64_t holder, sf_part *part);
 

@@ -58,6 +58,11 @@ sf_box sf_step_box(const sf_exchange_step *step, int end, const sf_box *members)
                                      : *members;
 }
 
+int64_t sf_step_box_bytes(const sf_exchange_step *step, int end, const sf_box *box) {
+    return sf_box_count(box) * step->problem.side[step->side[end]].width *
+           sf_side_scalar_bytes(&step->problem, step->side[end]);
+}
+
 /* The lengths of a whole array, and how it is cut. */
 static sf_layout whole_array(const sf_exchange *exchange, sf_direction direction, int array,
                              sf_cuts *cuts) {
@@ -172,13 +177,13 @@ static void add_steps(sf_exchange *exchange, sf_direction direction, int64_t pie
     }
 }
 
+/* The side in which an array lies. The work array keeps its own number, which is no side's. */
+static surefft_side side_of(int array) {
+    return array == SF_PADDED_RESULT ? SUREFFT_RESULT : (surefft_side)array;
+}
+
 static bool share_memory(const sf_problem *problem, int a, int b) {
-    if (a == SF_WORK_ARRAY || b == SF_WORK_ARRAY) {
-        return a == b;
-    }
-    const surefft_side first = a == SF_PADDED_RESULT ? SUREFFT_RESULT : (surefft_side)a;
-    const surefft_side second = b == SF_PADDED_RESULT ? SUREFFT_RESULT : (surefft_side)b;
-    return first == second || sf_problem_partner(problem, first) == second;
+    return side_of(a) == side_of(b) || sf_problem_partner(problem, side_of(a)) == side_of(b);
 }
 
 /* Whether every piece writes only where no other piece reads. `cut` has the axes that tell the
@@ -237,13 +242,12 @@ static bool wait_in(sf_exchange *exchange, sf_direction direction, int array) {
     return safe;
 }
 
-/* Whether one of the caller's arrays is like the work array, or larger along axes that are whole.
- */
+/* Whether a caller's array is like the work array, or larger only along axes that are not cut. */
 static bool can_hold(const sf_exchange *exchange, sf_direction direction, int array) {
     const sf_split *split = &exchange->split;
     const sf_problem *problem = split->problem;
     const sf_layout *work = &exchange->schedule[direction].work;
-    const surefft_side side = array == SF_PADDED_RESULT ? SUREFFT_RESULT : (surefft_side)array;
+    const surefft_side side = side_of(array);
     sf_cuts cuts;
     const sf_layout whole = whole_array(exchange, direction, array, &cuts);
     const sf_axes cut = sf_split_axes(split, cuts);
@@ -283,22 +287,18 @@ static bool choose_between(sf_exchange *exchange, sf_direction direction) {
     return wait_in(exchange, direction, SF_WORK_ARRAY);
 }
 
-static bool is_local(const sf_exchange *exchange, sf_direction direction,
-                     const sf_exchange_step *step, int end) {
-    bool local = !exchange->transport->from_host;
-    for (int64_t holder = 0; local && holder < sf_split_holders(&exchange->split); holder++) {
-        const sf_box members = sf_step_members(exchange, step, holder);
-        const sf_box needed = sf_step_box(step, end, &members);
-        const sf_box both = sf_step_share(exchange, direction, step, end, &members, holder);
-        local = sf_box_count(&both) == sf_box_count(&needed);
-    }
-    return local;
-}
-
+/* An end is moved unless every worker holds all that it needs there. */
 static void choose_moves(const sf_exchange *exchange, sf_direction direction,
                          sf_exchange_step *step) {
     for (int end = 0; end < step->end_count; end++) {
-        step->moves[end] = !is_local(exchange, direction, step, end);
+        step->moves[end] = exchange->transport->from_host;
+        for (int64_t holder = 0; !step->moves[end] && holder < sf_split_holders(&exchange->split);
+             holder++) {
+            const sf_box members = sf_step_members(exchange, step, holder);
+            const sf_box needed = sf_step_box(step, end, &members);
+            const sf_box held = sf_step_share(exchange, direction, step, end, &members, holder);
+            step->moves[end] = sf_box_count(&held) < sf_box_count(&needed);
+        }
     }
     const bool *moves = step->moves;
     step->in_place =

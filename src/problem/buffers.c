@@ -76,27 +76,17 @@ bool sf_regions_overlap(sf_region a, sf_region b) {
 /* Whether a run touches no more of the region than the side's elements. That is not known of rows
  * whose padding is worked in, nor of a region that holds only a part of the side. */
 static bool holds_only_elements(const sf_problem *problem, surefft_side side, sf_region region) {
-    const sf_extent extent = problem->extent[side];
     return !(problem->padded_rows && sf_problem_partner(problem, side) != side) &&
-           (int64_t)region.bytes ==
-               (extent.below + extent.above) * sf_side_scalar_bytes(problem, side);
+           region.bytes == sf_side_bytes(problem, side);
 }
 
 /* Two sides may interleave, as the even and the odd elements of one array do. */
-static bool sides_meet(const sf_problem *problem, const sf_region sides[SF_SIDES], surefft_side a,
-                       surefft_side b) {
-    if (!sf_regions_overlap(sides[a], sides[b])) {
-        return false;
-    }
-    return !holds_only_elements(problem, a, sides[a]) ||
-           !holds_only_elements(problem, b, sides[b]) ||
-           sf_layouts_meet(&problem->side[a], sf_side_scalar_bytes(problem, a), &problem->side[b],
-                           sf_side_scalar_bytes(problem, b), sides[b].zero - sides[a].zero);
-}
-
 static surefft_status check_apart(const sf_problem *problem, const sf_region sides[SF_SIDES],
                                   surefft_side a, surefft_side b, const char *remedy) {
-    if (sides_meet(problem, sides, a, b)) {
+    if (sf_regions_overlap(sides[a], sides[b]) &&
+        (!holds_only_elements(problem, a, sides[a]) || !holds_only_elements(problem, b, sides[b]) ||
+         sf_layouts_meet(&problem->side[a], sf_side_scalar_bytes(problem, a), &problem->side[b],
+                         sf_side_scalar_bytes(problem, b), sides[b].zero - sides[a].zero))) {
         return SF_FAIL(SUREFFT_ERROR_OVERLAP,
                        "the %s (%zu bytes at %p) overlaps the %s (%zu bytes at %p)%s",
                        sf_side_name(a), sides[a].bytes, (void *)sides[a].begin, sf_side_name(b),

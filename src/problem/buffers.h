@@ -11,16 +11,16 @@ typedef struct {
     size_t bytes;
 } sf_region;
 
-/* The bytes of one side, given where its element zero lies. */
-static inline sf_region sf_side_region(const sf_problem *problem, surefft_side side, char *zero) {
-    const int64_t below = problem->extent[side].below * sf_side_scalar_bytes(problem, side);
-    const int64_t above = problem->extent[side].above * sf_side_scalar_bytes(problem, side);
-    return (sf_region){zero, zero - below, (size_t)(below + above)};
+/* The bytes from the lowest that a side touches to the highest. */
+static inline size_t sf_side_bytes(const sf_problem *problem, surefft_side side) {
+    const sf_extent extent = problem->extent[side];
+    return (size_t)((extent.below + extent.above) * sf_side_scalar_bytes(problem, side));
 }
 
 /* Refuses a buffer whose data is NULL. */
 surefft_status sf_buffer_check_data(const char *name, const surefft_buffer *buffer);
 
+/* Refuses a buffer that cannot hold a side, and otherwise finds the side's region in it. */
 surefft_status sf_buffer_locate(const sf_problem *problem, surefft_side side,
                                 const surefft_buffer *buffer, sf_region *region);
 

@@ -71,18 +71,15 @@ surefft_status sf_problem_check_fields(const surefft_problem *given) {
 }
 
 static surefft_status choose_axes(const surefft_problem *given, sf_problem *problem) {
-    if (given->axis_count == 0) {
-        for (int i = 0; i < SUREFFT_MAX_RANK; i++) {
-            if (given->axes[i] != 0) {
-                return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                               "axes[%d] is set, but axis_count is 0, which means every axis; set "
-                               "axis_count to the number of axes listed",
-                               i);
-            }
+    for (int i = 0; i < SUREFFT_MAX_RANK && given->axis_count == 0; i++) {
+        if (given->axes[i] != 0) {
+            return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                           "axes[%d] is set, but axis_count is 0, which means every axis; set "
+                           "axis_count to the number of axes listed",
+                           i);
         }
-        problem->transformed = sf_all_axes(given->rank);
     }
-    for (int i = 0; i < given->axis_count; i++) {
+    for (int i = 0; i < sf_listed_count(given); i++) {
         if (given->axes[i] < -given->rank || given->axes[i] >= given->rank) {
             return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                            "axis %d is out of range for an array of rank %d; use %d to %d",
@@ -108,7 +105,7 @@ static surefft_status choose_kinds(const surefft_problem *given, sf_problem *pro
                                          "transform leave it 0, and make kind SUREFFT_REAL"
                                        : "that axis is not transformed; list it in axes");
         }
-        const bool inherits = transformed && sf_is_cosine_or_sine(given->kind);
+        const bool inherits = transformed && given->kind >= SUREFFT_DCT1;
         problem->kind[axis] = own ? own : inherits ? given->kind : SUREFFT_COMPLEX;
     }
     for (int i = 0; i < sf_listed_count(given) && given->kind == SUREFFT_REAL; i++) {
@@ -149,7 +146,7 @@ double sf_problem_scale(const sf_problem *problem, sf_direction direction) {
         const int beyond = kind == SUREFFT_DCT1 ? -1 : kind == SUREFFT_DST1;
         if (sf_has_axis(problem->transformed, axis)) {
             points *= (long double)(problem->length[axis] + beyond);
-            points *= sf_is_cosine_or_sine(kind) ? 2 : 1;
+            points *= kind ? 2 : 1;
         }
     }
     const surefft_norm own = direction == SF_FORWARD ? SUREFFT_NORM_FORWARD : SUREFFT_NORM_BACKWARD;
@@ -209,9 +206,12 @@ static const char *exclusion(const surefft_problem *given, const sf_problem *pro
                                         : NULL;
 }
 
-static surefft_status refuse_direction(const sf_problem *problem, sf_direction direction) {
+surefft_status sf_problem_check_direction(const sf_problem *problem, sf_direction direction) {
     static const char *const names[2][2] = {{"forward transform", "inverse transform"},
                                             {"filter's transform", "convolution"}};
+    if (problem->runs[direction]) {
+        return SUREFFT_OK;
+    }
     const char *name = names[problem->convolution != SUREFFT_NO_CONVOLUTION][direction];
     if (problem->excluded_by[direction]) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
@@ -230,10 +230,6 @@ static surefft_status refuse_direction(const sf_problem *problem, sf_direction d
                    "the %s cannot write the %s, which overlaps itself (lengths by "
                    "%s_strides: %s); make each stride clear the axes with smaller ones",
                    name, sf_side_name(written), sf_side_name(written), steps);
-}
-
-surefft_status sf_problem_check_direction(const sf_problem *problem, sf_direction direction) {
-    return problem->runs[direction] ? SUREFFT_OK : refuse_direction(problem, direction);
 }
 
 void sf_problem_drop_direction(sf_problem *problem, sf_direction direction) {
@@ -257,11 +253,9 @@ static surefft_status choose_directions(const surefft_problem *given, sf_problem
             sf_problem_drop_direction(problem, direction);
         }
     }
-    if (problem->runs[SF_INVERSE] || (problem->runs[SF_FORWARD] && !convolves)) {
-        return SUREFFT_OK;
-    }
-    return refuse_direction(problem, convolves || problem->excluded_by[SF_FORWARD] ? SF_INVERSE
-                                                                                   : SF_FORWARD);
+    const bool needs_inverse =
+        convolves || problem->runs[SF_INVERSE] || problem->excluded_by[SF_FORWARD];
+    return sf_problem_check_direction(problem, needs_inverse ? SF_INVERSE : SF_FORWARD);
 }
 
 surefft_status sf_problem_create(const surefft_problem *given, sf_problem *problem) {

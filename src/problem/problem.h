@@ -76,10 +76,6 @@ double sf_problem_scale(const sf_problem *problem, sf_direction direction);
 /* Whether the problem is a Fourier transform in f32 or f64 with no option that changes a value. */
 bool sf_problem_is_plain(const sf_problem *problem);
 
-static inline bool sf_is_cosine_or_sine(surefft_kind kind) {
-    return kind >= SUREFFT_DCT1;
-}
-
 /* How many bins the transform has along an axis, whether or not all of them are stored. */
 static inline int64_t sf_problem_bins(const sf_problem *problem, int axis) {
     return axis == problem->real_axis ? problem->length[axis] / 2 + 1 : problem->length[axis];
@@ -98,20 +94,21 @@ static inline const char *sf_direction_name(const surefft_side reads[2], sf_dire
     return names[reads[SF_FORWARD] == SUREFFT_FILTER][direction];
 }
 
-/* Says why a direction is not among those that the problem runs. */
+/* Refuses a direction that the problem does not run, and says why. */
 surefft_status sf_problem_check_direction(const sf_problem *problem, sf_direction direction);
 
-/* An empty batch may still have a filter to transform. */
+/* Whether a direction writes anything. An empty batch may still have a filter to transform. */
 static inline bool sf_problem_has_work(const sf_problem *problem, sf_direction direction) {
     return problem->extent[problem->writes[direction]].above > 0;
 }
 
-/* Passes work out addresses for all of a padded axis, although they touch only its samples. */
+/* Whether a stride stays in range over the transform's whole length. Passes work out addresses for
+ * all of a padded axis, although they touch only its samples. */
 static inline bool sf_problem_can_step(const sf_problem *problem, int axis, int64_t stride) {
     return sf_product(sf_abs(stride), sf_max(problem->length[axis], 1)) <= SF_MAX_BYTES;
 }
 
-/* Of one real number in memory. */
+/* The bytes that one real number of a side takes in memory. */
 static inline int sf_side_scalar_bytes(const sf_problem *problem, surefft_side side) {
     return sf_stored_bytes(problem->storage[side], problem->scalar_bytes);
 }
@@ -123,7 +120,7 @@ surefft_status sf_problem_check_fields(const surefft_problem *given);
 surefft_status sf_check_range(const char *field, int64_t value, int64_t least, int64_t most,
                               const char *where);
 
-/* Such as "in-place real transform of 8×8×8". */
+/* A problem's name in messages, such as "in-place real transform of 8×8×8". */
 typedef struct {
     char text[256];
 } sf_title;
@@ -181,7 +178,7 @@ typedef struct {
  * batch. The sides have no strides yet, and no direction runs yet. */
 sf_problem sf_problem_select(const sf_problem *whole, surefft_side signal, sf_group group);
 
-/* As sf_problem_select, but it gives the convolution along the last group of a series. */
+/* The convolution along the last group of a series, with no strides and no direction yet. */
 sf_problem sf_problem_select_product(const sf_problem *whole, sf_group group);
 
 /* ---- options.c ---- */

@@ -85,23 +85,18 @@ sf_layout sf_problem_as_workspace(const sf_problem *problem, surefft_side side) 
     return layout;
 }
 
-static void lay_out(sf_problem *problem, surefft_side side) {
-    sf_layout *layout = &problem->side[side];
-    const sf_layout room = sf_problem_room(problem, side);
-    if (!problem->strided[side]) {
-        memcpy(layout->stride, room.stride, sizeof room.stride);
-    }
-    const bool works_in_room = problem->convolution && problem->padded_rows &&
-                               sf_problem_partner(problem, side) != side &&
-                               sf_layout_count(layout, ~0U) > 0;
-    problem->extent[side] = sf_layout_extent(works_in_room ? &room : layout, ~0U);
-}
-
 void sf_problem_lay_out(sf_problem *problem) {
     for (surefft_side side = SUREFFT_SIGNAL; (int)side < problem->side_count; side++) {
-        lay_out(problem, side);
-        problem->overlaps[side] =
-            problem->overlaps[side] && sf_layout_overlaps(&problem->side[side]);
+        sf_layout *layout = &problem->side[side];
+        const sf_layout room = sf_problem_room(problem, side);
+        if (!problem->strided[side]) {
+            memcpy(layout->stride, room.stride, sizeof room.stride);
+        }
+        const bool works_in_room = problem->convolution && problem->padded_rows &&
+                                   sf_problem_partner(problem, side) != side &&
+                                   sf_layout_count(layout, ~0U) > 0;
+        problem->extent[side] = sf_layout_extent(works_in_room ? &room : layout, ~0U);
+        problem->overlaps[side] = problem->overlaps[side] && sf_layout_overlaps(layout);
     }
 }
 

@@ -4,10 +4,10 @@
 
 #include "surefft.h"
 
-/* The problem must have passed sf_problem_check_fields. */
+/* Writes the token of a problem that has passed sf_problem_check_fields. */
 void sf_token_format(const surefft_problem *problem, char token[SUREFFT_TOKEN_BYTES]);
 
-/* Fills a zeroed problem. */
+/* Reads a token into a zeroed problem. */
 surefft_status sf_token_parse(const char *token, surefft_problem *problem);
 
 #endif

@@ -1,6 +1,6 @@
-/* Problems with every kind of option over MPI, against the verifier's reference. Every rank checks the
- * whole array, so all come to the same result. For a longer search, set SUREFFT_TEST_COUNT to the
- * number of problems, and SUREFFT_TEST_SEED to the seed of the first. */
+/* Problems with every kind of option over MPI, against the verifier's reference. Every rank checks
+ * the whole array, so all come to the same result. For a longer search, set SUREFFT_TEST_COUNT to
+ * the number of problems, and SUREFFT_TEST_SEED to the seed of the first. */
 #include "random_problem.h"
 #include "ranks.h"
 
@@ -80,6 +80,7 @@ static void check_over_ranks(surefft_problem problem, surefft_mpi_options option
         surefft_mpi_plan_create(&problem, MPI_COMM_WORLD, &options, &split.plan);
     EXPECT_THAT(status == SUREFFT_OK, "%s: %s", token_of(&problem).text, surefft_last_error());
     problem.device = "cpu";
+    problem.workspace_limit = 0;
     if (split.plan && EXPECT_OK(surefft_plan_create(&problem, &whole))) {
         split.whole = whole;
         const verify_parts parts = {&split, allocate, copy, run};
@@ -101,8 +102,24 @@ static void named_problems(void) {
         "r2c:9x10x12:kinds=dct2,-,-:transposed",
     };
     for (int i = 0; i < COUNT(tokens); i++) {
-        check_over_ranks(test_problem("%s", tokens[i]), ranks_options(i % 2 ? 2 - world_size % 2 : 0, 0), 1);
+        check_over_ranks(test_problem("%s", tokens[i]),
+                         ranks_options(i % 2 ? 2 - world_size % 2 : 0, 0), 1);
     }
+}
+
+/* The last rank takes the least workspace that it is told of, so it has fewer slots than the rest.
+ */
+static void tighten(surefft_problem *problem, surefft_mpi_options options) {
+    surefft_problem dry = *problem;
+    dry.flags |= SUREFFT_DRY_RUN;
+    dry.workspace_limit = world_rank == world_size - 1;
+    surefft_mpi_plan *plan;
+    const surefft_status status = surefft_mpi_plan_create(&dry, MPI_COMM_WORLD, &options, &plan);
+    const char *needs = strstr(surefft_last_error(), "the plan needs ");
+    if (status == SUREFFT_ERROR_WORKSPACE_LIMIT && needs && dry.workspace_limit) {
+        problem->workspace_limit = strtoull(needs + strlen("the plan needs "), NULL, 10);
+    }
+    surefft_mpi_plan_destroy(plan);
 }
 
 static void random_problems(void) {
@@ -123,6 +140,9 @@ static void random_problems(void) {
             columns--;
         }
         const size_t piece_bytes = one_in(&state, 3) ? 0 : (size_t)random_between(&state, 1, 3000);
+        if (one_in(&state, 3)) {
+            tighten(&problem, ranks_options(columns, piece_bytes));
+        }
         check_over_ranks(problem, ranks_options(columns, piece_bytes), seed);
     }
 }

@@ -157,6 +157,22 @@ static void workspace_is_small(void) {
     surefft_mpi_plan_destroy(plan);
 }
 
+/* In these the work array takes most of the workspace, and the first limit is too little even for
+ * one child. The refusal names the lowest rank's need, and that rank has the largest part. */
+static void the_need_that_is_named_is_enough(void) {
+    static const char *const tokens[] = {"r2c:24x20x18", "c2c:36x30:transposed"};
+    for (int i = 0; i < 2 && world_size > 1; i++) {
+        surefft_problem problem = test_problem("%s:limit=100", tokens[i]);
+        const surefft_mpi_options options = ranks_options(1, 0);
+        surefft_mpi_plan *plan;
+        EXPECT_ERROR(surefft_mpi_plan_create(&problem, MPI_COMM_WORLD, &options, &plan),
+                     SUREFFT_ERROR_WORKSPACE_LIMIT, "the plan needs");
+        const char *needs = strstr(surefft_last_error(), "needs ");
+        problem.workspace_limit = needs ? strtoull(needs + 6, NULL, 10) : 0;
+        trial_plan_and_run(problem, options);
+    }
+}
+
 /* The ranks are not bound, so each may run on every core. */
 static void threads_share_the_node(void) {
     cpu_set_t cores;
@@ -184,6 +200,7 @@ static const test_case tests[] = {
     {"other_communicators", other_communicators},
     {"automatic_grid", automatic_grid},
     {"workspace_is_small", workspace_is_small},
+    {"the_need_that_is_named_is_enough", the_need_that_is_named_is_enough},
     {"threads_share_the_node", threads_share_the_node},
 };
 RANKS_MAIN(tests)

@@ -77,6 +77,75 @@ static void a_spectrum_stays_on_the_gpu(void) {
     surefft_plan_destroy(plan);
 }
 
+/* The filter is on the host too, and the data waits in the spectrum between two steps. */
+static void expect_shift_by_spectrum(const char *devices, const char *strides) {
+    enum {
+        ROWS = 24,
+        COLUMNS = 16
+    };
+    char token[96];
+    snprintf(token, sizeof token, "c2c:24x16:convolve=circular:inplace:memory=4000%s", strides);
+    surefft_plan *plan = plan_on(devices, token);
+    float taps[ROWS][COLUMNS][2] = {[2] = {[3] = {1}}};
+    float rows[ROWS][COLUMNS][2] = {[23] = {[1] = {5}}};
+    const surefft_buffer filter = host_buffer(taps, sizeof taps);
+    const surefft_buffer data = host_buffer(rows, sizeof rows);
+    surefft_buffer spectrum = allocated(plan, SUREFFT_SPECTRUM);
+    EXPECT_OK(surefft_transform_filter(plan, &filter, &spectrum, NULL));
+    EXPECT_OK(surefft_convolve(plan, &data, &spectrum, &data, NULL));
+    rows[1][4][0] -= 5;
+    float error = 0;
+    for (int i = 0; i < ROWS * COLUMNS; i++) {
+        error += hypotf(rows[i / COLUMNS][i % COLUMNS][0], rows[i / COLUMNS][i % COLUMNS][1]);
+    }
+    EXPECT_THAT(error < 1e-3F, "%s on %s is off by %g", token, devices, (double)error);
+    surefft_free(&spectrum);
+    surefft_plan_destroy(plan);
+}
+
+static void a_spectrum_on_the_gpus_has_any_layout(void) {
+    expect_shift_by_spectrum("cuda:0", ":spectrum=-1,24");
+    expect_shift_by_spectrum("cuda:0", ":spectrum=16,-1");
+    if (surefft_gpu_count() > 1) {
+        expect_shift_by_spectrum(device_list(2), ":spectrum=-1,24");
+        expect_shift_by_spectrum(device_list(2), ":transposed");
+    }
+}
+
+/* The first limit is too little even for one child. */
+static void a_list_names_its_whole_need(void) {
+    surefft_problem problem = test_problem("r2c:64x60x50:limit=100");
+    problem.device = device_list(2);
+    surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
+    EXPECT_ERROR(surefft_workspace(&problem, &info), SUREFFT_ERROR_WORKSPACE_LIMIT, "64×60×50");
+    const char *needs = strstr(surefft_last_error(), "needs ");
+    problem.workspace_limit = needs ? strtoull(needs + 6, NULL, 10) : 1;
+    EXPECT_OK(surefft_workspace(&problem, &info));
+    EXPECT(info.table_bytes + info.scratch_bytes <= problem.workspace_limit);
+}
+
+/* Each part has 16 MiB of lines to transform, though it holds only a little of the spectrum. */
+static void a_small_spectrum_leaves_pieces_large(void) {
+    static const char *const tokens[] = {"c2c:2048x2048:bins=4,0",
+                                         "c2c:64x64x1024:axes=0,1:convolve=circular:grid=2x1"};
+    for (int i = 0; i < 2; i++) {
+        surefft_problem problem = test_problem("%s", tokens[i]);
+        problem.device = device_list(2);
+        problem.flags |= SUREFFT_DRY_RUN;
+        surefft_plan *plan = NULL;
+        EXPECT_OK(surefft_plan_create(&problem, &plan));
+        const char *text = surefft_plan_text(plan);
+        long most = 0;
+        while ((text = strstr(text, "\n  axis 0: "))) {
+            text += strlen("\n  axis 0: ");
+            const long rounds = strtol(text, NULL, 10);
+            most = rounds > most ? rounds : most;
+        }
+        EXPECT_THAT(most >= 2 && most <= 4, "%s takes %ld rounds", tokens[i], most);
+        surefft_plan_destroy(plan);
+    }
+}
+
 static void expect_need_is_kept_to(const char *token) {
     surefft_problem problem = test_problem("%s:memory=100", token);
     surefft_plan *plan = NULL;
@@ -128,6 +197,9 @@ static const test_case tests[] = {
     {"options_go_in_pieces", options_go_in_pieces},
     {"threads_take_turns", threads_take_turns},
     {"a_spectrum_stays_on_the_gpu", a_spectrum_stays_on_the_gpu},
+    {"a_spectrum_on_the_gpus_has_any_layout", a_spectrum_on_the_gpus_has_any_layout},
+    {"a_list_names_its_whole_need", a_list_names_its_whole_need},
+    {"a_small_spectrum_leaves_pieces_large", a_small_spectrum_leaves_pieces_large},
     {"the_need_that_is_named_is_enough_and_is_kept_to",
      the_need_that_is_named_is_enough_and_is_kept_to},
 };

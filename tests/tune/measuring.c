@@ -82,6 +82,9 @@ static int count_tuned(const char *token, const char *device) {
     for (const char *text = surefft_plan_text(plan); (text = strstr(text, "\ntuned:")); text++) {
         count++;
     }
+    surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
+    EXPECT_OK(surefft_plan_get_info(plan, &info));
+    EXPECT((info.tuned_seconds > 0) == (count > 0) && info.tuned_seconds <= info.default_seconds);
     surefft_plan_destroy(plan);
     return count;
 }
