@@ -130,6 +130,7 @@ static int check_all(const char *const *tokens, int count, const char *device,
         return EXIT_FAILURE;
     }
     printf("%s (%s), seed %" PRIu64 "\n", info.device, info.model, options.seed);
+    options.general = strcmp(info.device, "cpu") != 0;
     tally counts = {0};
     for (int i = 0; i < count; i++) {
         count_result(&counts, check_token(tokens[i], tokens[i], device, options));
@@ -167,7 +168,8 @@ const command check_command = {
     "[TOKEN...] [--device D] [--seed N] [--misaligned]",
     "Verify problems on this machine against a higher-precision reference",
     "Prints each problem's relative L2 error and the bound that it must meet. With no token, it\n"
-    "is a self-test of every kind of kernel, which takes up to a minute.\n\n"
+    "is a self-test of every kind of kernel, which takes up to a minute. On a GPU, each problem\n"
+    "must also give the same bits on the general kernel as on its compiled ones.\n\n"
     "  --device D    auto (default: the first GPU, else the CPU), cpu, cuda:N, or a list\n"
     "                of GPUs, which checks runs both on its parts and on host arrays\n"
     "  --seed N      of the random input; default 1\n"

@@ -177,5 +177,6 @@ bool convolution_plan(const convolution_request *asked, const job *work, surefft
             pack_column_major(&spectrum, problem.spectrum_strides);
         }
     }
+    problem.flags |= SUREFFT_COMPILE_IN_BACKGROUND; /* the one run waits if that is quicker */
     return succeeded(surefft_plan_create(&problem, plan));
 }

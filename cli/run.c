@@ -21,6 +21,7 @@ bool run_plan(const request *asked, const job *work, surefft_plan **plan) {
     problem.norm = asked->norm;
     problem.device = asked->device;
     problem.flags = asked->flags | (asked->inverse ? SUREFFT_INVERSE_ONLY : SUREFFT_FORWARD_ONLY);
+    problem.flags |= SUREFFT_COMPILE_IN_BACKGROUND; /* the one run waits if that is quicker */
     problem.flags |= work->in_place                      ? SUREFFT_IN_PLACE
                      : work->keeps_input || asked->frame ? 0U
                                                          : SUREFFT_OVERWRITE_INPUT;

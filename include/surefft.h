@@ -152,7 +152,14 @@ enum {
 
     SUREFFT_CORRELATE = 1 << 15,      /* convolve with the filter reversed and conjugated */
     SUREFFT_SPECTRUM_GIVEN = 1 << 16, /* prepare nothing for surefft_transform_filter */
-    SUREFFT_FILTER_STRIDED = 1 << 17  /* use filter_strides even if all of them are zero */
+    SUREFFT_FILTER_STRIDED = 1 << 17, /* use filter_strides even if all of them are zero */
+
+    /* Planning for a GPU waits for its kernels to be compiled, unless one of these three is given.
+     * The plan then starts on a general kernel, which is slower and gives the same bits. The
+     * variable SUREFFT_COMPILE overrides them. */
+    SUREFFT_COMPILE_AS_NEEDED = 1 << 18,     /* wait, until the process has waited for about 2 s */
+    SUREFFT_COMPILE_IN_BACKGROUND = 2 << 18, /* compile once the plan runs again */
+    SUREFFT_COMPILE_NEVER = 3 << 18          /* stay on the general kernel */
 };
 
 /* What to transform, and where. The axes that are not transformed form the batch. */

@@ -213,6 +213,9 @@ bool verify_trial_run(verify_trial *trial, verify_direction direction) {
             return false;
         }
     }
+    const surefft_side output = verify_output(direction);
+    trial->result->digest = 3 * trial->result->digest +
+                            verify_checksum(&trial->geometry.side[output], trial->side[output]->zero);
     return (checksum_kept(trial, direction) == checksum ||
             fail(trial, "the spectrum was changed")) &&
            (!trial->scratch.zero || check_scratch(trial));

@@ -3,6 +3,8 @@
 
 #include "methods.h"
 
+#include <stdio.h>
+
 enum {
     EXHAUSTIVE_ELEMENTS = 1 << 21 /* the reference then takes up to seconds, and 0.6 GB */
 };
@@ -52,7 +54,7 @@ static bool has_parts(const verify_trial *trial) {
     return fillable && surefft_plan_part_count(trial->plan) > 1;
 }
 
-verify_result verify_problem(const surefft_problem *problem, verify_options options) {
+static verify_result verify_plan(const surefft_problem *problem, verify_options options) {
     verify_result result = {0};
     verify_trial trial;
     result.passed = verify_trial_open(&trial, problem, options, &result) && verify_directions(&trial);
@@ -63,5 +65,22 @@ verify_result verify_problem(const surefft_problem *problem, verify_options opti
         result.passed = verify_directions(&trial);
     }
     verify_trial_close(&trial);
+    return result;
+}
+
+verify_result verify_problem(const surefft_problem *problem, verify_options options) {
+    const verify_result compiled = verify_plan(problem, options);
+    if (!compiled.passed || !options.general) {
+        return compiled;
+    }
+    surefft_problem uncompiled = *problem;
+    uncompiled.flags |= SUREFFT_COMPILE_NEVER;
+    const verify_result general = verify_plan(&uncompiled, options);
+    verify_result result = general;
+    result.passed = general.passed && general.digest == compiled.digest;
+    if (!result.passed) {
+        snprintf(result.message, sizeof result.message, "on the general kernel, %.2000s",
+                 general.passed ? "the bits differ from the compiled kernels'" : general.message);
+    }
     return result;
 }

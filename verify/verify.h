@@ -11,6 +11,7 @@ typedef struct {
     uint64_t seed;
     bool misaligned; /* put the buffers on an odd multiple of their scalar type */
     bool on_host;    /* give a GPU plan host buffers, as a list or a memory limit always does */
+    bool general;    /* on a GPU, also require the same bits of the general kernel */
     /* If set, these carry out the runs, and the plan only tells the layouts: see parts.h. */
     const struct verify_parts *parts;
 } verify_options;
@@ -20,6 +21,7 @@ typedef struct {
     surefft_status status; /* not SUREFFT_OK if the library refused or failed */
     double error;          /* the worst relative L2 error, less the rounding to 16 bits */
     double bound;          /* what the contract allows */
+    uint64_t digest;       /* of the bits of every output */
     char message[2048];    /* if not passed: what went wrong */
 } verify_result;
 

@@ -28,7 +28,7 @@ static void describe(const plan *self, bool in_place, bool inverse, description 
         memset(held.strides, 0, sizeof held.strides);
     }
     described->problem = transform_problem(&held, in_place, inverse);
-    described->problem.flags |= slabs ? SUREFFT_TRANSPOSED : 0U;
+    described->problem.flags |= SUREFFT_COMPILE_AS_NEEDED | (slabs ? SUREFFT_TRANSPOSED : 0U);
     described->problem.device = described->devices;
     char *next = described->devices;
     for (int i = 0; i < self->gpu_count; i++) {

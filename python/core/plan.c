@@ -100,10 +100,14 @@ PyObject *plan_create(PyObject *Py_UNUSED(module), PyObject *arguments) {
         release(held);
         return NULL;
     }
-    return Py_BuildValue("NnnssNN", capsule, (Py_ssize_t)held->info.table_bytes,
+    return Py_BuildValue("NnnsNN", capsule, (Py_ssize_t)held->info.table_bytes,
                          (Py_ssize_t)held->info.scratch_bytes, held->info.device,
-                         surefft_plan_text(held->plan), tuple_of(held->info.lengths, problem.rank),
-                         describe_sides(held));
+                         tuple_of(held->info.lengths, problem.rank), describe_sides(held));
+}
+
+PyObject *plan_text(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    const held_plan *held = PyCapsule_GetPointer(capsule, PLAN_CAPSULE);
+    return held ? PyUnicode_FromString(surefft_plan_text(held->plan)) : NULL;
 }
 
 PyObject *plan_held_bytes(PyObject *Py_UNUSED(module), PyObject *capsule) {

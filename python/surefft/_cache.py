@@ -6,7 +6,7 @@ import threading
 from collections import OrderedDict
 from typing import NamedTuple
 
-from . import _graphs
+from . import _core, _graphs
 from ._problem import Problem
 from ._run import CorePlan
 
@@ -35,7 +35,7 @@ class _Cache:
             return self.plans[key][0]
         except KeyError:
             pass
-        plan = CorePlan(problem, weights)
+        plan = CorePlan(problem, weights, _core.COMPILE_AS_NEEDED)
         self.charge(plan)
         return plan
 

@@ -48,6 +48,9 @@ ORTHOGONALIZE: Final[int]
 NO_ORTHOGONALIZE: Final[int]
 CORRELATE: Final[int]
 SPECTRUM_GIVEN: Final[int]
+COMPILE_AS_NEEDED: Final[int]
+COMPILE_IN_BACKGROUND: Final[int]
+COMPILE_NEVER: Final[int]
 SIGNAL: Final[int]
 SPECTRUM: Final[int]
 RESULT: Final[int]
@@ -79,7 +82,8 @@ def view(exporter: object, /) -> tuple[int, str, int, _Numbers, _Numbers, bool]:
 def address(exporter: object, /) -> int: ...
 def plan_create(
     *problem: object,
-) -> tuple[object, int, int, str, str, _Numbers, tuple[_Side, ...]]: ...
+) -> tuple[object, int, int, str, _Numbers, tuple[_Side, ...]]: ...
+def plan_text(plan: object, /) -> str: ...
 def plan_held_bytes(plan: object, /) -> int: ...
 def plan_run(
     plan: object,

@@ -1,7 +1,7 @@
 """A plan that the caller keeps."""
 
 import math
-from typing import Any
+from typing import Any, Literal, TypeAlias, get_args
 
 from numpy.typing import DTypeLike
 
@@ -11,6 +11,7 @@ from ._arguments import (
     Norm,
     byte_limit,
     checked_axes,
+    choice_number,
     integers,
     norm_number,
     orthogonalize_flag,
@@ -32,13 +33,16 @@ from ._kinds import Kinds, axis_kinds, cosine_axes
 from ._options import Output, Window, on_axes, read_window, spectrum_flags
 from ._torch import uncompiled
 
+Compiling: TypeAlias = Literal["wait", "as-needed", "in-background", "never"]
+
 
 class Plan:
     """Transforms of one shape, in both directions. Any number of threads may run it at once.
 
     `shape` and `dtype` are the signal's, and a real type means a real transform. Arrays are packed
     row-major, except in place, where both lie in one array: `allocate` makes such arrays.
-    `measure` times several plans on a GPU, and keeps the fastest.
+    `measure` times several plans on a GPU, and keeps the fastest. Unless `compile` is "wait", a
+    GPU's plan may start on a general kernel, which is slower and gives the same bits.
 
     `kind` is "fft", "dct1" to "dct4" or "dst1" to "dst4", or one of those for each of `axes`.
     `lengths` are the transform's, which pad the signal, and `bins` are how many of the spectrum's
@@ -70,6 +74,7 @@ class Plan:
         memory_limit: int | None = None,
         workers: int | None = None,
         measure: bool = False,
+        compile: Compiling = "wait",
     ) -> None:
         shape, axes = integers(shape, "shape") or (), integers(axes, "axes")
         if axes == ():
@@ -103,7 +108,7 @@ class Plan:
             memory_limit=byte_limit(memory_limit),
         )
         self._in_place = in_place
-        self._plan = _run.CorePlan(problem, weights)
+        self._plan = _run.CorePlan(problem, weights, _read_compiling(compile))
         self._sides = self._plan.sides
         self._strides = [meaningful(side.shape, side.strides) for side in self._sides]
 
@@ -117,7 +122,7 @@ class Plan:
         return self._plan.table_bytes + self._plan.scratch_bytes
 
     def __str__(self) -> str:
-        return self._plan.text
+        return _core.plan_text(self._plan.handle)
 
     def allocate(self, like: Array | None = None) -> tuple[Array, Array]:
         """A signal and a spectrum, uninitialised. In place they are two views of one array.
@@ -198,6 +203,10 @@ def _read_types(name: str, has_fourier_axis: bool, output: Output) -> tuple[str,
     if real not in COMPLEX_OF:
         raise TypeError(f"no array holds complex {name}; ask for the power or the magnitude")
     return name, COMPLEX_OF[real]
+
+
+def _read_compiling(word: Compiling) -> int:
+    return 0 if word == "wait" else choice_number("compile", word, get_args(Compiling), "COMPILE_")
 
 
 def _read_grid(grid: Integers) -> tuple[int, int]:

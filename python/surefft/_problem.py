@@ -51,8 +51,8 @@ class Problem:
     def __post_init__(self) -> None:
         object.__setattr__(self, "key", repr(self.arguments()))
 
-    def arguments(self) -> tuple[object, ...]:
-        flags = self.flags | _core.SIGNAL_STRIDED * bool(self.signal_strides)
+    def arguments(self, more_flags: int = 0) -> tuple[object, ...]:
+        flags = self.flags | more_flags | _core.SIGNAL_STRIDED * bool(self.signal_strides)
         flags |= _core.SPECTRUM_STRIDED * bool(self.spectrum_strides)
         flags |= _core.FILTER_STRIDED * bool(self.filter_strides)
         fields = vars(self) | {"flags": flags}

@@ -23,12 +23,12 @@ class Side(NamedTuple):
 class CorePlan:
     """It never changes, so a copy is the plan itself. Unpickling plans afresh."""
 
-    def __init__(self, problem: Problem, weights: bytes) -> None:
-        self.problem, self.weights = problem, weights
-        made = _core.plan_create(*problem.arguments(), weights)
-        self.handle, self.table_bytes, self.scratch_bytes, self.device, self.text = made[:5]
-        self.lengths = made[5]
-        self.sides = tuple(Side(*side) for side in made[6])
+    def __init__(self, problem: Problem, weights: bytes, compiling: int = 0) -> None:
+        """`compiling` is one of the flags COMPILE_*, or 0 to wait for the compiler."""
+        self.problem, self.weights, self.compiling = problem, weights, compiling
+        made = _core.plan_create(*problem.arguments(compiling), weights)
+        self.handle, self.table_bytes, self.scratch_bytes, self.device, self.lengths = made[:5]
+        self.sides = tuple(Side(*side) for side in made[5])
 
     def held_bytes(self) -> int:
         """On its devices and on the host. A GPU's run on host arrays may raise this."""
@@ -37,8 +37,8 @@ class CorePlan:
     def __deepcopy__(self, _memo: object) -> Self:
         return self
 
-    def __reduce__(self) -> tuple[type, tuple[Problem, bytes]]:
-        return CorePlan, (self.problem, self.weights)
+    def __reduce__(self) -> tuple[type, tuple[Problem, bytes, int]]:
+        return CorePlan, (self.problem, self.weights, self.compiling)
 
 
 def run(

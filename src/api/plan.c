@@ -2,6 +2,7 @@
 #include "api/services.h"
 #include "api/structs.h"
 #include "base/arrays.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "nodes/list.h"
 #include "problem/token.h"
@@ -12,13 +13,15 @@
 typedef struct {
     const surefft_plan *plan;
     const surefft_problem *given;
+    const char *kernels; /* those that it is running on, or NULL */
 } described_plan;
 
 static void print_plan(FILE *out, const void *subject) {
-    const surefft_plan *plan = ((const described_plan *)subject)->plan;
+    const described_plan *described = subject;
+    const surefft_plan *plan = described->plan;
     const sf_device *device = plan->devices.device;
     char token[SUREFFT_TOKEN_BYTES];
-    sf_token_format(((const described_plan *)subject)->given, token);
+    sf_token_format(described->given, token);
     fprintf(out, "problem: %s\n", token);
     if (plan->devices.count == 1 && !plan->messenger) {
         fprintf(out, "device: %s", device->name);
@@ -30,6 +33,60 @@ static void print_plan(FILE *out, const void *subject) {
         fputc('\n', out);
     }
     plan->node->kind->print(out, plan->node);
+    if (described->kernels) {
+        fprintf(out, "running on: %s\n", described->kernels);
+    }
+}
+
+static const char *const kernel_names[] = {"compiled kernels", "the general kernel"};
+
+static bool uses_general_kernel(const surefft_plan *plan) {
+    bool used = false;
+    for (int i = 0; i < plan->devices.count; i++) {
+        const sf_device *device = &plan->devices.device[i];
+        used |= device->backend->uses_general_kernel(device);
+    }
+    return used;
+}
+
+/* A text must last as long as its plan, so there is one for each kind of kernel. */
+static surefft_status create_texts(const surefft_problem *given, surefft_plan *plan) {
+    const bool compiles = plan->devices.open && sf_devices_are_gpus(&plan->devices);
+    for (int i = 0; i <= (compiles && plan->devices.device->compiling != SF_COMPILE_WAIT); i++) {
+        const described_plan described = {plan, given, compiles ? kernel_names[i] : NULL};
+        SF_TRY(sf_text_create(print_plan, &described, &plan->text[i]));
+    }
+    return SUREFFT_OK;
+}
+
+void sf_plan_log_kernels(const surefft_plan *plan) {
+    const int now = 1 + uses_general_kernel(plan);
+    if (atomic_exchange(&((surefft_plan *)plan)->logged_kernels, now) != now) {
+        const char *token = strchr(plan->text[0], ' ') + 1;
+        sf_log("%.*s is running on %s", (int)strcspn(token, "\n"), token, kernel_names[now - 1]);
+    }
+}
+
+static surefft_status choose_compiling(uint32_t flags, sf_devices *devices) {
+    static const char *const words[] = {[SF_COMPILE_WAIT] = "wait",
+                                        [SF_COMPILE_AS_NEEDED] = "",
+                                        [SF_COMPILE_IN_BACKGROUND] = "background",
+                                        [SF_COMPILE_NEVER] = "never"};
+    sf_compiling compiling = (flags & SUREFFT_COMPILE_NEVER) / SUREFFT_COMPILE_AS_NEEDED;
+    const char *setting = sf_devices_are_gpus(devices) ? getenv("SUREFFT_COMPILE") : NULL;
+    if (setting && *setting) {
+        for (compiling = 0; strcmp(setting, words[compiling]) != 0; compiling++) {
+            if (compiling == SF_COMPILE_NEVER) {
+                return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                               "SUREFFT_COMPILE is \"%.100s\"; set it to wait, background or never",
+                               setting);
+            }
+        }
+    }
+    for (int i = 0; i < devices->count; i++) {
+        devices->device[i].compiling = compiling;
+    }
+    return SUREFFT_OK;
 }
 
 /* Steps for host arrays are planned later, when the caller's values may be gone. */
@@ -102,15 +159,20 @@ static surefft_status build(const surefft_problem *given, surefft_plan *plan) {
     SF_TRY(sf_problem_create(given, &plan->problem));
     SF_TRY(keep_window(given, plan));
     SF_TRY(sf_devices_find(given->device, given->threads, dry, &plan->devices));
+    SF_TRY(choose_compiling(given->flags, &plan->devices));
     SF_TRY(split_problem(given, plan));
     SF_TRY(dry ? SUREFFT_OK : sf_devices_open(&plan->devices));
     SF_TRY(create_node(given, plan));
-    SF_TRY(sf_text_create(print_plan, &(described_plan){plan, given}, &plan->text));
+    SF_TRY(create_texts(given, plan));
     if (dry) {
         return SUREFFT_OK;
     }
     plan->lacks_scratch = why_no_scratch(given, plan);
     SF_TRY(sf_node_load(plan->node, !plan->lacks_scratch));
+    plan->logs = sf_devices_are_gpus(&plan->devices) && sf_log_is_on();
+    if (plan->logs) {
+        sf_plan_log_kernels(plan);
+    }
     const sf_host_settings settings = {&plan->problem,      plan->devices.device,
                                        plan->devices.count, given->threads,
                                        given->memory_limit, plan->node->table_bytes};
@@ -154,7 +216,8 @@ void surefft_plan_destroy(surefft_plan *plan) {
     sf_outcome_report(&earlier);
     free(plan->window);
     free(plan->part);
-    free(plan->text);
+    free(plan->text[0]);
+    free(plan->text[1]);
     free(plan);
 }
 
@@ -193,7 +256,7 @@ surefft_status surefft_workspace(const surefft_problem *problem, surefft_plan_in
 }
 
 const char *surefft_plan_text(const surefft_plan *plan) {
-    return plan ? plan->text : "";
+    return plan ? plan->text[plan->text[1] && uses_general_kernel(plan)] : "";
 }
 
 static void set_message(const char *text) {

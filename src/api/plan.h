@@ -6,6 +6,8 @@
 #include "nodes/host.h"
 #include "nodes/ranks.h"
 
+#include <stdatomic.h>
+
 struct surefft_plan {
     sf_problem problem;
     double *window; /* the plan's copy of a custom window, to which the problem points */
@@ -16,7 +18,9 @@ struct surefft_plan {
     sf_host *host;             /* only on GPUs */
     sf_messenger *messenger;   /* only if the plan is one rank's share of a problem */
     const char *lacks_scratch; /* why the plan has no scratch of its own, or NULL */
-    char *text;
+    char *text[2];             /* the second, if any, is for while it uses the general kernel */
+    bool logs;
+    atomic_int logged_kernels; /* 0 until the log has said which kernels the plan uses */
 };
 
 /* As surefft_plan_create. With a messenger, the plan is that rank's share. Its runs and its copies
@@ -28,6 +32,9 @@ surefft_status sf_plan_create(const surefft_problem *problem, sf_messenger *mess
 static inline surefft_status sf_plan_agree(const surefft_plan *plan, surefft_status status) {
     return plan->messenger ? plan->messenger->agree(plan->messenger->context, status) : status;
 }
+
+/* Says in the log which kernels a GPU's plan is running on, if that has changed. */
+void sf_plan_log_kernels(const surefft_plan *plan);
 
 /* Refuses a NULL plan, and a side that the plan does not have. */
 surefft_status sf_check_side(const surefft_plan *plan, surefft_side side);

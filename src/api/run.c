@@ -141,8 +141,12 @@ static surefft_status run_plan(const surefft_plan *plan, const request *r,
     if (!sf_problem_has_work(&plan->problem, r->direction)) {
         return SUREFFT_OK;
     }
-    return on_host ? run_on_host(plan, r, &options)
-                   : sf_plan_agree(plan, plan->node->kind->run(plan->node, runs));
+    status = on_host ? run_on_host(plan, r, &options)
+                     : sf_plan_agree(plan, plan->node->kind->run(plan->node, runs));
+    if (plan->logs) {
+        sf_plan_log_kernels(plan);
+    }
+    return status;
 }
 
 surefft_status surefft_forward(const surefft_plan *plan, const surefft_buffer *signal,

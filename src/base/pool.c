@@ -2,20 +2,16 @@
 #include "base/pool.h"
 
 #include "base/integers.h"
+#include "base/threads.h"
 
 #include <fenv.h>
-#include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
-#include <time.h>
 #include <unistd.h>
 
-enum {
-    /* A thread that has nothing to do spins for this long before it sleeps. It is about what going
-     * to sleep and waking costs, and bridges the gap between one pass and the next. */
-    SPIN_NANOSECONDS = 100000
-};
+/* A thread that has nothing to do spins for this long before it sleeps. It is about what going to
+ * sleep and waking costs, and bridges the gap between one pass and the next. */
+static const double spin_seconds = 100e-6;
 
 typedef struct job {
     sf_loop_body *body;
@@ -59,18 +55,12 @@ static job *job_that_wants_help(void) {
     return found;
 }
 
-static int64_t nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
 /* Returns whether the value became zero in time. Yielding lets a thread that shares the core, and
  * may be the one that is waited for, run instead. */
 static bool spin_until_zero(const atomic_int *value) {
-    const int64_t deadline = *value == 0 ? 0 : nanoseconds() + SPIN_NANOSECONDS;
+    const double deadline = *value == 0 ? 0 : sf_seconds() + spin_seconds;
     while (*value != 0) {
-        if (nanoseconds() > deadline) {
+        if (sf_seconds() > deadline) {
             return false;
         }
         sched_yield();
@@ -134,37 +124,16 @@ static void watch_for_fork(void) {
     pthread_atfork(NULL, NULL, forget_threads);
 }
 
-/* Helpers block signals, so that the program's handlers run on its own threads. A signal that a
- * fault raises is the exception: if the faulting thread blocks it, the process is killed. */
-static sigset_t signals_to_block(void) {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
-    sigset_t blocked;
-    sigfillset(&blocked);
-    for (int i = 0; i < SF_COUNT(faults); i++) {
-        sigdelset(&blocked, faults[i]);
-    }
-    return blocked;
-}
-
 static void start_threads(int wanted) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_for_fork);
-    cpu_set_t cores;
-    const bool cores_known = sf_process_cores(&cores);
-    const sigset_t blocked = signals_to_block();
-    sigset_t previous;
-    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
     lock_pool();
     pool.process = getpid();
     while (!pool.ending && pool.threads < wanted &&
-           pthread_create(&helpers[pool.threads], NULL, help, NULL) == 0) {
-        if (cores_known) {
-            pthread_setaffinity_np(helpers[pool.threads], sizeof cores, &cores);
-        }
+           sf_thread_start(&helpers[pool.threads], help, NULL)) {
         pool.threads++;
     }
     pthread_mutex_unlock(&pool.lock);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
 void sf_pool_prepare(int threads) {

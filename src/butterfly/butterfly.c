@@ -1,9 +1,8 @@
-/* Builds a butterfly by running a transform on symbols, and printing each step that it takes.
+/* Builds a butterfly by running a transform on symbols, and reporting each operation that it takes.
  *
- * A value is a constant times a named variable. Multiplying by a constant only changes the first,
- * and adding gives s a + t b = s (a + (t/s) b), so nearly every step is one fused multiply-add
- * (Linzer and Feig, "Modified FFTs for fused multiply-add architectures", 1993). A zero has the
- * constant 0, and folds away. */
+ * A value is a constant times a variable. Multiplying by a constant only changes the first, and
+ * adding gives s a + t b = s (a + (t/s) b), so nearly every operation is one multiply-add (Linzer
+ * and Feig, 1993). A zero has the constant 0, and folds away. */
 #include "butterfly/butterfly.h"
 
 #include "base/integers.h"
@@ -21,11 +20,14 @@ typedef struct {
 } number;
 
 typedef struct {
-    FILE *out;
+    sf_operation_visitor *visit;
+    void *context;
     int names;
-    int streamed;     /* the radix, or 0. Input i then has the names 2 i and 2 i + 1. */
+    /* Only a streamed butterfly has these. */
+    FILE *out;
+    int streamed;     /* its radix */
     uint64_t fetched; /* bit i: input i */
-} printer;
+} builder;
 
 static const value zero = {0, 0};
 
@@ -33,39 +35,17 @@ static bool is_unit(long double factor) {
     return fabsl(fabsl(factor) - 1) < 1e-17L;
 }
 
-/* In hexadecimal with a whole mantissa: exact, and free of the locale's decimal mark. */
-static void print_times(printer *p, long double magnitude) {
-    int exponent;
-    const double fraction = frexp((double)magnitude, &exponent);
-    fprintf(p->out, "(scalar)0x%llxp%d * ", (unsigned long long)ldexp(fraction, 53), exponent - 53);
-}
-
-static void print_term(printer *p, long double magnitude, int name) {
-    if (!is_unit(magnitude)) {
-        print_times(p, magnitude);
-    }
-    fprintf(p->out, "t%d;\n", name);
-}
-
-static void fetch(printer *p, value a) {
-    const int i = a.name / 2;
-    if (i < p->streamed && !(p->fetched >> i & 1)) {
-        p->fetched |= (uint64_t)1 << i;
-        fprintf(p->out, "    const point v%d = fetch(io, %d);\n", i, i);
-        fprintf(p->out, "    const lanes t%d = v%d.re, t%d = v%d.im;\n", 2 * i, i, 2 * i + 1, i);
-    }
-}
-
-static int declare(printer *p) {
-    fprintf(p->out, "    const lanes t%d = ", p->names);
-    return p->names++;
+static int operate(builder *p, int addend, long double factor, int name) {
+    const sf_operation operation = {p->names++, addend, {(double)factor, name}};
+    p->visit(p->context, &operation);
+    return operation.result;
 }
 
 static value scale(value a, long double factor) {
     return (value){a.factor * factor, a.name};
 }
 
-static value add(printer *p, value a, value b) {
+static value add(builder *p, value a, value b) {
     if (a.factor == 0 || b.factor == 0) {
         return a.factor == 0 ? b : a;
     }
@@ -76,28 +56,19 @@ static value add(printer *p, value a, value b) {
         b = a;
         a = larger;
     }
-    const long double ratio = b.factor / a.factor;
-    fetch(p, a);
-    fetch(p, b);
-    const int name = declare(p);
-    fprintf(p->out, "t%d %c ", a.name, ratio < 0 ? '-' : '+');
-    print_term(p, fabsl(ratio), b.name);
-    return (value){a.factor, name};
+    return (value){a.factor, operate(p, a.name, b.factor / a.factor, b.name)};
 }
 
 /* Spends a multiplication to make the constant 1 or -1. */
-static value settle(printer *p, value a) {
+static value settle(builder *p, value a) {
     if (a.factor == 0 || is_unit(a.factor)) {
         return a;
     }
-    fetch(p, a);
-    const int name = declare(p);
-    print_term(p, fabsl(a.factor), a.name);
-    return (value){a.factor < 0 ? -1 : 1, name};
+    return (value){a.factor < 0 ? -1 : 1, operate(p, SF_NO_VARIABLE, fabsl(a.factor), a.name)};
 }
 
 /* a + factor b */
-static number add_scaled(printer *p, number a, long double factor, number b) {
+static number add_scaled(builder *p, number a, long double factor, number b) {
     const value re = add(p, a.re, scale(b.re, factor));
     const value im = add(p, a.im, scale(b.im, factor));
     return (number){re, im};
@@ -107,13 +78,13 @@ static number times_i(number a) {
     return (number){scale(a.im, -1), a.re};
 }
 
-static number rotate(printer *p, number a, sf_wide w) {
+static number rotate(builder *p, number a, sf_wide w) {
     const number scaled = {scale(a.re, w.re), scale(a.im, w.re)};
     return add_scaled(p, scaled, w.im, times_i(a));
 }
 
 /* Takes bin k of a transform of n points, which is an output if that is the whole butterfly. */
-static void deliver(printer *p, int n, int k, number a) {
+static void deliver(builder *p, int n, int k, number a) {
     if (n == p->streamed) {
         const value re = settle(p, a.re);
         const value im = settle(p, a.im);
@@ -124,7 +95,7 @@ static void deliver(printer *p, int n, int k, number a) {
 
 /* With s_j = x_j + x_(n-j) and d_j = x_j - x_(n-j), bins k and n - k are
  * x_0 + sum Re w(jk) s_j  +-  i sum Im w(jk) d_j. */
-static void odd_prime(printer *p, number *x, int n) {
+static void odd_prime(builder *p, number *x, int n) {
     number sums[SF_MAX_RADIX / 2];
     number differences[SF_MAX_RADIX / 2];
     sf_wide roots[SF_MAX_RADIX];
@@ -172,11 +143,11 @@ static int outer_factor(int n) {
     return prime == 2 && n > 4 ? 4 : prime;
 }
 
-static void transform(printer *p, number *x, int n);
+static void transform(builder *p, number *x, int n);
 
 /* `outer` transforms of `inner` points, then the reverse. Coprime factors use Good's index maps;
  * the others use Cooley and Tukey's, with twiddles between. */
-static void composite(printer *p, number *x, int outer, int inner) {
+static void composite(builder *p, number *x, int outer, int inner) {
     const int n = outer * inner;
     const bool coprime = sf_gcd(outer, inner) == 1;
     number rows[SF_MAX_RADIX];
@@ -199,7 +170,7 @@ static void composite(printer *p, number *x, int outer, int inner) {
     }
 }
 
-static void transform(printer *p, number *x, int n) {
+static void transform(builder *p, number *x, int n) {
     if (n == 2) {
         const number first = x[0];
         x[0] = add_scaled(p, first, 1, x[1]);
@@ -213,42 +184,96 @@ static void transform(printer *p, number *x, int n) {
     }
 }
 
-static value read_input(printer *p, int index, const char *part) {
-    const int name = declare(p);
-    fprintf(p->out, "v[%d].%s;\n", index, part);
-    return (value){1, name};
+static void build(builder *p, sf_butterfly butterfly, number x[SF_MAX_RADIX]) {
+    p->names = 2 * butterfly.radix;
+    for (int i = 0; i < SF_MAX_RADIX; i++) {
+        x[i].re = i < butterfly.live ? (value){1, 2 * i} : zero;
+        x[i].im = i < butterfly.live && !butterfly.real ? (value){1, 2 * i + 1} : zero;
+    }
+    transform(p, x, butterfly.radix);
 }
 
-static void write_output(printer *p, int index, const char *part, value a) {
-    fprintf(p->out, "    v[%d].%s = %s", index, part, a.factor < 0 ? "-" : "");
-    if (a.factor == 0) {
-        fputs("0;\n", p->out);
-    } else {
-        print_term(p, fabsl(a.factor), a.name);
+void sf_butterfly_visit(sf_butterfly butterfly, sf_operation_visitor *visit, void *context,
+                        sf_term outputs[2 * SF_MAX_RADIX]) {
+    number x[SF_MAX_RADIX];
+    build(&(builder){.visit = visit, .context = context}, butterfly, x);
+    for (int part = 0; part < 2 * butterfly.radix; part++) {
+        const value output = part % 2 ? x[part / 2].im : x[part / 2].re;
+        outputs[part] = (sf_term){(double)output.factor, output.name};
     }
 }
 
-void sf_butterfly_print_streamed(FILE *out, int radix) {
-    printer p = {out, 2 * radix, radix, 0};
-    number x[SF_MAX_RADIX] = {0};
-    for (int i = 0; i < radix; i++) {
-        x[i] = (number){{1, 2 * i}, {1, 2 * i + 1}};
+/* In hexadecimal with a whole mantissa: exact, and free of the locale's decimal mark. */
+static void print_constant(FILE *out, double constant) {
+    int exponent;
+    const double fraction = frexp(fabs(constant), &exponent);
+    fprintf(out, "%s(scalar)0x%llxp%d", constant < 0 ? "-" : "",
+            (unsigned long long)ldexp(fraction, 53), exponent - 53);
+}
+
+/* Prints the rest of a statement, with a variable before the term unless it is SF_NO_VARIABLE. */
+static void print_sum(FILE *out, int addend, sf_term term) {
+    if (addend != SF_NO_VARIABLE) {
+        fprintf(out, "t%d %c ", addend, term.factor < 0 ? '-' : '+');
+    } else if (term.factor < 0) {
+        fputc('-', out);
     }
-    transform(&p, x, radix);
+    if (fabs(term.factor) != 1) {
+        print_constant(out, fabs(term.factor));
+        fputs(" * ", out);
+    }
+    fprintf(out, "t%d;\n", term.variable);
+}
+
+static void print_operation(void *out, const sf_operation *operation) {
+    fprintf(out, "    const scalar t%d = ", operation->result);
+    if (operation->addend == SF_NO_VARIABLE || fabs(operation->term.factor) == 1) {
+        print_sum(out, operation->addend, operation->term);
+        return;
+    }
+    fputs("fma(", out);
+    print_constant(out, operation->term.factor);
+    fprintf(out, ", t%d, t%d);\n", operation->term.variable, operation->addend);
 }
 
 void sf_butterfly_print(FILE *out, sf_butterfly butterfly) {
-    printer p = {.out = out};
-    number x[SF_MAX_RADIX] = {0};
-    for (int i = 0; i < butterfly.live; i++) {
-        x[i].re = read_input(&p, i, "re");
-        x[i].im = butterfly.real ? zero : read_input(&p, i, "im");
+    static const char *const parts[] = {"re", "im"};
+    for (int part = 0; part < 2 * butterfly.live; part += 1 + butterfly.real) {
+        fprintf(out, "    const scalar t%d = v[%d].%s;\n", part, part / 2, parts[part % 2]);
     }
-    transform(&p, x, butterfly.radix);
-    for (int i = 0; i < butterfly.radix; i++) {
-        write_output(&p, i, "re", x[i].re);
-        write_output(&p, i, "im", x[i].im);
+    sf_term outputs[2 * SF_MAX_RADIX];
+    sf_butterfly_visit(butterfly, print_operation, out, outputs);
+    for (int part = 0; part < 2 * butterfly.radix; part++) {
+        fprintf(out, "    v[%d].%s = ", part / 2, parts[part % 2]);
+        if (outputs[part].factor == 0) {
+            fputs("0;\n", out);
+        } else {
+            print_sum(out, SF_NO_VARIABLE, outputs[part]);
+        }
     }
+}
+
+static void fetch(builder *p, int variable) {
+    const int i = variable / 2;
+    if (variable != SF_NO_VARIABLE && i < p->streamed && !(p->fetched >> i & 1)) {
+        p->fetched |= (uint64_t)1 << i;
+        fprintf(p->out, "    const point v%d = fetch(io, %d);\n", i, i);
+        fprintf(p->out, "    const lanes t%d = v%d.re, t%d = v%d.im;\n", 2 * i, i, 2 * i + 1, i);
+    }
+}
+
+static void print_streamed_operation(void *context, const sf_operation *operation) {
+    builder *p = context;
+    fetch(p, operation->addend);
+    fetch(p, operation->term.variable);
+    fprintf(p->out, "    const lanes t%d = ", operation->result);
+    print_sum(p->out, operation->addend, operation->term);
+}
+
+void sf_butterfly_print_streamed(FILE *out, int radix) {
+    builder p = {.visit = print_streamed_operation, .context = &p, .out = out, .streamed = radix};
+    number x[SF_MAX_RADIX];
+    build(&p, (sf_butterfly){radix, radix, false}, x);
 }
 
 int sf_butterfly_cost(int radix) {

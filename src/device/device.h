@@ -8,12 +8,22 @@
 
 typedef struct sf_backend sf_backend;
 
+/* When a device that compiles its kernels does so. Until then, a program runs on a *general
+ * kernel*, which is slower and gives the same bits. The order is that of the public flags. */
+typedef enum {
+    SF_COMPILE_WAIT,          /* while planning */
+    SF_COMPILE_AS_NEEDED,     /* while planning, until the process has waited its allowance */
+    SF_COMPILE_IN_BACKGROUND, /* once a shape comes again */
+    SF_COMPILE_NEVER
+} sf_compiling;
+
 typedef struct {
     const sf_backend *backend; /* NULL for a GPU that a dry run only assumes */
     surefft_memory memory;     /* the kind of memory that its programs work in */
     int ordinal;
     size_t memory_bytes; /* all that a GPU has; 0 for the CPU */
     sf_target target;
+    sf_compiling compiling;
     char name[64];
     void *state; /* what `open` made */
 } sf_device;
@@ -84,6 +94,8 @@ struct sf_backend {
                            void **engine);
     surefft_status (*run)(void *engine, const sf_program *program, const sf_run *run);
     void (*unload)(void *engine);
+    /* Whether the latest run of any of the device's engines did, or its first run would. */
+    bool (*uses_general_kernel)(const sf_device *device);
 
     /* Streams and events. `finish`, `finish_event` and `wait` block the host: until one stream is
      * idle, until an event has happened, and until every stream is idle. */

@@ -32,6 +32,7 @@ sf_kernel_spec sf_pairs_variant_spec(const sf_pairs_variant *variant) {
         .threads = variant->threads,
         .shared_bytes = variant->shared_bytes,
         .carve_out = variant->kernel == SF_PAIRS_PASS ? variant->recipe.tile.carve_out : -1,
+        .contracts = true,
     };
 }
 

@@ -33,6 +33,14 @@ typedef enum {
     SF_MIRRORED     /* bins of a long real row: one past the middle is its mirror's conjugate */
 } sf_form;
 
+/* How a line's rough part is transformed: see passes/line.h. */
+typedef enum {
+    SF_DIRECT,    /* rough = padded = 1 */
+    SF_RADER,     /* rough is prime, and padded = rough - 1 */
+    SF_BLUESTEIN, /* padded is about twice rough */
+    SF_CYCLIC     /* no transform: the line itself is convolved, and has a filter of its own */
+} sf_method;
+
 /* A *hook* is a GPU kernel's own code at one end: see device/gpu/kernels/extension.cuh. */
 typedef enum {
     SF_NO_HOOK,
@@ -47,6 +55,12 @@ typedef enum {
     SF_BY_POINT,   /* the point, by the complex weight of its position */
     SF_BY_SPECTRUM /* the point, by the line's own bin of a convolution's spectrum */
 } sf_weighting;
+
+/* An sf_indexing, as a GPU's kernels have it. */
+typedef struct {
+    long long split, start[2];
+    int slope[2], negated[2];
+} sf_indexing_arguments;
 
 /* What a map stores in place of a complex number. */
 typedef enum {

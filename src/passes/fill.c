@@ -134,19 +134,20 @@ static void fill_roots(sf_column to, const sf_roots *roots, const sf_table *tabl
     }
 }
 
+const long double sf_window_terms[][3] = {[SUREFFT_NO_WINDOW] = {1},
+                                          [SUREFFT_HANN] = {0.5L, -0.5L},
+                                          [SUREFFT_HAMMING] = {0.54L, -0.46L},
+                                          [SUREFFT_BLACKMAN] = {0.42L, -0.5L, 0.08L}};
+
 /* Returns the weight of sample i. The table's `order` is the number of samples, and its `step` is
  * the surefft_window. The named windows are sums of cosines, and a window of one sample is 1.
  * cosine.c uses SUREFFT_NO_WINDOW for a table of ones with other values at its edges. */
 static long double window_at(const sf_table *table, const sf_roots *roots, int64_t i) {
-    static const long double terms[][3] = {[SUREFFT_NO_WINDOW] = {1},
-                                           [SUREFFT_HANN] = {0.5L, -0.5L},
-                                           [SUREFFT_HAMMING] = {0.54L, -0.46L},
-                                           [SUREFFT_BLACKMAN] = {0.42L, -0.5L, 0.08L}};
     const int64_t n = table->order;
     if (i >= n || table->values || n == 1) {
         return i >= n ? 0 : table->values ? table->values[i] : 1;
     }
-    const long double *term = terms[table->step];
+    const long double *term = sf_window_terms[table->step];
     return edge_factor(&table->edges, i, n) * (term[0] + term[1] * sf_roots_at(roots, i).re +
                                                term[2] * sf_roots_at(roots, 2 * i % n).re);
 }

@@ -11,13 +11,6 @@
 #include "butterfly/butterfly.h"
 #include "passes/arguments.h"
 
-typedef enum {
-    SF_DIRECT,    /* rough = padded = 1 */
-    SF_RADER,     /* rough is prime, and padded = rough - 1 */
-    SF_BLUESTEIN, /* padded is about twice rough */
-    SF_CYCLIC     /* no transform: the line itself is convolved, and has a filter of its own */
-} sf_method;
-
 typedef struct {
     int length;
     int inputs, outputs; /* points from these on are zero, or not wanted */

@@ -55,6 +55,10 @@ typedef struct {
     int64_t bytes;
 } sf_tables;
 
+/* Sample i of a named window of n is term[0] + term[1] cos(2 pi i / n) + term[2] cos(4 pi i / n).
+ */
+extern const long double sf_window_terms[][3];
+
 static inline sf_table sf_window_table(surefft_window window, int64_t samples,
                                        const double *values) {
     return (sf_table){.kind = SF_TABLE_WINDOW,

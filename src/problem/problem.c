@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 enum {
-    KNOWN_FLAGS = SUREFFT_FILTER_STRIDED * 2 - 1
+    KNOWN_FLAGS = (SUREFFT_FILTER_STRIDED * 2 - 1) | SUREFFT_COMPILE_NEVER
 };
 
 sf_title sf_problem_title(const sf_problem *problem) {

@@ -212,7 +212,10 @@ surefft_status sf_measure(const sf_problem *problem, const sf_device *device, sf
         return SF_OUT_OF_MEMORY(sizeof *measurement, "measuring");
     }
     measurement->problem = problem;
-    measurement->device = device;
+    /* The times must be those of compiled kernels. */
+    sf_device waiting = *device;
+    waiting.compiling = SF_COMPILE_WAIT;
+    measurement->device = &waiting;
     sf_outcome outcome;
     sf_outcome_keep(&outcome, run_trials(measurement, records));
     sf_timer_close(&measurement->timer);

@@ -22,6 +22,7 @@ const std::vector<std::string> command = {
     "-std=c++17",
     // Most kernels in tests run once on little data, so compiling is what takes the time.
     "-O0",
+    "-ffp-contract=off",
     "-pipe",
     "-shared",
     "-fPIC",

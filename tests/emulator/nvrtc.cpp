@@ -75,6 +75,7 @@ bool read_option(const char *option, EmulatorBinary &header) {
         return std::count(std::begin(architectures), std::end(architectures), header.architecture);
     }
     return strcmp(option, "--std=c++17") == 0 || strcmp(option, "--no-cache") == 0 ||
+           strcmp(option, "--fmad=true") == 0 || strcmp(option, "--fmad=false") == 0 ||
            strcmp(option, "--device-as-default-execution-space") == 0;
 }
 

@@ -42,8 +42,8 @@ static void compile_plan(void *subject, int index) {
         char *source = NULL;
         sf_blob binary = {0};
         if (EXPECT_OK(sf_source_create(&((sf_passes *)plan->node)->program.design[i], &source)) &&
-            EXPECT_THAT(sf_compile(target->architecture, source, &binary) == SUREFFT_OK, "%s: %s",
-                        tokens[index], surefft_last_error())) {
+            EXPECT_THAT(sf_compile(target->architecture, source, false, &binary) == SUREFFT_OK,
+                        "%s: %s", tokens[index], surefft_last_error())) {
             EXPECT(memmem(binary.data, binary.bytes, SF_KERNEL_NAME, strlen(SF_KERNEL_NAME)) !=
                    NULL);
         }
@@ -73,7 +73,7 @@ static void compile_for(gpu target) {
 static void an_empty_kernel(void) {
     sf_blob binary = {0};
     if (has_compiler(90)) {
-        EXPECT_OK(sf_compile(90, "__global__ void kernel() {}", &binary));
+        EXPECT_OK(sf_compile(90, "__global__ void kernel() {}", false, &binary));
     }
     free(binary.data);
 }

@@ -62,7 +62,7 @@ static void check_one(int64_t index, const void *context) {
     const int64_t elements = setting("SUREFFT_TEST_ELEMENTS", 2000) *
                              (one_in(&state, device_is_cpu() ? 100 : 8) ? 75 : 1);
     surefft_problem problem = (one_in(&state, 2) ? random_problem_with_options : random_problem)(seed, elements);
-    const verify_options options = {.seed = seed, .misaligned = one_in(&state, 3)};
+    const verify_options options = {.seed = seed, .misaligned = one_in(&state, 3), .general = !device_is_cpu()};
     expect_fault_refused(seed, &problem);
     if (one_in(&state, setting("SUREFFT_TEST_SPLIT_ODDS", 3)) && !device_is_cpu()) {
         check_in_pieces(&state, problem, options);

@@ -52,6 +52,10 @@ static surefft_status reach(const sf_device *device, const sf_device *peer) {
     RETURN_ON(device, sf_cuda_reach_peer(context_of(device), context_of(peer)));
 }
 
+static bool uses_general_kernel(const sf_device *device) {
+    return ((const sf_cuda_engine *)device->state)->general_users > 0;
+}
+
 static surefft_status open_stream(const sf_device *device, sf_stream *stream) {
     RETURN_ON(device, sf_cuda_open_stream(stream));
 }
@@ -171,7 +175,8 @@ const sf_backend sf_cuda_backend = {
     .reach = reach,
     .load = sf_cuda_program_load,
     .run = sf_cuda_program_run,
-    .unload = sf_cuda_engine_destroy,
+    .unload = sf_cuda_program_unload,
+    .uses_general_kernel = uses_general_kernel,
     .open_stream = open_stream,
     .close_stream = close_stream,
     .open_event = open_event,

@@ -8,10 +8,10 @@
  * scratch but holds no claim. So an ended claim is not freed while its plan lives, unless that plan
  * was made to keep no scratch. */
 #include "base/status.h"
+#include "base/threads.h"
 #include "device/cuda/engine.h"
 #include "device/cuda/memory.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 typedef struct claim {
@@ -28,15 +28,6 @@ static claim *claims;
 
 static void end_claim(void *subject) {
     ((claim *)subject)->ended = true;
-}
-
-/* The driver may call end_claim after dlclose of a plugin that has the static library in it. */
-static void stay_loaded(void) {
-    Dl_info self;
-    if (dladdr(&claims, &self) &&
-        !dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE)) {
-        dlerror(); /* This is the main program, which stays anyway. */
-    }
 }
 
 static void forget_turns(sf_graph_share *share) {
@@ -150,8 +141,7 @@ static surefft_status fill_share(const sf_context *context, sf_graph_share *shar
 surefft_status sf_claim_for_graph(sf_cuda_engine *engine, const sf_capture *capture,
                                   size_t scratch_bytes, bool with_streams,
                                   const sf_graph_share **share) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, stay_loaded);
+    sf_stay_loaded(); /* the driver may call end_claim at any later time */
     pthread_mutex_lock(&lock);
     claim *found;
     surefft_status status = find_claim(engine, capture, &found);

@@ -4,7 +4,6 @@
 #include "base/integers.h"
 #include "base/status.h"
 #include "device/cuda/nvrtc.h"
-#include "device/gpu/source.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -93,11 +92,13 @@ static surefft_status fetch(void *program, int (*get_size)(void *, size_t *),
     return SUREFFT_OK;
 }
 
-static surefft_status build(const sf_compiler *with, void *program, sf_blob *binary) {
+static surefft_status build(const sf_compiler *with, void *program, bool contracts,
+                            sf_blob *binary) {
     const sf_nvrtc *library = with->library;
     /* From 12.9 NVRTC has a cache of its own, which would only repeat ours. */
     const bool caches = library->major > 12 || library->minor >= 9;
-    const char *const options[] = {with->option, fixed_options[0], fixed_options[1], "--no-cache"};
+    const char *const options[] = {with->option, fixed_options[0], fixed_options[1],
+                                   contracts ? "--fmad=true" : "--fmad=false", "--no-cache"};
     const int result = library->nvrtcCompileProgram(program, SF_COUNT(options) - !caches, options);
     if (result == 0) {
         return with->portable
@@ -113,7 +114,7 @@ static surefft_status build(const sf_compiler *with, void *program, sf_blob *bin
     return status_of(result);
 }
 
-surefft_status sf_compile(int architecture, const char *source, sf_blob *binary) {
+surefft_status sf_compile(int architecture, const char *source, bool contracts, sf_blob *binary) {
     sf_compiler with;
     SF_TRY(sf_nvrtc_find(architecture, &with));
     void *program = NULL;
@@ -123,7 +124,51 @@ surefft_status sf_compile(int architecture, const char *source, sf_blob *binary)
     if (result != 0) {
         return SF_FAIL(status_of(result), "nvrtcCreateProgram failed with error %d", result);
     }
-    const surefft_status status = build(&with, program, binary);
+    const surefft_status status = build(&with, program, contracts, binary);
     with.library->nvrtcDestroyProgram(&program);
+    return status;
+}
+
+static surefft_status make_key(int architecture, bool load_compiler, const char *source,
+                               char **key) {
+    sf_compiler_identity identity;
+    SF_TRY(sf_compiler_identify(architecture, load_compiler, &identity));
+    if (asprintf(key, "%s\n%s", identity.text, source) < 0) {
+        return SF_OUT_OF_MEMORY(strlen(source), "a kernel's source");
+    }
+    return SUREFFT_OK;
+}
+
+static surefft_status read_cached(int architecture, const char *source, sf_blob *binary) {
+    char *key;
+    SF_TRY(make_key(architecture, false, source, &key));
+    *binary = sf_disk_cache_read(key);
+    free(key);
+    return SUREFFT_OK;
+}
+
+/* The NVRTC that is really loaded may not be the one that the cache remembered. */
+static surefft_status compile_and_keep(int architecture, const char *source, bool contracts,
+                                       sf_blob *binary) {
+    char *key;
+    SF_TRY(make_key(architecture, true, source, &key));
+    const surefft_status status = sf_compile(architecture, source, contracts, binary);
+    if (status == SUREFFT_OK) {
+        sf_disk_cache_write(key, *binary);
+    }
+    free(key);
+    return status;
+}
+
+surefft_status sf_binary_obtain(int architecture, const sf_kernel_spec *spec, bool may_compile,
+                                sf_blob *binary) {
+    char *source;
+    *binary = (sf_blob){0};
+    SF_TRY(sf_text_create(spec->print, spec->subject, &source));
+    surefft_status status = read_cached(architecture, source, binary);
+    if (status == SUREFFT_OK && !binary->data && may_compile) {
+        status = compile_and_keep(architecture, source, spec->contracts, binary);
+    }
+    free(source);
     return status;
 }

@@ -3,10 +3,13 @@
 #include "device/cuda/disk_cache.h"
 
 #include "base/files.h"
+#include "base/log.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -33,16 +36,30 @@ static bool is_private(const struct stat *file) {
     return file->st_uid == geteuid() && !(file->st_mode & (S_IWGRP | S_IWOTH));
 }
 
+/* Says why, the first time, and returns false. */
+static bool ignore_folder(const char *folder, const char *reason) {
+    static atomic_bool said;
+    if (!atomic_exchange(&said, true)) {
+        sf_log("compiled kernels are not kept in %s: %s", folder, reason);
+    }
+    return false;
+}
+
 static bool find_folder(bool create, char folder[PATH_MAX + 1]) {
     const int length = sf_user_path("XDG_CACHE_HOME", "/.cache", "surefft/", folder);
     if (length < 0 || length >= PATH_MAX - NAME_MAX) {
-        return false;
+        return ignore_folder("a cache folder", length < 0 ? "neither XDG_CACHE_HOME nor HOME is set"
+                                                          : "its path is too long");
     }
     if (create) {
         sf_make_folders(folder);
     }
     struct stat status;
-    return stat(folder, &status) == 0 && is_private(&status);
+    if (stat(folder, &status) != 0) {
+        return create && ignore_folder(folder, "that folder cannot be made");
+    }
+    return is_private(&status) ||
+           ignore_folder(folder, "another user owns that folder, or can write to it");
 }
 
 static void name_entry(char path[PATH_MAX + 1], const char *key) {
@@ -144,5 +161,8 @@ void sf_disk_cache_write(const char *key, sf_blob value) {
     }
     trim(path);
     name_entry(path, key);
-    (void)sf_file_replace(path, 0600, false, print_entry, &(entry_contents){key, value});
+    if (!sf_file_replace(path, 0600, false, print_entry, &(entry_contents){key, value})) {
+        *strrchr(path, '/') = '\0';
+        ignore_folder(path, strerror(errno));
+    }
 }

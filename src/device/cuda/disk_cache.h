@@ -1,5 +1,6 @@
 /* Compiled kernels on disk, under XDG_CACHE_HOME/surefft. Nothing here can fail: a cache that is
- * missing, damaged, full, read-only or open to other users' writing is simply not used. */
+ * missing, damaged, full, read-only or open to other users' writing is not used, and the log says
+ * so. */
 #ifndef SF_DISK_CACHE_H
 #define SF_DISK_CACHE_H
 

@@ -8,18 +8,9 @@
 
 #define RETURN_IN_CONTEXT(engine, call) SF_RETURN_IN_CONTEXT(&(engine)->context, call)
 
-typedef struct {
-    const sf_cuda_engine *engine;
-    const sf_cuda_needs *needs;
-    const char *values;
-} upload;
-
-/* Copies the tables to the device, and completes them there. */
 static surefft_status queue_upload(const void *subject, void *stream) {
-    const upload *job = subject;
-    const sf_cuda_needs *needs = job->needs;
-    SF_TRY(SF_CUDA(cuMemcpyAsync, job->engine->tables, job->values, needs->table_bytes, stream));
-    return needs->set_up ? needs->set_up(job->engine, needs->subject, NULL, stream) : SUREFFT_OK;
+    const sf_rows *all = subject;
+    return SF_CUDA(cuMemcpyAsync, all->to, all->from, all->bytes, stream);
 }
 
 static surefft_status make_tables(sf_cuda_engine *engine, const sf_cuda_needs *needs) {
@@ -30,8 +21,9 @@ static surefft_status make_tables(sf_cuda_engine *engine, const sf_cuda_needs *n
     if (!values) {
         return SF_OUT_OF_MEMORY(needs->table_bytes, "computing the plan's tables");
     }
+    const sf_rows all = {.to = engine->tables, .from = values, .bytes = needs->table_bytes};
     surefft_status status = needs->fill(needs->subject, values);
-    status = status ? status : sf_cuda_run_now(queue_upload, &(upload){engine, needs, values});
+    status = status ? status : sf_cuda_run_now(queue_upload, &all);
     free(values);
     return status;
 }
@@ -50,8 +42,16 @@ static surefft_status allocate_workspace(sf_cuda_engine *engine, size_t table_by
 
 static surefft_status load(sf_cuda_engine *engine, const sf_cuda_needs *needs) {
     SF_TRY(allocate_workspace(engine, needs->table_bytes, needs->scratch_bytes));
-    SF_TRY(sf_kernels_acquire(&engine->context, engine->architecture, needs->kernels,
-                              needs->kernel_count, engine->kernels));
+    for (int i = 0; i < needs->kernel_count; i++) {
+        const sf_kernel_spec *spec = &needs->kernels[i];
+        SF_TRY(spec->name ? sf_kernel_find(&engine->context, engine->architecture, spec,
+                                           &engine->kernels[i])
+                          : SUREFFT_OK);
+    }
+    if (needs->prepare) {
+        return needs->prepare(engine, needs->subject);
+    }
+    SF_TRY(sf_kernels_load(engine->kernels, engine->kernel_count));
     return make_tables(engine, needs);
 }
 
@@ -87,6 +87,9 @@ static surefft_status free_workspace(sf_cuda_engine *engine) {
     if (engine->scratch_is_free) {
         sf_driver.cuEventDestroy(engine->scratch_is_free);
     }
+    if (engine->bytecode) {
+        sf_driver.cuMemFree(engine->bytecode);
+    }
     return SF_CUDA(cuMemFree, engine->tables);
 }
 
@@ -105,6 +108,7 @@ void sf_cuda_engine_release(sf_cuda_engine *engine) {
         }
     }
     pthread_mutex_destroy(&engine->lock);
+    free(engine->fallback);
     free(engine);
 }
 

@@ -11,6 +11,8 @@
 
 extern const sf_backend sf_cuda_backend;
 
+typedef struct sf_fallback sf_fallback;
+
 /* An open device's state is an engine with no kernels, which graphs can claim like any other. */
 typedef struct {
     sf_context context;
@@ -21,6 +23,9 @@ typedef struct {
     char *scratch;
     pthread_mutex_t lock; /* held from a run's wait for its scratch to the record of its end */
     cu_event scratch_is_free;
+    sf_fallback *fallback;    /* NULL unless a program may run on the general kernel */
+    char *bytecode;           /* the general kernel's, on the device */
+    atomic_int general_users; /* in a device's state: its engines that use the general kernel */
     int kernel_count;
     sf_kernel *kernels[];
 } sf_cuda_engine;
@@ -33,11 +38,13 @@ typedef surefft_status sf_queuer(const sf_cuda_engine *engine, const void *subje
 typedef struct {
     const sf_device *device;
     int kernel_count;
-    const sf_kernel_spec *kernels;
+    const sf_kernel_spec *kernels; /* one that has no name leaves its place NULL */
     size_t table_bytes, scratch_bytes;
-    /* Computes the tables on the host. `set_up` may be NULL, or completes them on the device. */
+    /* Computes the tables in the host's memory. */
     surefft_status (*fill)(const void *subject, char *tables);
-    sf_queuer *set_up;
+    /* If this is set, it loads the kernels and makes the tables itself, with the context current.
+     */
+    surefft_status (*prepare)(sf_cuda_engine *engine, const void *subject);
     const void *subject;
 } sf_cuda_needs;
 
@@ -63,10 +70,11 @@ surefft_status sf_cuda_engine_queue(sf_cuda_engine *engine, const sf_cuda_work *
 
 void sf_cuda_engine_release(sf_cuda_engine *engine);
 
-/* program.c. These are the `load` and the `run` of sf_cuda_backend. */
+/* program.c. These are the `load`, the `run` and the `unload` of sf_cuda_backend. */
 surefft_status sf_cuda_program_load(const sf_device *device, const sf_program *program,
                                     bool with_scratch, void **engine);
 surefft_status sf_cuda_program_run(void *engine, const sf_program *program, const sf_run *run);
+void sf_cuda_program_unload(void *engine);
 
 /* What the runs in one graph share, as other runs share the plan's. */
 typedef struct {

@@ -1,6 +1,7 @@
 /* Gives an engine a program's kernels and tables, and queues the program's passes. */
 #include "base/arrays.h"
-#include "device/cuda/engine.h"
+#include "device/cuda/fallback.h"
+#include "device/gpu/long_tables.h"
 #include "device/gpu/plan.h"
 
 #include <stdlib.h>
@@ -21,12 +22,31 @@ static surefft_status next_start(queue *to, sf_start *start) {
         SF_TRY(sf_capture_find(to->stream, &capture));
         to->early = !capture.active;
     }
-    *start = (sf_start){to->stream, to->early};
+    *start = (sf_start){.stream = to->stream, .early = to->early};
     return SUREFFT_OK;
+}
+
+static const sf_kernel *common_kernel(const sf_cuda_engine *engine, int which) {
+    return engine->kernels[engine->kernel_count - SF_COMMON_KERNELS + which];
+}
+
+static surefft_status launch_general(void *context, const sf_general_design *general,
+                                     int64_t blocks, sf_general_arguments *arguments) {
+    queue *to = context;
+    sf_start start;
+    SF_TRY(next_start(to, &start));
+    start.threads = general->threads;
+    start.shared_bytes = general->bytes;
+    arguments->bytecode = to->engine->bytecode;
+    return sf_kernel_launch(common_kernel(to->engine, SF_GENERAL_KERNEL), blocks, arguments, start);
 }
 
 static surefft_status launch_pass(void *context, const sf_pass *pass, sf_arguments *arguments) {
     queue *to = context;
+    if (sf_fallback_serves(to->engine, pass->kernel)) {
+        return sf_general_run_pass(&to->engine->fallback->general[pass->kernel], arguments,
+                                   launch_general, to);
+    }
     sf_start start;
     SF_TRY(next_start(to, &start));
     return sf_kernel_launch_pass(to->engine->kernels[pass->kernel], &pass->recipe.tile, arguments,
@@ -50,6 +70,10 @@ static surefft_status clear_counters(const sf_kernel *kernel, const sf_chain_run
 
 static surefft_status launch_chain(void *context, const sf_step *step, sf_chain_run *arguments) {
     queue *to = context;
+    if (sf_fallback_serves(to->engine, step[1].pass.kernel)) {
+        return sf_general_run_chain(&to->engine->fallback->general[step[1].pass.kernel],
+                                    &step->chain, arguments, launch_general, to);
+    }
     const sf_chain_arguments *chain = &arguments->chain;
     const sf_kernel *kernel = to->engine->kernels[step[1].pass.kernel];
     /* The kernel's passes end after their first loop: see SF_KEPT_LOOPS. */
@@ -83,34 +107,110 @@ static surefft_status queue_passes(const sf_cuda_engine *engine, const void *sub
                           &(sf_runner){launch_pass, launch_chain}, &to);
 }
 
-static surefft_status fill_tables(const void *subject, char *tables) {
-    const job *j = subject;
-    return sf_tables_fill(&j->program->tables, NULL, tables);
+/* A program that is being loaded, and what the host has computed for it. */
+typedef struct {
+    const sf_device *device;
+    const sf_program *program;
+    const sf_cuda_engine *engine;
+    sf_bytecode bytecode;
+    char *values; /* laid out like the tables, of which the long ones are left untouched */
+} loading;
+
+static surefft_status queue_long_table(const loading *l, const sf_table *table, cu_stream stream) {
+    enum {
+        BLOCK_ENTRIES = 1024
+    };
+    sf_table_arguments arguments =
+        sf_long_table_arguments(table, l->program->tables.scalar_bytes, l->engine->tables);
+    return sf_kernel_launch(common_kernel(l->engine, SF_TABLE_KERNEL),
+                            sf_min(sf_divide_up(table->count, BLOCK_ENTRIES), 1 << 20), &arguments,
+                            (sf_start){.stream = stream});
+}
+
+static surefft_status queue_copy(const loading *l, int64_t begin, int64_t end, cu_stream stream) {
+    return begin < end ? SF_CUDA(cuMemcpyAsync, l->engine->tables + begin, l->values + begin,
+                                 (size_t)(end - begin), stream)
+                       : SUREFFT_OK;
+}
+
+/* Computes the long tables, copies the runs of others between them, and completes them all. */
+static surefft_status queue_tables(const void *subject, void *stream) {
+    const loading *l = subject;
+    const sf_tables *tables = &l->program->tables;
+    if (l->engine->bytecode) {
+        SF_TRY(SF_CUDA(cuMemcpyAsync, l->engine->bytecode, l->bytecode.data, l->bytecode.bytes,
+                       stream));
+    }
+    int64_t copied = 0;
+    for (int i = 0; i < tables->count; i++) {
+        if (sf_table_is_long(&tables->table[i])) {
+            SF_TRY(queue_copy(l, copied, tables->table[i].offset, stream));
+            SF_TRY(queue_long_table(l, &tables->table[i], stream));
+            copied = i + 1 < tables->count ? tables->table[i + 1].offset : tables->bytes;
+        }
+    }
+    SF_TRY(queue_copy(l, copied, tables->bytes, stream));
+    return queue_passes(l->engine, &(job){.program = l->program, .schedule = SF_SET_UP}, NULL,
+                        stream);
+}
+
+static surefft_status make_tables(loading *l) {
+    const sf_tables *tables = &l->program->tables;
+    if (tables->bytes == 0 && !l->engine->bytecode) {
+        return SUREFFT_OK;
+    }
+    l->values = malloc((size_t)tables->bytes + 1);
+    if (!l->values) {
+        return SF_OUT_OF_MEMORY(tables->bytes, "computing the plan's tables");
+    }
+    for (sf_table *table = tables->table; table < tables->table + tables->count; table++) {
+        const sf_tables one = {.scalar_bytes = tables->scalar_bytes, .count = 1, .table = table};
+        SF_TRY(sf_table_is_long(table) ? SUREFFT_OK : sf_tables_fill(&one, NULL, l->values));
+    }
+    return sf_cuda_run_now(queue_tables, l);
+}
+
+static surefft_status prepare(sf_cuda_engine *engine, const void *subject) {
+    loading l = *(const loading *)subject;
+    l.engine = engine;
+    l.bytecode.scalar_bytes = l.program->tables.scalar_bytes;
+    surefft_status status = sf_fallback_load(engine, l.device, l.program, &l.bytecode);
+    status = status ? status : make_tables(&l);
+    sf_bytecode_destroy(&l.bytecode);
+    free(l.values);
+    return status;
 }
 
 surefft_status sf_cuda_program_load(const sf_device *device, const sf_program *program,
                                     bool with_scratch, void **engine) {
     sf_kernel_spec *specs;
-    SF_TRY(SF_NEW(specs, program->kernel_count));
+    SF_TRY(SF_NEW(specs, program->kernel_count + SF_COMMON_KERNELS));
     for (int i = 0; i < program->kernel_count; i++) {
         specs[i] = sf_source_spec(&program->design[i]);
     }
     const sf_cuda_needs needs = {
         .device = device,
-        .kernel_count = program->kernel_count,
+        .kernel_count = program->kernel_count + SF_COMMON_KERNELS,
         .kernels = specs,
         .table_bytes = (size_t)program->tables.bytes,
         .scratch_bytes = with_scratch ? sf_program_scratch_bytes(program) : 0,
-        .fill = fill_tables,
-        .set_up = queue_passes,
-        .subject = &(job){.program = program, .schedule = SF_SET_UP},
+        .prepare = prepare,
+        .subject = &(loading){.device = device, .program = program},
     };
     const surefft_status status = sf_cuda_engine_create(&needs, engine);
     free(specs);
     return status;
 }
 
+void sf_cuda_program_unload(void *engine) {
+    sf_fallback_retire(engine);
+    sf_cuda_engine_destroy(engine);
+}
+
 surefft_status sf_cuda_program_run(void *engine, const sf_program *program, const sf_run *run) {
+    if (((sf_cuda_engine *)engine)->fallback) {
+        SF_TRY(sf_fallback_update(engine, (int)run->direction, run->stream));
+    }
     const sf_cuda_work work = {
         .stream = run->stream,
         .region_count = SF_SIDES,

@@ -1,6 +1,6 @@
 /* How many blocks of a recipe fit on a multiprocessor, and what each then has. */
 #include "base/integers.h"
-#include "device/gpu/model.h"
+#include "device/gpu/general.h"
 
 static int registers_wanted(const sf_phases *phases) {
     int most = 0;
@@ -74,7 +74,8 @@ bool sf_model_occupy(const sf_target *target, const sf_phases *phases, sf_recipe
         sf_recipe_shared_places(recipe) + (int64_t)tile->lines * sf_recipe_twiddle_places(recipe);
     const int64_t bytes = places * 2 * recipe->pattern.scalar_bytes +
                           (int64_t)recipe->pattern.located * tile->lines * (int)sizeof(sf_location);
-    if (sf_round_up(bytes, 16) + tile->besides > target->block_shared_bytes) {
+    if (sf_max(sf_round_up(bytes, 16) + tile->besides, sf_general_least_bytes(recipe)) >
+        target->block_shared_bytes) {
         return false;
     }
     tile->bytes = (int)bytes;

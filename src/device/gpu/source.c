@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 /* Only the first stage, and the first of Bluestein's, can have points that are known to be zero. */
-static sf_butterfly butterfly_of(const sf_recipe *recipe, int stage) {
+sf_butterfly sf_source_butterfly(const sf_recipe *recipe, int stage) {
     const sf_line *line = &recipe->line;
     const bool splits = stage < line->split_count;
     sf_butterfly butterfly = {line->radix[stage], line->radix[stage], false};
@@ -27,7 +27,7 @@ static void print_butterflies(FILE *out, const sf_recipe *recipes, int recipe_co
     int count = 0;
     for (const sf_recipe *recipe = recipes; recipe < recipes + recipe_count; recipe++) {
         for (int stage = 0; stage < recipe->line.stage_count; stage++) {
-            used[count++] = butterfly_of(recipe, stage);
+            used[count++] = sf_source_butterfly(recipe, stage);
             if (stage >= recipe->line.split_count) {
                 used[count++] =
                     (sf_butterfly){recipe->line.radix[stage], recipe->line.radix[stage], false};
@@ -36,7 +36,7 @@ static void print_butterflies(FILE *out, const sf_recipe *recipes, int recipe_co
     }
     for (const sf_butterfly *b = used; b < used + count; b++) {
         const sf_butterfly *first = used;
-        while (first->radix != b->radix || first->live != b->live || first->real != b->real) {
+        while (!sf_butterflies_are_same(*first, *b)) {
             first++;
         }
         if (first == b) {
@@ -63,7 +63,7 @@ static void print_map(FILE *out, const sf_pattern *pattern, const sf_end *spec) 
     print_constant(out, "spacing", map->spacing);
     fprintf(out, "    static constexpr long long samples = %" PRId64 ", lead = %" PRId64 ";\n",
             map->samples, map->lead);
-    fputs("    static constexpr Indexing indexing[] = {", out);
+    fputs("    static constexpr sf_indexing_arguments indexing[] = {", out);
     for (const sf_indexing *c = map->part; c < map->part + 2; c++) {
         fprintf(out, "{%" PRId64 ", {%" PRId64 ", %" PRId64 "}, {%d, %d}, {%d, %d}}, ", c->split,
                 c->start[0], c->start[1], c->slope[0], c->slope[1], c->negated[0], c->negated[1]);
@@ -86,6 +86,7 @@ static void print_end(FILE *out, const sf_recipe *recipe, int end) {
     print_constant(out, "plain", spec->plain);
     print_constant(out, "aligned", spec->aligned);
     print_constant(out, "mapped", spec->map.on);
+    print_constant(out, "may_map", spec->map.on);
     if (spec->map.on) {
         print_map(out, &recipe->pattern, spec);
     }
@@ -109,7 +110,7 @@ static void print_stages(FILE *out, const sf_recipe *recipe) {
         for (int stage = 0; stage < line->stage_count; stage++) {
             const int values[] = {line->radix[stage], sf_line_span(line, stage),
                                   sf_line_pitch(line, stage), line->gap[stage],
-                                  butterfly_of(recipe, stage).live};
+                                  sf_source_butterfly(recipe, stage).live};
             fprintf(out, "%d, ", values[row]);
         }
         fputs("};\n", out);
@@ -146,6 +147,7 @@ static void print_pass(FILE *out, const sf_recipe *recipe) {
     print_end(out, recipe, SF_STORE);
     print_loops(out, pattern);
     print_constant(out, "twiddled", pattern->twiddled);
+    print_constant(out, "may_twiddle", pattern->twiddled);
     print_constant(out, "product", (int)pattern->product);
     print_constant(out, "unpacks", pattern->unpacks);
     fprintf(out, "    static constexpr long long bin_stride = %" PRId64 ";\n", pattern->bin_stride);
@@ -154,7 +156,7 @@ static void print_pass(FILE *out, const sf_recipe *recipe) {
     print_constant(out, "int_indices", pattern->int_indices);
     print_constant(out, "real_digit", pattern->real_digit);
     print_constant(out, "across", pattern->end[SF_LOAD].across || pattern->end[SF_STORE].across);
-    print_constant(out, "real_input", butterfly_of(recipe, 0).real);
+    print_constant(out, "real_input", sf_source_butterfly(recipe, 0).real);
     print_constant(out, "length", line->length);
     print_constant(out, "method", (int)line->method);
     print_constant(out, "rough", line->rough);

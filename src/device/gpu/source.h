@@ -22,11 +22,15 @@ typedef struct {
     const void *subject;
     size_t subject_bytes;
     int threads, shared_bytes;
-    int carve_out; /* as in sf_tile; -1 leaves it to the driver */
+    int carve_out;  /* as in sf_tile; -1 leaves it to the driver */
+    bool contracts; /* the compiler may make one instruction of any product and sum */
 } sf_kernel_spec;
 
 /* Describes the kernel of a design that has no hooks. The result points to the design. */
 sf_kernel_spec sf_source_spec(const sf_design *design);
+
+/* Returns a stage's butterfly. On a convolution's way back, every input of a stage is live. */
+sf_butterfly sf_source_butterfly(const sf_recipe *recipe, int stage);
 
 /* Prints the start of every source, which defines the types `scalar` and `Complex`. */
 void sf_source_print_scalar(FILE *out, int scalar_bytes);

@@ -1,11 +1,11 @@
-// Complex numbers of the type `scalar`, which the generated source defines.
+// Complex numbers of the type `scalar`, which the generated source defines. A transform's kernels
+// are compiled so that a product and a sum become one instruction only where fma says so. Their
+// rounding is then the same however the code around it is arranged.
 #pragma once
 
 struct alignas(2 * sizeof(scalar)) Complex {
     scalar re, im;
 };
-
-using lanes = scalar;
 
 // The generated source defines the ones that its stages use: see src/butterfly/butterfly.h.
 template <int RADIX, int LIVE, bool REAL>
@@ -20,7 +20,7 @@ inline Complex operator-(Complex a, Complex b) {
 }
 
 inline Complex operator*(Complex a, Complex b) {
-    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+    return {fma(a.re, b.re, -(a.im * b.im)), fma(a.re, b.im, a.im * b.re)};
 }
 
 inline Complex conjugate(Complex a) {

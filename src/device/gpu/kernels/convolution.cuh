@@ -35,7 +35,7 @@ struct Site {
 template <class P, unsigned COUNT>
 inline Point slot_point(const Tile<P> &tile, unsigned number, unsigned i) {
     constexpr unsigned span = Stage<P, P::split_count>::span;
-    if constexpr (P::method == RADER) {
+    if constexpr (P::method == SF_RADER) {
         const unsigned point = tile.template table<unsigned>(SF_POWERS)[number + i * span];
         return {point, COUNT == P::rough || point < COUNT};
     } else {
@@ -63,7 +63,7 @@ inline void opening_stage(const Tile<P> &tile) {
     };
     auto transform = [&](Item item, Complex(&v)[This::radix]) {
         const Site<P, S> site(item.index);
-        if constexpr (P::method == BLUESTEIN) {
+        if constexpr (P::method == SF_BLUESTEIN) {
 #pragma unroll
             for (unsigned i = 0; i < This::live; i++) {
                 const Point point = point_of(item, i);
@@ -130,24 +130,24 @@ inline void middle_stage(const Tile<P> &tile) {
         Complex *line = tile.line(item.line);
         // A long line's filter is in natural order, so butterflies are taken in that of their bins.
         Complex *first =
-            line + (P::method == CYCLIC ? reversed_place<P, 0, S>(item.index) : site.place());
+            line + (P::method == SF_CYCLIC ? reversed_place<P, 0, S>(item.index) : site.place());
         Complex v[radix];
         read_shared<1>(first, v);
         butterfly<radix, radix, false>(v);
         // Rader's bin 0 is point 0 plus the sum of the others; every other bin gets point 0 too.
         Complex point_zero = {0, 0};
-        if (P::method == RADER && site.number == 0) {
+        if (P::method == SF_RADER && site.number == 0) {
             Complex &waiting = line[site.sub_line_start + slot_place<P>(P::padded)];
             point_zero = waiting;
             waiting = point_zero + v[0];
         }
-        const long long start = P::method == CYCLIC ? tile.locate(item.line).filter : 0;
+        const long long start = P::method == SF_CYCLIC ? tile.locate(item.line).filter : 0;
         const Table<Complex> filter = tile.table(SF_FILTER) + start + site.number;
 #pragma unroll
         for (unsigned i = 0; i < radix; i++) {
-            v[i] = (P::method == RADER ? v[i] : conjugate(v[i])) * filter[i * site.in_sub_line];
+            v[i] = (P::method == SF_RADER ? v[i] : conjugate(v[i])) * filter[i * site.in_sub_line];
         }
-        if constexpr (P::method == RADER) {
+        if constexpr (P::method == SF_RADER) {
             v[0] = v[0] + point_zero;
         }
         butterfly<radix, radix, false>(v);
@@ -174,10 +174,10 @@ inline void closing_stage(const Tile<P> &tile) {
         twiddle<P, S>(tile, site.column(), v);
         butterfly<This::radix, This::radix, false>(v);
         constexpr unsigned live =
-            P::method == RADER ? This::radix : (P::rough_outputs + This::span - 1) / This::span;
+            P::method == SF_RADER ? This::radix : (P::rough_outputs + This::span - 1) / This::span;
 #pragma unroll
         for (unsigned i = 0; i < live; i++) {
-            if constexpr (P::method == BLUESTEIN) {
+            if constexpr (P::method == SF_BLUESTEIN) {
                 const Point point = slot_point<P, P::rough_outputs>(tile, site.number, i);
                 v[i] = conjugate(v[i]) * chirp_at(tile, site.number, i, point.exists);
             }

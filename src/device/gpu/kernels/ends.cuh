@@ -33,33 +33,55 @@ inline void unpack(Complex &low, Complex &high, Complex w) {
     high = conjugate(even - odd);
 }
 
-template <class End>
-constexpr bool mixes = End::form == SF_PACKED || End::form == SF_TWO_SPECTRA;
+constexpr bool mixes(unsigned form) {
+    return form == SF_PACKED || form == SF_TWO_SPECTRA;
+}
 
 // The two points in memory that belong to bins k and n - k of the line.
-template <class P, class End>
-inline Point mixed_point(unsigned k, unsigned which) {
-    if constexpr (End::form == SF_PACKED) {
-        return {which == 0 ? k : P::length - k};
-    } else {
-        return {k, true, which == 1};
+template <class End, class P>
+inline Point mixed_point(const Tile<P> &tile, unsigned k, unsigned which) {
+    if (tile.end(End()).form == SF_PACKED) {
+        return {which == 0 ? k : tile.pass().length - k};
     }
+    return {k, true, which == 1};
+}
+
+// Makes bins k and n - k of the line from those two points, as they were loaded.
+template <class P>
+inline void join_spectra(const Tile<P> &tile, unsigned k, Complex (&v)[2]) {
+    if (tile.end(typename P::Load()).form == SF_PACKED) {
+        unpack(v[0], v[1], tile.table(SF_PACKING_ROOTS)[k]);
+    } else {
+        const Complex rotated = times_minus_i(v[1]);
+        v[1] = conjugate(v[0] - rotated);
+        v[0] = v[0] + rotated;
+    }
+}
+
+// Makes the two points to store from bins k and n - k of the line, and returns where the second
+// goes.
+template <class P>
+inline Point separate_spectra(const Tile<P> &tile, unsigned k, Complex &low, Complex &high) {
+    Point second = mixed_point<typename P::Store>(tile, k, 1);
+    if (tile.end(typename P::Store()).form == SF_PACKED) {
+        unpack(low, high, tile.table(SF_PACKING_ROOTS)[k]);
+        second.exists = 2 * k < tile.pass().length;
+    } else {
+        const Complex mirror = conjugate(high);
+        high = times_minus_i(low - mirror);
+        low = low + mirror;
+    }
+    return second;
 }
 
 template <class P>
 inline void load_mixed(const Tile<P> &tile) {
     using End = typename P::Load;
     load_items<EndItems<P, End, P::length / 2 + 1>, 2, 2>(
-        tile, [](Item item, unsigned i) { return mixed_point<P, End>(item.index, i); },
+        tile, [&](Item item, unsigned i) { return mixed_point<End>(tile, item.index, i); },
         [&](Item item, Complex(&v)[2]) {
             const unsigned k = item.index;
-            if constexpr (End::form == SF_PACKED) {
-                unpack(v[0], v[1], tile.table(SF_PACKING_ROOTS)[k]);
-            } else {
-                const Complex rotated = times_minus_i(v[1]);
-                v[1] = conjugate(v[0] - rotated);
-                v[0] = v[0] + rotated;
-            }
+            join_spectra(tile, k, v);
             Complex *low = tile.line(item.line) + tile.point_place(k);
             Complex *high = tile.line(item.line) + tile.point_place(k > 0 ? P::length - k : 0);
             if (item.exists) {
@@ -99,20 +121,11 @@ inline void store_items(const Tile<P> &tile, Work work) {
 
 template <int ALIGNMENT, class P>
 inline void store_mixed(const Tile<P> &tile) {
-    using End = typename P::Store;
     store_items<P::length / 2 + 1, 4, ALIGNMENT>(
         tile, [&](const auto &outlet, const Complex *line, unsigned k) {
             Complex low = line[tile.bin_place(k)];
             Complex high = line[tile.bin_place(k == 0 ? 0 : P::length - k)];
-            Point second = mixed_point<P, End>(k, 1);
-            if constexpr (End::form == SF_PACKED) {
-                unpack(low, high, tile.table(SF_PACKING_ROOTS)[k]);
-                second.exists = 2 * k < P::length;
-            } else {
-                const Complex mirror = conjugate(high);
-                high = times_minus_i(low - mirror);
-                low = low + mirror;
-            }
+            const Point second = separate_spectra(tile, k, low, high);
             outlet.store({k}, low);
             outlet.store(second, high);
         });

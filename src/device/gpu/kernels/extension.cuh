@@ -20,13 +20,6 @@
 
 #include "passes/arguments.h"
 
-// An sf_indexing, for the generated source of a mapped end.
-struct Indexing {
-    long long split, start[2];
-    int slope[2];
-    bool negated[2];
-};
-
 struct NoHooks {
     static constexpr bool locates = false;
 };

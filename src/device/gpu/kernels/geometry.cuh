@@ -4,13 +4,6 @@
 
 #include "passes/arguments.h"
 
-enum Method {
-    DIRECT,
-    RADER,
-    BLUESTEIN,
-    CYCLIC
-};
-
 template <class P, int S>
 struct Stage {
     static constexpr bool splits = S < P::split_count;

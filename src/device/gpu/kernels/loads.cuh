@@ -8,14 +8,15 @@ template <class P, int ALIGNMENT>
 inline Complex read_memory(const Tile<P> &tile, const sf_location &at, const Access &access) {
     using End = typename P::Load;
     const Hint<policy_of<P, End>()> hint = {};
+    const auto &end = tile.end(End());
     Complex value = {0, 0};
     if constexpr (ALIGNMENT == ALIGNED) {
         load_if(hint, access.exists, access.address, value.re, value.im);
     } else {
         load_if(hint, access.exists, access.address, value.re);
-        if constexpr (End::form != SF_REAL) {
+        if (end.form != SF_REAL) {
             // A line with one row loads it twice.
-            const bool alone = End::form == SF_TWO_REALS && !at.has_partner;
+            const bool alone = end.form == SF_TWO_REALS && !at.has_partner;
             load_if(hint, access.exists, access.address + (alone ? 0 : imaginary_offset<End>(tile)),
                     value.im);
         }
@@ -31,8 +32,9 @@ inline Complex read_point(const Tile<P> &tile, const sf_location &at, Point poin
     };
     if constexpr (P::Load::hook == SF_POINT_HOOK) {
         return access.exists ? tile.hooks.load(at, access, usual) : Complex{0, 0};
-    } else if constexpr (P::Load::mapped) {
-        return read_samples<P, ALIGNMENT>(tile, at, access);
+    } else if constexpr (P::Load::may_map) {
+        return tile.end(typename P::Load()).mapped ? read_samples<P, ALIGNMENT>(tile, at, access)
+                                                   : usual();
     } else {
         return usual();
     }
@@ -42,21 +44,22 @@ template <class P>
 inline Complex finish_loading(const Tile<P> &tile, const sf_location &at, Point point,
                               Complex value) {
     using End = typename P::Load;
+    const auto &end = tile.end(End());
     const Access access = find_point<P, End>(tile, at, point);
-    if constexpr (End::mapped) {
-        value = weighted<End>(tile, at, access, value);
+    if constexpr (End::may_map) {
+        value = end.mapped ? weighted<End>(tile, at, access, value) : value;
     }
-    if constexpr (End::form != SF_REAL && !End::plain) {
+    if (end.form != SF_REAL && !end.plain) {
         value.im *= access.mirrored ? -tile.factor(0) : tile.factor(0);
     }
     // Every other bin of a one-sided spectrum also stands for its mirror.
     if (access.real) {
-        value = {End::form == SF_ONE_SIDED ? value.re / 2 : value.re, 0};
+        value = {end.form == SF_ONE_SIDED ? value.re / 2 : value.re, 0};
     }
-    if constexpr (End::factors) {
+    if (end.factors) {
         const Complex factor = tile.table(SF_LOAD_FACTORS)[access.exists ? access.index : 0];
-        value = End::form == SF_REAL ? Complex{value.re * factor.re, value.re * factor.im}
-                                     : value * factor;
+        value = end.form == SF_REAL ? Complex{value.re * factor.re, value.re * factor.im}
+                                    : value * factor;
     }
     return value;
 }

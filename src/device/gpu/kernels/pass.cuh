@@ -40,7 +40,7 @@ inline void split(const Tile<P> &tile) {
 // Stage S of a convolution, everything inside it, and stage S again.
 template <class P, int S>
 inline void convolve_from(const Tile<P> &tile) {
-    if constexpr (S == P::stage_count - 1 && P::method == CYCLIC && P::product) {
+    if constexpr (S == P::stage_count - 1 && P::method == SF_CYCLIC && P::product) {
         multiply_by_spectrum(tile);
     } else if constexpr (S == P::stage_count - 1) {
         middle_stage(tile);
@@ -57,7 +57,7 @@ inline void convolve_from(const Tile<P> &tile) {
 template <class P>
 inline void convolve(const Tile<P> &tile) {
     opening_stage(tile);
-    if constexpr (P::method == RADER && convolution_loads<P>) {
+    if constexpr (P::method == SF_RADER && convolution_loads<P>) {
         load_point_zero(tile);
     }
     if constexpr (convolution_loads<P>) {
@@ -70,7 +70,7 @@ inline void convolve(const Tile<P> &tile) {
     closing_stage(tile);
     if constexpr (P::Store::separate) {
         __syncthreads();
-    } else if constexpr (P::method == RADER) {
+    } else if constexpr (P::method == SF_RADER) {
         store_bin_zero(tile);
     }
 }
@@ -79,7 +79,7 @@ template <class P>
 inline void load_separately(const Tile<P> &tile) {
     if constexpr (P::Load::hook == SF_TILE_HOOK) {
         tile.hooks.fill(tile);
-    } else if constexpr (mixes<typename P::Load>) {
+    } else if constexpr (mixes(P::Load::form)) {
         load_mixed(tile);
     } else {
         load_plain(tile);
@@ -92,7 +92,7 @@ inline void store_separately(const Tile<P> &tile) {
         tile.hooks.drain(tile);
     } else {
         by_alignment<typename P::Store>(tile, [&](auto alignment) {
-            if constexpr (mixes<typename P::Store>) {
+            if constexpr (mixes(P::Store::form)) {
                 store_mixed<decltype(alignment)::value>(tile);
             } else {
                 store_plain<decltype(alignment)::value>(tile);
@@ -110,7 +110,7 @@ inline void transform(const Tile<P> &tile) {
         after_loading(tile); // the stage that loads also stores, so this cannot follow it
     }
     split(tile);
-    if constexpr (P::method != DIRECT) {
+    if constexpr (P::method != SF_DIRECT) {
         convolve(tile);
     }
     if constexpr (P::Store::separate) {

@@ -36,49 +36,48 @@ template <class P, class End>
 inline void index_point(const Tile<P> &tile, const sf_location &at, Point point, Access &access) {
     using Index = typename Indices<P::int_indices != 0>::Type;
     const sf_port_arguments &port = tile.arguments.port[End::end];
+    const auto &end = tile.end(End());
     const Index index = (Index)at.coordinate + (Index)point.index * (Index)port.step;
     const Index past_middle = 2 * index - (Index)tile.arguments.real_length;
     access.index = index;
-    access.exists &= End::form == SF_MIRRORED || index < (Index)port.count;
+    access.exists &= end.form == SF_MIRRORED || index < (Index)port.count;
     access.real = index == 0 || past_middle == 0;
-    if constexpr (End::form == SF_MIRRORED) {
+    if (end.form == SF_MIRRORED) {
         access.mirrored = past_middle > 0;
         access.address -=
             (access.mirrored ? past_middle : 0) * (End::mirror ? End::mirror : port.mirror);
     }
 }
 
-template <class End>
-inline unsigned position_of(unsigned index) {
-    if constexpr (End::swap > 0) {
-        return index % End::swap * (End::points / End::swap) + index / End::swap;
-    } else {
-        return index;
-    }
+template <class Description>
+inline unsigned position_of(const Description &end, unsigned index) {
+    const unsigned swap = end.swap > 0 ? end.swap : 1;
+    return end.swap > 0 ? index % swap * (end.points / swap) + index / swap : index;
 }
 
 template <class P, class End>
 inline Access find_point(const Tile<P> &tile, const sf_location &at, Point point) {
     const sf_port_arguments &port = tile.arguments.port[End::end];
+    const auto &end = tile.end(End());
     const long long stride = End::stride ? End::stride : port.stride;
     char *line = settled<End::medium>(tile.data[End::end] + at.offset[End::end]);
-    const unsigned leap = point.leap % (End::swap > 0 ? End::swap : 1) == 0 ? point.leap : 0;
-    char *base = settled<End::medium>(line + position_of<End>(point.index - leap) * stride);
-    Access access = {base + position_of<End>(leap) * stride, point.index, point.exists,
+    const unsigned leap = point.leap % (end.swap > 0 ? end.swap : 1) == 0 ? point.leap : 0;
+    char *base = settled<End::medium>(line + position_of(end, point.index - leap) * stride);
+    Access access = {base + position_of(end, leap) * stride, point.index, point.exists,
                      point.second};
-    if constexpr (End::form == SF_TWO_SPECTRA) {
+    if (end.form == SF_TWO_SPECTRA) {
         // A line with one row loads it twice.
         access.address +=
             point.second && at.has_partner ? End::partner ? End::partner : port.partner : 0;
         access.exists &= End::end == SF_LOAD || !point.second || at.has_partner;
     }
-    if constexpr (End::indexed) {
+    if (end.indexed) {
         index_point<P, End>(tile, at, point, access);
     } else {
-        constexpr unsigned whole = End::form == SF_PACKED ? 2 * P::length : P::length;
+        const unsigned whole = tile.pass().length * (end.form == SF_PACKED ? 2 : 1);
         access.real = point.index == 0 || 2 * point.index == whole;
     }
-    access.real &= End::form >= SF_PACKED;
+    access.real &= end.form >= SF_PACKED;
     return access;
 }
 

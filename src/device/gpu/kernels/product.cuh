@@ -35,29 +35,35 @@ inline void multiply_in_butterflies(const Tile<P> &tile) {
     });
 }
 
-// The line holds 2 n reals, whose bins k and n - k are made from the line's.
+// The line holds 2 n reals, whose bins k and n - k are made from the line's and multiplied by those
+// of the spectrum at `start`.
+template <int ALIGNMENT, class P>
+inline void multiply_real_pair(const Tile<P> &tile, long long start, unsigned k, Complex *low_place,
+                               Complex *high_place) {
+    const auto &pass = tile.pass();
+    const Complex w = tile.table(SF_PACKING_ROOTS)[k];
+    Complex low = *low_place;
+    Complex high = *high_place;
+    unpack(low, high, w);
+    low = conjugate(low * bin_at<P, ALIGNMENT>(tile, start + k * pass.bin_stride));
+    high =
+        conjugate(high * bin_at<P, ALIGNMENT>(tile, start + (pass.length - k) * pass.bin_stride));
+    if (k == 0) {
+        low.im = high.im = 0;
+    }
+    unpack(low, high, w);
+    *high_place = high;
+    *low_place = low;
+}
+
 template <class P, int ALIGNMENT>
 inline void multiply_real_bins(const Tile<P> &tile) {
     for_items<Items<P, P::length / 2 + 1, P::across>, 4>([&](Item item) {
         const unsigned k = item.index;
         Complex *line = tile.line(item.line);
-        Complex *low_place = line + reversed_place<P, 0, P::stage_count>(k);
-        Complex *high_place =
-            line + reversed_place<P, 0, P::stage_count>(k > 0 ? P::length - k : 0);
-        const long long start = tile.locate(item.line).filter;
-        const Complex w = tile.table(SF_PACKING_ROOTS)[k];
-        Complex low = *low_place;
-        Complex high = *high_place;
-        unpack(low, high, w);
-        low = conjugate(low * bin_at<P, ALIGNMENT>(tile, start + k * P::bin_stride));
-        high =
-            conjugate(high * bin_at<P, ALIGNMENT>(tile, start + (P::length - k) * P::bin_stride));
-        if (k == 0) {
-            low.im = high.im = 0;
-        }
-        unpack(low, high, w);
-        *high_place = high;
-        *low_place = low;
+        Complex *low = line + reversed_place<P, 0, P::stage_count>(k);
+        Complex *high = line + reversed_place<P, 0, P::stage_count>(k > 0 ? P::length - k : 0);
+        multiply_real_pair<ALIGNMENT>(tile, tile.locate(item.line).filter, k, low, high);
     });
 }
 

@@ -15,7 +15,16 @@ inline typename End::Index line_position(const Tile<P> &tile, const Access &acce
     using Index = typename End::Index;
     const Index index = (Index)access.index;
     return access.mirrored ? (Index)tile.arguments.real_length - index
-                           : index * (Index)End::spacing;
+                           : index * (Index)tile.end(End()).spacing;
+}
+
+// Whether 0 <= index < count, in one comparison.
+inline bool is_within(int index, int count) {
+    return (unsigned)index < (unsigned)count;
+}
+
+inline bool is_within(long long index, long long count) {
+    return (unsigned long long)index < (unsigned long long)count;
 }
 
 // It is found from where the part would lie without the map, which for most maps is a constant
@@ -23,49 +32,61 @@ inline typename End::Index line_position(const Tile<P> &tile, const Access &acce
 template <int PART, class End, class P>
 inline Sample find_sample(const Tile<P> &tile, const sf_location &at, const Access &access) {
     using Index = typename End::Index;
-    constexpr Indexing indexing = End::indexing[PART];
-    constexpr Index low_start = indexing.start[0];
-    constexpr Index high_start = indexing.start[1];
-    constexpr Index low_slope = indexing.slope[0];
-    constexpr Index high_slope = indexing.slope[1];
-    constexpr bool low_negated = indexing.negated[0];
-    constexpr bool high_negated = indexing.negated[1];
-    constexpr Index split = indexing.split;
-    const Index t = line_position<End>(tile, access) + PART * (Index)End::lead;
+    const auto &end = tile.end(End());
+    const Index low_start = end.indexing[PART].start[0];
+    const Index high_start = end.indexing[PART].start[1];
+    const Index low_slope = end.indexing[PART].slope[0];
+    const Index high_slope = end.indexing[PART].slope[1];
+    const bool low_negated = end.indexing[PART].negated[0];
+    const bool high_negated = end.indexing[PART].negated[1];
+    const Index split = end.indexing[PART].split;
+    const Index t = line_position<End>(tile, access) + PART * (Index)end.lead;
     const bool low = split > 0 && t < split;
     const Index shift = low ? low_start + (low_slope - 1) * t : high_start + (high_slope - 1) * t;
     const long long pitch = End::mirror ? End::mirror : tile.arguments.port[End::end].mirror;
-    const long long apart = PART == 0 || End::one_row ? 0 : imaginary_offset<End>(tile);
-    const bool has_row = PART == 0 || End::form != SF_TWO_REALS || at.has_partner;
+    const long long apart = PART == 0 || end.one_row ? 0 : imaginary_offset<End>(tile);
+    const bool has_row = PART == 0 || end.form != SF_TWO_REALS || at.has_partner;
     const Index index = t + shift;
-    const bool held = (index >= 0) & (index < (Index)End::samples);
+    const bool held = is_within(index, (Index)end.samples);
     return {access.address + apart + shift * pitch, index, (bool)(access.exists & has_row & held),
             low ? low_negated : high_negated};
 }
 
-template <class End, int PART>
-constexpr bool has_samples = (End::indexing[PART].split > 0 || End::indexing[PART].slope[1] != 0) &&
-                             (PART == 0 || End::form != SF_REAL);
+template <int PART, class Description>
+inline bool has_samples(const Description &end) {
+    return (end.indexing[PART].split > 0 || end.indexing[PART].slope[1] != 0) &&
+           (PART == 0 || end.form != SF_REAL);
+}
 
-template <class End>
-using Stored = typename StoredAs<End::storage>::Type;
+template <class P, int ALIGNMENT, class Stored>
+inline Pair<Stored> read_stored(const Tile<P> &tile, const Sample &re, const Sample &im) {
+    const Hint<policy_of<P, typename P::Load>()> hint = {};
+    Pair<Stored> stored = {};
+    if constexpr (ALIGNMENT == ALIGNED) {
+        load_if(hint, re.exists, re.address, stored.a, stored.b);
+    } else {
+        load_if(hint, re.exists, re.address, stored.a);
+        if (has_samples<1>(tile.end(typename P::Load()))) {
+            load_if(hint, im.exists, im.address, stored.b);
+        }
+    }
+    return stored;
+}
 
 template <class P, int ALIGNMENT>
 inline Complex read_samples(const Tile<P> &tile, const sf_location &at, const Access &access) {
     using End = typename P::Load;
-    const Hint<policy_of<P, End>()> hint = {};
+    const auto &end = tile.end(End());
     const Sample re = find_sample<0, End>(tile, at, access);
     const Sample im = find_sample<1, End>(tile, at, access);
-    Stored<End> stored[2] = {};
-    if constexpr (ALIGNMENT == ALIGNED) {
-        load_if(hint, re.exists, re.address, stored[0], stored[1]);
+    Complex value;
+    if (end.storage == SF_AS_COMPUTED) {
+        const Pair<scalar> stored = read_stored<P, ALIGNMENT, scalar>(tile, re, im);
+        value = {stored.a, stored.b};
     } else {
-        load_if(hint, re.exists, re.address, stored[0]);
-        if constexpr (has_samples<End, 1>) {
-            load_if(hint, im.exists, im.address, stored[1]);
-        }
+        const auto stored = read_stored<P, ALIGNMENT, unsigned short>(tile, re, im);
+        value = {widened(end.storage, stored.a), widened(end.storage, stored.b)};
     }
-    const Complex value = {widened<End::storage>(stored[0]), widened<End::storage>(stored[1])};
     return {re.negated ? -value.re : value.re, im.negated ? -value.im : value.im};
 }
 
@@ -75,57 +96,71 @@ inline Complex bin_at(const Tile<P> &tile, long long entry) {
     const Table<scalar> parts = tile.template table<scalar>(SF_LOAD_WEIGHTS) + 2 * entry;
     const Complex bin =
         ALIGNMENT == ALIGNED ? tile.table(SF_LOAD_WEIGHTS)[entry] : Complex{parts[0], parts[1]};
-    return P::product == SF_TIMES_CONJUGATE ? conjugate(bin) : bin;
+    return tile.pass().product == SF_TIMES_CONJUGATE ? conjugate(bin) : bin;
 }
 
 template <class End, class P>
 inline Complex weighted(const Tile<P> &tile, const sf_location &at, const Access &access,
                         Complex value) {
     constexpr int role = SF_LOAD_WEIGHTS + End::end;
-    if constexpr (End::weighting == SF_BY_SAMPLE) {
+    const auto &end = tile.end(End());
+    if (end.weighting == SF_BY_SAMPLE) {
         const Sample re = find_sample<0, End>(tile, at, access);
         const Sample im = find_sample<1, End>(tile, at, access);
         const Table<scalar> window = tile.template table<scalar>(role);
         const long long first = re.exists ? re.index : 0;
-        const Complex both = End::interleaved && End::lead == 1
+        const long long second = end.lead == 0 ? first : im.exists ? im.index : 0;
+        const Complex both = end.interleaved && end.lead == 1
                                  ? tile.table(role)[first >> 1]
-                                 : Complex{window[first], window[End::lead == 0 ? first
-                                                                 : im.exists    ? im.index
-                                                                                : 0]};
+                                 : Complex{window[first], window[second]};
         return {value.re * both.re, value.im * both.im};
-    } else if constexpr (End::weighting != SF_UNWEIGHTED) {
-        const long long t = access.exists ? line_position<End>(tile, access) : 0;
-        return value * (End::weighting == SF_BY_POINT
-                            ? tile.table(role)[t]
-                            : bin_at<P, UNALIGNED>(tile, at.filter + t * P::bin_stride));
-    } else {
+    }
+    if (end.weighting == SF_UNWEIGHTED) {
         return value;
     }
+    const long long t = access.exists ? line_position<End>(tile, access) : 0;
+    return value * (end.weighting == SF_BY_POINT
+                        ? tile.table(role)[t]
+                        : bin_at<P, UNALIGNED>(tile, at.filter + t * tile.pass().bin_stride));
 }
 
 // `whole` says that the two samples are one aligned pair.
+template <class P, class Stored>
+inline void write_stored(const Tile<P> &tile, const Sample &re, const Sample &im,
+                         Pair<Stored> stored, bool whole) {
+    const Hint<policy_of<P, typename P::Store>()> hint = {};
+    const auto &end = tile.end(typename P::Store());
+    if (end.interleaved) {
+        store_if(hint, re.exists && whole, re.address, stored.a, stored.b);
+    }
+    if (has_samples<0>(end) && !(end.interleaved && whole)) {
+        store_if(hint, re.exists, re.address, stored.a);
+    }
+    if (has_samples<1>(end) && !(end.interleaved && whole)) {
+        store_if(hint, im.exists, im.address, stored.b);
+    }
+}
+
 template <class P>
 inline void write_samples(const Tile<P> &tile, const sf_location &at, const Access &access,
                           Complex value, bool whole) {
     using End = typename P::Store;
-    const Hint<policy_of<P, End>()> hint = {};
+    const auto &end = tile.end(End());
     const Sample re = find_sample<0, End>(tile, at, access);
     const Sample im = find_sample<1, End>(tile, at, access);
     value = weighted<End>(tile, at, access, value);
-    if constexpr (End::reduction == SF_POWER) {
-        value.re = value.re * value.re + value.im * value.im;
-    } else if constexpr (End::reduction == SF_MAGNITUDE) {
+    if (end.reduction == SF_POWER) {
+        value.re = fma(value.re, value.re, value.im * value.im);
+    } else if (end.reduction == SF_MAGNITUDE) {
         value.re = hypot(value.re, value.im);
     }
-    const Stored<End> stored[2] = {narrowed<End::storage>(re.negated ? -value.re : value.re),
-                                   narrowed<End::storage>(im.negated ? -value.im : value.im)};
-    if constexpr (End::interleaved) {
-        store_if(hint, re.exists && whole, re.address, stored[0], stored[1]);
-    }
-    if (has_samples<End, 0> && !(End::interleaved && whole)) {
-        store_if(hint, re.exists, re.address, stored[0]);
-    }
-    if (has_samples<End, 1> && !(End::interleaved && whole)) {
-        store_if(hint, im.exists, im.address, stored[1]);
+    const Pair<scalar> parts = {re.negated ? -value.re : value.re,
+                                im.negated ? -value.im : value.im};
+    if (end.storage == SF_AS_COMPUTED) {
+        write_stored(tile, re, im, parts, whole);
+    } else {
+        const Pair<unsigned short> stored = {narrowed(end.storage, parts.a),
+                                             narrowed(end.storage, parts.b)};
+        write_stored(tile, re, im, stored, whole);
     }
 }

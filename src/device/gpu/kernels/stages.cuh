@@ -5,12 +5,17 @@
 #include "device/gpu/kernels/loads.cuh"
 #include "device/gpu/kernels/stores.cuh"
 
-// Multiplies v[i] by w(i k, radix * span). Loading costs more than multiplying, so only
-// the powers below a base, and the multiples of it, come from the table.
+// Loading a twiddle costs more than multiplying two. So only the powers below this base, and the
+// multiples of it, come from the table.
+constexpr unsigned twiddle_base(unsigned radix) {
+    return radix <= 24 ? 4 : 8;
+}
+
+// Multiplies v[i] by w(i k, radix * span).
 template <class P, int S, unsigned RADIX>
 inline void twiddle(const Tile<P> &tile, unsigned k, Complex (&v)[RADIX]) {
     constexpr unsigned span = Stage<P, S>::span;
-    constexpr unsigned base = RADIX <= 24 ? 4 : 8;
+    constexpr unsigned base = twiddle_base(RADIX);
     if constexpr (span > 1) {
         const Table<Complex> column = tile.table(S) + k;
         Complex low[base];

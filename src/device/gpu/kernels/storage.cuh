@@ -3,46 +3,29 @@
 
 #include "base/storage.h"
 
-template <unsigned STORAGE>
-struct StoredAs {
-    using Type = unsigned short;
-};
-
-template <>
-struct StoredAs<SF_AS_COMPUTED> {
-    using Type = scalar;
-};
-
-template <unsigned STORAGE>
-inline scalar widened(typename StoredAs<STORAGE>::Type stored) {
-    if constexpr (STORAGE == SF_AS_COMPUTED) {
-        return stored;
+inline scalar widened(unsigned storage, unsigned short stored) {
 #if defined(__CUDA_ARCH__)
-    } else if constexpr (STORAGE == SF_F16) {
+    if (storage == SF_F16) {
         float value;
         asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(stored));
         return value;
-#endif
-    } else {
-        return sf_widen((sf_storage)STORAGE, stored);
     }
+    storage = SF_BF16;
+#endif
+    return sf_widen((sf_storage)storage, stored);
 }
 
-template <unsigned STORAGE>
-inline typename StoredAs<STORAGE>::Type narrowed(scalar value) {
-    if constexpr (STORAGE == SF_AS_COMPUTED) {
-        return value;
+inline unsigned short narrowed(unsigned storage, scalar value) {
 #if defined(__CUDA_ARCH__)
-    } else if constexpr (STORAGE == SF_F16) {
-        unsigned short stored;
+    unsigned short stored;
+    if (storage == SF_F16) {
         asm("cvt.rn.f16.f32 %0, %1;" : "=h"(stored) : "f"((float)value));
         return stored;
-    } else if constexpr (__CUDA_ARCH__ >= 800) {
-        unsigned short stored;
-        asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(stored) : "f"((float)value));
-        return stored;
-#endif
-    } else {
-        return (unsigned short)sf_narrow((sf_storage)STORAGE, (float)value);
     }
+#if __CUDA_ARCH__ >= 800
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(stored) : "f"((float)value));
+    return stored;
+#endif
+#endif
+    return (unsigned short)sf_narrow((sf_storage)storage, (float)value);
 }

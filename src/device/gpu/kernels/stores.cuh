@@ -15,56 +15,59 @@ struct Outlet {
 
     Outlet(const Tile<P> &given, unsigned number)
         : tile(given), line(number), at(given.locate(number)), exists(given.has(number)) {
-        if constexpr (End::form == SF_MIRRORED) {
+        if constexpr (P::real_digit != 0) {
             at.own_mirror = 2 * (unsigned long long)at.coordinate % P::real_digit == 0;
         }
     }
 
     void store(Point point, Complex value) const {
+        const auto &end = tile.end(End());
         Access access = find_point<P, End>(tile, at, point);
         access.exists &= exists && !(access.mirrored && at.own_mirror);
-        if constexpr (P::twiddled) {
-            value = value * twiddle_of(tile, line, point);
+        if constexpr (P::may_twiddle) {
+            value = tile.pass().twiddled ? value * twiddle_of(tile, line, point) : value;
         }
-        if constexpr (End::factors) {
+        if (end.factors) {
             value =
                 conjugate(value) * tile.table(SF_STORE_FACTORS)[access.exists ? access.index : 0];
         }
-        if constexpr (!End::plain) {
+        if (!end.plain) {
             value.re *= tile.factor(1);
             value.im *= access.mirrored ? -tile.factor(2) : tile.factor(2);
         }
         // Spectra that were separated have an exact zero there already.
-        if (End::form >= SF_ONE_SIDED && access.real) {
+        if (end.form >= SF_ONE_SIDED && access.real) {
             value.im = 0;
         }
         if constexpr (End::hook == SF_POINT_HOOK) {
             tile.hooks.store(at, access, value, [&](bool wanted, Complex given) {
                 write(wanted, access.address, given);
             });
-        } else if constexpr (End::mapped) {
-            write_samples(tile, at, access, value, is_whole());
-        } else {
+        } else if (!end.mapped) {
             write(access.exists, access.address, value);
+        } else if constexpr (End::may_map) {
+            write_samples(tile, at, access, value, is_whole());
         }
     }
 
     bool is_whole() const {
-        return End::interleaved && (End::aligned || ALIGNMENT == ALIGNED ||
-                                    (ALIGNMENT == EITHER && tile.arguments.port[SF_STORE].aligned));
+        return tile.end(End()).interleaved &&
+               (End::aligned || ALIGNMENT == ALIGNED ||
+                (ALIGNMENT == EITHER && tile.arguments.port[SF_STORE].aligned));
     }
 
     void write(bool wanted, char *address, Complex value) const {
         const Hint<policy_of<P, End>()> hint = {};
+        const auto &end = tile.end(End());
         const bool whole = is_whole();
         const long long apart = imaginary_offset<End>(tile);
-        const bool alone = End::form == SF_REAL || (End::form == SF_TWO_REALS && !at.has_partner);
-        if constexpr (End::interleaved && ALIGNMENT != UNALIGNED) {
+        const bool alone = end.form == SF_REAL || (end.form == SF_TWO_REALS && !at.has_partner);
+        if (end.interleaved && ALIGNMENT != UNALIGNED) {
             store_if(hint, wanted && whole, address, value.re, value.im);
         }
-        if constexpr (!End::interleaved || (!End::aligned && ALIGNMENT != ALIGNED)) {
+        if (!end.interleaved || (!End::aligned && ALIGNMENT != ALIGNED)) {
             store_if(hint, wanted && !whole, address, value.re);
-            if constexpr (End::form != SF_REAL) {
+            if (end.form != SF_REAL) {
                 store_if(hint, wanted && !whole && !alone, address + apart, value.im);
             }
         }

@@ -49,9 +49,23 @@ struct Frame {
     long long lines_before = 0; // in a chain's earlier groups
 };
 
-template <class P>
-struct Tile {
+// The part of a tile that does not depend on its pass.
+struct TileTables {
     const sf_arguments &arguments;
+
+    template <class Entry = Complex>
+    Table<Entry> table(int role) const {
+        return {static_cast<const Entry *>(arguments.table[role])};
+    }
+
+    scalar factor(int which) const {
+        return sizeof(scalar) == 4 ? (scalar)arguments.factors_f32[which]
+                                   : (scalar)arguments.factors_f64[which];
+    }
+};
+
+template <class P>
+struct Tile : TileTables {
     const typename P::Hooks &hooks;
     char *data[2];
     Complex *places;
@@ -62,7 +76,7 @@ struct Tile {
 
     Tile(const sf_arguments &given, const Frame &frame, Complex *shared,
          const typename P::Hooks &own)
-        : arguments(given), hooks(own), data{frame.data[SF_LOAD], frame.data[SF_STORE]},
+        : TileTables{given}, hooks(own), data{frame.data[SF_LOAD], frame.data[SF_STORE]},
           places(shared), twiddles(shared + P::places),
           locations(reinterpret_cast<sf_location *>(twiddles + P::twiddle_places)),
           first_line(frame.first_line), lines_before(frame.lines_before) {
@@ -82,6 +96,17 @@ struct Tile {
             start_from_outer<typename P::Load>();
             start_from_outer<typename P::Store>();
         }
+    }
+
+    // The code of the ends reads the description through these two. Here every member of their
+    // results is a constant, and in the general kernel most are arguments.
+    static P pass() {
+        return {};
+    }
+
+    template <class End>
+    static End end(End) {
+        return {};
     }
 
     // The first line's step of the last loop.
@@ -125,23 +150,13 @@ struct Tile {
         return places + line * P::line_pitch;
     }
 
-    template <class Entry = Complex>
-    Table<Entry> table(int role) const {
-        return {static_cast<const Entry *>(arguments.table[role])};
-    }
-
-    scalar factor(int which) const {
-        return sizeof(scalar) == 4 ? (scalar)arguments.factors_f32[which]
-                                   : (scalar)arguments.factors_f64[which];
-    }
-
     unsigned slot_of(unsigned point) const {
-        return P::method == RADER ? table<unsigned>(SF_SLOTS)[point] : point;
+        return P::method == SF_RADER ? table<unsigned>(SF_SLOTS)[point] : point;
     }
 
     // Where point j lies before the transform, and bin k after it.
     unsigned point_place(unsigned j) const {
-        if constexpr (P::sub_lines == 1 && P::method != DIRECT) {
+        if constexpr (P::sub_lines == 1 && P::method != SF_DIRECT) {
             return slot_place<P>(slot_of(j));
         } else {
             return sub_line_place<P>(j / P::rough) + slot_place<P>(slot_of(j % P::rough));
@@ -149,7 +164,7 @@ struct Tile {
     }
 
     unsigned bin_place(unsigned k) const {
-        if constexpr (P::method == DIRECT) {
+        if constexpr (P::method == SF_DIRECT) {
             return reversed_place<P>(k);
         } else {
             return reversed_place<P>(k % P::sub_lines) + slot_place<P>(slot_of(k / P::sub_lines));

@@ -14,6 +14,16 @@ struct TwiddleFactors {
     static_assert(pitch * P::lines <= P::twiddle_places, "see sf_recipe_twiddle_places");
 };
 
+// Returns w(coordinate k), as coarse (1 + fine).
+template <class Index>
+inline Complex twiddle_factor(const TileTables &tile, Index coordinate, unsigned k) {
+    const sf_arguments &arguments = tile.arguments;
+    const Index root = coordinate * (Index)arguments.twiddle_step * k;
+    const Complex coarse = tile.table(SF_COARSE)[root >> arguments.twiddle_shift];
+    const Complex fine = tile.table(SF_FINE)[root & ((1 << arguments.twiddle_shift) - 1)];
+    return coarse + coarse * fine;
+}
+
 // A barrier must follow.
 template <class P>
 inline void look_up_twiddles(const Tile<P> &tile) {
@@ -25,10 +35,7 @@ inline void look_up_twiddles(const Tile<P> &tile) {
         const unsigned k = entry < T::step ? entry : (entry - T::step) * T::step;
         const Index coordinate = tile.locate(item.line).coordinate +
                                  (item.index >= T::of_spectrum ? arguments.partner_weight : 0);
-        const Index root = coordinate * (Index)arguments.twiddle_step * k;
-        const Complex coarse = tile.table(SF_COARSE)[root >> arguments.twiddle_shift];
-        const Complex fine = tile.table(SF_FINE)[root & ((1 << arguments.twiddle_shift) - 1)];
-        tile.twiddles[item.line * T::pitch + item.index] = coarse + coarse * fine;
+        tile.twiddles[item.line * T::pitch + item.index] = twiddle_factor(tile, coordinate, k);
     });
 }
 

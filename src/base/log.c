@@ -1,0 +1,24 @@
+/* Prints the lines of the log. */
+#include "base/log.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool sf_log_is_on(void) {
+    const char *setting = getenv("SUREFFT_LOG");
+    return setting && strcmp(setting, "plans") == 0;
+}
+
+void sf_log(const char *format, ...) {
+    if (!sf_log_is_on()) {
+        return;
+    }
+    char line[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "surefft: %s\n", line);
+}
