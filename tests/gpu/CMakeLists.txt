@@ -20,7 +20,7 @@ function(gpu_test name devices)
   surefft_test(gpu_${name} "${devices}" gpu_${name})
 endfunction()
 
-foreach(name beside_captures cache contexts graphs held machines memory pointers remedies streams
+foreach(name beside_captures cache compiling contexts graphs held machines memory pointers remedies streams
         unloading waits)
   gpu_test(${name} "emulator;gpu")
 endforeach()
@@ -33,13 +33,13 @@ gpu_test(emulated_calls emulator)
 gpu_test(emulated_waits emulator)
 gpu_test(volume gpu)
 
-# These reach inside the library. The second is skipped where NVRTC is not installed.
-foreach(name disk_cache nvrtc)
+# These reach inside the library. The last two are skipped where NVRTC is not installed.
+foreach(name disk_cache exiting nvrtc)
   gpu_program(${name} surefft_static)
   target_include_directories(gpu_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   surefft_test(gpu_${name} cpu gpu_${name})
 endforeach()
-set_tests_properties(gpu_nvrtc.cpu PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(gpu_exiting.cpu gpu_nvrtc.cpu PROPERTIES SKIP_RETURN_CODE 77)
 
 # Toolkits for the search to choose among. The last cannot compile, as if it lacked its builtins.
 set(toolkits ${CMAKE_CURRENT_BINARY_DIR}/toolkits)

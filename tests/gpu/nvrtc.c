@@ -4,7 +4,8 @@
 #include "api/plan.h"
 #include "device/cuda/compiler.h"
 #include "device/cuda/driver.h"
-#include "device/gpu/source.h"
+#include "device/gpu/general.h"
+#include "device/gpu/long_tables.h"
 #include "process.h"
 #include "test.h"
 
@@ -28,6 +29,24 @@ typedef struct {
     int architecture;
 } gpu;
 
+static void expect_compiles(const gpu *target, sf_kernel_spec spec, const char *purpose) {
+    char *source = NULL;
+    sf_blob binary = {0};
+    if (EXPECT_OK(sf_text_create(spec.print, spec.subject, &source)) &&
+        EXPECT_THAT(sf_compile(target->architecture, source, false, &binary) == SUREFFT_OK,
+                    "%s: %s", purpose, surefft_last_error())) {
+        EXPECT(memmem(binary.data, binary.bytes, spec.name, strlen(spec.name)) != NULL);
+    }
+    free(binary.data);
+    free(source);
+}
+
+static void compile_common(void *target, int index) {
+    expect_compiles(target,
+                    index == 0 ? sf_long_table_spec() : sf_general_spec(&(sf_target){0}, 4 * index),
+                    "a kernel that serves every shape");
+}
+
 static void compile_plan(void *subject, int index) {
     const gpu *target = subject;
     surefft_problem problem = test_problem("%s", tokens[index]);
@@ -39,16 +58,8 @@ static void compile_plan(void *subject, int index) {
     }
     EXPECT(((sf_passes *)plan->node)->program.kernel_count > 0);
     for (int i = 0; i < ((sf_passes *)plan->node)->program.kernel_count; i++) {
-        char *source = NULL;
-        sf_blob binary = {0};
-        if (EXPECT_OK(sf_source_create(&((sf_passes *)plan->node)->program.design[i], &source)) &&
-            EXPECT_THAT(sf_compile(target->architecture, source, false, &binary) == SUREFFT_OK,
-                        "%s: %s", tokens[index], surefft_last_error())) {
-            EXPECT(memmem(binary.data, binary.bytes, SF_KERNEL_NAME, strlen(SF_KERNEL_NAME)) !=
-                   NULL);
-        }
-        free(binary.data);
-        free(source);
+        const sf_design *design = &((sf_passes *)plan->node)->program.design[i];
+        expect_compiles(target, sf_source_spec(design), tokens[index]);
     }
     surefft_plan_destroy(plan);
 }
@@ -67,6 +78,7 @@ static bool has_compiler(int architecture) {
 static void compile_for(gpu target) {
     if (has_compiler(target.architecture)) {
         run_in_threads(sizeof tokens / sizeof *tokens, compile_plan, &target);
+        run_in_threads(3, compile_common, &target);
     }
 }
 

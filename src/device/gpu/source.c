@@ -227,15 +227,11 @@ static void print_source(FILE *out, const void *subject) {
 }
 
 sf_kernel_spec sf_source_spec(const sf_design *design) {
-    return (sf_kernel_spec){.name = SF_KERNEL_NAME,
+    return (sf_kernel_spec){.name = "surefft_pass",
                             .print = print_source,
                             .subject = design,
                             .subject_bytes = sizeof *design,
                             .threads = design->recipe->tile.threads,
                             .shared_bytes = design->bytes,
                             .carve_out = design->carve_out};
-}
-
-surefft_status sf_source_create(const sf_design *design, char **source) {
-    return sf_text_create(print_source, design, source);
 }

@@ -5,8 +5,6 @@
 #include "base/text.h"
 #include "device/gpu/design.h"
 
-#define SF_KERNEL_NAME "surefft_pass"
-
 /* The files that kernels include, which cmake/embed.cmake puts into the library. */
 extern const int sf_device_file_count;
 extern const char *const sf_device_file_names[];
@@ -37,8 +35,5 @@ void sf_source_print_scalar(FILE *out, int scalar_bytes);
 
 /* Prints a recipe's butterflies, and the struct `Pass` with its constants. */
 void sf_source_print_pass(FILE *out, const sf_recipe *recipe);
-
-/* Makes the whole generated source of a design's kernel. The caller frees it. */
-surefft_status sf_source_create(const sf_design *design, char **source);
 
 #endif

@@ -19,7 +19,7 @@ token token_of(const surefft_problem *problem) {
 
 bool check_problem(const surefft_problem *problem, verify_options options) {
     /* The emulator is slow on the general kernel, so there only some tests ask for it. */
-    options.general |= !device_is_cpu() && setting("SUREFFT_TEST_GENERAL", !test_is_emulated());
+    options.general |= !device_is_cpu() && !test_is_emulated();
     const verify_result result = verify_problem(problem, options);
     const char *level = getenv("SUREFFT_CPU");
     return EXPECT_THAT(

@@ -26,8 +26,9 @@ static void check_example(int64_t index, const void *examples) {
     } else {
         expect_reached(problem, chosen->reaches);
     }
-    check_problem(&problem,
-                  (verify_options){.seed = (uint64_t)index + 1, .misaligned = chosen->misaligned});
+    check_problem(&problem, (verify_options){.seed = (uint64_t)index + 1,
+                                             .misaligned = chosen->misaligned,
+                                             .general = !device_is_cpu()});
 }
 
 void check_examples(const example *examples, int count) {

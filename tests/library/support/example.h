@@ -10,7 +10,7 @@ typedef struct {
     bool misaligned;
 } example;
 
-/* Against the reference. */
+/* Checks them against the reference, and on a GPU also the bits of the general kernel. */
 void check_examples(const example *examples, int count);
 
 #endif
