@@ -133,7 +133,7 @@ static void a_captured_run_waits(void) {
 
 /* The limit makes the plan launch its kernels for one member after another, which takes long. */
 static void a_run_that_would_lose_much_waits(void) {
-    static const char token[] = "r2c:f32:400x4x8:axes=1,2:inverse:limit=600";
+    static const char token[] = "r2c:f32:12x900x10:axes=0,2:inverse:limit=3200";
     if (!needs_emulator("a real GPU would need many gigabytes")) {
         return;
     }
