@@ -22,7 +22,7 @@ from scipy.optimize import least_squares
 
 Floats = NDArray[np.float64]
 
-# Where each resource's terms start, as in resource_starts.
+# Where each resource's terms start, as in the model's list of them.
 RESOURCES = (0, 9, 12, 17, 26, 37)
 WEIGHTS = Path(__file__).parents[1] / "src/device/gpu/weights.inc"
 INERTIA = 5.0

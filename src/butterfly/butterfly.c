@@ -9,6 +9,7 @@
 #include "base/roots.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 typedef struct {
     long double factor;
@@ -276,7 +277,7 @@ void sf_butterfly_print_streamed(FILE *out, int radix) {
     build(&p, (sf_butterfly){radix, radix, false}, x);
 }
 
-int sf_butterfly_cost(int radix) {
+static int count_instructions(int radix) {
     if (radix <= 2) {
         return 4 * (radix - 1);
     }
@@ -288,4 +289,15 @@ int sf_butterfly_cost(int radix) {
     const bool twiddled = radix > 4 && sf_gcd(outer, inner) > 1;
     const int twiddles = twiddled ? 2 * (outer - 1) * (inner - 1) : 0;
     return outer * sf_butterfly_cost(inner) + inner * sf_butterfly_cost(outer) + twiddles;
+}
+
+/* Planning asks many thousands of times. */
+int sf_butterfly_cost(int radix) {
+    static atomic_int known[SF_MAX_RADIX + 1];
+    int cost = atomic_load_explicit(&known[radix], memory_order_relaxed);
+    if (cost == 0) {
+        cost = count_instructions(radix);
+        atomic_store_explicit(&known[radix], cost, memory_order_relaxed);
+    }
+    return cost;
 }

@@ -12,19 +12,12 @@ enum {
  * sf_builder_decide then takes another route. No message goes with it. */
 #define SF_NOT_APPLICABLE SUREFFT_ERROR_DEVICE
 
-/* The result of every search for a design so far. A search that found none left no threads. */
-typedef struct {
-    int count;
-    sf_design *design;
-} sf_designs;
-
 /* A program that is being written. To build some steps under other settings, copy the builder. */
 typedef struct {
     const sf_problem *problem;
     const sf_target *target;
     const sf_advice *advice;
     sf_program *program;
-    sf_designs *known;
     int64_t staging_budget, line_budget; /* bytes of scratch beyond one member, or one long line */
     sf_array staging;                    /* SF_STAGING or SF_OUTPUT_TAIL */
     int schedule;                        /* the index of the schedule that is being written */

@@ -3,7 +3,8 @@
 #include "passes/line.h"
 
 enum {
-    KEPT = 4 /* for each method and number of stages */
+    KEPT = 4,           /* for each method and number of stages */
+    MOST_PADDINGS = 256 /* more than Bluestein's method has for any line of up to 2^24 points */
 };
 
 /* The cheapest lines offered so far, in rising order of cost. */
@@ -34,6 +35,7 @@ typedef struct {
     int first_stage;
     double base_cost, repeats; /* cost = base_cost + repeats * the new stages' costs */
     int fewest;
+    int radices[SF_MAX_RADIX]; /* that divide the points in hand, in falling order, and then 0 */
     ranking by_count[2];
 } search;
 
@@ -62,26 +64,39 @@ static void found(search *s, int stage_count, double cost) {
     rank(&s->by_count[stage_count - s->fewest], KEPT, &s->line, s->base_cost + s->repeats * cost);
 }
 
-static void factor(search *s, int rest, int stage, int largest, double cost) {
+/* Takes its radices from `largest` on in the search's list. */
+static void factor(search *s, int rest, int stage, const int *largest, double cost) {
     if (rest == 1) {
         found(s, stage, cost);
         return;
     }
-    /* A convolution needs two stages: its middle one neither loads nor stores. */
-    const bool must_divide = s->line.method != SF_DIRECT && stage == s->first_stage;
-    for (int radix = (int)sf_min(largest, rest - must_divide); radix >= 2; radix--) {
+    for (const int *radix = largest; *radix; radix++) {
+        if (rest % *radix != 0) {
+            continue;
+        }
         int64_t reach = 1;
         for (int used = stage; used <= s->fewest && reach < rest; used++) {
-            reach *= radix;
+            reach *= *radix;
         }
         if (reach < rest) {
             return;
         }
-        if (s->rules->cost[radix] > 0 && rest % radix == 0) {
-            s->line.radix[stage] = radix;
-            factor(s, rest / radix, stage + 1, radix, cost + s->rules->cost[radix]);
+        s->line.radix[stage] = *radix;
+        factor(s, rest / *radix, stage + 1, radix, cost + s->rules->cost[*radix]);
+    }
+}
+
+static void add_stages(search *s, int points) {
+    /* A convolution needs two stages: its middle one neither loads nor stores. */
+    const bool must_divide = s->line.method != SF_DIRECT;
+    int *next = s->radices;
+    for (int radix = (int)sf_min(SF_MAX_RADIX, points - must_divide); radix >= 2; radix--) {
+        if (points % radix == 0 && s->rules->cost[radix] > 0) {
+            *next++ = radix;
         }
     }
+    *next = 0;
+    factor(s, points, s->first_stage, s->radices, 0);
 }
 
 static void collect(const search *s, ranking *all) {
@@ -97,7 +112,7 @@ static void collect(const search *s, ranking *all) {
 static void split(const sf_line_rules *rules, const sf_line *line, int smooth, ranking *all) {
     search s;
     start(&s, rules, line, 0);
-    factor(&s, smooth, 0, SF_MAX_RADIX, 0);
+    add_stages(&s, smooth);
     collect(&s, all);
 }
 
@@ -106,8 +121,32 @@ static void try_padding(search *s, int padded) {
     s->line.padded = padded;
     s->repeats = 2.0 * padded / s->line.rough;
     if ((int64_t)sub_lines * (padded + 1) <= s->rules->capacity) {
-        factor(s, padded, s->first_stage, SF_MAX_RADIX, 0);
+        add_stages(s, padded);
     }
+}
+
+/* Adds to `count` lengths in rising order the multiples of `part` from `least` to `most` whose
+ * other prime factors are at most `largest`. Returns the new count. */
+static int list_smooth(int64_t part, int largest, int least, int64_t most,
+                       int lengths[MOST_PADDINGS], int count) {
+    static const int odd_primes[] = {3, 5, 7, 11, 13};
+    for (int i = 0; i < SF_COUNT(odd_primes) && odd_primes[i] <= largest; i++) {
+        if (part * odd_primes[i] <= most) {
+            count = list_smooth(part * odd_primes[i], odd_primes[i], least, most, lengths, count);
+        }
+    }
+    while (part < least) {
+        part *= 2;
+    }
+    if (part > most || count == MOST_PADDINGS) {
+        return count;
+    }
+    int slot = count;
+    for (; slot > 0 && lengths[slot - 1] > part; slot--) {
+        lengths[slot] = lengths[slot - 1];
+    }
+    lengths[slot] = (int)part;
+    return count + 1;
 }
 
 /* Splits off all but `rough` points by stages, and convolves the rest. */
@@ -133,10 +172,10 @@ static void convolve(const sf_line_rules *rules, const sf_line *empty, int rough
         (int)sf_bluestein_least(sf_line_rough_inputs(&line), sf_line_rough_outputs(&line));
     /* Long convolutions have enough lengths to choose from without the primes 11 and 13. */
     const int largest_prime = least < 1024 ? 13 : 7;
-    for (int padded = least; padded <= least + least / 4; padded++) {
-        if (sf_rough_part(padded, largest_prime) == 1) {
-            try_padding(&s, padded);
-        }
+    int lengths[MOST_PADDINGS];
+    const int count = list_smooth(1, largest_prime, least, least + least / 4, lengths, 0);
+    for (int i = 0; i < count; i++) {
+        try_padding(&s, lengths[i]);
     }
     collect(&s, all);
 }

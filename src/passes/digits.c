@@ -55,10 +55,14 @@ sf_digits sf_digits_choose(const sf_target *target, int scalar_bytes, int64_t le
     const int capacity = target->planner->capacity(target, scalar_bytes);
     int primes[64];
     int prime_count = 0;
-    for (int factor = 2; factor <= capacity && length > 1; factor++) {
+    for (int factor = 2; factor <= capacity && factor <= length / factor; factor++) {
         for (; length % factor == 0; length /= factor) {
             primes[prime_count++] = factor;
         }
+    }
+    if (length > 1 && length <= capacity) {
+        primes[prime_count++] = (int)length;
+        length = 1;
     }
     sf_digits best = {0};
     double best_cost = INFINITY;

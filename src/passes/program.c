@@ -85,15 +85,12 @@ static surefft_status fit(const sf_builder *builder) {
 surefft_status sf_program_create(const sf_problem *problem, const sf_target *target,
                                  const sf_advice *advice, sf_program *program) {
     *program = (sf_program){0};
-    sf_designs known = {0};
     const surefft_status status = fit(&(sf_builder){.problem = problem,
                                                     .target = target,
                                                     .advice = advice ? advice : &(sf_advice){0},
                                                     .program = program,
-                                                    .known = &known,
                                                     .staging = SF_STAGING,
                                                     .repetitions = 1});
-    free(known.design);
     if (status != SUREFFT_OK) {
         sf_program_destroy(program);
     }

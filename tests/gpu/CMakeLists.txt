@@ -34,7 +34,7 @@ gpu_test(emulated_waits emulator)
 gpu_test(volume gpu)
 
 # These reach inside the library. The last two are skipped where NVRTC is not installed.
-foreach(name disk_cache exiting nvrtc)
+foreach(name disk_cache searches exiting nvrtc)
   gpu_program(${name} surefft_static)
   target_include_directories(gpu_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   surefft_test(gpu_${name} cpu gpu_${name})

@@ -7,6 +7,7 @@
 #include "base/integers.h"
 #include "base/status.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,11 +53,16 @@ typedef struct {
     entry (*best)[SF_MAX_CHAIN]; /* in a chain, by block size and pass */
 } search;
 
+/* Returns the cost above which a design does not enter the list. */
+static double cost_limit(const search *s) {
+    return s->list->count > 0 ? s->margin * s->list->candidate->cost : INFINITY;
+}
+
 /* Adds the design in hand to the list, and drops those that are now beyond the margin. Of designs
  * with equal costs, the one that was found first comes first. */
 static void offer(search *s, double cost) {
     sf_candidates *list = s->list;
-    if (s->status || (list->count > 0 && cost > s->margin * list->candidate->cost)) {
+    if (s->status || cost > cost_limit(s)) {
         return;
     }
     const sf_candidate offered = {s->design, cost};
@@ -66,8 +72,7 @@ static void offer(search *s, double cost) {
         list->candidate[slot] = list->candidate[slot - 1];
         list->candidate[slot - 1] = offered;
     }
-    while (!s->status &&
-           list->candidate[list->count - 1].cost > s->margin * list->candidate->cost) {
+    while (!s->status && list->candidate[list->count - 1].cost > cost_limit(s)) {
         list->count--;
     }
 }
@@ -80,6 +85,13 @@ static bool is_allowed(const search *s, const sf_recipe *recipe) {
  */
 static void try_threads(search *s, sf_recipe *recipe, const sf_phases *phases) {
     sf_tile *tile = &recipe->tile;
+    const sf_pattern *pattern = &recipe->pattern;
+    sf_bound bound;
+    sf_bound_create(s->target, recipe, phases, &bound);
+    if (sf_bound_exceeds(s->target, pattern, &bound, 1024, s->target->resident_blocks,
+                         cost_limit(s))) {
+        return;
+    }
     uint64_t offered = 0; /* bit w: w warps */
     for (int i = 0; i < phases->count; i++) {
         const int64_t items = (int64_t)sf_phase_threads(&phases->phase[i], tile->lines);
@@ -98,7 +110,9 @@ static void try_threads(search *s, sf_recipe *recipe, const sf_phases *phases) {
     for (int warps = 1; warps <= 32; warps++) {
         tile->threads = 32 * warps;
         if (offered >> warps & 1 && sf_model_occupy(s->target, phases, recipe) &&
-            is_allowed(s, recipe)) {
+            is_allowed(s, recipe) &&
+            !sf_bound_exceeds(s->target, pattern, &bound, tile->threads, tile->blocks,
+                              cost_limit(s))) {
             s->design.recipe[0] = *recipe;
             offer(s, sf_model_cost(s->target, recipe, phases));
         }
@@ -124,6 +138,8 @@ static bool suits(const sf_recipe *recipe, const sf_phases *phases) {
 static void try_block_sizes(search *s, sf_recipe *recipe, const sf_phases *phases,
                             double paid_lines) {
     sf_tile *tile = &recipe->tile;
+    sf_bound bound;
+    sf_bound_create(s->target, recipe, phases, &bound);
     for (int t = 0; t < THREAD_COUNTS; t++) {
         tile->threads = thread_counts[t];
         if (!suits(recipe, phases) || !sf_model_occupy(s->target, phases, recipe)) {
@@ -131,15 +147,23 @@ static void try_block_sizes(search *s, sf_recipe *recipe, const sf_phases *phase
         }
         const int most = tile->blocks;
         for (int b = BLOCK_COUNTS - 1, tried = 0; b >= 0 && tried <= FEWER_BLOCKS; b--) {
-            if (block_counts[b] <= most) {
-                sf_model_set_blocks(s->target, recipe, block_counts[b]);
-                tried++;
-                if (!is_allowed(s, recipe)) {
-                    continue;
-                }
-                const double cost = sf_model_cost(s->target, recipe, phases) * paid_lines;
-                entry *best = &s->best[t * BLOCK_COUNTS + b][s->pass];
-                *best = best->cost > 0 && best->cost <= cost ? *best : (entry){cost, *recipe};
+            if (block_counts[b] > most) {
+                continue;
+            }
+            tried++;
+            entry *best = &s->best[t * BLOCK_COUNTS + b][s->pass];
+            if (best->cost > 0 &&
+                sf_bound_exceeds(s->target, &recipe->pattern, &bound, tile->threads,
+                                 block_counts[b], best->cost / paid_lines)) {
+                continue;
+            }
+            sf_model_set_blocks(s->target, recipe, block_counts[b]);
+            if (!is_allowed(s, recipe)) {
+                continue;
+            }
+            const double cost = sf_model_cost(s->target, recipe, phases) * paid_lines;
+            if (best->cost == 0 || cost < best->cost) {
+                *best = (entry){cost, *recipe};
             }
         }
     }
@@ -178,8 +202,10 @@ static void try_widths(void *context, sf_recipe *recipe, const sf_phases *phases
 
 static void search_group(search *s) {
     sf_design *design = &s->design;
-    memset(s->best, 0, BLOCK_SIZES * sizeof *s->best);
     for (s->pass = 0; s->pass < design->count; s->pass++) {
+        for (int size = 0; size < BLOCK_SIZES; size++) {
+            s->best[size][s->pass].cost = 0;
+        }
         sf_recipe start = {.pattern = design->recipe[s->pass].pattern};
         start.tile.besides =
             design->medium == SF_SHARED ? design->group_units * design->unit_bytes : JOB_BYTES;

@@ -52,6 +52,9 @@ bool sf_recipe_exists(const sf_target *target, int scalar_bytes, int64_t length)
 /* Returns the rough instructions for each point of a line, or infinity: see sf_line_choices. */
 double sf_recipe_line_cost(const sf_target *target, int scalar_bytes, int length, bool cyclic);
 
+/* Returns a number that, times the binary logarithm of a length, is at most that line's cost. */
+double sf_recipe_least_bit_cost(const sf_target *target, int scalar_bytes);
+
 /* Shows `visit` copies of `start` with every promising line, order of radices and kind of end. */
 typedef void sf_arrangement_visitor(void *context, sf_recipe *recipe, const sf_phases *phases);
 void sf_recipe_arrange(const sf_target *target, const sf_recipe *start,

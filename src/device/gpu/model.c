@@ -62,8 +62,6 @@ _Static_assert((int)TERMS == (int)SF_MODEL_TERMS, "model.h counts the terms");
 
 static const double wave_bytes = 512;
 
-static const int resource_starts[] = {ARITHMETIC, SHARED_WAVES, CACHE_BYTES, BYTES, SERIAL, TERMS};
-
 /* Fitted to an H100 by bench/fit_model.py; see docs/performance.md. */
 static const double weights[TERMS] = {
 #include "device/gpu/weights.inc"
@@ -93,7 +91,7 @@ static double stray_sectors(const sf_recipe *recipe, const sf_end *spec, double 
     const int64_t apart = spec->across ? (int64_t)spec->stride * scalar_bytes : (int64_t)run_bytes;
     const int64_t alignment = spec->aliased ? 32
                               : apart == 0  ? 2 * scalar_bytes
-                                            : sf_gcd(sf_abs(apart), 32);
+                                            : sf_min(apart & -apart, 32);
     return 1 - fmin((double)alignment, run_bytes) / 32;
 }
 
@@ -142,36 +140,57 @@ static void count_waits(const sf_recipe *recipe, const sf_phase *phase, int roun
     terms[LONG_TABLE_ROUNDS] += filters || multiplies ? rounds : 0;
 }
 
+/* Returns one thread's share of an item's arithmetic and bytes. */
+static double part_of(const sf_phase *phase) {
+    return phase->two_threads ? 0.5 : 1;
+}
+
+/* Returns the arithmetic of one thread for an item, in the time of f32 instructions. */
+static double arithmetic_of(const sf_target *target, const sf_recipe *recipe,
+                            const sf_phase *phase) {
+    return part_of(phase) * phase->arithmetic *
+           (recipe->pattern.scalar_bytes > 4 ? target->f64_slowdown : 1.0);
+}
+
+static int accesses_of(const sf_phase *phase) {
+    return phase->shared + phase->table + phase->global[0] + phase->global[1];
+}
+
+/* Adds what that many warps of a phase do, whatever the size of their block. */
+static void count_warps(const sf_target *target, const sf_recipe *recipe, const sf_phase *phase,
+                        int warps, double *terms) {
+    const double words = recipe->pattern.scalar_bytes / 2.0;
+    terms[ARITHMETIC] += warps * arithmetic_of(target, recipe, phase);
+    terms[ACCESSES] += warps * accesses_of(phase);
+    terms[SHARED_WAVES] += warps * part_of(phase) * phase->shared * words;
+    terms[TABLE_WAVES] +=
+        warps * phase->table * (phase->across && recipe->tile.lines > 1 ? words / 2 : words);
+    terms[SCATTERED_WAVES] += phase->across ? 0 : warps * phase->scattered * words;
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        if (phase->global[end] > 0) {
+            count_end(recipe, phase, end, warps * part_of(phase), terms);
+        }
+    }
+}
+
 static void count_phase(const sf_target *target, const sf_recipe *recipe, const sf_phase *phase,
                         int registers, double *terms) {
     const sf_tile *tile = &recipe->tile;
-    const double words = recipe->pattern.scalar_bytes / 2.0;
     const sf_deal deal = sf_phase_deal(phase, tile);
     const int warps = deal.warps;
     const int rounds = deal.rounds;
-    const double part = phase->two_threads ? 0.5 : 1; /* of an item's arithmetic and bytes */
-    const double arithmetic = part * phase->arithmetic * (words > 2 ? target->f64_slowdown : 1.0);
-    const int accesses = phase->shared + phase->table + phase->global[0] + phase->global[1];
-    terms[ARITHMETIC] += warps * arithmetic;
-    terms[ACCESSES] += warps * accesses;
+    const double instructions = arithmetic_of(target, recipe, phase) + accesses_of(phase);
+    count_warps(target, recipe, phase, warps, terms);
     terms[deal.keeps_index ? KEPT_ITEMS : ITEMS] += warps;
     terms[OWN_ITEMS] += deal.keeps_index ? 0 : rounds;
     /* Convolutions hold more than they are counted to, and spill when it is close. */
-    const int close = phase->registers - registers + phase->points * (int)words / 2;
+    const int close =
+        phase->registers - registers + phase->points * recipe->pattern.scalar_bytes / 4;
     terms[SPILLS] += phase->stage >= recipe->line.split_count && close > 0 ? warps * close : 0;
     terms[OVERFLOWS] += phase->registers > registers ? warps * (phase->registers - registers) : 0;
-    terms[CODE] += rounds * (part * phase->arithmetic + accesses);
-    terms[SHARED_WAVES] += warps * part * phase->shared * words;
-    terms[TABLE_WAVES] +=
-        warps * phase->table * (phase->across && tile->lines > 1 ? words / 2 : words);
-    terms[SCATTERED_WAVES] += phase->across ? 0 : warps * phase->scattered * words;
-    terms[SERIAL] += rounds * (arithmetic + accesses);
-    for (int end = SF_LOAD; end <= SF_STORE; end++) {
-        if (phase->global[end] > 0) {
-            count_end(recipe, phase, end, warps * part, terms);
-        }
-    }
-    terms[IDLE_WARPS] += (rounds * tile->threads / 32.0 - warps) * (arithmetic + accesses);
+    terms[CODE] += rounds * (part_of(phase) * phase->arithmetic + accesses_of(phase));
+    terms[SERIAL] += rounds * instructions;
+    terms[IDLE_WARPS] += (rounds * tile->threads / 32.0 - warps) * instructions;
     count_waits(recipe, phase, rounds, terms);
 }
 
@@ -185,7 +204,8 @@ static double fresh_share(const sf_pattern *pattern, int end) {
                : 1;
 }
 
-static void count_bytes(const sf_target *target, const sf_recipe *recipe, double *terms) {
+/* Completes the terms that do not depend on the block's size, once the phases have been counted. */
+static void count_bytes(const sf_recipe *recipe, double *terms) {
     const sf_pattern *pattern = &recipe->pattern;
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         const sf_end *spec = &pattern->end[end];
@@ -199,7 +219,16 @@ static void count_bytes(const sf_target *target, const sf_recipe *recipe, double
         terms[LONG_TABLES] += spec->medium == SF_MEMORY ? (copies - 1) * waves : 0;
         terms[BYTES] += spec->medium == SF_MEMORY ? waves * fresh_share(pattern, end) : 0;
     }
+    terms[TICKETS] = terms[CHAINED_BYTES] > 0;
+    terms[CHAINED_TABLES] = terms[TICKETS] * terms[TABLE_WAVES];
     terms[OWN_BYTES] = terms[CACHE_BYTES];
+    terms[OWN_ISSUE] = terms[ARITHMETIC] + terms[ACCESSES];
+    terms[OWN_WAVES] = terms[SHARED_WAVES] + terms[SCATTERED_WAVES];
+    terms[OWN_STRAYS] = terms[STRAY_SECTORS];
+}
+
+/* Adds what the resident blocks' shared memory costs the first-level cache. */
+static void count_crowding(const sf_target *target, const sf_recipe *recipe, double *terms) {
     terms[CRAMPED] = sf_model_is_cramped(target, &recipe->tile) ? terms[BYTES] : 0;
     /* Loads in flight wait in what shared memory leaves of the cache. */
     const sf_tile *tile = &recipe->tile;
@@ -208,7 +237,6 @@ static void count_bytes(const sf_target *target, const sf_recipe *recipe, double
                         target->shared_bytes;
     terms[CROWDED] = terms[BYTES] * used * used * used * used;
     terms[TABLE_MISSES] = terms[CRAMPED] > 0 ? terms[TABLE_WAVES] : 0;
-    terms[TICKETS] = terms[CHAINED_BYTES] > 0;
 }
 
 /* Adds the work of that many tiles. */
@@ -220,7 +248,8 @@ static void count_tiles(const sf_target *target, const sf_recipe *recipe, const 
     for (int i = 0; i < phases->count; i++) {
         count_phase(target, recipe, &phases->phase[i], registers, terms);
     }
-    count_bytes(target, recipe, terms);
+    count_bytes(recipe, terms);
+    count_crowding(target, recipe, terms);
     /* Code past this many instructions no longer stays in the instruction caches, which the passes
      * of a chain share. */
     const double run = terms[CODE];
@@ -229,10 +258,6 @@ static void count_tiles(const sf_target *target, const sf_recipe *recipe, const 
     /* Blocks are at different places in it, so each fetches it for itself. */
     terms[FETCHES] =
         tile->blocks > 1 && code > 1000 ? run * (code < 2500 ? (code - 1000) / 1500 : 1) : 0;
-    terms[CHAINED_TABLES] = terms[TICKETS] * terms[TABLE_WAVES];
-    terms[OWN_ISSUE] = terms[ARITHMETIC] + terms[ACCESSES];
-    terms[OWN_WAVES] = terms[SHARED_WAVES] + terms[SCATTERED_WAVES];
-    terms[OWN_STRAYS] = terms[STRAY_SECTORS];
     for (int term = 0; term < TERMS; term++) {
         counts->term[term] += tiles * terms[term];
     }
@@ -256,39 +281,106 @@ static int excess_radix(const sf_recipe *recipe) {
     return excess;
 }
 
+static double cube(double x) {
+    return x * x * x;
+}
+
+/* Adds the weighted terms from `first` up to `end` to a sum. */
+static double weigh(const double *terms, int first, int end, double sum) {
+    for (int term = first; term < end; term++) {
+        sum += weights[term] * terms[term];
+    }
+    return sum;
+}
+
+/* Returns the sum of the cubes of the first four resources' uses. */
+static double throughput_cubes(const double *terms) {
+    return cube(weigh(terms, ARITHMETIC, SHARED_WAVES, 0)) +
+           cube(weigh(terms, SHARED_WAVES, CACHE_BYTES, 0)) +
+           cube(weigh(terms, CACHE_BYTES, BYTES, 0)) + cube(weigh(terms, BYTES, SERIAL, 0));
+}
+
+/* What a tile's weighted counts are multiplied by to give sweeps. */
+typedef struct {
+    double throughput; /* for the first four resources */
+    double latency;
+} scales;
+
+/* The tile moves that many bytes, and that many blocks are resident. */
+static scales scales_of(const sf_target *target, const sf_pattern *pattern, double bytes,
+                        int blocks) {
+    const double throughput = wave_bytes / bytes;
+    if (!pattern->small) {
+        return (scales){throughput, throughput / blocks};
+    }
+    /* One kernel serves all small passes, so it is chosen for one of a typical size. There some
+     * multiprocessors have more blocks than others, and few have all that would fit. */
+    const double even = sf_model_typical_bytes(target, pattern) / bytes / target->processors;
+    const double most = ceil(even);
+    return (scales){throughput * (most / even), throughput * ceil(most / blocks) / even};
+}
+
 /* Returns the time, in sweeps, of work that moves that many bytes in blocks like the recipe's. */
 static double sweeps_of(const sf_target *target, const sf_recipe *recipe, double bytes,
                         sf_counts *counts) {
-    double throughput = wave_bytes / bytes;
-    double latency = throughput / recipe->tile.blocks;
-    double cold = 0;
-    if (recipe->pattern.small) {
-        /* One kernel serves all small passes, so it is chosen for one of a typical size. There
-         * some multiprocessors have more blocks than others, and few have all that would fit. */
-        const double even =
-            sf_model_typical_bytes(target, &recipe->pattern) / bytes / target->processors;
-        latency = throughput * ceil(ceil(even) / recipe->tile.blocks) / even;
-        throughput *= ceil(even) / even;
-        cold = cold_instruction * counts->term[SERIAL] * latency;
+    const scales scale = scales_of(target, &recipe->pattern, bytes, recipe->tile.blocks);
+    const double cold =
+        recipe->pattern.small ? cold_instruction * counts->term[SERIAL] * scale.latency : 0;
+    for (int term = 0; term < TERMS; term++) {
+        counts->term[term] *= term >= SERIAL ? scale.latency : scale.throughput;
     }
-    double cubes = 0;
-    for (int resource = 0; resource + 1 < SF_COUNT(resource_starts); resource++) {
-        double sum = resource_starts[resource] == SERIAL ? cold : 0;
-        for (int term = resource_starts[resource]; term < resource_starts[resource + 1]; term++) {
-            counts->term[term] *= term >= SERIAL ? latency : throughput;
-            sum += weights[term] * counts->term[term];
-        }
-        cubes += sum * sum * sum;
-    }
-    return cbrt(cubes) * (1 + 0.001 * excess_radix(recipe));
+    const double latency = weigh(counts->term, SERIAL, TERMS, cold);
+    return cbrt(throughput_cubes(counts->term) + cube(latency)) *
+           (1 + 0.001 * excess_radix(recipe));
+}
+
+static double tile_bytes_moved(const sf_recipe *recipe) {
+    const sf_pattern *pattern = &recipe->pattern;
+    return recipe->tile.lines * (sf_end_bytes(pattern, SF_LOAD) + sf_end_bytes(pattern, SF_STORE));
 }
 
 double sf_model_cost(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases) {
-    const sf_pattern *pattern = &recipe->pattern;
     sf_counts counts = {0};
     count_tiles(target, recipe, phases, 1, &counts);
-    const double line_bytes = sf_end_bytes(pattern, SF_LOAD) + sf_end_bytes(pattern, SF_STORE);
-    return sweeps_of(target, recipe, recipe->tile.lines * line_bytes, &counts);
+    return sweeps_of(target, recipe, tile_bytes_moved(recipe), &counts);
+}
+
+/* The bound rests on two facts: no weight is negative, and no deal has fewer warps or rounds than
+ * the one that gives every thread an item. */
+void sf_bound_create(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases,
+                     sf_bound *bound) {
+    const double serial = weights[SERIAL] + (recipe->pattern.small ? cold_instruction : 0);
+    double terms[TERMS] = {0};
+    bound->count = phases->count;
+    for (int i = 0; i < phases->count; i++) {
+        const sf_phase *phase = &phases->phase[i];
+        const int items = sf_phase_threads(phase, recipe->tile.lines);
+        const int warps = (items + 31) / 32;
+        const bool may_keep = !phase->across && !phase->two_threads && recipe->tile.lines > 1;
+        count_warps(target, recipe, phase, warps, terms);
+        count_waits(recipe, phase, 1, terms);
+        terms[may_keep && weights[KEPT_ITEMS] < weights[ITEMS] ? KEPT_ITEMS : ITEMS] += warps;
+        bound->items[i] = items;
+        bound->round[i] = serial * (arithmetic_of(target, recipe, phase) + accesses_of(phase)) +
+                          (may_keep ? 0 : weights[OWN_ITEMS]);
+    }
+    count_bytes(recipe, terms);
+    bound->bytes = tile_bytes_moved(recipe);
+    bound->cubes = throughput_cubes(terms);
+    bound->latency = weigh(terms, SERIAL, TERMS, 0);
+}
+
+bool sf_bound_exceeds(const sf_target *target, const sf_pattern *pattern, const sf_bound *bound,
+                      int threads, int blocks, double cost) {
+    double latency = bound->latency;
+    for (int i = 0; i < bound->count; i++) {
+        const int rounds = (bound->items[i] + threads - 1) / threads;
+        latency += rounds * bound->round[i];
+    }
+    const scales scale = scales_of(target, pattern, bound->bytes, blocks);
+    const double rounding = 1 + 1e-9;
+    return bound->cubes * cube(scale.throughput) + cube(latency * scale.latency) >
+           cube(cost * rounding);
 }
 
 /* What the resident blocks of all multiprocessors together are working on. */

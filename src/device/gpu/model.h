@@ -25,9 +25,13 @@ static inline int sf_phase_threads(const sf_phase *phase, int lines) {
     return phase->items * lines * (1 + phase->two_threads);
 }
 
+enum {
+    SF_MAX_PHASES = 2 * SF_MAX_STAGES + 2
+};
+
 typedef struct {
     int count;
-    sf_phase phase[2 * SF_MAX_STAGES + 2];
+    sf_phase phase[SF_MAX_PHASES];
 } sf_phases;
 
 /* ---- phases.c ---- */
@@ -94,6 +98,23 @@ double sf_end_bytes(const sf_pattern *pattern, int end);
 
 /* Predicts the time of one pass alone, whose phases are known. */
 double sf_model_cost(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases);
+
+/* The part of sf_model_cost that is known once a tile has its lines. It gives a lower bound for
+ * each block size at a small fraction of the work, so most recipes are never costed. */
+typedef struct {
+    double bytes;          /* that the tile moves */
+    double cubes, latency; /* of the first four resources, and of a block without its rounds */
+    int count;
+    int items[SF_MAX_PHASES];
+    double round[SF_MAX_PHASES]; /* the latency of one round of each phase */
+} sf_bound;
+
+void sf_bound_create(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases,
+                     sf_bound *bound);
+
+/* Whether sf_model_cost is sure to exceed `cost` with at most that many threads and blocks. */
+bool sf_bound_exceeds(const sf_target *target, const sf_pattern *pattern, const sf_bound *bound,
+                      int threads, int blocks, double cost);
 
 /* Predicts a design's time, in sweeps of what its first pass loads and its last one stores. It
  * leaves in `counts` what the weights multiply. */

@@ -1,8 +1,8 @@
 /* The decisions that the planner leaves to a GPU: see passes/planner.h. */
 #include "device/gpu/plan.h"
 
-#include "base/arrays.h"
 #include "base/integers.h"
+#include "base/memo.h"
 #include "base/status.h"
 #include "device/gpu/design.h"
 
@@ -11,17 +11,23 @@
 /* A launch takes about as long as a sweep over this many bytes, with its ramps up and down. */
 static const double launch_bytes = 8e6;
 
+/* A search reads only the target and the signature. One that finds nothing leaves no threads. */
 static surefft_status find_design(const sf_builder *builder, sf_design *design) {
     const sf_advice *advice = builder->advice;
-    sf_designs *known = builder->known;
     const int advised = sf_design_find(advice->design, advice->design_count, design);
-    const int index = sf_design_find(known->design, known->count, design);
-    if (advised >= 0 || index >= 0) {
-        *design = advised >= 0 ? advice->design[advised] : known->design[index];
-    } else {
+    const struct question {
+        sf_target target;
+        sf_design signature;
+    } asked = {*builder->target, *design};
+    const sf_memo_key key = {"GPU design", &asked,
+                             offsetof(struct question, signature.recipe) +
+                                 (size_t)design->count * sizeof(sf_recipe)};
+    if (advised >= 0) {
+        *design = advice->design[advised];
+    } else if (!sf_memo_find(key, design, sizeof *design)) {
         const surefft_status status = sf_design_choose(builder->target, NULL, design);
         SF_TRY(status == SF_NOT_APPLICABLE ? SUREFFT_OK : status);
-        SF_TRY(sf_append((void *)&known->design, &known->count, design, sizeof *design));
+        sf_memo_keep(key, design, sizeof *design);
     }
     return design->recipe[0].tile.threads > 0 ? SUREFFT_OK : SF_NOT_APPLICABLE;
 }
@@ -133,34 +139,6 @@ static bool can_filter(const sf_builder *builder, const sf_task *task) {
            !isinf(sf_recipe_line_cost(builder->target, scalar_bytes, (int)length, true));
 }
 
-/* In instructions for each point. Both digits are done twice, and moving the points three times is
- * worth about 120. Strided lines suffer long before they fill a tile, and rows only then. */
-static double convolution_cost(const sf_target *target, int scalar_bytes, int outer, int inner) {
-    const double capacity = sf_gpu_capacity(target, scalar_bytes);
-    return 2 * sf_recipe_line_cost(target, scalar_bytes, outer, false) +
-           2 * sf_recipe_line_cost(target, scalar_bytes, inner, false) + 120 +
-           (1500 * outer + 100 * inner) / capacity;
-}
-
-static void refine_digits(const sf_target *target, int scalar_bytes, int64_t least,
-                          sf_digits *digits) {
-    const int capacity = sf_gpu_capacity(target, scalar_bytes);
-    double best_cost = INFINITY;
-    for (int outer = 16; outer <= capacity / 16; outer = (int)sf_smooth_multiple(outer + 1, 2, 5)) {
-        /* Multiples of 16 keep every row of scratch aligned to a cache line. */
-        int64_t inner = sf_smooth_multiple(sf_divide_up(least, outer), 16, 5);
-        for (int tried = 0; tried < 2 && inner >= outer && inner <= capacity / 3; tried++) {
-            const double cost =
-                (double)(outer * inner) * convolution_cost(target, scalar_bytes, outer, (int)inner);
-            if (cost < best_cost) {
-                *digits = (sf_digits){2, {outer, inner}};
-                best_cost = cost;
-            }
-            inner = sf_smooth_multiple(inner + 1, 16, 5);
-        }
-    }
-}
-
 static void print_program(FILE *out, const sf_program *program) {
     fprintf(out, "kernels: %d\n", program->kernel_count);
 }
@@ -177,7 +155,7 @@ const sf_planner sf_gpu_planner = {
     .plan_pass = plan_pass,
     .may_chain = may_chain,
     .plan_chain = plan_chain,
-    .refine_digits = refine_digits,
+    .refine_digits = sf_gpu_refine_digits,
     .print_program = print_program,
     .print_recipe = print_recipe,
     .full_tile_cost = 7, /* the tile then holds fewer lines */

@@ -9,6 +9,12 @@ extern const sf_planner sf_gpu_planner;
 /* Looks up the published limits of an architecture, for planning without the device. */
 surefft_status sf_target_for_architecture(int architecture, sf_target *target);
 
+/* ---- digits.c ---- */
+
+/* This is the planner's refine_digits. */
+void sf_gpu_refine_digits(const sf_target *target, int scalar_bytes, int64_t least,
+                          sf_digits *digits);
+
 /* ---- tickets.c: the order in which a GPU does the tiles of a chain through the cache ---- */
 
 enum {

@@ -4,19 +4,40 @@
 #include "base/integers.h"
 
 #include <math.h>
+#include <pthread.h>
+
+/* The rules of f32 and of f64, without a capacity. */
+static sf_line_rules rules_by_precision[2];
 
 /* Costs are in instructions for each point. They only rank the lines that a GPU's model sees. */
-static sf_line_rules rules_for(const sf_target *target, int scalar_bytes) {
-    sf_line_rules rules = {.capacity = sf_gpu_capacity(target, scalar_bytes)};
+static void write_rules(void) {
     for (int radix = 2; radix <= SF_MAX_RADIX; radix++) {
         const bool prime = sf_smallest_factor(radix) == radix;
         const double arithmetic = (double)sf_butterfly_cost(radix) / radix;
-        if (prime || radix * scalar_bytes <= 256) {
+        for (int scalar_bytes = 4; scalar_bytes <= 8; scalar_bytes *= 2) {
             /* The last term stands for registers, and so prefers radices of even size. */
-            rules.cost[radix] = arithmetic + 12 + radix * scalar_bytes / 64.0;
+            const double cost = arithmetic + 12 + radix * scalar_bytes / 64.0;
+            rules_by_precision[scalar_bytes == 8].cost[radix] =
+                prime || radix * scalar_bytes <= 256 ? cost : 0;
         }
     }
+}
+
+static sf_line_rules rules_for(const sf_target *target, int scalar_bytes) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, write_rules);
+    sf_line_rules rules = rules_by_precision[scalar_bytes == 8];
+    rules.capacity = sf_gpu_capacity(target, scalar_bytes);
     return rules;
+}
+
+double sf_recipe_least_bit_cost(const sf_target *target, int scalar_bytes) {
+    const sf_line_rules rules = rules_for(target, scalar_bytes);
+    double least = INFINITY;
+    for (int radix = 2; radix <= SF_MAX_RADIX; radix++) {
+        least = rules.cost[radix] > 0 ? fmin(least, rules.cost[radix] / log2(radix)) : least;
+    }
+    return least;
 }
 
 bool sf_recipe_exists(const sf_target *target, int scalar_bytes, int64_t length) {
