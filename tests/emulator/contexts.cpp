@@ -136,8 +136,12 @@ EXPORT int cuCtxSetCurrent(Context *context) {
     });
 }
 
+// As on a card, a context that has been reset still answers.
 EXPORT int cuCtxGetDevice(int *device) {
-    return call(__func__, [&] { *device = current_context().device; });
+    return call(__func__, [&] {
+        require(depth > 0, INVALID_CONTEXT);
+        *device = stack[depth - 1]->device;
+    });
 }
 
 EXPORT int cuCtxGetId(Context *given, unsigned long long *id) {

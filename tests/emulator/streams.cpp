@@ -187,6 +187,15 @@ EXPORT int cuStreamSynchronize(Stream *stream) {
     });
 }
 
+EXPORT int cuStreamQuery(Stream *handle) {
+    return call(__func__, [&] {
+        refuse_in_strict_capture();
+        Stream &stream = resolve(handle);
+        break_capture(stream, CAPTURE_UNSUPPORTED);
+        require(stream.queue.empty(), NOT_READY);
+    });
+}
+
 EXPORT int cuStreamGetCtx(Stream *stream, Context **result) {
     return call(__func__, [&] { *result = resolve(stream).context; });
 }

@@ -12,7 +12,7 @@ typedef struct {
     surefft_side from;
     sample values;
     const char *text; /* of the plan, when nothing fails */
-    bool on_host;
+    bool on_host, general;
     const folder *cache; /* if set, it is emptied first */
 } task;
 
@@ -67,6 +67,7 @@ static void transform(void *subject) {
 static void sweep_task(const char *token, const char *devices, task work, scenario played) {
     work.problem = test_problem("%s", token);
     work.problem.device = devices;
+    work.problem.flags |= work.general ? SUREFFT_COMPILE_NEVER : 0;
     work.from = work.problem.flags & SUREFFT_INVERSE_ONLY ? SUREFFT_SPECTRUM : SUREFFT_SIGNAL;
     work.values = sample_create(token, work.from);
     /* A window that changes nothing, but that the plan has to keep. */
@@ -108,6 +109,17 @@ static void on_one_gpu(void) {
                (scenario){.landmark = "cuCtxPushCurrent_v2", .without_context = true});
 }
 
+static void on_the_general_kernel(void) {
+    sweep_task("r2c:f32:2x3x8:inverse", "cuda:0", (task){.general = true},
+               (scenario){.landmark = "cuLaunchKernelEx"});
+}
+
+/* The GPU computes this window. */
+static void with_a_long_table(void) {
+    sweep_task("r2c:f32:8200:window=hann:forward", "cuda:0", (task){0},
+               (scenario){.landmark = "cuLaunchKernelEx"});
+}
+
 static void with_an_empty_cache(void) {
     const own_cache cache = own_cache_begin();
     sweep_task("c2c:f32:67:forward", "cuda:0", (task){.cache = &cache.home},
@@ -142,6 +154,8 @@ int main(int argc, char **argv) {
     static const test_case tests[] = {
         {"on_the_cpu", on_the_cpu},
         {"on_one_gpu", on_one_gpu},
+        {"on_the_general_kernel", on_the_general_kernel},
+        {"with_a_long_table", with_a_long_table},
         {"with_an_empty_cache", with_an_empty_cache},
         {"on_several_gpus", on_several_gpus},
         {"on_host_arrays", on_host_arrays},

@@ -150,6 +150,38 @@ static void a_run_that_would_lose_much_waits(void) {
     surefft_plan_destroy(plan);
 }
 
+/* Loading a kernel would make the host wait for the work that is queued. */
+static void a_busy_stream_is_not_held_up(void) {
+    if (!needs_emulator("only the emulator keeps a stream busy until it is waited for")) {
+        return;
+    }
+    if (!is_child()) {
+        in_child(__func__, NULL, NULL);
+        return;
+    }
+    use_primary_context();
+    surefft_plan *plan = plan_with(OTHER, SUREFFT_COMPILE_IN_BACKGROUND);
+    job work = job_create(plan, OTHER);
+    EXPECT_OK(job_run(&work, NULL, NULL));
+    /* A second context finds the kernel on disk once the background has finished. */
+    void *other = NULL;
+    CUDA(cuCtxCreate, &other, 0, 0);
+    for (bool general = true; general; usleep(20000)) {
+        surefft_plan *same = plan_with(OTHER, SUREFFT_COMPILE_IN_BACKGROUND);
+        general = is_general(same);
+        surefft_plan_destroy(same);
+    }
+    CUDA(cuCtxDestroy, other);
+    CUDA(cuMemsetD8Async, work.output.data, 0, work.output.bytes, NULL);
+    const bool busy = read_counters().queued > 0;
+    EXPECT_OK(job_run(&work, NULL, NULL));
+    EXPECT(busy && is_general(plan));
+    EXPECT(job_is_done(&work, NULL));
+    run_until_compiled(&work);
+    job_destroy(&work);
+    surefft_plan_destroy(plan);
+}
+
 static _Atomic int refusals, calls_in_background;
 static const char *refused_call;
 
@@ -263,6 +295,7 @@ static const test_case tests[] = {
     {"the_first_shapes_wait_and_later_ones_do_not", the_first_shapes_wait_and_later_ones_do_not},
     {"a_captured_run_waits", a_captured_run_waits},
     {"a_run_that_would_lose_much_waits", a_run_that_would_lose_much_waits},
+    {"a_busy_stream_is_not_held_up", a_busy_stream_is_not_held_up},
     {"failures_leave_the_plan_right", failures_leave_the_plan_right},
     {"fork_and_exit_while_compiling", fork_and_exit_while_compiling},
     {"the_variable_overrides_the_flags", the_variable_overrides_the_flags},

@@ -80,6 +80,7 @@ SAME(sizeof(cu_launch), sizeof(CUlaunchConfig));
 SAME(offsetof(cu_launch, stream), offsetof(CUlaunchConfig, hStream));
 SAME(offsetof(cu_launch, attribute_count), offsetof(CUlaunchConfig, numAttrs));
 
+SAME(CU_CONTEXT_IS_DESTROYED, CUDA_ERROR_CONTEXT_IS_DESTROYED);
 SAME(CU_PEER_IS_ENABLED, CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);
 SAME(CU_TOO_MANY_PEERS, CUDA_ERROR_TOO_MANY_PEERS);
 SAME(sizeof(cu_peer_copy), sizeof(CUDA_MEMCPY3D_PEER));

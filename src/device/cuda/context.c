@@ -69,7 +69,10 @@ static surefft_status find_primary_behind_green(int ordinal, cu_context *primary
     }
     cu_stream stream;
     void *green = NULL;
-    SF_TRY(SF_CUDA(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
+    const cu_result created = sf_driver.cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING);
+    if (created != 0) { /* a context that has been reset stays current, and still names its GPU */
+        return sf_driver_status(created == CU_CONTEXT_IS_DESTROYED ? 0 : created, "cuStreamCreate");
+    }
     const bool is_green = sf_driver.cuStreamGetGreenCtx(stream, &green) == 0 && green;
     sf_driver.cuStreamDestroy(stream);
     if (is_green) {

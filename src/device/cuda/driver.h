@@ -27,6 +27,7 @@ enum {
     CU_PTX_DISABLED = 223,
     CU_BAD_HANDLE = 400,
     CU_PEER_IS_ENABLED = 704,
+    CU_CONTEXT_IS_DESTROYED = 709,
     CU_TOO_MANY_PEERS = 711,
     CU_DEFAULT_STREAM_IN_CAPTURE = 906,
 
@@ -167,6 +168,7 @@ typedef struct {
     X(cuEventElapsedTime, , (float *, cu_event, cu_event))                                         \
     X(cuStreamCreate, , (cu_stream *, unsigned))                                                   \
     X(cuStreamDestroy, _v2, (cu_stream))                                                           \
+    X(cuStreamQuery, , (cu_stream))                                                                \
     X(cuStreamSynchronize, , (cu_stream))                                                          \
     X(cuStreamWaitEvent, , (cu_stream, cu_event, unsigned))                                        \
     X(cuStreamGetCaptureInfo, _v2, (cu_stream, int *, cu_id *, cu_graph *, void *, size_t *))      \

@@ -215,14 +215,20 @@ static surefft_status load_for_run(sf_kernel *const *needed, int count, bool wai
 }
 
 static surefft_status load_outside_green(sf_kernel *const *needed, int count, bool waits) {
-    bool has_work = waits;
-    for (int i = 0; i < count; i++) {
-        has_work |= needed[i] && sf_kernel_is_ready(needed[i]);
-    }
-    if (!has_work) {
-        return SUREFFT_OK;
-    }
     SF_RETURN_OUTSIDE_GREEN(load_for_run(needed, count, waits));
+}
+
+/* The driver loads a kernel only once the GPU has finished all of its work. So kernels that are
+ * ready are left until the run's stream is idle, or until that has lost as much as compiling took.
+ */
+static bool should_load(sf_fallback *fallback, int schedule, int count, cu_stream stream) {
+    bool ready = false;
+    for (int i = 0; i < count; i++) {
+        ready |= fallback->needed[schedule][i] && sf_kernel_is_ready(fallback->needed[schedule][i]);
+    }
+    return ready && (sf_driver.cuStreamQuery(stream) == 0 ||
+                     ++fallback->runs_since_ready * fallback->lost_seconds[schedule] >
+                         fallback->compile_seconds[schedule]);
 }
 
 /* A graph keeps the kernels that it was captured with, so a captured run waits. */
@@ -231,7 +237,8 @@ static surefft_status catch_up(sf_fallback *fallback, int schedule, int count, c
     SF_TRY(sf_capture_find(stream, &capture));
     const bool waits =
         (capture.active || loses_too_much(fallback, schedule)) && !fallback->has_failed;
-    if (load_outside_green(fallback->needed[schedule], count, waits) != SUREFFT_OK) {
+    if ((waits || (!capture.active && should_load(fallback, schedule, count, stream))) &&
+        load_outside_green(fallback->needed[schedule], count, waits) != SUREFFT_OK) {
         sf_log("a plan stays on the general kernel: %s", surefft_last_error());
         fallback->has_failed |= waits;
     }

@@ -20,7 +20,8 @@ struct sf_fallback {
     atomic_bool in_use;        /* by the latest run, or else by the first that there could be */
     atomic_bool has_failed;    /* waiting for the kernels has, and is not tried again */
     _Atomic double lost_until; /* when the time that queued runs will lose is over */
-    sf_general_design *general; /* by design */
+    atomic_int runs_since_ready; /* that found compiled kernels, and did not load them */
+    sf_general_design *general;  /* by design */
     /* By schedule and then by design: the kernel, or NULL if the schedule does not use it. */
     sf_kernel **needed[SF_SCHEDULES];
     double compile_seconds[SF_SCHEDULES], lost_seconds[SF_SCHEDULES];

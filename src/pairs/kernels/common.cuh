@@ -11,6 +11,7 @@
 
 using wide_lanes = double;
 using lane_sums = double;
+using lanes = scalar;
 using point = Complex;
 using number = Complex;
 
