@@ -59,8 +59,16 @@ typedef enum {
 /* An sf_indexing, as a GPU's kernels have it. */
 typedef struct {
     long long split, start[2];
-    int slope[2], negated[2];
+    short slope[2], negated[2];
 } sf_indexing_arguments;
+
+/* What a GPU's kernel takes from an end's sf_port_arguments and not as a constant, so that it
+ * serves signals of many lengths. These are bits. */
+enum {
+    SF_OPEN_SAMPLES = 1,
+    SF_OPEN_LAG = 2,
+    SF_OPEN_STRIDE = 4
+};
 
 /* What a map stores in place of a complex number. */
 typedef enum {
@@ -107,9 +115,11 @@ typedef struct {
     long long imaginary; /* from a real part to its imaginary part */
     long long partner;   /* from the first spectrum to the second */
     long long step;
-    long long count;   /* indices from here on are zero on loading, and dropped on storing */
-    long long mirror;  /* from sample to sample along the axis, at a mirrored or mapped end */
-    long long aligned; /* every point is aligned to a whole complex number */
+    long long count;        /* indices from here on are zero on loading, and dropped on storing */
+    long long mirror;       /* from sample to sample along the axis, at a mirrored or mapped end */
+    long long aligned;      /* every point is aligned to a whole complex number */
+    long long samples, lag; /* of a map: see passes/map.h */
+    long long last_stride;  /* of the last loop */
 } sf_port_arguments;
 
 typedef struct {

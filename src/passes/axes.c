@@ -62,6 +62,8 @@ static surefft_status build_chain(sf_builder *builder, const sf_task_list *tasks
     for (int i = first; i <= last; i++) {
         sf_task task = task_between(tasks, i, inside, i == first ? &ends[SF_LOAD] : &middle,
                                     i == last ? &ends[SF_STORE] : &middle);
+        /* The kernel of a chain of axes is made for the size of its units anyway. */
+        task.map[SF_LOAD].open = task.map[SF_STORE].open = 0;
         task.conjugate[SF_LOAD] &= i == first || !stays_conjugated(tasks, i - 1);
         task.conjugate[SF_STORE] &= i == last || !stays_conjugated(tasks, i);
         SF_TRY(sf_build_short_axis(builder, &task));

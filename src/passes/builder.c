@@ -62,6 +62,7 @@ surefft_status sf_builder_map_end(sf_builder *builder, const sf_task *task, int 
     map->one_row = map->reals && !sf_task_is_real_at(task, end);
     map->spacing = 1;
     pass->port[end].mirror = task->axis >= 0 ? view->layout.stride[task->axis] : 0;
+    pass->port[end].samples = map->samples;
     pass->port[end].imaginary = !map->one_row;
     if (task->weights[end].count == 0) {
         return SUREFFT_OK;
@@ -103,6 +104,11 @@ void sf_builder_connect(const sf_builder *builder, sf_pass *pass, const sf_view 
 
 surefft_status sf_builder_add_pass(sf_builder *builder, sf_pass *pass, int real_end) {
     sf_pass_arrange(pass, real_end);
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        if (pass->recipe.pattern.end[end].map.open) {
+            sf_pass_open_end(pass, end);
+        }
+    }
     sf_step step = {.kind = SF_PASS, .pass = *pass};
     SF_TRY(builder->chain.open ? SUREFFT_OK : builder->target->planner->plan_pass(builder, &step));
     return sf_builder_add_step(builder, &step);

@@ -15,6 +15,17 @@ sf_map sf_map_stretch(int64_t length, int64_t samples, int64_t first) {
         .on = first > 0 || samples < length, .samples = samples, .part = {indexing, indexing}};
 }
 
+int64_t sf_map_advance(sf_map *map) {
+    const bool wraps = map->part[0].split > 0;
+    const int64_t lag = -map->part[0].start[1] - wraps;
+    for (sf_indexing *indexing = map->part; indexing < map->part + 2; indexing++) {
+        indexing->split = wraps;
+        indexing->start[0] += wraps ? lag : 0;
+        indexing->start[1] += lag;
+    }
+    return lag;
+}
+
 static bool parts_agree(const sf_map *map) {
     return !map->one_row && memcmp(&map->part[0], &map->part[1], sizeof(sf_indexing)) == 0;
 }

@@ -5,7 +5,11 @@
  * A point's real part has a *position* t in its whole line, and its imaginary part t + lead. Each
  * part's *indexing* turns that into the index of a sample along the axis. If there is no such
  * sample, the part is zero on loading, and dropped on storing. For example, padding is the indexing
- * i = t with fewer samples than points. */
+ * i = t with fewer samples than points.
+ *
+ * An *open* map leaves the numbers that change with a signal's length to the pass's port. Its own
+ * `samples` then counts only those that are sure to exist, and its indexing applies to t less the
+ * port's `lag`. */
 #ifndef SF_MAP_H
 #define SF_MAP_H
 
@@ -27,7 +31,8 @@ typedef struct {
 } sf_indexing;
 
 typedef struct {
-    int on; /* if not, a pattern's map is all zeros */
+    int on;   /* if not, a pattern's map is all zeros */
+    int open; /* SF_OPEN_SAMPLES and the bits that follow it */
     sf_long samples;
     sf_indexing part[2];
     sf_weighting weighting;
@@ -54,6 +59,10 @@ static inline bool sf_indexing_is_empty(const sf_indexing *indexing) {
 
 /* Maps `samples` samples to the positions from `first` on, wrapping round at `length`. */
 sf_map sf_map_stretch(int64_t length, int64_t samples, int64_t first);
+
+/* Moves a stretch to the earliest positions at which it has the same pieces, and returns the
+ * distance that it was moved. */
+int64_t sf_map_advance(sf_map *map);
 
 /* Whether the sample of an imaginary part always comes right after that of its real part, if it
  * would without the map. */

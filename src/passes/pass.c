@@ -192,6 +192,28 @@ void sf_pass_arrange(sf_pass *pass, int real_end) {
     fix_geometry(pass);
 }
 
+void sf_pass_open_end(sf_pass *pass, int end) {
+    sf_pattern *pattern = &pass->recipe.pattern;
+    sf_map *map = &pattern->end[end].map;
+    sf_port *port = &pass->port[end];
+    /* Most signals fill three quarters of their line, and those samples then need no test. In a
+     * long line every index is tested anyway, and an unknown lag costs little. */
+    const bool in_long_line = pattern->end[end].indexed;
+    const int64_t sure = (int64_t)pattern->end[end].points * map->spacing / 4 * 3;
+    pattern->int_indices &= sf_map_fits_int(map);
+    map->samples = !in_long_line && map->samples >= sure ? sure : 0;
+    if (in_long_line && end == SF_STORE && map->part[0].start[1] != 0) {
+        map->open |= SF_OPEN_LAG;
+        port->lag = sf_map_advance(map);
+    }
+    /* A loop that steps over whole lines has their length in its stride. */
+    int *stride = &pattern->loop[pattern->fixed_loops].stride[end];
+    if (sf_abs(*stride) > sf_abs(port->stride)) {
+        map->open |= SF_OPEN_STRIDE;
+        *stride = 0;
+    }
+}
+
 static int64_t length_of(const sf_loop *loop, const int64_t *chunks) {
     return loop->length * (loop->axis >= 0 ? chunks[loop->axis] : 1);
 }
@@ -221,6 +243,10 @@ static sf_port_arguments resolve_port(const sf_pass *pass, int end, char *const 
         .count = port->count,
         .mirror = port->mirror * scalar,
         .aligned = odd % 2 == 0,
+        .samples = port->samples,
+        .lag = port->lag,
+        .last_stride =
+            pass->loop_count > 0 ? pass->loop[pass->loop_count - 1].stride[end] * scalar : 0,
     };
 }
 

@@ -54,8 +54,9 @@ typedef struct {
  *  1. The builder of an axis sets the lengths, forms, maps and multiplications.
  *  2. sf_builder_connect sets each end's medium.
  *  3. sf_pass_arrange sets what follows from the strides. Pairing rows changes the forms.
- *  4. sf_builder_close_chain sets the medium of a chain's two outer ends back to memory.
- *  5. A GPU's planner sets `small` and `spent`, and then chooses the recipe. */
+ *  4. sf_pass_open_end takes the signal's length out of an end that has an open map.
+ *  5. sf_builder_close_chain sets the medium of a chain's two outer ends back to memory.
+ *  6. A GPU's planner sets `small` and `spent`, and then chooses the recipe. */
 typedef struct {
     int scalar_bytes;
     int length;
@@ -114,6 +115,7 @@ typedef enum {
 typedef struct {
     sf_array array;
     int64_t offset, stride, imaginary, partner, step, count, mirror;
+    int64_t samples, lag;
     int64_t unit_stride; /* in a chain */
     bool conjugate;
 } sf_port;
@@ -162,6 +164,10 @@ void sf_pass_add_loop(sf_pass *pass, sf_loop loop);
 /* Orders and merges the loops, and fills in what the pattern says of the layout. `real_end` is the
  * end at which two real rows are to make one line, or -1. */
 void sf_pass_arrange(sf_pass *pass, int real_end);
+
+/* Moves what changes with the signal's length from an arranged pass's pattern to its port, at an
+ * end that has an open map. */
+void sf_pass_open_end(sf_pass *pass, int end);
 
 /* Returns how many lines a pass has, given the current lengths of chunked axes. */
 int64_t sf_pass_lines(const sf_pass *pass, const int64_t *chunks);

@@ -43,6 +43,7 @@ struct sf_planner {
     void (*print_recipe)(FILE *out, const sf_pass *pass);
 
     double full_tile_cost; /* the sweeps that a pass loses when one line fills its tile */
+    bool opens_maps;       /* its kernels are compiled, so they gain by open maps: see map.h */
     bool filters_digits;   /* one pass can take a digit of a long line forward and back */
     bool maps_products;    /* a pass that goes both ways needs a map at each end */
     bool sorts_in_place;   /* its kernels can run the two passes of self_sorting.c */

@@ -31,14 +31,15 @@ void sf_recipe_print(FILE *out, const sf_recipe *recipe) {
     }
 }
 
-static void print_map(FILE *out, const sf_pattern *pattern, int end) {
+static void print_map(FILE *out, const sf_pass *pass, int end) {
     static const char *const weightings[] = {"", ", windowed", ", turned", ", times the spectrum"};
     static const char *const reductions[] = {"", ", power", ", magnitude"};
     static const char *const storages[] = {"", ", f16", ", bf16"};
+    const sf_pattern *pattern = &pass->recipe.pattern;
     const sf_end *spec = &pattern->end[end];
     const sf_map *map = &spec->map;
     if (map->on) {
-        fprintf(out, ", mapped to %" PRId64 " samples%s%s%s", map->samples,
+        fprintf(out, ", mapped to %" PRId64 " samples%s%s%s", pass->port[end].samples,
                 weightings[map->weighting], reductions[map->reduction], storages[map->storage]);
     } else if (sf_end_is_shortened(pattern, end)) {
         fprintf(out, ", the first %d points", spec->points);
@@ -62,7 +63,7 @@ static void print_end(FILE *out, const sf_pass *pass, int end) {
             spec->across ? "across lines" : "along lines", forms[spec->form],
             end == SF_STORE && pass->recipe.pattern.twiddled ? ", twiddled" : "",
             spec->factors ? ", multiplied" : "", spec->swap ? ", digits swapped" : "");
-    print_map(out, &pass->recipe.pattern, end);
+    print_map(out, pass, end);
     fputc(')', out);
 }
 

@@ -78,6 +78,7 @@ static sf_task axis_task(const sf_task_list *tasks, int axis, bool inverse) {
     task.real_end = axis == problem->real_axis ? signal_end : -1;
     task.map[signal_end] = sf_map_stretch(task.length, tasks->ends[signal_end].layout.length[axis],
                                           first_of(tasks, axis, signal_end));
+    task.map[signal_end].open = sf_has_axis(tasks->open, axis) ? SF_OPEN_SAMPLES : 0;
     task.map[!signal_end] = spectrum_map(problem, axis);
     if (problem->kind[axis]) {
         sf_make_cosine_task(problem, tasks->direction, &task);
@@ -231,6 +232,7 @@ void sf_tasks_create(const sf_builder *builder, sf_direction direction, sf_task_
     const surefft_side input = problem->reads[direction];
     tasks->problem = problem;
     tasks->direction = direction;
+    tasks->open = builder->target->planner->opens_maps ? problem->laddered : 0;
     tasks->count = 0;
     tasks->ends[SF_LOAD] = view_of(problem, input, SF_INPUT);
     tasks->ends[SF_STORE] = view_of(problem, problem->writes[direction], SF_OUTPUT);

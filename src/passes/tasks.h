@@ -11,6 +11,7 @@ enum {
 typedef struct {
     const sf_problem *problem;
     sf_direction direction;
+    sf_axes open; /* the axes along which the signal's maps are open */
     int count;
     sf_task task[SF_MAX_TASKS]; /* they have no views yet */
     /* The data's lengths before each task, and after the last. A padded axis is short until its

@@ -42,6 +42,22 @@ static int64_t fast_length(int64_t least, bool even) {
     return s.best;
 }
 
+/* The *ladder* is these lengths times any power of two. Each is about an eighth more than the one
+ * before it. With so few, signals of different lengths share a GPU's kernels. */
+static const int rungs[] = {64, 72, 80, 90, 100, 112};
+
+/* The first length from `least` on that is on the ladder. It does not depend on the device either.
+ */
+static int64_t ladder_length(int64_t least) {
+    for (int64_t scale = 1;; scale *= 2) {
+        for (int i = 0; i < SF_COUNT(rungs); i++) {
+            if (rungs[i] * scale >= least) {
+                return rungs[i] * scale;
+            }
+        }
+    }
+}
+
 static int64_t taps_of(const surefft_problem *given, int axis) {
     return given->filter_shape[axis] ? given->filter_shape[axis] : given->shape[axis];
 }
@@ -93,6 +109,21 @@ static int find_real_axis(const surefft_problem *given) {
     return -1;
 }
 
+/* Padding costs time along every axis. So the ladder is for lines, and for planes that are so small
+ * that compiling takes far longer than many runs. */
+static bool takes_ladder(const surefft_problem *given) {
+    int axes = 0;
+    int64_t samples = 1;
+    for (int i = 0; i < sf_listed_count(given); i++) {
+        const int axis = sf_listed_axis(given, i);
+        if (!only_multiplies(given, axis)) {
+            axes++;
+            samples = sf_product(samples, sf_max(given->shape[axis], taps_of(given, axis)));
+        }
+    }
+    return axes == 1 || (axes == 2 && samples <= 1 << 22);
+}
+
 static surefft_status measure_axis(const surefft_problem *given, sf_problem *problem, int axis) {
     const surefft_convolution mode = given->convolution;
     const bool circular = mode == SUREFFT_CIRCULAR;
@@ -118,7 +149,11 @@ static surefft_status measure_axis(const surefft_problem *given, sf_problem *pro
     SF_TRY(sf_check_length("lengths", axis, given->lengths[axis], least, SF_MAX_BYTES,
                            "the convolution would wrap around"));
     if (!circular && given->lengths[axis] == 0) {
-        problem->length[axis] = fast_length(least, axis == problem->real_axis);
+        const bool laddered = takes_ladder(given);
+        problem->laddered |= (sf_axes)laddered << axis;
+        problem->length[axis] = laddered && least >= rungs[0]
+                                    ? ladder_length(least)
+                                    : fast_length(least, axis == problem->real_axis);
     }
     /* A correlation's lags start below zero. */
     const int64_t length = problem->length[axis];

@@ -71,6 +71,7 @@ sf_problem sf_problem_select(const sf_problem *whole, surefft_side signal, sf_gr
         .scalar_bytes = whole->scalar_bytes,
         .transformed = group.axes,
         .real_axis = -1,
+        .laddered = whole->laddered & group.axes,
         .centered = whole->centered & group.axes,
         .orthogonal = whole->orthogonal & group.axes,
         .norm = whole->norm,

@@ -37,6 +37,7 @@ typedef struct {
      * are `reversed`, later members take earlier filters. */
     int64_t first[SUREFFT_MAX_RANK];
     sf_axes reversed, centered, orthogonal;
+    sf_axes laddered; /* a convolution's axes whose lengths serve signals of many lengths */
     surefft_window window[SUREFFT_MAX_RANK];
     const double *window_values[SUREFFT_MAX_RANK]; /* of a custom window; they are not copied */
 

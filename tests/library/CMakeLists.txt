@@ -11,11 +11,13 @@ foreach(name algorithms bits cases chains copies far halves maps huge interface 
   target_link_libraries(library_${name} PRIVATE library_support test_support)
 endforeach()
 
-# This one reaches inside the library, for the sizes of the kernels.
-add_executable(library_plans plans.c)
-target_link_libraries(library_plans PRIVATE surefft_static library_support test_support)
-target_include_directories(library_plans PRIVATE ${PROJECT_SOURCE_DIR}/src)
-surefft_test(plans cpu library_plans)
+# These reach inside the library, for the designs of the kernels.
+foreach(name ladder plans)
+  add_executable(library_${name} ${name}.c)
+  target_link_libraries(library_${name} PRIVATE surefft_static library_support test_support)
+  target_include_directories(library_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  surefft_test(${name} cpu library_${name})
+endforeach()
 
 foreach(name algorithms bits cases copies far halves maps option_refusals options random
         interleaving refusals)

@@ -71,10 +71,28 @@ static void a_list_cuts_the_batch(void) {
     fixture_close(&whole);
 }
 
+/* Each pair shares its kernels, which take the signal's length as an argument. */
+static void signals_on_one_rung(void) {
+    static const example examples[] = {
+        {"r2c:5x230:axes=1:convolve=full:filter=1,9", "lines of 128.*230 samples", false},
+        {"r2c:7x246:axes=1:convolve=full:filter=1,9", "lines of 128.*246 samples", true},
+        {"c2c:f64:3x41:axes=1:convolve=same:filter=3,80:correlate", "lines of 90", false},
+        {"c2c:f64:3x49:axes=1:convolve=same:filter=3,80:correlate", "lines of 90", false},
+        {"r2c:2x61001:axes=1:convolve=full:filter=1,900:correlate", "61001 samples", false},
+        {"r2c:3x63000:axes=1:convolve=full:filter=1,2001:correlate", "63000 samples", true},
+        {"c2c:29001:convolve=valid:filter=700", "28302 samples", false},
+        {"c2c:32000:convolve=valid:filter=30011", "1990 samples", false},
+        {"r2c:230x231:convolve=same:filter=5,7", "231 samples.*230 samples", false},
+        {"r2c:250x249:convolve=same:filter=5,7", "249 samples.*250 samples", false},
+    };
+    check_examples(examples, COUNT(examples));
+}
+
 static const test_case tests[] = {
     {"maps", maps},
     {"cosines_and_sines", cosines_and_sines},
     {"convolutions", convolutions},
+    {"signals_on_one_rung", signals_on_one_rung},
     {"a_list_cuts_the_batch", a_list_cuts_the_batch},
 };
 TEST_MAIN(tests)

@@ -58,14 +58,13 @@ int64_t sf_general_least_bytes(const sf_recipe *recipe) {
 static sf_indexing_arguments describe_indexing(const sf_indexing *part) {
     return (sf_indexing_arguments){part->split,
                                    {part->start[0], part->start[1]},
-                                   {part->slope[0], part->slope[1]},
-                                   {part->negated[0], part->negated[1]}};
+                                   {(short)part->slope[0], (short)part->slope[1]},
+                                   {(short)part->negated[0], (short)part->negated[1]}};
 }
 
 static sf_general_end describe_end(const sf_end *end) {
     const sf_map *map = &end->map;
     return (sf_general_end){
-        .samples = map->samples,
         .lead = map->lead,
         .indexing = {describe_indexing(&map->part[0]), describe_indexing(&map->part[1])},
         .points = (unsigned)end->points,

@@ -159,6 +159,7 @@ const sf_planner sf_gpu_planner = {
     .print_program = print_program,
     .print_recipe = print_recipe,
     .full_tile_cost = 7, /* the tile then holds fewer lines */
+    .opens_maps = true,
     .filters_digits = true,
     .sorts_in_place = true,
 };

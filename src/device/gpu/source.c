@@ -56,6 +56,7 @@ static void print_map(FILE *out, const sf_pattern *pattern, const sf_end *spec) 
     const sf_map *map = &spec->map;
     const bool int_indices = pattern->int_indices && sf_map_fits_int(map);
     fprintf(out, "    using Index = %s;\n", int_indices ? "int" : "long long");
+    print_constant(out, "open", map->open);
     print_constant(out, "storage", (int)map->storage);
     print_constant(out, "weighting", (int)map->weighting);
     print_constant(out, "reduction", (int)map->reduction);

@@ -31,7 +31,7 @@ typedef struct {
 
 /* The fields are those of sf_end and of its sf_map. */
 typedef struct {
-    long long samples, lead;
+    long long lead;
     sf_indexing_arguments indexing[2];
     unsigned points, swap;
     unsigned char form, indexed, factors, interleaved, plain, across, mapped;

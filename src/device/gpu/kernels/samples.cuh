@@ -40,16 +40,19 @@ inline Sample find_sample(const Tile<P> &tile, const sf_location &at, const Acce
     const bool low_negated = end.indexing[PART].negated[0];
     const bool high_negated = end.indexing[PART].negated[1];
     const Index split = end.indexing[PART].split;
-    const Index t = line_position<End>(tile, access) + PART * (Index)end.lead;
+    const sf_port_arguments &port = tile.arguments.port[End::end];
+    const Index lag = End::open & SF_OPEN_LAG ? (Index)port.lag : 0;
+    const Index t = line_position<End>(tile, access) + PART * (Index)end.lead - lag;
     const bool low = split > 0 && t < split;
     const Index shift = low ? low_start + (low_slope - 1) * t : high_start + (high_slope - 1) * t;
-    const long long pitch = End::mirror ? End::mirror : tile.arguments.port[End::end].mirror;
+    const long long pitch = End::mirror ? End::mirror : port.mirror;
     const long long apart = PART == 0 || end.one_row ? 0 : imaginary_offset<End>(tile);
     const bool has_row = PART == 0 || end.form != SF_TWO_REALS || at.has_partner;
     const Index index = t + shift;
-    const bool held = is_within(index, (Index)end.samples);
-    return {access.address + apart + shift * pitch, index, (bool)(access.exists & has_row & held),
-            low ? low_negated : high_negated};
+    const bool held = is_within(index, (Index)End::samples) |
+                      (End::open != 0 && is_within(index, (Index)port.samples));
+    return {access.address + apart + shift * pitch - lag * pitch, index,
+            (bool)(access.exists & has_row & held), low ? low_negated : high_negated};
 }
 
 template <int PART, class Description>

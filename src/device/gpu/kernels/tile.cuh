@@ -19,6 +19,17 @@ struct Table {
     }
 };
 
+// The stride of the last loop at one end.
+template <class P, class End>
+inline long long last_stride(const sf_arguments &arguments) {
+    constexpr long long stride = P::loop[P::fixed_loops].stride[End::end];
+    if constexpr (End::may_map) {
+        return End::open & SF_OPEN_STRIDE ? arguments.port[End::end].last_stride : stride;
+    } else {
+        return stride;
+    }
+}
+
 // Adds to a location what the loops from D on make of a line's number.
 template <class P, int D = 0>
 inline void follow_loops(const sf_arguments &arguments, long long outer, unsigned number,
@@ -35,7 +46,12 @@ inline void follow_loops(const sf_arguments &arguments, long long outer, unsigne
         // The tile's own addresses have the offsets of `outer` already.
         constexpr sf_loop_arguments weights = {0, {0, 0}, loop.weight, loop.filter};
         sf_advance(&at, &weights, outer);
-        sf_advance(&at, &loop, number);
+        const sf_loop_arguments last = {0,
+                                        {last_stride<P, typename P::Load>(arguments),
+                                         last_stride<P, typename P::Store>(arguments)},
+                                        loop.weight,
+                                        loop.filter};
+        sf_advance(&at, &last, number);
         if constexpr (D == P::paired_loop && P::odd_rows) {
             at.has_partner = 2 * (outer + number) + 1 < arguments.rows;
         }
@@ -116,7 +132,7 @@ struct Tile : TileTables {
 
     template <class End>
     void start_from_outer() {
-        constexpr long long stride = P::loop[P::fixed_loops].stride[End::end];
+        const long long stride = last_stride<P, End>(arguments);
         data[End::end] = settled<End::medium>(data[End::end] + outer() * stride);
     }
 
