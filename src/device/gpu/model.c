@@ -239,6 +239,17 @@ static void count_crowding(const sf_target *target, const sf_recipe *recipe, dou
     terms[TABLE_MISSES] = terms[CRAMPED] > 0 ? terms[TABLE_WAVES] : 0;
 }
 
+/* Returns the instructions that compete for the instruction caches, given those that one thread
+ * runs. The passes of a chain share those caches. */
+static double code_size(const sf_tile *tile, double run) {
+    return tile->besides > 0 ? 2 * run : run;
+}
+
+/* Weights arithmetic by how far the code outgrows the instruction caches. */
+static double uncached(double arithmetic, double code) {
+    return code > 2000 ? arithmetic * (code - 2000) / 2000 : 0;
+}
+
 /* Adds the work of that many tiles. */
 static void count_tiles(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases,
                         double tiles, sf_counts *counts) {
@@ -250,11 +261,9 @@ static void count_tiles(const sf_target *target, const sf_recipe *recipe, const 
     }
     count_bytes(recipe, terms);
     count_crowding(target, recipe, terms);
-    /* Code past this many instructions no longer stays in the instruction caches, which the passes
-     * of a chain share. */
     const double run = terms[CODE];
-    const double code = tile->besides > 0 ? 2 * run : run;
-    terms[CODE] = code > 2000 ? terms[ARITHMETIC] * (code - 2000) / 2000 : 0;
+    const double code = code_size(tile, run);
+    terms[CODE] = uncached(terms[ARITHMETIC], code);
     /* Blocks are at different places in it, so each fetches it for itself. */
     terms[FETCHES] =
         tile->blocks > 1 && code > 1000 ? run * (code < 2500 ? (code - 1000) / 1500 : 1) : 0;
@@ -293,10 +302,9 @@ static double weigh(const double *terms, int first, int end, double sum) {
     return sum;
 }
 
-/* Returns the sum of the cubes of the first four resources' uses. */
-static double throughput_cubes(const double *terms) {
-    return cube(weigh(terms, ARITHMETIC, SHARED_WAVES, 0)) +
-           cube(weigh(terms, SHARED_WAVES, CACHE_BYTES, 0)) +
+/* Returns the sum of the cubes of the first four resources' uses, of which the first is given. */
+static double throughput_cubes(double issue, const double *terms) {
+    return cube(issue) + cube(weigh(terms, SHARED_WAVES, CACHE_BYTES, 0)) +
            cube(weigh(terms, CACHE_BYTES, BYTES, 0)) + cube(weigh(terms, BYTES, SERIAL, 0));
 }
 
@@ -330,7 +338,8 @@ static double sweeps_of(const sf_target *target, const sf_recipe *recipe, double
         counts->term[term] *= term >= SERIAL ? scale.latency : scale.throughput;
     }
     const double latency = weigh(counts->term, SERIAL, TERMS, cold);
-    return cbrt(throughput_cubes(counts->term) + cube(latency)) *
+    const double issue = weigh(counts->term, ARITHMETIC, SHARED_WAVES, 0);
+    return cbrt(throughput_cubes(issue, counts->term) + cube(latency)) *
            (1 + 0.001 * excess_radix(recipe));
 }
 
@@ -361,25 +370,32 @@ void sf_bound_create(const sf_target *target, const sf_recipe *recipe, const sf_
         count_waits(recipe, phase, 1, terms);
         terms[may_keep && weights[KEPT_ITEMS] < weights[ITEMS] ? KEPT_ITEMS : ITEMS] += warps;
         bound->items[i] = items;
+        bound->code[i] =
+            code_size(&recipe->tile, part_of(phase) * phase->arithmetic + accesses_of(phase));
         bound->round[i] = serial * (arithmetic_of(target, recipe, phase) + accesses_of(phase)) +
                           (may_keep ? 0 : weights[OWN_ITEMS]);
     }
     count_bytes(recipe, terms);
     bound->bytes = tile_bytes_moved(recipe);
-    bound->cubes = throughput_cubes(terms);
+    bound->arithmetic = terms[ARITHMETIC];
+    bound->issue = weigh(terms, ARITHMETIC, SHARED_WAVES, 0);
+    bound->cubes = throughput_cubes(0, terms);
     bound->latency = weigh(terms, SERIAL, TERMS, 0);
 }
 
 bool sf_bound_exceeds(const sf_target *target, const sf_pattern *pattern, const sf_bound *bound,
                       int threads, int blocks, double cost) {
     double latency = bound->latency;
+    double code = 0;
     for (int i = 0; i < bound->count; i++) {
         const int rounds = (bound->items[i] + threads - 1) / threads;
         latency += rounds * bound->round[i];
+        code += rounds * bound->code[i];
     }
+    const double issue = bound->issue + weights[CODE] * uncached(bound->arithmetic, code);
     const scales scale = scales_of(target, pattern, bound->bytes, blocks);
     const double rounding = 1 + 1e-9;
-    return bound->cubes * cube(scale.throughput) + cube(latency * scale.latency) >
+    return (cube(issue) + bound->cubes) * cube(scale.throughput) + cube(latency * scale.latency) >
            cube(cost * rounding);
 }
 

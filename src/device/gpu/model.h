@@ -102,11 +102,15 @@ double sf_model_cost(const sf_target *target, const sf_recipe *recipe, const sf_
 /* The part of sf_model_cost that is known once a tile has its lines. It gives a lower bound for
  * each block size at a small fraction of the work, so most recipes are never costed. */
 typedef struct {
-    double bytes;          /* that the tile moves */
-    double cubes, latency; /* of the first four resources, and of a block without its rounds */
+    double bytes;      /* that the tile moves */
+    double arithmetic; /* as that term counts it */
+    double issue;      /* the first resource's use */
+    double cubes;      /* of the next three resources' uses */
+    double latency;    /* of a block, without its rounds */
     int count;
     int items[SF_MAX_PHASES];
-    double round[SF_MAX_PHASES]; /* the latency of one round of each phase */
+    double round[SF_MAX_PHASES],
+        code[SF_MAX_PHASES]; /* what one round adds to latency, and to code */
 } sf_bound;
 
 void sf_bound_create(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases,
