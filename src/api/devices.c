@@ -8,8 +8,11 @@
 #include "device/cuda/engine.h"
 #include "device/gpu/plan.h"
 
+#include <link.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     ASSUMED_ARCHITECTURE = 90
@@ -106,11 +109,37 @@ surefft_status sf_devices_find(const char *name, int64_t threads, bool dry, sf_d
     return SUREFFT_OK;
 }
 
+static int read_load_count(struct dl_phdr_info *object, size_t size, void *count) {
+    (void)size;
+    *(unsigned long long *)count = object->dlpi_adds;
+    return 1;
+}
+
+/* To find that the driver is absent, the loader searches its folders, which takes longer than a
+ * small plan does. That answer holds until another library is loaded. A child of fork always
+ * searches, because the lock of the loader's list may belong to a thread that it lacks. */
+static bool has_driver(void) {
+    static _Atomic pid_t first_process;
+    static atomic_ullong loads_when_absent;
+    const pid_t process = getpid();
+    pid_t first = 0;
+    if (!atomic_compare_exchange_strong(&first_process, &first, process) && first != process) {
+        return sf_driver_is_present();
+    }
+    unsigned long long loads = 0;
+    dl_iterate_phdr(read_load_count, &loads);
+    const bool present = loads != loads_when_absent && sf_driver_is_present();
+    if (!present && !sf_driver_has_forked()) {
+        loads_when_absent = loads;
+    }
+    return present;
+}
+
 surefft_status sf_devices_open(sf_devices *devices) {
     for (int i = 0; i < devices->count; i++) {
         SF_TRY(SF_DEVICE(open, &devices->device[i]));
     }
-    devices->near_gpus = sf_devices_are_gpus(devices) || sf_driver_is_present();
+    devices->near_gpus = sf_devices_are_gpus(devices) || has_driver();
     devices->open = true;
     return SUREFFT_OK;
 }

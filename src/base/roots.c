@@ -1,4 +1,4 @@
-/* Roots of unity in long double, and the slow transform that makes convolution filters. */
+/* Roots of unity: single ones in long double, and tables of them as products of a few of those. */
 #include "base/roots.h"
 
 #include "base/integers.h"
@@ -33,71 +33,39 @@ int sf_roots_shift(int64_t n) {
     return shift;
 }
 
+static sf_twofold twofold_of(sf_wide a) {
+    const sf_complex high = {(double)a.re, (double)a.im};
+    const sf_complex low = {(double)(a.re - high[0]), (double)(a.im - high[1])};
+    return sf_twofold_normalise((sf_twofold){high, low});
+}
+
+/* Sets table[k] to w(k step, n). A sine takes as long as fifty products, so there is only one for
+ * each bit of k. */
+static void fill_by_doubling(sf_twofold *table, int64_t count, int64_t step, int64_t n) {
+    table[0] = (sf_twofold){.high = {1, 0}};
+    for (int64_t known = 1; known < count; known *= 2) {
+        const sf_twofold factor = twofold_of(sf_root(known * step, n));
+        for (int64_t k = 0; k < sf_min(known, count - known); k++) {
+            table[known + k] = sf_twofold_normalise(sf_twofold_multiply(table[k], factor));
+        }
+    }
+}
+
 surefft_status sf_roots_create(sf_roots *roots, int64_t n) {
     roots->shift = sf_roots_shift(n);
     const int64_t fine_count = (int64_t)1 << roots->shift;
     const int64_t coarse_count = sf_divide_up(n, fine_count);
-    const size_t bytes = (size_t)(fine_count + coarse_count) * sizeof(sf_wide);
-    roots->fine = calloc(1, bytes);
+    const size_t bytes = (size_t)(fine_count + coarse_count) * sizeof(sf_twofold);
+    roots->fine = malloc(bytes);
     if (!roots->fine) {
         return SF_OUT_OF_MEMORY(bytes, "roots of unity");
     }
     roots->coarse = roots->fine + fine_count;
-    for (int64_t k = 0; k < fine_count; k++) {
-        roots->fine[k] = sf_root(k, n);
-    }
-    for (int64_t k = 0; k < coarse_count; k++) {
-        roots->coarse[k] = sf_root(k * fine_count, n);
-    }
+    fill_by_doubling(roots->fine, fine_count, 1, n);
+    fill_by_doubling(roots->coarse, coarse_count, fine_count, n);
     return SUREFFT_OK;
 }
 
 void sf_roots_destroy(sf_roots *roots) {
     free(roots->fine);
-}
-
-/* Decimation in time by the smallest prime. `spare` is as long as `out`; the sub-transforms are
- * left there, and use `out` as their own spare. circle[k * step] is w(k, n). */
-static void transform(const sf_wide *in, sf_wide *out, sf_wide *spare, int n, int64_t step,
-                      const sf_wide *circle) {
-    if (n == 1) {
-        *out = *in;
-        return;
-    }
-    const int radix = sf_smallest_factor(n);
-    const int span = n / radix;
-    for (int64_t i = 0; i < radix; i++) {
-        transform(in + i * step, spare + i * span, out + i * span, span, step * radix, circle);
-    }
-    for (int k = 0; k < n; k++) {
-        const sf_wide *column = spare + k % span;
-        sf_wide sum = *column;
-        int turn = 0;
-        for (int64_t i = 1; i < radix; i++) {
-            turn += turn + k < n ? k : k - n;
-            const sf_wide term = sf_wide_multiply(column[i * span], circle[turn * step]);
-            sum.re += term.re;
-            sum.im += term.im;
-        }
-        out[k] = sum;
-    }
-}
-
-surefft_status sf_wide_transform(const sf_wide *signal, sf_wide *spectrum, int n) {
-    const size_t bytes = 2 * (size_t)n * sizeof(sf_wide);
-    sf_wide *circle = calloc(1, bytes);
-    if (!circle) {
-        return SF_OUT_OF_MEMORY(bytes, "a filter's spectrum");
-    }
-    sf_roots roots;
-    const surefft_status status = sf_roots_create(&roots, n);
-    if (status == SUREFFT_OK) {
-        for (int k = 0; k < n; k++) {
-            circle[k] = sf_roots_at(&roots, k);
-        }
-        transform(signal, spectrum, circle + n, n, 1, circle);
-        sf_roots_destroy(&roots);
-    }
-    free(circle);
-    return status;
 }

@@ -1,22 +1,49 @@
-/* The values in a plan's tables, computed in long double and rounded once.
+/* The values in a plan's tables, computed in more precision than they keep.
  *
  * Bluestein: with c[j] = w(j^2, 2 n), bin k is c[k] times the convolution of x c with conj(c).
  * Rader: with g a primitive root of n, bin g^-s is x[0] plus the convolution of x[g^t] with
  * w(g^-t, n). */
 #include "base/integers.h"
+#include "base/memo.h"
 #include "base/roots.h"
 #include "base/status.h"
+#include "base/twofold_transform.h"
 #include "passes/tables.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    /* Small tables recur in plans of many lengths, and the sines for their roots outweigh them. A
+     * larger one costs little more to compute than to copy, unless it takes a transform. */
+    MOST_REMEMBERED_BYTES = 1024
+};
+
 static void fill_twiddles(sf_column to, const sf_roots *roots, int64_t order, int64_t span) {
     for (int64_t i = 1; i < order / span; i++) {
         for (int64_t k = 0; k < span; k++) {
-            sf_put(to, (i - 1) * span + k, sf_roots_at(roots, i * k));
+            sf_put_root(to, (i - 1) * span + k, roots, i * k);
         }
+    }
+}
+
+/* As sf_put_root, but the column may also hold the sf_twofolds of a filter to be transformed. */
+static inline void put_tap(sf_column to, int64_t index, const sf_roots *roots, int64_t power) {
+    if (2 * to.scalar_bytes == sizeof(sf_twofold)) {
+        ((sf_twofold *)to.data)[index] = sf_twofold_normalise(sf_roots_twofold(roots, power));
+    } else {
+        sf_put_root(to, index, roots, power);
+    }
+}
+
+static inline void copy_tap(sf_column to, int64_t index, int64_t from) {
+    if (to.scalar_bytes == sizeof(float)) {
+        memcpy((float *)to.data + 2 * index, (float *)to.data + 2 * from, 2 * sizeof(float));
+    } else if (to.scalar_bytes == sizeof(double)) {
+        ((sf_complex *)to.data)[index] = ((sf_complex *)to.data)[from];
+    } else {
+        ((sf_twofold *)to.data)[index] = ((sf_twofold *)to.data)[from];
     }
 }
 
@@ -26,13 +53,10 @@ static void fill_chirp(sf_column to, const sf_roots *roots, int64_t n, int64_t a
     memset(to.data, 0, (size_t)slots * 2 * to.scalar_bytes);
     int64_t square = 0; /* j^2 modulo 2 n */
     for (int64_t j = 0; j < sf_max(ahead, behind); j++) {
-        sf_wide value = sf_roots_at(roots, square);
-        value.im = conjugate ? -value.im : value.im;
-        if (j < ahead) {
-            sf_put(to, j, value);
-        }
-        if (j > 0 && j < behind) {
-            sf_put(to, slots - j, value);
+        const int64_t power = conjugate && square > 0 ? 2 * n - square : square;
+        put_tap(to, j < ahead ? j : slots - j, roots, power);
+        if (j > 0 && j < ahead && j < behind) {
+            copy_tap(to, slots - j, j);
         }
         square += 2 * j + 1;
         square -= square >= 2 * n ? 2 * n : 0;
@@ -43,7 +67,7 @@ static void fill_rader_filter(sf_column to, const sf_roots *roots, int prime) {
     const int64_t g = sf_primitive_root(prime);
     int64_t power = 1;
     for (int t = 0; t < prime - 1; t++) {
-        sf_put(to, t == 0 ? 0 : prime - 1 - t, sf_roots_at(roots, power));
+        put_tap(to, t == 0 ? 0 : prime - 1 - t, roots, power);
         power = power * g % prime;
     }
 }
@@ -51,40 +75,45 @@ static void fill_rader_filter(sf_column to, const sf_roots *roots, int prime) {
 /* Both halves of the convolution are forward transforms, which would reverse the result. With
  * SF_TABLE_FILTER, Bluestein undoes that by conjugating between them, and point i of middle
  * butterfly b is at i * butterflies + b. */
-static void put_filter_spectrum(sf_column to, const sf_table *table, const sf_wide *spectrum) {
+static void put_filter_spectrum(sf_column to, const sf_table *table, const sf_twofold *spectrum,
+                                sf_odometer *places) {
     const sf_line *line = &table->line;
     const bool by_butterfly = table->kind == SF_TABLE_FILTER;
-    const int radix = by_butterfly ? line->radix[line->stage_count - 1] : 1;
-    const long double sign = by_butterfly && line->method == SF_BLUESTEIN ? -1 : 1;
+    const int last = line->stage_count - 1;
+    sf_odometer slots = {0};
+    for (int stage = line->split_count; stage < last; stage++) {
+        sf_odometer_add_digit(&slots, line->radix[stage],
+                              sf_line_span(line, stage) / (by_butterfly ? line->radix[last] : 1));
+    }
+    sf_odometer_add_digit(&slots, line->radix[last],
+                          by_butterfly ? line->padded / line->radix[last] : 1);
+    const long double scale = 1.0L / line->padded;
+    const double sign = by_butterfly && line->method == SF_BLUESTEIN ? -1 : 1;
     for (int k = 0; k < line->padded; k++) {
-        int slot = 0;
-        for (int stage = line->split_count, rest = k; stage < line->stage_count; stage++) {
-            slot = slot * line->radix[stage] + rest % line->radix[stage];
-            rest /= line->radix[stage];
-        }
-        sf_put(to, slot % radix * (line->padded / radix) + slot / radix,
-               (sf_wide){spectrum[k].re / line->padded, sign * spectrum[k].im / line->padded});
+        const sf_wide bin = sf_wide_of(spectrum[sf_odometer_next(places)]);
+        sf_put(to, sf_odometer_next(&slots),
+               (sf_complex){(double)(bin.re * scale), sign * (double)(bin.im * scale)});
     }
 }
 
 static surefft_status fill_filter(sf_column to, const sf_roots *roots, const sf_table *table) {
     const sf_line *line = &table->line;
-    const size_t bytes = 2 * (size_t)line->padded * sizeof(sf_wide);
-    sf_wide *filter = malloc(bytes);
+    const size_t bytes = (size_t)line->padded * sizeof(sf_twofold);
+    sf_twofold *filter = malloc(bytes);
     if (!filter) {
         return SF_OUT_OF_MEMORY(bytes, "a convolution's filter");
     }
-    sf_wide *spectrum = filter + line->padded;
-    const sf_column wide = {filter, sizeof(long double)};
+    const sf_column taps = {filter, sizeof(sf_twofold) / 2};
     if (line->method == SF_RADER) {
-        fill_rader_filter(wide, roots, line->rough);
+        fill_rader_filter(taps, roots, line->rough);
     } else {
-        fill_chirp(wide, roots, line->rough, sf_line_rough_outputs(line),
+        fill_chirp(taps, roots, line->rough, sf_line_rough_outputs(line),
                    sf_line_rough_inputs(line), line->padded, true);
     }
-    const surefft_status status = sf_wide_transform(filter, spectrum, line->padded);
+    sf_odometer places;
+    const surefft_status status = sf_twofold_transform(filter, line->padded, &places);
     if (status == SUREFFT_OK) {
-        put_filter_spectrum(to, table, spectrum);
+        put_filter_spectrum(to, table, filter, &places);
     }
     free(filter);
     return status;
@@ -108,13 +137,9 @@ static long double edge_factor(const sf_edges *edges, int64_t index, int64_t cou
     return square > 0 ? sqrtl(square) : 1;
 }
 
-/* Returns the order of the roots of unity that a table is made from, or 1 if it needs none. A sine
- * takes as long as twenty products, so only a short table of plain roots does without them. */
+/* Returns the order of the roots of unity that a table is made from, or 1 if it needs none. */
 static int64_t order_of_roots(const sf_table *table) {
     const sf_table_kind kind = table->kind;
-    if (kind == SF_TABLE_ROOTS || kind == SF_TABLE_INCREMENTS) {
-        return table->count > (int64_t)4 << sf_roots_shift(table->order) ? table->order : 1;
-    }
     if (kind == SF_TABLE_FILTER || kind == SF_TABLE_SLOT_FILTER) {
         return (int64_t)table->line.rough * (table->line.method == SF_RADER ? 1 : 2);
     }
@@ -123,14 +148,17 @@ static int64_t order_of_roots(const sf_table *table) {
 }
 
 static void fill_roots(sf_column to, const sf_roots *roots, const sf_table *table) {
-    const bool by_products = order_of_roots(table) == table->order;
+    const sf_complex subtracted = {table->kind == SF_TABLE_INCREMENTS, 0};
+    const sf_complex signs = {1, table->step < 0 ? -1 : 1};
     for (int64_t k = 0; k < table->count; k++) {
-        const int64_t power = table->first + k * sf_abs(table->step);
-        const sf_wide root = by_products ? sf_roots_at(roots, power) : sf_root(power, table->order);
-        const long double factor = edge_factor(&table->edges, k, table->count);
-        sf_put(to, k,
-               (sf_wide){root.re * factor - (table->kind == SF_TABLE_INCREMENTS),
-                         root.im * (table->step < 0 ? -factor : factor)});
+        const sf_twofold root = sf_roots_twofold(roots, table->first + k * sf_abs(table->step));
+        sf_complex value = root.high - subtracted + root.low;
+        if (table->kind == SF_TABLE_ROTATIONS && (k == 0 || k == table->count - 1)) {
+            const long double factor = edge_factor(&table->edges, k, table->count);
+            const sf_wide wide = sf_wide_of(root);
+            value = (sf_complex){(double)(wide.re * factor), (double)(wide.im * factor)};
+        }
+        sf_put(to, k, value * signs);
     }
 }
 
@@ -142,20 +170,22 @@ const long double sf_window_terms[][3] = {[SUREFFT_NO_WINDOW] = {1},
 /* Returns the weight of sample i. The table's `order` is the number of samples, and its `step` is
  * the surefft_window. The named windows are sums of cosines, and a window of one sample is 1.
  * cosine.c uses SUREFFT_NO_WINDOW for a table of ones with other values at its edges. */
-static long double window_at(const sf_table *table, const sf_roots *roots, int64_t i) {
+static double window_at(const sf_table *table, const sf_roots *roots, int64_t i) {
     const int64_t n = table->order;
     if (i >= n || table->values || n == 1) {
         return i >= n ? 0 : table->values ? table->values[i] : 1;
     }
     const long double *term = sf_window_terms[table->step];
-    return edge_factor(&table->edges, i, n) * (term[0] + term[1] * sf_roots_at(roots, i).re +
-                                               term[2] * sf_roots_at(roots, 2 * i % n).re);
+    const long double once = sf_wide_of(sf_roots_twofold(roots, i)).re;
+    const long double twice = sf_wide_of(sf_roots_twofold(roots, 2 * i % n)).re;
+    return (double)(edge_factor(&table->edges, i, n) *
+                    (term[0] + term[1] * once + term[2] * twice));
 }
 
 static void fill_window(sf_column to, const sf_roots *roots, const sf_table *table) {
     for (int64_t k = 0; k < table->count; k++) {
         sf_put(to, k,
-               (sf_wide){window_at(table, roots, 2 * k), window_at(table, roots, 2 * k + 1)});
+               (sf_complex){window_at(table, roots, 2 * k), window_at(table, roots, 2 * k + 1)});
     }
 }
 
@@ -185,15 +215,48 @@ static surefft_status fill_table(sf_column to, const sf_roots *roots, const sf_t
     return SUREFFT_OK;
 }
 
+static surefft_status compute(sf_column to, const sf_table *table, sf_table_filler *own) {
+    sf_roots roots;
+    SF_TRY(sf_roots_create(&roots, order_of_roots(table)));
+    const surefft_status status = fill_table(to, &roots, table, own);
+    sf_roots_destroy(&roots);
+    return status;
+}
+
+static surefft_status recall_or_compute(sf_column to, const sf_table *table, sf_table_filler *own) {
+    const size_t bytes = (size_t)sf_table_bytes(table, (int)to.scalar_bytes);
+    const bool transformed = table->kind == SF_TABLE_FILTER || table->kind == SF_TABLE_SLOT_FILTER;
+    if (table->values || (bytes > MOST_REMEMBERED_BYTES && !transformed)) {
+        return compute(to, table, own);
+    }
+    struct {
+        int64_t numbers[7];
+        sf_edges edges;
+        sf_line line;
+        int scalar_bytes;
+    } description;
+    memset(&description, 0, sizeof description); /* the padding is part of the key */
+    memcpy(description.numbers,
+           (int64_t[]){table->kind, table->order, table->step, table->count, table->inputs,
+                       table->outputs, table->first},
+           sizeof description.numbers);
+    description.edges = table->edges;
+    description.line = table->line;
+    description.scalar_bytes = (int)to.scalar_bytes;
+    static const char topic[] = "table";
+    const sf_memo_key key = {topic, &description, sizeof description};
+    if (!sf_memo_find(key, to.data, bytes)) {
+        SF_TRY(compute(to, table, own));
+        sf_memo_keep(key, to.data, bytes);
+    }
+    return SUREFFT_OK;
+}
+
 surefft_status sf_tables_fill(const sf_tables *tables, sf_table_filler *own, char *memory) {
     for (int i = 0; i < tables->count; i++) {
         const sf_table *table = &tables->table[i];
         const sf_column to = {memory + table->offset, (size_t)tables->scalar_bytes};
-        sf_roots roots;
-        SF_TRY(sf_roots_create(&roots, order_of_roots(table)));
-        const surefft_status status = fill_table(to, &roots, table, own);
-        sf_roots_destroy(&roots);
-        SF_TRY(status);
+        SF_TRY(recall_or_compute(to, table, own));
     }
     return SUREFFT_OK;
 }

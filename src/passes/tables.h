@@ -68,6 +68,10 @@ static inline sf_table sf_window_table(surefft_window window, int64_t samples,
                       .values = values};
 }
 
+static inline int64_t sf_table_bytes(const sf_table *table, int scalar_bytes) {
+    return table->count * (table->kind >= SF_TABLE_POWERS ? 4 : 2 * scalar_bytes);
+}
+
 /* Asks for a table, and sets *offset to where it will lie among the plan's tables, in bytes. */
 surefft_status sf_tables_add(sf_tables *tables, sf_table table, int64_t *offset);
 
@@ -81,25 +85,27 @@ surefft_status sf_tables_add_for_ends(sf_tables *tables, sf_pass *pass);
 /* Asks for all the tables of a pass with a GPU's recipe: those of its stages and its ends. */
 surefft_status sf_tables_add_for_pass(sf_tables *tables, sf_pass *pass);
 
-/* An array of complex numbers in any of the three precisions. */
+/* An array of complex numbers in either precision. */
 typedef struct {
     void *data;
     size_t scalar_bytes;
 } sf_column;
 
-static inline void sf_put_scalar(sf_column to, int64_t index, long double value) {
+static inline void sf_put_scalar(sf_column to, int64_t index, double value) {
     if (to.scalar_bytes == sizeof(float)) {
         ((float *)to.data)[index] = (float)value;
-    } else if (to.scalar_bytes == sizeof(double)) {
-        ((double *)to.data)[index] = (double)value;
     } else {
-        ((long double *)to.data)[index] = value;
+        ((double *)to.data)[index] = value;
     }
 }
 
-static inline void sf_put(sf_column to, int64_t index, sf_wide value) {
-    sf_put_scalar(to, 2 * index, value.re);
-    sf_put_scalar(to, 2 * index + 1, value.im);
+static inline void sf_put(sf_column to, int64_t index, sf_complex value) {
+    sf_put_scalar(to, 2 * index, value[0]);
+    sf_put_scalar(to, 2 * index + 1, value[1]);
+}
+
+static inline void sf_put_root(sf_column to, int64_t index, const sf_roots *roots, int64_t power) {
+    sf_put(to, index, sf_roots_at(roots, power, to.scalar_bytes));
 }
 
 /* Computes one table. `roots` are those of the table's order, if it has one. */

@@ -87,31 +87,56 @@ static double refetching_cost(const sf_pass *pass) {
     return cost;
 }
 
-/* Narrower vectors than the processor's widest win where lines are few or short. */
-static double choose_kernel(const sf_target *target, sf_pass *pass, int64_t lines) {
+static bool takes_whole_lines(const sf_pass *pass) {
+    return pass->twiddle_order == 0 && !sf_pattern_is_shortened(&pass->recipe.pattern);
+}
+
+/* Returns the cost of one kernel. One that costs more than `limit` may be passed over. */
+static double try_kernel(const sf_cpu_vectors *vectors, sf_cpu_kernel_kind kernel,
+                         const sf_pass *pass, int64_t lines, double limit, sf_cpu_recipe *recipe) {
     const sf_pattern *pattern = &pass->recipe.pattern;
-    const bool whole_line = pass->twiddle_order == 0 && !sf_pattern_is_shortened(pattern);
+    if (kernel == SF_CPU_LANES) {
+        return choose_lanes(vectors, pass, lines, recipe);
+    }
+    if (kernel == SF_CPU_FOLDED) {
+        return takes_whole_lines(pass)
+                   ? (double)lines *
+                         (sf_cpu_fold_choose(vectors, pattern, limit / (double)lines, recipe) +
+                          refetching_cost(pass))
+                   : INFINITY;
+    }
     const sf_cpu_units units = {
         1, {pass}, lines, {pass->loop[0].stride[SF_LOAD], pass->loop[0].stride[SF_STORE]}, false};
+    return pass->loop_count == 1 && pass->paired_loop < 0
+               ? sf_cpu_members_choose(vectors, &units, recipe)
+               : INFINITY;
+}
+
+/* Narrower vectors than the processor's widest win where lines are few or short. The search that is
+ * likely to win comes first, since its cost cuts the others short. */
+static double choose_kernel(const sf_target *target, sf_pass *pass, int64_t lines) {
+    static const sf_cpu_kernel_kind orders[2][SF_CPU_KERNELS] = {
+        {SF_CPU_LANES, SF_CPU_FOLDED, SF_CPU_MEMBERS},
+        {SF_CPU_FOLDED, SF_CPU_LANES, SF_CPU_MEMBERS}};
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    const int rough = (int)sf_rough_part(pattern->length, SF_MAX_PRIME_RADIX);
     double least = INFINITY;
     for (int bytes = target->vector_bytes; bytes >= 16; bytes /= 2) {
         sf_cpu_vectors vectors = sf_cpu_vectors_of(bytes, pattern->scalar_bytes);
         vectors.strided = pattern->end[SF_STORE].across;
-        sf_cpu_recipe recipe[SF_CPU_KERNELS];
-        const double cost[SF_CPU_KERNELS] = {
-            choose_lanes(&vectors, pass, lines, &recipe[SF_CPU_LANES]),
-            whole_line
-                ? (double)lines * (sf_cpu_fold_choose(&vectors, pattern, &recipe[SF_CPU_FOLDED]) +
-                                   refetching_cost(pass))
-                : INFINITY,
-            pass->loop_count == 1 && pass->paired_loop < 0
-                ? sf_cpu_members_choose(&vectors, &units, &recipe[SF_CPU_MEMBERS])
-                : INFINITY,
-        };
-        for (int kernel = 0; kernel < SF_CPU_KERNELS; kernel++) {
-            if (cost[kernel] < least) {
-                least = cost[kernel];
-                *sf_cpu_recipe_of(pass) = recipe[kernel];
+        const double by_lanes = takes_whole_lines(pass)
+                                    ? (double)sf_divide_up(lines, vectors.lanes) *
+                                          sf_cpu_line_bound(&vectors, pattern->length, rough)
+                                    : 0;
+        for (int i = 0; i < SF_CPU_KERNELS; i++) {
+            const sf_cpu_kernel_kind kernel = orders[lines < 4][i];
+            sf_cpu_recipe recipe;
+            const double cost = kernel != SF_CPU_FOLDED && by_lanes >= least
+                                    ? INFINITY
+                                    : try_kernel(&vectors, kernel, pass, lines, least, &recipe);
+            if (cost < least) {
+                least = cost;
+                *sf_cpu_recipe_of(pass) = recipe;
             }
         }
         /* Past this size ragged vectors are no reason to go narrower. */
@@ -221,7 +246,7 @@ bool sf_cpu_is_long_axis(const sf_builder *builder, const sf_task *task) {
         return true;
     }
     sf_line line;
-    if (sf_line_room(length) <= vectors.rules.capacity ||
+    if (sf_line_room(length) <= vectors.capacity ||
         !isinf(sf_cpu_line_choose(&vectors, (int)length, (int)length, (int)length, &line))) {
         return false;
     }
@@ -240,6 +265,6 @@ bool sf_cpu_is_long_axis(const sf_builder *builder, const sf_task *task) {
     }
     pattern.end[SF_STORE].form = sf_task_is_packed(task) ? SF_PACKED : SF_COMPLEX;
     sf_cpu_recipe recipe;
-    return isinf(sf_cpu_fold_choose(&vectors, &pattern, &recipe)) ||
+    return isinf(sf_cpu_fold_choose(&vectors, &pattern, INFINITY, &recipe)) ||
            digits_beat_fold(builder, task, &pattern, &recipe);
 }

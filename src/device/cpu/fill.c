@@ -2,27 +2,42 @@
 #include "device/cpu/engine.h"
 
 #include "base/integers.h"
+#include "base/odometer.h"
 #include "device/cpu/recipe.h"
 
+enum {
+    MOST_LANES = 16
+};
+
 /* A vector has all its real parts first. */
+static void fill_lanes(sf_column to, int64_t at, const sf_roots *roots, int64_t k, int64_t first,
+                       int lanes, const int *line_in_lane) {
+    for (int lane = 0; lane < lanes; lane++) {
+        const int64_t row = first + line_in_lane[lane];
+        const sf_complex root = sf_roots_at(roots, k * row, to.scalar_bytes);
+        sf_put_scalar(to, at + lane, root[0]);
+        sf_put_scalar(to, at + lane + lanes, root[1]);
+    }
+}
+
 static void fill_fold(const sf_table *table, const sf_roots *roots, sf_column to) {
     const int lanes = (int)table->step;
     const int piece = 16 / (int)to.scalar_bytes;
+    int line_in_lane[MOST_LANES];
+    for (int lane = 0; lane < lanes; lane++) {
+        line_in_lane[lane] = SF_LINE_IN_LANE(lane, lanes, piece);
+    }
     const bool by_lane = table->kind == SF_TABLE_LANE_ROOTS;
     const int64_t vectors = table->count / table->inputs / (by_lane ? lanes : 1);
     const int64_t last = table->order / table->inputs - lanes;
     for (int64_t v = 0; v < vectors; v++) {
+        const int64_t first = sf_min(v * lanes, last);
         for (int64_t k = 0; k < table->inputs; k++) {
-            const int64_t first = sf_min(v * lanes, last);
-            if (!by_lane) {
-                sf_put(to, v * table->inputs + k, sf_roots_at(roots, k * first));
-            }
-            for (int lane = 0; by_lane && lane < lanes; lane++) {
-                const int64_t row = first + SF_LINE_IN_LANE(lane, lanes, piece);
-                const sf_wide root = sf_roots_at(roots, k * row);
-                const int64_t index = 2 * (v * table->inputs + k) * lanes + lane;
-                sf_put_scalar(to, index, root.re);
-                sf_put_scalar(to, index + lanes, root.im);
+            const int64_t index = v * table->inputs + k;
+            if (by_lane) {
+                fill_lanes(to, 2 * index * lanes, roots, k, first, lanes, line_in_lane);
+            } else {
+                sf_put_root(to, index, roots, k * first);
             }
         }
     }
@@ -36,24 +51,54 @@ static int next_point(const sf_line *line, int64_t g, int point, int slot) {
     return slot == 0 ? 1 : slot == line->padded ? 0 : (int)(point * g % line->rough);
 }
 
-/* Bluestein's result is in reverse order. A split stage starts where it finds a loaded point. */
+/* Counts through the places that the stages from `first` up to `end` span. The last stage's digit
+ * is the lowest, unless they are `reversed`. The digit of stage `skipped` stays 0. */
+static sf_odometer places_of(const sf_line *line, int first, int end, bool reversed, int skipped) {
+    sf_odometer places = {0};
+    for (int i = first; i < end; i++) {
+        const int stage = reversed ? i : first + end - 1 - i;
+        if (stage != skipped) {
+            sf_odometer_add_digit(&places, line->radix[stage], sf_line_pitch(line, stage));
+        }
+    }
+    return places;
+}
+
+/* A place is the sum of a slot's and a sub-line's, so the first sub-line's give all the others.
+ * Bluestein's result is in reverse order. A split stage starts where it finds a loaded point. */
 static void fill_points(const sf_table *table, int32_t *to) {
     const sf_line *line = &table->line;
+    const bool stores = table->kind == SF_TABLE_STORE_PLACES;
+    const int64_t sub_lines = table->count / line->rough;
+    const int64_t point_step = stores ? sub_lines : 1;
+    const int64_t sub_line_step = stores ? 1 : line->rough;
     const int64_t g = line->method == SF_RADER ? sf_primitive_root(line->rough) : 1;
-    const int sub_lines = line->length / line->rough;
-    const int span = table->kind == SF_TABLE_STARTS ? sf_line_span(line, (int)table->step) : 1;
-    const int order = table->kind == SF_TABLE_STARTS ? span * line->radix[table->step] : 1;
-    for (int slot = 0, point = 0; slot < line->rough; slot++) {
+    const int last = sf_line_place(line, 0, line->padded - 1);
+    sf_odometer slots = places_of(line, line->split_count, line->stage_count, false, -1);
+    for (int slot = 0, point = 0, before = 0; slot < line->rough; slot++) {
         point = next_point(line, g, point, slot);
-        const int result = line->method == SF_BLUESTEIN && slot > 0 ? line->padded - slot : slot;
-        for (int sub = 0; sub < sub_lines; sub++) {
-            const int j = sub * line->rough + point;
-            if (table->kind == SF_TABLE_STORE_PLACES) {
-                to[sub + sub_lines * point] =
-                    sf_line_place(line, sf_line_reverse(line, sub), result);
-            } else if (j % order < span) {
-                to[j / order * span + j % order] = sf_line_place(line, sub, slot);
-            }
+        const int place = sf_odometer_next(&slots);
+        const bool mirrored = stores && line->method == SF_BLUESTEIN && slot > 0;
+        to[point * point_step] = mirrored ? last - before : place;
+        before = place;
+    }
+    sf_odometer starts = places_of(line, 0, line->split_count, stores,
+                                   table->kind == SF_TABLE_STARTS ? (int)table->step : -1);
+    for (int64_t sub = 0; sub < sub_lines; sub++) {
+        const int start = sf_odometer_next(&starts);
+        for (int64_t point = 0; point < line->rough; point++) {
+            to[sub * sub_line_step + point * point_step] = to[point * point_step] + start;
+        }
+    }
+}
+
+/* Puts w(j k, order) by rows of j, for `first` <= j and 0 < k <= `row`. */
+static void fill_rows(sf_column to, const sf_roots *roots, const sf_table *table, int64_t first,
+                      int64_t row) {
+    for (int64_t j = first, index = 0; index < table->count; j++) {
+        for (int64_t k = 0, power = j; k < row; k++) {
+            sf_put_root(to, index++, roots, power);
+            power += power + j < table->order ? j : j - table->order;
         }
     }
 }
@@ -61,12 +106,10 @@ static void fill_points(const sf_table *table, int32_t *to) {
 void sf_cpu_fill_table(sf_column to, const sf_roots *roots, const sf_table *table) {
     const sf_line *line = &table->line;
     int32_t *places = to.data;
-    if (table->kind == SF_TABLE_COLUMNS || table->kind == SF_TABLE_MATRIX) {
-        const bool matrix = table->kind == SF_TABLE_MATRIX;
-        const int64_t row = matrix ? table->order / 2 : table->order / table->step - 1;
-        for (int64_t i = 0; i < table->count; i++) {
-            sf_put(to, i, sf_roots_at(roots, (i / row + matrix) * (i % row + 1) % table->order));
-        }
+    if (table->kind == SF_TABLE_COLUMNS) {
+        fill_rows(to, roots, table, 0, table->order / table->step - 1);
+    } else if (table->kind == SF_TABLE_MATRIX) {
+        fill_rows(to, roots, table, 1, table->order / 2);
     } else if (table->kind == SF_TABLE_VECTOR_ROOTS || table->kind == SF_TABLE_LANE_ROOTS) {
         fill_fold(table, roots, to);
     } else if (table->kind == SF_TABLE_BINS) {
@@ -74,10 +117,10 @@ void sf_cpu_fill_table(sf_column to, const sf_roots *roots, const sf_table *tabl
             places[sf_line_reverse(line, k) / line->radix[line->stage_count - 1]] = k;
         }
     } else if (table->kind == SF_TABLE_STARTS && table->step >= line->split_count) {
-        const int span = sf_line_span(line, (int)table->step);
+        sf_odometer starts =
+            places_of(line, line->split_count, line->stage_count, false, (int)table->step);
         for (int b = 0; b < table->count; b++) {
-            places[b] =
-                sf_line_place(line, 0, b / span * span * line->radix[table->step] + b % span);
+            places[b] = sf_odometer_next(&starts);
         }
     } else {
         fill_points(table, places);

@@ -2,6 +2,7 @@
 #include "device/cpu/plan.h"
 
 #include "base/integers.h"
+#include "base/memo.h"
 #include "base/status.h"
 
 #include <math.h>
@@ -19,62 +20,105 @@ typedef struct {
     sf_line line[2];
 } candidate;
 
-/* The columns have `height` points, and the rows the rest. */
-static void try_matrix(const sf_cpu_vectors *vectors, int height, candidate *best) {
-    const int breadth = best->padded / height;
+/* The cost of a matrix, from those of a vector of its columns and a vector of its rows. */
+static double matrix_cost(const sf_cpu_vectors *vectors, int height, int breadth, double columns,
+                          double rows) {
+    const double across = (double)sf_divide_up(breadth, vectors->lanes);
+    const double down = (double)sf_divide_up(height, vectors->lanes);
+    const double transposing =
+        vectors->lanes * vectors->slowness * (3 + 2 * __builtin_ctz((unsigned)vectors->lanes));
+    return across * columns + down * rows + across * down * transposing + across * height * 0.5 +
+           150;
+}
+
+/* A lower bound for every matrix of that many points. */
+static double matrix_bound(const sf_cpu_vectors *vectors, int points) {
+    const int side = (int)sqrt(points) / vectors->lanes * vectors->lanes;
+    const double line = sf_cpu_line_bound(vectors, side > 0 ? side : 1, 1);
+    return side > 0 ? (matrix_cost(vectors, side, side, line, line) - 150) * points / side / side
+                    : 0;
+}
+
+/* The columns have `height` points, and the rows the rest. They get all the prime factors above 23,
+ * of which `rough` is the product of those that are not radices. */
+static void try_matrix(const sf_cpu_vectors *vectors, int height, int breadth, int rough,
+                       candidate *best) {
     /* Convolutions within the lanes are slow to plan, and rows gain nothing from them. */
-    if (sf_min(height, breadth) < vectors->lanes || sf_rough_part(breadth, 23) > 1 ||
-        (breadth > 8 * vectors->lanes && sf_rough_part(height, SF_MAX_PRIME_RADIX) > 1 &&
-         height < vectors->rules.capacity / 16)) {
+    if ((breadth > 8 * vectors->lanes && rough > 1 && height < vectors->capacity / 16) ||
+        matrix_cost(vectors, height, breadth, sf_cpu_line_bound(vectors, height, rough),
+                    sf_cpu_line_bound(vectors, breadth, 1)) >= best->cost) {
         return;
     }
     sf_line line[2];
-    const double across = (double)sf_divide_up(breadth, vectors->lanes);
-    const double down = (double)sf_divide_up(height, vectors->lanes);
-    const double transposing = vectors->lanes * vectors->slowness * (3 + 2 * log2(vectors->lanes));
-    const double cost = across * sf_cpu_line_choose(vectors, height, height, height, &line[0]) +
-                        down * sf_cpu_line_choose(vectors, breadth, breadth, breadth, &line[1]) +
-                        across * down * transposing + across * height * 0.5 + 150;
+    const double cost = matrix_cost(
+        vectors, height, breadth, sf_cpu_line_choose(vectors, height, height, height, &line[0]),
+        sf_cpu_line_choose(vectors, breadth, breadth, breadth, &line[1]));
     if (cost < best->cost) {
-        *best = (candidate){cost, best->method, best->padded, {line[0], line[1]}};
+        *best = (candidate){cost, SF_DIRECT, height * breadth, {line[0], line[1]}};
     }
 }
 
-static candidate best_matrix(const sf_cpu_vectors *vectors, sf_method method, int padded) {
-    candidate best = {INFINITY, method, .padded = padded};
-    for (int divisor = vectors->lanes; divisor <= padded / divisor; divisor++) {
-        if (padded % divisor == 0) {
-            try_matrix(vectors, padded / divisor, &best);
-            try_matrix(vectors, divisor, &best);
+/* Replaces `best` with any matrix of that many points that costs less. */
+static void try_matrices(const sf_cpu_vectors *vectors, int points, candidate *best) {
+    const int smooth = points / (int)sf_rough_part(points, 23);
+    const int rough = (int)sf_rough_part(points / smooth, SF_MAX_PRIME_RADIX);
+    for (int divisor = vectors->lanes; divisor <= sf_min(smooth, points / divisor); divisor++) {
+        if (points % divisor == 0 && smooth % divisor == 0) {
+            try_matrix(vectors, points / divisor, divisor, rough, best);
+        }
+        if (points % divisor == 0 && smooth % (points / divisor) == 0) {
+            try_matrix(vectors, divisor, points / divisor, rough, best);
         }
     }
-    return best;
 }
 
-/* `overhead` is the cost of all but the two transforms. */
+/* `overhead` is the cost of all but the two transforms. Many lengths share a padded length. */
 static void try_convolution(const sf_cpu_vectors *vectors, sf_method method, int padded,
                             double overhead, candidate *best) {
-    candidate found = best_matrix(vectors, method, padded);
+    if (2 * matrix_bound(vectors, padded) + overhead >= best->cost) {
+        return;
+    }
+    static const char topic[] = "CPU matrix";
+    const int arguments[] = {vectors->bytes, vectors->lanes, vectors->strided, padded};
+    const sf_memo_key key = {topic, arguments, sizeof arguments};
+    candidate found = {.cost = INFINITY};
+    if (!sf_memo_find(key, &found, sizeof found)) {
+        try_matrices(vectors, padded, &found);
+        sf_memo_keep(key, &found, sizeof found);
+    }
+    found.method = method;
     found.cost = 2 * found.cost + overhead;
     *best = found.cost < best->cost ? found : *best;
 }
 
-static candidate best_method(const sf_cpu_vectors *vectors, int length, int inputs, int outputs) {
-    candidate best = best_matrix(vectors, SF_DIRECT, length);
-    if (length < 2 * vectors->lanes ||
-        (!isinf(best.cost) && sf_rough_part(length, SF_CPU_LARGEST_STRAIGHT_PRIME) == 1)) {
-        return best;
-    }
+static void try_convolutions(const sf_cpu_vectors *vectors, int length, int64_t least,
+                             candidate *best) {
     const double product = 4 * vectors->slowness / vectors->lanes;
-    if (sf_smallest_factor(length) == length && sf_rough_part(length - 1, 31) == 1) {
-        try_convolution(vectors, SF_RADER, length - 1, (3 + product) * length, &best);
+    if (sf_rough_part(length - 1, 31) == 1 && sf_smallest_factor(length) == length) {
+        try_convolution(vectors, SF_RADER, length - 1, (3 + product) * length, best);
     }
-    const int64_t least = sf_bluestein_least(inputs, outputs);
     int64_t padded = least - 1;
     for (int tried = 0; tried < 4; tried++) {
         padded = sf_smooth_length(padded + 1);
         try_convolution(vectors, SF_BLUESTEIN, (int)padded, product * (double)(padded + least),
-                        &best);
+                        best);
+    }
+}
+
+/* Returns a candidate with no points if none costs less than `limit`. The search that is likely to
+ * win comes first, since its cost cuts the other short. */
+static candidate best_method(const sf_cpu_vectors *vectors, int length, int64_t least_padded,
+                             double limit) {
+    candidate best = {.cost = limit};
+    const bool straight = sf_rough_part(length, SF_CPU_LARGEST_STRAIGHT_PRIME) == 1;
+    if (straight) {
+        try_matrices(vectors, length, &best);
+    }
+    if (length >= 2 * vectors->lanes && best.padded == 0) {
+        try_convolutions(vectors, length, least_padded, &best);
+    }
+    if (!straight) {
+        try_matrices(vectors, length, &best);
     }
     return best;
 }
@@ -122,15 +166,16 @@ static bool is_within_bound(const sf_pattern *pattern, const sf_cpu_recipe *reci
     return fold->bytes + (tables - allowed) * 2 * pattern->scalar_bytes <= SPARE_BYTES;
 }
 
-double sf_cpu_fold_choose(const sf_cpu_vectors *vectors, const sf_pattern *pattern,
+double sf_cpu_fold_choose(const sf_cpu_vectors *vectors, const sf_pattern *pattern, double limit,
                           sf_cpu_recipe *recipe) {
-    if (pattern->length > LONGEST) {
+    if (pattern->length > LONGEST || matrix_bound(vectors, pattern->length) >= limit) {
         return INFINITY;
     }
     const int inputs = sf_pattern_points(pattern, SF_LOAD);
     const int outputs = sf_pattern_points(pattern, SF_STORE);
-    const candidate best = best_method(vectors, pattern->length, inputs, outputs);
-    if (isinf(best.cost)) {
+    const candidate best =
+        best_method(vectors, pattern->length, sf_bluestein_least(inputs, outputs), limit);
+    if (best.padded == 0) {
         return INFINITY;
     }
     *recipe = (sf_cpu_recipe){

@@ -2,9 +2,11 @@
 #include "device/cpu/plan.h"
 
 #include "base/integers.h"
+#include "base/memo.h"
 #include "base/status.h"
 
 #include <math.h>
+#include <pthread.h>
 
 static bool is_straight(int radix) {
 #define OR_IS(straight) || radix == (straight)
@@ -23,17 +25,43 @@ static double stage_cost(int radix, bool twiddled) {
                     : fmax(2.8, (radix % 2 ? 0.66 : 0.54) * arithmetic);
 }
 
+/* These are by whether a stage has twiddles. */
+static sf_line_rules stage_costs[2];
+static double least_for_a_bit[2] = {INFINITY, INFINITY}; /* of a radix's cost over its log2 */
+
+static void list_stage_costs(void) {
+    for (int twiddled = 0; twiddled < 2; twiddled++) {
+        for (int radix = 2; radix <= SF_MAX_RADIX; radix++) {
+            const double cost = stage_cost(radix, twiddled);
+            stage_costs[twiddled].cost[radix] = cost;
+            least_for_a_bit[twiddled] =
+                fmin(least_for_a_bit[twiddled], cost > 0 ? cost / log2(radix) : INFINITY);
+        }
+    }
+}
+
 sf_cpu_vectors sf_cpu_vectors_of(int bytes, int scalar_bytes) {
-    sf_cpu_vectors vectors = {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_stage_costs);
+    return (sf_cpu_vectors){
         .bytes = bytes,
         .lanes = bytes / scalar_bytes,
         .slowness = bytes == 64 ? 1.5 : 1,
-        .rules.capacity = SF_CPU_LARGEST_TILE / (2 * bytes),
+        .capacity = SF_CPU_LARGEST_TILE / (2 * bytes),
     };
-    for (int radix = 2; radix <= SF_MAX_RADIX; radix++) {
-        vectors.rules.cost[radix] = stage_cost(radix, true);
-    }
-    return vectors;
+}
+
+/* For each point. Only the last stage has no twiddles, and a cheap one has at most 32 points. */
+static double least_stages_cost(int length) {
+    const double bits = log2(length);
+    const double last = bits < 5 ? bits : 5;
+    return (bits - last) * least_for_a_bit[true] + last * least_for_a_bit[false];
+}
+
+/* A convolution takes the stages of its rough part twice. */
+double sf_cpu_line_bound(const sf_cpu_vectors *vectors, int length, int rough) {
+    const double convolving = rough > 1 ? 5 + least_stages_cost(rough) : 0;
+    return vectors->slowness * length * (least_stages_cost(length) + convolving);
 }
 
 static int slots_of(const sf_line *line) {
@@ -63,7 +91,7 @@ static double line_cost(const sf_cpu_vectors *vectors, const sf_line *line) {
         const double spills = line->radix[stage] <= 20 || vectors->bytes == 64 ? 1
                               : vectors->strided && stage > 0                  ? 1.35
                                                                                : 1.1;
-        const double each = spills * stage_cost(line->radix[stage], twiddled);
+        const double each = spills * stage_costs[twiddled].cost[line->radix[stage]];
         cost +=
             stage < line->split_count ? line->length * each : slots * (2 * each + 2 * !twiddled);
     }
@@ -96,13 +124,12 @@ static sf_line prune(const sf_cpu_vectors *vectors, sf_line line) {
     return line;
 }
 
-double sf_cpu_line_choose(const sf_cpu_vectors *vectors, int length, int inputs, int outputs,
-                          sf_line *line) {
+static double search(const sf_cpu_vectors *vectors, int length, int inputs, int outputs,
+                     sf_line *line) {
+    sf_line_rules rules = stage_costs[true];
+    rules.capacity = vectors->capacity;
     sf_line choices[SF_MAX_LINE_CHOICES];
-    const int count =
-        length > vectors->rules.capacity
-            ? 0
-            : sf_line_choices(&vectors->rules, length, inputs, outputs, false, choices);
+    const int count = sf_line_choices(&rules, length, inputs, outputs, false, choices);
     double least = INFINITY;
     for (int i = 0; i < count; i++) {
         reverse_radices(&choices[i], 0, choices[i].split_count);
@@ -117,6 +144,26 @@ double sf_cpu_line_choose(const sf_cpu_vectors *vectors, int length, int inputs,
         }
     }
     return least;
+}
+
+double sf_cpu_line_choose(const sf_cpu_vectors *vectors, int length, int inputs, int outputs,
+                          sf_line *line) {
+    if (length > vectors->capacity) {
+        return INFINITY;
+    }
+    static const char topic[] = "CPU line";
+    const int arguments[] = {vectors->bytes, vectors->strided, length, inputs, outputs};
+    const sf_memo_key key = {topic, arguments, sizeof arguments};
+    struct {
+        double cost;
+        sf_line line;
+    } best = {0};
+    if (!sf_memo_find(key, &best, sizeof best)) {
+        best.cost = search(vectors, length, inputs, outputs, &best.line);
+        sf_memo_keep(key, &best, sizeof best);
+    }
+    *line = best.line;
+    return best.cost;
 }
 
 static void cut_into_blocks(sf_cpu_line *chosen, int point_bytes) {

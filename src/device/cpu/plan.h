@@ -30,7 +30,7 @@ typedef struct {
     int bytes, lanes;
     double slowness; /* the time of an instruction, against that of one on 32 bytes */
     bool strided;    /* the stages themselves store far-apart points */
-    sf_line_rules rules;
+    int capacity;    /* the most places in a line */
 } sf_cpu_vectors;
 
 sf_cpu_vectors sf_cpu_vectors_of(int bytes, int scalar_bytes);
@@ -38,6 +38,10 @@ sf_cpu_vectors sf_cpu_vectors_of(int bytes, int scalar_bytes);
 /* Chooses the stages of a line, and returns the cost of one vector of such lines. */
 double sf_cpu_line_choose(const sf_cpu_vectors *vectors, int length, int inputs, int outputs,
                           sf_line *line);
+
+/* A lower bound of that cost, if all the points are used. `rough` is what is left of the length
+ * without the primes that are radices. It spares the searches that could not win. */
+double sf_cpu_line_bound(const sf_cpu_vectors *vectors, int length, int rough);
 
 /* Lays out the tile for chosen->line. The tile gets `segment` bytes of neighbouring lines if they
  * fit the second-level cache, and more if they fit the first, but at most `most` vectors. */
@@ -48,8 +52,9 @@ surefft_status sf_cpu_line_add_tables(sf_tables *tables, sf_cpu_line *chosen);
 
 /* ---- fold.c: recipes that give one line all the lanes. See sf_cpu_fold. ---- */
 
-/* Chooses a fold that keeps within the workspace's bound, and returns the cost of one line. */
-double sf_cpu_fold_choose(const sf_cpu_vectors *vectors, const sf_pattern *pattern,
+/* Chooses a fold that keeps within the workspace's bound, and returns the cost of one line. Folds
+ * that cost more than `limit` may be passed over. */
+double sf_cpu_fold_choose(const sf_cpu_vectors *vectors, const sf_pattern *pattern, double limit,
                           sf_cpu_recipe *recipe);
 
 /* Asks for a folded pass's tables, and adds the set-up passes that complete them. */
