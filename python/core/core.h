@@ -28,6 +28,7 @@ int add_constants(PyObject *module);
 PyObject *view(PyObject *module, PyObject *exporter);
 PyObject *address_of(PyObject *module, PyObject *exporter);
 PyObject *plan_create(PyObject *module, PyObject *arguments);
+PyObject *plan_sides(PyObject *module, PyObject *capsule);
 PyObject *plan_text(PyObject *module, PyObject *capsule);
 PyObject *plan_held_bytes(PyObject *module, PyObject *capsule);
 PyObject *plan_run(PyObject *module, PyObject *arguments);

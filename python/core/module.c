@@ -50,6 +50,7 @@ static PyMethodDef functions[] = {
     {"view", view, METH_O, NULL},
     {"address", address_of, METH_O, NULL},
     {"plan_create", plan_create, METH_VARARGS, NULL},
+    {"plan_sides", plan_sides, METH_O, NULL},
     {"plan_text", plan_text, METH_O, NULL},
     {"plan_held_bytes", plan_held_bytes, METH_O, NULL},
     {"plan_run", plan_run, METH_VARARGS, NULL},

@@ -23,26 +23,34 @@ static int read_array(PyObject *tuple, void *array) {
     return done;
 }
 
-/* The device and the window point into the arguments. */
+/* The device and the window point into the arguments. Strides that are left empty are packed. */
 static bool read_problem(PyObject *arguments, surefft_problem *problem) {
+    PyObject *fields = NULL;
+    unsigned more_flags = 0;
+    Py_ssize_t window_bytes = 0;
+    const char *window = NULL;
     numbers shape;
     numbers axes;
+    numbers strides[SUREFFT_FILTER + 1];
     int64_t kinds[SUREFFT_MAX_RANK];
     long long threads = 0;
     Py_ssize_t memory_limit = 0;
-    Py_ssize_t window_bytes = 0;
-    const char *window = NULL;
-    if (!PyArg_ParseTuple(arguments, "iiiIO&O&sLO&O&O&O&iiO&O&O&O&(ii)ny#", &problem->kind,
+    if (!PyArg_ParseTuple(arguments, "O!Iy#", &PyTuple_Type, &fields, &more_flags, &window,
+                          &window_bytes) ||
+        !PyArg_ParseTuple(fields, "iiiIO&O&sLO&O&O&O&iiO&O&O&O&(ii)n", &problem->kind,
                           &problem->precision, &problem->norm, &problem->flags, read_numbers,
-                          &shape, read_numbers, &axes, &problem->device, &threads, read_array,
-                          problem->signal_strides, read_array, problem->spectrum_strides,
+                          &shape, read_numbers, &axes, &problem->device, &threads, read_numbers,
+                          &strides[SUREFFT_SIGNAL], read_numbers, &strides[SUREFFT_SPECTRUM],
                           read_array, problem->lengths, read_array, problem->spectrum_shape,
                           &problem->window, &problem->convolution, read_array,
-                          problem->filter_shape, read_array, problem->filter_strides, read_array,
+                          problem->filter_shape, read_numbers, &strides[SUREFFT_FILTER], read_array,
                           problem->result_strides, read_array, kinds, &problem->grid[0],
-                          &problem->grid[1], &memory_limit, &window, &window_bytes)) {
+                          &problem->grid[1], &memory_limit)) {
         return false;
     }
+    problem->flags |= more_flags | (strides[SUREFFT_SIGNAL].count ? SUREFFT_SIGNAL_STRIDED : 0) |
+                      (strides[SUREFFT_SPECTRUM].count ? SUREFFT_SPECTRUM_STRIDED : 0) |
+                      (strides[SUREFFT_FILTER].count ? SUREFFT_FILTER_STRIDED : 0);
     problem->threads = threads;
     problem->memory_limit = (size_t)memory_limit;
     problem->window_count = (size_t)window_bytes / sizeof(double);
@@ -52,6 +60,9 @@ static bool read_problem(PyObject *arguments, surefft_problem *problem) {
     for (int axis = 0; axis < SUREFFT_MAX_RANK; axis++) {
         problem->shape[axis] = shape.values[axis];
         problem->axes[axis] = (int32_t)axes.values[axis];
+        problem->signal_strides[axis] = strides[SUREFFT_SIGNAL].values[axis];
+        problem->spectrum_strides[axis] = strides[SUREFFT_SPECTRUM].values[axis];
+        problem->filter_strides[axis] = strides[SUREFFT_FILTER].values[axis];
         problem->axis_kinds[axis] = (surefft_kind)kinds[axis];
     }
     return true;
@@ -69,8 +80,9 @@ static surefft_status create(const surefft_problem *problem, held_plan *held) {
     return status;
 }
 
-static PyObject *describe_sides(const held_plan *held) {
-    PyObject *sides = PyTuple_New(held->side_count);
+PyObject *plan_sides(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    const held_plan *held = PyCapsule_GetPointer(capsule, PLAN_CAPSULE);
+    PyObject *sides = held ? PyTuple_New(held->side_count) : NULL;
     for (int i = 0; sides && i < held->side_count; i++) {
         const surefft_layout *side = &held->sides[i];
         PyObject *one = Py_BuildValue("NNn", tuple_of(side->shape, side->rank),
@@ -100,9 +112,9 @@ PyObject *plan_create(PyObject *Py_UNUSED(module), PyObject *arguments) {
         release(held);
         return NULL;
     }
-    return Py_BuildValue("NnnsNN", capsule, (Py_ssize_t)held->info.table_bytes,
+    return Py_BuildValue("NnnsN", capsule, (Py_ssize_t)held->info.table_bytes,
                          (Py_ssize_t)held->info.scratch_bytes, held->info.device,
-                         tuple_of(held->info.lengths, problem.rank), describe_sides(held));
+                         tuple_of(held->info.lengths, problem.rank));
 }
 
 PyObject *plan_text(PyObject *Py_UNUSED(module), PyObject *capsule) {

@@ -45,9 +45,9 @@ class Family:
         return self.kind not in (_core.COMPLEX, _core.REAL)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)  # A frozen one would take several times as long to make.
 class Job:
-    """Compared by identity, as a family is, which makes it a cheap key."""
+    """It never changes, and is compared by identity, as a family is, which makes it a cheap key."""
 
     family: Family
     norm: int
@@ -163,7 +163,7 @@ def _lengths(shape: Shape, s: Shape | int | None, axes: Shape | int | None) -> d
 
 
 def _resized(shape: Shape, lengths: dict[int, int]) -> Shape:
-    return tuple(lengths.get(axis, length) for axis, length in enumerate(shape))
+    return tuple(map(lengths.get, range(len(shape)), shape))
 
 
 def _cosines(family: Family, kinds: Kinds, axes: Shape) -> dict[int, int]:

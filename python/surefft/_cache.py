@@ -23,47 +23,55 @@ class CacheInfo(NamedTuple):
 class _Cache:
     def __init__(self, limit: int) -> None:
         self.limit = limit
-        # Each plan with the bytes that it is charged, by its problem and its window's weights.
-        self.plans: OrderedDict[tuple[str, bytes], tuple[CorePlan, int]] = OrderedDict()
+        # By their problems and their windows' weights.
+        self.plans: dict[tuple[Problem, bytes], CorePlan] = {}
+        # The bytes that each plan is charged, in the order of their latest use.
+        self.sizes: OrderedDict[CorePlan, int] = OrderedDict()
         self.bytes = 0
         self.lock = threading.RLock()
 
     def get(self, problem: Problem, weights: bytes = b"") -> CorePlan:
-        key = problem.key, weights
-        try:
-            self.plans.move_to_end(key)
-            return self.plans[key][0]
-        except KeyError:
-            pass
+        if plan := self.plans.get((problem, weights)):
+            try:
+                self.sizes.move_to_end(plan)
+                return plan
+            except KeyError:  # Another thread has just dropped it.
+                pass
         plan = CorePlan(problem, weights, _core.COMPILE_AS_NEEDED)
         self.charge(plan)
         return plan
 
     def charge(self, plan: CorePlan) -> None:
         """Keeps the plan, if the limit has room for all that it holds at this moment."""
+        key = plan.problem, plan.weights
         with self.lock:
             size = _PLAN_BYTES + len(plan.weights) + plan.held_bytes()
-            self.drop(plan)
+            if key in self.plans:
+                self.drop(plan)
             if size <= self.limit:
-                self.shrink(self.limit - size)
-                self.plans[plan.problem.key, plan.weights] = plan, size
+                if self.bytes + size > self.limit:
+                    self.shrink(self.limit - size)
+                self.sizes[plan] = size
+                self.plans[key] = plan
                 self.bytes += size
 
     def drop(self, plan: CorePlan) -> None:
         with self.lock:
-            _, size = self.plans.pop((plan.problem.key, plan.weights), (None, 0))
-            self.bytes -= size
+            if kept := self.plans.pop((plan.problem, plan.weights), None):
+                self.bytes -= self.sizes.pop(kept, 0)
 
     def shrink(self, most: int) -> None:
         with self.lock:
-            while self.plans and self.bytes > most:
-                _, (_, size) = self.plans.popitem(last=False)
+            while self.sizes and self.bytes > most:
+                plan, size = self.sizes.popitem(last=False)
+                self.plans.pop((plan.problem, plan.weights), None)
                 self.bytes -= size
 
     def recover_from_fork(self) -> None:
         """A thread that the child lacks may have held the lock, in the middle of a change."""
         self.lock = threading.RLock()
-        self.bytes = sum(size for _, size in self.plans.values())
+        self.plans = {(plan.problem, plan.weights): plan for plan in self.sizes}
+        self.bytes = sum(self.sizes.values())
 
 
 _cache = _Cache(limit=512 << 20)

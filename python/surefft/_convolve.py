@@ -2,7 +2,6 @@
 
 import functools
 import math
-from dataclasses import replace
 from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
@@ -273,7 +272,7 @@ def _step(problem: Problem, strides: Shape, dtype: str) -> Step:
     plan = plan_for(problem)
     if strides != meaningful(*plan.sides[_core.SIGNAL][:2]):
         flags = problem.flags | _core.SPECTRUM_GIVEN
-        problem = replace(problem, flags=flags, signal_strides=strides)
+        problem = problem._replace(flags=flags, signal_strides=strides)
     shape = plan.sides[_core.RESULT].shape
     points = math.prod(map(max, shape, plan.lengths))
     return Step(problem, _core.CONVOLVE, shape, dtype, points)

@@ -1,7 +1,6 @@
 """surefft.h's description of a problem."""
 
-import dataclasses
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from . import _core
 from ._arrays import Shape
@@ -17,9 +16,8 @@ PRECISION_OF = {
 }
 
 
-@dataclass(frozen=True)
-class Problem:
-    """In the order of _core.plan_create's arguments. Strides that are left empty are packed.
+class Problem(NamedTuple):
+    """In the order in which _core.plan_create reads it. Strides that are left empty are packed.
 
     A custom window's weights are passed beside it. Problems are remembered outside the cache's
     limit, so they hold nothing large.
@@ -45,15 +43,3 @@ class Problem:
     axis_kinds: Shape = ()
     grid: tuple[int, int] = (0, 0)
     memory_limit: int = 0
-    # For the cache, since a string keeps its hash.
-    key: str = dataclasses.field(init=False, repr=False, compare=False)
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "key", repr(self.arguments()))
-
-    def arguments(self, more_flags: int = 0) -> tuple[object, ...]:
-        flags = self.flags | more_flags | _core.SIGNAL_STRIDED * bool(self.signal_strides)
-        flags |= _core.SPECTRUM_STRIDED * bool(self.spectrum_strides)
-        flags |= _core.FILTER_STRIDED * bool(self.filter_strides)
-        fields = vars(self) | {"flags": flags}
-        return tuple(value for name, value in fields.items() if name != "key")

@@ -1,5 +1,6 @@
 """A plan of the C library, and how to run it on arrays."""
 
+import functools
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -26,9 +27,12 @@ class CorePlan:
     def __init__(self, problem: Problem, weights: bytes, compiling: int = 0) -> None:
         """`compiling` is one of the flags COMPILE_*, or 0 to wait for the compiler."""
         self.problem, self.weights, self.compiling = problem, weights, compiling
-        made = _core.plan_create(*problem.arguments(compiling), weights)
-        self.handle, self.table_bytes, self.scratch_bytes, self.device, self.lengths = made[:5]
-        self.sides = tuple(Side(*side) for side in made[5])
+        made = _core.plan_create(problem, compiling, weights)
+        self.handle, self.table_bytes, self.scratch_bytes, self.device, self.lengths = made
+
+    @functools.cached_property
+    def sides(self) -> tuple[Side, ...]:
+        return tuple(Side(*side) for side in _core.plan_sides(self.handle))
 
     def held_bytes(self) -> int:
         """On its devices and on the host. A GPU's run on host arrays may raise this."""

@@ -1,7 +1,7 @@
 """One run on a cached plan, into a new array or the caller's."""
 
 import functools
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from . import _cache, _core, _run
@@ -18,9 +18,9 @@ _OUTPUT_STRIDES = {
 }
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Step:
-    """Compared by identity, which makes it a cheap key."""
+    """It never changes, and is compared by identity, which makes it a cheap key."""
 
     problem: Problem  # with a packed output
     operation: int
@@ -86,4 +86,4 @@ def _placed(step: Step, strides: Shape, in_place: bool) -> Problem:
     flags = problem.flags & ~_core.IN_PLACE
     if in_place:
         flags = flags & ~_core.OVERWRITE_INPUT | _core.IN_PLACE
-    return replace(problem, flags=flags, **{_OUTPUT_STRIDES[step.operation]: strides})  # type: ignore[arg-type]
+    return problem._replace(flags=flags, **{_OUTPUT_STRIDES[step.operation]: strides})  # type: ignore[arg-type]
