@@ -37,15 +37,14 @@ static bool read_problem(PyObject *arguments, surefft_problem *problem) {
     Py_ssize_t memory_limit = 0;
     if (!PyArg_ParseTuple(arguments, "O!Iy#", &PyTuple_Type, &fields, &more_flags, &window,
                           &window_bytes) ||
-        !PyArg_ParseTuple(fields, "iiiIO&O&sLO&O&O&O&iiO&O&O&O&(ii)n", &problem->kind,
-                          &problem->precision, &problem->norm, &problem->flags, read_numbers,
-                          &shape, read_numbers, &axes, &problem->device, &threads, read_numbers,
-                          &strides[SUREFFT_SIGNAL], read_numbers, &strides[SUREFFT_SPECTRUM],
-                          read_array, problem->lengths, read_array, problem->spectrum_shape,
-                          &problem->window, &problem->convolution, read_array,
-                          problem->filter_shape, read_numbers, &strides[SUREFFT_FILTER], read_array,
-                          problem->result_strides, read_array, kinds, &problem->grid[0],
-                          &problem->grid[1], &memory_limit)) {
+        !PyArg_ParseTuple(
+            fields, "iiiIO&O&sLO&O&O&O&O&iiO&O&O&(ii)n", &problem->kind, &problem->precision,
+            &problem->norm, &problem->flags, read_numbers, &shape, read_numbers, &axes,
+            &problem->device, &threads, read_numbers, &strides[SUREFFT_SIGNAL], read_numbers,
+            &strides[SUREFFT_SPECTRUM], read_array, problem->lengths, read_array,
+            problem->spectrum_shape, read_array, kinds, &problem->window, &problem->convolution,
+            read_array, problem->filter_shape, read_numbers, &strides[SUREFFT_FILTER], read_array,
+            problem->result_strides, &problem->grid[0], &problem->grid[1], &memory_limit)) {
         return false;
     }
     problem->flags |= more_flags | (strides[SUREFFT_SIGNAL].count ? SUREFFT_SIGNAL_STRIDED : 0) |

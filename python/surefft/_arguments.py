@@ -6,7 +6,7 @@ import operator
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, SupportsIndex, TypeAlias
+from typing import Literal, NamedTuple, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -176,7 +176,7 @@ def _cosines(family: Family, kinds: Kinds, axes: Shape) -> dict[int, int]:
     return cosines
 
 
-def _check_lengths(lengths: dict[int, int], cosines: dict[int, int], one_axis: bool) -> None:
+def _check_lengths(lengths: dict[int, int], kinds: Shape, one_axis: bool) -> None:
     for axis, length in lengths.items():
         if length < 1:
             shown = length if one_axis else list(lengths.values())
@@ -184,7 +184,7 @@ def _check_lengths(lengths: dict[int, int], cosines: dict[int, int], one_axis: b
                 f"invalid number of data points ({shown}) specified: axis {axis} has length "
                 f"{length}; a transformed axis needs a length of at least 1"
             )
-        if length == 1 and cosines.get(axis) == _core.DCT1:
+        if length == 1 and kinds[axis] == _core.DCT1:
             raise RuntimeError(f"axis {axis} has length 1; a DCT of type 1 needs at least 2 points")
 
 
@@ -198,6 +198,33 @@ def _types(family: Family, dtype: str, halves: bool) -> tuple[str, str]:
     return (REAL_OF[wide], wide) if halves else (dtype, dtype)
 
 
+class _Outline(NamedTuple):
+    """The part of a job that does not depend on any length."""
+
+    norm: int
+    kinds: Shape
+    halved: int | None  # the axis that has half a spectrum
+    input_type: str
+    output_type: str
+    copies: bool
+
+
+@functools.lru_cache(maxsize=256)
+def _outline(family: Family, dtype: str, rank: int, axes: Shape, kinds: Kinds, norm: Norm) -> _Outline:
+    if family.kind == _core.REAL and not axes:
+        raise ValueError("at least 1 axis must be transformed")
+    cosines = _cosines(family, kinds, axes)
+    fourier = [axis for axis in axes if axis not in cosines]
+    halved = fourier[-1] if fourier and family.kind == _core.REAL else None
+    signal, spectrum = _types(family, dtype, halved is not None)
+    read, written = (spectrum, signal) if family.inverse else (signal, spectrum)
+    scaling = norm_number(norm)
+    if family.conjugated:
+        scaling = _OPPOSITE_NORMS.get(scaling, scaling)
+    copies = read != dtype or (family.conjugated and family.inverse)
+    return _Outline(scaling, axis_kinds(cosines, rank), halved, read, written, copies)
+
+
 @functools.lru_cache(maxsize=1024)
 def resolve(
     family: Family,
@@ -209,32 +236,26 @@ def resolve(
     norm: Norm,
 ) -> Job:
     lengths = _lengths(shape, s, axes)
-    if family.kind == _core.REAL and not lengths:
-        raise ValueError("at least 1 axis must be transformed")
-    cosines = _cosines(family, kinds, tuple(lengths))
-    fourier = [axis for axis in lengths if axis not in cosines]
-    halved = fourier[-1] if fourier and family.kind == _core.REAL else None
-    signal_type, spectrum_type = _types(family, dtype, halved is not None)
+    transformed = tuple(lengths)
+    outline = _outline(family, dtype, len(shape), transformed, kinds, norm)
+    scaling, by_axis, halved, read_type, result_type, copies = outline
     if halved is not None and family.inverse and s is None and lengths[halved] > 0:
         # SciPy takes a lone bin for a lone sample, but not in its functions of one axis.
         lengths[halved] = max(2 * (lengths[halved] - 1), 0 if isinstance(axes, int) else 1)
-    _check_lengths(lengths, cosines, isinstance(axes, int))
-    whole = _resized(shape, lengths)
-    bins = whole if halved is None else _resized(whole, {halved: lengths[halved] // 2 + 1})
-    signal, spectrum = (whole, signal_type), (bins, spectrum_type)
-    (read, read_type), result = (spectrum, signal) if family.inverse else (signal, spectrum)
+    whole = shape if s is None and not family.inverse else _resized(shape, lengths)
+    _check_lengths(lengths, by_axis, isinstance(axes, int))
+    bins = whole
+    if halved is not None:
+        bins = (*whole[:halved], whole[halved] // 2 + 1, *whole[halved + 1 :])
+    read, result = (bins, whole) if family.inverse else (whole, bins)
 
-    pads = any(map(operator.gt, read, shape))
-    copies = read_type != dtype or (family.conjugated and family.inverse)
     points = math.prod(whole)
-    copies |= pads and (points < _LEAST_UNCOPIED_POINTS or 0 in shape)
     padding: Shape = ()
-    if pads and not copies:
-        read = tuple(map(min, read, shape))
-        given = read if family.inverse else whole
-        padding = tuple(n if axis in lengths else 0 for axis, n in enumerate(given))
-    scaling = norm_number(norm)
-    if family.conjugated:
-        scaling = _OPPOSITE_NORMS.get(scaling, scaling)
-    transformed = tuple(lengths), axis_kinds(cosines, len(shape))
-    return Job(family, scaling, *transformed, read, read_type, *result, padding, copies, points)
+    if read != shape and any(map(operator.gt, read, shape)):
+        copies |= points < _LEAST_UNCOPIED_POINTS or 0 in shape
+        if not copies:
+            read = tuple(map(min, read, shape))
+            given = read if family.inverse else whole
+            padding = tuple(n if axis in lengths else 0 for axis, n in enumerate(given))
+    arrays = read, read_type, result, result_type
+    return Job(family, scaling, transformed, by_axis, *arrays, padding, copies, points)

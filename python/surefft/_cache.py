@@ -1,9 +1,14 @@
-"""The plans of recent calls, bounded in bytes. The least recently used go first."""
+"""The plans of recent calls, bounded in bytes. The least recently used go first.
+
+A small plan on the CPU is *on trial* until it is used again, and only the newest few of those stay.
+Fresh pages of memory cost a plan about as much as the planning does, so a program whose lengths
+never repeat should reuse the memory of its old plans.
+"""
 
 import operator
 import os
 import threading
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from typing import NamedTuple
 
 from . import _core, _graphs
@@ -12,6 +17,9 @@ from ._run import CorePlan
 
 # Charged for each plan's own structures and kernels, so that their number is bounded too.
 _PLAN_BYTES = 1 << 17
+_MOST_ON_TRIAL = 16
+_LARGEST_ON_TRIAL = 1 << 20  # bytes of workspace; a larger plan is too slow to make twice
+_MOST_TRIED = 1 << 14
 
 
 class CacheInfo(NamedTuple):
@@ -27,6 +35,9 @@ class _Cache:
         self.plans: dict[tuple[Problem, bytes], CorePlan] = {}
         # The bytes that each plan is charged, in the order of their latest use.
         self.sizes: OrderedDict[CorePlan, int] = OrderedDict()
+        self.on_trial: deque[CorePlan] = deque()
+        # The hashes of the problems whose plans went unused. Their next plans get no trial.
+        self.tried: set[int] = set()
         self.bytes = 0
         self.lock = threading.RLock()
 
@@ -34,12 +45,27 @@ class _Cache:
         if plan := self.plans.get((problem, weights)):
             try:
                 self.sizes.move_to_end(plan)
+                plan.is_reused = True
                 return plan
             except KeyError:  # Another thread has just dropped it.
                 pass
         plan = CorePlan(problem, weights, _core.COMPILE_AS_NEEDED)
         self.charge(plan)
+        if plan.device == "cpu" and plan.table_bytes + plan.scratch_bytes <= _LARGEST_ON_TRIAL:
+            self.start_trial(plan)
         return plan
+
+    def start_trial(self, plan: CorePlan) -> None:
+        with self.lock:
+            if plan in self.sizes and hash(plan.problem) not in self.tried:
+                self.on_trial.append(plan)
+            if len(self.on_trial) > _MOST_ON_TRIAL:
+                oldest = self.on_trial.popleft()
+                if not oldest.is_reused:
+                    self.drop(oldest)
+                    if len(self.tried) == _MOST_TRIED:
+                        self.tried.clear()
+                    self.tried.add(hash(oldest.problem))
 
     def charge(self, plan: CorePlan) -> None:
         """Keeps the plan, if the limit has room for all that it holds at this moment."""
@@ -66,6 +92,8 @@ class _Cache:
                 plan, size = self.sizes.popitem(last=False)
                 self.plans.pop((plan.problem, plan.weights), None)
                 self.bytes -= size
+                if plan in self.on_trial:
+                    self.on_trial.remove(plan)
 
     def recover_from_fork(self) -> None:
         """A thread that the child lacks may have held the lock, in the middle of a change."""

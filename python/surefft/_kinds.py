@@ -39,4 +39,4 @@ def cosine_axes(kinds: Kinds, axes: Shape) -> dict[int, int]:
 
 def axis_kinds(cosines: dict[int, int], rank: int) -> Shape:
     """The field of that name in the C library's problem."""
-    return tuple(cosines.get(axis, 0) for axis in range(rank)) if cosines else ()
+    return tuple(cosines.get(axis, 0) for axis in range(rank))

@@ -35,11 +35,11 @@ class Problem(NamedTuple):
     spectrum_strides: Shape = ()
     lengths: Shape = ()
     spectrum_shape: Shape = ()
+    axis_kinds: Shape = ()
     window: int = _core.NO_WINDOW
     convolution: int = _core.NO_CONVOLUTION
     filter_shape: Shape = ()
     filter_strides: Shape = ()
     result_strides: Shape = ()
-    axis_kinds: Shape = ()
     grid: tuple[int, int] = (0, 0)
     memory_limit: int = 0

@@ -22,11 +22,12 @@ class Side(NamedTuple):
 
 
 class CorePlan:
-    """It never changes, so a copy is the plan itself. Unpickling plans afresh."""
+    """What it computes never changes, so a copy is the plan itself. Unpickling plans afresh."""
 
     def __init__(self, problem: Problem, weights: bytes, compiling: int = 0) -> None:
         """`compiling` is one of the flags COMPILE_*, or 0 to wait for the compiler."""
         self.problem, self.weights, self.compiling = problem, weights, compiling
+        self.is_reused = False  # whether the cache has handed it out again
         made = _core.plan_create(problem, compiling, weights)
         self.handle, self.table_bytes, self.scratch_bytes, self.device, self.lengths = made
 

@@ -59,6 +59,7 @@ def _step(
     flags |= 0 if gpu == HOST else _core.CALLER_SCRATCH
     shape = job.output_shape if family.inverse else job.input_shape
     signal_type = job.output_type if family.inverse else job.input_type
+    # Keywords would show in the time of a short line's first transform.
     problem = _problem.Problem(
         _core.COMPLEX if signal_type in REAL_OF else _core.REAL,
         _problem.PRECISION_OF[job.input_type],
@@ -68,11 +69,11 @@ def _step(
         job.axes,
         device_for(gpu, device),
         thread_count(workers),
-        signal_strides=() if family.inverse else strides,
-        spectrum_strides=strides if family.inverse else (),
-        lengths=() if family.inverse else job.padding,
-        spectrum_shape=job.padding if family.inverse else (),
-        axis_kinds=job.kinds,
+        () if family.inverse else strides,  # signal_strides
+        strides if family.inverse else (),  # spectrum_strides
+        () if family.inverse else job.padding,  # lengths
+        job.padding if family.inverse else (),  # spectrum_shape
+        job.kinds,
     )
     operation = _core.INVERSE if family.inverse else _core.FORWARD
     output = job.output_shape, job.output_type

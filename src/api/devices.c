@@ -9,10 +9,10 @@
 #include "device/gpu/plan.h"
 
 #include <link.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     ASSUMED_ARCHITECTURE = 90
@@ -109,6 +109,17 @@ surefft_status sf_devices_find(const char *name, int64_t threads, bool dry, sf_d
     return SUREFFT_OK;
 }
 
+static atomic_bool may_count_loads;
+
+/* In a child of fork, the lock of the loader's list may belong to a thread that the child lacks. */
+static void stop_counting_loads(void) {
+    may_count_loads = false;
+}
+
+static void start_counting_loads(void) {
+    may_count_loads = pthread_atfork(NULL, NULL, stop_counting_loads) == 0;
+}
+
 static int read_load_count(struct dl_phdr_info *object, size_t size, void *count) {
     (void)size;
     *(unsigned long long *)count = object->dlpi_adds;
@@ -116,14 +127,12 @@ static int read_load_count(struct dl_phdr_info *object, size_t size, void *count
 }
 
 /* To find that the driver is absent, the loader searches its folders, which takes longer than a
- * small plan does. That answer holds until another library is loaded. A child of fork always
- * searches, because the lock of the loader's list may belong to a thread that it lacks. */
+ * small plan does. That answer holds until another library is loaded. */
 static bool has_driver(void) {
-    static _Atomic pid_t first_process;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     static atomic_ullong loads_when_absent;
-    const pid_t process = getpid();
-    pid_t first = 0;
-    if (!atomic_compare_exchange_strong(&first_process, &first, process) && first != process) {
+    pthread_once(&once, start_counting_loads);
+    if (!may_count_loads) {
         return sf_driver_is_present();
     }
     unsigned long long loads = 0;

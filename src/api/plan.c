@@ -22,19 +22,19 @@ static void print_plan(FILE *out, const void *subject) {
     const sf_device *device = plan->devices.device;
     char token[SUREFFT_TOKEN_BYTES];
     sf_token_format(described->given, token);
-    fprintf(out, "problem: %s\n", token);
+    sf_print(out, "problem: %s\n", token);
     if (plan->devices.count == 1 && !plan->messenger) {
-        fprintf(out, "device: %s", device->name);
+        sf_print(out, "device: %s", device->name);
         if (!device->backend) {
             fputs(" (assumed)", out);
         } else if (sf_devices_are_gpus(&plan->devices)) {
-            fprintf(out, " (sm_%d)", device->target.architecture);
+            sf_print(out, " (sm_%d)", device->target.architecture);
         }
         fputc('\n', out);
     }
     plan->node->kind->print(out, plan->node);
     if (described->kernels) {
-        fprintf(out, "running on: %s\n", described->kernels);
+        sf_print(out, "running on: %s\n", described->kernels);
     }
 }
 

@@ -47,17 +47,35 @@ int64_t sf_smooth_multiple(int64_t least, int64_t unit, int largest) {
     return best;
 }
 
-/* Counting the powers of g takes less time than making any table of that prime's length. */
-int sf_primitive_root(int prime) {
-    for (int g = 1;; g++) {
-        int order = 1;
-        for (int64_t power = g; power != 1; power = power * g % prime) {
-            order++;
+static int64_t power_modulo(int64_t base, int exponent, int modulus) {
+    int64_t result = 1;
+    for (; exponent > 0; exponent /= 2) {
+        if (exponent % 2) {
+            result = result * base % modulus;
         }
-        if (order == prime - 1) {
-            return g;
-        }
+        base = base * base % modulus;
     }
+    return result;
+}
+
+/* The order of g divides prime - 1; it is all of it unless it divides (prime - 1) / factor. */
+static bool generates(int g, int prime) {
+    for (int rest = prime - 1; rest > 1;) {
+        const int factor = sf_smallest_factor(rest);
+        if (power_modulo(g, (prime - 1) / factor, prime) == 1) {
+            return false;
+        }
+        rest /= factor;
+    }
+    return true;
+}
+
+int sf_primitive_root(int prime) {
+    int g = 1;
+    while (!generates(g, prime)) {
+        g++;
+    }
+    return g;
 }
 
 bool sf_read_integer(const char **cursor, int64_t *value) {

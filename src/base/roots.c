@@ -4,8 +4,23 @@
 #include "base/integers.h"
 #include "base/status.h"
 
-#include <math.h>
 #include <stdlib.h>
+
+/* Returns cos x + i sin x for 0 <= x <= pi / 4, by Taylor's series. Its last terms are below 2^-68.
+ * The C library's cosl and sinl take several times as long. */
+static sf_wide sum_series(long double x) {
+#define TERMS(k)                                                                                   \
+    { 1.0L / (((k)-1) * (k)), 1.0L / ((k) * ((k) + 1)) }
+    static const sf_wide ratios[] = {TERMS(20), TERMS(18), TERMS(16), TERMS(14), TERMS(12),
+                                     TERMS(10), TERMS(8),  TERMS(6),  TERMS(4),  TERMS(2)};
+#undef TERMS
+    sf_wide tail = {0, 0}; /* what the cosine, and the sine over x, lack of 1 */
+    for (int i = 0; i < SF_COUNT(ratios); i++) {
+        tail.re = x * x * ratios[i].re * (1 - tail.re);
+        tail.im = x * x * ratios[i].im * (1 - tail.im);
+    }
+    return (sf_wide){1 - tail.re, x - x * tail.im};
+}
 
 sf_wide sf_root(int64_t k, int64_t n) {
     /* Fold the angle into the first octant in integers, where a whole turn is 8 n. */
@@ -17,9 +32,9 @@ sf_wide sf_root(int64_t k, int64_t n) {
     const bool steep = angle > n;
     angle = steep ? 2 * n - angle : angle;
 
-    const long double radians = 0.785398163397448309615660845819875721L * angle / n;
-    const long double near = cosl(radians);
-    const long double far = angle == n ? near : sinl(radians);
+    const sf_wide folded = sum_series(0.785398163397448309615660845819875721L * angle / n);
+    const long double near = folded.re;
+    const long double far = angle == n ? near : folded.im;
     const long double cosine = steep ? far : near;
     const long double sine = steep ? near : far;
     return (sf_wide){left_half ? -cosine : cosine, lower_half ? sine : -sine};
@@ -39,7 +54,7 @@ static sf_twofold twofold_of(sf_wide a) {
     return sf_twofold_normalise((sf_twofold){high, low});
 }
 
-/* Sets table[k] to w(k step, n). A sine takes as long as fifty products, so there is only one for
+/* Sets table[k] to w(k step, n). A sine takes as long as twenty products, so there is only one for
  * each bit of k. */
 static void fill_by_doubling(sf_twofold *table, int64_t count, int64_t step, int64_t n) {
     table[0] = (sf_twofold){.high = {1, 0}};

@@ -51,11 +51,15 @@ void sf_set_message(const char *format, ...) {
 
 void sf_outcome_keep(sf_outcome *outcome, surefft_status status) {
     outcome->status = status;
-    snprintf(outcome->message, sizeof outcome->message, "%s", status ? message : "");
+    const char *kept = status ? message : "";
+    memcpy(outcome->message, kept, strlen(kept) + 1);
 }
 
 surefft_status sf_outcome_report(const sf_outcome *outcome) {
-    return outcome->status ? SF_FAIL(outcome->status, "%s", outcome->message) : SUREFFT_OK;
+    if (outcome->status != SUREFFT_OK) {
+        memcpy(message, outcome->message, strlen(outcome->message) + 1);
+    }
+    return outcome->status;
 }
 
 const char *surefft_last_error(void) {

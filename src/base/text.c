@@ -4,6 +4,8 @@
 
 #include "base/status.h"
 
+#include <inttypes.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,4 +49,48 @@ surefft_status sf_text_create(sf_printer *print, const void *subject, char **tex
     }
     *text = to.text;
     return SUREFFT_OK;
+}
+
+char *sf_write_integer(char *text, int64_t value) {
+    char digits[21] = "";
+    char *first = digits + sizeof digits - 1;
+    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    do {
+        *--first = (char)('0' + rest % 10);
+        rest /= 10;
+    } while (rest > 0);
+    if (value < 0) {
+        *--first = '-';
+    }
+    return stpcpy(text, first);
+}
+
+void sf_print(FILE *out, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    flockfile(out);
+    while (*format) {
+        char digits[21];
+        const char *piece = digits;
+        if (*format != '%') {
+            putc_unlocked(*format++, out);
+            continue;
+        }
+        if (format[1] == 's') {
+            piece = va_arg(arguments, const char *);
+        } else if (format[1] == 'd') {
+            sf_write_integer(digits, va_arg(arguments, int));
+        } else if (strncmp(format + 1, PRId64, strlen(PRId64)) == 0) {
+            sf_write_integer(digits, va_arg(arguments, int64_t));
+            format += strlen(PRId64) - 1;
+        } else {
+            vfprintf(out, format, arguments);
+            break;
+        }
+        for (format += 2; *piece; piece++) {
+            putc_unlocked(*piece, out);
+        }
+    }
+    funlockfile(out);
+    va_end(arguments);
 }

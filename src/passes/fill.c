@@ -14,12 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    /* Small tables recur in plans of many lengths, and the sines for their roots outweigh them. A
-     * larger one costs little more to compute than to copy, unless it takes a transform. */
-    MOST_REMEMBERED_BYTES = 1024
-};
-
 static void fill_twiddles(sf_column to, const sf_roots *roots, int64_t order, int64_t span) {
     for (int64_t i = 1; i < order / span; i++) {
         for (int64_t k = 0; k < span; k++) {
@@ -96,7 +90,7 @@ static void put_filter_spectrum(sf_column to, const sf_table *table, const sf_tw
     }
 }
 
-static surefft_status fill_filter(sf_column to, const sf_roots *roots, const sf_table *table) {
+static surefft_status compute_filter(sf_column to, const sf_roots *roots, const sf_table *table) {
     const sf_line *line = &table->line;
     const size_t bytes = (size_t)line->padded * sizeof(sf_twofold);
     sf_twofold *filter = malloc(bytes);
@@ -119,6 +113,22 @@ static surefft_status fill_filter(sf_column to, const sf_roots *roots, const sf_
     return status;
 }
 
+/* Only this kind of table costs much more to compute than to copy. */
+static surefft_status fill_filter(sf_column to, const sf_roots *roots, const sf_table *table) {
+    static const char topic[] = "filter";
+    const struct {
+        int kind, scalar_bytes;
+        sf_line line;
+    } arguments = {(int)table->kind, (int)to.scalar_bytes, table->line};
+    const sf_memo_key key = {topic, &arguments, sizeof arguments};
+    const size_t bytes = (size_t)table->count * 2 * to.scalar_bytes;
+    if (!sf_memo_find(key, to.data, bytes)) {
+        SF_TRY(compute_filter(to, roots, table));
+        sf_memo_keep(key, to.data, bytes);
+    }
+    return SUREFFT_OK;
+}
+
 static void fill_powers(int32_t *to, sf_table_kind kind, int prime) {
     const int64_t g = sf_primitive_root(prime);
     int64_t power = 1;
@@ -137,7 +147,7 @@ static long double edge_factor(const sf_edges *edges, int64_t index, int64_t cou
     return square > 0 ? sqrtl(square) : 1;
 }
 
-/* Returns the order of the roots of unity that a table is made from, or 1 if it needs none. */
+/* Returns the order of the roots of unity that a table is made from. */
 static int64_t order_of_roots(const sf_table *table) {
     const sf_table_kind kind = table->kind;
     if (kind == SF_TABLE_FILTER || kind == SF_TABLE_SLOT_FILTER) {
@@ -215,48 +225,20 @@ static surefft_status fill_table(sf_column to, const sf_roots *roots, const sf_t
     return SUREFFT_OK;
 }
 
-static surefft_status compute(sf_column to, const sf_table *table, sf_table_filler *own) {
-    sf_roots roots;
-    SF_TRY(sf_roots_create(&roots, order_of_roots(table)));
-    const surefft_status status = fill_table(to, &roots, table, own);
+/* A table uses the roots of the one before it, if they are of the right order. */
+surefft_status sf_tables_fill(const sf_tables *tables, sf_table_filler *own, char *memory) {
+    sf_roots roots = {0};
+    surefft_status status = SUREFFT_OK;
+    for (int64_t i = 0, order = 0; i < tables->count && status == SUREFFT_OK; i++) {
+        const sf_table *table = &tables->table[i];
+        if (table->kind < SF_TABLE_POWERS && order_of_roots(table) != order) {
+            order = order_of_roots(table);
+            sf_roots_destroy(&roots);
+            status = sf_roots_create(&roots, order);
+        }
+        const sf_column to = {memory + table->offset, (size_t)tables->scalar_bytes};
+        status = status ? status : fill_table(to, &roots, table, own);
+    }
     sf_roots_destroy(&roots);
     return status;
-}
-
-static surefft_status recall_or_compute(sf_column to, const sf_table *table, sf_table_filler *own) {
-    const size_t bytes = (size_t)sf_table_bytes(table, (int)to.scalar_bytes);
-    const bool transformed = table->kind == SF_TABLE_FILTER || table->kind == SF_TABLE_SLOT_FILTER;
-    if (table->values || (bytes > MOST_REMEMBERED_BYTES && !transformed)) {
-        return compute(to, table, own);
-    }
-    struct {
-        int64_t numbers[7];
-        sf_edges edges;
-        sf_line line;
-        int scalar_bytes;
-    } description;
-    memset(&description, 0, sizeof description); /* the padding is part of the key */
-    memcpy(description.numbers,
-           (int64_t[]){table->kind, table->order, table->step, table->count, table->inputs,
-                       table->outputs, table->first},
-           sizeof description.numbers);
-    description.edges = table->edges;
-    description.line = table->line;
-    description.scalar_bytes = (int)to.scalar_bytes;
-    static const char topic[] = "table";
-    const sf_memo_key key = {topic, &description, sizeof description};
-    if (!sf_memo_find(key, to.data, bytes)) {
-        SF_TRY(compute(to, table, own));
-        sf_memo_keep(key, to.data, bytes);
-    }
-    return SUREFFT_OK;
-}
-
-surefft_status sf_tables_fill(const sf_tables *tables, sf_table_filler *own, char *memory) {
-    for (int i = 0; i < tables->count; i++) {
-        const sf_table *table = &tables->table[i];
-        const sf_column to = {memory + table->offset, (size_t)tables->scalar_bytes};
-        SF_TRY(recall_or_compute(to, table, own));
-    }
-    return SUREFFT_OK;
 }

@@ -1,11 +1,18 @@
 /* A program in words. */
+#include "base/text.h"
 #include "passes/planner.h"
 
 #include <inttypes.h>
 
+static void print_spaces(FILE *out, int count) {
+    for (int i = 0; i < count; i++) {
+        fputc(' ', out);
+    }
+}
+
 static void print_radices(FILE *out, const sf_line *line, int first, int end) {
     for (int stage = first; stage < end; stage++) {
-        fprintf(out, "%s%d", stage > first ? "·" : "", line->radix[stage]);
+        sf_print(out, "%s%d", stage > first ? "·" : "", line->radix[stage]);
     }
 }
 
@@ -18,16 +25,16 @@ void sf_recipe_print(FILE *out, const sf_recipe *recipe) {
         fputs("convolution by ", out);
         print_radices(out, line, 0, line->stage_count);
     } else if (line->method != SF_DIRECT) {
-        fprintf(out, "%s%s for %d by ", line->split_count > 0 ? ", then " : "",
-                line->method == SF_RADER ? "Rader" : "Bluestein", line->rough);
+        sf_print(out, "%s%s for %d by ", line->split_count > 0 ? ", then " : "",
+                 line->method == SF_RADER ? "Rader" : "Bluestein", line->rough);
         print_radices(out, line, line->split_count, line->stage_count);
     }
-    fprintf(out, "; tiles of %d lines, %d bytes", tile->lines, tile->bytes);
+    sf_print(out, "; tiles of %d lines, %d bytes", tile->lines, tile->bytes);
     if (tile->threads > 0) {
-        fprintf(out, ", %d threads, %d resident%s%s%s%s", tile->threads, tile->blocks,
-                tile->prefetch ? ", prefetch" : "", tile->two_threads ? ", halved" : "",
-                tile->separate[SF_LOAD] ? ", staged load" : "",
-                tile->separate[SF_STORE] ? ", staged store" : "");
+        sf_print(out, ", %d threads, %d resident%s%s%s%s", tile->threads, tile->blocks,
+                 tile->prefetch ? ", prefetch" : "", tile->two_threads ? ", halved" : "",
+                 tile->separate[SF_LOAD] ? ", staged load" : "",
+                 tile->separate[SF_STORE] ? ", staged store" : "");
     }
 }
 
@@ -39,10 +46,10 @@ static void print_map(FILE *out, const sf_pass *pass, int end) {
     const sf_end *spec = &pattern->end[end];
     const sf_map *map = &spec->map;
     if (map->on) {
-        fprintf(out, ", mapped to %" PRId64 " samples%s%s%s", pass->port[end].samples,
-                weightings[map->weighting], reductions[map->reduction], storages[map->storage]);
+        sf_print(out, ", mapped to %" PRId64 " samples%s%s%s", pass->port[end].samples,
+                 weightings[map->weighting], reductions[map->reduction], storages[map->storage]);
     } else if (sf_end_is_shortened(pattern, end)) {
-        fprintf(out, ", the first %d points", spec->points);
+        sf_print(out, ", the first %d points", spec->points);
     }
 }
 
@@ -59,27 +66,27 @@ static void print_end(FILE *out, const sf_pass *pass, int end) {
         [SF_MIRRORED] = ", mirrored half spectrum",
     };
     const sf_end *spec = &pass->recipe.pattern.end[end];
-    fprintf(out, "%s (%s%s%s%s%s", arrays[pass->port[end].array],
-            spec->across ? "across lines" : "along lines", forms[spec->form],
-            end == SF_STORE && pass->recipe.pattern.twiddled ? ", twiddled" : "",
-            spec->factors ? ", multiplied" : "", spec->swap ? ", digits swapped" : "");
+    sf_print(out, "%s (%s%s%s%s%s", arrays[pass->port[end].array],
+             spec->across ? "across lines" : "along lines", forms[spec->form],
+             end == SF_STORE && pass->recipe.pattern.twiddled ? ", twiddled" : "",
+             spec->factors ? ", multiplied" : "", spec->swap ? ", digits swapped" : "");
     print_map(out, pass, end);
     fputc(')', out);
 }
 
 static void print_pass(FILE *out, const sf_planner *planner, const sf_pass *pass, int indent) {
     if (pass->axis < 0) {
-        fprintf(out, "%*scopy: ", indent, "");
+        fputs("copy: ", out);
     } else {
-        fprintf(out, "%*saxis %d, lines of %d: ", indent, "", pass->axis,
-                pass->recipe.pattern.length);
+        sf_print(out, "axis %d, lines of %d: ", pass->axis, pass->recipe.pattern.length);
     }
     print_end(out, pass, SF_LOAD);
     const sf_pattern *pattern = &pass->recipe.pattern;
     fputs(pattern->product && pattern->filtered ? " -> times the spectrum, and back -> " : " -> ",
           out);
     print_end(out, pass, SF_STORE);
-    fprintf(out, "\n%*s", indent + 4, "");
+    fputc('\n', out);
+    print_spaces(out, indent + 4);
     planner->print_recipe(out, pass);
     fputc('\n', out);
 }
@@ -88,16 +95,17 @@ static void print_steps(FILE *out, const sf_planner *planner, const sf_step *ste
                         int end, int indent) {
     for (int index = first; index < end;) {
         const sf_step *step = &steps[index++];
+        print_spaces(out, indent);
         if (step->kind == SF_CHAIN) {
             const sf_chain_arguments *chain = &step->chain.arguments;
-            fprintf(out, "%*schained through %s, in groups of %u:\n", indent, "",
-                    step->chain.medium == SF_SHARED ? "shared memory" : "the cache",
-                    chain->group_units);
+            sf_print(out, "chained through %s, in groups of %u:\n",
+                     step->chain.medium == SF_SHARED ? "shared memory" : "the cache",
+                     chain->group_units);
             print_steps(out, planner, steps, index, index + step->chain.count, indent + 2);
             index += step->chain.count;
         } else if (step->kind == SF_REPEAT) {
-            fprintf(out, "%*sfor every %" PRId64 " along axis %d:\n", indent, "",
-                    step->repeat.chunk, step->repeat.axis);
+            sf_print(out, "for every %" PRId64 " along axis %d:\n", step->repeat.chunk,
+                     step->repeat.axis);
             print_steps(out, planner, steps, index, step->repeat.end, indent + 2);
             index = step->repeat.end;
         } else {
@@ -110,13 +118,13 @@ void sf_program_print(FILE *out, const sf_program *program, const sf_target *tar
     const char *const names[SF_SCHEDULES] = {sf_direction_name(program->reads, SF_FORWARD),
                                              sf_direction_name(program->reads, SF_INVERSE),
                                              "once, while planning"};
-    const size_t scratch = sf_program_scratch_bytes(program);
-    fprintf(out, "workspace: %zu bytes (%" PRId64 " of tables, %zu of scratch)\n",
-            (size_t)program->tables.bytes + scratch, program->tables.bytes, scratch);
+    const int64_t scratch = (int64_t)sf_program_scratch_bytes(program);
+    sf_print(out, "workspace: %" PRId64 " bytes (%" PRId64 " of tables, %" PRId64 " of scratch)\n",
+             program->tables.bytes + scratch, program->tables.bytes, scratch);
     target->planner->print_program(out, program);
     for (int i = 0; i < SF_SCHEDULES; i++) {
         if (program->schedule[i].count > 0) {
-            fprintf(out, "%s:\n", names[i]);
+            sf_print(out, "%s:\n", names[i]);
             print_steps(out, target->planner, program->schedule[i].step, 0,
                         program->schedule[i].count, 2);
         }

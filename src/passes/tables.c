@@ -22,9 +22,10 @@ surefft_status sf_tables_add(sf_tables *tables, sf_table table, int64_t *offset)
             return SUREFFT_OK;
         }
     }
+    const int entry_bytes = table.kind >= SF_TABLE_POWERS ? 4 : 2 * tables->scalar_bytes;
     *offset = table.offset = tables->bytes;
     SF_TRY(sf_append((void *)&tables->table, &tables->count, &table, sizeof table));
-    tables->bytes += sf_round_up(sf_table_bytes(&table, tables->scalar_bytes), SF_ALIGNMENT);
+    tables->bytes += sf_round_up(table.count * entry_bytes, SF_ALIGNMENT);
     return SUREFFT_OK;
 }
 

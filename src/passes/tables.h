@@ -68,10 +68,6 @@ static inline sf_table sf_window_table(surefft_window window, int64_t samples,
                       .values = values};
 }
 
-static inline int64_t sf_table_bytes(const sf_table *table, int scalar_bytes) {
-    return table->count * (table->kind >= SF_TABLE_POWERS ? 4 : 2 * scalar_bytes);
-}
-
 /* Asks for a table, and sets *offset to where it will lie among the plan's tables, in bytes. */
 surefft_status sf_tables_add(sf_tables *tables, sf_table table, int64_t *offset);
 

@@ -3,6 +3,7 @@
 
 #include "base/integers.h"
 #include "base/status.h"
+#include "base/text.h"
 #include "problem/problem.h"
 
 #include <inttypes.h>
@@ -57,17 +58,20 @@ static const struct {
     {"result=", "result strides", offsetof(surefft_problem, result_strides), 0},
 };
 
+static char *print_field(char *end, const char *word) {
+    return stpcpy(stpcpy(end, ":"), word);
+}
+
 static char *print_list(char *end, const char *label, const int64_t *values, int count,
                         const char *separator) {
     for (int i = 0; i < count; i++) {
-        end += sprintf(end, "%s%" PRId64, i ? separator : label, values[i]);
+        end = sf_write_integer(stpcpy(end, i ? separator : label), values[i]);
     }
     return end;
 }
 
 void sf_token_format(const surefft_problem *problem, char token[SUREFFT_TOKEN_BYTES]) {
-    char *end =
-        token + sprintf(token, "%s:%s", kinds[problem->kind], precisions[problem->precision]);
+    char *end = print_field(stpcpy(token, kinds[problem->kind]), precisions[problem->precision]);
     end = print_list(end, ":", problem->shape, problem->rank, "x");
     int64_t axes[SUREFFT_MAX_RANK];
     for (int i = 0; i < problem->axis_count; i++) {
@@ -83,7 +87,7 @@ void sf_token_format(const surefft_problem *problem, char token[SUREFFT_TOKEN_BY
         end += sprintf(end, "%s%s", axis ? "," : ":kinds=", kind ? kinds[kind] : "-");
     }
     if (problem->convolution) {
-        end += sprintf(end, ":%s", modes[problem->convolution]);
+        end = print_field(end, modes[problem->convolution]);
     }
     for (int i = 0; i < SF_COUNT(lists); i++) {
         const int64_t *values = (const int64_t *)((const char *)problem + lists[i].offset);
@@ -93,15 +97,15 @@ void sf_token_format(const surefft_problem *problem, char token[SUREFFT_TOKEN_BY
         }
     }
     if (problem->window) {
-        end += sprintf(end, ":%s", windows[problem->window]);
+        end = print_field(end, windows[problem->window]);
     }
     for (int i = 0; i < SF_COUNT(flags); i++) {
         if (problem->flags & flags[i].bit) {
-            end += sprintf(end, ":%s", flags[i].word);
+            end = print_field(end, flags[i].word);
         }
     }
     if (problem->norm != SUREFFT_NORM_BACKWARD) {
-        end += sprintf(end, ":%s", norms[problem->norm]);
+        end = print_field(end, norms[problem->norm]);
     }
     const int64_t limit =
         problem->workspace_limit > INT64_MAX ? 0 : (int64_t)problem->workspace_limit;

@@ -3,6 +3,7 @@
 
 #include "base/integers.h"
 #include "base/status.h"
+#include "base/text.h"
 
 #include <math.h>
 
@@ -191,18 +192,18 @@ static void print_recipe(FILE *out, const sf_pass *pass) {
     const sf_cpu_recipe *recipe = sf_cpu_recipe_of(pass);
     const int scalar_bytes = pass->recipe.pattern.scalar_bytes;
     if (recipe->buffer.lines > 0) {
-        fprintf(out, "buffered %d at a time: ", recipe->buffer.lines);
+        sf_print(out, "buffered %d at a time: ", recipe->buffer.lines);
     }
     if (recipe->kernel == SF_CPU_MEMBERS) {
-        fprintf(out, "transposed %d at a time: ", recipe->members.group);
+        sf_print(out, "transposed %d at a time: ", recipe->members.group);
     }
     if (recipe->fold.method != SF_DIRECT) {
-        fprintf(out, "%s by %d points, ", recipe->fold.method == SF_RADER ? "Rader" : "Bluestein",
-                recipe->fold.padded);
+        sf_print(out, "%s by %d points, ", recipe->fold.method == SF_RADER ? "Rader" : "Bluestein",
+                 recipe->fold.padded);
     }
     if (recipe->kernel == SF_CPU_FOLDED) {
-        fprintf(out, "folded to %d×%d%s: ", recipe->line[0].line.length,
-                recipe->line[1].line.length, recipe->fold.team ? " for all threads" : "");
+        sf_print(out, "folded to %d×%d%s: ", recipe->line[0].line.length,
+                 recipe->line[1].line.length, recipe->fold.team ? " for all threads" : "");
     }
     fputs(recipe->gathers ? "gathered: " : "", out);
     print_line(out, recipe, 0, scalar_bytes);
@@ -210,11 +211,11 @@ static void print_recipe(FILE *out, const sf_pass *pass) {
         fputs("; then ", out);
         print_line(out, recipe, 1, scalar_bytes);
     }
-    fprintf(out, "; %d lanes", recipe->lanes);
+    sf_print(out, "; %d lanes", recipe->lanes);
 }
 
 static void print_program(FILE *out, const sf_program *program) {
-    fprintf(out, "threads: %d\n", program->threads);
+    sf_print(out, "threads: %d\n", program->threads);
 }
 
 const sf_planner sf_cpu_planner = {
