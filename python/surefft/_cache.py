@@ -8,7 +8,7 @@ never repeat should reuse the memory of its old plans.
 import operator
 import os
 import threading
-from collections import OrderedDict, deque
+from collections import OrderedDict
 from typing import NamedTuple
 
 from . import _core, _graphs
@@ -35,7 +35,8 @@ class _Cache:
         self.plans: dict[tuple[Problem, bytes], CorePlan] = {}
         # The bytes that each plan is charged, in the order of their latest use.
         self.sizes: OrderedDict[CorePlan, int] = OrderedDict()
-        self.on_trial: deque[CorePlan] = deque()
+        # The hash of the problem of each plan that is on trial, the oldest first.
+        self.on_trial: OrderedDict[CorePlan, int] = OrderedDict()
         # The hashes of the problems whose plans went unused. Their next plans get no trial.
         self.tried: set[int] = set()
         self.bytes = 0
@@ -50,50 +51,59 @@ class _Cache:
             except KeyError:  # Another thread has just dropped it.
                 pass
         plan = CorePlan(problem, weights, _core.COMPILE_AS_NEEDED)
-        self.charge(plan)
-        if plan.device == "cpu" and plan.table_bytes + plan.scratch_bytes <= _LARGEST_ON_TRIAL:
-            self.start_trial(plan)
+        size = plan.table_bytes + plan.scratch_bytes
+        with self.lock:
+            if plan.device != "cpu" or size > _LARGEST_ON_TRIAL:
+                self.keep(plan, plan.held_bytes())
+            elif self.keep(plan, size) and (name := hash(problem)) not in self.tried:
+                self.on_trial[plan] = name
+                if len(self.on_trial) > _MOST_ON_TRIAL:
+                    self.end_trial(*self.on_trial.popitem(last=False))
         return plan
 
-    def start_trial(self, plan: CorePlan) -> None:
-        with self.lock:
-            if plan in self.sizes and hash(plan.problem) not in self.tried:
-                self.on_trial.append(plan)
-            if len(self.on_trial) > _MOST_ON_TRIAL:
-                oldest = self.on_trial.popleft()
-                if not oldest.is_reused:
-                    self.drop(oldest)
-                    if len(self.tried) == _MOST_TRIED:
-                        self.tried.clear()
-                    self.tried.add(hash(oldest.problem))
+    def end_trial(self, plan: CorePlan, name: int) -> None:
+        if not plan.is_reused:
+            self.forget(plan)
+            if len(self.tried) == _MOST_TRIED:
+                self.tried.clear()
+            self.tried.add(name)
+
+    def keep(self, plan: CorePlan, held_bytes: int) -> bool:
+        """Returns whether the limit has room for the plan, which replaces any equal one."""
+        size = _PLAN_BYTES + len(plan.weights) + held_bytes
+        key = plan.problem, plan.weights
+        if key in self.plans:
+            self.forget(self.plans[key])
+        if size > self.limit:
+            return False
+        if self.bytes + size > self.limit:
+            self.shrink(self.limit - size)
+        self.sizes[plan] = size
+        self.plans[key] = plan
+        self.bytes += size
+        return True
+
+    def forget(self, plan: CorePlan) -> None:
+        self.plans.pop((plan.problem, plan.weights), None)
+        self.on_trial.pop(plan, None)
+        self.bytes -= self.sizes.pop(plan, 0)
 
     def charge(self, plan: CorePlan) -> None:
         """Keeps the plan, if the limit has room for all that it holds at this moment."""
-        key = plan.problem, plan.weights
         with self.lock:
-            size = _PLAN_BYTES + len(plan.weights) + plan.held_bytes()
-            if key in self.plans:
-                self.drop(plan)
-            if size <= self.limit:
-                if self.bytes + size > self.limit:
-                    self.shrink(self.limit - size)
-                self.sizes[plan] = size
-                self.plans[key] = plan
-                self.bytes += size
+            self.keep(plan, plan.held_bytes())
 
     def drop(self, plan: CorePlan) -> None:
         with self.lock:
-            if kept := self.plans.pop((plan.problem, plan.weights), None):
-                self.bytes -= self.sizes.pop(kept, 0)
+            if kept := self.plans.get((plan.problem, plan.weights)):
+                self.forget(kept)
 
     def shrink(self, most: int) -> None:
         with self.lock:
             while self.sizes and self.bytes > most:
                 plan, size = self.sizes.popitem(last=False)
-                self.plans.pop((plan.problem, plan.weights), None)
                 self.bytes -= size
-                if plan in self.on_trial:
-                    self.on_trial.remove(plan)
+                self.forget(plan)
 
     def recover_from_fork(self) -> None:
         """A thread that the child lacks may have held the lock, in the middle of a change."""

@@ -1,6 +1,5 @@
 """A plan of the C library, and how to run it on arrays."""
 
-import functools
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -31,7 +30,7 @@ class CorePlan:
         made = _core.plan_create(problem, compiling, weights)
         self.handle, self.table_bytes, self.scratch_bytes, self.device, self.lengths = made
 
-    @functools.cached_property
+    @property
     def sides(self) -> tuple[Side, ...]:
         return tuple(Side(*side) for side in _core.plan_sides(self.handle))
 

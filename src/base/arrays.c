@@ -1,4 +1,4 @@
-/* Arrays that grow stay short, so each new element may cost a realloc. */
+/* An array that grows has room up to the next power of two, so its count tells when it is full. */
 #include "base/arrays.h"
 
 #include <stdlib.h>
@@ -13,11 +13,14 @@ surefft_status sf_new(void *pointer, size_t bytes) {
 surefft_status sf_append(void *array, int *count, const void *element, size_t bytes) {
     char *elements;
     memcpy((void *)&elements, array, sizeof elements);
-    elements = realloc(elements, ((size_t)*count + 1) * bytes);
-    if (!elements) {
-        return SF_OUT_OF_MEMORY(((size_t)*count + 1) * bytes, "the plan");
+    if ((*count & (*count - 1)) == 0) {
+        const size_t room = (*count > 0 ? 2 * (size_t)*count : 1) * bytes;
+        elements = realloc(elements, room);
+        if (!elements) {
+            return SF_OUT_OF_MEMORY(room, "the plan");
+        }
+        memcpy(array, (void *)&elements, sizeof elements);
     }
-    memcpy(array, (void *)&elements, sizeof elements);
     memcpy(elements + (size_t)(*count)++ * bytes, element, bytes);
     return SUREFFT_OK;
 }

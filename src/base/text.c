@@ -39,6 +39,8 @@ surefft_status sf_text_create(sf_printer *print, const void *subject, char **tex
     if (!out) {
         return SF_OUT_OF_MEMORY(BUFSIZ, "text");
     }
+    char buffer[1024]; /* spares the stream an allocation */
+    setvbuf(out, buffer, _IOFBF, sizeof buffer);
     print(out, subject);
     const bool misprinted = ferror(out);
     fclose(out);
