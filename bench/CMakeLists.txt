@@ -28,6 +28,9 @@ include(ducc.cmake)
 add_executable(surefft-stream stream.c)
 target_link_libraries(surefft-stream PRIVATE bench_support)
 
+add_executable(surefft-planning planning.c)
+target_link_libraries(surefft-planning PRIVATE bench_support)
+
 if(TARGET surefft_mpi)
   add_executable(surefft-bench-mpi mpi/check.c mpi/fftw.c mpi/main.c)
   target_link_libraries(surefft-bench-mpi PRIVATE bench_support surefft_mpi verify)

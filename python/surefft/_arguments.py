@@ -210,7 +210,9 @@ class _Outline(NamedTuple):
 
 
 @functools.lru_cache(maxsize=256)
-def _outline(family: Family, dtype: str, rank: int, axes: Shape, kinds: Kinds, norm: Norm) -> _Outline:
+def _outline(
+    family: Family, dtype: str, rank: int, axes: Shape, kinds: Kinds, norm: Norm
+) -> _Outline:
     if family.kind == _core.REAL and not axes:
         raise ValueError("at least 1 axis must be transformed")
     cosines = _cosines(family, kinds, axes)

@@ -6,8 +6,9 @@
 #include "base/twofold.h"
 #include "surefft.h"
 
-/* Transforms n normalised values forward, in place. Their magnitudes must be at most 1, n at most
- * 2^17, and its prime factors below 64. `places` then counts through where bins 0, 1, ... lie. */
+/* Transforms n normalised values forward, in place. Neither n nor the sum of their magnitudes may
+ * exceed 2^17, and n's prime factors must be below 64. `places` then counts through where bins 0, 1
+ * and so on lie. */
 surefft_status sf_twofold_transform(sf_twofold *values, int n, sf_odometer *places);
 
 #endif

@@ -22,6 +22,14 @@ static void fill_twiddles(sf_column to, const sf_roots *roots, int64_t order, in
     }
 }
 
+static inline sf_complex get(sf_column from, int64_t index) {
+    const float *narrow = from.data;
+    const double *wide = from.data;
+    return from.scalar_bytes == sizeof(float)
+               ? (sf_complex){narrow[2 * index], narrow[2 * index + 1]}
+               : (sf_complex){wide[2 * index], wide[2 * index + 1]};
+}
+
 /* As sf_put_root, but the column may also hold the sf_twofolds of a filter to be transformed. */
 static inline void put_tap(sf_column to, int64_t index, const sf_roots *roots, int64_t power) {
     if (2 * to.scalar_bytes == sizeof(sf_twofold)) {
@@ -32,12 +40,10 @@ static inline void put_tap(sf_column to, int64_t index, const sf_roots *roots, i
 }
 
 static inline void copy_tap(sf_column to, int64_t index, int64_t from) {
-    if (to.scalar_bytes == sizeof(float)) {
-        memcpy((float *)to.data + 2 * index, (float *)to.data + 2 * from, 2 * sizeof(float));
-    } else if (to.scalar_bytes == sizeof(double)) {
-        ((sf_complex *)to.data)[index] = ((sf_complex *)to.data)[from];
-    } else {
+    if (2 * to.scalar_bytes == sizeof(sf_twofold)) {
         ((sf_twofold *)to.data)[index] = ((sf_twofold *)to.data)[from];
+    } else {
+        sf_put(to, index, get(to, from));
     }
 }
 
@@ -66,11 +72,39 @@ static void fill_rader_filter(sf_column to, const sf_roots *roots, int prime) {
     }
 }
 
+/* All that decides the spectrum of a convolution's filter. */
+typedef struct {
+    int method, rough, padded, ahead, behind, scalar_bytes;
+} filter;
+
+/* Puts the bins in their natural order, divided by their count. */
+static surefft_status compute_spectrum(sf_column to, const sf_roots *roots, const filter *of) {
+    const size_t bytes = (size_t)of->padded * sizeof(sf_twofold);
+    sf_twofold *values = malloc(bytes);
+    if (!values) {
+        return SF_OUT_OF_MEMORY(bytes, "a convolution's filter");
+    }
+    const sf_column taps = {values, sizeof(sf_twofold) / 2};
+    if (of->method == SF_RADER) {
+        fill_rader_filter(taps, roots, of->rough);
+    } else {
+        fill_chirp(taps, roots, of->rough, of->ahead, of->behind, of->padded, true);
+    }
+    sf_odometer places;
+    const surefft_status status = sf_twofold_transform(values, of->padded, &places);
+    const long double scale = 1.0L / of->padded;
+    for (int k = 0; k < of->padded && status == SUREFFT_OK; k++) {
+        const sf_wide bin = sf_wide_of(values[sf_odometer_next(&places)]);
+        sf_put(to, k, (sf_complex){(double)(bin.re * scale), (double)(bin.im * scale)});
+    }
+    free(values);
+    return status;
+}
+
 /* Both halves of the convolution are forward transforms, which would reverse the result. With
  * SF_TABLE_FILTER, Bluestein undoes that by conjugating between them, and point i of middle
- * butterfly b is at i * butterflies + b. */
-static void put_filter_spectrum(sf_column to, const sf_table *table, const sf_twofold *spectrum,
-                                sf_odometer *places) {
+ * butterfly b is at i * butterflies + b. If `mirrored`, bin k is at -k in the spectrum. */
+static void put_in_slots(sf_column to, const sf_table *table, sf_column spectrum, bool mirrored) {
     const sf_line *line = &table->line;
     const bool by_butterfly = table->kind == SF_TABLE_FILTER;
     const int last = line->stage_count - 1;
@@ -81,52 +115,39 @@ static void put_filter_spectrum(sf_column to, const sf_table *table, const sf_tw
     }
     sf_odometer_add_digit(&slots, line->radix[last],
                           by_butterfly ? line->padded / line->radix[last] : 1);
-    const long double scale = 1.0L / line->padded;
-    const double sign = by_butterfly && line->method == SF_BLUESTEIN ? -1 : 1;
+    const sf_complex signs = {1, by_butterfly && line->method == SF_BLUESTEIN ? -1 : 1};
     for (int k = 0; k < line->padded; k++) {
-        const sf_wide bin = sf_wide_of(spectrum[sf_odometer_next(places)]);
-        sf_put(to, sf_odometer_next(&slots),
-               (sf_complex){(double)(bin.re * scale), sign * (double)(bin.im * scale)});
+        const sf_complex bin = get(spectrum, mirrored && k > 0 ? line->padded - k : k);
+        sf_put(to, sf_odometer_next(&slots), bin * signs);
     }
 }
 
-static surefft_status compute_filter(sf_column to, const sf_roots *roots, const sf_table *table) {
-    const sf_line *line = &table->line;
-    const size_t bytes = (size_t)line->padded * sizeof(sf_twofold);
-    sf_twofold *filter = malloc(bytes);
-    if (!filter) {
-        return SF_OUT_OF_MEMORY(bytes, "a convolution's filter");
-    }
-    const sf_column taps = {filter, sizeof(sf_twofold) / 2};
-    if (line->method == SF_RADER) {
-        fill_rader_filter(taps, roots, line->rough);
-    } else {
-        fill_chirp(taps, roots, line->rough, sf_line_rough_outputs(line),
-                   sf_line_rough_inputs(line), line->padded, true);
-    }
-    sf_odometer places;
-    const surefft_status status = sf_twofold_transform(filter, line->padded, &places);
-    if (status == SUREFFT_OK) {
-        put_filter_spectrum(to, table, filter, &places);
-    }
-    free(filter);
-    return status;
-}
-
-/* Only this kind of table costs much more to compute than to copy. */
+/* A spectrum is remembered, since it alone costs much more to compute than to copy. It serves any
+ * radices, and both directions of a real line, whose filters are mirror images. */
 static surefft_status fill_filter(sf_column to, const sf_roots *roots, const sf_table *table) {
-    static const char topic[] = "filter";
-    const struct {
-        int kind, scalar_bytes;
-        sf_line line;
-    } arguments = {(int)table->kind, (int)to.scalar_bytes, table->line};
-    const sf_memo_key key = {topic, &arguments, sizeof arguments};
-    const size_t bytes = (size_t)table->count * 2 * to.scalar_bytes;
-    if (!sf_memo_find(key, to.data, bytes)) {
-        SF_TRY(compute_filter(to, roots, table));
-        sf_memo_keep(key, to.data, bytes);
+    const sf_line *line = &table->line;
+    const int ahead = line->method == SF_RADER ? 0 : sf_line_rough_outputs(line);
+    const int behind = line->method == SF_RADER ? 0 : sf_line_rough_inputs(line);
+    const filter wanted = {
+        (int)line->method,          line->rough,         line->padded, (int)sf_max(ahead, behind),
+        (int)sf_min(ahead, behind), (int)to.scalar_bytes};
+    const size_t bytes = (size_t)line->padded * 2 * to.scalar_bytes;
+    const sf_column spectrum = {malloc(bytes), to.scalar_bytes};
+    if (!spectrum.data) {
+        return SF_OUT_OF_MEMORY(bytes, "a filter's spectrum");
     }
-    return SUREFFT_OK;
+    static const char topic[] = "filter";
+    const sf_memo_key key = {topic, &wanted, sizeof wanted};
+    const bool known = sf_memo_find(key, spectrum.data, bytes);
+    const surefft_status status = known ? SUREFFT_OK : compute_spectrum(spectrum, roots, &wanted);
+    if (status == SUREFFT_OK) {
+        if (!known) {
+            sf_memo_keep(key, spectrum.data, bytes);
+        }
+        put_in_slots(to, table, spectrum, ahead < behind);
+    }
+    free(spectrum.data);
+    return status;
 }
 
 static void fill_powers(int32_t *to, sf_table_kind kind, int prime) {

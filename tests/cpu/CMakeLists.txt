@@ -18,10 +18,13 @@ target_compile_definitions(cpu_guest PRIVATE PLUGIN="$<TARGET_FILE:test_plugin>"
 add_dependencies(cpu_guest test_plugin)
 surefft_test(guest cpu cpu_guest)
 
-add_executable(cpu_quota quota.c)
-target_link_libraries(cpu_quota PRIVATE surefft_static gpu_process test_support)
-target_include_directories(cpu_quota PRIVATE ${PROJECT_SOURCE_DIR}/src)
-surefft_test(quota cpu cpu_quota)
+# These reach inside the library.
+foreach(name planning quota)
+  add_executable(cpu_${name} ${name}.c)
+  target_link_libraries(cpu_${name} PRIVATE surefft_static gpu_process test_support m)
+  target_include_directories(cpu_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  surefft_test(${name} cpu cpu_${name})
+endforeach()
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(command $<TARGET_FILE:surefft_command>)
