@@ -56,10 +56,10 @@ def compare(seed: str) -> None:
 
 
 if __name__ == "__main__":
-    match sys.argv[1:]:
-        case ["--child", name, dtype, least, most, which, seed]:
-            time_row(name, dtype, int(least), int(most), which, int(seed))
-        case [*seed_given] if len(seed_given) < 2:
-            compare(seed_given[0] if seed_given else "1")
-        case _:
-            sys.exit(__doc__)
+    if sys.argv[1:2] == ["--child"]:
+        name, dtype, least, most, which, seed = sys.argv[2:]
+        time_row(name, dtype, int(least), int(most), which, int(seed))
+    elif len(sys.argv) <= 2:
+        compare(sys.argv[1] if len(sys.argv) == 2 else "1")
+    else:
+        sys.exit(__doc__)
