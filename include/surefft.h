@@ -7,7 +7,8 @@
  *     surefft_plan_destroy(plan);
  *
  * Every function may be called from any thread. A function that fails returns a status other than
- * SUREFFT_OK, and surefft_last_error() says why. The library never prints, exits or aborts. */
+ * SUREFFT_OK, and surefft_last_error() says why. The library never exits or aborts, and prints only
+ * if the variable SUREFFT_LOG asks for that. */
 #ifndef SUREFFT_H
 #define SUREFFT_H
 
