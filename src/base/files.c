@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,23 @@ void sf_make_folders(char *path) {
     }
 }
 
+/* A write past the process's limit on files raises SIGXFSZ, which must not end the program. */
+static bool write_and_close(FILE *file, bool durable, sf_printer *print, const void *subject) {
+    sigset_t too_large;
+    sigset_t usual;
+    sigemptyset(&too_large);
+    sigaddset(&too_large, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &too_large, &usual);
+    print(file, subject);
+    bool written = fflush(file) == 0 && !ferror(file) && (!durable || fsync(fileno(file)) == 0);
+    written &= fclose(file) == 0;
+    const int cause = errno;
+    sigtimedwait(&too_large, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    errno = cause;
+    return written;
+}
+
 bool sf_file_replace(const char *path, int mode, bool durable, sf_printer *print,
                      const void *subject) {
     static atomic_uint serial;
@@ -38,9 +56,7 @@ bool sf_file_replace(const char *path, int mode, bool durable, sf_printer *print
         if (mode >= 0) {
             fchmod(number, (mode_t)mode); /* the umask may have taken some of it */
         }
-        print(file, subject);
-        const bool written = fflush(file) == 0 && !ferror(file) && (!durable || fsync(number) == 0);
-        if (fclose(file) == 0 && written && rename(temporary, path) == 0) {
+        if (write_and_close(file, durable, print, subject) && rename(temporary, path) == 0) {
             return true;
         }
     } else if (number >= 0) {

@@ -91,6 +91,10 @@ Compiled compile_for_host(const std::string &source, const Files &headers) {
         std::vector<std::string> words = command;
         words.insert(words.end(), {"-I", folder.path(""), folder.write("kernel.cpp", whole), "-o",
                                    folder.path("kernel.so")});
+        // The general kernel is compiled once, and then interprets a great deal.
+        if (source.find("general.cuh") != std::string::npos) {
+            words.emplace_back("-O1");
+        }
         const bool compiled = run(words, folder.write("log", ""));
         return {compiled ? folder.read("kernel.so") : "", folder.read("log")};
     } catch (const std::system_error &error) {
