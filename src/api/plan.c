@@ -40,13 +40,15 @@ static void print_plan(FILE *out, const void *subject) {
 
 static const char *const kernel_names[] = {"compiled kernels", "the general kernel"};
 
-static bool uses_general_kernel(const surefft_plan *plan) {
-    bool used = false;
-    for (int i = 0; i < plan->devices.count; i++) {
+sf_general_use sf_plan_general_use(const surefft_plan *plan) {
+    sf_general_use all = {0};
+    for (int i = 0; i < plan->devices.count && plan->text[1]; i++) {
         const sf_device *device = &plan->devices.device[i];
-        used |= device->backend->uses_general_kernel(device);
+        const sf_general_use use = device->backend->general_use(device);
+        all.expected |= use.expected;
+        all.runs += use.runs;
     }
-    return used;
+    return all;
 }
 
 /* A text must last as long as its plan, so there is one for each kind of kernel. */
@@ -59,11 +61,15 @@ static surefft_status create_texts(const surefft_problem *given, surefft_plan *p
     return SUREFFT_OK;
 }
 
-void sf_plan_log_kernels(const surefft_plan *plan) {
-    const int now = 1 + uses_general_kernel(plan);
-    if (atomic_exchange(&((surefft_plan *)plan)->logged_kernels, now) != now) {
-        const char *token = strchr(plan->text[0], ' ') + 1;
-        sf_log("%.*s is running on %s", (int)strcspn(token, "\n"), token, kernel_names[now - 1]);
+static void log_kernels(const surefft_plan *plan, bool general) {
+    const char *token = strchr(plan->text[0], ' ') + 1;
+    sf_log("%.*s is running on %s", (int)strcspn(token, "\n"), token, kernel_names[general]);
+}
+
+void sf_plan_note_kernels(const surefft_plan *plan, bool general) {
+    if (plan->on_general != general &&
+        atomic_exchange(&((surefft_plan *)plan)->on_general, general) != general) {
+        log_kernels(plan, general);
     }
 }
 
@@ -169,9 +175,9 @@ static surefft_status build(const surefft_problem *given, surefft_plan *plan) {
     }
     plan->lacks_scratch = why_no_scratch(given, plan);
     SF_TRY(sf_node_load(plan->node, !plan->lacks_scratch));
-    plan->logs = sf_devices_are_gpus(&plan->devices) && sf_log_is_on();
-    if (plan->logs) {
-        sf_plan_log_kernels(plan);
+    plan->on_general = sf_plan_general_use(plan).expected;
+    if (sf_devices_are_gpus(&plan->devices)) {
+        log_kernels(plan, plan->on_general);
     }
     const sf_host_settings settings = {&plan->problem,      plan->devices.device,
                                        plan->devices.count, given->threads,
@@ -256,7 +262,7 @@ surefft_status surefft_workspace(const surefft_problem *problem, surefft_plan_in
 }
 
 const char *surefft_plan_text(const surefft_plan *plan) {
-    return plan ? plan->text[plan->text[1] && uses_general_kernel(plan)] : "";
+    return plan ? plan->text[plan->on_general] : "";
 }
 
 static void set_message(const char *text) {

@@ -19,8 +19,7 @@ struct surefft_plan {
     sf_messenger *messenger;   /* only if the plan is one rank's share of a problem */
     const char *lacks_scratch; /* why the plan has no scratch of its own, or NULL */
     char *text[2];             /* the second, if any, is for while it uses the general kernel */
-    bool logs;
-    atomic_int logged_kernels; /* 0 until the log has said which kernels the plan uses */
+    atomic_bool on_general;    /* whether its latest run did, or else its first one could */
 };
 
 /* As surefft_plan_create. With a messenger, the plan is that rank's share. Its runs and its copies
@@ -33,8 +32,11 @@ static inline surefft_status sf_plan_agree(const surefft_plan *plan, surefft_sta
     return plan->messenger ? plan->messenger->agree(plan->messenger->context, status) : status;
 }
 
-/* Says in the log which kernels a GPU's plan is running on, if that has changed. */
-void sf_plan_log_kernels(const surefft_plan *plan);
+/* Adds up the use that the plan's devices have made of the general kernel. */
+sf_general_use sf_plan_general_use(const surefft_plan *plan);
+
+/* Notes which kernels a run used, for the plan's text. The log reports a change. */
+void sf_plan_note_kernels(const surefft_plan *plan, bool general);
 
 /* Refuses a NULL plan, and a side that the plan does not have. */
 surefft_status sf_check_side(const surefft_plan *plan, surefft_side side);

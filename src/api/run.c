@@ -141,10 +141,11 @@ static surefft_status run_plan(const surefft_plan *plan, const request *r,
     if (!sf_problem_has_work(&plan->problem, r->direction)) {
         return SUREFFT_OK;
     }
+    const uint64_t general_runs = sf_plan_general_use(plan).runs;
     status = on_host ? run_on_host(plan, r, &options)
                      : sf_plan_agree(plan, plan->node->kind->run(plan->node, runs));
-    if (plan->logs) {
-        sf_plan_log_kernels(plan);
+    if (plan->text[1] && status == SUREFFT_OK) {
+        sf_plan_note_kernels(plan, sf_plan_general_use(plan).runs != general_runs);
     }
     return status;
 }

@@ -6,13 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool sf_log_is_on(void) {
-    const char *setting = getenv("SUREFFT_LOG");
-    return setting && strcmp(setting, "plans") == 0;
-}
-
 void sf_log(const char *format, ...) {
-    if (!sf_log_is_on()) {
+    const char *setting = getenv("SUREFFT_LOG");
+    if (!setting || strcmp(setting, "plans") != 0) {
         return;
     }
     char line[4096];

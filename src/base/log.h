@@ -2,10 +2,6 @@
 #ifndef SF_LOG_H
 #define SF_LOG_H
 
-#include <stdbool.h>
-
-bool sf_log_is_on(void);
-
 /* Writes one line to standard error, if the log is on. */
 void sf_log(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

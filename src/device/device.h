@@ -17,6 +17,12 @@ typedef enum {
     SF_COMPILE_NEVER
 } sf_compiling;
 
+/* What the engines of a device have needed of the general kernel so far. */
+typedef struct {
+    bool expected; /* one of them lacked its own kernels when it was loaded */
+    uint64_t runs;
+} sf_general_use;
+
 typedef struct {
     const sf_backend *backend; /* NULL for a GPU that a dry run only assumes */
     surefft_memory memory;     /* the kind of memory that its programs work in */
@@ -94,8 +100,7 @@ struct sf_backend {
                            void **engine);
     surefft_status (*run)(void *engine, const sf_program *program, const sf_run *run);
     void (*unload)(void *engine);
-    /* Whether the latest run of any of the device's engines did, or its first run would. */
-    bool (*uses_general_kernel)(const sf_device *device);
+    sf_general_use (*general_use)(const sf_device *device);
 
     /* Streams and events. `finish`, `finish_event` and `wait` block the host: until one stream is
      * idle, until an event has happened, and until every stream is idle. */

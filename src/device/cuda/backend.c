@@ -52,8 +52,9 @@ static surefft_status reach(const sf_device *device, const sf_device *peer) {
     RETURN_ON(device, sf_cuda_reach_peer(context_of(device), context_of(peer)));
 }
 
-static bool uses_general_kernel(const sf_device *device) {
-    return ((const sf_cuda_engine *)device->state)->general_users > 0;
+static sf_general_use general_use(const sf_device *device) {
+    const sf_cuda_engine *state = device->state;
+    return (sf_general_use){state->expects_general, state->general_runs};
 }
 
 static surefft_status open_stream(const sf_device *device, sf_stream *stream) {
@@ -175,8 +176,8 @@ const sf_backend sf_cuda_backend = {
     .reach = reach,
     .load = sf_cuda_program_load,
     .run = sf_cuda_program_run,
-    .unload = sf_cuda_program_unload,
-    .uses_general_kernel = uses_general_kernel,
+    .unload = sf_cuda_engine_destroy,
+    .general_use = general_use,
     .open_stream = open_stream,
     .close_stream = close_stream,
     .open_event = open_event,

@@ -23,9 +23,11 @@ typedef struct {
     char *scratch;
     pthread_mutex_t lock; /* held from a run's wait for its scratch to the record of its end */
     cu_event scratch_is_free;
-    sf_fallback *fallback;    /* NULL unless a program may run on the general kernel */
-    char *bytecode;           /* the general kernel's, on the device */
-    atomic_int general_users; /* in a device's state: its engines that use the general kernel */
+    sf_fallback *fallback; /* NULL unless a program may run on the general kernel */
+    char *bytecode;        /* the general kernel's, on the device */
+    /* A device's state keeps its sf_general_use in these two. */
+    atomic_bool expects_general;
+    _Atomic uint64_t general_runs;
     int kernel_count;
     sf_kernel *kernels[];
 } sf_cuda_engine;
@@ -74,7 +76,6 @@ void sf_cuda_engine_release(sf_cuda_engine *engine);
 surefft_status sf_cuda_program_load(const sf_device *device, const sf_program *program,
                                     bool with_scratch, void **engine);
 surefft_status sf_cuda_program_run(void *engine, const sf_program *program, const sf_run *run);
-void sf_cuda_program_unload(void *engine);
 
 /* What the runs in one graph share, as other runs share the plan's. */
 typedef struct {

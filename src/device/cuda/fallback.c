@@ -119,12 +119,6 @@ static surefft_status create(sf_cuda_engine *engine, const sf_device *device,
     return SUREFFT_OK;
 }
 
-static void set_in_use(sf_fallback *fallback, bool in_use) {
-    if (atomic_exchange(&fallback->in_use, in_use) != in_use) {
-        fallback->device->general_users += in_use ? 1 : -1;
-    }
-}
-
 static surefft_status prepare_general(sf_cuda_engine *engine, const sf_device *device,
                                       const sf_program *program, sf_bytecode *bytecode) {
     sf_fallback *fallback = engine->fallback;
@@ -136,14 +130,14 @@ static surefft_status prepare_general(sf_cuda_engine *engine, const sf_device *d
         SF_TRY(sf_general_describe(&device->target, &program->design[i], bytecode,
                                    &fallback->general[i]));
     }
-    bool in_use = false;
     for (int i = 0; i < SF_SET_UP; i++) {
         fallback->compile_seconds[i] = seconds_to_compile(program, fallback->needed[i]);
         fallback->lost_seconds[i] = (general_slowdown - 1) * program->schedule[i].cost /
                                     (processor_bandwidth * device->target.processors);
-        in_use |= fallback->compile_seconds[i] > 0;
+        if (fallback->compile_seconds[i] > 0 || fallback->compiling == SF_COMPILE_NEVER) {
+            fallback->device->expects_general = true;
+        }
     }
-    set_in_use(fallback, in_use || fallback->compiling == SF_COMPILE_NEVER);
     return sf_cuda_allocate(&engine->context, bytecode->bytes, "the general kernel's butterflies",
                             &engine->bytecode);
 }
@@ -255,18 +249,12 @@ static surefft_status catch_up_in_context(sf_cuda_engine *engine, int schedule, 
 surefft_status sf_fallback_update(sf_cuda_engine *engine, int schedule, cu_stream stream) {
     sf_fallback *fallback = engine->fallback;
     const int count = engine->kernel_count - SF_COMMON_KERNELS;
-    if (fallback->compiling == SF_COMPILE_NEVER) {
-        return SUREFFT_OK;
-    }
-    if (!are_loaded(fallback->needed[schedule], count)) {
+    const bool never = fallback->compiling == SF_COMPILE_NEVER;
+    if (!never && !are_loaded(fallback->needed[schedule], count)) {
         SF_TRY(catch_up_in_context(engine, schedule, stream));
     }
-    set_in_use(fallback, !are_loaded(fallback->needed[schedule], count));
-    return SUREFFT_OK;
-}
-
-void sf_fallback_retire(sf_cuda_engine *engine) {
-    if (engine->fallback) {
-        set_in_use(engine->fallback, false);
+    if (never || !are_loaded(fallback->needed[schedule], count)) {
+        fallback->device->general_runs++;
     }
+    return SUREFFT_OK;
 }

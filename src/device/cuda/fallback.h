@@ -16,10 +16,9 @@ enum {
 /* What an engine keeps if it lacked some of its kernels when it was made. It is one allocation. */
 struct sf_fallback {
     sf_compiling compiling;
-    sf_cuda_engine *device;    /* the state of the plan's device, which counts the engines in use */
-    atomic_bool in_use;        /* by the latest run, or else by the first that there could be */
-    atomic_bool has_failed;    /* waiting for the kernels has, and is not tried again */
-    _Atomic double lost_until; /* when the time that queued runs will lose is over */
+    sf_cuda_engine *device;      /* the state of the plan's device, which counts the general runs */
+    atomic_bool has_failed;      /* waiting for the kernels has, and is not tried again */
+    _Atomic double lost_until;   /* when the time that queued runs will lose is over */
     atomic_int runs_since_ready; /* that found compiled kernels, and did not load them */
     sf_general_design *general;  /* by design */
     /* By schedule and then by design: the kernel, or NULL if the schedule does not use it. */
@@ -42,8 +41,5 @@ static inline bool sf_fallback_serves(const sf_cuda_engine *engine, int kernel) 
     return engine->fallback && (engine->fallback->compiling == SF_COMPILE_NEVER ||
                                 !sf_kernel_function(engine->kernels[kernel]));
 }
-
-/* Stops counting the engine among its device's. */
-void sf_fallback_retire(sf_cuda_engine *engine);
 
 #endif

@@ -202,11 +202,6 @@ surefft_status sf_cuda_program_load(const sf_device *device, const sf_program *p
     return status;
 }
 
-void sf_cuda_program_unload(void *engine) {
-    sf_fallback_retire(engine);
-    sf_cuda_engine_destroy(engine);
-}
-
 surefft_status sf_cuda_program_run(void *engine, const sf_program *program, const sf_run *run) {
     if (((sf_cuda_engine *)engine)->fallback) {
         SF_TRY(sf_fallback_update(engine, (int)run->direction, run->stream));
