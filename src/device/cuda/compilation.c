@@ -9,9 +9,11 @@
 #include "device/cuda/exiting.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 enum {
-    CORES_FOR_EACH_THREAD = 4 /* the others are left to the program */
+    CORES_FOR_EACH_THREAD = 4, /* the others are left to the program */
+    SECOND = 1000000000        /* in nanoseconds */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -65,6 +67,7 @@ static void *work(void *thread_is_busy) {
             sf_log("a kernel could not be compiled in the background: %s", surefft_last_error());
         }
         end(next, binary, SF_SPENT);
+        sf_exit_stop_if_begun(index);
     }
     return NULL;
 }
@@ -101,12 +104,22 @@ void sf_compilation_request(sf_compilation *compilation, double priority) {
     pthread_mutex_unlock(&lock);
 }
 
-surefft_status sf_compilation_finish(sf_compilation *compilation, bool may_compile) {
-    const bool compiles = may_compile && !sf_exit_has_stopped_compiler();
-    pthread_mutex_lock(&lock);
-    while (compiles && compilation->progress == SF_RUNNING) {
-        pthread_cond_wait(&ended, &lock);
+/* Returns false if an exit has stopped the compiler, whose work then never ends. An exit handler
+ * may be waiting for this thread, so it looks again ten times a second. The lock must be held. */
+static bool await_background(const sf_compilation *compilation) {
+    while (compilation->progress == SF_RUNNING && !sf_exit_has_stopped_compiler()) {
+        struct timespec until;
+        clock_gettime(CLOCK_REALTIME, &until);
+        const long nanoseconds = until.tv_nsec + SECOND / 10;
+        until = (struct timespec){until.tv_sec + nanoseconds / SECOND, nanoseconds % SECOND};
+        pthread_cond_timedwait(&ended, &lock, &until);
     }
+    return !sf_exit_has_stopped_compiler();
+}
+
+surefft_status sf_compilation_finish(sf_compilation *compilation, bool may_compile) {
+    pthread_mutex_lock(&lock);
+    const bool compiles = may_compile && await_background(compilation);
     const sf_progress before = compilation->progress;
     const bool starts = compiles ? before != SF_FINISHED : before == SF_UNSTARTED;
     if (starts) {

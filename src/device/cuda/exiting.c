@@ -139,17 +139,16 @@ static int find_code(struct dl_phdr_info *object, size_t size, void *function) {
     return 0;
 }
 
-static void change(guard *own, activity state) {
+/* The state comes first, so that either the exit sees it or this thread sees the exit. */
+static surefft_status begin(guard *own, activity state) {
     own->state = state;
-    if (exiting) {
-        stop(own);
-    }
+    return exiting ? SF_FAIL(SUREFFT_ERROR_DEVICE, "the process is exiting") : SUREFFT_OK;
 }
 
 surefft_status sf_exit_guard_enter(int index, int architecture) {
     guard *own = &guards[index];
     own->thread = pthread_self();
-    change(own, LOADING);
+    SF_TRY(begin(own, LOADING));
     sf_compiler found;
     SF_TRY(sf_nvrtc_find(architecture, &found));
     dl_iterate_phdr(find_code, &(uintptr_t){(uintptr_t)found.library->nvrtcCompileProgram});
@@ -161,12 +160,17 @@ surefft_status sf_exit_guard_enter(int index, int architecture) {
     sigemptyset(&stopping);
     sigaddset(&stopping, STOP_SIGNAL);
     pthread_sigmask(SIG_UNBLOCK, &stopping, NULL);
-    change(own, COMPILING);
-    return SUREFFT_OK;
+    return begin(own, COMPILING);
 }
 
 void sf_exit_guard_leave(int index) {
-    change(&guards[index], OUTSIDE);
+    guards[index].state = OUTSIDE;
+}
+
+void sf_exit_stop_if_begun(int index) {
+    if (exiting) {
+        stop(&guards[index]);
+    }
 }
 
 bool sf_exit_has_stopped_compiler(void) {

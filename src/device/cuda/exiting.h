@@ -19,9 +19,14 @@ enum {
 void sf_exit_watch(void);
 
 /* A background thread uses NVRTC only between these two. Each has an index of its own. The first
- * loads NVRTC. Neither returns once the process is exiting. Leave even after a failure. */
+ * loads NVRTC, and fails once the process is exiting. Leave even after a failure. */
 surefft_status sf_exit_guard_enter(int index, int architecture);
 void sf_exit_guard_leave(int index);
+
+/* Never returns once the process is exiting, since a thread that ended would run NVRTC's
+ * destructors for its own objects. Call it after leaving, once no other thread waits for this one.
+ */
+void sf_exit_stop_if_begun(int index);
 
 /* Whether a thread has been stopped, which may have left NVRTC unusable. */
 bool sf_exit_has_stopped_compiler(void);
