@@ -12,7 +12,7 @@ foreach(name algorithms bits cases chains copies far halves maps huge interface 
 endforeach()
 
 # These reach inside the library, for the designs of the kernels.
-foreach(name ladder plans)
+foreach(name bytecode ladder plans)
   add_executable(library_${name} ${name}.c)
   target_link_libraries(library_${name} PRIVATE surefft_static library_support test_support)
   target_include_directories(library_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -8,13 +8,12 @@
 #include <string.h>
 
 enum {
-    MOST_OPERATIONS = SF_MAX_RADIX * (SF_MAX_RADIX + 4), /* see sf_butterfly_cost */
-    MOST_VARIABLES = 2 * SF_MAX_RADIX + MOST_OPERATIONS
+    MOST_VARIABLES = 2 * SF_MAX_RADIX + SF_MOST_OPERATIONS
 };
 
 typedef struct {
     int count;
-    sf_operation operation[MOST_OPERATIONS];
+    sf_operation operation[SF_MOST_OPERATIONS];
     sf_term output[2 * SF_MAX_RADIX];
     int readers[MOST_VARIABLES]; /* that are still to come */
     int cell[MOST_VARIABLES];
