@@ -52,7 +52,7 @@ def test_the_cpu_has_nothing_to_compile(word):
 
 
 def test_an_unknown_word_is_refused():
-    with pytest.raises(ValueError, match="compile.*in-background"):
+    with pytest.raises(ValueError, match=r"compile.*in-background"):
         surefft.Plan(12, "complex64", compile="later")
 
 
@@ -94,10 +94,10 @@ assert str(plan).endswith("running on: {COMPILED}\\n"), plan
 @needs_gpu
 def test_the_functions_stop_waiting_through_a_gpu(log_of):
     log = log_of("""
-for length in range(100, 160):
+for length in range(100, 200):
     assert abs(surefft.fft(np.ones(length, "complex64"), device=device)[0] - length) < 1e-3
 """)
     kernels = [kernels for _, kernels in log]
-    assert len(kernels) == 60
+    assert len(kernels) == 100
     assert kernels[0] == COMPILED
     assert kernels.count(GENERAL) > 30
