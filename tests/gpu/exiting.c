@@ -72,7 +72,8 @@ static void at_any_moment(void) {
         return;
     }
     if (is_child()) {
-        exit_during_compilation(strtol(getenv("MOMENT"), NULL, 10));
+        const char *moment = getenv("MOMENT");
+        exit_during_compilation(moment ? strtol(moment, NULL, 10) : 0);
     }
     const char *asked = getenv("SUREFFT_TEST_COUNT");
     const long count = asked ? strtol(asked, NULL, 10) : 8;
