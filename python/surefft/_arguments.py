@@ -47,9 +47,8 @@ class Family:
 
 @dataclass(slots=True, eq=False)  # A frozen one would take several times as long to make.
 class Job:
-    """It never changes, and is compared by identity, as a family is, which makes it a cheap key."""
+    """What one call reads and writes. It never changes."""
 
-    family: Family
     norm: int
     axes: Shape
     kinds: Shape  # by axis of the array; 0 unless it has a cosine or sine transform
@@ -227,7 +226,6 @@ def _outline(
     return _Outline(scaling, axis_kinds(cosines, rank), halved, read, written, copies)
 
 
-@functools.lru_cache(maxsize=1024)
 def resolve(
     family: Family,
     dtype: str,
@@ -260,4 +258,4 @@ def resolve(
             given = read if family.inverse else whole
             padding = tuple(n if axis in lengths else 0 for axis, n in enumerate(given))
     arrays = read, read_type, result, result_type
-    return Job(family, scaling, transformed, by_axis, *arrays, padding, copies, points)
+    return Job(scaling, transformed, by_axis, *arrays, padding, copies, points)

@@ -32,32 +32,46 @@ def transform(
     x, (source, dtype, gpu, shape, strides, writable) = take(library, given)
     device = None if device is None else device_name(device)
     kinds = kinds if kinds is None or isinstance(kinds, str) else tuple(kinds)
-    job = resolve(family, dtype, shape, s, axes, kinds, norm)
-    if not job.axes:
+    spare = library.mutable and writable if overwrite_x else False
+    place = strides, spare, library.mutable, gpu, device, workers
+    job, step = _prepare(family, dtype, shape, s, axes, kinds, norm, place)
+    if step is None:
         return _unchanged(x, out, job.output_shape, job.output_type, gpu)
 
     # Cutting the input needs no copy: the plan just reads less of it.
     if job.copies:
         x = library.padded(x, job.input_shape, job.input_type)
         x = library.conjugate(x) if family.conjugated and family.inverse else x
-        source, strides = library.address(x), ()
-    spare = library.mutable and (job.copies or (writable if overwrite_x else False))
-    result = perform(_step(job, strides, spare, gpu, device, workers), library, x, source, gpu, out)
+        source = library.address(x)
+    result = perform(step, library, x, source, gpu, out)
     if spare and not job.copies:
         library.written(x)
     return library.conjugate(result) if family.conjugated and not family.inverse else result
 
 
 @functools.lru_cache(maxsize=1024)
-def _step(
-    job: Job, strides: Shape, spare: bool, gpu: int, device: str | None, workers: int | None
-) -> Step:
-    family = job.family
+def _prepare(
+    family: Family,
+    dtype: str,
+    shape: Shape,
+    s: Shape | int | None,
+    axes: Shape | int | None,
+    kinds: Kinds,
+    norm: Norm,
+    place: tuple[Shape, bool, bool, int, str | None, int | None],
+) -> tuple[Job, Step | None]:
+    """There is no step if no axis is transformed. A `spare` input may be overwritten."""
+    job = resolve(family, dtype, shape, s, axes, kinds, norm)
+    if not job.axes:
+        return job, None
+    strides, spare, mutable, gpu, device, workers = place
+    if job.copies:
+        strides, spare = (), mutable
     in_place = spare and job.copies and family.kind != _core.REAL
     flags = family.flags | (_core.INVERSE_ONLY if family.inverse else _core.FORWARD_ONLY)
     flags |= _core.IN_PLACE if in_place else _core.OVERWRITE_INPUT if spare else 0
     flags |= 0 if gpu == HOST else _core.CALLER_SCRATCH
-    shape = job.output_shape if family.inverse else job.input_shape
+    signal_shape = job.output_shape if family.inverse else job.input_shape
     signal_type = job.output_type if family.inverse else job.input_type
     # Keywords would show in the time of a short line's first transform.
     problem = _problem.Problem(
@@ -65,7 +79,7 @@ def _step(
         _problem.PRECISION_OF[job.input_type],
         job.norm,
         flags,
-        shape,
+        signal_shape,
         job.axes,
         device_for(gpu, device),
         thread_count(workers),
@@ -77,7 +91,7 @@ def _step(
     )
     operation = _core.INVERSE if family.inverse else _core.FORWARD
     output = job.output_shape, job.output_type
-    return Step(problem, operation, *output, job.points, in_place, job.copies or not spare)
+    return job, Step(problem, operation, *output, job.points, in_place, job.copies or not spare)
 
 
 def _unchanged(x: Array, out: Array | None, shape: Shape, dtype: str, gpu: int) -> Array:

@@ -1,4 +1,5 @@
 /* The entry points that make, inspect and destroy plans. */
+#include "device/cpu/plan.h"
 #include "api/services.h"
 #include "api/structs.h"
 #include "base/arrays.h"
@@ -164,7 +165,10 @@ static surefft_status build(const surefft_problem *given, surefft_plan *plan) {
     const bool dry = given->flags & SUREFFT_DRY_RUN;
     SF_TRY(sf_problem_create(given, &plan->problem));
     SF_TRY(keep_window(given, plan));
-    SF_TRY(sf_devices_find(given->device, given->threads, dry, &plan->devices));
+    /* Counting the cores would be a sixth of a small plan's time. A rank reports its count. */
+    const bool one_thread = !plan->messenger && sf_cpu_useful_threads(&plan->problem) == 1;
+    const int64_t threads = one_thread ? 1 : given->threads;
+    SF_TRY(sf_devices_find(given->device, threads, dry, &plan->devices));
     SF_TRY(choose_compiling(given->flags, &plan->devices));
     SF_TRY(split_problem(given, plan));
     SF_TRY(dry ? SUREFFT_OK : sf_devices_open(&plan->devices));

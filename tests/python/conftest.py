@@ -2,16 +2,16 @@
 
 import pytest
 
-from surefft import _arguments
+from surefft import _arguments, _transform
 
 
 @pytest.fixture
 def pad_in_the_plan(monkeypatch):
     """Small arrays are then padded as large ones are."""
     monkeypatch.setattr(_arguments, "_LEAST_UNCOPIED_POINTS", 0)
-    _arguments.resolve.cache_clear()
+    _transform._prepare.cache_clear()
     yield
-    _arguments.resolve.cache_clear()
+    _transform._prepare.cache_clear()
 
 
 @pytest.fixture(params=["copy", "plan"])

@@ -7,13 +7,18 @@
 
 #include <math.h>
 
-static void start(sf_builder *builder) {
+int64_t sf_cpu_useful_threads(const sf_problem *problem) {
     int64_t points = 1;
-    for (int axis = 0; axis < builder->problem->rank; axis++) {
-        points = sf_product(points, sf_problem_bins(builder->problem, axis));
+    for (int axis = 0; axis < problem->rank; axis++) {
+        points = sf_product(points, sf_problem_bins(problem, axis));
     }
     /* Waking a thread takes about as long as transforming 2^14 points. */
-    builder->program->threads = (int)sf_min(points >> 14, builder->target->threads);
+    return sf_max(points >> 14, 1);
+}
+
+static void start(sf_builder *builder) {
+    builder->program->threads =
+        (int)sf_min(sf_cpu_useful_threads(builder->problem), builder->target->threads);
     builder->staging_budget = SF_STAGING_BUDGET;
     builder->line_budget = SF_CPU_LINE_BUDGET;
 }

@@ -14,6 +14,9 @@ enum {
 
 extern const sf_planner sf_cpu_planner;
 
+/* Returns the most threads that a problem gains from. */
+int64_t sf_cpu_useful_threads(const sf_problem *problem);
+
 /* ---- choice.c ---- */
 
 /* Whether a task needs several passes, because no kernel takes its lines whole. */
