@@ -60,6 +60,9 @@ class Library:
     def padded(self, x: Array, shape: Shape, dtype: str) -> Array:
         """A copy that is cut, or filled with zeros, to `shape`."""
         copy = self.empty(shape, dtype, x)
+        if x.shape == shape:  # Slicing shows in a small call that only converts.
+            copy[...] = x
+            return copy
         corner = common_corner(x.shape, shape)
         if any(wanted > length for wanted, length in zip(shape, x.shape, strict=True)):
             copy[...] = 0
