@@ -122,7 +122,7 @@ static void put_in_slots(sf_column to, const sf_table *table, sf_column spectrum
     }
 }
 
-/* A spectrum is remembered, since it alone costs much more to compute than to copy. It serves any
+/* A spectrum is remembered, since it costs much more to compute than to copy. It serves any
  * radices, and both directions of a real line, whose filters are mirror images. */
 static surefft_status fill_filter(sf_column to, const sf_roots *roots, const sf_table *table) {
     const sf_line *line = &table->line;

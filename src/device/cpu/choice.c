@@ -91,6 +91,20 @@ static bool takes_whole_lines(const sf_pass *pass) {
     return pass->twiddle_order == 0 && !sf_pattern_is_shortened(&pass->recipe.pattern);
 }
 
+/* A lower bound for the two kernels that put a line in each lane. A lone line can be neither
+ * gathered nor transposed with others, so it pays in full for its two ends. */
+static double lanes_bound(const sf_cpu_vectors *vectors, const sf_pass *pass, int64_t lines) {
+    const int length = pass->recipe.pattern.length;
+    if (!takes_whole_lines(pass)) {
+        return 0;
+    }
+    const double by_ends = move_cost(vectors, pass, SF_LOAD) + move_cost(vectors, pass, SF_STORE);
+    const double moves = pass->loop_count > 0 ? vectors->slowness : by_ends;
+    const int rough = (int)sf_rough_part(length, SF_MAX_PRIME_RADIX);
+    return (double)sf_divide_up(lines, vectors->lanes) *
+           (sf_cpu_line_bound(vectors, length, rough) + moves * length);
+}
+
 /* Returns the cost of one kernel. One that costs more than `limit` may be passed over. */
 static double try_kernel(const sf_cpu_vectors *vectors, sf_cpu_kernel_kind kernel,
                          const sf_pass *pass, int64_t lines, double limit, sf_cpu_recipe *recipe) {
@@ -119,15 +133,11 @@ static double choose_kernel(const sf_target *target, sf_pass *pass, int64_t line
         {SF_CPU_LANES, SF_CPU_FOLDED, SF_CPU_MEMBERS},
         {SF_CPU_FOLDED, SF_CPU_LANES, SF_CPU_MEMBERS}};
     const sf_pattern *pattern = &pass->recipe.pattern;
-    const int rough = (int)sf_rough_part(pattern->length, SF_MAX_PRIME_RADIX);
     double least = INFINITY;
     for (int bytes = target->vector_bytes; bytes >= 16; bytes /= 2) {
         sf_cpu_vectors vectors = sf_cpu_vectors_of(bytes, pattern->scalar_bytes);
         vectors.strided = pattern->end[SF_STORE].across;
-        const double by_lanes = takes_whole_lines(pass)
-                                    ? (double)sf_divide_up(lines, vectors.lanes) *
-                                          sf_cpu_line_bound(&vectors, pattern->length, rough)
-                                    : 0;
+        const double by_lanes = lanes_bound(&vectors, pass, lines);
         for (int i = 0; i < SF_CPU_KERNELS; i++) {
             const sf_cpu_kernel_kind kernel = orders[lines < 4][i];
             sf_cpu_recipe recipe;

@@ -2,11 +2,13 @@
 #include "device/cpu/engine.h"
 
 #include "base/integers.h"
+#include "base/memo.h"
 #include "base/odometer.h"
 #include "device/cpu/recipe.h"
 
 enum {
-    MOST_LANES = 16
+    MOST_LANES = 16,
+    MOST_REMEMBERED_ROOTS = 1 << 11 /* larger tables would crowd the searches out of the memo */
 };
 
 /* A vector has all its real parts first. */
@@ -40,6 +42,21 @@ static void fill_fold(const sf_table *table, const sf_roots *roots, sf_column to
                 sf_put_root(to, index, roots, k * first);
             }
         }
+    }
+}
+
+/* Many lengths are padded to the same multiple of 64, so the roots of those are remembered. */
+static void recall_or_fill_fold(const sf_table *table, const sf_roots *roots, sf_column to) {
+    static const char topic[] = "CPU fold";
+    const int64_t arguments[] = {table->kind,  table->order,  table->step,
+                                 table->count, table->inputs, (int64_t)to.scalar_bytes};
+    const sf_memo_key key = {topic, arguments, sizeof arguments};
+    const size_t bytes = (size_t)table->count * 2 * to.scalar_bytes;
+    if (table->order % 64 != 0 || table->count > MOST_REMEMBERED_ROOTS) {
+        fill_fold(table, roots, to);
+    } else if (!sf_memo_find(key, to.data, bytes)) {
+        fill_fold(table, roots, to);
+        sf_memo_keep(key, to.data, bytes);
     }
 }
 
@@ -111,7 +128,7 @@ void sf_cpu_fill_table(sf_column to, const sf_roots *roots, const sf_table *tabl
     } else if (table->kind == SF_TABLE_MATRIX) {
         fill_rows(to, roots, table, 1, table->order / 2);
     } else if (table->kind == SF_TABLE_VECTOR_ROOTS || table->kind == SF_TABLE_LANE_ROOTS) {
-        fill_fold(table, roots, to);
+        recall_or_fill_fold(table, roots, to);
     } else if (table->kind == SF_TABLE_BINS) {
         for (int k = 0; k < table->count; k++) {
             places[sf_line_reverse(line, k) / line->radix[line->stage_count - 1]] = k;

@@ -58,10 +58,15 @@ static double least_stages_cost(int length) {
     return (bits - last) * least_for_a_bit[true] + last * least_for_a_bit[false];
 }
 
-/* A convolution takes the stages of its rough part twice. */
+/* A convolution takes the stages of its rough part twice, and Bluestein's has at least half as many
+ * slots again. */
 double sf_cpu_line_bound(const sf_cpu_vectors *vectors, int length, int rough) {
-    const double convolving = rough > 1 ? 5 + least_stages_cost(rough) : 0;
-    return vectors->slowness * length * (least_stages_cost(length) + convolving);
+    double cost = least_stages_cost(length);
+    if (rough > 1) {
+        const bool by_rader = sf_rough_part(rough - 1, SF_MAX_PRIME_RADIX) == 1;
+        cost += 5 + least_stages_cost(rough) * (by_rader ? 1 : 2);
+    }
+    return vectors->slowness * length * cost;
 }
 
 static int slots_of(const sf_line *line) {
