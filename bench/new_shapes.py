@@ -6,6 +6,7 @@ Each contender is a process of its own, which transforms or convolves the same c
 lengths. A last one times the first result of random shapes with SUREFFT_COMPILE=background.
 """
 
+import importlib
 import json
 import math
 import os
@@ -16,11 +17,12 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import cupy
 import numpy as np
 import scipy.fft
 
 import surefft
+
+cupy = importlib.import_module("cupy")
 
 TAPS = 22050
 MOST_BYTES = 30e6
@@ -100,12 +102,11 @@ def compare(command: str, count: int) -> None:
 
 
 if __name__ == "__main__":
-    match sys.argv[1:]:
-        case ["--child", "first", _, count]:
-            print(json.dumps(time_first_results(int(count))))
-        case ["--child", job, library, count]:
-            print(json.dumps(time_clips(job, library, int(count))))
-        case [command, *count_given] if len(count_given) < 2:
-            compare(command, int(count_given[0]) if count_given else 200)
-        case _:
-            sys.exit(__doc__)
+    if sys.argv[1:2] == ["--child"]:
+        job, library, count = sys.argv[2], sys.argv[3], int(sys.argv[4])
+        first = job == "first"
+        print(json.dumps(time_first_results(count) if first else time_clips(job, library, count)))
+    elif len(sys.argv) in (2, 3):
+        compare(sys.argv[1], int(sys.argv[2]) if len(sys.argv) == 3 else 200)
+    else:
+        sys.exit(__doc__)

@@ -119,7 +119,8 @@ static bool transform_parts(verify_dense *dense, int axis, const verify_factored
         imaginary.data[i].re = dense->data[i].im;
         dense->data[i].im = 0;
     }
-    done = done && transform_axis(dense, axis, factored) && transform_axis(&imaginary, axis, factored);
+    done =
+        done && transform_axis(dense, axis, factored) && transform_axis(&imaginary, axis, factored);
     for (int64_t i = 0; done && i < dense->array.count; i++) {
         dense->data[i].im = imaginary.data[i].re;
     }

@@ -263,7 +263,8 @@ size_t verify_window_count(const surefft_problem *problem) {
         const int64_t stored = problem->shape[axis];
         const int64_t length = problem->lengths[axis];
         const int64_t read = length > 0 && length < stored ? length : stored;
-        const bool windowed = verify_is_listed(problem, axis) && verify_kind(problem, axis) <= SUREFFT_REAL;
+        const bool windowed =
+            verify_is_listed(problem, axis) && verify_kind(problem, axis) <= SUREFFT_REAL;
         count += windowed && read > 0 ? (size_t)read : 0;
     }
     return count;

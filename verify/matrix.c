@@ -22,7 +22,8 @@ static int64_t count_read(const verify_geometry *geometry, surefft_side side, in
 static int64_t shift_of(const verify_geometry *geometry, surefft_side side, int axis) {
     const bool spectrum = side == SUREFFT_SPECTRUM;
     const surefft_kind kind = verify_kind(&geometry->problem, axis);
-    if (spectrum && geometry->problem.flags & SUREFFT_CENTERED && kind <= SUREFFT_REAL && axis != geometry->real_axis) {
+    if (spectrum && geometry->problem.flags & SUREFFT_CENTERED && kind <= SUREFFT_REAL &&
+        axis != geometry->real_axis) {
         return -2 * (geometry->side[side].shape[axis] / 2);
     }
     return shifts[kind][spectrum];
@@ -50,15 +51,16 @@ verify_matrix verify_matrix_of(const verify_geometry *geometry, verify_direction
         .input_shift = shift_of(geometry, verify_input(direction), axis),
         .wave = kind >= SUREFFT_DST1   ? VERIFY_SINE
                 : kind >= SUREFFT_DCT1 ? VERIFY_COSINE
-                : inverse                       ? VERIFY_RISING
-                                                : VERIFY_FALLING,
+                : inverse              ? VERIFY_RISING
+                                       : VERIFY_FALLING,
         .mirrored = kind > SUREFFT_REAL || (inverse && axis == geometry->real_axis),
         .orthogonal = kind > SUREFFT_REAL && is_orthogonal(problem),
         .window = inverse || kind > SUREFFT_REAL ? SUREFFT_NO_WINDOW : problem->window,
         .window_values = problem->window_values,
     };
     for (int lower = 0; lower < axis && matrix.window == SUREFFT_CUSTOM_WINDOW; lower++) {
-        const bool windowed = geometry->transformed[lower] && verify_kind(problem, lower) <= SUREFFT_REAL;
+        const bool windowed =
+            geometry->transformed[lower] && verify_kind(problem, lower) <= SUREFFT_REAL;
         matrix.window_values += windowed ? count_read(geometry, SUREFFT_SIGNAL, lower) : 0;
     }
     return matrix;

@@ -82,7 +82,8 @@ surefft_status verify_run_in_parts(const verify_parts *parts, const verify_geome
         own[i].size = sizeof *own;
         if (!shares) {
             status = parts->allocate(parts->plan, sides[i], &own[i]);
-            status = status ? status : copy_side(parts, geometry, sides[i], &own[i], zero[sides[i]], true);
+            status = status ? status
+                            : copy_side(parts, geometry, sides[i], &own[i], zero[sides[i]], true);
         }
     }
     status = status ? status : parts->run(parts->plan, direction, buffers);

@@ -71,7 +71,8 @@ static surefft_status start(const verify_trial *trial, verify_direction directio
         buffers[side] = &trial->side[side]->buffer;
         zero[side] = trial->side[side]->zero;
     }
-    return trial->parts ? verify_run_in_parts(trial->parts, &trial->geometry, direction, zero) : verify_start(trial->plan, direction, buffers, &options);
+    return trial->parts ? verify_run_in_parts(trial->parts, &trial->geometry, direction, zero)
+                        : verify_start(trial->plan, direction, buffers, &options);
 }
 
 static bool check_shape(verify_trial *trial, int side) {
@@ -214,8 +215,9 @@ bool verify_trial_run(verify_trial *trial, verify_direction direction) {
         }
     }
     const surefft_side output = verify_output(direction);
-    trial->result->digest = 3 * trial->result->digest +
-                            verify_checksum(&trial->geometry.side[output], trial->side[output]->zero);
+    trial->result->digest =
+        3 * trial->result->digest +
+        verify_checksum(&trial->geometry.side[output], trial->side[output]->zero);
     return (checksum_kept(trial, direction) == checksum ||
             fail(trial, "the spectrum was changed")) &&
            (!trial->scratch.zero || check_scratch(trial));

@@ -57,7 +57,8 @@ static bool has_parts(const verify_trial *trial) {
 static verify_result verify_plan(const surefft_problem *problem, verify_options options) {
     verify_result result = {0};
     verify_trial trial;
-    result.passed = verify_trial_open(&trial, problem, options, &result) && verify_directions(&trial);
+    result.passed =
+        verify_trial_open(&trial, problem, options, &result) && verify_directions(&trial);
     /* With a memory limit, the GPUs need not have room for the parts. */
     if (result.passed && has_parts(&trial) && problem->memory_limit == 0) {
         const verify_parts list = verify_list(trial.plan, problem->flags & SUREFFT_CALLER_SCRATCH);

@@ -28,7 +28,8 @@ typedef struct {
     int variable;
 } sf_term;
 
-/* One operation, result = addend + term, which is rounded once. The addend may be SF_NO_VARIABLE. */
+/* One operation, result = addend + term, which is rounded once. The addend may be SF_NO_VARIABLE.
+ */
 typedef struct {
     int result, addend;
     sf_term term;

@@ -32,8 +32,7 @@ bool sf_pairs_fits(sf_pairs_node *node, int64_t own_table_bytes) {
     const sf_pairs *pairs = node->pairs;
     int64_t child_scratch = 0;
     node->table_bytes = (size_t)(own_table_bytes + pairs->table_bytes);
-    for (int direction = 0; direction < SF_COUNT(node->child) && node->child[direction];
-         direction++) {
+    for (int direction = 0; direction <= SF_INVERSE && node->child[direction]; direction++) {
         node->table_bytes += node->child[direction]->table_bytes;
         child_scratch = sf_max(child_scratch, (int64_t)node->child[direction]->scratch_bytes);
     }

@@ -217,7 +217,7 @@ static surefft_status make_tables(const surefft_pairs_problem *given, sf_pairs *
     if (pairs->table_bytes > 0 && !(pairs->tables = calloc((size_t)pairs->table_bytes, 1))) {
         return SF_OUT_OF_MEMORY(pairs->table_bytes, "the taper and the list of pairs");
     }
-    SF_TRY(copy_taper(given, pairs));
+    SF_TRY(given->taper ? copy_taper(given, pairs) : SUREFFT_OK);
     return given->list_count > 0 ? copy_list(given, pairs) : SUREFFT_OK;
 }
 

@@ -44,11 +44,13 @@ static void check_in_pieces(uint64_t *state, surefft_problem problem, verify_opt
     problem.device = list;
     problem.flags |= one_in(state, 3) ? SUREFFT_TRANSPOSED : 0;
     if (one_in(state, 2)) {
-        problem.grid[1] = problem.rank >= 3 && count % 2 == 0 ? (int32_t)random_between(state, 1, 2) : 1;
+        problem.grid[1] =
+            problem.rank >= 3 && count % 2 == 0 ? (int32_t)random_between(state, 1, 2) : 1;
     }
     if (count == 1 || one_in(state, 4)) {
         /* The other 2048 bytes are for a custom window's tables. */
-        problem.memory_limit = (least_memory(problem) + 2048 * (size_t)count) * (size_t)random_between(state, 1, 3);
+        problem.memory_limit =
+            (least_memory(problem) + 2048 * (size_t)count) * (size_t)random_between(state, 1, 3);
     }
     options.on_host = true;
     check_problem(&problem, options);
@@ -61,8 +63,10 @@ static void check_one(int64_t index, const void *context) {
     /* A few are large enough for long axes and several threads. */
     const int64_t elements = setting("SUREFFT_TEST_ELEMENTS", 2000) *
                              (one_in(&state, device_is_cpu() ? 100 : 8) ? 75 : 1);
-    surefft_problem problem = (one_in(&state, 2) ? random_problem_with_options : random_problem)(seed, elements);
-    const verify_options options = {.seed = seed, .misaligned = one_in(&state, 3), .general = !device_is_cpu()};
+    surefft_problem problem =
+        (one_in(&state, 2) ? random_problem_with_options : random_problem)(seed, elements);
+    const verify_options options = {
+        .seed = seed, .misaligned = one_in(&state, 3), .general = !device_is_cpu()};
     expect_fault_refused(seed, &problem);
     if (one_in(&state, setting("SUREFFT_TEST_SPLIT_ODDS", 3)) && !device_is_cpu()) {
         check_in_pieces(&state, problem, options);

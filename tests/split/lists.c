@@ -181,7 +181,8 @@ static void a_workspace_limit_shrinks_the_pieces(void) {
     EXPECT(info.table_bytes + info.scratch_bytes <= 6000);
     expect_split(2, "c2c:10x8x64:inplace:limit=6000");
     problem.flags |= SUREFFT_TRANSPOSED;
-    EXPECT_ERROR(surefft_workspace(&problem, &info), SUREFFT_ERROR_WORKSPACE_LIMIT, "its largest part");
+    EXPECT_ERROR(surefft_workspace(&problem, &info), SUREFFT_ERROR_WORKSPACE_LIMIT,
+                 "its largest part");
 }
 
 /* The emulator's GPUs reach each other in pairs. */

@@ -213,7 +213,7 @@ surefft_status sf_general_describe(const sf_target *target, const sf_design *des
 static surefft_status run_alone(const sf_general_design *general, int index, sf_arguments given,
                                 sf_general_launcher *launch, void *context) {
     sf_general_arguments arguments = {.count = 1, .pass = {general->pass[index]}};
-    const int64_t lines = arguments.pass->lines;
+    const int64_t lines = general->pass[index].lines;
     while (given.first_line < given.line_count) {
         const int64_t blocks =
             sf_min(sf_divide_up(given.line_count - given.first_line, lines), INT32_MAX);

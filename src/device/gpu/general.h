@@ -31,7 +31,7 @@ typedef surefft_status sf_general_launcher(void *context, const sf_general_desig
 surefft_status sf_general_run_pass(const sf_general_design *general, const sf_arguments *arguments,
                                    sf_general_launcher *launch, void *context);
 surefft_status sf_general_run_chain(const sf_general_design *general, const sf_chain *chain,
-                                    const sf_chain_run *arguments, sf_general_launcher *launch,
+                                    const sf_chain_run *run, sf_general_launcher *launch,
                                     void *context);
 
 #endif

@@ -34,7 +34,7 @@ typedef __typeof__((lanes){0} > (lanes){1}) lane_mask;
  * next if it is wider than a register, so this one is in parts. */
 typedef double double_lanes __attribute__((vector_size(sizeof(lanes))));
 typedef union {
-    double_lanes part[sizeof(wide_lanes) / sizeof(lanes)];
+    double_lanes part[sizeof(double) / SF_SCALAR_BYTES];
     wide_lanes whole;
 } lane_sums;
 

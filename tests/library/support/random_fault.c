@@ -58,7 +58,9 @@ static const char *foreign_option(surefft_problem *problem, int axis, surefft_st
     }
     const bool fourier = verify_has_kind(problem, false);
     const bool mixed = fourier && verify_has_kind(problem, true);
-    problem->flags |= odd || mixed ? SUREFFT_CORRELATE : fourier ? SUREFFT_ORTHOGONALIZE : SUREFFT_POWER;
+    problem->flags |= odd || mixed ? SUREFFT_CORRELATE
+                      : fourier    ? SUREFFT_ORTHOGONALIZE
+                                   : SUREFFT_POWER;
     return fourier ? "does not go with a Fourier" : "does not go with a cosine";
 }
 
@@ -133,9 +135,9 @@ static const char *no_workspace(surefft_problem *problem, int axis, surefft_stat
 }
 
 void expect_fault_refused(uint64_t seed, const surefft_problem *problem) {
-    static fault *const faults[] = {bad_number,   bad_number,         bad_axis,
-                                    vast_stride,  too_many_bins,      wraps_around,
-                                    no_workspace, overlapping_output, foreign_option, bad_kind, bad_grid};
+    static fault *const faults[] = {bad_number,     bad_number,   bad_axis,     vast_stride,
+                                    too_many_bins,  wraps_around, no_workspace, overlapping_output,
+                                    foreign_option, bad_kind,     bad_grid};
     uint64_t state = seed;
     surefft_problem spoiled;
     surefft_status wanted;

@@ -71,7 +71,8 @@ static void draw_mixed(uint64_t *state, surefft_problem *problem) {
     }
     for (int axis = 0; axis < problem->rank; axis++) {
         if (verify_is_listed(problem, axis) && one_in(state, 2)) {
-            problem->axis_kinds[axis] = (surefft_kind)random_between(state, SUREFFT_DCT1, SUREFFT_DST4);
+            problem->axis_kinds[axis] =
+                (surefft_kind)random_between(state, SUREFFT_DCT1, SUREFFT_DST4);
         }
     }
     if (verify_has_kind(problem, true) && one_in(state, 3)) {
@@ -133,7 +134,7 @@ void random_options(uint64_t *state, surefft_problem *problem) {
     if (one_in(state, 4)) {
         problem->precision = one_in(state, 2) ? SUREFFT_F16 : SUREFFT_BF16;
     }
-    void (*const families[])(uint64_t *, surefft_problem *) = {draw_fourier, draw_cosine, draw_mixed,
-                                                               draw_convolution};
+    void (*const families[])(uint64_t *, surefft_problem *) = {draw_fourier, draw_cosine,
+                                                               draw_mixed, draw_convolution};
     families[random_between(state, 0, COUNT(families) - 1)](state, problem);
 }

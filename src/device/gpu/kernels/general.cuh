@@ -115,7 +115,8 @@ inline void multiply_bins(const GeneralTile &tile) {
             const unsigned mirror = tile.bin_place(k > 0 ? pass.length - k : 0, pass.stage_count);
             multiply_real_pair<UNALIGNED>(tile, start, k, &value, &tile.at(line, mirror));
         } else if (pass.product) {
-            value = conjugate(value * bin_at<General, UNALIGNED>(tile, start + k * pass.bin_stride));
+            value =
+                conjugate(value * bin_at<General, UNALIGNED>(tile, start + k * pass.bin_stride));
         } else {
             value = conjugate(value) * tile.table(SF_FILTER)[start + k];
         }

@@ -109,8 +109,9 @@ inline void interpret_stage(const GeneralTile &tile, const Instructions *bytecod
         const unsigned line = item % tile.lines;
         const unsigned column = item / tile.lines % stage.span;
         const unsigned first = (item / tile.lines - column) * radix + column;
-        const unsigned place = splits ? tile.point_place(first)
-                                      : tile.sub_line_place(first / pass.padded) + first % pass.padded;
+        const unsigned place = splits
+                                   ? tile.point_place(first)
+                                   : tile.sub_line_place(first / pass.padded) + first % pass.padded;
         auto point_at = [&](unsigned i) -> Complex & {
             return tile.at(line, place + i * stage.pitch);
         };
