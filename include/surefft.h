@@ -32,6 +32,13 @@
 #define SUREFFT_CHECKED
 #endif
 
+/* The helpers are inline in C and C++. The library also exports them, for other languages. */
+#ifdef SUREFFT_EXPORT_HELPERS_
+#define SUREFFT_HELPER_ SUREFFT_API
+#else
+#define SUREFFT_HELPER_ static inline
+#endif
+
 /* Every struct starts with its own size, so that later releases can add fields. Start each one,
  * also those that a function fills, as `surefft_buffer data = SUREFFT_INIT(surefft_buffer);`.
  * That zeroes the other fields, and zero always means the usual thing. */
@@ -222,8 +229,8 @@ typedef struct surefft_problem {
 } surefft_problem;
 
 /* A packed problem over every axis, on the best device. Set more fields in the result at will. */
-static inline surefft_problem surefft_describe(surefft_kind kind, surefft_precision precision,
-                                               int rank, const int64_t *shape, uint32_t flags) {
+SUREFFT_HELPER_ surefft_problem surefft_describe(surefft_kind kind, surefft_precision precision,
+                                                 int rank, const int64_t *shape, uint32_t flags) {
     surefft_problem problem = SUREFFT_INIT(surefft_problem);
     problem.kind = kind;
     problem.precision = precision;
@@ -335,11 +342,21 @@ typedef struct surefft_buffer {
 } surefft_buffer;
 
 /* A buffer over the caller's own memory: a device pointer for a GPU plan, else a host pointer. */
-static inline surefft_buffer surefft_wrap(void *data, size_t bytes) {
+SUREFFT_HELPER_ surefft_buffer surefft_wrap(void *data, size_t bytes) {
     surefft_buffer buffer = SUREFFT_INIT(surefft_buffer);
     buffer.data = data;
     buffer.bytes = bytes;
     return buffer;
+}
+
+/* A buffer over memory that must not be written. Pass it only as an input that is preserved: not in
+ * place, and not with SUREFFT_OVERWRITE_INPUT. The library does not check this. */
+SUREFFT_HELPER_ surefft_buffer surefft_wrap_const(const void *data, size_t bytes) {
+#ifdef __cplusplus
+    return surefft_wrap(const_cast<void *>(data), bytes);
+#else
+    return surefft_wrap((void *)(uintptr_t)data, bytes);
+#endif
 }
 
 /* Allocate on the plan's device, by one side's layout or by size. The contents are arbitrary. In

@@ -12,7 +12,10 @@
 #define SUREFFT_INDEX_INLINE static inline
 #endif
 
-#if defined(__GNUC__)
+/* The library also exports the functions of the interface, for other languages. */
+#if defined(SUREFFT_EXPORT_HELPERS_)
+#define SUREFFT_INDEX_CHECKED __attribute__((visibility("default")))
+#elif defined(__GNUC__)
 #define SUREFFT_INDEX_CHECKED __attribute__((warn_unused_result)) SUREFFT_INDEX_INLINE
 #else
 #define SUREFFT_INDEX_CHECKED SUREFFT_INDEX_INLINE

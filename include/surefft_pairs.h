@@ -87,10 +87,10 @@ typedef struct surefft_pairs_problem {
 } surefft_pairs_problem;
 
 /* The upper triangle of a packed array, on the best device. Set more fields at will. */
-static inline surefft_pairs_problem surefft_pairs_describe(surefft_pairs_output wanted,
-                                                           surefft_precision precision,
-                                                           int64_t signals, int64_t windows,
-                                                           int64_t samples) {
+SUREFFT_HELPER_ surefft_pairs_problem surefft_pairs_describe(surefft_pairs_output wanted,
+                                                             surefft_precision precision,
+                                                             int64_t signals, int64_t windows,
+                                                             int64_t samples) {
     surefft_pairs_problem problem = SUREFFT_INIT(surefft_pairs_problem);
     problem.output = wanted;
     problem.precision = precision;

@@ -14,6 +14,7 @@ from declarations import declarations, output_of  # noqa: E402
 
 HERE = Path(__file__).resolve().parent
 HOW_TO_ADD = "if that is meant, run `cmake --build build --target pin_interface`"
+FUNCTIONS = ("exported", "inline")  # the library has a symbol for both kinds
 
 
 def number_in(words):
@@ -59,7 +60,7 @@ def check_library(library, compiler, adding):
     for header in sorted(HERE.parents[1].glob("include/*.h")):
         if ("_mpi" in header.name) == is_mpi:
             now = declarations(compiler, header)
-            declared |= {name for name, words in now.items() if words.startswith("exported")}
+            declared |= {name for name, words in now.items() if words.startswith(FUNCTIONS)}
             yield from compare(header, now, adding)
     symbols = output_of("nm", "--dynamic", "--defined-only", library)
     exported = {line.split()[-1] for line in symbols.splitlines()}

@@ -11,6 +11,7 @@ import pytest
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 CC = os.environ.get("CC", "cc")
+CXX = os.environ.get("CXX", "c++")
 HEADERS = ["surefft.h", "surefft_index.h", "surefft_pairs.h"]
 
 
@@ -71,7 +72,8 @@ def test_fetch_content(tmp_path):
 
 def test_exported_names(prefix, libraries):
     text = "".join((prefix / "include" / name).read_text() for name in HEADERS)
-    declared = set(re.findall(r"^SUREFFT_(?:API|CHECKED) [^(]*?(\w+)\(", text, re.MULTILINE))
+    function = r"^SUREFFT_(?:API|CHECKED|HELPER_|INDEX_CHECKED) [^(]*?(\w+)\("
+    declared = set(re.findall(function, text, re.MULTILINE))
     names = ["nm", "--extern-only", "--defined-only", "--format=just-symbols"]
     assert set(run(*names, libraries / "libsurefft.a").split()) == declared
     shared = set(run(*names, "--dynamic", libraries / "libsurefft.so").split())
@@ -84,6 +86,13 @@ def test_each_header_stands_alone(prefix, tmp_path, header, language, standard):
     (tmp_path / "user").write_text(f"#include <{header}>\n")
     strict = ["-Wall", "-Wextra", "-Werror", "-pedantic-errors", f"-std={standard}"]
     run(CC, *strict, "-fsyntax-only", f"-I{prefix}/include", "-x", language, tmp_path / "user")
+
+
+def test_const_input_from_cxx11(prefix, libraries, tmp_path):
+    strict = ["-std=c++11", "-Wall", "-Wcast-qual", "-Wold-style-cast", "-Werror"]
+    paths = [f"-I{prefix}/include", f"-L{libraries}"]
+    run(CXX, *strict, *paths, HERE / "const_input.cpp", "-lsurefft", "-o", tmp_path / "program")
+    run(tmp_path / "program", LD_LIBRARY_PATH=str(libraries))
 
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
