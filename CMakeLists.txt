@@ -21,6 +21,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
+# This comes before the compiler's options, which are for C.
+include(cmake/surefft-fortran.cmake)
+surefft_add_fortran_targets(${PROJECT_SOURCE_DIR}/include/surefft.f90)
+
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion $<$<BOOL:${SUREFFT_WERROR}>:-Werror>)
 # Inside a project that has chosen no build type.

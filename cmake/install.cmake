@@ -27,7 +27,8 @@ if(TARGET surefft_command)
 endif()
 
 write_basic_package_version_file(surefft-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/surefft-config.cmake ${PROJECT_BINARY_DIR}/surefft-config-version.cmake
+install(FILES cmake/surefft-config.cmake cmake/surefft-fortran.cmake
+              ${PROJECT_BINARY_DIR}/surefft-config-version.cmake
         DESTINATION ${package})
 
 file(RELATIVE_PATH headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})

@@ -52,6 +52,7 @@ test)
     has_python "os, sysconfig; os.stat(sysconfig.get_path('include') + '/Python.h')" ||
         missing="$missing python3-dev"
     compiles "${CC:-cc}" c png.h || missing="$missing libpng-dev"
+    has gfortran || missing="$missing gfortran"
     has pkg-config || missing="$missing pkg-config"
     { has mpirun && compiles mpicc c mpi.h; } || missing="$missing openmpi-bin libopenmpi-dev"
     if [ "$(uname -m)" = x86_64 ]; then

@@ -61,12 +61,18 @@ def run(*words, **options):
     return done
 
 
+def skip_if_fortran_is_missing(text):
+    if "fortran" in text and not shutil.which("gfortran"):
+        pytest.skip("gfortran is not installed")
+
+
 @pytest.fixture(autouse=True)
 def checkout(tmp_path, monkeypatch):
     (tmp_path / "build").symlink_to(BUILD)
     for name in ["include", "examples"]:
         (tmp_path / name).symlink_to(ROOT / name)
     shutil.copy(ROOT / "examples/minimal.c", tmp_path / "program.c")
+    shutil.copy(ROOT / "examples/columns.f90", tmp_path / "program.f90")
     (tmp_path / "program").symlink_to(BUILD / "bin/surefft-minimal")
     (tmp_path / "train.py").write_text("assert 'libcufft' in open('/proc/self/maps').read()\n")
     monkeypatch.chdir(tmp_path)
@@ -151,6 +157,7 @@ def test_sh(example, prefix):
     if not commands:
         pytest.skip(f"{example.name}: {why_not_run(commands_of(example)[-1])}")
     script = "\n".join(commands).replace(PREFIX, str(prefix))
+    skip_if_fortran_is_missing("\n".join(commands))
     for name in re.findall(r"(?<!-o )\b\w+\.npy", script):
         np.save(name, np.random.default_rng(0).random(SHAPES.get(name, (64, 600)), np.float32))
     run("bash", "-exuo", "pipefail", "-c", script)
@@ -170,8 +177,10 @@ def test_console(example):
 @on("cpu")
 @each(written_in("cmake"))
 def test_cmake(example, prefix):
-    start = "cmake_minimum_required(VERSION 3.16)\nproject(example C)\n"
-    text = start + "add_executable(program program.c)\n" + example.text
+    language, source = ("Fortran", "f90") if "surefft::fortran" in example.text else ("C", "c")
+    skip_if_fortran_is_missing(example.text)
+    start = f"cmake_minimum_required(VERSION 3.16)\nproject(example {language})\n"
+    text = start + f"add_executable(program program.{source})\n" + example.text
     Path("CMakeLists.txt").write_text(text.replace("/path/to/surefft", str(ROOT)))
     run("cmake", "-G", "Unix Makefiles", "-S.", "-Bout", f"-DCMAKE_PREFIX_PATH={prefix}")
     if "FetchContent" in text:  # scripts/check-installs.sh goes on to build the library afresh

@@ -9,3 +9,6 @@ endif()
 set(pin ${CMAKE_CURRENT_SOURCE_DIR}/pin.py)
 surefft_test(pinned_interface cpu python3 ${pin} check ${compiler} ${libraries})
 add_custom_target(pin_interface python3 ${pin} add ${compiler} ${libraries} VERBATIM)
+
+surefft_test(fortran_module cpu ${CMAKE_COMMAND} -E env CC=${CMAKE_C_COMPILER} ${run_pytest}
+  ${CMAKE_CURRENT_SOURCE_DIR}/test_fortran.py)

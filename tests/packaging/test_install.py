@@ -14,6 +14,8 @@ CC = os.environ.get("CC", "cc")
 CXX = os.environ.get("CXX", "c++")
 HEADERS = ["surefft.h", "surefft_index.h", "surefft_pairs.h"]
 
+needs_fortran = pytest.mark.skipif(not shutil.which("gfortran"), reason="gfortran is not installed")
+
 
 def run(*words, **environment):
     done = subprocess.run(words, capture_output=True, text=True, env=os.environ | environment)
@@ -50,6 +52,16 @@ def test_find_package(prefix, libraries, tmp_path):
     assert (tmp_path / "with_mpi").exists() == mpi
 
 
+@needs_fortran
+def test_find_package_with_only_fortran(prefix, tmp_path):
+    run("cmake", "-S", HERE / "outside_fortran", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", tmp_path)
+    assert "CMAKE_C_COMPILER" not in (tmp_path / "CMakeCache.txt").read_text()
+    assert run(tmp_path / "with_shared") == run(tmp_path / "with_static") == "bin 3 1: 24.000\n"
+    assert "[libsurefft.so.0]" in run("readelf", "-d", tmp_path / "with_shared")
+    assert "libsurefft" not in run("readelf", "-d", tmp_path / "with_static")
+
+
 @pytest.mark.skipif(not shutil.which("pkg-config"), reason="pkg-config is not installed")
 @pytest.mark.parametrize("static", [False, True])
 def test_pkg_config(libraries, tmp_path, static):
@@ -68,6 +80,17 @@ def test_fetch_content(tmp_path):
     assert "-Wconversion" not in (tmp_path / "CMakeFiles/with_shared.dir/flags.make").read_text()
     assert "-O2" in next(tmp_path.rglob("surefft_core.dir/flags.make")).read_text()
     assert "surefft_command" not in run("make", "-C", tmp_path, "help")
+
+
+@needs_fortran
+def test_fetch_content_with_only_fortran(tmp_path):
+    """Stops short of building the library again."""
+    project = ["-S", HERE / "outside_fortran", "-B", tmp_path]
+    run("cmake", "-G", "Unix Makefiles", *project, f"-DSOURCE={ROOT}")
+    link = (tmp_path / "CMakeFiles/with_shared.dir/link.txt").read_text()
+    assert "libsurefft_fortran.a" in link
+    assert "libsurefft.so" in link
+    assert "-Wshadow" not in next(tmp_path.rglob("surefft_fortran.dir/flags.make")).read_text()
 
 
 def test_exported_names(prefix, libraries):
