@@ -1,8 +1,8 @@
-/* `surefft convolve`: two .npy files to a third. All three are held in memory. */
+/* `surefft convolve`: two files to a third. All three are held in memory. */
 #include "convolve.h"
 
 #include "command.h"
-#include "npy_read.h"
+#include "extension.h"
 #include "npy_write.h"
 #include "report.h"
 #include "run.h"
@@ -66,16 +66,49 @@ static bool write_result(const convolution_request *asked, convolution *held, co
     return done;
 }
 
-static bool convolve_files(const convolution_request *asked, char **paths,
-                           const char *output_path) {
-    convolution held = {0};
-    if (!npy_open(paths[0], &held.files[0])) {
+/* The channels of a recording are convolved apart, unless the user lists the axes. A filter of one
+ * line then lies along the time axis, and a mono signal meets each channel of its filter. */
+static bool choose_time_axis(convolution_request *asked, npy_file *signal, npy_file *filter) {
+    const bool is_line = filter->stored.rank == 1;
+    if (!asked->format.time_axis && !signal->rate && !filter->rate) {
+        if (is_line && !asked->common.axes.count) {
+            input_note_tall(&asked->format, signal,
+                            "the filter runs along its rows; if time runs down its columns, give "
+                            "--time-axis 0");
+        }
+        return true;
+    }
+    int axis = 0;
+    if (!input_check_rates(signal, filter) ||
+        !input_find_time_axis(&asked->format, signal, &axis)) {
         return false;
     }
-    bool done = npy_open(paths[1], &held.files[1]);
+    if (is_line) {
+        input_place_line(filter, signal->stored.rank, axis);
+    } else if (signal->stored.rank == 1 && filter->stored.rank == 2 &&
+               (signal->rate || filter->rate)) {
+        axis = 1;
+        input_place_line(signal, 2, axis);
+    } else if (filter->rate && axis != signal->stored.rank - 1) {
+        return FAIL("%s is channels × samples, so the time axis of %s must be its last",
+                    filter->path, signal->path);
+    }
+    if (!asked->common.axes.count) {
+        asked->common.axes = (integer_list){1, {axis}};
+    }
+    return true;
+}
+
+static bool convolve_files(convolution_request *asked, char **paths, const char *output_path) {
+    convolution held = {0};
+    if (!input_open(paths[0], &asked->format, &held.files[0])) {
+        return false;
+    }
+    bool done = input_open(paths[1], &(input_format){0}, &held.files[1]);
     if (done) {
         output sink;
-        done = output_open(output_path, &sink) &&
+        done = choose_time_axis(asked, &held.files[0], &held.files[1]) &&
+               output_open(output_path, &sink) &&
                output_close(&sink, write_result(asked, &held, &sink));
         npy_close(&held.files[1]);
     }
@@ -96,11 +129,12 @@ static bool read_arguments(char **words, convolution_request *asked, const char 
         {"--half", &half, true},
         {"--device", &asked->common.device, false},
         {"--memory-limit", &limit, false},
+        INPUT_OPTIONS(&asked->format),
         {0},
     };
     int operands = 0, mode_index = 0;
     asked->common.memory_limit = SIZE_MAX;
-    if (!options_parse(words, options, &operands) ||
+    if (!options_parse(words, options, &operands) || !input_read_options(&asked->format) ||
         !options_read_choice("--mode", mode, modes, &mode_index) ||
         !options_read_bytes("--memory-limit", limit, &asked->common.memory_limit) ||
         !options_read_list("--axes", axes, &asked->common.axes)) {
@@ -114,8 +148,12 @@ static bool read_arguments(char **words, convolution_request *asked, const char 
     if (given && asked->mode != SUREFFT_CIRCULAR) {
         return FAIL("--spectrum makes a circular convolution; leave out --mode %s", mode);
     }
+    if (axes && asked->format.time_axis) {
+        return FAIL("--axes and --time-axis each choose what is convolved; give one of them");
+    }
     return options_check_operands(words, operands, 2, "two input files, signal and filter") &&
-           (*output_path || FAIL("name the output file with -o OUT.npy"));
+           (*output_path || FAIL("name the output file with -o OUT.npy")) &&
+           extension_check(*output_path, ".npy");
 }
 
 static int run(const command *self, char **words) {
@@ -140,6 +178,9 @@ const command convolve_command = {
     "  --spectrum    FILTER.npy is the filter's spectrum, as fft or rfft would write it for\n"
     "                the signal; the mode is circular\n"
     "  --half        keep float16 arrays in 16 bits, and write the result as float16\n" DEVICES_HELP
+        INPUT_HELP
+    "  --time-axis A convolve only this axis of the signal, as is the default with a sound\n"
+    "                file. These three options describe the signal, and not the filter\n"
     "\n"
     "A filter with fewer dimensions has the signal's last ones. The result is complex if\n"
     "either array is, and has the higher of their precisions. That of two arrays of integers is\n"

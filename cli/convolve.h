@@ -2,10 +2,12 @@
 #ifndef CLI_CONVOLVE_H
 #define CLI_CONVOLVE_H
 
+#include "input.h"
 #include "request.h"
 
 typedef struct {
-    request common; /* its axes, device, memory_limit and half */
+    request common;      /* its axes, device, memory_limit and half */
+    input_format format; /* of the signal */
     surefft_convolution mode;
     bool correlates;
     bool given; /* the second array is the filter's spectrum */

@@ -2,11 +2,15 @@
 #include "correlate.h"
 
 #include "command.h"
+#include "extension.h"
 #include "options.h"
 #include "progress.h"
 #include "report.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 typedef struct {
     const char *output, *order, *precision, *limit, *masks_nan;
@@ -39,9 +43,10 @@ static bool parse(char **words, texts *given, correlation_request *asked, int *o
         {"--precision", &given->precision, false},
         {"--device", &asked->problem.device, false},
         {"--workspace-limit", &given->limit, false},
+        INPUT_OPTIONS(&asked->format),
         {0},
     };
-    return options_parse(words, options, operands);
+    return options_parse(words, options, operands) && input_read_options(&asked->format);
 }
 
 static bool read_values(const texts *given, correlation_request *asked) {
@@ -92,7 +97,29 @@ static bool read_arguments(char **words, correlation_request *asked) {
     if (asked->earlier && (kind == SUREFFT_PAIRS_PEAK || kind == SUREFFT_PAIRS_COHERENCE)) {
         return FAIL("--add-to takes lags or spectra, since the other outputs are no sums");
     }
-    return asked->output || FAIL("name the output file with -o OUT.npy");
+    return (asked->output || FAIL("name the output file with -o OUT.npy")) &&
+           extension_check(asked->output, ".npy");
+}
+
+/* If --add-to names no file yet, the result starts the stack. A misspelt name must not make that
+ * result replace a stack that exists. */
+static bool find_stack(correlation_request *asked) {
+    struct stat status;
+    if (!asked->earlier || options_is_dash(asked->earlier) || stat(asked->earlier, &status) == 0 ||
+        errno != ENOENT) {
+        return true;
+    }
+    if (!options_is_dash(asked->output) && stat(asked->output, &status) == 0 &&
+        S_ISREG(status.st_mode) && status.st_size > 0) {
+        return FAIL("there is no %s to add to, and a new stack would replace %s; correct --add-to, "
+                    "or leave it out",
+                    asked->earlier, asked->output);
+    }
+    if (strcmp(asked->earlier, asked->output) != 0) {
+        report("note: there is no %s to add to, so the result starts a new stack", asked->earlier);
+    }
+    asked->earlier = NULL;
+    return true;
 }
 
 static int run(const command *self, char **words) {
@@ -104,7 +131,8 @@ static int run(const command *self, char **words) {
     correlation work = {0};
     output sink;
     progress_enable();
-    const bool done = correlation_open(&asked, &work) && output_open(asked.output, &sink) &&
+    const bool done = find_stack(&asked) && correlation_open(&asked, &work) &&
+                      output_open(asked.output, &sink) &&
                       output_close(&sink, correlation_run(&asked, &work, &sink));
     progress_end();
     correlation_close(&work);
@@ -141,9 +169,13 @@ const command correlate_command = {
     "  --whiten             give every bin the magnitude 1\n"
     "The result:\n"
     "  --normalise          lags and peaks are coefficients, from -1 to 1\n"
-    "  --add-to OLD.npy     add this earlier result, which may be OUT.npy\n"
+    "  --add-to OLD.npy     add this earlier result, which may be OUT.npy; if it does not exist\n"
+    "                       yet, start the stack\n"
     "  --precision P        f32 or f64; default: f32 for float16 and float32 input, else f64\n"
     "  --device D           auto (default), cpu, cuda:N, or a list such as cuda:0,cuda:1\n"
-    "  --workspace-limit S  the most memory for spectra and tiles on each device, such as 2G\n",
+    "  --workspace-limit S  the most memory for spectra and tiles on each device, such as "
+    "2G\n" INPUT_HELP
+    "  --time-axis A the axis of the samples: 0 for samples × channels; default: the last.\n"
+    "                These three options describe B as well\n",
     run,
 };

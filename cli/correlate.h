@@ -9,6 +9,7 @@
 typedef struct {
     /* Paths, or NULL. The taper may also be "hann". */
     const char *signals[2], *list, *taper, *mask, *earlier, *output;
+    input_format format; /* of both files of signals */
     bool masks_nan;
     size_t scalar_bytes;           /* 0: the input's */
     int64_t window, overlap;       /* in samples; a window of 0 is the whole signal */
@@ -18,7 +19,8 @@ typedef struct {
 
 typedef struct {
     surefft_pairs_problem problem;
-    table signals[2]; /* the second is a rectangle's others */
+    table signals[2];      /* the second is a rectangle's others */
+    bool looks_transposed; /* and the user has been told so */
     double *taper;
     int64_t *list;
     unsigned char *mask;

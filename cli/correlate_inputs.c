@@ -21,25 +21,32 @@ static void *allocate(int64_t count, size_t bytes) {
 /* `shape` and `strides` are for signals, windows and samples. */
 static bool cut_windows(const correlation_request *asked, const table *signals, int64_t shape[3],
                         int64_t strides[3]) {
-    const int last = signals->values.rank - 1;
-    const int64_t samples = table_length(signals, last);
-    if (last == 2 && asked->window) {
+    int time = 0;
+    if (!input_find_time_axis(&asked->format, &signals->file, &time)) {
+        return false;
+    }
+    /* The other axes keep their order: channels, and then windows if the file has them. */
+    const bool has_windows = signals->values.rank == 3;
+    const int channels = time == 0;
+    const int windows = has_windows ? 3 - time - channels : time;
+    const int64_t samples = table_length(signals, time);
+    if (has_windows && asked->window) {
         return FAIL("%s has windows already; leave out --window", signals->file.path);
     }
-    if (samples == 0 || table_length(signals, 1) == 0) {
+    if (samples == 0 || table_length(signals, windows) == 0) {
         return FAIL("%s has no samples; it must be " SIGNALS, signals->file.path);
     }
     if (samples < asked->window) {
         return FAIL("--window is %" PRId64 ", but each channel of %s has %" PRId64 " samples",
                     asked->window, signals->file.path, samples);
     }
-    shape[0] = table_length(signals, 0);
+    shape[0] = table_length(signals, channels);
     shape[2] = asked->window ? asked->window : samples;
     const int64_t step = shape[2] - asked->overlap;
-    shape[1] = last == 2 ? table_length(signals, 1) : (samples - shape[2]) / step + 1;
-    strides[0] = table_stride(signals, 0);
-    strides[1] = table_stride(signals, 1) * (last == 2 ? 1 : step);
-    strides[2] = table_stride(signals, last);
+    shape[1] = has_windows ? table_length(signals, windows) : (samples - shape[2]) / step + 1;
+    strides[0] = table_stride(signals, channels);
+    strides[1] = table_stride(signals, windows) * (has_windows ? 1 : step);
+    strides[2] = table_stride(signals, time);
     return true;
 }
 
@@ -60,10 +67,15 @@ static bool open_others(const correlation_request *asked, correlation *work) {
 
 static bool open_signals(const correlation_request *asked, correlation *work) {
     table *signals = work->signals;
-    if (!table_open(asked->signals[0], 2, 3, SIGNALS, &signals[0]) ||
-        !table_open(asked->signals[1], 2, 3, SIGNALS, &signals[1])) {
+    if (!table_open_signals(asked->signals[0], &asked->format, SIGNALS, &signals[0]) ||
+        !table_open_signals(asked->signals[1], &asked->format, SIGNALS, &signals[1]) ||
+        !input_check_rates(&signals[0].file, &signals[1].file)) {
         return false;
     }
+    work->looks_transposed =
+        input_note_tall(&asked->format, &signals[0].file,
+                        "each row is taken for a channel; give --time-axis 0 if time runs down its "
+                        "columns, or --time-axis 1 to hide this note");
     const size_t wider = signals[signals[1].values.type.bytes == sizeof(double)].values.type.bytes;
     const size_t scalar_bytes = asked->scalar_bytes ? asked->scalar_bytes : wider;
     surefft_pairs_problem *problem = &work->problem;
@@ -88,7 +100,7 @@ typedef bool table_user(const table *values, correlation *work);
 static bool use_file(const char *path, int rank, const char *what, table_user *use,
                      correlation *work) {
     table values;
-    const bool used = table_open(path, rank, rank, what, &values) &&
+    const bool used = table_open(path, rank, what, &values) &&
                       (!path || (table_load(&values) && use(&values, work)));
     table_close(&values);
     return used;

@@ -33,7 +33,8 @@ static bool make_plan(correlation *work, stream *out) {
                                                              &out->scratch)));
 }
 
-static bool describe_result(const correlation_request *asked, stream *out) {
+static bool describe_result(const correlation_request *asked, const correlation *work,
+                            stream *out) {
     const int64_t pairs = out->info.pair_count;
     if (asked->first > pairs || asked->count > pairs - asked->first) {
         return FAIL("--first and --count reach past the %" PRId64 " pairs that there are", pairs);
@@ -44,8 +45,15 @@ static bool describe_result(const correlation_request *asked, stream *out) {
         .rank = 2,
         .shape = {asked->count < 0 ? pairs - asked->first : asked->count, out->info.row_length},
     };
-    return array_pack(&out->result) ||
-           FAIL("the result would have more than 2^63 bytes; lower --max-lag, or give a --count");
+    if (!array_pack(&out->result)) {
+        return FAIL(
+            "the result would have more than 2^63 bytes; lower --max-lag, or give a --count");
+    }
+    if (work->looks_transposed) {
+        report("note: the result will have %" PRId64 " rows, and take %.3g GB",
+               out->result.shape[0], (double)out->result.bytes / 1e9);
+    }
+    return true;
 }
 
 static bool open_earlier(const char *path, stream *out) {
@@ -148,7 +156,7 @@ static bool write_chunk(const correlation_request *asked, const correlation *wor
 bool correlation_run(const correlation_request *asked, correlation *work, const output *sink) {
     stream out = {.info = SUREFFT_INIT(surefft_pairs_info),
                   .scratch = SUREFFT_INIT(surefft_buffer)};
-    bool done = make_plan(work, &out) && describe_result(asked, &out) &&
+    bool done = make_plan(work, &out) && describe_result(asked, work, &out) &&
                 open_earlier(asked->earlier, &out) && output_check_space(sink, out.result.bytes) &&
                 allocate_chunk(work, &out) && correlation_load(asked, work) &&
                 npy_write_header(sink, &out.result);

@@ -25,7 +25,7 @@ static void print_overview(FILE *stream) {
     fputs("\nExamples:\n"
           "  surefft rfft volume.npy -o spectrum.npy\n"
           "  surefft convolve image.npy blur.npy -o blurred.npy --mode same\n"
-          "  surefft spectrum sound.npy -o sound.png\n"
+          "  surefft spectrum sound.wav -o sound.png\n"
           "  surefft correlate channels.npy -o delays.npy --output peak\n"
           "  surefft plan r2c:f32:1499x329x225:inplace --device sm_90\n"
           "  surefft check c2c:f64:8x1009:axes=1\n\n"

@@ -3,6 +3,7 @@
 #include "npy_read.h"
 
 #include "npy_header.h"
+#include "options.h"
 #include "progress.h"
 #include "report.h"
 
@@ -10,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* Large enough to hide the cost of a call, small enough to stay in cache. */
 enum {
@@ -27,26 +29,56 @@ static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-static bool check_size(npy_file *file) {
-    struct stat status;
-    file->is_regular = fstat(fileno(file->stream), &status) == 0 && S_ISREG(status.st_mode);
+static bool check_size(const npy_file *file) {
     if (!file->is_regular) {
         return true; /* a pipe's size shows only as it is read */
     }
-    file->size = status.st_size;
-    const size_t held = (size_t)(status.st_size - ftello(file->stream));
+    const size_t held = (size_t)(file->size - ftello(file->stream));
     return held == file->stored.bytes ||
            FAIL("%s %s: its header promises %zu bytes of data, and it holds %zu", file->path,
                 held < file->stored.bytes ? "is truncated" : "has bytes after its array",
                 file->stored.bytes, held);
 }
 
-bool npy_open(const char *path, npy_file *file) {
-    *file = (npy_file){.path = path, .stream = fopen(path, "rb")};
-    if (!file->stream) {
-        return FAIL("cannot read %s: %s", path, strerror(errno));
+static bool take_standard_input(npy_file *file) {
+    static bool taken;
+    if (taken) {
+        return FAIL("- is given for two files, but standard input can be read only once");
     }
-    if (npy_header_read(file->stream, path, &file->stored) && check_size(file)) {
+    if (isatty(STDIN_FILENO)) {
+        return FAIL("standard input is a terminal; pipe the data in, or name a file instead of -");
+    }
+    taken = true;
+    file->path = "standard input";
+    file->stream = fdopen(dup(STDIN_FILENO), "rb");
+    return true;
+}
+
+bool npy_open_stream(const char *path, npy_file *file) {
+    *file = (npy_file){.path = path};
+    if (!options_is_dash(path)) {
+        file->stream = fopen(path, "rb");
+    } else if (!take_standard_input(file)) {
+        return false;
+    }
+    if (!file->stream) {
+        return FAIL("cannot read %s: %s", file->path, strerror(errno));
+    }
+    struct stat status;
+    file->is_regular = fstat(fileno(file->stream), &status) == 0 && S_ISREG(status.st_mode);
+    file->size = file->is_regular ? status.st_size : 0;
+    return true;
+}
+
+bool npy_describe(npy_file *file) {
+    return npy_header_read(file->stream, file->path, &file->stored) && check_size(file);
+}
+
+bool npy_open(const char *path, npy_file *file) {
+    if (!npy_open_stream(path, file)) {
+        return false;
+    }
+    if (npy_describe(file)) {
         return true;
     }
     npy_close(file);

@@ -12,11 +12,17 @@ typedef struct {
     FILE *stream;
     bool is_regular; /* so its size has been checked */
     off_t size;      /* of a regular file, when it was opened */
+    int rate;        /* in hertz, of a sound file; otherwise 0 */
     array stored;    /* described only */
 } npy_file;
 
 /* Reads the header and checks it against the file's size. Only a success needs npy_close. */
 bool npy_open(const char *path, npy_file *file);
+
+/* The two steps of npy_open. The first takes `-` for standard input, and the file must be closed
+ * whatever comes of the second. */
+bool npy_open_stream(const char *path, npy_file *file);
+bool npy_describe(npy_file *file);
 
 /* Fills a zeroed array of the same rank and a promoted type. Each axis is cropped to the array's
  * length, or left padded with zeros. */

@@ -10,9 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Other programs take a dash for a standard stream; here it would become a file of that name. */
-static bool check_not_a_dash(const char *word) {
-    return strcmp(word, "-") != 0 || FAIL("for a pipe, write /dev/stdin or /dev/stdout, not -");
+bool options_is_dash(const char *word) {
+    return strcmp(word, "-") == 0;
 }
 
 /* Reads the option at *cursor, and leaves the cursor on the last word that it used. */
@@ -38,18 +37,18 @@ static bool read_option(char ***cursor, const option *options) {
     if (!value || !*value || (!word[length] && strncmp(value, "--", 2) == 0)) {
         return FAIL("%s needs a value", found->name);
     }
-    return check_not_a_dash(value);
+    return true;
 }
 
 bool options_parse(char **words, const option *options, int *operand_count) {
     bool ended = false;
     *operand_count = 0;
     for (char **cursor = words; *cursor; cursor++) {
-        if (ended || **cursor != '-') {
+        if (ended || **cursor != '-' || options_is_dash(*cursor)) {
             words[(*operand_count)++] = *cursor;
         } else if (strcmp(*cursor, "--") == 0) {
             ended = true;
-        } else if (!check_not_a_dash(*cursor) || !read_option(&cursor, options)) {
+        } else if (!read_option(&cursor, options)) {
             return false;
         }
     }
@@ -158,6 +157,6 @@ bool options_read_choices(const char *name, const char *text, const char *const 
 }
 
 bool options_check_file(const char *name, const char *choices, const char *text) {
-    return !text || access(text, F_OK) == 0 ||
+    return !text || options_is_dash(text) || access(text, F_OK) == 0 ||
            FAIL("%s takes %s or a .npy file, and there is no file \"%s\"", name, choices, text);
 }

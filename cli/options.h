@@ -19,6 +19,9 @@ typedef struct {
 /* `options` ends with a NULL name. Moves the operands to the front of `words`, and counts them. */
 bool options_parse(char **words, const option *options, int *operand_count);
 
+/* Whether a file's name is `-`, which stands for standard input or output. */
+bool options_is_dash(const char *word);
+
 /* A refusal lists the operands, which shows a name with a space, or a list without its commas. */
 bool options_check_operands(char *const *operands, int count, int wanted, const char *what);
 

@@ -2,6 +2,7 @@
  * file is called text only if much more of it is. */
 #include "other_format.h"
 
+#include "npy_header.h"
 #include "report.h"
 
 #include <ctype.h>
@@ -15,23 +16,30 @@ enum {
 /* In a signature, # stands for any digit and ? for any byte. */
 static const struct {
     const char *signature, *name;
+    bool is_sound;
 } formats[] = {
-    {"MATLAB #.# MAT-file", "a MATLAB .mat file"},
-    {"\x89HDF\r\n", "an HDF5 file"},
-    {"CDF\1", "a NetCDF file"},
-    {"CDF\2", "a NetCDF file"},
-    {"SIMPLE  =                    T", "a FITS file"},
-    {"0       ", "an EDF file"},
-    {"\377BIOSEMI", "a BDF file"},
-    {"######D ", "a miniSEED file"},
-    {"######M ", "a miniSEED file"},
-    {"######Q ", "a miniSEED file"},
-    {"######R ", "a miniSEED file"},
-    {"MS\3", "a miniSEED file"},
-    {"RIFF????WAVE", "a WAV file"},
-    {"fLaC", "a FLAC file"},
-    {"\x89PNG", "a PNG file"},
-    {"\x1f\x8b", "a gzip file"},
+    {"MATLAB #.# MAT-file", "a MATLAB .mat file", false},
+    {"\x89HDF\r\n", "an HDF5 file", false},
+    {"CDF\1", "a NetCDF file", false},
+    {"CDF\2", "a NetCDF file", false},
+    {"SIMPLE  =                    T", "a FITS file", false},
+    {"0       ", "an EDF file", false},
+    {"\377BIOSEMI", "a BDF file", false},
+    {"######D ", "a miniSEED file", false},
+    {"######M ", "a miniSEED file", false},
+    {"######Q ", "a miniSEED file", false},
+    {"######R ", "a miniSEED file", false},
+    {"MS\3", "a miniSEED file", false},
+    {"RIFF????WAVE", "a WAV file", true},
+    {"RF64????WAVE", "a WAV file", true},
+    {"FORM????AIF", "an AIFF file", true},
+    {"OggS", "an Ogg file", true},
+    {"fLaC", "a FLAC file", true},
+    {"\x89PNG", "a PNG file", false},
+    {"\x1f\x8b\x08", "a gzip file", false},
+    {"PK\3\4", "a zip archive", false},
+    {"PK\5\6", "a zip archive", false},
+    {NPY_MAGIC, "a .npy file", false},
 };
 
 static bool matches(const char *signature, const unsigned char *start, size_t bytes) {
@@ -56,16 +64,24 @@ static bool is_text(FILE *stream, const unsigned char *start, size_t bytes) {
 }
 
 /* Text comes first, since a table of numbers may start as an EDF file does. */
-static const char *name_of(FILE *stream, const unsigned char *start, size_t bytes) {
+static other_format identify(FILE *stream, const unsigned char *start, size_t bytes) {
     if (is_text(stream, start, bytes)) {
-        return "text";
+        return (other_format){.name = "text", .is_text = true};
     }
     for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
         if (matches(formats[i].signature, start, bytes)) {
-            return formats[i].name;
+            return (other_format){.name = formats[i].name, .is_sound = formats[i].is_sound};
         }
     }
-    return NULL;
+    return (other_format){0};
+}
+
+other_format other_format_of(FILE *stream) {
+    const off_t position = ftello(stream);
+    unsigned char start[START_BYTES];
+    const other_format found = identify(stream, start, fread(start, 1, sizeof start, stream));
+    fseeko(stream, position, SEEK_SET);
+    return found;
 }
 
 bool other_format_refuse(FILE *stream, const char *path, const char *start, size_t bytes) {
@@ -80,7 +96,7 @@ bool other_format_refuse(FILE *stream, const char *path, const char *start, size
                     "one of its .npy files",
                     path);
     }
-    const char *name = name_of(stream, more, bytes);
+    const char *name = identify(stream, more, bytes).name;
     return FAIL("%s is %s%snot a .npy file; write one with numpy.save", path, name ? name : "",
                 name ? ", " : "");
 }

@@ -4,6 +4,7 @@
 #include "output.h"
 
 #include "destination.h"
+#include "options.h"
 #include "report.h"
 #include "temporary.h"
 
@@ -94,6 +95,13 @@ static void release(const output *file) {
 }
 
 bool output_open(const char *path, output *file) {
+    if (options_is_dash(path)) {
+        if (isatty(STDOUT_FILENO)) {
+            return FAIL("standard output is a terminal, and the result is binary; redirect it, or "
+                        "name a file after -o");
+        }
+        path = "/dev/stdout";
+    }
     *file = (output){.path = path, .existing = -1};
     file->stream = open_stream(file);
     if (!file->stream) {

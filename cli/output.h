@@ -14,6 +14,7 @@ typedef struct {
     bool renames;          /* else the result is copied into that file */
 } output;
 
+/* The path `-` is standard output. */
 bool output_open(const char *path, output *file);
 
 /* Refuses a result that the file's disk has no room for. */

@@ -1,13 +1,15 @@
 /* `surefft spectrum`: a picture of a signal's spectrogram, or of the spectrum of an image or of a
  * volume's central slice. It works in double precision. */
 #include "command.h"
-#include "npy_read.h"
+#include "extension.h"
+#include "input.h"
 #include "picture.h"
 #include "png_file.h"
 #include "report.h"
 #include "run.h"
 #include "window.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +23,9 @@ enum {
 typedef struct {
     request transform;
     const char *output_path, *window, *axis;
+    input_format format;
     int64_t range;
+    int64_t channel; /* -1: none is chosen */
 } drawing;
 
 /* The axes that are longer than 1, as the user numbers them. */
@@ -74,6 +78,42 @@ static bool choose_slice(const drawing *asked, array *input, integer_list *axes,
     input->shape[place] = 1;
     for (axes->count--; cut < axes->count; cut++) {
         axes->values[cut] = axes->values[cut + 1];
+    }
+    return true;
+}
+
+/* Makes a recording one channel thick. Any other array is left as it is. */
+static bool choose_channel(const drawing *asked, const npy_file *source, array *input,
+                           int64_t *start) {
+    if (!source->rate && !asked->format.time_axis && asked->channel < 0) {
+        if (long_axes(input).count == 2) {
+            input_note_tall(
+                &asked->format, source,
+                "it is drawn as an image; for a spectrogram, give --time-axis 0 and a --channel");
+        }
+        return true;
+    }
+    if (input->rank < 1 || input->rank > 2) {
+        return FAIL(
+            "--time-axis and --channel are for a recording, with 1 or 2 dimensions; %s has %d",
+            source->path, input->rank);
+    }
+    int time = 0;
+    if (!input_find_time_axis(&asked->format, source, &time)) {
+        return false;
+    }
+    const int64_t channels = input->rank == 2 ? length_of(input, 1 - time) : 1;
+    if (asked->channel >= channels || (asked->channel < 0 && channels > 1)) {
+        return FAIL("%s has %" PRId64 " channel%s, numbered from 0; choose one with --channel",
+                    source->path, channels, channels == 1 ? "" : "s");
+    }
+    if (channels > 1) {
+        input_note_tall(
+            &asked->format, source,
+            "each row is taken for a channel; if time runs down its columns, give --time-axis 0");
+        const int place = array_axis(input, 1 - time);
+        start[place] = asked->channel;
+        input->shape[place] = 1;
     }
     return true;
 }
@@ -151,7 +191,8 @@ static bool draw(drawing *asked, const npy_file *source, const output *sink) {
     array wanted = source->stored;
     int64_t start[ARRAY_MAX_RANK] = {0};
     job work;
-    if (!choose_transform(asked, &wanted, start) || !request_resolve(transform, &wanted, &work)) {
+    if (!choose_channel(asked, source, &wanted, start) ||
+        !choose_transform(asked, &wanted, start) || !request_resolve(transform, &wanted, &work)) {
         return false;
     }
     array *input = job_input(transform, &work), *powers = job_result(transform, &work);
@@ -174,7 +215,7 @@ static bool draw(drawing *asked, const npy_file *source, const output *sink) {
 
 static bool read_arguments(char **words, drawing *asked) {
     request *transform = &asked->transform;
-    const char *frame = NULL, *hop = NULL, *range = NULL;
+    const char *frame = NULL, *hop = NULL, *range = NULL, *channel = NULL;
     const option options[] = {
         {"-o", &asked->output_path, false},
         {"--frame", &frame, false},
@@ -183,10 +224,13 @@ static bool read_arguments(char **words, drawing *asked) {
         {"--axis", &asked->axis, false},
         {"--range", &range, false},
         {"--device", &transform->device, false},
+        {"--channel", &channel, false},
+        INPUT_OPTIONS(&asked->format),
         {0},
     };
     int operands = 0;
-    if (!options_parse(words, options, &operands) ||
+    if (!options_parse(words, options, &operands) || !input_read_options(&asked->format) ||
+        !options_read_number("--channel", channel, 0, &asked->channel) ||
         !options_read_number("--frame", frame, 1, &transform->frame) ||
         !options_read_number("--hop", hop, 1, &transform->hop) ||
         !options_read_number("--range", range, 1, &asked->range) ||
@@ -203,20 +247,22 @@ static bool read_arguments(char **words, drawing *asked) {
         return FAIL("name the picture with -o OUT.png");
     }
     const char *suffix = strrchr(asked->output_path, '.');
-    return !suffix || strcmp(suffix, ".npy") != 0 ||
-           FAIL("spectrum writes a PNG picture, not %s; for the numbers, use fft or rfft with "
-                "--output power",
-                asked->output_path);
+    if (suffix && strcmp(suffix, ".npy") == 0) {
+        return FAIL("spectrum writes a PNG picture, not %s; for the numbers, use fft or rfft with "
+                    "--output power",
+                    asked->output_path);
+    }
+    return extension_check(asked->output_path, ".png");
 }
 
 static int run(const command *self, char **words) {
     (void)self;
-    drawing asked = {.transform.memory_limit = SIZE_MAX, .range = DEFAULT_RANGE};
+    drawing asked = {.transform.memory_limit = SIZE_MAX, .range = DEFAULT_RANGE, .channel = -1};
     if (!read_arguments(words, &asked)) {
         return EXIT_USAGE;
     }
     npy_file source;
-    if (!png_file_prepare() || !npy_open(words[0], &source)) {
+    if (!png_file_prepare() || !input_open(words[0], &asked.format, &source)) {
         return EXIT_FAILURE;
     }
     output sink;
@@ -237,7 +283,10 @@ const command spectrum_command = {
     "  --frame N     the samples in each of a signal's frames; default: by its length\n"
     "  --hop N       the samples from one frame to the next; default: likewise\n"
     "  --axis A      the axis that a volume is sliced across; default: the shortest\n"
-    "  --device D    auto (default: the first GPU, else the CPU), cpu, cuda:N, or a list\n\n"
+    "  --device D    auto (default: the first GPU, else the CPU), cpu, cuda:N, or a "
+    "list\n" INPUT_HELP
+    "  --time-axis A the input is a recording, with its samples along this axis\n"
+    "  --channel C   the channel of a recording to draw, from 0; needed if it has several\n\n"
     "In a spectrogram time runs to the right, and frequency upwards to half the sampling rate.\n"
     "A plane's spectrum has frequency zero at its centre.\n",
     run,

@@ -5,11 +5,8 @@
 
 #include <stdlib.h>
 
-bool table_open(const char *path, int least_rank, int most_rank, const char *what, table *opened) {
-    *opened = (table){0};
-    if (!path || !npy_open(path, &opened->file)) {
-        return !path;
-    }
+static bool describe(int least_rank, int most_rank, const char *what, table *opened) {
+    const char *path = opened->file.path;
     const array *stored = &opened->file.stored;
     if (stored->type.kind == 'c') {
         return FAIL("%s is complex; it must be real", path);
@@ -20,6 +17,23 @@ bool table_open(const char *path, int least_rank, int most_rank, const char *wha
     }
     opened->values = *stored;
     return table_set_type(opened, element_promote(stored->type, false).bytes);
+}
+
+bool table_open(const char *path, int rank, const char *what, table *opened) {
+    *opened = (table){0};
+    return !path || (npy_open(path, &opened->file) && describe(rank, rank, what, opened));
+}
+
+bool table_open_signals(const char *path, const input_format *format, const char *what,
+                        table *opened) {
+    *opened = (table){0};
+    if (!path || !input_open(path, format, &opened->file)) {
+        return !path;
+    }
+    if (opened->file.rate && opened->file.stored.rank == 1) {
+        input_place_line(&opened->file, 2, 1);
+    }
+    return describe(2, 3, what, opened);
 }
 
 bool table_set_type(table *self, size_t scalar_bytes) {

@@ -1,7 +1,8 @@
-/* A .npy file of real numbers, seen by its user's axes whatever its order and its type. */
+/* A file of real numbers, seen by its user's axes whatever its order and its type. */
 #ifndef CLI_TABLE_H
 #define CLI_TABLE_H
 
+#include "input.h"
 #include "mapping.h"
 
 /* One that is all zero has no file, and may be loaded and closed. */
@@ -11,9 +12,13 @@ typedef struct {
     mapping mapped;
 } table;
 
-/* Refuses complex numbers, and a rank outside the range. `what` says what is wanted, such as
+/* Refuses complex numbers, and any other rank. `what` says what is wanted, such as
  * "channels × samples". A NULL path opens nothing. Close the table even after a failure. */
-bool table_open(const char *path, int least_rank, int most_rank, const char *what, table *opened);
+bool table_open(const char *path, int rank, const char *what, table *opened);
+
+/* Likewise for channels of samples, with 2 or 3 dimensions, in any format that input_open reads. */
+bool table_open_signals(const char *path, const input_format *format, const char *what,
+                        table *opened);
 
 /* Sets the type of the values, which is at first the one that SciPy would compute in. */
 bool table_set_type(table *self, size_t scalar_bytes);

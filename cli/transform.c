@@ -74,14 +74,36 @@ static bool compute(const request *asked, job *work, const npy_file *source, con
     return done;
 }
 
-bool transform_file(const request *asked, const char *input_path, const char *output_path) {
+/* The channels of a recording are transformed apart, unless the user lists the axes. */
+static bool choose_time_axis(const input_format *format, const npy_file *source, request *asked) {
+    if (asked->axes.count || !(format->time_axis || source->rate)) {
+        return true;
+    }
+    if (asked->lengths.count > 1) {
+        return FAIL("--n lists %d, but only the time axis is transformed; list others with --axes",
+                    asked->lengths.count);
+    }
+    int axis = 0;
+    const bool found = input_find_time_axis(format, source, &axis);
+    asked->axes = (integer_list){1, {axis}};
+    return found;
+}
+
+bool transform_file(request *asked, const input_format *format, const char *input_path,
+                    const char *output_path) {
     npy_file source;
-    if (!npy_open(input_path, &source)) {
+    if (!input_open(input_path, format, &source)) {
         return false;
+    }
+    if (asked->frame && !asked->axes.count) {
+        input_note_tall(
+            format, &source,
+            "frames are cut from its rows; if time runs down its columns, give --time-axis 0");
     }
     job work;
     output sink;
-    const bool done = request_resolve(asked, &source.stored, &work) &&
+    const bool done = choose_time_axis(format, &source, asked) &&
+                      request_resolve(asked, &source.stored, &work) &&
                       output_open(output_path, &sink) &&
                       output_close(&sink, compute(asked, &work, &source, &sink));
     progress_end();

@@ -1,5 +1,6 @@
 /* The options of `surefft fft`, `ifft`, `rfft`, `irfft`, `dct` and `dst`. */
 #include "command.h"
+#include "extension.h"
 #include "report.h"
 #include "transform.h"
 #include "window.h"
@@ -7,21 +8,26 @@
 #include <stdlib.h>
 
 enum {
-    MOST_OPTIONS = 16
+    MOST_OPTIONS = 20
 };
 
+typedef struct {
+    input_format format;
+    const char *output_path;
+} files;
+
 /* Reads the options that every transform has. The command's own are left as text. */
-static bool read_common(char **words, const option *own, request *asked, const char **output_path) {
+static bool read_common(char **words, const option *own, request *asked, files *named) {
     static const char *const norms[] = {[SUREFFT_NORM_BACKWARD] = "backward",
                                         [SUREFFT_NORM_ORTHO] = "ortho",
                                         [SUREFFT_NORM_FORWARD] = "forward",
                                         NULL};
     const char *axes = NULL, *lengths = NULL, *kept = NULL, *norm = NULL, *limit = NULL;
     option options[MOST_OPTIONS] = {
-        {"-o", output_path, false},        {"--axes", &axes, false},
-        {"--n", &lengths, false},          {"--keep", &kept, false},
-        {"--norm", &norm, false},          {"--device", &asked->device, false},
-        {"--memory-limit", &limit, false},
+        {"-o", &named->output_path, false}, {"--axes", &axes, false},
+        {"--n", &lengths, false},           {"--keep", &kept, false},
+        {"--norm", &norm, false},           {"--device", &asked->device, false},
+        {"--memory-limit", &limit, false},  INPUT_OPTIONS(&named->format),
     };
     option *end = options;
     while (end->name) {
@@ -32,7 +38,7 @@ static bool read_common(char **words, const option *own, request *asked, const c
     }
     int operands = 0, norm_index = SUREFFT_NORM_BACKWARD;
     asked->memory_limit = SIZE_MAX;
-    if (!options_parse(words, options, &operands) ||
+    if (!options_parse(words, options, &operands) || !input_read_options(&named->format) ||
         !options_read_list("--axes", axes, &asked->axes) ||
         !options_read_list("--n", lengths, &asked->lengths) ||
         !options_read_list("--keep", kept, &asked->kept) ||
@@ -41,8 +47,12 @@ static bool read_common(char **words, const option *own, request *asked, const c
         return false;
     }
     asked->norm = (surefft_norm)norm_index;
+    if (axes && named->format.time_axis) {
+        return FAIL("--axes and --time-axis each choose what is transformed; give one of them");
+    }
     return options_check_operands(words, operands, 1, "one input file") &&
-           (*output_path || FAIL("name the output file with -o OUT.npy"));
+           (named->output_path || FAIL("name the output file with -o OUT.npy")) &&
+           extension_check(named->output_path, ".npy");
 }
 
 static bool read_kinds(const char *text, integer_list *kinds) {
@@ -57,7 +67,7 @@ static bool read_kinds(const char *text, integer_list *kinds) {
     return true;
 }
 
-static bool read_forward(char **words, request *asked, const char **output_path) {
+static bool read_forward(char **words, request *asked, files *named) {
     static const char *const outputs[] = {"complex", "power", "magnitude", NULL};
     static const uint32_t output_flags[] = {0, SUREFFT_POWER, SUREFFT_MAGNITUDE};
     const char *window = NULL, *form = NULL, *centered = NULL, *frame = NULL, *hop = NULL;
@@ -67,7 +77,7 @@ static bool read_forward(char **words, request *asked, const char **output_path)
                           {"--hop", &hop, false},          {"--half", &half, true},
                           {"--kinds", &kinds, false},      {0}};
     int output_index = 0;
-    if (!read_common(words, own, asked, output_path) || !read_kinds(kinds, &asked->kinds) ||
+    if (!read_common(words, own, asked, named) || !read_kinds(kinds, &asked->kinds) ||
         !options_read_choice("--output", form, outputs, &output_index) ||
         !options_read_number("--frame", frame, 1, &asked->frame) ||
         !options_read_number("--hop", hop, 1, &asked->hop)) {
@@ -83,17 +93,16 @@ static bool read_forward(char **words, request *asked, const char **output_path)
     return frame || !hop || FAIL("--hop needs --frame");
 }
 
-static bool read_inverse(char **words, request *asked, const char **output_path) {
+static bool read_inverse(char **words, request *asked, files *named) {
     const char *centered = NULL, *kinds = NULL;
     const option own[] = {{"--centered", &centered, true}, {"--kinds", &kinds, false}, {0}};
-    const bool read =
-        read_common(words, own, asked, output_path) && read_kinds(kinds, &asked->kinds);
+    const bool read = read_common(words, own, asked, named) && read_kinds(kinds, &asked->kinds);
     asked->inverse = true;
     asked->flags = centered ? SUREFFT_CENTERED : 0U;
     return read;
 }
 
-static bool read_cosines(char **words, request *asked, const char **output_path) {
+static bool read_cosines(char **words, request *asked, files *named) {
     static const char *const types[] = {"1", "2", "3", "4", NULL};
     static const char *const answers[] = {"no", "yes", NULL};
     const char *type = NULL, *inverse = NULL, *orthogonalize = NULL, *half = NULL;
@@ -105,7 +114,7 @@ static bool read_cosines(char **words, request *asked, const char **output_path)
         {0},
     };
     int type_index = 1, answer = 0;
-    if (!read_common(words, own, asked, output_path) ||
+    if (!read_common(words, own, asked, named) ||
         !options_read_choice("--type", type, types, &type_index) ||
         !options_read_choice("--orthogonalize", orthogonalize, answers, &answer)) {
         return false;
@@ -121,7 +130,7 @@ static int run(const command *self, char **words) {
     static const struct {
         const command *named;
         surefft_kind kind; /* of the first type */
-        bool (*read)(char **words, request *asked, const char **output_path);
+        bool (*read)(char **words, request *asked, files *named);
     } table[] = {
         {&fft_command, SUREFFT_COMPLEX, read_forward},
         {&ifft_command, SUREFFT_COMPLEX, read_inverse},
@@ -135,11 +144,12 @@ static int run(const command *self, char **words) {
         row++;
     }
     request asked = {.kind = table[row].kind};
-    const char *output_path = NULL;
-    if (!table[row].read(words, &asked, &output_path)) {
+    files named = {0};
+    if (!table[row].read(words, &asked, &named)) {
         return EXIT_USAGE;
     }
-    return transform_file(&asked, words[0], output_path) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return transform_file(&asked, &named.format, words[0], named.output_path) ? EXIT_SUCCESS
+                                                                              : EXIT_FAILURE;
 }
 
 static const char arguments[] = "IN.npy -o OUT.npy [OPTIONS]";
@@ -159,10 +169,11 @@ static const char arguments[] = "IN.npy -o OUT.npy [OPTIONS]";
     "                dct1 to dct4, or dst1 to dst4. The halved axis is the last with fft\n"
 
 #define CLOSING_HELP                                                                               \
-    DEVICES_HELP                                                                                   \
-    "\n"                                                                                           \
-    "The input may be bool, integer, float16 to float64 or complex. The result has single\n"       \
-    "precision for float16, float32 and complex64, and double precision for the rest.\n"
+    DEVICES_HELP INPUT_HELP                                                                        \
+        "  --time-axis A transform only this axis, as is the default for a sound file's samples\n" \
+        "\n"                                                                                       \
+        "The input may be bool, integer, float16 to float64 or complex. The result has single\n"   \
+        "precision for float16, float32 and complex64, and double precision for the rest.\n"
 
 #define HALF_HELP                                                                                  \
     "  --half        keep float16 input in 16 bits, and write a real result as float16\n"

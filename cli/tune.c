@@ -64,6 +64,15 @@ static int run(const command *self, char **words) {
         report("%s needs a token, such as r2c:f32:64x48, or --import or --export", self->name);
         return EXIT_USAGE;
     }
+    from = from && options_is_dash(from) ? "/dev/stdin" : from;
+    if (to && options_is_dash(to)) {
+        if (count > 0) {
+            report("--export - would mix the results with the times that are printed; export them "
+                   "in a second command");
+            return EXIT_USAGE;
+        }
+        to = "/dev/stdout";
+    }
     for (int i = 0; i < count; i++) {
         surefft_problem problem = SUREFFT_INIT(surefft_problem);
         if (!succeeded(surefft_token_parse(words[i], &problem))) {
@@ -85,8 +94,8 @@ const command tune_command = {
     "Later plans for the same problem and model of GPU use the result, in any program. A problem\n"
     "is measured once. The times are of one run in each of its directions, added up.\n\n"
     "  --device D     auto (default), cuda:N, or a list of GPUs\n"
-    "  --import FILE  first add the results in that file to yours\n"
-    "  --export FILE  finally write all your results to that file\n\n"
+    "  --import FILE  first add the results in that file to yours; - is standard input\n"
+    "  --export FILE  finally write all your results to that file; - is standard output\n\n"
     "Results are kept in $XDG_DATA_HOME/surefft/tuning.txt (by default under ~/.local/share), or\n"
     "in the file that SUREFFT_TUNING names; SUREFFT_TUNING=off keeps none.\n\n" TOKEN_HELP,
     run,

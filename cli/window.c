@@ -61,7 +61,7 @@ bool window_describe(const request *asked, const job *work, surefft_problem *pro
         return false;
     }
     table weights;
-    const bool described = table_open(asked->window_path, 1, 1, "a line of weights", &weights) &&
+    const bool described = table_open(asked->window_path, 1, "a line of weights", &weights) &&
                            table_load(&weights) && repeat_weights(&weights, work, problem, values);
     table_close(&weights);
     return described;

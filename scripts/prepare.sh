@@ -46,6 +46,8 @@ build)
     has cmake || missing="$missing cmake"
     # Only `surefft spectrum` needs it, and says so if it is missing.
     compiles "${CC:-cc}" c png.h || (install_packages libpng-dev) || true
+    # Likewise, only the command's reading of sound files needs this.
+    compiles "${CC:-cc}" c sndfile.h || (install_packages libsndfile1-dev) || true
     ;;
 test)
     "$here/test-python.sh" "$2" >/dev/null || install_test_tools "$2"
@@ -53,6 +55,7 @@ test)
         missing="$missing python3-dev"
     compiles "${CC:-cc}" c png.h || missing="$missing libpng-dev"
     has gfortran || missing="$missing gfortran"
+    compiles "${CC:-cc}" c sndfile.h || missing="$missing libsndfile1-dev"
     has pkg-config || missing="$missing pkg-config"
     { has mpirun && compiles mpicc c mpi.h; } || missing="$missing openmpi-bin libopenmpi-dev"
     if [ "$(uname -m)" = x86_64 ]; then

@@ -47,6 +47,12 @@ def test_the_children_of_a_list_are_tuned():
     assert "tuned: measured at" in surefft("plan", *words)
 
 
+def test_standard_streams():
+    surefft("tune", "--import", "-", input=SAMPLE.read_bytes())
+    assert "problem " in OWN.read_text()
+    assert surefft("tune", "--export", "-") == OWN.read_text()
+
+
 def test_the_cpu_has_nothing_to_measure():
     assert "18  not measured" in surefft("tune", "18", "--device", "cpu")
     assert not OWN.exists()

@@ -3,10 +3,11 @@
 set(cli ${PROJECT_SOURCE_DIR}/cli)
 set(npy_sources
   ${cli}/array.c ${cli}/element.c ${cli}/npy_header.c ${cli}/npy_read.c
-  ${cli}/other_format.c ${cli}/progress.c)
+  ${cli}/options.c ${cli}/other_format.c ${cli}/progress.c)
+set(input_sources ${npy_sources} ${cli}/input.c ${cli}/raw.c ${cli}/sound_file.c ${cli}/spool.c)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 
-foreach(name cache npy token tuning)
+foreach(name cache input npy token tuning)
   add_executable(fuzz_${name} ${name}.c fuzz.c ${${name}_sources})
   target_include_directories(fuzz_${name} PRIVATE ${cli} ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(fuzz_${name} PRIVATE surefft_static m)
@@ -21,6 +22,7 @@ foreach(name cache npy token tuning)
     surefft_test(fuzz_${name} cpu fuzz_${name} ${inputs})
   endif()
 endforeach()
+target_link_libraries(fuzz_input PRIVATE surefft_sndfile)
 
 # No target runs a transform, so the CPU's kernels are left as they are.
 if(SUREFFT_FUZZ)

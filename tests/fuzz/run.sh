@@ -1,5 +1,5 @@
 #!/bin/bash
-# usage: run.sh cache|npy|token|tuning SECONDS [BUILD_DIRECTORY]
+# usage: run.sh cache|input|npy|token|tuning SECONDS [BUILD_DIRECTORY]
 # Fuzzes one parser with Clang's libFuzzer. An input that fails is left in the build directory as
 # finding-*: fix the fault, and keep the input in inputs/ under a name that says what it is.
 set -euo pipefail
