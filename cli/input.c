@@ -1,5 +1,4 @@
-/* A file is raw only if the user says so. Any other is a .npy file, or has a format that is refused
- * by name, or is left to libsndfile. */
+/* A file is raw only if the user says so. Any other is known by its first bytes. */
 #include "input.h"
 
 #include "npy_header.h"
@@ -9,6 +8,8 @@
 #include "spool.h"
 
 #include <inttypes.h>
+#include <string.h>
+#include <strings.h>
 
 /* An array is taken for samples × channels if it has this many rows, and this many times as many
  * rows as columns. Lower values would put the note on many arrays of short signals. */
@@ -32,6 +33,13 @@ bool input_read_options(input_format *format) {
     return raw_read_options(format->dtype, format->shape, &format->raw);
 }
 
+/* libsndfile itself would decode a MATLAB file, and raw int16 that starts with -1 or 1025, into
+ * wrong samples. An MP3 file with no tag starts as such numbers do, so only its name shows it. */
+static bool is_sound(const npy_file *file) {
+    const char *ending = strrchr(file->path, '.');
+    return other_format_of(file->stream).is_sound || (ending && strcasecmp(ending, ".mp3") == 0);
+}
+
 static bool describe(const input_format *format, npy_file *file) {
     if (format->dtype) {
         return spool_pipe(file) && raw_describe(&format->raw, file);
@@ -43,9 +51,7 @@ static bool describe(const input_format *format, npy_file *file) {
     if (!spool_pipe(file)) {
         return false;
     }
-    /* libsndfile would take a MATLAB file for sound, so a known format is refused first. */
-    const other_format found = other_format_of(file->stream);
-    return found.name && !found.is_sound ? npy_describe(file) : sound_file_decode(file);
+    return is_sound(file) ? sound_file_decode(file) : npy_describe(file);
 }
 
 bool input_open(const char *path, const input_format *format, npy_file *file) {

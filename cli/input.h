@@ -13,10 +13,12 @@ typedef struct {
 } input_format;
 
 /* The entries for a subcommand's list of options, and their help. */
-#define INPUT_OPTIONS(format)                                                                      \
-    {"--dtype", &(format)->dtype, false}, {"--shape", &(format)->shape, false}, {                  \
-        "--time-axis", &(format)->time_axis, false                                                 \
-    }
+/* clang-format off */
+#define INPUT_OPTIONS(format)               \
+    {"--dtype", &(format)->dtype, false},   \
+    {"--shape", &(format)->shape, false},   \
+    {"--time-axis", &(format)->time_axis, false}
+/* clang-format on */
 
 #define INPUT_HELP                                                                                 \
     "\n"                                                                                           \

@@ -33,6 +33,14 @@ static const struct {
     {"RIFF????WAVE", "a WAV file", true},
     {"RF64????WAVE", "a WAV file", true},
     {"FORM????AIF", "an AIFF file", true},
+    {"RIFX????WAVE", "a WAV file", true},
+    {"riff.\x91\xcf\x11", "a Wave64 file", true},
+    {"caff", "a CAF file", true},
+    {".snd", "an AU file", true},
+    {"NIST_1A\n", "a NIST SPHERE file", true},
+    {"ID3\2", "a sound file", true},
+    {"ID3\3", "a sound file", true},
+    {"ID3\4", "a sound file", true},
     {"OggS", "an Ogg file", true},
     {"fLaC", "a FLAC file", true},
     {"\x89PNG", "a PNG file", false},
@@ -97,6 +105,8 @@ bool other_format_refuse(FILE *stream, const char *path, const char *start, size
                     path);
     }
     const char *name = identify(stream, more, bytes).name;
-    return FAIL("%s is %s%snot a .npy file; write one with numpy.save", path, name ? name : "",
-                name ? ", " : "");
+    return name ? FAIL("%s is %s, not a .npy file; write one with numpy.save", path, name)
+                : FAIL("%s is not a .npy file; write one with numpy.save, or give --dtype for a "
+                       "signal of raw numbers",
+                       path);
 }

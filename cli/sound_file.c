@@ -4,9 +4,6 @@
 
 #include "report.h"
 
-#define NOT_NPY "%s is not a .npy file, "
-#define RAW_HINT "If it holds raw numbers, give --dtype"
-
 #ifdef SUREFFT_HAS_SNDFILE
 
 #include "spool.h"
@@ -40,8 +37,7 @@ static bool load_library(const char *path) {
 #define FIND(name) (*(void **)&sndfile.name = dlsym(library, "sf_" #name))
     return (library && FIND(open_fd) && FIND(readf_double) && FIND(error) && FIND(strerror) &&
             FIND(close)) ||
-           FAIL(NOT_NPY "and sound files need libsndfile; install it (%s). " RAW_HINT, path,
-                dlerror());
+           FAIL("%s is a sound file, and those need libsndfile; install it (%s)", path, dlerror());
 #undef FIND
 }
 
@@ -86,8 +82,7 @@ bool sound_file_decode(npy_file *file) {
     sound self = {0};
     self.handle = sndfile.open_fd(descriptor, SFM_READ, &self.info, SF_TRUE);
     if (!self.handle) {
-        return FAIL(NOT_NPY "nor sound that libsndfile can read (%s). " RAW_HINT, file->path,
-                    sndfile.strerror(NULL));
+        return FAIL("libsndfile cannot read %s: %s", file->path, sndfile.strerror(NULL));
     }
     const bool decoded = spool_replace(file, write_samples, &self);
     sndfile.close(self.handle);
@@ -102,9 +97,9 @@ bool sound_file_decode(npy_file *file) {
 #else
 
 bool sound_file_decode(npy_file *file) {
-    return FAIL(NOT_NPY "and sound files need libsndfile, which this surefft was built without; "
-                        "install its headers (libsndfile1-dev or libsndfile-devel), and build or "
-                        "install surefft again. " RAW_HINT,
+    return FAIL("%s is a sound file, and those need libsndfile, which this surefft was built "
+                "without; install its headers (libsndfile1-dev or libsndfile-devel), and build or "
+                "install surefft again",
                 file->path);
 }
 

@@ -16,6 +16,7 @@ from harness import COMMAND, assert_close, assert_refused, random_array, surefft
 SAMPLES = random_array((600, 2), "i2")
 CHANNELS = SAMPLES.T / 2**15
 WAV, AIFF, RF64, FLAC, OGG = 0x10000, 0x20000, 0x220000, 0x170000, 0x200000
+CAF, AU, WAVE64, SPHERE = 0x180000, 0x30000, 0xB0000, 0x70000
 PCM_16, PCM_24, PCM_32, VORBIS = 2, 3, 4, 0x60
 
 
@@ -94,12 +95,14 @@ def test_raw_is_one_line_by_default_and_may_be_mapped():
         ("--dtype int16", wav(SAMPLES[:4]), 1, "is a WAV file, and --dtype is for raw"),
         ("--dtype int16", b"\x93NUMPY\1\0", 1, "is a .npy file, and --dtype is for raw"),
         ("--dtype float32", b"1,2\n3,4\n", 1, "is text"),
-        ("", bytes(64), 1, "give --dtype"),
+        ("", np.int16([-1, 144] * 500).tobytes(), 1, "give --dtype"),
+        ("", np.int16([1025, 144] * 500).tobytes(), 1, "give --dtype"),
         ("--dtype float", b"", 2, "--dtype takes"),
         ("--shape 4", b"", 2, "also needs --dtype"),
         ("--dtype int16 --shape -1,-1", b"", 2, "at most one -1"),
         ("--dtype int16 --shape 3x4", b"", 2, "between commas"),
     ],
+    ids=lambda value: "bytes" if isinstance(value, bytes) else None,
 )
 def test_raw_refusals(options, contents, status, cause):
     Path("in").write_bytes(contents)
@@ -136,6 +139,10 @@ SOUNDS = {
     "24 bits": lambda: encoded(WAV | PCM_24),
     "rf64": lambda: encoded(RF64 | PCM_32),
     "aiff": lambda: encoded(AIFF | PCM_16),
+    "caf": lambda: encoded(CAF | PCM_16),
+    "au": lambda: encoded(AU | PCM_16),
+    "wave64": lambda: encoded(WAVE64 | PCM_16),
+    "sphere": lambda: encoded(SPHERE | PCM_16),
     "flac": lambda: encoded(FLAC | PCM_16),
     "streamed flac": streamed_flac,
     "tagged flac": lambda: b"ID3\3\0\0\0\0\0\x20" + bytes(32) + encoded(FLAC | PCM_16),

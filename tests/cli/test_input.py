@@ -45,7 +45,7 @@ BAD = [
     ("is a miniSEED file", b"000001D ANMO 00BHZIU\x07\xda\0\1"),
     ("is a FITS file", b"SIMPLE  =                    T".ljust(2880) + b"\0"),
     ("is an EDF file", b"0".ljust(256 * 300) + b"\0"),
-    ("nor sound that libsndfile can read", b"RIFF\x24\0\0\0WAVEfmt "),
+    ("libsndfile cannot read in.npy", b"RIFF\x24\0\0\0WAVEfmt "),
     ("is not a .npy file", b"C 1 CLIENT".ljust(3200) + b"\0"),
     ("is not a .npy file", b"P5\n2 1\n255\n\0\xff"),
     (".npz", saved(VALUES, np.savez)),

@@ -1,10 +1,11 @@
 """`surefft tune`. The file's syntax and the choice of plans are tested in tests/tune."""
 
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
-from harness import DEVICE, ROOT, surefft
+from harness import COMMAND, DEVICE, ROOT, surefft
 
 SAMPLE = ROOT / "tests/tune/version-1.txt"
 OWN = Path("own.txt")
@@ -51,6 +52,10 @@ def test_standard_streams():
     surefft("tune", "--import", "-", input=SAMPLE.read_bytes())
     assert "problem " in OWN.read_text()
     assert surefft("tune", "--export", "-") == OWN.read_text()
+    Path("all.txt").write_text("earlier")
+    with open("all.txt", "a") as stream:
+        assert subprocess.call([COMMAND, "tune", "--export", "-"], stdout=stream) == 2
+    assert Path("all.txt").read_text() == "earlier"
 
 
 def test_the_cpu_has_nothing_to_measure():
