@@ -13,6 +13,7 @@ import re
 import shutil
 import subprocess
 import sys
+import wave
 from pathlib import Path
 
 import numpy as np
@@ -150,6 +151,16 @@ def why_not_run(command):
     return next((why for pattern, why in NOT_RUN.items() if re.search(pattern, command)), None)
 
 
+def write_recordings(script):
+    samples = np.random.default_rng(0).integers(-1000, 1000, 16000, np.int16)
+    for name in re.findall(r"\b\w+\.bin\b", script):
+        samples.tofile(name)
+    for name in re.findall(r"\b\w+\.wav\b", script):
+        with wave.open(name, "wb") as sound:
+            sound.setparams((2 if name == "stereo.wav" else 1, 2, 8000, 0, "NONE", ""))
+            sound.writeframes(samples.tobytes())
+
+
 @on("cpu", "gpu")
 @each(written_in("sh"))
 def test_sh(example, prefix):
@@ -160,6 +171,7 @@ def test_sh(example, prefix):
     skip_if_fortran_is_missing("\n".join(commands))
     for name in re.findall(r"(?<!-o )\b\w+\.npy", script):
         np.save(name, np.random.default_rng(0).random(SHAPES.get(name, (64, 600)), np.float32))
+    write_recordings(script)
     run("bash", "-exuo", "pipefail", "-c", script)
     if Path("a.out").exists():
         run("./a.out")
