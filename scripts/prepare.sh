@@ -54,6 +54,11 @@ test)
     has_python "os, sysconfig; os.stat(sysconfig.get_path('include') + '/Python.h')" ||
         missing="$missing python3-dev"
     compiles "${CC:-cc}" c png.h || missing="$missing libpng-dev"
+    # The FFTW drop-in is compared with these libraries.
+    for library in fftw3:double fftw3f:single; do
+        /sbin/ldconfig -p | grep -q "/lib${library%:*}.so.3" ||
+            missing="$missing libfftw3-${library#*:}3"
+    done
     has gfortran || missing="$missing gfortran"
     compiles "${CC:-cc}" c sndfile.h || missing="$missing libsndfile1-dev"
     has pkg-config || missing="$missing pkg-config"

@@ -130,3 +130,12 @@ def test_command_preloads_the_installed_drop_in(prefix, libraries):
     maps = run(prefix / "bin/surefft", "run", "--", "cat", "/proc/self/maps")
     for name in ["surefft/libcufft.so.11", "surefft/libcufft.so.12", "libsurefft.so.0"]:
         assert str(libraries / name) in maps
+
+
+def test_a_program_builds_on_the_installed_fftw_drop_in(libraries, tmp_path):
+    folder = str(libraries / "surefft/pkgconfig")
+    flags = run("pkg-config", "--cflags", "--libs", "fftw3", "fftw3f", PKG_CONFIG_PATH=folder)
+    program = tmp_path / "program"
+    run(CC, ROOT / "tests/fftw/program.c", "-o", program, "-lfftw3f_threads", *flags.split())
+    assert "6 -2 -2 2" in run(program)
+    assert f"libfftw3.so.3 => {libraries}/surefft/" in run("ldd", program)

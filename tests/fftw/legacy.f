@@ -1,0 +1,37 @@
+C     The legacy interface, with its threads and its wisdom callbacks.
+      PROGRAM LEGACY
+      IMPLICIT NONE
+      INCLUDE 'fftw3.f'
+      EXTERNAL PUT, GET
+      INTEGER*8 PLAN
+      INTEGER OK, THREADS, TEXT(0:200)
+      REAL LINE(4)
+      DATA LINE /0, 1, 2, 3/
+      CALL SFFTW_INIT_THREADS(OK)
+      CALL SFFTW_PLAN_WITH_NTHREADS(2)
+      CALL SFFTW_PLANNER_NTHREADS(THREADS)
+      CALL SFFTW_PLAN_R2R_1D(PLAN, 4, LINE, LINE, FFTW_R2HC,
+     &                       FFTW_ESTIMATE)
+      CALL SFFTW_EXECUTE_R2R(PLAN, LINE, LINE)
+      CALL SFFTW_DESTROY_PLAN(PLAN)
+      PRINT '(6(I0, 1X))', OK, THREADS, NINT(LINE)
+      TEXT = 0
+      CALL DFFTW_EXPORT_WISDOM(PUT, TEXT)
+      TEXT(0) = 0
+      OK = 0
+      CALL DFFTW_IMPORT_WISDOM(OK, GET, TEXT)
+      PRINT '(I0)', OK
+      END
+
+      SUBROUTINE PUT(C, TEXT)
+      CHARACTER C
+      INTEGER TEXT(0:200)
+      TEXT(0) = TEXT(0) + 1
+      TEXT(TEXT(0)) = ICHAR(C)
+      END
+
+      SUBROUTINE GET(C, TEXT)
+      INTEGER C, TEXT(0:200)
+      TEXT(0) = TEXT(0) + 1
+      C = TEXT(TEXT(0))
+      END
