@@ -93,10 +93,7 @@ static void await_progress(const sf_compilation *compilation, sf_progress least)
 static pthread_t waiter;
 
 static void *wait_for_kernel(void *compilation) {
-    const surefft_status status = sf_compilation_finish(compilation, true);
-    if (status != SUREFFT_OK) {
-        EXPECT_ERROR(status, SUREFFT_ERROR_DEVICE, "while the process exits");
-    }
+    EXPECT_OK(sf_compilation_finish(compilation, true));
     return NULL;
 }
 

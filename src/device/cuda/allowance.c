@@ -2,7 +2,6 @@
 #include "device/cuda/allowance.h"
 
 #include "base/threads.h"
-#include "device/cuda/exiting.h"
 
 #include <math.h>
 
@@ -30,7 +29,7 @@ bool sf_allowance_admits(double seconds) {
     spent = admitted || has_refused ? spent : fmax(spent, allowed);
     has_refused |= !admitted;
     pthread_mutex_unlock(&lock);
-    return admitted && !sf_exit_has_stopped_compiler();
+    return admitted;
 }
 
 bool sf_allowance_spend(double seconds) {

@@ -9,17 +9,16 @@
 #include "device/cuda/exiting.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 enum {
-    CORES_FOR_EACH_THREAD = 4, /* the others are left to the program */
-    SECOND = 1000000000        /* in nanoseconds */
+    MOST_THREADS = 4,
+    CORES_FOR_EACH_THREAD = 4 /* the others are left to the program */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t ended = PTHREAD_COND_INITIALIZER;
 static sf_compilation *queue;
-static bool busy[SF_MOST_COMPILING_THREADS]; /* whether the thread with that index exists */
+static bool busy[MOST_THREADS]; /* whether the thread with that index exists */
 
 /* Takes a compilation out of the queue, if it is there. The lock must be held. */
 static void set_progress(sf_compilation *compilation, sf_progress progress) {
@@ -57,17 +56,16 @@ static sf_compilation *start_next(bool *thread_is_busy) {
 }
 
 static void *work(void *thread_is_busy) {
-    const int index = (int)((bool *)thread_is_busy - busy);
     for (sf_compilation *next; (next = start_next(thread_is_busy));) {
         sf_blob binary = {0};
-        surefft_status status = sf_exit_guard_enter(index, next->architecture);
+        surefft_status status = sf_exit_guard_enter(next->architecture);
         status = status ? status : sf_binary_obtain(next->architecture, &next->spec, true, &binary);
-        sf_exit_guard_leave(index);
+        sf_exit_guard_leave();
         if (status != SUREFFT_OK) {
             sf_log("a kernel could not be compiled in the background: %s", surefft_last_error());
         }
         end(next, binary, SF_SPENT);
-        sf_exit_stop_if_begun(index);
+        sf_exit_stop_if_begun();
     }
     return NULL;
 }
@@ -92,7 +90,6 @@ void sf_compilation_request(sf_compilation *compilation, double priority) {
         return;
     }
     sf_exit_watch();
-    sf_stay_loaded();
     pthread_mutex_lock(&lock);
     compilation->priority += priority;
     if (compilation->progress == SF_UNSTARTED) {
@@ -104,40 +101,25 @@ void sf_compilation_request(sf_compilation *compilation, double priority) {
     pthread_mutex_unlock(&lock);
 }
 
-/* Returns false if an exit has stopped the compiler, whose work then never ends. An exit handler
- * may be waiting for this thread, so it looks again ten times a second. The lock must be held. */
-static bool await_background(const sf_compilation *compilation) {
-    while (compilation->progress == SF_RUNNING && !sf_exit_has_stopped_compiler()) {
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        const long nanoseconds = until.tv_nsec + SECOND / 10;
-        until = (struct timespec){until.tv_sec + nanoseconds / SECOND, nanoseconds % SECOND};
-        pthread_cond_timedwait(&ended, &lock, &until);
-    }
-    return !sf_exit_has_stopped_compiler();
-}
-
 surefft_status sf_compilation_finish(sf_compilation *compilation, bool may_compile) {
     pthread_mutex_lock(&lock);
-    const bool compiles = may_compile && await_background(compilation);
+    while (may_compile && compilation->progress == SF_RUNNING) {
+        pthread_cond_wait(&ended, &lock);
+    }
     const sf_progress before = compilation->progress;
-    const bool starts = compiles ? before != SF_FINISHED : before == SF_UNSTARTED;
+    const bool starts = may_compile ? before != SF_FINISHED : before == SF_UNSTARTED;
     if (starts) {
         set_progress(compilation, SF_RUNNING);
     }
     pthread_mutex_unlock(&lock);
+    if (!starts) {
+        return SUREFFT_OK;
+    }
     sf_blob binary = {0};
-    if (starts) {
-        const surefft_status status =
-            sf_binary_obtain(compilation->architecture, &compilation->spec, compiles, &binary);
-        end(compilation, binary, compiles ? SF_SPENT : SF_UNSTARTED);
-        SF_TRY(status);
-    }
-    if (may_compile && before != SF_FINISHED && !binary.data) {
-        return SF_FAIL(SUREFFT_ERROR_DEVICE, "a kernel cannot be compiled while the process exits; "
-                                             "make the plan before that");
-    }
-    return SUREFFT_OK;
+    const surefft_status status =
+        sf_binary_obtain(compilation->architecture, &compilation->spec, may_compile, &binary);
+    end(compilation, binary, may_compile ? SF_SPENT : SF_UNSTARTED);
+    return status;
 }
 
 sf_blob sf_compilation_take(sf_compilation *compilation) {
