@@ -4,7 +4,7 @@ include_directories(. ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS api/*.c base/*.c butterfly/*.c device/*.c device/cpu/*.c
      device/cuda/*.c device/gpu/*.c nodes/*.c pairs/*.c passes/*.c problem/*.c tune/*.c)
-list(FILTER sources EXCLUDE REGEX "device/cpu/generate.c$")
+list(FILTER sources EXCLUDE REGEX "device/(cpu/generate|cuda/subprocess_main).c$")
 file(GLOB device_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      device/gpu/kernels/* pairs/kernels/*.cuh pairs/shared/*.h)
 list(APPEND device_files base/storage.h passes/arguments.h)
@@ -14,7 +14,21 @@ add_custom_command(
           -DOUTPUT=device_files.c -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   DEPENDS ${device_files} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   VERBATIM)
-add_library(surefft_core OBJECT ${sources} device_files.c)
+
+# The program that compiles in the background is embedded, since a library has no path to find it by.
+add_executable(surefft_compiler device/cuda/subprocess_main.c device/cuda/nvrtc_library.c base/status.c)
+target_link_libraries(surefft_compiler PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(surefft_compiler PRIVATE -s)
+set_target_properties(surefft_compiler PROPERTIES SKIP_BUILD_RPATH ON
+                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_command(
+  OUTPUT compiler_program.c
+  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:surefft_compiler> -DOUTPUT=compiler_program.c
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed-program.cmake
+  DEPENDS surefft_compiler ${PROJECT_SOURCE_DIR}/cmake/embed-program.cmake
+  VERBATIM)
+
+add_library(surefft_core OBJECT ${sources} device_files.c compiler_program.c)
 target_compile_definitions(surefft_core PRIVATE SF_VERSION="${PROJECT_VERSION}")
 set(objects $<TARGET_OBJECTS:surefft_core>)
 

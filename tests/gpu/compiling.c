@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -183,11 +184,10 @@ static void a_busy_stream_is_not_held_up(void) {
 }
 
 static _Atomic int refusals, calls_in_background;
-static const char *refused_call;
 
-static int watch_call(const char *name) {
+static int refuse_to_load(const char *name) {
     calls_in_background += gettid() != getpid() && strncmp(name, "cu", 2) == 0;
-    const bool refuses = strcmp(name, refused_call) == 0;
+    const bool refuses = strcmp(name, "cuModuleLoadData") == 0;
     refusals += refuses;
     return refuses ? CUDA_UNKNOWN_ERROR : 0;
 }
@@ -195,39 +195,80 @@ static int watch_call(const char *name) {
 static void do_nothing(void) {
 }
 
-static void fail_in_turn(const char *call, const char *token) {
-    surefft_plan *plan = plan_with(token, SUREFFT_COMPILE_IN_BACKGROUND);
-    job work = job_create(plan, token);
-    refused_call = call;
-    refusals = 0;
-    static const emulator_watcher watcher = {watch_call, do_nothing};
+static void a_kernel_that_fails_to_load_leaves_the_plan_right(void) {
+    if (!needs_emulator("only the emulator's calls can be made to fail")) {
+        return;
+    }
+    if (!is_child()) {
+        EXPECT(strstr(in_child(__func__, NULL, NULL).output, "stays on the general kernel: "));
+        return;
+    }
+    use_primary_context();
+    surefft_plan *plan = plan_with(OTHER, SUREFFT_COMPILE_IN_BACKGROUND);
+    job work = job_create(plan, OTHER);
+    static const emulator_watcher watcher = {refuse_to_load, do_nothing};
     emulator()->watch(&watcher);
     for (int run = 0, more = 10; run < 3000 && more > 0; run++, more -= refusals > 0) {
         usleep(20000);
         run_and_check(&work);
     }
     emulator()->watch(NULL);
-    EXPECT_THAT(refusals == 1 && is_general(plan), "%s failed %d times", call, refusals);
+    EXPECT_THAT(refusals == 1 && is_general(plan), "loading failed %d times", refusals);
     EXPECT(calls_in_background == 0);
     /* A plan that waits tries again. */
-    expect_transform(token);
+    expect_transform(OTHER);
     job_destroy(&work);
     surefft_plan_destroy(plan);
 }
 
-static void failures_leave_the_plan_right(void) {
-    if (!needs_emulator("only the emulator's calls can be made to fail")) {
+/* Each run loses a small part of the time that compiling takes. The limit on files keeps the
+ * compiler's program from being written. */
+static void a_run_compiles_if_the_background_cannot(void) {
+    static const char token[] = "r2c:f32:12x20x10:axes=0,2:inverse:limit=3200";
+    if (!needs_emulator("a real GPU would need many gigabytes")) {
         return;
     }
     if (!is_child()) {
-        const child_result child = in_child(__func__, NULL, NULL);
-        EXPECT(strstr(child.output, "could not be compiled in the background: "));
-        EXPECT(strstr(child.output, "stays on the general kernel: "));
+        const child_result child = in_child(__func__, "SUREFFT_EMULATOR_PROCESSORS", "1");
+        EXPECT(strstr(child.output, "could not be compiled in the background: the compiler's "
+                                    "process could not be started: File too large"));
         return;
     }
     use_primary_context();
-    fail_in_turn("nvrtcCompileProgram", OTHER);
-    fail_in_turn("cuModuleLoadData", WITHOUT_SCRATCH);
+    surefft_plan *plan = plan_with(token, SUREFFT_COMPILE_IN_BACKGROUND);
+    job work = job_create(plan, token);
+    struct rlimit usual;
+    EXPECT(getrlimit(RLIMIT_FSIZE, &usual) == 0);
+    EXPECT(setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, usual.rlim_max}) == 0);
+    run_and_check(&work);
+    sleep(1);
+    EXPECT(setrlimit(RLIMIT_FSIZE, &usual) == 0);
+    int runs = 0;
+    for (; runs < 30 && is_general(plan); runs++) {
+        usleep(200000); /* so that the losses of queued runs never add up */
+        run_and_check(&work);
+    }
+    EXPECT_THAT(runs > 1 && !is_general(plan), "after %d runs", runs);
+    job_destroy(&work);
+    surefft_plan_destroy(plan);
+}
+
+/* The forward direction's kernels come first, and are not on disk. */
+static void a_plan_finds_all_of_its_kernels_that_are_on_disk(void) {
+    if (!is_child()) {
+        in_child(__func__, NULL, NULL);
+        return;
+    }
+    use_primary_context();
+    expect_transform("r2c:f32:3x40:axes=1:inverse");
+    void *other = NULL;
+    CUDA(cuCtxCreate, &other, 0, 0);
+    surefft_plan *plan = plan_with("r2c:f32:3x40:axes=1", SUREFFT_COMPILE_IN_BACKGROUND);
+    job work = job_create(plan, "r2c:f32:3x40:axes=1:inverse");
+    EXPECT(!is_general(plan));
+    job_destroy(&work);
+    surefft_plan_destroy(plan);
+    CUDA(cuCtxDestroy, other);
 }
 
 static void fork_and_exit_while_compiling(void) {
@@ -296,7 +337,11 @@ static const test_case tests[] = {
     {"a_captured_run_waits", a_captured_run_waits},
     {"a_run_that_would_lose_much_waits", a_run_that_would_lose_much_waits},
     {"a_busy_stream_is_not_held_up", a_busy_stream_is_not_held_up},
-    {"failures_leave_the_plan_right", failures_leave_the_plan_right},
+    {"a_kernel_that_fails_to_load_leaves_the_plan_right",
+     a_kernel_that_fails_to_load_leaves_the_plan_right},
+    {"a_run_compiles_if_the_background_cannot", a_run_compiles_if_the_background_cannot},
+    {"a_plan_finds_all_of_its_kernels_that_are_on_disk",
+     a_plan_finds_all_of_its_kernels_that_are_on_disk},
     {"fork_and_exit_while_compiling", fork_and_exit_while_compiling},
     {"the_variable_overrides_the_flags", the_variable_overrides_the_flags},
     {"the_log_names_a_cache_that_is_ignored", the_log_names_a_cache_that_is_ignored},

@@ -1,5 +1,6 @@
-/* A process exits while the real NVRTC is compiling in the background, which needs no GPU. With no
- * guard, nearly every such exit crashes. SUREFFT_TEST_COUNT sets how many moments are tried. */
+/* What a program notices of the real NVRTC compiling in the background, which needs no GPU: a fork
+ * or an exit neither waits nor crashes, and no signal, child or descriptor gives it away.
+ * SUREFFT_TEST_COUNT sets at how many moments an exit is tried. */
 #include "api/plan.h"
 #include "device/cuda/compilation.h"
 #include "device/cuda/driver.h"
@@ -7,9 +8,13 @@
 #include "process.h"
 #include "test.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -49,12 +54,11 @@ static _Noreturn void exit_during_compilation(long microseconds) {
     exit(waitpid(child, &status, 0) != child || status != 0 || test_failures() > 0);
 }
 
-/* A child leaves the loading of NVRTC to its background threads. */
 static bool can_compile(void) {
     /* There may be no driver to ask, and this version takes any NVRTC that the library does. */
     sf_driver.version = 13000;
     sf_compiler_identity identity;
-    if (!is_child() && sf_compiler_identify(90, true, &identity) != SUREFFT_OK) {
+    if (sf_compiler_identify(90, true, &identity) != SUREFFT_OK) {
         test_skip(surefft_last_error());
         return false;
     }
@@ -150,7 +154,154 @@ static void a_handler_requests_a_kernel_and_waits(void) {
     exit(1);
 }
 
+typedef struct {
+    char name[32];
+    char state; /* 0 if there is no such process */
+    int parent;
+} process;
+
+static process read_process(long number) {
+    char text[256];
+    snprintf(text, sizeof text, "/proc/%ld/stat", number);
+    process found = {0};
+    FILE *file = fopen(text, "r");
+    const char *end = file && fgets(text, sizeof text, file) ? strrchr(text, ')') : NULL;
+    if (end) {
+        sscanf(text, "%*d (%31[^)]", found.name);
+        found.state = end[2];
+        found.parent = (int)strtol(end + 3, NULL, 10);
+    }
+    if (file) {
+        fclose(file);
+    }
+    return found;
+}
+
+/* Starts compiling, and returns a compiler's process once it has stopped that. */
+static pid_t stop_a_compiler(void) {
+    start_compiling();
+    for (;; usleep(1000)) {
+        DIR *all = opendir("/proc");
+        pid_t found = 0;
+        for (const struct dirent *entry; all && !found && (entry = readdir(all));) {
+            const long number = strtol(entry->d_name, NULL, 10);
+            const process other = read_process(number);
+            if (strcmp(other.name, "surefft-compile") == 0 &&
+                read_process(other.parent).parent == getpid() &&
+                kill((pid_t)number, SIGSTOP) == 0) {
+                found = (pid_t)number;
+            }
+        }
+        if (all) {
+            closedir(all);
+        }
+        if (found) {
+            return found;
+        }
+    }
+}
+
+/* The compilation never ends, so whatever waits for it is ended by the alarm. */
+static _Noreturn void leave_a_stopped_compiler(void) {
+    alarm(60);
+    int ends[2];
+    EXPECT(pipe(ends) == 0);
+    printf("compiler %d\n", (int)stop_a_compiler());
+    fflush(stdout);
+    close(ends[1]);
+    EXPECT(read(ends[0], &(char){0}, 1) == 0);
+    const pid_t child = fork();
+    if (child == 0) {
+        exit(0);
+    }
+    EXPECT(wait(NULL) == child);
+    EXPECT(wait(NULL) < 0 && errno == ECHILD);
+    exit(test_failures() > 0);
+}
+
+static void nothing_waits_for_the_compiler_and_it_dies_with_the_program(void) {
+    if (!can_compile()) {
+        return;
+    }
+    if (is_child()) {
+        leave_a_stopped_compiler();
+    }
+    const folder cache = folder_create();
+    const child_result child =
+        run_in_child(__func__, (const char *[]){"XDG_CACHE_HOME", cache.path, NULL});
+    const char *line = strstr(child.output, "compiler ");
+    if (EXPECT_THAT(child.status == 0 && line, "status %d:\n%s", child.status, child.output)) {
+        const long compiler = strtol(line + strlen("compiler "), NULL, 10);
+        bool alive = true;
+        for (int tries = 0; tries < 3000 && alive; tries++, usleep(10000)) {
+            alive = !strchr("ZX", read_process(compiler).state);
+        }
+        EXPECT(!alive);
+    }
+    folder_remove(&cache);
+}
+
+static volatile sig_atomic_t signals_seen[NSIG];
+
+static void count_signal(int number) {
+    signals_seen[number]++;
+}
+
+static void signals_do_not_pass_between_program_and_compiler(void) {
+    if (!can_compile()) {
+        return;
+    }
+    if (!is_child()) {
+        expect_with_empty_cache(__func__, "");
+        return;
+    }
+    alarm(60);
+    EXPECT(setsid() > 0);
+    signal(SIGINT, count_signal);
+    signal(SIGCHLD, count_signal);
+    const pid_t compiler = stop_a_compiler();
+    EXPECT(kill(0, SIGINT) == 0 && kill(compiler, SIGCONT) == 0);
+    for (int i = 0; i < 8; i++) {
+        await_progress(&compilations[i], SF_FINISHED);
+        EXPECT(compilations[i].progress == SF_FINISHED);
+    }
+    EXPECT(signals_seen[SIGINT] == 1 && signals_seen[SIGCHLD] == 0);
+}
+
+/* A daemon may have closed its standard input, and may ignore its children. */
+static void a_daemon_gets_the_binary_that_its_own_nvrtc_gives(void) {
+    if (!can_compile()) {
+        return;
+    }
+    if (!is_child()) {
+        expect_with_empty_cache(__func__, "");
+        return;
+    }
+    alarm(60);
+    close(STDIN_FILENO);
+    signal(SIGCHLD, SIG_IGN);
+    request_small_kernel(&compilations[0]);
+    await_progress(&compilations[0], SF_FINISHED);
+    const sf_kernel_spec *spec = &compilations[0].spec;
+    const sf_blob binary = sf_compilation_take(&compilations[0]);
+    char *source = NULL;
+    sf_blob own = {0};
+    if (EXPECT_OK(sf_text_create(spec->print, spec->subject, &source)) &&
+        EXPECT_OK(sf_compile(90, source, spec->contracts, &own))) {
+        EXPECT(own.bytes == binary.bytes && memcmp(own.data, binary.data, own.bytes) == 0);
+    }
+    free(source);
+    free(own.data);
+    free(binary.data);
+}
+
 static const test_case tests[] = {
+    {"nothing_waits_for_the_compiler_and_it_dies_with_the_program",
+     nothing_waits_for_the_compiler_and_it_dies_with_the_program},
+    {"signals_do_not_pass_between_program_and_compiler",
+     signals_do_not_pass_between_program_and_compiler},
+    {"a_daemon_gets_the_binary_that_its_own_nvrtc_gives",
+     a_daemon_gets_the_binary_that_its_own_nvrtc_gives},
     {"at_any_moment", at_any_moment},
     {"a_handler_joins_a_thread_that_waits", a_handler_joins_a_thread_that_waits},
     {"a_handler_requests_a_kernel_and_waits", a_handler_requests_a_kernel_and_waits},

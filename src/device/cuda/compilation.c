@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "base/status.h"
 #include "base/threads.h"
-#include "device/cuda/exiting.h"
 
 #include <stdlib.h>
 
@@ -18,7 +17,7 @@ enum {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t ended = PTHREAD_COND_INITIALIZER;
 static sf_compilation *queue;
-static bool busy[MOST_THREADS]; /* whether the thread with that index exists */
+static int threads;
 
 /* Takes a compilation out of the queue, if it is there. The lock must be held. */
 static void set_progress(sf_compilation *compilation, sf_progress progress) {
@@ -41,64 +40,77 @@ static void end(sf_compilation *compilation, sf_blob binary, sf_progress otherwi
 }
 
 /* Returns NULL when the queue is empty, and the thread must then end. */
-static sf_compilation *start_next(bool *thread_is_busy) {
+static sf_compilation *start_next(void) {
     pthread_mutex_lock(&lock);
     sf_compilation *best = queue;
     for (sf_compilation *other = queue; other; other = other->next) {
-        best = other->priority >= best->priority ? other : best;
+        best = other->lost_seconds >= best->lost_seconds ? other : best;
     }
     if (best) {
         set_progress(best, SF_RUNNING);
     }
-    *thread_is_busy = best;
+    threads -= !best;
     pthread_mutex_unlock(&lock);
     return best;
 }
 
-static void *work(void *thread_is_busy) {
-    for (sf_compilation *next; (next = start_next(thread_is_busy));) {
+static void log_failure(void) {
+    sf_log("a kernel could not be compiled in the background: %s", surefft_last_error());
+}
+
+static void *work(void *unused) {
+    (void)unused;
+    for (sf_compilation *next; (next = start_next());) {
         sf_blob binary = {0};
-        surefft_status status = sf_exit_guard_enter(next->architecture);
-        status = status ? status : sf_binary_obtain(next->architecture, &next->spec, true, &binary);
-        sf_exit_guard_leave();
-        if (status != SUREFFT_OK) {
-            sf_log("a kernel could not be compiled in the background: %s", surefft_last_error());
+        if (sf_binary_obtain(&next->compiler, &next->spec, SF_IN_SUBPROCESS, &binary)) {
+            log_failure();
         }
         end(next, binary, SF_SPENT);
-        sf_exit_stop_if_begun();
     }
     return NULL;
 }
 
-/* The lock must be held, which also keeps the new thread from ending before it is detached. */
-static void start_thread(void) {
-    const int64_t most = sf_min(sf_max(1, sf_core_count() / CORES_FOR_EACH_THREAD), SF_COUNT(busy));
-    int index = 0;
-    while (index < most && busy[index]) {
-        index++;
-    }
+/* Starts another thread, unless there are enough. Returns false if there is none at all. The lock
+ * must be held, which also keeps the new thread from ending before it is detached. */
+static bool start_thread(void) {
     pthread_t thread;
-    if (index < most && (busy[index] = sf_thread_start(&thread, work, &busy[index]))) {
+    if (threads < sf_min(sf_max(1, sf_core_count() / CORES_FOR_EACH_THREAD), MOST_THREADS) &&
+        sf_thread_start(&thread, work, NULL)) {
         pthread_detach(thread);
-    } else if (index == 0) {
-        sf_log("no thread could be started to compile in the background");
+        threads++;
     }
+    return threads > 0;
 }
 
-void sf_compilation_request(sf_compilation *compilation, double priority) {
-    if (compilation->progress > SF_QUEUED) {
-        return;
+/* The compiler is identified on the caller's thread, since that may load NVRTC. The lock must be
+ * held. */
+static surefft_status enqueue(sf_compilation *compilation) {
+    SF_TRY(sf_compiler_identify(compilation->architecture, false, &compilation->compiler));
+    if (!start_thread()) {
+        return SF_FAIL(SUREFFT_ERROR_MEMORY, "no thread could be started");
     }
-    sf_exit_watch();
+    compilation->progress = SF_QUEUED;
+    compilation->next = queue;
+    queue = compilation;
+    return SUREFFT_OK;
+}
+
+void sf_compilation_request(sf_compilation *compilation, double lost_seconds) {
+    sf_stay_loaded();
     pthread_mutex_lock(&lock);
-    compilation->priority += priority;
-    if (compilation->progress == SF_UNSTARTED) {
-        compilation->progress = SF_QUEUED;
-        compilation->next = queue;
-        queue = compilation;
-        start_thread();
+    compilation->lost_seconds += lost_seconds;
+    if (compilation->progress == SF_UNSTARTED && enqueue(compilation) != SUREFFT_OK) {
+        log_failure();
+        compilation->progress = SF_SPENT;
     }
     pthread_mutex_unlock(&lock);
+}
+
+double sf_compilation_loss_after_failure(const sf_compilation *compilation) {
+    pthread_mutex_lock(&lock);
+    const double seconds = compilation->progress == SF_SPENT ? compilation->lost_seconds : 0;
+    pthread_mutex_unlock(&lock);
+    return seconds;
 }
 
 surefft_status sf_compilation_finish(sf_compilation *compilation, bool may_compile) {
@@ -116,8 +128,11 @@ surefft_status sf_compilation_finish(sf_compilation *compilation, bool may_compi
         return SUREFFT_OK;
     }
     sf_blob binary = {0};
-    const surefft_status status =
-        sf_binary_obtain(compilation->architecture, &compilation->spec, may_compile, &binary);
+    sf_compiler_identity *compiler = &compilation->compiler;
+    surefft_status status = sf_compiler_identify(compilation->architecture, false, compiler);
+    status = status ? status
+                    : sf_binary_obtain(compiler, &compilation->spec,
+                                       may_compile ? SF_HERE : SF_NOWHERE, &binary);
     end(compilation, binary, may_compile ? SF_SPENT : SF_UNSTARTED);
     return status;
 }

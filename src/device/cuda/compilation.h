@@ -1,5 +1,6 @@
 /* The making of one kernel's binary, on the caller's thread or in the background. Background
- * threads never call the driver, so they cannot break a capture or hold up a stream. */
+ * threads never call the driver, so they cannot break a capture or hold up a stream. They leave
+ * NVRTC to another process, so this one may fork or exit at any moment. */
 #ifndef SF_COMPILATION_H
 #define SF_COMPILATION_H
 
@@ -20,13 +21,18 @@ typedef struct sf_compilation {
     int architecture;
     sf_kernel_spec spec;
     _Atomic sf_progress progress;
-    double priority;
+    double lost_seconds; /* for want of the kernel */
+    sf_compiler_identity compiler;
     sf_blob binary;
     struct sf_compilation *next;
 } sf_compilation;
 
-/* Queues the compilation for the background, or adds to its priority. The highest goes first. */
-void sf_compilation_request(sf_compilation *compilation, double priority);
+/* Adds to the time that has been lost, and queues the compilation for the background if it has not
+ * been started. The one that has lost most goes first. */
+void sf_compilation_request(sf_compilation *compilation, double lost_seconds);
+
+/* Returns the time that has been lost if the compilation is spent, and otherwise 0. */
+double sf_compilation_loss_after_failure(const sf_compilation *compilation);
 
 /* Makes the binary on this thread, or waits for the thread that is making it. Without `may_compile`
  * it only looks in the disk cache, and waits for nothing. */

@@ -5,9 +5,14 @@
 #include "device/cuda/disk_cache.h"
 #include "device/gpu/source.h"
 
-/* All that decides a kernel's binary, besides its generated source. */
+#include <limits.h>
+
+/* The NVRTC that compiles for one architecture. */
 typedef struct {
-    char text[256];
+    int architecture;
+    char text[256];  /* all that decides a kernel's binary, besides its generated source */
+    char target[48]; /* as in sf_nvrtc_job */
+    char path[PATH_MAX];
 } sf_compiler_identity;
 
 /* Loading NVRTC takes longer than a whole plan from cached kernels, so unless `load` is set this
@@ -17,9 +22,16 @@ surefft_status sf_compiler_identify(int architecture, bool load, sf_compiler_ide
 /* Compiles a source. `contracts` is as in sf_kernel_spec. The caller frees binary->data. */
 surefft_status sf_compile(int architecture, const char *source, bool contracts, sf_blob *binary);
 
-/* Reads a kernel's binary from the disk cache. If it is not there and `may_compile` is set, this
- * compiles it and adds it. Otherwise the binary stays empty. */
-surefft_status sf_binary_obtain(int architecture, const sf_kernel_spec *spec, bool may_compile,
-                                sf_blob *binary);
+/* Where a kernel is compiled. */
+typedef enum {
+    SF_NOWHERE,
+    SF_HERE,
+    SF_IN_SUBPROCESS /* this process then neither loads nor calls NVRTC */
+} sf_where;
+
+/* Reads a kernel's binary from the disk cache, or else compiles it and adds it there. A binary that
+ * is compiled nowhere stays empty. Compiling here brings `compiler` up to date. */
+surefft_status sf_binary_obtain(sf_compiler_identity *compiler, const sf_kernel_spec *spec,
+                                sf_where where, sf_blob *binary);
 
 #endif

@@ -55,14 +55,6 @@ static bool are_loaded(sf_kernel *const *kernels, int count) {
     return loaded;
 }
 
-/* Looking for a kernel means printing its source, so a new shape looks only for its first. */
-static surefft_status load_from_disk(sf_kernel *const *kernels, int count) {
-    for (int i = 0; i < count && are_loaded(kernels, i); i++) {
-        SF_TRY(kernels[i] ? sf_kernel_load_if_ready(kernels[i], true) : SUREFFT_OK);
-    }
-    return SUREFFT_OK;
-}
-
 static surefft_status find_common(sf_cuda_engine *engine, int which, sf_kernel_spec spec) {
     sf_kernel **kernel = &engine->kernels[engine->kernel_count - SF_COMMON_KERNELS + which];
     return *kernel ? SUREFFT_OK
@@ -147,11 +139,13 @@ static surefft_status load_without_waiting(sf_cuda_engine *engine, const sf_devi
     const int count = program->kernel_count;
     const bool never = device->compiling == SF_COMPILE_NEVER;
     SF_TRY(create(engine, device, program));
+    for (int i = 0; i < count && !never; i++) {
+        SF_TRY(engine->kernels[i] ? sf_kernel_load_if_ready(engine->kernels[i], true) : SUREFFT_OK);
+    }
     /* The set-up runs once, so a shape never waits for that alone. */
-    bool runs_are_ready = !never;
-    for (int i = 0; i < SF_SCHEDULES && runs_are_ready; i++) {
-        SF_TRY(load_from_disk(engine->fallback->needed[i], count));
-        runs_are_ready = i == SF_SET_UP || are_loaded(engine->fallback->needed[i], count);
+    bool runs_are_ready = true;
+    for (int i = 0; i < SF_SET_UP; i++) {
+        runs_are_ready &= are_loaded(engine->fallback->needed[i], count);
     }
     if (!runs_are_ready && device->compiling == SF_COMPILE_AS_NEEDED &&
         sf_allowance_admits(seconds_to_compile(program, engine->kernels))) {
@@ -187,6 +181,18 @@ static bool loses_too_much(sf_fallback *fallback, int schedule) {
     return until - now > fallback->compile_seconds[schedule];
 }
 
+/* Where the background cannot compile, as in a sandbox that allows no new process, a run does so
+ * once all earlier runs together have lost as much time as that takes. */
+static bool has_lost_enough(const sf_fallback *fallback, int schedule, int count) {
+    sf_kernel *const *needed = fallback->needed[schedule];
+    bool enough = false;
+    for (int i = 0; i < count; i++) {
+        enough |= needed[i] &&
+                  sf_kernel_loss_after_failure(needed[i]) > fallback->compile_seconds[schedule];
+    }
+    return enough;
+}
+
 /* A shape has come again if earlier runs have wanted every kernel that it lacks. */
 static void request_if_repeated(sf_fallback *fallback, int schedule, int count) {
     sf_kernel *const *needed = fallback->needed[schedule];
@@ -195,7 +201,7 @@ static void request_if_repeated(sf_fallback *fallback, int schedule, int count) 
         repeated &= !needed[i] || sf_kernel_function(needed[i]) || sf_kernel_note_use(needed[i]);
     }
     for (int i = 0; i < count && repeated; i++) {
-        if (needed[i]) {
+        if (needed[i] && !sf_kernel_function(needed[i])) {
             sf_kernel_request(needed[i], fallback->lost_seconds[schedule]);
         }
     }
@@ -229,8 +235,9 @@ static bool should_load(sf_fallback *fallback, int schedule, int count, cu_strea
 static surefft_status catch_up(sf_fallback *fallback, int schedule, int count, cu_stream stream) {
     sf_capture capture;
     SF_TRY(sf_capture_find(stream, &capture));
-    const bool waits =
-        (capture.active || loses_too_much(fallback, schedule)) && !fallback->has_failed;
+    const bool waits = (capture.active || loses_too_much(fallback, schedule) ||
+                        has_lost_enough(fallback, schedule, count)) &&
+                       !fallback->has_failed;
     if ((waits || (!capture.active && should_load(fallback, schedule, count, stream))) &&
         load_outside_green(fallback->needed[schedule], count, waits) != SUREFFT_OK) {
         sf_log("a plan stays on the general kernel: %s", surefft_last_error());

@@ -203,6 +203,10 @@ void sf_kernel_request(sf_kernel *kernel, double lost_seconds) {
     sf_compilation_request(&kernel->compilation, lost_seconds);
 }
 
+double sf_kernel_loss_after_failure(const sf_kernel *kernel) {
+    return kernel->function ? 0 : sf_compilation_loss_after_failure(&kernel->compilation);
+}
+
 bool sf_kernel_note_use(sf_kernel *kernel) {
     return atomic_exchange(&kernel->used, true);
 }

@@ -30,6 +30,9 @@ bool sf_kernel_is_ready(const sf_kernel *kernel);
  * the order of the seconds that have been lost for want of them. */
 void sf_kernel_request(sf_kernel *kernel, double lost_seconds);
 
+/* Returns those seconds if the background has failed to provide the kernel, and otherwise 0. */
+double sf_kernel_loss_after_failure(const sf_kernel *kernel);
+
 /* Notes that a run has wanted the kernel, and returns whether an earlier one did. */
 bool sf_kernel_note_use(sf_kernel *kernel);
 

@@ -1,16 +1,13 @@
 /* Looks for NVRTC 13 and then 12 in each usual place, and takes the first that can be used. */
 #include "device/cuda/nvrtc.h"
 
-#include "base/integers.h"
 #include "base/status.h"
 #include "device/cuda/driver.h"
 
-#include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     NEWEST_MAJOR = 13,
@@ -27,17 +24,6 @@ static const char *setting(const char *name) {
     return value ? value : "";
 }
 
-/* NVRTC opens this companion by its bare name, which fails in a toolkit that is off the loader's
- * path unless the file is loaded already. */
-static bool open_builtins(const sf_nvrtc *library) {
-    const char *slash = strrchr(library->path, '/');
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*slibnvrtc-builtins.so.%d.%d",
-             slash ? (int)(slash + 1 - library->path) : 0, library->path, library->major,
-             library->minor);
-    return dlopen(path, RTLD_LAZY);
-}
-
 static bool compiles(const sf_nvrtc *library) {
     void *program = NULL;
     if (library->nvrtcCreateProgram(&program, "", "empty.cu", 0, NULL, NULL) != 0) {
@@ -46,28 +32,6 @@ static bool compiles(const sf_nvrtc *library) {
     const int result = library->nvrtcCompileProgram(program, 0, NULL);
     library->nvrtcDestroyProgram(&program);
     return result == 0;
-}
-
-static void open_file(sf_nvrtc *library, const char *path) {
-    void *handle = dlopen(path, RTLD_LAZY);
-    bool complete = handle;
-#define FIND(name, parameters)                                                                     \
-    *(void **)&library->name = complete ? dlsym(handle, #name) : NULL;                             \
-    complete = library->name;
-    SF_NVRTC_FUNCTIONS(FIND)
-#undef FIND
-    int count = 0;
-    Dl_info file;
-    if (complete && library->nvrtcVersion(&library->major, &library->minor) == 0 &&
-        library->nvrtcGetNumSupportedArchs(&count) == 0 &&
-        count < SF_COUNT(library->architectures) &&
-        library->nvrtcGetSupportedArchs(library->architectures) == 0 &&
-        dladdr(*(void **)&library->nvrtcVersion, &file)) {
-        library->path = file.dli_fname;
-        /* The companion may have another name or place, and then only a trial can tell. */
-        library->broken =
-            !open_builtins(library) && !*setting("SUREFFT_NVRTC") && !compiles(library);
-    }
 }
 
 /* SUREFFT_NVRTC, if it is set, is the only candidate. */
@@ -80,7 +44,9 @@ static void open_candidate(sf_nvrtc *library, int index) {
              NEWEST_MAJOR - index / PLACES);
     const char *chosen = setting("SUREFFT_NVRTC");
     if (*chosen ? index == 0 : *home || index % PLACES == 0) {
-        open_file(library, *chosen ? chosen : path);
+        const bool whole = sf_nvrtc_open(library, *chosen ? chosen : path);
+        /* The companion may have another name or place, and then only a trial can tell. */
+        library->broken = library->path && !whole && !*chosen && !compiles(library);
     }
 }
 
@@ -117,9 +83,10 @@ surefft_status sf_nvrtc_adapt(const sf_nvrtc *library, int architecture, sf_comp
             "%s cannot compile without libnvrtc-builtins.so.%d.%d; install that beside it",
             library->path, library->major, library->minor);
     }
-    *found = (sf_compiler){.library = library, .portable = best != architecture};
+    found->library = library;
+    /* For a GPU that is newer than NVRTC, the driver finishes the job from PTX. */
     snprintf(found->option, sizeof found->option, "--gpu-architecture=%s_%d",
-             found->portable ? "compute" : "sm", best);
+             best != architecture ? "compute" : "sm", best);
     return SUREFFT_OK;
 }
 
