@@ -34,11 +34,12 @@ static const char *const usual_tokens[] = {
     "r2c:f32:601x141x225:axes=1,2",      /* planes through the cache */
     "c2c:f32:301x32768:axes=1:inplace",  /* long lines through it */
     /* Options around the transform. */
-    "r2c:f32:30x400:axes=1:signal=160,1:window=hann:power", /* a spectrogram */
-    "c2c:bf16:12x20:lengths=16,24:centered",                /* padded, in 16 bits */
-    "dct2:f32:3x12x16:axes=1,2:inplace",                    /* cosines, and back */
-    "c2c:f32:5x256:axes=1:convolve=circular:given",         /* a convolution in one kernel */
-    "r2c:f16:14x11x18:convolve=same:filter=3,4,5",          /* and of a volume */
+    "r2c:f32:30x400:axes=1:signal=160,1:window=hann:power",   /* a spectrogram */
+    "c2c:bf16:12x20:lengths=16,24:centered",                  /* padded, in 16 bits */
+    "r2c:f32:9x20:bins=4,5:centered:centered-signal:adjoint", /* adjoints */
+    "dct2:f32:3x12x16:axes=1,2:inplace",                      /* cosines, and back */
+    "c2c:f32:5x256:axes=1:convolve=circular:given",           /* a convolution in one kernel */
+    "r2c:f16:14x11x18:convolve=same:filter=3,4,5",            /* and of a volume */
     /* A kind for each axis. */
     "r2c:f32:12x10x16:kinds=-,-,dct2", /* of a real signal */
     "c2c:f32:12x16:kinds=dst2,-",      /* and of a complex one */

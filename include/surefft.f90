@@ -66,6 +66,7 @@ module surefft
     integer(c_int), parameter, public :: SUREFFT_FULL = 2
     integer(c_int), parameter, public :: SUREFFT_SAME = 3
     integer(c_int), parameter, public :: SUREFFT_VALID = 4
+    integer(c_int), parameter, public :: SUREFFT_CAUSAL = 5
 
     ! Bits of surefft_problem%flags, to be joined with ior
     integer(c_int), parameter, public :: SUREFFT_IN_PLACE = shiftl(1, 0)
@@ -89,6 +90,8 @@ module surefft
     integer(c_int), parameter, public :: SUREFFT_COMPILE_AS_NEEDED = shiftl(1, 18)
     integer(c_int), parameter, public :: SUREFFT_COMPILE_IN_BACKGROUND = shiftl(2, 18)
     integer(c_int), parameter, public :: SUREFFT_COMPILE_NEVER = shiftl(3, 18)
+    integer(c_int), parameter, public :: SUREFFT_ADJOINT = shiftl(1, 20)
+    integer(c_int), parameter, public :: SUREFFT_CENTERED_SIGNAL = shiftl(1, 21)
 
     ! surefft_side
     integer(c_int), parameter, public :: SUREFFT_SIGNAL = 0
@@ -107,7 +110,7 @@ module surefft
     ! Each size is that of the C struct, since a type cannot take its own size while it is defined.
 
     type, bind(c), public :: surefft_problem
-        integer(c_size_t) :: size = 672
+        integer(c_size_t) :: size = 800
         integer(c_int) :: kind = 0
         integer(c_int) :: precision = 0
         integer(c_int) :: norm = 0
@@ -133,6 +136,8 @@ module surefft
         integer(c_int64_t) :: result_strides(SUREFFT_MAX_RANK) = 0
         integer(c_int) :: axis_kinds(SUREFFT_MAX_RANK) = 0
         integer(c_int32_t) :: grid(2) = 0
+        integer(c_int64_t) :: result_start(SUREFFT_MAX_RANK) = 0
+        integer(c_int64_t) :: result_shape(SUREFFT_MAX_RANK) = 0
     end type
 
     type, bind(c), public :: surefft_plan_info

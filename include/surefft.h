@@ -125,13 +125,14 @@ typedef enum surefft_window {
     SUREFFT_CUSTOM_WINDOW = 4 /* window_values */
 } surefft_window;
 
-/* What a convolution of n samples with a filter of m gives. The last three are SciPy's modes. */
+/* What a convolution of n samples with a filter of m gives. Full, same and valid are SciPy's. */
 typedef enum surefft_convolution {
     SUREFFT_NO_CONVOLUTION = 0,
     SUREFFT_CIRCULAR = 1, /* n samples; the period is the transform's length, by default n */
     SUREFFT_FULL = 2,     /* n + m - 1 */
     SUREFFT_SAME = 3,     /* the middle n of those */
-    SUREFFT_VALID = 4     /* the |n - m| + 1 that need no padding */
+    SUREFFT_VALID = 4,    /* the |n - m| + 1 that need no padding */
+    SUREFFT_CAUSAL = 5    /* the first n of the full result */
 } surefft_convolution;
 
 /* Bits of surefft_problem.flags. */
@@ -167,7 +168,13 @@ enum {
      * variable SUREFFT_COMPILE overrides them. */
     SUREFFT_COMPILE_AS_NEEDED = 1 << 18,     /* wait, until the process has waited for about 2 s */
     SUREFFT_COMPILE_IN_BACKGROUND = 2 << 18, /* compile once the plan runs again */
-    SUREFFT_COMPILE_NEVER = 3 << 18          /* stay on the general kernel */
+    SUREFFT_COMPILE_NEVER = 3 << 18,         /* stay on the general kernel */
+
+    /* Each direction becomes the adjoint (conjugate transpose) of the opposite direction of the
+     * plan without this flag. So the inverse, and not the forward transform, has the window. */
+    SUREFFT_ADJOINT = 1 << 20,
+    /* Of n samples along a Fourier axis, sample n/2 lies at time 0, as after fftshift. */
+    SUREFFT_CENTERED_SIGNAL = 1 << 21
 };
 
 /* What to transform, and where. The axes that are not transformed form the batch. */
@@ -226,6 +233,11 @@ typedef struct surefft_problem {
     /* For a list of devices, the number of parts along axes 0 and 1, as in surefft_mpi_options.
      * With {0, 0} the library cuts one axis of its own choice. */
     int32_t grid[2];
+
+    /* A convolution keeps `result_shape` samples of its mode's result from `result_start` on, and
+     * with a shape of 0 all the rest. A circular one may keep any part of its period. */
+    int64_t result_start[SUREFFT_MAX_RANK];
+    int64_t result_shape[SUREFFT_MAX_RANK];
 } surefft_problem;
 
 /* A packed problem over every axis, on the best device. Set more fields in the result at will. */

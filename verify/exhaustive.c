@@ -44,7 +44,8 @@ static long double least_energy(const verify_trial *trial, const verify_expected
     const bool convolves = direction == VERIFY_CONVOLVE;
     const bool repeats = trial->overlaps[verify_input(direction)] ||
                          (convolves && trial->overlaps[expected->factor]);
-    if (outputs >= POOLED_OUTPUTS && (!repeats || verify_is_reversible(geometry))) {
+    if (outputs >= POOLED_OUTPUTS && (!repeats || verify_is_reversible(geometry)) &&
+        !verify_keeps_part(&geometry->problem)) {
         return 0;
     }
     const long double typical = verify_typical_energy(geometry, direction);

@@ -18,10 +18,45 @@ static int64_t count_taps(const surefft_problem *problem, int axis) {
     return problem->filter_shape[axis] ? problem->filter_shape[axis] : usual;
 }
 
+int64_t verify_mode_length(const surefft_problem *problem, int axis) {
+    const int64_t samples = problem->shape[axis];
+    const int64_t taps = count_taps(problem, axis);
+    return problem->convolution == SUREFFT_FULL    ? samples + taps - 1
+           : problem->convolution == SUREFFT_VALID ? llabs(samples - taps) + 1
+                                                   : samples;
+}
+
+static int64_t count_results(const surefft_problem *problem, int axis) {
+    return problem->result_shape[axis]
+               ? problem->result_shape[axis]
+               : verify_mode_length(problem, axis) - problem->result_start[axis];
+}
+
+/* Where the mode's result starts in the full one. All but the causal mode keep the middle. */
+static int64_t mode_start(const surefft_problem *problem, int axis) {
+    const int64_t full = problem->shape[axis] + count_taps(problem, axis) - 1;
+    return problem->convolution == SUREFFT_CAUSAL ? 0
+                                                  : (full - verify_mode_length(problem, axis)) / 2;
+}
+
+static bool is_cropped(const surefft_problem *problem, int axis) {
+    return problem->result_start[axis] != 0 ||
+           count_results(problem, axis) != verify_mode_length(problem, axis);
+}
+
+bool verify_keeps_part(const surefft_problem *problem) {
+    bool part = problem->convolution == SUREFFT_CAUSAL;
+    for (int axis = 0; axis < problem->rank; axis++) {
+        part |= verify_is_listed(problem, axis) && is_cropped(problem, axis);
+    }
+    return part;
+}
+
 bool verify_is_transformed(const surefft_problem *problem, int axis) {
     const bool has_one_sample = (problem->shape[axis] == 1) != (count_taps(problem, axis) == 1);
     return verify_is_listed(problem, axis) &&
-           !(problem->convolution && has_one_sample && problem->lengths[axis] == 0);
+           !(problem->convolution && has_one_sample && problem->lengths[axis] == 0 &&
+             !is_cropped(problem, axis));
 }
 
 surefft_kind verify_kind(const surefft_problem *problem, int axis) {
@@ -82,9 +117,7 @@ static int64_t length_of(const verify_geometry *geometry, surefft_side side, int
     case SUREFFT_FILTER:
         return taps;
     case SUREFFT_RESULT:
-        return problem->convolution == SUREFFT_FULL    ? samples + taps - 1
-               : problem->convolution == SUREFFT_VALID ? llabs(samples - taps) + 1
-                                                       : samples;
+        return count_results(problem, axis);
     default:
         return samples;
     }
@@ -149,8 +182,11 @@ static void find_scales(verify_geometry *geometry) {
         period *= geometry->transformed[axis] ? verify_period(geometry, axis) : 1;
     }
     const long double both = problem->norm == SUREFFT_NORM_ORTHO ? 1 / sqrtl(period) : 1;
-    geometry->scale[VERIFY_FORWARD] = problem->norm == SUREFFT_NORM_FORWARD ? 1 / period : both;
-    geometry->scale[VERIFY_INVERSE] = problem->norm == SUREFFT_NORM_BACKWARD ? 1 / period : both;
+    const bool adjoint = problem->flags & SUREFFT_ADJOINT;
+    geometry->scale[adjoint ? VERIFY_INVERSE : VERIFY_FORWARD] =
+        problem->norm == SUREFFT_NORM_FORWARD ? 1 / period : both;
+    geometry->scale[adjoint ? VERIFY_FORWARD : VERIFY_INVERSE] =
+        problem->norm == SUREFFT_NORM_BACKWARD ? 1 / period : both;
     geometry->scale[VERIFY_FILTER] = 1;
     geometry->scale[VERIFY_CONVOLVE] = 1;
     geometry->round_trip = problem->norm == SUREFFT_NORM_NONE ? period : 1;
@@ -205,15 +241,12 @@ int64_t verify_period(const verify_geometry *geometry, int axis) {
 }
 
 int64_t verify_lag(const verify_geometry *geometry, int axis) {
-    const surefft_convolution mode = geometry->problem.convolution;
-    if (!geometry->transformed[axis] || mode == SUREFFT_CIRCULAR) {
-        return 0;
+    const surefft_problem *problem = &geometry->problem;
+    if (!geometry->transformed[axis] || problem->convolution == SUREFFT_CIRCULAR) {
+        return problem->result_start[axis];
     }
-    /* Every mode keeps the middle of the full result. */
-    const int64_t taps = geometry->side[SUREFFT_FILTER].shape[axis];
-    const int64_t full = geometry->side[SUREFFT_SIGNAL].shape[axis] + taps - 1;
-    const int64_t start = (full - geometry->side[SUREFFT_RESULT].shape[axis]) / 2;
-    return geometry->problem.flags & SUREFFT_CORRELATE ? start - (taps - 1) : start;
+    const int64_t start = mode_start(problem, axis) + problem->result_start[axis];
+    return problem->flags & SUREFFT_CORRELATE ? start - (count_taps(problem, axis) - 1) : start;
 }
 
 void verify_filter_index(const verify_geometry *geometry, const int64_t *index, int64_t *filter) {
@@ -222,7 +255,7 @@ void verify_filter_index(const verify_geometry *geometry, const int64_t *index, 
         const int64_t taps = geometry->side[SUREFFT_FILTER].shape[axis];
         filter[axis] = index[axis];
         if (verify_is_listed(problem, axis) && !geometry->transformed[axis] && taps > 1) {
-            filter[axis] += (taps - geometry->side[SUREFFT_RESULT].shape[axis]) / 2;
+            filter[axis] += mode_start(problem, axis);
             filter[axis] =
                 problem->flags & SUREFFT_CORRELATE ? taps - 1 - filter[axis] : filter[axis];
         }

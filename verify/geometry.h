@@ -24,6 +24,12 @@ typedef struct {
 bool verify_is_listed(const surefft_problem *problem, int axis);
 size_t verify_window_count(const surefft_problem *problem);
 
+/* The samples of a convolution's mode along a listed axis, before any of them are left out. */
+int64_t verify_mode_length(const surefft_problem *problem, int axis);
+
+/* Whether a convolution may keep only the weak samples at one edge of its full result. */
+bool verify_keeps_part(const surefft_problem *problem);
+
 /* A listed axis is transformed, unless a convolution only multiplies along it. */
 bool verify_is_transformed(const surefft_problem *problem, int axis);
 

@@ -26,6 +26,9 @@ static int64_t shift_of(const verify_geometry *geometry, surefft_side side, int 
         axis != geometry->real_axis) {
         return -2 * (geometry->side[side].shape[axis] / 2);
     }
+    if (!spectrum && geometry->problem.flags & SUREFFT_CENTERED_SIGNAL && kind <= SUREFFT_REAL) {
+        return -2 * (count_read(geometry, side, axis) / 2);
+    }
     return shifts[kind][spectrum];
 }
 
@@ -42,6 +45,7 @@ verify_matrix verify_matrix_of(const verify_geometry *geometry, verify_direction
     }
     const surefft_problem *problem = &geometry->problem;
     const bool inverse = direction == VERIFY_INVERSE;
+    const bool adjoint = problem->flags & SUREFFT_ADJOINT;
     const surefft_kind kind = verify_kind(problem, axis);
     verify_matrix matrix = {
         .inputs = count_read(geometry, verify_input(direction), axis),
@@ -53,9 +57,11 @@ verify_matrix verify_matrix_of(const verify_geometry *geometry, verify_direction
                 : kind >= SUREFFT_DCT1 ? VERIFY_COSINE
                 : inverse              ? VERIFY_RISING
                                        : VERIFY_FALLING,
-        .mirrored = kind > SUREFFT_REAL || (inverse && axis == geometry->real_axis),
+        .mirrored = kind > SUREFFT_REAL || (inverse != adjoint && axis == geometry->real_axis),
+        .adjoint = adjoint,
+        .real_output = kind > SUREFFT_REAL || (inverse && axis == geometry->real_axis),
         .orthogonal = kind > SUREFFT_REAL && is_orthogonal(problem),
-        .window = inverse || kind > SUREFFT_REAL ? SUREFFT_NO_WINDOW : problem->window,
+        .window = inverse != adjoint || kind > SUREFFT_REAL ? SUREFFT_NO_WINDOW : problem->window,
         .window_values = problem->window_values,
     };
     for (int lower = 0; lower < axis && matrix.window == SUREFFT_CUSTOM_WINDOW; lower++) {
@@ -70,10 +76,11 @@ static long double window_at(const verify_matrix *matrix, int64_t index) {
     if (matrix->window == SUREFFT_CUSTOM_WINDOW) {
         return matrix->window_values[index];
     }
-    if (matrix->inputs == 1) {
+    const int64_t samples = matrix->adjoint ? matrix->outputs : matrix->inputs;
+    if (samples == 1) {
         return 1; /* as in SciPy */
     }
-    const long double cosine = wide_root(index, matrix->inputs).re;
+    const long double cosine = wide_root(index, samples).re;
     return matrix->window == SUREFFT_HANN ? 0.5L - 0.5L * cosine
            : matrix->window == SUREFFT_HAMMING
                ? 0.54L - 0.46L * cosine
@@ -84,17 +91,24 @@ static bool is_own_image(const verify_matrix *matrix, int64_t index, int64_t shi
     return 2 * index + shift == 0 || 2 * index + shift == matrix->period;
 }
 
-long double verify_input_weight(const verify_matrix *matrix, int64_t index) {
+/* w and v of a matrix that is no adjoint. */
+static long double weight_before(const verify_matrix *matrix, int64_t index, int64_t shift) {
     if (!matrix->mirrored) {
         return matrix->window ? window_at(matrix, index) : 1;
     }
-    return !is_own_image(matrix, index, matrix->input_shift) ? 2
-           : matrix->orthogonal                              ? M_SQRT2l
-                                                             : 1;
+    return !is_own_image(matrix, index, shift) ? 2 : matrix->orthogonal ? M_SQRT2l : 1;
+}
+
+static long double weight_after(const verify_matrix *matrix, int64_t index, int64_t shift) {
+    return matrix->orthogonal && is_own_image(matrix, index, shift) ? M_SQRT1_2l : 1;
+}
+
+long double verify_input_weight(const verify_matrix *matrix, int64_t index) {
+    return (matrix->adjoint ? weight_after : weight_before)(matrix, index, matrix->input_shift);
 }
 
 long double verify_output_weight(const verify_matrix *matrix, int64_t index) {
-    return matrix->orthogonal && is_own_image(matrix, index, matrix->output_shift) ? M_SQRT1_2l : 1;
+    return (matrix->adjoint ? weight_before : weight_after)(matrix, index, matrix->output_shift);
 }
 
 int64_t verify_angle(const verify_matrix *matrix, int64_t output, int64_t input) {
@@ -112,16 +126,22 @@ wide verify_finish(const verify_geometry *geometry, verify_direction direction, 
                                        : value;
 }
 
-/* The sum of the squares along a typical row. */
-static long double gain_of(const verify_matrix *matrix) {
-    const int64_t count = matrix->inputs < ESTIMATE_POINTS ? matrix->inputs : ESTIMATE_POINTS;
+static long double mean_square(const verify_matrix *matrix, int64_t length,
+                               long double (*weight_of)(const verify_matrix *, int64_t)) {
+    const int64_t count = length < ESTIMATE_POINTS ? length : ESTIMATE_POINTS;
     long double sum = 0;
     for (int64_t i = 0; i < count; i++) {
-        const long double weight = verify_input_weight(matrix, matrix->inputs * i / count);
+        const long double weight = weight_of(matrix, length * i / count);
         sum += weight * weight;
     }
-    /* A mirrored axis gives a real output, which keeps half of the energy. */
-    return sum / count * matrix->inputs / (matrix->mirrored ? 2 : 1);
+    return sum / count;
+}
+
+/* The sum of the squares along a typical row. A real output keeps half of the energy. */
+static long double gain_of(const verify_matrix *matrix) {
+    return mean_square(matrix, matrix->inputs, verify_input_weight) * matrix->inputs *
+           (matrix->adjoint ? mean_square(matrix, matrix->outputs, verify_output_weight) : 1) /
+           (matrix->real_output ? 2 : 1);
 }
 
 static long double typical_product(const verify_geometry *geometry) {

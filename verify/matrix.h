@@ -5,7 +5,7 @@
  * with whole numbers a and b, and a wave that is exp(-i x), exp(i x), cos x or sin x. Over several
  * axes the matrices multiply. A complex-to-real transform is the real part of that product, with
  * the bins doubled that stand for their mirror image too; this is also NumPy's result when the
- * input is not Hermitian. */
+ * input is not Hermitian. In an adjoint, w and v change places. */
 #ifndef VERIFY_MATRIX_H
 #define VERIFY_MATRIX_H
 
@@ -23,7 +23,9 @@ typedef struct {
     int64_t period;
     int64_t output_shift, input_shift; /* a and b */
     verify_wave wave;
-    bool mirrored;   /* an input stands for its mirror image too */
+    bool mirrored; /* an input, or an adjoint's output, stands for its mirror image too */
+    bool adjoint;
+    bool real_output;
     bool orthogonal; /* SciPy's orthogonalize */
     surefft_window window;
     const double *window_values;

@@ -3,6 +3,7 @@
  * same places in every member, and have the values that a random filter has there. */
 #include "methods.h"
 
+#include "matrix.h"
 #include "parallel.h"
 #include "products.h"
 #include "roots.h"
@@ -126,6 +127,16 @@ static bool prepare_spectrum(verify_trial *trial, sparse_filter *job) {
            (factor == SUREFFT_SPECTRUM || verify_trial_run(trial, VERIFY_FILTER));
 }
 
+/* A part of the result may miss every tap, so it is judged by what a typical part has. */
+static long double least_energy(const sparse_filter *job) {
+    const verify_geometry *geometry = &job->trial->geometry;
+    const long double share = (long double)job->count * verify_members(geometry, SUREFFT_FILTER) /
+                              geometry->side[SUREFFT_FILTER].count;
+    return verify_keeps_part(&geometry->problem)
+               ? share * verify_typical_energy(geometry, VERIFY_CONVOLVE)
+               : 0;
+}
+
 bool verify_by_taps(verify_trial *trial) {
     sparse_filter job = {.trial = trial, .seed = verify_hash(trial->seed, 0)};
     choose_places(&job);
@@ -140,7 +151,7 @@ bool verify_by_taps(verify_trial *trial) {
     }
     verify_parallel(trial->geometry.side[SUREFFT_RESULT].count, GRAIN, compare_range, &job);
     const verify_tally total = verify_tally_sum(job.tallies, VERIFY_MAX_WORKERS);
-    return verify_trial_judge(trial, verify_tally_error(&total, 0), 1) &&
+    return verify_trial_judge(trial, verify_tally_error(&total, least_energy(&job)), 1) &&
            verify_trial_check_input(trial, VERIFY_CONVOLVE, job.seed) &&
            verify_trial_check_gaps(trial);
 }

@@ -13,7 +13,10 @@
  * Type I is the real transform of the symmetric signal of 2 (n - 1) or 2 (n + 1) samples.
  *
  * A sine transform of type II or IV is the cosine transform of the samples with alternating signs,
- * in reverse order. */
+ * in reverse order.
+ *
+ * Types I to III weigh their first or last sample differently from the rest. Orthogonalizing moves
+ * the square root of that weight to the other side of the matrix, and the adjoint all of it. */
 #include "passes/tasks.h"
 
 static sf_indexing negated(sf_indexing indexing, int piece) {
@@ -59,7 +62,7 @@ static sf_indexing evens_then_odds(int64_t n) {
     return (sf_indexing){.split = (n + 1) / 2, .start = {0, 2 * n - 1}, .slope = {2, -2}};
 }
 
-static void make_type_1(sf_task *task, int64_t n, bool sine, bool orthogonal) {
+static void make_type_1(sf_task *task, int64_t n, bool sine, double edge) {
     task->real_end = SF_LOAD;
     task->length = 2 * (sine ? n + 1 : n - 1);
     sf_indexing mirrored = {.split = n, .start = {0, task->length}, .slope = {1, -1}};
@@ -70,17 +73,17 @@ static void make_type_1(sf_task *task, int64_t n, bool sine, bool orthogonal) {
         set_map(task, SF_STORE, sf_straight_indexing(0, 1), sf_no_samples());
     }
     set_map(task, SF_LOAD, mirrored, mirrored);
-    if (orthogonal && !sine) {
+    if (edge != 1 && !sine) {
         task->map[SF_LOAD].weighting = SF_BY_SAMPLE;
         task->weights[SF_LOAD] = sf_window_table(SUREFFT_NO_WINDOW, n, NULL);
-        task->weights[SF_LOAD].edges = (sf_edges){2, 2};
+        task->weights[SF_LOAD].edges = (sf_edges){edge, edge};
         rotate(task, SF_STORE, 0, 0, 1);
-        task->weights[SF_STORE].edges = (sf_edges){0.5, 0.5};
+        task->weights[SF_STORE].edges = (sf_edges){1 / edge, 1 / edge};
     }
 }
 
 /* Type II has its real signal at the load, and type III at the store. */
-static void make_type_2_or_3(sf_task *task, int64_t n, int real_end, bool orthogonal) {
+static void make_type_2_or_3(sf_task *task, int64_t n, int real_end, double edge) {
     const bool second = real_end == SF_LOAD;
     task->real_end = real_end;
     task->conjugate[SF_LOAD] = task->conjugate[SF_STORE] = !second;
@@ -88,7 +91,7 @@ static void make_type_2_or_3(sf_task *task, int64_t n, int real_end, bool orthog
     set_map(task, real_end, evens_then_odds(n), evens_then_odds(n));
     set_map(task, !real_end, sf_straight_indexing(0, 1), negated(sf_straight_indexing(n, -1), 1));
     rotate(task, !real_end, 0, second ? 1 : -1, 4 * n);
-    task->weights[!real_end].edges.first = !orthogonal ? 0 : second ? 0.5 : 2;
+    task->weights[!real_end].edges.first = edge == 1 ? 0 : second ? 1 / edge : edge;
 }
 
 static void make_type_4(sf_task *task, int64_t n) {
@@ -114,11 +117,14 @@ void sf_make_cosine_task(const sf_problem *problem, sf_direction direction, sf_t
     const surefft_kind kind = problem->kind[task->axis];
     const bool sine = kind >= SUREFFT_DST1;
     const int type = 1 + (int)kind - (sine ? SUREFFT_DST1 : SUREFFT_DCT1);
-    const bool orthogonal = sf_has_axis(problem->orthogonal, task->axis);
+    /* The square of the weight that is moved. */
+    const double edge = sf_has_axis(problem->orthogonal, task->axis) ? 2
+                        : sf_has_axis(problem->adjoint, task->axis)  ? 4
+                                                                     : 1;
     task->by_parts = sf_problem_width(problem) == 2;
     task->conjugate[SF_LOAD] = task->conjugate[SF_STORE] = false;
     if (type == 1) {
-        make_type_1(task, n, sine, orthogonal);
+        make_type_1(task, n, sine, edge);
         return;
     }
     /* Types II and III undo each other. */
@@ -126,7 +132,7 @@ void sf_make_cosine_task(const sf_problem *problem, sf_direction direction, sf_t
     if (type == 4) {
         make_type_4(task, n);
     } else {
-        make_type_2_or_3(task, n, third ? SF_STORE : SF_LOAD, orthogonal);
+        make_type_2_or_3(task, n, third ? SF_STORE : SF_LOAD, edge);
     }
     if (sine) {
         alternate_signs(&task->map[third ? SF_STORE : SF_LOAD]);

@@ -66,6 +66,24 @@ static sf_task copy_task(const sf_problem *problem, bool inverse) {
     return task;
 }
 
+static void weigh_samples(sf_task *task, int end, sf_table weights) {
+    task->map[end].on = true;
+    task->map[end].weighting = SF_BY_SAMPLE;
+    task->weights[end] = weights;
+}
+
+/* A real inverse counts twice each bin that also stands for its mirror, and a forward transform
+ * does not. Their adjoints do the opposite. All bins get that factor from the scale, and weights
+ * undo it for bin 0 and the middle bin. */
+static void weigh_adjoint_bins(sf_task *task, bool inverse) {
+    const int end = inverse ? SF_LOAD : SF_STORE;
+    const double square = inverse ? 4 : 0.25;
+    const int64_t bins = sf_min(task->map[end].samples + 1, task->length / 2 + 1);
+    weigh_samples(task, end, sf_window_table(SUREFFT_NO_WINDOW, bins, NULL));
+    task->weights[end].edges = (sf_edges){square, task->length % 2 == 0 ? square : 0};
+    task->scale *= inverse ? 0.5 : 2;
+}
+
 static sf_task axis_task(const sf_task_list *tasks, int axis, bool inverse) {
     const sf_problem *problem = tasks->problem;
     sf_task task = copy_task(problem, inverse);
@@ -82,11 +100,13 @@ static sf_task axis_task(const sf_task_list *tasks, int axis, bool inverse) {
     task.map[!signal_end] = spectrum_map(problem, axis);
     if (problem->kind[axis]) {
         sf_make_cosine_task(problem, tasks->direction, &task);
-    } else if (problem->window[axis] && !inverse) {
-        task.map[SF_LOAD].on = true;
-        task.map[SF_LOAD].weighting = SF_BY_SAMPLE;
-        task.weights[SF_LOAD] = sf_window_table(problem->window[axis], tasks->length[0][axis],
-                                                problem->window_values[axis]);
+    } else if (problem->window[axis] && tasks->direction == sf_problem_windowed(problem, axis)) {
+        weigh_samples(&task, signal_end,
+                      sf_window_table(problem->window[axis], task.map[signal_end].samples,
+                                      problem->window_values[axis]));
+    }
+    if (axis == problem->real_axis && sf_has_axis(problem->adjoint, axis) && task.length > 2) {
+        weigh_adjoint_bins(&task, inverse);
     }
     return task;
 }

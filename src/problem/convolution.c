@@ -62,6 +62,48 @@ static int64_t taps_of(const surefft_problem *given, int axis) {
     return given->filter_shape[axis] ? given->filter_shape[axis] : given->shape[axis];
 }
 
+/* A stretch of the full result, or of a circular convolution's period. */
+typedef struct {
+    int64_t start, count;
+} stretch;
+
+static stretch stretch_of_mode(const surefft_problem *given, int axis) {
+    const int64_t n = given->shape[axis];
+    const int64_t m = taps_of(given, axis);
+    switch (given->convolution) {
+    case SUREFFT_FULL:
+        return (stretch){0, n + m - 1};
+    case SUREFFT_SAME:
+        return (stretch){(m - 1) / 2, n};
+    case SUREFFT_VALID:
+        return (stretch){sf_min(n, m) - 1, sf_abs(n - m) + 1};
+    default:
+        return (stretch){0, n};
+    }
+}
+
+static bool is_cropped(const surefft_problem *given, int axis) {
+    const int64_t kept = given->result_shape[axis];
+    return given->result_start[axis] != 0 ||
+           (kept != 0 && kept != stretch_of_mode(given, axis).count);
+}
+
+/* Narrows the mode's stretch to the samples that the caller keeps. */
+static surefft_status crop(const surefft_problem *given, sf_problem *problem, int axis,
+                           stretch *kept) {
+    const int64_t start = given->result_start[axis];
+    const int64_t count = given->result_shape[axis];
+    const bool in_period = given->convolution == SUREFFT_CIRCULAR && count != 0;
+    const int64_t most = in_period ? sf_max(kept->count, problem->length[axis]) : kept->count;
+    static const char reason[] = "only samples of the mode's result can be kept";
+    SF_TRY(sf_check_length("result_start", axis, start, 1, most - 1, reason));
+    SF_TRY(sf_check_length("result_shape", axis, count, 1, most - start, reason));
+    *kept = (stretch){kept->start + start, count ? count : most - start};
+    problem->cropped |= (sf_axes)is_cropped(given, axis) << axis;
+    problem->result_start[axis] = start;
+    return SUREFFT_OK;
+}
+
 /* On a batch axis, a signal or a filter of length 1 is repeated to the other's length. */
 static surefft_status measure_batch_axis(const surefft_problem *given, sf_problem *problem,
                                          int axis) {
@@ -75,6 +117,10 @@ static surefft_status measure_batch_axis(const surefft_problem *given, sf_proble
                        axis, filters, signals);
     }
     problem->length[axis] = signals == 1 ? filters : signals;
+    static const char reason[] = "a batch axis keeps its members";
+    SF_TRY(sf_check_length("result_start", axis, given->result_start[axis], 0, 0, reason));
+    SF_TRY(sf_check_length("result_shape", axis, given->result_shape[axis], problem->length[axis],
+                           problem->length[axis], reason));
     problem->side[SUREFFT_RESULT].length[axis] = problem->length[axis];
     problem->side[SUREFFT_FILTER].length[axis] = filters;
     problem->side[SUREFFT_SPECTRUM].length[axis] = filters;
@@ -83,7 +129,7 @@ static surefft_status measure_batch_axis(const surefft_problem *given, sf_proble
 
 /* Along an axis on which one array has a single sample, the convolution only multiplies the other
  * by it. Such an axis joins the batch, so that its rows are independent members. A caller who sets
- * `lengths` there has asked for a transform of that length, and gets one. */
+ * `lengths` there, or crops the result, gets a transform. */
 static void make_batch_axis(sf_problem *problem, int axis, int64_t start, int64_t count) {
     const int64_t m = problem->side[SUREFFT_FILTER].length[axis];
     const bool reversed = m > 1 && problem->correlates;
@@ -95,7 +141,8 @@ static void make_batch_axis(sf_problem *problem, int axis, int64_t start, int64_
 }
 
 static bool only_multiplies(const surefft_problem *given, int axis) {
-    return given->lengths[axis] == 0 && (given->shape[axis] == 1) != (taps_of(given, axis) == 1);
+    return given->lengths[axis] == 0 && (given->shape[axis] == 1) != (taps_of(given, axis) == 1) &&
+           !is_cropped(given, axis);
 }
 
 /* The last listed axis that is still transformed, or -1 if there is none. */
@@ -125,27 +172,20 @@ static bool takes_ladder(const surefft_problem *given) {
 }
 
 static surefft_status measure_axis(const surefft_problem *given, sf_problem *problem, int axis) {
-    const surefft_convolution mode = given->convolution;
-    const bool circular = mode == SUREFFT_CIRCULAR;
+    const bool circular = given->convolution == SUREFFT_CIRCULAR;
     const int64_t n = given->shape[axis];
-    SF_TRY(sf_check_length("filter_shape", axis, given->filter_shape[axis], 1,
-                           circular ? sf_max(n, problem->length[axis]) : SF_MAX_BYTES,
-                           circular ? "a circular convolution's filter must fit in its period"
-                                    : "it is the filter's length"));
     const int64_t m = taps_of(given, axis);
-    const int64_t start = mode == SUREFFT_SAME    ? (m - 1) / 2
-                          : mode == SUREFFT_VALID ? sf_min(n, m) - 1
-                                                  : 0;
-    const int64_t count = mode == SUREFFT_FULL    ? n + m - 1
-                          : mode == SUREFFT_VALID ? sf_abs(n - m) + 1
-                                                  : n;
-    problem->side[SUREFFT_RESULT].length[axis] = count;
+    stretch kept = stretch_of_mode(given, axis);
+    SF_TRY(crop(given, problem, axis, &kept));
+    const int64_t start = kept.start;
+    problem->side[SUREFFT_RESULT].length[axis] = kept.count;
     problem->side[SUREFFT_FILTER].length[axis] = m;
     if (only_multiplies(given, axis)) {
-        make_batch_axis(problem, axis, start, count);
+        make_batch_axis(problem, axis, start, kept.count);
         return SUREFFT_OK;
     }
-    const int64_t least = circular ? n : sf_max(sf_max(n, m), n + m - 1 - start);
+    const int64_t least =
+        circular ? n : sf_max(sf_max(n, m), sf_max(n + m - 1 - start, start + kept.count));
     SF_TRY(sf_check_length("lengths", axis, given->lengths[axis], least, SF_MAX_BYTES,
                            "the convolution would wrap around"));
     if (!circular && given->lengths[axis] == 0) {
@@ -163,9 +203,23 @@ static surefft_status measure_axis(const surefft_problem *given, sf_problem *pro
     return SUREFFT_OK;
 }
 
+static surefft_status check_taps(const surefft_problem *given, const sf_problem *problem) {
+    const bool circular = given->convolution == SUREFFT_CIRCULAR;
+    for (int i = 0; i < sf_listed_count(given); i++) {
+        const int axis = sf_listed_axis(given, i);
+        const int64_t period = sf_max(given->shape[axis], problem->length[axis]);
+        SF_TRY(sf_check_length("filter_shape", axis, given->filter_shape[axis], 1,
+                               circular ? period : SF_MAX_BYTES,
+                               circular ? "a circular convolution's filter must fit in its period"
+                                        : "it is the filter's length"));
+    }
+    return SUREFFT_OK;
+}
+
 surefft_status sf_problem_measure_convolution(const surefft_problem *given, sf_problem *problem) {
     int longer_signal = -1; /* an axis on which it is */
     int longer_filter = -1;
+    SF_TRY(check_taps(given, problem));
     problem->real_axis = given->kind == SUREFFT_REAL ? find_real_axis(given) : -1;
     for (int axis = 0; axis < given->rank; axis++) {
         problem->side[SUREFFT_SIGNAL].length[axis] = given->shape[axis];

@@ -44,7 +44,7 @@ static void select_axis(const sf_problem *whole, surefft_side signal, sf_group g
     if (sf_has_axis(group.axes, axis)) {
         own->length[axis] = whole->length[axis];
         own->kind[axis] = whole->kind[axis];
-        own->first[axis] = signal == SUREFFT_RESULT ? whole->first[axis] : 0;
+        own->first[axis] = signal == SUREFFT_RESULT || !whole->convolution ? whole->first[axis] : 0;
         own->window[axis] = whole->window[axis];
         own->window_values[axis] = whole->window_values[axis];
         own->real_axis = axis == whole->real_axis ? axis : own->real_axis;
@@ -74,6 +74,7 @@ sf_problem sf_problem_select(const sf_problem *whole, surefft_side signal, sf_gr
         .laddered = whole->laddered & group.axes,
         .centered = whole->centered & group.axes,
         .orthogonal = whole->orthogonal & group.axes,
+        .adjoint = whole->adjoint & group.axes,
         .norm = whole->norm,
         .reduction = group.last ? whole->reduction : 0,
         .side_count = 2,

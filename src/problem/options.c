@@ -32,6 +32,8 @@ static surefft_status check_families(const surefft_problem *given, const sf_prob
         {"spectrum_shape", sf_any_is_set(given->spectrum_shape, rank), FOURIER | COSINE},
         {"window", given->window != SUREFFT_NO_WINDOW, FOURIER},
         {"SUREFFT_CENTERED", flags & SUREFFT_CENTERED, FOURIER},
+        {"SUREFFT_CENTERED_SIGNAL", flags & SUREFFT_CENTERED_SIGNAL, FOURIER},
+        {"SUREFFT_ADJOINT", flags & SUREFFT_ADJOINT, FOURIER | COSINE},
         {"SUREFFT_POWER", flags & SUREFFT_POWER, FOURIER},
         {"SUREFFT_MAGNITUDE", flags & SUREFFT_MAGNITUDE, FOURIER},
         {"SUREFFT_ORTHOGONALIZE", flags & SUREFFT_ORTHOGONALIZE, COSINE},
@@ -41,6 +43,8 @@ static surefft_status check_families(const surefft_problem *given, const sf_prob
         {"filter_shape", sf_any_is_set(given->filter_shape, rank), CONVOLUTION},
         {"filter_strides", sf_problem_is_strided(given, SUREFFT_FILTER), CONVOLUTION},
         {"result_strides", sf_problem_is_strided(given, SUREFFT_RESULT), CONVOLUTION},
+        {"result_start", sf_any_is_set(given->result_start, rank), CONVOLUTION},
+        {"result_shape", sf_any_is_set(given->result_shape, rank), CONVOLUTION},
     };
     const int own = given->convolution ? CONVOLUTION : kinds;
     for (int i = 0; i < SF_COUNT(options); i++) {
@@ -61,6 +65,9 @@ surefft_status sf_problem_check_options(const surefft_problem *given, const sf_p
         const char *names;
     } rivals[] = {
         {SUREFFT_POWER | SUREFFT_MAGNITUDE, "SUREFFT_POWER and SUREFFT_MAGNITUDE"},
+        {SUREFFT_POWER | SUREFFT_ADJOINT, "SUREFFT_ADJOINT and SUREFFT_POWER, which is not linear"},
+        {SUREFFT_MAGNITUDE | SUREFFT_ADJOINT,
+         "SUREFFT_ADJOINT and SUREFFT_MAGNITUDE, which is not linear"},
         {SUREFFT_ORTHOGONALIZE | SUREFFT_NO_ORTHOGONALIZE,
          "SUREFFT_ORTHOGONALIZE and SUREFFT_NO_ORTHOGONALIZE"},
     };
@@ -129,6 +136,11 @@ static void set_windows(const surefft_problem *given, sf_problem *problem) {
     }
 }
 
+/* The matrices of type IV, and of the sine transform of type I, are orthogonal already. */
+static bool has_uneven_weights(surefft_kind kind) {
+    return kind && kind != SUREFFT_DCT4 && kind != SUREFFT_DST1 && kind != SUREFFT_DST4;
+}
+
 static surefft_status measure_axis(const surefft_problem *given, sf_problem *problem, int axis) {
     const surefft_kind kind = problem->kind[axis];
     const int64_t bins = sf_problem_bins(problem, axis);
@@ -146,15 +158,21 @@ static surefft_status measure_axis(const surefft_problem *given, sf_problem *pro
     if (given->flags & SUREFFT_CENTERED && !batch && !kind && axis != problem->real_axis) {
         problem->centered |= (sf_axes)(kept > 1) << axis;
     }
-    /* The matrices of type IV, and of the sine transform of type I, are orthogonal already. */
+    if (given->flags & SUREFFT_CENTERED_SIGNAL && !batch && !kind) {
+        const int64_t length = problem->length[axis];
+        problem->first[axis] = (length - sf_min(given->shape[axis], length) / 2) % length;
+    }
     const bool orthogonal =
         given->flags & SUREFFT_ORTHOGONALIZE ||
         (given->norm == SUREFFT_NORM_ORTHO && !(given->flags & SUREFFT_NO_ORTHOGONALIZE));
-    if (orthogonal && kind && kind != SUREFFT_DCT4 && kind != SUREFFT_DST1 &&
-        kind != SUREFFT_DST4) {
-        problem->orthogonal |= 1U << axis;
-    }
+    problem->orthogonal |= (sf_axes)(orthogonal && has_uneven_weights(kind)) << axis;
     return SUREFFT_OK;
+}
+
+/* Along any other axis, the adjoint of one direction is the other direction but for its scale. */
+static bool has_own_adjoint(const sf_problem *problem, int axis) {
+    return problem->window[axis] || (axis == problem->real_axis && problem->length[axis] > 2) ||
+           (has_uneven_weights(problem->kind[axis]) && !sf_has_axis(problem->orthogonal, axis));
 }
 
 surefft_status sf_problem_measure_transform(const surefft_problem *given, sf_problem *problem) {
@@ -163,5 +181,8 @@ surefft_status sf_problem_measure_transform(const surefft_problem *given, sf_pro
     }
     SF_TRY(given->window == SUREFFT_CUSTOM_WINDOW ? check_window(given, problem) : SUREFFT_OK);
     set_windows(given, problem);
+    for (int axis = 0; axis < given->rank && given->flags & SUREFFT_ADJOINT; axis++) {
+        problem->adjoint |= (sf_axes)has_own_adjoint(problem, axis) << axis;
+    }
     return SUREFFT_OK;
 }

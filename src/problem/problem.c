@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 enum {
-    KNOWN_FLAGS = (SUREFFT_FILTER_STRIDED * 2 - 1) | SUREFFT_COMPILE_NEVER
+    KNOWN_FLAGS = SUREFFT_CENTERED_SIGNAL * 2 - 1
 };
 
 sf_title sf_problem_title(const sf_problem *problem) {
@@ -46,7 +46,7 @@ surefft_status sf_problem_check_fields(const surefft_problem *given) {
     SF_TRY(sf_check_range("kind", given->kind, SUREFFT_COMPLEX, SUREFFT_DST4, ""));
     SF_TRY(sf_check_range("precision", given->precision, SUREFFT_F32, SUREFFT_BF16, ""));
     SF_TRY(sf_check_range("window", given->window, SUREFFT_NO_WINDOW, SUREFFT_CUSTOM_WINDOW, ""));
-    SF_TRY(sf_check_range("convolution", given->convolution, SUREFFT_NO_CONVOLUTION, SUREFFT_VALID,
+    SF_TRY(sf_check_range("convolution", given->convolution, SUREFFT_NO_CONVOLUTION, SUREFFT_CAUSAL,
                           ""));
     SF_TRY(sf_check_range("norm", given->norm, SUREFFT_NORM_BACKWARD, SUREFFT_NORM_NONE, ""));
     SF_TRY(sf_check_range("rank", given->rank, 1, SUREFFT_MAX_RANK, ""));
@@ -157,7 +157,8 @@ double sf_problem_scale(const sf_problem *problem, sf_direction direction) {
 
 bool sf_problem_is_plain(const sf_problem *problem) {
     bool plain = !problem->convolution && !problem->reduction && !problem->centered &&
-                 !problem->storage[SUREFFT_SIGNAL] && !problem->storage[SUREFFT_SPECTRUM];
+                 !problem->adjoint && !problem->storage[SUREFFT_SIGNAL] &&
+                 !problem->storage[SUREFFT_SPECTRUM];
     for (int axis = 0; axis < problem->rank; axis++) {
         plain &= !problem->kind[axis] && !problem->window[axis] && !problem->first[axis] &&
                  problem->side[SUREFFT_SIGNAL].length[axis] == problem->length[axis] &&
@@ -234,9 +235,11 @@ surefft_status sf_problem_check_direction(const sf_problem *problem, sf_directio
 
 void sf_problem_drop_direction(sf_problem *problem, sf_direction direction) {
     problem->runs[direction] = false;
-    for (int axis = 0; axis < problem->rank && direction == SF_FORWARD; axis++) {
-        problem->window[axis] = SUREFFT_NO_WINDOW;
-        problem->window_values[axis] = NULL;
+    for (int axis = 0; axis < problem->rank; axis++) {
+        if (direction == sf_problem_windowed(problem, axis)) {
+            problem->window[axis] = SUREFFT_NO_WINDOW;
+            problem->window_values[axis] = NULL;
+        }
     }
 }
 
@@ -258,13 +261,22 @@ static surefft_status choose_directions(const surefft_problem *given, sf_problem
     return sf_problem_check_direction(problem, needs_inverse ? SF_INVERSE : SF_FORWARD);
 }
 
+/* An adjoint has the scale of the opposite direction. */
+static surefft_norm norm_of(const surefft_problem *given) {
+    const bool one_sided =
+        given->norm == SUREFFT_NORM_BACKWARD || given->norm == SUREFFT_NORM_FORWARD;
+    return !(given->flags & SUREFFT_ADJOINT) || !one_sided ? given->norm
+           : given->norm == SUREFFT_NORM_FORWARD           ? SUREFFT_NORM_BACKWARD
+                                                           : SUREFFT_NORM_FORWARD;
+}
+
 surefft_status sf_problem_create(const surefft_problem *given, sf_problem *problem) {
     SF_TRY(sf_problem_check_fields(given));
     *problem = (sf_problem){
         .rank = given->rank,
         .scalar_bytes = given->precision == SUREFFT_F64 ? 8 : 4,
         .real_axis = -1,
-        .norm = given->norm,
+        .norm = norm_of(given),
         .convolution = given->convolution,
         .correlates = given->flags & SUREFFT_CORRELATE,
         .reduction = given->flags & (SUREFFT_POWER | SUREFFT_MAGNITUDE),

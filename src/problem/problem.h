@@ -37,6 +37,7 @@ typedef struct {
      * are `reversed`, later members take earlier filters. */
     int64_t first[SUREFFT_MAX_RANK];
     sf_axes reversed, centered, orthogonal;
+    sf_axes adjoint;  /* the axes whose weights SUREFFT_ADJOINT changes; `norm` allows for it */
     sf_axes laddered; /* a convolution's axes whose lengths serve signals of many lengths */
     surefft_window window[SUREFFT_MAX_RANK];
     const double *window_values[SUREFFT_MAX_RANK]; /* of a custom window; they are not copied */
@@ -45,7 +46,9 @@ typedef struct {
     surefft_norm norm;
     surefft_convolution convolution;
     bool correlates;
-    uint32_t reduction; /* SUREFFT_POWER, SUREFFT_MAGNITUDE or 0 */
+    sf_axes cropped; /* the axes along which a convolution keeps only a part of its mode's result */
+    int64_t result_start[SUREFFT_MAX_RANK]; /* of that part */
+    uint32_t reduction;                     /* SUREFFT_POWER, SUREFFT_MAGNITUDE or 0 */
 
     /* The sides. */
     int side_count;
@@ -70,6 +73,11 @@ surefft_status sf_problem_create(const surefft_problem *given, sf_problem *probl
 
 /* Drops one direction, and a window that only that direction applies. */
 void sf_problem_drop_direction(sf_problem *problem, sf_direction direction);
+
+/* The direction that multiplies by an axis's window. */
+static inline sf_direction sf_problem_windowed(const sf_problem *problem, int axis) {
+    return sf_has_axis(problem->adjoint, axis) ? SF_INVERSE : SF_FORWARD;
+}
 
 /* The factor that the norm gives to a direction's output. */
 double sf_problem_scale(const sf_problem *problem, sf_direction direction);

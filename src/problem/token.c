@@ -17,7 +17,7 @@ static const char *const precisions[] = {"f32", "f64", "f16", "bf16"};
 static const char *const windows[] = {"window=none", "window=hann", "window=hamming",
                                       "window=blackman", "window=custom"};
 static const char *const modes[] = {"convolve=none", "convolve=circular", "convolve=full",
-                                    "convolve=same", "convolve=valid"};
+                                    "convolve=same", "convolve=valid",    "convolve=causal"};
 static const char *const norms[] = {"norm=backward", "norm=ortho", "norm=forward", "norm=none"};
 
 static const struct {
@@ -32,6 +32,8 @@ static const struct {
     {"transposed", SUREFFT_TRANSPOSED},
     {"measure", SUREFFT_MEASURE},
     {"centered", SUREFFT_CENTERED},
+    {"centered-signal", SUREFFT_CENTERED_SIGNAL},
+    {"adjoint", SUREFFT_ADJOINT},
     {"power", SUREFFT_POWER},
     {"magnitude", SUREFFT_MAGNITUDE},
     {"orthogonalize", SUREFFT_ORTHOGONALIZE},
@@ -56,6 +58,8 @@ static const struct {
     {"filter-strides=", "filter strides", offsetof(surefft_problem, filter_strides),
      SUREFFT_FILTER_STRIDED},
     {"result=", "result strides", offsetof(surefft_problem, result_strides), 0},
+    {"start=", "starts of the result", offsetof(surefft_problem, result_start), 0},
+    {"keep=", "lengths of the result", offsetof(surefft_problem, result_shape), 0},
 };
 
 static char *print_field(char *end, const char *word) {
@@ -227,15 +231,17 @@ static bool read_numbers(const char *field, surefft_problem *problem) {
 }
 
 static surefft_status refuse_field(const char *field) {
-    return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                   "cannot read \"%.100s\" in the token; it takes one shape of up to 8 axes "
-                   "(64x48), a kind (c2c, r2c, dct1 to dst4), f32, f64, f16 or bf16, axes=, "
-                   "signal=, spectrum=, norm=, limit=, memory=, threads=, inplace, forward, "
-                   "inverse, overwrite, scratch, transposed, measure, lengths=, bins=, window=, "
-                   "centered, power, magnitude, orthogonalize, no-orthogonalize, convolve=, "
-                   "correlate, given, filter=, filter-strides=, result=, kinds= (-,-,dct2) and "
-                   "grid= (2x2), between colons",
-                   field);
+    return SF_FAIL(
+        SUREFFT_ERROR_ARGUMENT,
+        "cannot read \"%.100s\" in the token; it takes one shape of up to 8 axes "
+        "(64x48), a kind (c2c, r2c, dct1 to dst4), f32, f64, f16 or bf16, axes=, "
+        "signal=, spectrum=, norm=, limit=, memory=, threads=, inplace, forward, "
+        "inverse, overwrite, scratch, transposed, measure, lengths=, bins=, window=, "
+        "centered, centered-signal, adjoint, power, magnitude, orthogonalize, no-orthogonalize, "
+        "convolve=, "
+        "correlate, given, filter=, filter-strides=, result=, start=, keep=, kinds= (-,-,dct2) and "
+        "grid= (2x2), between colons",
+        field);
 }
 
 surefft_status sf_token_parse(const char *token, surefft_problem *problem) {

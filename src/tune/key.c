@@ -37,11 +37,17 @@ static void describe_options(const sf_problem *problem, surefft_problem *given) 
         } else if (problem->convolution) {
             given->filter_shape[axis] = bins;
         }
+        if (sf_has_axis(problem->cropped, axis)) {
+            given->result_start[axis] = problem->result_start[axis];
+            given->result_shape[axis] = problem->side[SUREFFT_RESULT].length[axis];
+        }
+        given->flags |= problem->first[axis] && !problem->convolution ? SUREFFT_CENTERED_SIGNAL : 0;
         given->window = problem->window[axis] ? SUREFFT_HANN : given->window;
     }
     given->convolution = problem->convolution;
     given->flags |= problem->reduction | (problem->centered ? SUREFFT_CENTERED : 0) |
                     (problem->orthogonal ? SUREFFT_ORTHOGONALIZE : 0) |
+                    (problem->adjoint ? SUREFFT_ADJOINT : 0) |
                     (problem->correlates ? SUREFFT_CORRELATE : 0);
 }
 

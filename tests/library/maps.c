@@ -19,6 +19,15 @@ static void maps(void) {
     check_examples(examples, COUNT(examples));
 }
 
+static void adjoints(void) {
+    static const example examples[] = {
+        {"r2c:3x9x21:axes=1,2:bins=0,4,5:centered:adjoint", "two real rows", false},
+        {"r2c:5x64:axes=1:window=hann:centered-signal:adjoint:inverse", "windowed.*windowed", true},
+        {"dct1:6x17:kinds=dst3,-:adjoint:forward", "windowed", false},
+    };
+    check_examples(examples, COUNT(examples));
+}
+
 /* The inverse of type II is type III. */
 static void cosines_and_sines(void) {
     static const example examples[] = {
@@ -90,6 +99,7 @@ static void signals_on_one_rung(void) {
 
 static const test_case tests[] = {
     {"maps", maps},
+    {"adjoints", adjoints},
     {"cosines_and_sines", cosines_and_sines},
     {"convolutions", convolutions},
     {"signals_on_one_rung", signals_on_one_rung},

@@ -23,7 +23,7 @@ static const char *bad_number(surefft_problem *problem, int axis, surefft_status
         problem->window = SUREFFT_CUSTOM_WINDOW + 1;
         return "window is";
     case 3:
-        problem->convolution = SUREFFT_VALID + 1;
+        problem->convolution = SUREFFT_CAUSAL + 1;
         return "convolution is";
     case 4:
         problem->flags |= 1U << 31;
@@ -60,7 +60,7 @@ static const char *foreign_option(surefft_problem *problem, int axis, surefft_st
     const bool mixed = fourier && verify_has_kind(problem, true);
     problem->flags |= odd || mixed ? SUREFFT_CORRELATE
                       : fourier    ? SUREFFT_ORTHOGONALIZE
-                                   : SUREFFT_POWER;
+                                   : SUREFFT_CENTERED_SIGNAL;
     return fourier ? "does not go with a Fourier" : "does not go with a cosine";
 }
 
@@ -86,7 +86,15 @@ static const char *wraps_around(surefft_problem *problem, int axis, surefft_stat
     (void)status;
     problem->lengths[axis] = problem->shape[axis] - 1;
     problem->filter_shape[axis] = 1;
+    problem->result_start[axis] = problem->result_shape[axis] = 0;
     return problem->convolution && problem->lengths[axis] > 0 ? "would wrap around" : NULL;
+}
+
+static const char *beyond_the_result(surefft_problem *problem, int axis, surefft_status *status) {
+    (void)status;
+    const int64_t beyond = verify_mode_length(problem, axis) + problem->lengths[axis] + 1;
+    (axis % 2 ? problem->result_start : problem->result_shape)[axis] = beyond;
+    return !problem->convolution ? NULL : axis % 2 ? "result_start[" : "result_shape[";
 }
 
 static int64_t *output_strides(surefft_problem *problem) {
@@ -98,7 +106,8 @@ static int64_t *output_strides(surefft_problem *problem) {
 /* Whether every side that is written has at least two elements along the axis. */
 static bool writes_several(const surefft_problem *problem, int axis) {
     bool several = problem->shape[axis] > 1 && problem->lengths[axis] != 1 &&
-                   problem->spectrum_shape[axis] != 1 && problem->convolution != SUREFFT_VALID;
+                   problem->spectrum_shape[axis] != 1 && problem->convolution != SUREFFT_VALID &&
+                   !problem->result_start[axis] && problem->result_shape[axis] != 1;
     for (int other = 0; other < problem->rank; other++) {
         several &= problem->shape[other] > 0;
     }
@@ -137,7 +146,7 @@ static const char *no_workspace(surefft_problem *problem, int axis, surefft_stat
 void expect_fault_refused(uint64_t seed, const surefft_problem *problem) {
     static fault *const faults[] = {bad_number,     bad_number,   bad_axis,     vast_stride,
                                     too_many_bins,  wraps_around, no_workspace, overlapping_output,
-                                    foreign_option, bad_kind,     bad_grid};
+                                    foreign_option, bad_kind,     bad_grid,     beyond_the_result};
     uint64_t state = seed;
     surefft_problem spoiled;
     surefft_status wanted;

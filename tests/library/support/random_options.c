@@ -50,6 +50,7 @@ static void draw_fourier(uint64_t *state, surefft_problem *problem) {
             (surefft_window)random_between(state, SUREFFT_HANN, SUREFFT_CUSTOM_WINDOW);
     }
     problem->flags |= one_in(state, 3) ? SUREFFT_CENTERED : 0;
+    problem->flags |= one_in(state, 3) ? SUREFFT_CENTERED_SIGNAL : 0;
     if (!(problem->flags & SUREFFT_INVERSE_ONLY) && one_in(state, 3)) {
         problem->flags |= one_in(state, 2) ? SUREFFT_POWER : SUREFFT_MAGNITUDE;
     }
@@ -106,20 +107,34 @@ static void draw_filter_axis(uint64_t *state, double *allowance, bool longer, in
     }
 }
 
+static void crop_result(uint64_t *state, int axis, surefft_problem *problem) {
+    const bool in_period = problem->convolution == SUREFFT_CIRCULAR && problem->lengths[axis] > 0;
+    const int64_t count = in_period ? problem->lengths[axis] : verify_mode_length(problem, axis);
+    const int64_t start = one_in(state, 3) ? 0 : random_between(state, 0, count / 2);
+    problem->result_start[axis] = start;
+    if (in_period || !one_in(state, 3)) {
+        problem->result_shape[axis] = random_between(state, (count - start + 1) / 2, count - start);
+    }
+}
+
 static void draw_convolution(uint64_t *state, surefft_problem *problem) {
     problem->convolution =
-        (surefft_convolution)random_between(state, SUREFFT_CIRCULAR, SUREFFT_VALID);
+        (surefft_convolution)random_between(state, SUREFFT_CIRCULAR, SUREFFT_CAUSAL);
     problem->norm = SUREFFT_NORM_BACKWARD;
     problem->flags &= ~(uint32_t)(SUREFFT_FORWARD_ONLY | SUREFFT_INVERSE_ONLY);
     problem->flags |= one_in(state, 3) ? SUREFFT_CORRELATE : 0;
     problem->flags |= one_in(state, 4) ? SUREFFT_SPECTRUM_GIVEN : 0;
     const bool longer = problem->rank <= 3 && one_in(state, 5);
+    const bool crops = one_in(state, 3);
     double allowance = most_change;
     for (int axis = 0; axis < problem->rank; axis++) {
         if (verify_is_listed(problem, axis)) {
             draw_filter_axis(state, &allowance, longer, axis, problem);
             if (problem->lengths[axis] == 0 && one_in(state, 8)) {
                 problem->filter_shape[axis] = 1;
+            }
+            if (crops && one_in(state, 2)) {
+                crop_result(state, axis, problem);
             }
         } else if (problem->shape[axis] == 1) {
             problem->filter_shape[axis] = random_between(state, 0, 3);
@@ -137,4 +152,6 @@ void random_options(uint64_t *state, surefft_problem *problem) {
     void (*const families[])(uint64_t *, surefft_problem *) = {draw_fourier, draw_cosine,
                                                                draw_mixed, draw_convolution};
     families[random_between(state, 0, COUNT(families) - 1)](state, problem);
+    const bool linear = !(problem->flags & (SUREFFT_POWER | SUREFFT_MAGNITUDE));
+    problem->flags |= linear && !problem->convolution && one_in(state, 3) ? SUREFFT_ADJOINT : 0;
 }
