@@ -42,6 +42,14 @@ static const element elements[] = {
 };
 static const element *const unusable = &elements[sizeof elements / sizeof *elements - 1];
 
+/* Each name is made once. Making and hashing it in every call would show in a small one's time. */
+static PyObject *name_of(const element *type) {
+    static PyObject *names[sizeof elements / sizeof *elements];
+    PyObject **name = &names[type - elements];
+    *name = *name ? *name : PyUnicode_InternFromString(type->name);
+    return *name;
+}
+
 /* The stride of an axis of one element means nothing, so it is given as zero. */
 static PyObject *describe(const char *address, const element *type, int gpu, int rank,
                           const int64_t *shape, int64_t *strides, bool writable) {
@@ -49,7 +57,7 @@ static PyObject *describe(const char *address, const element *type, int gpu, int
         strides[axis] = shape[axis] == 1 ? 0 : strides[axis];
     }
     type = (uintptr_t)address % (uintptr_t)type->alignment == 0 ? type : unusable;
-    return Py_BuildValue("NsiNNO", PyLong_FromVoidPtr((void *)address), type->name, gpu,
+    return Py_BuildValue("NOiNNO", PyLong_FromVoidPtr((void *)address), name_of(type), gpu,
                          tuple_of(shape, rank), tuple_of(strides, rank),
                          writable ? Py_True : Py_False);
 }

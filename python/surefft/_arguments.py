@@ -57,6 +57,7 @@ class Job:
     output_shape: Shape
     output_type: str
     padding: Shape  # if the plan pads: the signal's full lengths, or the bins that are given
+    pads: bool  # whether the input is padded, by the plan or in a copy
     copies: bool  # whether the input must first be padded, converted or conjugated
     points: int
 
@@ -251,11 +252,12 @@ def resolve(
 
     points = math.prod(whole)
     padding: Shape = ()
-    if read != shape and any(map(operator.gt, read, shape)):
+    pads = read != shape and any(map(operator.gt, read, shape))
+    if pads:
         copies |= points < _LEAST_UNCOPIED_POINTS or 0 in shape
         if not copies:
             read = tuple(map(min, read, shape))
             given = read if family.inverse else whole
             padding = tuple(n if axis in lengths else 0 for axis, n in enumerate(given))
     arrays = read, read_type, result, result_type
-    return Job(scaling, transformed, by_axis, *arrays, padding, copies, points)
+    return Job(scaling, transformed, by_axis, *arrays, padding, pads, copies, points)

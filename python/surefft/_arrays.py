@@ -1,5 +1,6 @@
 """What differs between NumPy, CuPy, PyTorch and JAX. Only one that is in use is ever imported."""
 
+import functools
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -30,6 +31,7 @@ class Library:
     """NumPy's ways, from which the others depart. `like` is an array on the wanted device."""
 
     mutable = True
+    keeps_order = False  # whether a transform's result has its axes in the input's memory order
     waits = False  # whether a run on a GPU must be over when the call returns
 
     def __init__(self, module: Any) -> None:
@@ -46,7 +48,8 @@ class Library:
         """Of element zero, for less than a view costs."""
         return _core.address(x)
 
-    def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
+    def empty(self, shape: Shape, dtype: str, like: Array, strides: Shape = ()) -> Array:
+        """Only a library that `keeps_order` is given strides. They leave no gaps."""
         return np.empty(shape, _NUMPY_TYPES.get(dtype, dtype))
 
     def readable(self, x: Array) -> Array:
@@ -57,9 +60,9 @@ class Library:
             raise TypeError("surefft has no long double; convert to float64 or complex128")
         return x.astype("float32" if x.itemsize == 2 else x.dtype.name)
 
-    def padded(self, x: Array, shape: Shape, dtype: str) -> Array:
+    def padded(self, x: Array, shape: Shape, dtype: str, strides: Shape = ()) -> Array:
         """A copy that is cut, or filled with zeros, to `shape`."""
-        copy = self.empty(shape, dtype, x)
+        copy = self.empty(shape, dtype, x, strides)
         if x.shape == shape:  # Slicing shows in a small call that only converts.
             copy[...] = x
             return copy
@@ -98,6 +101,8 @@ class Library:
 
 
 class CuPy(Library):
+    keeps_order = True
+
     def accept(self, x: Array) -> Array:
         if not x.dtype.isnative:
             raise TypeError(f"CuPy cannot compute with the byte order of {x.dtype.str}")
@@ -115,17 +120,21 @@ class CuPy(Library):
     def address(self, x: Array) -> int:
         return int(x.data.ptr)
 
-    def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
+    def empty(self, shape: Shape, dtype: str, like: Array, strides: Shape = ()) -> Array:
         with self._beside(like):
-            return self.module.empty(shape, dtype)
+            array = self.module.empty(shape, dtype)
+            if not strides:
+                return array
+            steps = [stride * array.itemsize for stride in strides]
+            return self.module.ndarray(shape, dtype, array.data, steps)
 
     def readable(self, x: Array) -> Array:
         with self._beside(x):
             return super().readable(_aligned(x))
 
-    def padded(self, x: Array, shape: Shape, dtype: str) -> Array:
+    def padded(self, x: Array, shape: Shape, dtype: str, strides: Shape = ()) -> Array:
         with self._beside(x):
-            return super().padded(_aligned(x), shape, dtype)
+            return super().padded(_aligned(x), shape, dtype, strides)
 
     def conjugate(self, x: Array) -> Array:
         with x.device:
@@ -176,23 +185,24 @@ def _aligned(x: Array) -> Array:
 
 
 class Torch(Library):
-    def __init__(self, module: Any) -> None:
-        super().__init__(module)
-        self._check = _torch.checker(module)
+    keeps_order = True
 
-    def accept(self, x: Array) -> Array:
-        self._check(x)
-        # DLPack cannot tell of a conjugation or a negation that is only pending.
-        return x.resolve_conj().resolve_neg() if x.is_conj() or x.is_neg() else x
+    def __init__(self, module: Any) -> None:
+        """What every call needs is looked up once, and not wrapped in a method."""
+        super().__init__(module)
+        self.accept = _torch.acceptor(module)  # type: ignore[method-assign, assignment]
+        self.address = module.Tensor.data_ptr  # type: ignore[method-assign]
+        # The public current_stream() builds an object, which costs more than a launch.
+        self.stream = getattr(module._C, "_cuda_getCurrentRawStream", None)  # type: ignore[method-assign, assignment]
+        self._export = module.to_dlpack
+        self._types = vars(module)
 
     def view(self, x: Array) -> View:
-        return _core.view(self.module.to_dlpack(x))
+        return _core.view(self._export(x))
 
-    def address(self, x: Array) -> int:
-        return int(x.data_ptr())
-
-    def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
-        return like.new_empty(shape, dtype=getattr(self.module, dtype))
+    def empty(self, shape: Shape, dtype: str, like: Array, strides: Shape = ()) -> Array:
+        # This is a microsecond faster than new_empty.
+        return like.new_empty_strided(shape, strides or _row_major(shape), dtype=self._types[dtype])
 
     def readable(self, x: Array) -> Array:
         if x.is_complex():
@@ -209,10 +219,6 @@ class Torch(Library):
     def rounded(self, x: Array) -> Array:
         (self.module.view_as_real(x) if x.is_complex() else x).round_().add_(0)
         return x
-
-    def stream(self, gpu: int) -> int:
-        # The public current_stream() builds an object, which costs more than a launch.
-        return int(self.module._C._cuda_getCurrentRawStream(gpu))
 
     def within(self, memory: Array, dtype: str, shape: Shape, strides: Shape) -> Array:
         return memory.view(getattr(self.module, dtype)).as_strided(shape, strides)
@@ -239,7 +245,7 @@ class Jax(Library):
     def address(self, x: Array) -> int:
         return self.view(x)[0]
 
-    def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
+    def empty(self, shape: Shape, dtype: str, like: Array, strides: Shape = ()) -> Array:
         # JAX would hand over an array of half the size, which a run would write past.
         if self.module.dtypes.canonicalize_dtype(dtype) != dtype:
             raise TypeError(f"JAX makes no {dtype} while jax_enable_x64 is off; turn it on")
@@ -250,7 +256,7 @@ class Jax(Library):
         narrow = self.module.numpy.issubdtype(x.dtype, self.module.numpy.floating)
         return self.accept(x.astype("float32" if narrow else float))
 
-    def padded(self, x: Array, shape: Shape, dtype: str) -> Array:
+    def padded(self, x: Array, shape: Shape, dtype: str, strides: Shape = ()) -> Array:
         corner = common_corner(x.shape, shape)
         return self.empty(shape, dtype, x).at[corner].set(x[corner].astype(dtype))
 
@@ -264,6 +270,36 @@ class Jax(Library):
 def meaningful(shape: Shape, strides: Shape) -> Shape:
     """Strides as _core.view gives them."""
     return tuple(0 if n == 1 else stride for n, stride in zip(shape, strides, strict=True))
+
+
+def memory_order(shape: Shape, strides: Shape) -> Shape:
+    """The axes from the outermost in memory to the innermost, or () if that is row-major.
+
+    An axis that has one element, or repeats one, says nothing of the order and keeps its place.
+    """
+    places = [axis for axis, n in enumerate(shape) if n > 1 and strides[axis] != 0]
+    ordered: list[int] = []
+    for axis in places:  # An insertion sort only compares, so the sizes may be symbols.
+        outer = [other for other in ordered if abs(strides[other]) >= abs(strides[axis])]
+        ordered.insert(len(outer), axis)
+    if ordered == places:
+        return ()
+    moved = dict(zip(places, ordered, strict=True))
+    return tuple(moved.get(axis, axis) for axis in range(len(shape)))
+
+
+def packed_strides(shape: Shape, order: Shape) -> Shape:
+    """Those of an array without gaps, whose axes lie in the order that `memory_order` gives."""
+    strides, size = [0] * len(shape), 1
+    for axis in reversed(order or range(len(shape))):
+        strides[axis] = size
+        size *= max(shape[axis], 1)
+    return tuple(strides)
+
+
+@functools.lru_cache(maxsize=1024)
+def _row_major(shape: Shape) -> Shape:
+    return packed_strides(shape, ())
 
 
 def common_corner(one: Shape, other: Shape) -> tuple[slice, ...]:

@@ -2,7 +2,6 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Any
 
 from . import _cache, _core, _run
 from ._arrays import Array, Library, Shape, view_output
@@ -22,13 +21,14 @@ _OUTPUT_STRIDES = {
 class Step:
     """It never changes, and is compared by identity, which makes it a cheap key."""
 
-    problem: Problem  # with a packed output
+    problem: Problem  # whose output has `strides`
     operation: int
     shape: Shape  # of the output
     dtype: str
     points: int  # how much work it is
     replaces_input: bool = False  # which is a copy, and so may become the output
     interruptible: bool = True  # no run writes to an input that the caller can see
+    strides: Shape = ()  # of a new output, if it is not row-major
 
 
 def perform(
@@ -50,31 +50,40 @@ def perform(
     elif step.replaces_input:
         result, to = x, source
     else:
-        result = library.empty(step.shape, step.dtype, x)
+        result = library.empty(step.shape, step.dtype, x, step.strides)
         to = library.address(result)
 
     plan = _cache.plan_for(problem, weights)
     factors = 0 if spectrum is None else library.address(spectrum)
-    arguments = (step.operation, library, gpu, source, to, factors, result)
-    if step.points >= _run.LONG_RUN_POINTS and gpu == HOST and out is None and step.interruptible:
-        _run.run_aside(functools.partial(_run_cached, plan, gpu, arguments), x, spectrum)
+    if gpu == HOST and step.points >= _run.LONG_RUN_POINTS and out is None and step.interruptible:
+        arguments = plan, step.operation, library, gpu, source, to, factors, result
+        _run.run_aside(functools.partial(_run_cached, *arguments), x, spectrum)
     elif step.points:
-        _run_cached(plan, gpu, arguments)
+        _run_cached(plan, step.operation, library, gpu, source, to, factors, result)
     if out is not None:
         library.written(out)
     return result
 
 
-def _run_cached(plan: _run.CorePlan, gpu: int, arguments: tuple[Any, ...]) -> None:
+def _run_cached(
+    plan: _run.CorePlan,
+    operation: int,
+    library: Library,
+    gpu: int,
+    source: int,
+    to: int,
+    spectrum: int,
+    like: Array,
+) -> None:
     """Replaces a plan that a reset has ended, and charges the cache for what the run leaves."""
     try:
-        _run.run(plan, *arguments)
+        _run.run(plan, operation, library, gpu, source, to, spectrum, like)
     except RuntimeError as error:
         if _STALE not in str(error):
             raise
         _cache.drop(plan)
         plan = _cache.plan_for(plan.problem, plan.weights)
-        _run.run(plan, *arguments)
+        _run.run(plan, operation, library, gpu, source, to, spectrum, like)
     finally:
         if gpu == HOST and plan.device != "cpu":
             _cache.charge(plan)

@@ -19,20 +19,29 @@ def uncompiled(function: Callable[_Parameters, _Result]) -> Callable[_Parameters
     The compiler frees an array after its last use by name, although a run still has its address.
     """
     disabled: list[Callable[_Parameters, _Result]] = []
+    modules = sys.modules
 
     @functools.wraps(function)
     def call(*arguments: _Parameters.args, **keywords: _Parameters.kwargs) -> _Result:
-        if "torch._dynamo" not in sys.modules:
+        if "torch._dynamo" not in modules or not _is_under_compiler(modules["torch"]):
             return function(*arguments, **keywords)
         if not disabled:
-            disabled.append(sys.modules["torch"].compiler.disable(function))
+            disabled.append(modules["torch"].compiler.disable(function))
         return disabled[0](*arguments, **keywords)
 
     return call
 
 
-def checker(torch: Any) -> Callable[[Any], None]:
-    """Returns a function that refuses a tensor that is more than its values.
+def _is_under_compiler(torch: Any) -> bool:
+    """Whether torch.compile is tracing this code, or will trace the functions that it calls."""
+    return bool(
+        torch.compiler.is_dynamo_compiling()
+        or torch._C._dynamo.eval_frame.get_eval_frame_callback()
+    )
+
+
+def acceptor(torch: Any) -> Callable[[Any], Any]:
+    """Returns `Library.accept` for PyTorch, which refuses a tensor that is more than its values.
 
     Everything is looked up once, since the check is part of every call.
     """
@@ -44,7 +53,7 @@ def checker(torch: Any) -> Callable[[Any], None]:
     is_transforming = core._are_functorch_transforms_active
     is_wrapped = core._functorch.is_functorch_wrapped_tensor
 
-    def check(x: Any) -> None:
+    def accept(x: Any) -> Any:
         if is_jit_tracing() or ((mode_count() or has_function_mode()) and _has_tracing_mode(torch)):
             raise RuntimeError(
                 "surefft cannot be traced; call it outside jit.trace, make_fx, export and "
@@ -68,8 +77,10 @@ def checker(torch: Any) -> Callable[[Any], None]:
                 "surefft computes no derivatives, and this tensor has a tangent; "
                 "pass tensor.detach(), or use torch.fft"
             )
+        # DLPack cannot tell of a conjugation or a negation that is only pending.
+        return x.resolve_conj().resolve_neg() if x.is_conj() or x.is_neg() else x
 
-    return check
+    return accept
 
 
 def _has_tracing_mode(torch: Any) -> bool:

@@ -54,6 +54,29 @@ def test_strides(library):
     check(get(surefft.fft(put(x)[rows].T)), scipy.fft.fft(x[rows].T))
 
 
+@pytest.mark.parametrize(
+    ("name", "dtype", "options", "order"),
+    [
+        ("fft", "complex64", {"axis": 0}, (1, 2, 0)),
+        ("fft2", "float32", {}, (1, 2, 0)),
+        ("rfftn", "float32", {"s": (3, 4)}, (1, 2, 0)),
+        ("hfft", "complex64", {}, (1, 2, 0)),
+        ("dct", "float16", {}, (1, 2, 0)),
+        ("fft", "complex64", {"n": 9}, (0, 1, 2)),
+    ],
+)
+def test_a_result_keeps_the_inputs_memory_order(library, name, dtype, options, order):
+    owner, put, get = library
+    if owner == "jax":
+        pytest.skip("JAX's arrays have no strides")
+    x = noise((4, 5, 6), dtype)
+    given = put(x).swapaxes(0, 2).swapaxes(1, 2)
+    result = getattr(surefft, name)(given, **options)
+    check(get(result), getattr(scipy.fft, name)(x.transpose(2, 0, 1), **options))
+    strides = result.stride() if owner == "torch" else result.strides
+    assert tuple(np.argsort(strides)[::-1]) == order
+
+
 def test_results_are_separate(library):
     _, put, get = library
     x = noise((6, 12), "complex64")
