@@ -57,12 +57,13 @@ static const char *const list_tokens[] = {
 };
 
 static const pairs_case usual_pairs[] = {
-    {"pairs:lags", SUREFFT_PAIRS_LAGS, 1, 200},
-    {"pairs:peak", SUREFFT_PAIRS_PEAK, 1, 200},
-    {"pairs:lags:stacked", SUREFFT_PAIRS_LAGS, 12, 200},
-    {"pairs:lags:long", SUREFFT_PAIRS_LAGS, 1, 65000},
-    {"pairs:spectra", SUREFFT_PAIRS_SPECTRA, 2, 60},
-    {"pairs:coherence", SUREFFT_PAIRS_COHERENCE, 12, 60},
+    {"pairs:lags", SUREFFT_PAIRS_LAGS, 1, 200, false},
+    {"pairs:peak", SUREFFT_PAIRS_PEAK, 1, 200, false},
+    {"pairs:lags:stacked", SUREFFT_PAIRS_LAGS, 12, 200, false},
+    {"pairs:lags:long", SUREFFT_PAIRS_LAGS, 1, 65000, false},
+    {"pairs:spectra", SUREFFT_PAIRS_SPECTRA, 2, 60, false},
+    {"pairs:spectra:whitened", SUREFFT_PAIRS_SPECTRA, 2, 60, true},
+    {"pairs:coherence", SUREFFT_PAIRS_COHERENCE, 12, 60, false},
 };
 
 typedef struct {

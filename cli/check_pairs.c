@@ -5,11 +5,16 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     SIGNALS = 9,
-    MAX_LAG = 15
+    MAX_LAG = 15,
+    SMOOTHING = 2
 };
+
+/* With limits that equal it, the band has no taper. */
+static const double band[2] = {0.11, 0.41};
 
 typedef struct {
     const pairs_case *chosen;
@@ -19,7 +24,7 @@ typedef struct {
     const char *failure; /* if it is not the library's */
 } trial;
 
-static const float *window_of(const trial *t, int signal, int window) {
+static float *window_of(const trial *t, int signal, int window) {
     return t->signals + ((size_t)signal * (size_t)t->chosen->windows + (size_t)window) *
                             (size_t)t->chosen->samples;
 }
@@ -36,16 +41,48 @@ static double correlation(const trial *t, int i, int j, int lag) {
     return sum;
 }
 
-static double complex cross_spectrum(const trial *t, int i, int j, int bin) {
+/* Replaces a window by the signs of what its least-squares line leaves. */
+static void keep_signs(float *x, int samples) {
+    const double middle = (samples - 1) / 2.0;
+    double mean = 0, moment = 0, spread = 0;
+    for (int time = 0; time < samples; time++) {
+        mean += (double)x[time] / samples;
+        moment += x[time] * (time - middle);
+        spread += (time - middle) * (time - middle);
+    }
+    for (int time = 0; time < samples; time++) {
+        x[time] = x[time] > mean + moment / spread * (time - middle) ? 1 : -1;
+    }
+}
+
+static double complex plain_bin(const trial *t, const float *x, int bin) {
     const double complex turn = cexp(-2 * M_PI * I * bin / (double)t->info.length);
     double complex sum = 0;
+    for (int time = t->chosen->samples - 1; time >= 0; time--) {
+        sum = sum * turn + x[time];
+    }
+    return sum;
+}
+
+static double complex bin_of(const trial *t, const float *x, int bin) {
+    if (!t->chosen->whitened) {
+        return plain_bin(t, x, bin);
+    }
+    double sum = 0;
+    for (int near = bin - SMOOTHING; near <= bin + SMOOTHING; near++) {
+        sum += cabs(plain_bin(t, x, near));
+    }
+    const double frequency = bin / (double)t->info.length;
+    return frequency < band[0] || frequency > band[1]
+               ? 0
+               : plain_bin(t, x, bin) * (2 * SMOOTHING + 1) / sum;
+}
+
+static double complex cross_spectrum(const trial *t, int i, int j, int bin) {
+    double complex sum = 0;
     for (int window = 0; window < t->chosen->windows; window++) {
-        double complex x = 0, y = 0;
-        for (int time = t->chosen->samples - 1; time >= 0; time--) {
-            x = x * turn + window_of(t, i, window)[time];
-            y = y * turn + window_of(t, j, window)[time];
-        }
-        sum += x * conj(y);
+        sum +=
+            bin_of(t, window_of(t, i, window), bin) * conj(bin_of(t, window_of(t, j, window), bin));
     }
     return sum;
 }
@@ -109,6 +146,9 @@ static bool run(trial *t, const surefft_pairs_plan *plan, uint64_t seed) {
 
 /* The bounds are those of docs/pairs.md. */
 static verify_result judge(trial *t) {
+    for (int n = 0; t->chosen->whitened && n < SIGNALS * t->chosen->windows; n++) {
+        keep_signs(window_of(t, 0, n), t->chosen->samples);
+    }
     const float *row = t->result;
     for (int i = 0; i < SIGNALS; i++) {
         for (int j = i + 1; j < SIGNALS; j++, row += t->info.row_bytes / sizeof *row) {
@@ -129,6 +169,12 @@ verify_result check_pairs(const pairs_case *chosen, const char *device, uint64_t
                                                            chosen->windows, chosen->samples);
     problem.max_lag = is_in_time(chosen) ? MAX_LAG : 0;
     problem.device = device;
+    if (chosen->whitened) {
+        problem.flags = SUREFFT_PAIRS_DETREND | SUREFFT_PAIRS_ONE_BIT | SUREFFT_PAIRS_WHITEN;
+        problem.smoothing = SMOOTHING;
+        memcpy(problem.band, band, sizeof band);
+        memcpy(problem.band_limits, band, sizeof band);
+    }
     surefft_pairs_plan *plan = NULL;
     trial t = {.chosen = chosen, .info = SUREFFT_INIT(surefft_pairs_info)};
     verify_result result = {0};

@@ -9,6 +9,7 @@ typedef struct {
     const char *name;
     surefft_pairs_output output;
     int windows, samples;
+    bool whitened; /* its spectra are of detrended signs, whitened with smoothing in a band */
 } pairs_case;
 
 /* Runs it on a few random signals in f32, and compares the result with direct sums. */

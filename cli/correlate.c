@@ -16,6 +16,7 @@ typedef struct {
     const char *output, *order, *precision, *limit, *masks_nan;
     const char *max_lag, *length, *window, *overlap, *first, *count;
     const char *circular, *conjugate_first, *remove_mean, *whiten, *normalise;
+    const char *detrend, *one_bit, *smoothing, *band, *rate, *absolute;
 } texts;
 
 static bool parse(char **words, texts *given, correlation_request *asked, int *operands) {
@@ -35,9 +36,17 @@ static bool parse(char **words, texts *given, correlation_request *asked, int *o
         {"--mask", &asked->mask, false},
         {"--mask-nan", &given->masks_nan, true},
         {"--remove-mean", &given->remove_mean, true},
+        {"--detrend", &given->detrend, true},
+        {"--one-bit", &given->one_bit, true},
         {"--taper", &asked->taper, false},
         {"--length", &given->length, false},
         {"--whiten", &given->whiten, true},
+        {"--smoothing", &given->smoothing, false},
+        {"--band", &given->band, false},
+        {"--rate", &given->rate, false},
+        {"--weights", &asked->weights, false},
+        {"--absolute", &given->absolute, true},
+        {"--counts", &asked->counts, false},
         {"--normalise", &given->normalise, true},
         {"--add-to", &asked->earlier, false},
         {"--precision", &given->precision, false},
@@ -47,6 +56,21 @@ static bool parse(char **words, texts *given, correlation_request *asked, int *o
         {0},
     };
     return options_parse(words, options, operands) && input_read_options(&asked->format);
+}
+
+/* Two numbers are the band. Four are its lower limit, the band, and its upper limit. */
+static bool read_band(const char *text, surefft_pairs_problem *problem) {
+    double corners[4] = {0};
+    int count = 0;
+    if (!options_read_reals("--band", text, 4, corners, &count)) {
+        return false;
+    }
+    const bool limited = count == 4;
+    memcpy(problem->band, corners + limited, sizeof problem->band);
+    problem->band_limits[0] = limited ? corners[0] : 0;
+    problem->band_limits[1] = corners[3];
+    return !text || (count % 2 == 0 && problem->band[1] > 0) ||
+           FAIL("--band takes two or four rising frequencies, such as 0.2,2, not \"%s\"", text);
 }
 
 static bool read_values(const texts *given, correlation_request *asked) {
@@ -63,20 +87,41 @@ static bool read_values(const texts *given, correlation_request *asked) {
         options_read_number("--length", given->length, 1, &problem->length) &&
         options_read_number("--window", given->window, 1, &asked->window) &&
         options_read_number("--overlap", given->overlap, 0, &asked->overlap) &&
+        options_read_number("--smoothing", given->smoothing, 0, &problem->smoothing) &&
+        options_read_positive("--rate", given->rate, &asked->rate) &&
+        read_band(given->band, problem) &&
         options_read_number("--first", given->first, 0, &asked->first) &&
         options_read_number("--count", given->count, 0, &asked->count);
     problem->output = (surefft_pairs_output)kind;
     problem->order = (surefft_pair_order)order;
     asked->scalar_bytes = sizeof(float) * (size_t)(precision + 1);
-    asked->masks_nan = given->masks_nan;
     problem->flags = (given->max_lag ? SUREFFT_PAIRS_LIMIT_LAG : 0U) |
                      (given->circular ? SUREFFT_PAIRS_CIRCULAR : 0U) |
                      (given->conjugate_first ? SUREFFT_PAIRS_CONJUGATE_FIRST : 0U) |
                      (given->remove_mean ? SUREFFT_PAIRS_REMOVE_MEAN : 0U) |
                      (given->whiten ? SUREFFT_PAIRS_WHITEN : 0U) |
                      (given->normalise ? SUREFFT_PAIRS_NORMALISE : 0U) |
-                     (asked->mask || asked->masks_nan ? SUREFFT_PAIRS_MASKED : 0U);
+                     (given->detrend ? SUREFFT_PAIRS_DETREND : 0U) |
+                     (given->one_bit ? SUREFFT_PAIRS_ONE_BIT : 0U) |
+                     (given->absolute ? SUREFFT_PAIRS_ABSOLUTE_PEAK : 0U) |
+                     (given->masks_nan ? SUREFFT_PAIRS_MASK_NAN : 0U) |
+                     (asked->counts ? SUREFFT_PAIRS_COUNTED : 0U) |
+                     (asked->mask ? SUREFFT_PAIRS_MASKED : 0U);
     return read;
+}
+
+static bool check_counts(const correlation_request *asked) {
+    if (!asked->counts) {
+        return true;
+    }
+    if (strcmp(asked->counts, asked->output) == 0 ||
+        (asked->earlier && strcmp(asked->counts, asked->earlier) == 0)) {
+        return FAIL("--counts needs a file of its own");
+    }
+    if (asked->earlier && options_is_dash(asked->counts)) {
+        return FAIL("with --add-to, --counts is read and then written, so it must be a file");
+    }
+    return extension_check(asked->counts, ".npy");
 }
 
 static bool read_arguments(char **words, correlation_request *asked) {
@@ -98,7 +143,7 @@ static bool read_arguments(char **words, correlation_request *asked) {
         return FAIL("--add-to takes lags or spectra, since the other outputs are no sums");
     }
     return (asked->output || FAIL("name the output file with -o OUT.npy")) &&
-           extension_check(asked->output, ".npy");
+           extension_check(asked->output, ".npy") && check_counts(asked);
 }
 
 /* If --add-to names no file yet, the result starts the stack. A misspelt name must not make that
@@ -122,6 +167,18 @@ static bool find_stack(correlation_request *asked) {
     return true;
 }
 
+/* The counts replace their file only once the result has replaced its own. */
+static bool write_files(const correlation_request *asked, correlation *work) {
+    output sink, counts;
+    if (asked->counts && !output_open(asked->counts, &counts)) {
+        return false;
+    }
+    const bool done =
+        output_open(asked->output, &sink) &&
+        output_close(&sink, correlation_run(asked, work, &sink, asked->counts ? &counts : NULL));
+    return asked->counts ? output_close(&counts, done) : done;
+}
+
 static int run(const command *self, char **words) {
     (void)self;
     correlation_request asked = {.count = -1, .problem = SUREFFT_INIT(surefft_pairs_problem)};
@@ -129,11 +186,9 @@ static int run(const command *self, char **words) {
         return EXIT_USAGE;
     }
     correlation work = {0};
-    output sink;
     progress_enable();
-    const bool done = find_stack(&asked) && correlation_open(&asked, &work) &&
-                      output_open(asked.output, &sink) &&
-                      output_close(&sink, correlation_run(&asked, &work, &sink));
+    const bool done =
+        find_stack(&asked) && correlation_open(&asked, &work) && write_files(&asked, &work);
     progress_end();
     correlation_close(&work);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -150,6 +205,7 @@ const command correlate_command = {
     "           spectra     the sum of X_i conj(X_j), unscaled, for each bin of rfft\n"
     "           coherence   magnitude squared, for each bin; needs two windows\n"
     "  --max-lag L          in samples; default: all that a window has\n"
+    "  --absolute           the peak is the largest magnitude, and keeps its sign\n"
     "  --circular           lags wrap round the window\n"
     "  --conjugate-first    conj(X_i) X_j instead, which reverses the lags\n"
     "Pairs:\n"
@@ -164,13 +220,22 @@ const command correlate_command = {
     "  --mask-nan           a window with a NaN or an infinity is missing\n"
     "What is done to each window, in this order; by default, nothing:\n"
     "  --remove-mean\n"
+    "  --detrend            remove the least-squares line\n"
+    "  --one-bit            keep only the sign of each sample\n"
     "  --taper T            hann (periodic), or a .npy file with a weight for each sample\n"
     "  --length N           pad to this length for the transform\n"
     "  --whiten             give every bin the magnitude 1\n"
+    "  --smoothing H        instead, whitening divides by the mean magnitude within H bins\n"
+    "  --band LOW,HIGH      keep these frequencies, and taper to 0 at 0.8 LOW and 1.2 HIGH; with\n"
+    "                       four numbers, at the first and the last\n"
+    "  --rate R             samples a second, for a band in hertz; default: a sound file's, or 1\n"
+    "  --weights W.npy      multiply by a weight for each bin\n"
     "The result:\n"
     "  --normalise          lags and peaks are coefficients, from -1 to 1\n"
     "  --add-to OLD.npy     add this earlier result, which may be OUT.npy; if it does not exist\n"
     "                       yet, start the stack\n"
+    "  --counts N.npy       write the number of windows behind each row; with --add-to, add it\n"
+    "                       to this file\n"
     "  --precision P        f32 or f64; default: f32 for float16 and float32 input, else f64\n"
     "  --device D           auto (default), cpu, cuda:N, or a list such as cuda:0,cuda:1\n"
     "  --workspace-limit S  the most memory for spectra and tiles on each device, such as "

@@ -144,11 +144,39 @@ static bool use_taper(const table *weights, correlation *work) {
     return work->taper;
 }
 
+static bool use_weights(const table *weights, correlation *work) {
+    const int64_t count = work->problem.bin_weight_count = table_length(weights, 0);
+    work->problem.bin_weights = work->weights = allocate(count, sizeof *work->weights);
+    for (int64_t k = 0; work->weights && k < count; k++) {
+        work->weights[k] = table_value(weights, k);
+    }
+    return work->weights;
+}
+
+/* The library takes a band in cycles for each sample. */
+static bool scale_band(const correlation_request *asked, correlation *work) {
+    const int own = work->signals[0].file.rate;
+    const double rate = asked->rate > 0 ? asked->rate : own > 0 ? own : 1;
+    surefft_pairs_problem *problem = &work->problem;
+    if (problem->band[1] > rate / 2) {
+        return FAIL(
+            "--band reaches %g, but at a rate of %g the highest frequency is %g; check --rate",
+            problem->band[1], rate, rate / 2);
+    }
+    for (int end = 0; end < 2; end++) {
+        problem->band[end] /= rate;
+        problem->band_limits[end] /= rate;
+    }
+    return true;
+}
+
 bool correlation_open(const correlation_request *asked, correlation *work) {
     work->problem = asked->problem;
     const bool hann = asked->taper && strcmp(asked->taper, "hann") == 0;
     return (hann || options_check_file("--taper", "hann", asked->taper)) &&
-           open_signals(asked, work) && use_file(asked->list, 2, "pairs × 2", use_list, work) &&
+           open_signals(asked, work) && scale_band(asked, work) &&
+           use_file(asked->weights, 1, "a weight for each bin", use_weights, work) &&
+           use_file(asked->list, 2, "pairs × 2", use_list, work) &&
            (hann ? use_taper(NULL, work)
                  : use_file(asked->taper, 1, "a weight for each sample", use_taper, work));
 }
@@ -213,20 +241,15 @@ bool correlation_load(const correlation_request *asked, correlation *work) {
         return false;
     }
     feclearexcept(FE_ALL_EXCEPT);
-    if (!table_load(&work->signals[0]) || !table_load(&work->signals[1]) ||
-        !check_range(asked, work, fetestexcept(FE_OVERFLOW | FE_UNDERFLOW))) {
-        return false;
-    }
-    for (int64_t n = 0; asked->masks_nan && work->mask && n < count; n++) {
-        work->mask[n] = work->mask[n] || !isfinite(largest_in(work, n / windows, n % windows));
-    }
-    return true;
+    return table_load(&work->signals[0]) && table_load(&work->signals[1]) &&
+           check_range(asked, work, fetestexcept(FE_OVERFLOW | FE_UNDERFLOW));
 }
 
 void correlation_close(correlation *work) {
     table_close(&work->signals[0]);
     table_close(&work->signals[1]);
     free(work->taper);
+    free(work->weights);
     free(work->list);
     free(work->mask);
 }

@@ -26,7 +26,7 @@ static void report_and_exit(const char *path) {
     while (atomic_flag_test_and_set(&reported)) {
         pause();
     }
-    temporary_remove();
+    temporary_remove_all();
     const char *const parts[] = {"surefft: ", path,
                                  " was truncated while it was in use, or its disk failed\n"};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {

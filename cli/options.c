@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,6 +78,29 @@ bool options_read_list(const char *name, const char *text, integer_list *list) {
         cursor = *end ? end + 1 : NULL;
     }
     return true;
+}
+
+bool options_read_reals(const char *name, const char *text, int most, double *values, int *count) {
+    for (const char *cursor = text; cursor;) {
+        char *end;
+        const double value = strtod(cursor, &end);
+        if (end == cursor || !isfinite(value) || (*end && *end != ',') || *count == most) {
+            return FAIL("%s takes up to %d numbers between commas, not \"%s\"", name, most, text);
+        }
+        values[(*count)++] = value;
+        cursor = *end ? end + 1 : NULL;
+    }
+    return true;
+}
+
+bool options_read_positive(const char *name, const char *text, double *value) {
+    if (!text) {
+        return true;
+    }
+    char *end;
+    *value = strtod(text, &end);
+    return (!*end && isfinite(*value) && *value > 0) ||
+           FAIL("%s takes a number above 0, not \"%s\"", name, text);
 }
 
 static bool read_whole(const char *text, uint64_t *value) {

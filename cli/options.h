@@ -33,6 +33,12 @@ bool options_read_bytes(const char *name, const char *text, size_t *bytes);
 bool options_read_choice(const char *name, const char *text, const char *const *choices,
                          int *index);
 
+/* Reads a finite number above 0. */
+bool options_read_positive(const char *name, const char *text, double *value);
+
+/* Reads up to `most` finite numbers between commas. */
+bool options_read_reals(const char *name, const char *text, int most, double *values, int *count);
+
 /* Reads choices between commas, as the list of their indices. */
 bool options_read_choices(const char *name, const char *text, const char *const *choices,
                           integer_list *list);

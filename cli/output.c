@@ -18,7 +18,11 @@
 #include <unistd.h>
 
 static FILE *stream_of(int descriptor) {
-    return descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    if (!stream) {
+        temporary_remove(descriptor);
+    }
+    return stream;
 }
 
 /* A duplicate shares the descriptor's position, and appends if the descriptor does. A pipe or a
@@ -88,7 +92,7 @@ static FILE *open_stream(output *file) {
 }
 
 static void release(const output *file) {
-    temporary_remove();
+    temporary_remove(file->stream ? fileno(file->stream) : -1);
     if (file->existing >= 0) {
         close(file->existing);
     }
@@ -158,14 +162,18 @@ static bool put_in_place(const output *file) {
     if (fsync(temporary) != 0) {
         return false;
     }
-    return (file->renames && temporary_rename(file->target)) ||
+    return (file->renames && temporary_rename(temporary, file->target)) ||
            (file->existing >= 0 && copy_into(file->existing, temporary));
 }
 
+bool output_flush(const output *file) {
+    return fflush(file->stream) == 0 || FAIL("cannot write %s: %s", file->path, strerror(errno));
+}
+
 bool output_close(output *file, bool complete) {
-    const bool placed =
-        complete && ((fflush(file->stream) == 0 && (!*file->target || put_in_place(file))) ||
-                     FAIL("cannot write %s: %s", file->path, strerror(errno)));
+    const bool placed = complete && output_flush(file) &&
+                        (!*file->target || put_in_place(file) ||
+                         FAIL("cannot write %s: %s", file->path, strerror(errno)));
     release(file);
     fclose(file->stream);
     return placed;

@@ -1,4 +1,4 @@
-/* An output file that appears whole or not at all. One may be open at a time. */
+/* An output file that appears whole or not at all. Two may be open at a time. */
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
 
@@ -19,6 +19,9 @@ bool output_open(const char *path, output *file);
 
 /* Refuses a result that the file's disk has no room for. */
 bool output_check_space(const output *file, size_t bytes);
+
+/* Hands all that has been written to the system. */
+bool output_flush(const output *file);
 
 /* Puts a complete file in place, or removes an incomplete one. True if it is in place. */
 bool output_close(output *file, bool complete);

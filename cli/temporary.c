@@ -11,17 +11,40 @@
 #include <unistd.h>
 
 enum {
+    MOST_FILES = 2,
     MOST_NAMES = 1000 /* to try, since a killed process with the same number may have left some */
 };
 
-static char name[PATH_MAX + 64];
-static atomic_bool exists, delaying;
+typedef struct {
+    char name[PATH_MAX + 64];
+    int descriptor;
+    atomic_bool exists;
+} temporary_file;
+
+static temporary_file files[MOST_FILES];
+static atomic_bool delaying;
 static atomic_int delayed_signal;
 
-void temporary_remove(void) {
-    if (exists) {
-        unlink(name);
-        exists = false;
+static temporary_file *find(int descriptor) {
+    for (temporary_file *file = files; file < files + MOST_FILES; file++) {
+        if (file->exists && file->descriptor == descriptor) {
+            return file;
+        }
+    }
+    return NULL;
+}
+
+void temporary_remove(int descriptor) {
+    temporary_file *file = find(descriptor);
+    if (file) {
+        unlink(file->name);
+        file->exists = false;
+    }
+}
+
+void temporary_remove_all(void) {
+    for (int i = 0; i < MOST_FILES; i++) {
+        temporary_remove(files[i].descriptor);
     }
 }
 
@@ -29,7 +52,7 @@ void temporary_handle_signal(int number) {
     if (delaying && atomic_exchange(&delayed_signal, number) == 0 && delaying) {
         return;
     }
-    temporary_remove();
+    temporary_remove_all();
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -66,21 +89,25 @@ static void catch_signals(void) {
 int temporary_create(const char *folder, mode_t mode) {
     catch_signals();
     temporary_delay_signals();
+    temporary_file *file = &files[files[0].exists];
     int descriptor = -1;
     errno = EEXIST;
     for (int attempt = 0; descriptor < 0 && errno == EEXIST && attempt < MOST_NAMES; attempt++) {
-        snprintf(name, sizeof name, "%s/.surefft-%d-%d", folder, (int)getpid(), attempt);
-        descriptor = open(name, O_RDWR | O_CREAT | O_EXCL, mode);
+        snprintf(file->name, sizeof file->name, "%s/.surefft-%d-%d", folder, (int)getpid(),
+                 attempt);
+        descriptor = open(file->name, O_RDWR | O_CREAT | O_EXCL, mode);
     }
-    exists = descriptor >= 0;
+    file->descriptor = descriptor;
+    file->exists = descriptor >= 0;
     temporary_resume_signals();
     return descriptor;
 }
 
-bool temporary_rename(const char *path) {
-    if (rename(name, path) != 0) {
+bool temporary_rename(int descriptor, const char *path) {
+    temporary_file *file = find(descriptor);
+    if (rename(file->name, path) != 0) {
         return false;
     }
-    exists = false;
+    file->exists = false;
     return true;
 }

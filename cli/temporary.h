@@ -1,4 +1,4 @@
-/* The temporary file of an output, which no signal leaves behind. One may exist at a time. */
+/* The temporary files of outputs, which no signal leaves behind. Two may exist at a time. */
 #ifndef CLI_TEMPORARY_H
 #define CLI_TEMPORARY_H
 
@@ -9,12 +9,15 @@
 int temporary_create(const char *folder, mode_t mode);
 
 /* Returns false with errno set on failure, and the file is then still temporary. */
-bool temporary_rename(const char *path);
+bool temporary_rename(int descriptor, const char *path);
 
-/* Removes the file, if there is one. A signal handler may call it. */
-void temporary_remove(void);
+/* Removes the file that has that descriptor, if it is temporary. */
+void temporary_remove(int descriptor);
 
-/* Removes the file, and lets the signal `number` end the process. */
+/* A signal handler may call this. */
+void temporary_remove_all(void);
+
+/* Removes the files, and lets the signal `number` end the process. */
 void temporary_handle_signal(int number);
 
 /* Between these two calls, a signal that would end the process waits, unless it comes twice. */

@@ -43,8 +43,8 @@ typedef enum surefft_pairs_set {
 } surefft_pairs_set;
 
 /* Bits of surefft_pairs_problem.flags, which also takes SUREFFT_SIGNAL_STRIDED,
- * SUREFFT_CALLER_SCRATCH and SUREFFT_DRY_RUN. A window's mean is removed first, then it is tapered,
- * padded, transformed and whitened. */
+ * SUREFFT_CALLER_SCRATCH and SUREFFT_DRY_RUN. A window's mean or trend is removed first. Then it is
+ * reduced to one bit, tapered, padded, transformed, whitened and weighted, in that order. */
 enum {
     SUREFFT_PAIRS_CIRCULAR = 1 << 16,        /* t + lag wraps round the window */
     SUREFFT_PAIRS_CONJUGATE_FIRST = 1 << 17, /* conj(X_i) X_j, which reverses the lags */
@@ -52,7 +52,12 @@ enum {
     SUREFFT_PAIRS_WHITEN = 1 << 19,          /* X / |X|, or 0 if X is only rounding error */
     SUREFFT_PAIRS_NORMALISE = 1 << 20,       /* lags and peaks are coefficients, from -1 to 1 */
     SUREFFT_PAIRS_MASKED = 1 << 21,          /* every run is given a mask of missing windows */
-    SUREFFT_PAIRS_LIMIT_LAG = 1 << 22        /* use max_lag even if it is zero */
+    SUREFFT_PAIRS_LIMIT_LAG = 1 << 22,       /* use max_lag even if it is zero */
+    SUREFFT_PAIRS_DETREND = 1 << 23,         /* remove each window's least-squares line */
+    SUREFFT_PAIRS_ONE_BIT = 1 << 24,         /* each sample becomes its sign: -1, 0 or 1 */
+    SUREFFT_PAIRS_ABSOLUTE_PEAK = 1 << 25,   /* the peak is the largest magnitude, with its sign */
+    SUREFFT_PAIRS_MASK_NAN = 1 << 26,        /* a window with a NaN or an infinity is missing */
+    SUREFFT_PAIRS_COUNTED = 1 << 27          /* every run also counts each pair's windows */
 };
 
 typedef struct surefft_pairs_problem {
@@ -84,6 +89,18 @@ typedef struct surefft_pairs_problem {
     const char *device;
     size_t workspace_limit;
     int64_t threads;
+
+    /* Whitening divides a bin by the mean magnitude of the bins that are at most this far from it.
+     */
+    int64_t smoothing;
+    /* A pass band, in cycles for each sample, from 0 to 0.5; {0, 0}: none. Bins from band[0] to
+     * band[1] have the weight 1. Outside, the weight falls as a half cosine, and reaches 0 at the
+     * two limits; {0, 0}: 0.8 band[0] and 1.2 band[1]. */
+    double band[2], band_limits[2];
+    /* A further weight for each of the length / 2 + 1 bins; NULL: none. It is on the host, and the
+     * plan keeps a copy. Weights multiply each window's spectrum, so a pair gets their squares. */
+    const double *bin_weights;
+    int64_t bin_weight_count;
 } surefft_pairs_problem;
 
 /* The upper triangle of a packed array, on the best device. Set more fields at will. */
@@ -113,6 +130,7 @@ typedef struct surefft_pairs_info {
     int64_t pair_count;
     int64_t max_lag, length; /* with their defaults filled in */
     char device[64];
+    size_t held_bytes; /* as in surefft_plan_info */
 } surefft_pairs_info;
 
 /* On failure *plan is NULL. */
@@ -134,7 +152,8 @@ typedef enum surefft_pairs_array {
     SUREFFT_PAIRS_SIGNALS = 0,
     SUREFFT_PAIRS_OTHERS = 1,
     SUREFFT_PAIRS_MASK = 2,
-    SUREFFT_PAIRS_RESULT = 3 /* of all the pairs */
+    SUREFFT_PAIRS_RESULT = 3, /* of all the pairs */
+    SUREFFT_PAIRS_COUNTS = 4  /* likewise */
 } surefft_pairs_array;
 
 /* Allocate on the plan's device, or for a list of devices on the host, by an array's layout or by
@@ -176,6 +195,9 @@ typedef struct surefft_pairs_run_options {
     int64_t first, count;
     uint32_t flags;
     uint32_t reserved; /* zero */
+    /* With SUREFFT_PAIRS_COUNTED, an int64_t for each row of the result. It gets the number of
+     * windows that both signals have, which SUREFFT_PAIRS_ACCUMULATE adds to it. */
+    const surefft_buffer *counts;
 } surefft_pairs_run_options;
 
 /* A GPU plan streams any buffer that is SUREFFT_MEMORY_HOST, and then returns when it is done, as a

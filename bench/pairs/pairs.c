@@ -27,6 +27,15 @@ static const struct {
 } cases[] = {
     {"peaks", {.signals = 4999, .windows = 1, .samples = 1024, .max_lag = 1023}},
     {"stacked", {.signals = 1000, .windows = 60, .samples = 3000, .max_lag = 500}},
+    {"whitened",
+     {.signals = 1000, .windows = 60, .samples = 3000, .max_lag = 500, .whitened = true}},
+    {"smoothed",
+     {.signals = 1000,
+      .windows = 60,
+      .samples = 3000,
+      .max_lag = 500,
+      .whitened = true,
+      .smoothing = 20}},
     {"index", {.signals = INDEX_ITEMS}},
 };
 
@@ -55,7 +64,7 @@ static void judge(const comparison *c, int who, outcome *found) {
     if (!isnan(found->ms[who]) && device_copy(c->rows, c->task.result, c->result_bytes) &&
         device_poison(c->task.result, c->result_bytes)) {
         found->wrong[who] = (double)data_count_wrong(&c->task, c->rows);
-        found->error[who] = data_error(&c->task, c->signals, c->rows);
+        found->error[who] = c->task.whitened ? NAN : data_error(&c->task, c->signals, c->rows);
     }
 }
 
@@ -66,6 +75,12 @@ static bool set_up(comparison *c, const char *device, outcome *found) {
                                SUREFFT_F32, task->signals, task->windows, task->samples);
     problem.max_lag = task->max_lag;
     problem.device = device;
+    if (task->whitened) {
+        problem.flags = SUREFFT_PAIRS_DETREND | SUREFFT_PAIRS_ONE_BIT | SUREFFT_PAIRS_WHITEN;
+        problem.smoothing = task->smoothing;
+        problem.band[0] = 0.02;
+        problem.band[1] = 0.2;
+    }
     surefft_pairs_info info = SUREFFT_INIT(surefft_pairs_info);
     const size_t available = device_free_bytes();
     if (!bench_succeeded(surefft_pairs_create(&problem, &c->plan)) ||
@@ -73,7 +88,7 @@ static bool set_up(comparison *c, const char *device, outcome *found) {
         return false;
     }
     found->workspace[0] = (double)available - (double)device_free_bytes();
-    found->bound = 4 * 0x1p-24 * sqrt(1 + log2((double)info.length));
+    found->bound = task->whitened ? NAN : 4 * 0x1p-24 * sqrt(1 + log2((double)info.length));
     task->length = (int)info.length;
     c->input_bytes =
         sizeof(float) * (size_t)task->signals * (size_t)(task->windows * task->samples);
@@ -96,7 +111,8 @@ static void measure_pairs(const pairs_task *task, const char *device, bool has_p
     if (set_up(&c, device, found)) {
         found->ms[0] = device_time(run_ours, &c, RUNS);
         judge(&c, 0, found);
-        found->ms[1] = has_peer ? pipeline_time(&c.task, RUNS, &found->workspace[1]) : NAN;
+        found->ms[1] =
+            has_peer && !task->whitened ? pipeline_time(&c.task, RUNS, &found->workspace[1]) : NAN;
         judge(&c, 1, found);
     }
     surefft_pairs_destroy(c.plan);
@@ -184,8 +200,9 @@ int bench_pairs(const surefft_device_info *device, const char *text) {
         any |= is_chosen(i, text);
     }
     if (!any || strcmp(device->device, "cpu") == 0) {
-        warnx(any ? "the group pairs needs a GPU; on the CPU, run bench/pairs/versus_scipy.py"
-                  : "the cases of the group pairs are peaks, stacked and index");
+        warnx(
+            any ? "the group pairs needs a GPU; on the CPU, run bench/pairs/versus_scipy.py"
+                : "the cases of the group pairs are peaks, stacked, whitened, smoothed and index");
         return EXIT_USAGE;
     }
     if (!bench_gpu.open(device) ||

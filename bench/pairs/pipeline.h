@@ -11,6 +11,10 @@ typedef struct {
     int signals, windows, samples, max_lag;
     int length; /* even */
     void *input, *result;
+    /* Its windows are detrended, one-bit, whitened and banded. It has no peer, and only its delays
+     * are checked. */
+    bool whitened;
+    int smoothing;
 } pairs_task;
 
 /* False if cuFFT or cuBLAS is missing. */

@@ -87,6 +87,12 @@ surefft_status surefft_pairs_get_info(const surefft_pairs_plan *plan, surefft_pa
         .max_lag = plan->pairs.method.max_lag,
         .length = plan->pairs.method.length,
     };
+    const uint32_t flags = plan->pairs.given.flags;
+    for (const sf_pairs_node *node = plan->node; node && !(flags & SUREFFT_DRY_RUN);
+         node = node->next) {
+        ours.held_bytes += node->table_bytes + node->pinned_bytes +
+                           (flags & SUREFFT_CALLER_SCRATCH ? 0 : node->scratch_bytes);
+    }
     memcpy(ours.device, plan->devices.device->name, sizeof ours.device);
     sf_struct_write(SF_STRUCT(surefft_pairs_info), info, &ours);
     return SUREFFT_OK;

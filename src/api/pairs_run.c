@@ -64,14 +64,17 @@ static surefft_status locate(const surefft_pairs_plan *plan, surefft_pairs_array
                        "the %s buffer needs %zu bytes, of which %zu lie before its offset; it has "
                        "%zu and an offset of %zu. Get one from surefft_pairs_allocate%s",
                        name, below + above, below, buffer.bytes, buffer.offset,
-                       array == SUREFFT_PAIRS_RESULT ? ", or run fewer pairs at a time" : "");
+                       array >= SUREFFT_PAIRS_RESULT ? ", or run fewer pairs at a time" : "");
     }
     char *zero = (char *)buffer.data + buffer.offset;
-    if (array != SUREFFT_PAIRS_MASK && (uintptr_t)zero % (uintptr_t)plan->pairs.scalar_bytes != 0) {
+    const int alignment = array == SUREFFT_PAIRS_MASK     ? 1
+                          : array == SUREFFT_PAIRS_COUNTS ? (int)sizeof(int64_t)
+                                                          : plan->pairs.scalar_bytes;
+    if ((uintptr_t)zero % (uintptr_t)alignment != 0) {
         return SF_FAIL(SUREFFT_ERROR_POINTER,
                        "the %s buffer starts at %p, which is not a multiple of %d; align it to its "
                        "scalar type",
-                       name, (void *)zero, plan->pairs.scalar_bytes);
+                       name, (void *)zero, alignment);
     }
     run->array[array] = (sf_region){zero, zero - below, below + above};
     const bool foreign =
@@ -83,17 +86,21 @@ static surefft_status locate(const surefft_pairs_plan *plan, surefft_pairs_array
 static surefft_status locate_arrays(const surefft_pairs_plan *plan,
                                     const surefft_buffer *const given[SF_PAIR_ARRAYS],
                                     sf_pairs_run *run) {
+    static const char *const options[SF_PAIR_ARRAYS] = {
+        [SUREFFT_PAIRS_OTHERS] = "SUREFFT_PAIRS_RECTANGLE",
+        [SUREFFT_PAIRS_MASK] = "SUREFFT_PAIRS_MASKED",
+        [SUREFFT_PAIRS_COUNTS] = "SUREFFT_PAIRS_COUNTED"};
+    const uint32_t flags = plan->pairs.given.flags;
     const bool has[SF_PAIR_ARRAYS] = {true, plan->pairs.set.kind == SF_RECTANGLE,
-                                      plan->pairs.method.masked, true};
+                                      flags & SUREFFT_PAIRS_MASKED, true,
+                                      flags & SUREFFT_PAIRS_COUNTED};
     const bool reuses = run->options.flags & SUREFFT_PAIRS_REUSE_SPECTRA;
     for (surefft_pairs_array array = reuses ? SUREFFT_PAIRS_RESULT : SUREFFT_PAIRS_SIGNALS;
-         array <= SUREFFT_PAIRS_RESULT; array++) {
+         array <= SUREFFT_PAIRS_COUNTS; array++) {
         if (!has[array] && given[array]) {
             return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                            "options.%s is set, but the plan was made without %s; plan with it",
-                           sf_pairs_array_names[array],
-                           array == SUREFFT_PAIRS_MASK ? "SUREFFT_PAIRS_MASKED"
-                                                       : "SUREFFT_PAIRS_RECTANGLE");
+                           sf_pairs_array_names[array], options[array]);
         }
         SF_TRY(has[array] ? locate(plan, array, given[array], run) : SUREFFT_OK);
     }
@@ -134,14 +141,18 @@ static surefft_status locate_scratch(const surefft_pairs_plan *plan, sf_pairs_ru
 
 /* The inputs may overlap each other, but nothing may overlap what is written. */
 static surefft_status check_overlap(const sf_pairs_run *run) {
-    for (int array = 0; array < SF_PAIR_ARRAYS; array++) {
-        const bool result = array != SUREFFT_PAIRS_RESULT &&
-                            sf_regions_overlap(run->array[array], run->array[SUREFFT_PAIRS_RESULT]);
-        if (result || sf_regions_overlap(run->array[array], run->scratch)) {
-            return SF_FAIL(SUREFFT_ERROR_OVERLAP,
-                           "the %s overlaps the %s (%zu bytes at %p); give it memory of its own",
-                           result ? "result" : "scratch", sf_pairs_array_names[array],
-                           run->array[array].bytes, (void *)run->array[array].begin);
+    for (int written = SUREFFT_PAIRS_RESULT; written <= SF_PAIR_ARRAYS; written++) {
+        const bool scratch = written == SF_PAIR_ARRAYS;
+        for (int array = 0; array < written; array++) {
+            if (sf_regions_overlap(run->array[array],
+                                   scratch ? run->scratch : run->array[written])) {
+                return SF_FAIL(
+                    SUREFFT_ERROR_OVERLAP,
+                    "the %s overlaps the %s (%zu bytes at %p); give it memory of its own",
+                    scratch ? "scratch" : sf_pairs_array_names[written],
+                    sf_pairs_array_names[array], run->array[array].bytes,
+                    (void *)run->array[array].begin);
+            }
         }
     }
     return SUREFFT_OK;
@@ -161,7 +172,8 @@ surefft_status surefft_pairs_run(const surefft_pairs_plan *plan, const surefft_b
     if (run.options.count == 0) {
         return SUREFFT_OK;
     }
-    const surefft_buffer *given[] = {signals, run.options.others, run.options.mask, result};
+    const surefft_buffer *given[] = {signals, run.options.others, run.options.mask, result,
+                                     run.options.counts};
     SF_TRY(locate_arrays(plan, given, &run));
     SF_TRY(locate_scratch(plan, &run));
     SF_TRY(check_overlap(&run));

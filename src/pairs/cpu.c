@@ -51,6 +51,7 @@ static surefft_status plan(sf_pairs_node *node) {
                sf_max(batch, for_each_thread));
     sf_patches_size(node, cells, 4);
     node->product_lines = sf_round_up((int64_t)node->rows * node->columns, batch);
+    node->spare_lines = method->smoothing > 0 ? batch + 1 : 0;
     SF_TRY(sf_pairs_plan_child(node, SF_FORWARD, batch));
     SF_TRY(sf_pairs_in_time(pairs) ? sf_pairs_plan_child(node, SF_INVERSE, batch) : SUREFFT_OK);
     while (!sf_pairs_fits(node, 0)) {

@@ -7,6 +7,10 @@
 #include "nodes/pinned.h"
 #include "pairs/node.h"
 
+enum {
+    SF_COUNTING_THREADS = 256 /* in a block of the kernel that counts windows */
+};
+
 /* X(name) for each constant of a kernel's struct `Variant`. A kernel leaves those that it ignores
  * zero, so that more plans share it. */
 #define SF_VARIANT_CONSTANTS(X)                                                                    \
@@ -14,9 +18,13 @@
     X(threads)       /* in a block; 0 if the plan does not use the kernel */                       \
     X(group_threads) /* the threads that work along one line */                                    \
     X(shared_bytes)                                                                                \
-    X(centres) /* the windows that it prepares lose their means */                                 \
-    X(tapers)  /* the windows that it prepares are tapered */                                      \
+    X(centres)  /* the windows that it prepares lose their means */                                \
+    X(detrends) /* they lose their trends too */                                                   \
+    X(one_bit)  /* they become signs */                                                            \
+    X(tapers)   /* the windows that it prepares are tapered */                                     \
+    X(smooths)  /* its whitening averages the magnitudes */                                        \
     X(output)                                                                                      \
+    X(absolute)       /* its peaks are the largest magnitudes */                                   \
     X(rescales)       /* its rows are coefficients or coherences */                                \
     X(masked)         /* they are, and windows may be missing */                                   \
     X(reads_products) /* else it multiplies the spectra itself */                                  \

@@ -17,6 +17,8 @@ enum {
     PRODUCT_BYTES = 512 << 20,
     /* The inverse child's batch is enough to fill a GPU, and wastes little when it is short. */
     BATCH_BYTES = 32 << 20,
+    /* Smoothing's spare lines take this part of that, so that they stay in the cache. */
+    SPARE_SHARE = 32,
     MOST_CELLS = 1 << 28 /* in a patch, so that kernels can count them in an int */
 };
 
@@ -97,23 +99,33 @@ static bool wants_matrix(const sf_pairs_gpu *gpu) {
            !(method->output == SF_COHERENCE && method->masked);
 }
 
-/* Chooses all the kernels but the matrix product, whose variant follows from the patch. */
-static surefft_status choose_kernels(sf_pairs_gpu *gpu) {
+/* Chooses the kernels that make the spectra. */
+static void choose_window_kernels(sf_pairs_gpu *gpu) {
     const sf_pairs_method *method = &gpu->node.pairs->method;
-    const bool in_time = sf_pairs_in_time(gpu->node.pairs);
-    SF_TRY(in_time ? plan_pass(gpu) : SUREFFT_OK);
     sf_pairs_variant *variant = gpu->variant;
     variant[SF_PREPARE] = along_line(&gpu->node);
     variant[SF_PREPARE].centres = method->removes_mean;
+    variant[SF_PREPARE].detrends = method->detrends;
+    variant[SF_PREPARE].one_bit = method->one_bit;
     variant[SF_PREPARE].tapers = gpu->node.pairs->given.taper_count > 0;
-    if (sf_clears_noise(method)) {
+    if (sf_shapes_spectra(method)) {
         variant[SF_CLEAR] = along_line(&gpu->node);
+        variant[SF_CLEAR].smooths = method->smoothing > 0;
     }
     if (sf_joins_windows(method)) {
         const int threads = method->windows <= 8 ? 32 : method->windows <= 256 ? 128 : 1024;
         variant[SF_RESCALE] = (sf_pairs_variant){
             .threads = threads, .group_threads = 32, .shared_bytes = threads * (int)sizeof(double)};
     }
+}
+
+/* Chooses the kernels of a patch, except the matrix product, whose variant follows from its size.
+ */
+static surefft_status choose_patch_kernels(sf_pairs_gpu *gpu) {
+    const sf_pairs_method *method = &gpu->node.pairs->method;
+    const bool in_time = sf_pairs_in_time(gpu->node.pairs);
+    SF_TRY(in_time ? plan_pass(gpu) : SUREFFT_OK);
+    sf_pairs_variant *variant = gpu->variant;
     if (!in_time || !(wants_matrix(gpu) || variant[SF_PAIRS_PASS].windows > 0)) {
         variant[SF_BINS] = (sf_pairs_variant){
             .threads = 256,
@@ -128,8 +140,12 @@ static surefft_status choose_kernels(sf_pairs_gpu *gpu) {
         variant[last] = along_line(&gpu->node);
     }
     variant[last].output = method->output;
+    variant[last].absolute = method->absolute;
     variant[last].rescales = method->rescales;
     variant[last].masked = method->masked && method->rescales;
+    if (gpu->node.pairs->given.flags & SUREFFT_PAIRS_COUNTED) {
+        variant[SF_COUNTS] = (sf_pairs_variant){.threads = SF_COUNTING_THREADS, .group_threads = 1};
+    }
     return SUREFFT_OK;
 }
 
@@ -166,17 +182,21 @@ surefft_status sf_pairs_gpu_plan(sf_pairs_node *node) {
     /* Whole cache lines, unless that would waste much; and whole blocks of the matrix product. */
     node->pitch = sf_round_up(method->bins, method->bins > 128 ? 16 : 8);
     SF_TRY(sf_pairs_plan_child(node, SF_FORWARD, method->signals * method->windows));
-    SF_TRY(choose_kernels(gpu));
+    choose_window_kernels(gpu);
+    SF_TRY(choose_patch_kernels(gpu));
     const bool stores =
         wants_matrix(gpu) || (sf_pairs_in_time(pairs) && sf_pairs_uses(gpu, SF_BINS));
     size_panels(node);
-    /* The products halve until the workspace is within its limit. */
+    /* The products and the spare lines halve until the workspace is within its limit. */
     for (int64_t budget = PRODUCT_BYTES;; budget /= 2) {
+        const int64_t lines = sf_max(1, budget / SPARE_SHARE / sf_pairs_line_bytes(node));
+        node->spare_lines =
+            method->smoothing > 0 ? sf_min(lines, method->signals * method->windows) : 0;
         SF_TRY(stores ? size_products(gpu, budget) : SUREFFT_OK);
         if (sf_pairs_fits(node, gpu->tables.bytes)) {
             break;
         }
-        if (!stores || budget < 2 * sf_pairs_line_bytes(node)) {
+        if (!(stores || node->spare_lines > 1) || budget < 2 * sf_pairs_line_bytes(node)) {
             return sf_pairs_refuse_limit(node);
         }
     }

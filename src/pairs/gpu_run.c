@@ -102,7 +102,8 @@ static surefft_status queue_patch(const sf_pairs_run *run, sf_pairs_launch *argu
         SF_TRY(sf_pairs_transform(run, SF_INVERSE, products + line * sf_pairs_line_bytes(run->node),
                                   products));
     }
-    return launch(run, SF_LONG_LINES, cells, arguments);
+    SF_TRY(launch(run, SF_LONG_LINES, cells, arguments));
+    return launch(run, SF_COUNTS, sf_divide_up(cells, SF_COUNTING_THREADS), arguments);
 }
 
 surefft_status sf_pairs_gpu_queue(const sf_cuda_engine *engine, const void *subject, char *scratch,
@@ -116,7 +117,9 @@ surefft_status sf_pairs_gpu_queue(const sf_cuda_engine *engine, const void *subj
     if (!(run->options.flags & SUREFFT_PAIRS_REUSE_SPECTRA)) {
         SF_TRY(launch(run, SF_PREPARE, method->signals * method->windows, &arguments));
         SF_TRY(sf_pairs_transform(run, SF_FORWARD, arguments.job.spectra, arguments.job.products));
-        SF_TRY(launch(run, SF_CLEAR, method->signals * method->windows, &arguments));
+        SF_TRY(launch(run, SF_CLEAR,
+                      node->spare_lines ? node->spare_lines : method->signals * method->windows,
+                      &arguments));
         SF_TRY(launch(run, SF_RESCALE, method->signals * sf_joining_blocks(method), &arguments));
     }
     const sf_patches patches = sf_patches_cover(run, tables);

@@ -7,7 +7,7 @@
 static const char *const names[SF_PAIRS_KERNELS] = {
     "surefft_pairs_windows", "surefft_pairs_windows", "surefft_pairs_windows",
     "surefft_pairs_matrix",  "surefft_pairs_bins",    "surefft_pairs_pass",
-    "surefft_pairs_lines"};
+    "surefft_pairs_lines",   "surefft_pairs_counts"};
 
 static void print_source(FILE *out, const void *subject) {
     const sf_pairs_variant *variant = subject;

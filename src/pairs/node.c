@@ -39,8 +39,8 @@ bool sf_pairs_fits(sf_pairs_node *node, int64_t own_table_bytes) {
     const int64_t windows = pairs->method.signals * pairs->method.windows;
     node->spectra_bytes = sf_round_up(windows * sf_pairs_line_bytes(node), SF_ALIGNMENT);
     node->scale_bytes = sf_round_up(windows * (int64_t)sizeof(sf_window_scale), SF_ALIGNMENT);
-    node->product_bytes =
-        sf_round_up(node->product_lines * sf_pairs_line_bytes(node), SF_ALIGNMENT);
+    node->product_bytes = sf_round_up(
+        sf_max(node->product_lines, node->spare_lines) * sf_pairs_line_bytes(node), SF_ALIGNMENT);
     node->worker_bytes = node->product_bytes + sf_round_up(child_scratch, SF_ALIGNMENT);
     node->scratch_bytes = (size_t)(SF_ALIGNMENT + node->spectra_bytes + node->scale_bytes +
                                    node->workers * node->worker_bytes);
@@ -112,10 +112,13 @@ sf_pairs_job sf_pairs_job_of(const sf_pairs_run *run, const char *tables, char *
         .first_other = pairs->given.signals,
         .mask = (const unsigned char *)run->array[SUREFFT_PAIRS_MASK].zero,
         .taper = pairs->given.taper_count > 0 ? (const double *)tables : NULL,
+        .bin_weights =
+            pairs->method.weights_bins ? (const double *)(tables + pairs->weight_offset) : NULL,
         .spectra = scratch,
         .scales = (sf_window_scale *)(scratch + node->spectra_bytes),
         .products = scratch + node->spectra_bytes + node->scale_bytes,
         .result = run->array[SUREFFT_PAIRS_RESULT].zero,
+        .counts = (long long *)run->array[SUREFFT_PAIRS_COUNTS].zero,
         .accumulates = run->options.flags & SUREFFT_PAIRS_ACCUMULATE,
     };
     for (int array = 0; array < 2; array++) {

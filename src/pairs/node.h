@@ -50,9 +50,11 @@ struct sf_pairs_node {
      * of products and the children's scratch. A whole GPU is one worker. */
     int workers;
     int64_t product_lines;
+    int64_t spare_lines; /* that smoothing needs, in the place of the products */
     /* sf_pairs_fits works these out. */
     int64_t spectra_bytes, scale_bytes, product_bytes, worker_bytes;
     size_t table_bytes, scratch_bytes;
+    _Atomic size_t pinned_bytes; /* that runs on host memory have left it with */
 };
 
 /* Plans for each of `count` devices, and unless it is a dry run, loads the plans. The problem and

@@ -2,22 +2,19 @@
 #include "pairs/problem.h"
 
 #include "base/status.h"
-#include "passes/tables.h"
 
 #include <float.h>
-#include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     KNOWN_FLAGS = SUREFFT_SIGNAL_STRIDED | SUREFFT_CALLER_SCRATCH | SUREFFT_DRY_RUN |
-                  (2 * SUREFFT_PAIRS_LIMIT_LAG - SUREFFT_PAIRS_CIRCULAR),
+                  (2 * SUREFFT_PAIRS_COUNTED - SUREFFT_PAIRS_CIRCULAR),
     MOST_ITEMS = 1 << 30 /* signals, or pairs in a list, so that kernels can count them in an int */
 };
 
 #define MOST_SAMPLES ((int64_t)1 << 48)
 
-const char *const sf_pairs_array_names[] = {"signals", "others", "mask", "result"};
+const char *const sf_pairs_array_names[] = {"signals", "others", "mask", "result", "counts"};
 
 static surefft_status check_fields(const surefft_pairs_problem *given) {
     SF_TRY(sf_check_range("output", given->output, 0, SUREFFT_PAIRS_COHERENCE, ""));
@@ -28,6 +25,13 @@ static surefft_status check_fields(const surefft_pairs_problem *given) {
     SF_TRY(sf_check_range("windows", given->windows, 0, MOST_SAMPLES, ""));
     SF_TRY(sf_check_range("samples", given->samples, 1, MOST_SAMPLES, ""));
     SF_TRY(sf_check_range("threads", given->threads, 0, INT32_MAX, ""));
+    const bool whitens = given->flags & SUREFFT_PAIRS_WHITEN;
+    SF_TRY(sf_check_range("smoothing", given->smoothing, 0, whitens ? MOST_SAMPLES : 0,
+                          whitens ? "" : "unless the windows are whitened "));
+    if (given->flags & SUREFFT_PAIRS_ABSOLUTE_PEAK && given->output != SUREFFT_PAIRS_PEAK) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "only a peak is chosen by its absolute value; leave "
+                                               "that option out, or ask for the peak");
+    }
     const struct {
         const char *name;
         int64_t value, most;
@@ -114,15 +118,21 @@ static surefft_status choose_method(sf_pairs *pairs) {
         .windows = sf_max(given->windows, 1),
         .samples = given->samples,
         .output = (int)given->output,
-        .removes_mean = !!(given->flags & SUREFFT_PAIRS_REMOVE_MEAN),
+        .masks_nan = !!(given->flags & SUREFFT_PAIRS_MASK_NAN),
+        .removes_mean = !!(given->flags & (SUREFFT_PAIRS_REMOVE_MEAN | SUREFFT_PAIRS_DETREND)),
+        .detrends = given->flags & SUREFFT_PAIRS_DETREND && given->samples > 1,
+        .one_bit = !!(given->flags & SUREFFT_PAIRS_ONE_BIT),
+        .weights_bins = given->bin_weight_count != 0 || given->band[1] != 0,
+        .absolute = !!(given->flags & SUREFFT_PAIRS_ABSOLUTE_PEAK),
         .whitens = !!(given->flags & SUREFFT_PAIRS_WHITEN),
         .reverses = !!(given->flags & SUREFFT_PAIRS_CONJUGATE_FIRST),
         .rescales =
             given->flags & SUREFFT_PAIRS_NORMALISE || given->output == SUREFFT_PAIRS_COHERENCE,
-        .masked = !!(given->flags & SUREFFT_PAIRS_MASKED),
+        .masked = !!(given->flags & (SUREFFT_PAIRS_MASKED | SUREFFT_PAIRS_MASK_NAN)),
     };
     SF_TRY(sf_pairs_in_time(pairs) ? choose_lags(given, method) : choose_bins(given, method));
     method->bins = method->length / 2 + 1;
+    method->smoothing = sf_min(given->smoothing, method->bins - 1);
     choose_scales(pairs->scalar_bytes, method);
     pairs->row_length = method->output == SF_LAGS   ? 2 * method->max_lag + 1
                         : method->output == SF_PEAK ? 2
@@ -136,8 +146,10 @@ sf_extent sf_pairs_extent(const sf_pairs *pairs, surefft_pairs_array array, int6
     if (array == SUREFFT_PAIRS_MASK) {
         return (sf_extent){0, sf_product(pairs->method.signals, pairs->method.windows)};
     }
-    if (array == SUREFFT_PAIRS_RESULT) {
-        return (sf_extent){0, sf_product(count, pairs->row_bytes)};
+    if (array >= SUREFFT_PAIRS_RESULT) {
+        return (sf_extent){0, sf_product(count, array == SUREFFT_PAIRS_RESULT
+                                                    ? pairs->row_bytes
+                                                    : (int64_t)sizeof(int64_t))};
     }
     const sf_extent reals = sf_layout_extent(&pairs->input[array], ~0U);
     return (sf_extent){sf_product(reals.below, pairs->scalar_bytes),
@@ -171,56 +183,6 @@ static surefft_status lay_out(sf_pairs *pairs, surefft_pairs_array array) {
     return SUREFFT_OK;
 }
 
-/* The copy is divided by a power of two, so that its largest weight lies between 1 and 2. */
-static surefft_status copy_taper(const surefft_pairs_problem *given, sf_pairs *pairs) {
-    double largest = 0;
-    for (int64_t t = 0; t < given->taper_count; t++) {
-        largest = fmax(largest, fabs(given->taper[t]));
-        if (!isfinite(given->taper[t])) {
-            return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                           "weight %" PRId64 " of the taper is %g; give finite weights", t,
-                           given->taper[t]);
-        }
-    }
-    pairs->method.taper_exponent = largest > 0 ? ilogb(largest) : 0;
-    for (int64_t t = 0; t < given->taper_count; t++) {
-        ((double *)pairs->tables)[t] = ldexp(given->taper[t], -pairs->method.taper_exponent);
-    }
-    return SUREFFT_OK;
-}
-
-static surefft_status copy_list(const surefft_pairs_problem *given, sf_pairs *pairs) {
-    if (!given->list) {
-        return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "list is NULL; point it at the pairs");
-    }
-    int *list = (int *)(pairs->tables + pairs->list_offset);
-    pairs->set.list = list;
-    for (int64_t entry = 0; entry < 2 * given->list_count; entry++) {
-        if (given->list[entry] < 0 || given->list[entry] >= given->signals) {
-            return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
-                           "pair %" PRId64 " of the list names signal %" PRId64
-                           ", but there are %" PRId64 "; number them from 0",
-                           entry / 2, given->list[entry], given->signals);
-        }
-        list[entry] = (int)given->list[entry];
-    }
-    return SUREFFT_OK;
-}
-
-static surefft_status make_tables(const surefft_pairs_problem *given, sf_pairs *pairs) {
-    const int64_t weights = given->taper ? given->samples : 0;
-    SF_TRY(sf_check_range("taper_count", given->taper_count, weights, weights,
-                          given->taper ? "with a weight for each sample " : "with no taper "));
-    pairs->list_offset = sf_round_up(weights * (int64_t)sizeof(double), SF_ALIGNMENT);
-    pairs->table_bytes = pairs->list_offset +
-                         sf_round_up(given->list_count * 2 * (int64_t)sizeof(int), SF_ALIGNMENT);
-    if (pairs->table_bytes > 0 && !(pairs->tables = calloc((size_t)pairs->table_bytes, 1))) {
-        return SF_OUT_OF_MEMORY(pairs->table_bytes, "the taper and the list of pairs");
-    }
-    SF_TRY(given->taper ? copy_taper(given, pairs) : SUREFFT_OK);
-    return given->list_count > 0 ? copy_list(given, pairs) : SUREFFT_OK;
-}
-
 static sf_pair_set set_of(const surefft_pairs_problem *given) {
     switch (given->set) {
     case SUREFFT_PAIRS_RECTANGLE:
@@ -235,6 +197,7 @@ static sf_pair_set set_of(const surefft_pairs_problem *given) {
 surefft_status sf_pairs_create(const surefft_pairs_problem *given, sf_pairs *pairs) {
     *pairs = (sf_pairs){.given = *given, .scalar_bytes = given->precision == SUREFFT_F32 ? 4 : 8};
     pairs->given.taper = NULL;
+    pairs->given.bin_weights = NULL;
     pairs->given.list = NULL;
     pairs->given.device = NULL;
     SF_TRY(check_fields(given));
@@ -243,5 +206,5 @@ surefft_status sf_pairs_create(const surefft_pairs_problem *given, sf_pairs *pai
     SF_TRY(lay_out(pairs, SUREFFT_PAIRS_OTHERS));
     pairs->set = set_of(given);
     pairs->pair_count = sf_pairs_before(&pairs->set, pairs->set.rows);
-    return make_tables(given, pairs);
+    return sf_pairs_make_tables(given, pairs);
 }

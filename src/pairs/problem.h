@@ -7,7 +7,7 @@
 #include "surefft_pairs.h"
 
 enum {
-    SF_PAIR_ARRAYS = SUREFFT_PAIRS_RESULT + 1
+    SF_PAIR_ARRAYS = SUREFFT_PAIRS_COUNTS + 1
 };
 
 typedef struct {
@@ -15,15 +15,19 @@ typedef struct {
     int scalar_bytes;
     sf_pairs_method method;
     sf_pair_set set; /* its list lies in the tables */
-    /* The taper and then the list, each padded with zeros to a multiple of SF_ALIGNMENT. */
+    /* The taper, the bins' weights and the list, each padded with zeros to a multiple of
+     * SF_ALIGNMENT. */
     char *tables;
-    int64_t list_offset, table_bytes;
+    int64_t weight_offset, list_offset, table_bytes;
     sf_layout input[2]; /* the signals and the others */
     int64_t pair_count, row_length, row_bytes;
 } sf_pairs;
 
 /* Checks a description. The caller frees the tables, even after a failure. */
 surefft_status sf_pairs_create(const surefft_pairs_problem *given, sf_pairs *pairs);
+
+/* Checks and copies the taper, the bins' weights and the list, once the method has been chosen. */
+surefft_status sf_pairs_make_tables(const surefft_pairs_problem *given, sf_pairs *pairs);
 
 /* The bytes of an array before and from its element zero, with `count` pairs in the result. They
  * saturate at INT64_MAX. */

@@ -32,6 +32,11 @@ static bool is_copied(const share *own, int array) {
     return own->run.copied >> array & 1;
 }
 
+/* The bytes of that many rows of the result, or of their counts. */
+static size_t bytes_of(const share *own, surefft_pairs_array array, int64_t pairs) {
+    return (size_t)sf_pairs_extent(own->run.node->pairs, array, pairs).above;
+}
+
 /* Gives a share its pairs, and allocates places on its GPU for the arrays that are on the host. */
 static surefft_status open_share(share *own, int index, int count) {
     const sf_pairs_node *node = own->run.node;
@@ -40,9 +45,11 @@ static surefft_status open_share(share *own, int index, int count) {
     range->first += range->count / count * index + sf_min(index, range->count % count);
     range->count = range->count / count + (index < range->count % count);
     own->chunk = sf_min(sf_max(1, CHUNK_BYTES / row_bytes), sf_min(CHUNK_PAIRS, range->count));
-    if (is_copied(own, SUREFFT_PAIRS_RESULT)) {
-        own->run.array[SUREFFT_PAIRS_RESULT].bytes =
-            (size_t)(sf_min(SLOTS * own->chunk, range->count) * row_bytes);
+    for (surefft_pairs_array array = SUREFFT_PAIRS_RESULT; array <= SUREFFT_PAIRS_COUNTS; array++) {
+        if (is_copied(own, array)) {
+            own->run.array[array].bytes =
+                bytes_of(own, array, sf_min(SLOTS * own->chunk, range->count));
+        }
     }
     size_t offsets[SF_PAIR_ARRAYS];
     for (int array = 0; array < SF_PAIR_ARRAYS; array++) {
@@ -57,8 +64,11 @@ static surefft_status open_share(share *own, int index, int count) {
                      "a run on host memory", &own->memory));
     for (int array = 0; array < SF_PAIR_ARRAYS; array++) {
         const sf_region given = own->run.array[array];
-        char *begin = is_copied(own, array) ? own->memory + offsets[array] : given.begin;
-        own->run.array[array] = (sf_region){begin + (given.zero - given.begin), begin, given.bytes};
+        char *begin = own->memory + offsets[array];
+        if (is_copied(own, array)) {
+            own->run.array[array] =
+                (sf_region){begin + (given.zero - given.begin), begin, given.bytes};
+        }
     }
     if (lacks_scratch) {
         char *scratch = own->memory + own->copy_bytes;
@@ -67,30 +77,51 @@ static surefft_status open_share(share *own, int index, int count) {
     return SUREFFT_OK;
 }
 
+/* The place of one chunk of the result or of the counts, on the GPU and in the caller's array. */
+typedef struct {
+    bool copied;
+    sf_block slot, rows;
+} chunk_place;
+
+/* Finds that place, and points the chunk's run at it. */
+static chunk_place place_chunk(const share *own, surefft_pairs_array array, int64_t round,
+                               sf_pairs_run *part) {
+    const bool copied = is_copied(own, array);
+    if (!part->array[array].zero) {
+        return (chunk_place){false};
+    }
+    part->array[array].zero += bytes_of(own, array, (copied ? round % SLOTS : round) * own->chunk);
+    const size_t bytes = bytes_of(own, array, part->options.count);
+    const size_t before = bytes_of(own, array, part->options.first - own->whole->options.first);
+    return (chunk_place){copied, sf_block_of_bytes(part->array[array].zero, bytes),
+                         sf_block_of_bytes(own->whole->array[array].zero + before, bytes)};
+}
+
+static surefft_status start_download(sf_pinned *pinned, const chunk_place *place) {
+    return place->copied ? sf_pinned_start_download(pinned, &place->rows, &place->slot)
+                         : SUREFFT_OK;
+}
+
 /* Takes one action on one chunk. The kernels run on the caller's stream, which has the scratch. */
 static surefft_status act(void *context, sf_action action, int64_t round) {
     const share *own = context;
     sf_pairs_gpu *gpu = (sf_pairs_gpu *)own->run.node;
     const sf_stream *streams = gpu->pinned.resources.stream;
-    const int64_t row_bytes = gpu->node.pairs->row_bytes;
-    const bool copied = is_copied(own, SUREFFT_PAIRS_RESULT);
     sf_pairs_run part = own->run;
     surefft_pairs_run_options *options = &part.options;
     options->first += round * own->chunk;
     options->count = sf_min(own->chunk, options->count - round * own->chunk);
     options->flags |= round > 0 ? SUREFFT_PAIRS_REUSE_SPECTRA : 0;
-    part.array[SUREFFT_PAIRS_RESULT].zero +=
-        (copied ? round % SLOTS : round) * own->chunk * row_bytes;
-    const size_t bytes = (size_t)(options->count * row_bytes);
-    const int64_t before = (options->first - own->whole->options.first) * row_bytes;
-    const sf_block slot = sf_block_of_bytes(part.array[SUREFFT_PAIRS_RESULT].zero, bytes);
-    const sf_block rows =
-        sf_block_of_bytes(own->whole->array[SUREFFT_PAIRS_RESULT].zero + before, bytes);
+    const chunk_place places[] = {place_chunk(own, SUREFFT_PAIRS_RESULT, round, &part),
+                                  place_chunk(own, SUREFFT_PAIRS_COUNTS, round, &part)};
     switch (action) {
     case SF_START_GATHER:
-        return copied && options->flags & SUREFFT_PAIRS_ACCUMULATE
-                   ? sf_pinned_upload(&gpu->pinned, &slot, &rows)
-                   : SUREFFT_OK;
+        for (int i = 0; i < 2 && options->flags & SUREFFT_PAIRS_ACCUMULATE; i++) {
+            SF_TRY(places[i].copied
+                       ? sf_pinned_upload(&gpu->pinned, &places[i].slot, &places[i].rows)
+                       : SUREFFT_OK);
+        }
+        return SUREFFT_OK;
     case SF_FINISH_GATHER:
         return sf_stream_follow(&gpu->node.device, options->stream, &streams[SF_INWARD]);
     case SF_COMPUTE:
@@ -98,9 +129,13 @@ static surefft_status act(void *context, sf_action action, int64_t round) {
     case SF_START_SCATTER:
         SF_TRY(sf_stream_follow(&gpu->node.device, streams[SF_OUTWARD].handle,
                                 &(sf_stream){options->stream, streams[SF_COMPUTING].event}));
-        return copied ? sf_pinned_start_download(&gpu->pinned, &rows, &slot) : SUREFFT_OK;
+        return start_download(&gpu->pinned, &places[0]);
     default:
         SF_TRY(sf_pinned_finish_download(&gpu->pinned));
+        if (places[1].copied) {
+            SF_TRY(start_download(&gpu->pinned, &places[1]));
+            SF_TRY(sf_pinned_finish_download(&gpu->pinned));
+        }
         const int64_t done = atomic_fetch_add(own->done, options->count) + options->count;
         if (own->reports && done < own->whole->options.count) {
             sf_pairs_report(own->whole, done);
@@ -140,6 +175,7 @@ static void run_share(void *shares, int64_t index, int worker) {
     if (own->outcome.status != SUREFFT_OK) {
         sf_pinned_close(&gpu->pinned);
     }
+    gpu->node.pinned_bytes = sf_pinned_bytes(&gpu->pinned);
     pthread_mutex_unlock(&gpu->lock);
 }
 

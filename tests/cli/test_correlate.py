@@ -243,3 +243,36 @@ def test_only_sums_of_integers_are_rounded():
     assert_close(correlate(x, "--remove-mean"), lags((x - x.mean(1, keepdims=True))[:, None]))
     np.save("old.npy", np.full(expected.shape, 0.25))
     assert_close(correlate(x, "--add-to", "old.npy"), expected + 0.25)
+
+
+def test_ambient_noise_options():
+    x = random_array((4, 3, 50), "f8") + np.linspace(0, 3, 50)
+    weights = np.linspace(1, 2, 26)
+    np.save("weights.npy", weights)
+    line = np.polynomial.polynomial.polyfit(np.arange(50), x.reshape(12, 50).T, 1)
+    signs = np.sign(x - np.polynomial.polynomial.polyval(np.arange(50), line).reshape(x.shape))
+    spectra = np.fft.rfft(signs)
+    sizes = sum(np.roll(abs(spectra), shift, axis=2) for shift in (-1, 0, 1)) / 3
+    ramp = np.interp(np.arange(26), [2, 5, 15, 20], [0, 1, 1, 0])
+    spectra *= weights * np.sin(np.pi / 2 * ramp) ** 2 / sizes
+    expected = [(a * b.conj()).sum(axis=0) for a, b in itertools.combinations(spectra, 2)]
+    steps = ("--detrend", "--one-bit", "--whiten", "--smoothing", "1", "--weights", "weights.npy")
+    result = correlate(x, "--output", "spectra", *steps, "--band", "4,10,30,40", "--rate", "100")
+    assert_close(result, np.array(expected))
+    peak = correlate(np.array([x[0], -x[0]]), "--output", "peak", "--absolute", "--normalise")
+    assert np.allclose(peak, [[0, -1]])
+    assert_refused("--rate", "correlate", "in.npy", "--band", "0.2,2")
+
+
+def test_counts_follow_their_stack():
+    x = random_array((3, 40), "f4")
+    x[1, 15] = np.nan
+    words = ("--window", "10", "--mask-nan", "--add-to", "out.npy", "--counts", "counts.npy")
+    first = correlate(x, *words)
+    assert np.load("counts.npy").tolist() == [3, 4, 3]
+    assert np.allclose(correlate(x, *words), 2 * first)
+    assert np.load("counts.npy").tolist() == [6, 8, 6]
+    np.save("counts.npy", np.zeros(4, int))
+    assert "not the counts" in surefft("correlate", "in.npy", "-o", "out.npy", *words, status=1)
+    assert np.allclose(np.load("out.npy"), 2 * first)
+    assert sorted(os.listdir()) == ["counts.npy", "in.npy", "out.npy"]

@@ -46,7 +46,7 @@ static void sweep_problem(surefft_pairs_problem problem, scenario played) {
     trial t;
     if (trial_open(&problem, &t)) {
         /* Only its host arrays are wanted, since the sweep may reset the GPUs. */
-        for (int array = 0; array <= RESULT; array++) {
+        for (int array = 0; array <= SUREFFT_PAIRS_COUNTS; array++) {
             surefft_free(&t.device[array]);
         }
         surefft_pairs_destroy(t.plan);
@@ -68,7 +68,9 @@ static void lags_of_a_list_with_a_taper(void) {
 }
 
 static void streamed(void) {
-    surefft_pairs_problem problem = trial_problem(SUREFFT_PAIRS_LAGS, 3, 2, 24, 0);
+    surefft_pairs_problem problem =
+        trial_problem(SUREFFT_PAIRS_LAGS, 3, 2, 24, SUREFFT_PAIRS_COUNTED);
+    problem.band[1] = 0.3;
     sweep_problem(problem, (scenario){.name = "one device", .play = on_host_memory, .frees = true});
     if (!on_cpu()) {
         problem.device = "cuda:0,cuda:1";

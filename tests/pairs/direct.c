@@ -1,5 +1,5 @@
-/* The rows of a trial by direct sums in long double: lags in time, unless they are whitened, and
- * spectra by the definition of the transform. */
+/* The rows of a trial by direct sums in long double: lags in time, unless their bins are changed,
+ * and spectra by the definition of the transform. */
 #include "trial.h"
 
 #include <complex.h>
@@ -21,28 +21,80 @@ static bool has(const reference *r, uint32_t flag) {
     return r->t->problem.flags & flag;
 }
 
+static bool centres(const reference *r) {
+    return has(r, SUREFFT_PAIRS_REMOVE_MEAN | SUREFFT_PAIRS_DETREND);
+}
+
+static bool changes_bins(const reference *r) {
+    return has(r, SUREFFT_PAIRS_WHITEN) || r->t->problem.bin_weights || r->t->problem.band[1] > 0;
+}
+
 static void prepare_window(const reference *r, int64_t signal, int64_t w, real *x) {
     const surefft_pairs_problem *p = &r->t->problem;
-    const real first = has(r, SUREFFT_PAIRS_REMOVE_MEAN) ? trial_sample(r->t, signal, w, 0) : 0;
-    real sum = 0;
+    const real first = centres(r) ? trial_sample(r->t, signal, w, 0) : 0;
+    const real middle = (real)(p->samples - 1) / 2;
+    real sum = 0, moment = 0, spread = 0;
     for (int64_t s = 0; s < p->samples; s++) {
         sum += x[s] = trial_sample(r->t, signal, w, s) - first;
+        moment += x[s] * (s - middle);
+        spread += (s - middle) * (s - middle);
     }
     for (int64_t s = 0; s < p->samples; s++) {
-        x[s] -= has(r, SUREFFT_PAIRS_REMOVE_MEAN) ? sum / p->samples : 0;
+        x[s] -= centres(r) ? sum / p->samples : 0;
+        x[s] -= has(r, SUREFFT_PAIRS_DETREND) && spread > 0 ? moment / spread * (s - middle) : 0;
+        x[s] =
+            has(r, SUREFFT_PAIRS_ONE_BIT) && !isnan(x[s]) ? (real)((x[s] > 0) - (x[s] < 0)) : x[s];
         x[s] *= p->taper ? p->taper[s] : 1;
     }
 }
 
-/* Whitening changes the samples too. */
+static real weight_of(const reference *r, int64_t k) {
+    const surefft_pairs_problem *p = &r->t->problem;
+    const real f = (double)k / (double)r->length;
+    const real low = p->band_limits[1] > 0 ? p->band_limits[0] : 0.8 * p->band[0];
+    const real high = p->band_limits[1] > 0 ? p->band_limits[1] : 1.2 * p->band[1];
+    real weight = p->bin_weights ? p->bin_weights[k] : 1;
+    if (f < p->band[0]) {
+        weight *= f <= low ? 0 : (1 + cosl(M_PIl * (p->band[0] - f) / (p->band[0] - low))) / 2;
+    } else if (p->band[1] > 0 && f > p->band[1]) {
+        weight *= f >= high ? 0 : (1 + cosl(M_PIl * (f - p->band[1]) / (high - p->band[1]))) / 2;
+    }
+    return weight;
+}
+
+static void whiten(const reference *r, number *bins) {
+    real *sizes = calloc((size_t)r->bins, sizeof *sizes);
+    for (int64_t k = 0; k < r->bins; k++) {
+        sizes[k] = cabsl(bins[k]);
+    }
+    for (int64_t k = 0; k < r->bins; k++) {
+        real sum = 0, count = 0;
+        for (int64_t j = k - r->t->problem.smoothing; j <= k + r->t->problem.smoothing; j++) {
+            sum += j >= 0 && j < r->bins ? sizes[j] : 0;
+            count += j >= 0 && j < r->bins;
+        }
+        bins[k] = sizes[k] == 0 ? 0 : bins[k] / (sum / count);
+    }
+    free(sizes);
+}
+
+/* Whitening and weights change the samples too. */
 static void transform_window(const reference *r, real *x, number *bins) {
-    for (int64_t k = has(r, SUREFFT_PAIRS_REMOVE_MEAN) && !r->t->problem.taper; k < r->bins; k++) {
+    for (int64_t k = centres(r) && !has(r, SUREFFT_PAIRS_ONE_BIT) && !r->t->problem.taper;
+         k < r->bins; k++) {
         for (int64_t s = 0; s < r->t->problem.samples; s++) {
             bins[k] += x[s] * r->roots[k * s % r->length];
         }
-        bins[k] /= has(r, SUREFFT_PAIRS_WHITEN) && bins[k] != 0 ? cabsl(bins[k]) : 1;
+        /* Signs can cancel exactly, and then a bin is only the rounding error of its sum. */
+        bins[k] *= !has(r, SUREFFT_PAIRS_ONE_BIT) || cabsl(bins[k]) > 1e-15L;
     }
-    for (int64_t s = 0; has(r, SUREFFT_PAIRS_WHITEN) && s < r->length; s++) {
+    if (has(r, SUREFFT_PAIRS_WHITEN)) {
+        whiten(r, bins);
+    }
+    for (int64_t k = 0; k < r->bins; k++) {
+        bins[k] *= weight_of(r, k);
+    }
+    for (int64_t s = 0; changes_bins(r) && s < r->length; s++) {
         x[s] = 0;
         for (int64_t k = 0; k < r->length; k++) {
             const number bin = k < r->bins ? bins[k] : conjl(bins[r->length - k]);
@@ -56,7 +108,7 @@ static reference reference_create(const trial *t) {
     reference r = {t, t->info.length, t->info.length / 2 + 1, p->windows, NULL, NULL, NULL};
     const int64_t count = (p->signals + p->others) * p->windows;
     r.samples = calloc((size_t)(count * r.length), sizeof *r.samples);
-    if (p->output >= SUREFFT_PAIRS_SPECTRA || has(&r, SUREFFT_PAIRS_WHITEN)) {
+    if (p->output >= SUREFFT_PAIRS_SPECTRA || changes_bins(&r)) {
         r.spectra = calloc((size_t)(count * r.bins), sizeof *r.spectra);
         r.roots = calloc((size_t)r.length, sizeof *r.roots);
         for (int64_t k = 0; k < r.length; k++) {
@@ -79,7 +131,7 @@ static bool is_common(const reference *r, const int64_t pair[2], int64_t w) {
 }
 
 static real lag_sum(const reference *r, const int64_t pair[2], int64_t i, int64_t j, int64_t lag) {
-    const bool wraps = has(r, SUREFFT_PAIRS_CIRCULAR) || has(r, SUREFFT_PAIRS_WHITEN);
+    const bool wraps = has(r, SUREFFT_PAIRS_CIRCULAR) || changes_bins(r);
     const int64_t count = wraps ? r->length : r->t->problem.samples;
     real sum = 0;
     for (int64_t w = 0; w < r->windows; w++) {
@@ -114,11 +166,16 @@ static void lags_of(const reference *r, const int64_t pair[2], real *row) {
     }
 }
 
-static void bins_of(const reference *r, const int64_t pair[2], real *row) {
-    int common = 0;
+static int64_t count_common(const reference *r, const int64_t pair[2]) {
+    int64_t common = 0;
     for (int64_t w = 0; w < r->windows; w++) {
         common += is_common(r, pair, w);
     }
+    return common;
+}
+
+static void bins_of(const reference *r, const int64_t pair[2], real *row) {
+    const int64_t common = count_common(r, pair);
     for (int64_t k = 0; k < r->bins; k++) {
         const number sum = bin_sum(r, pair, pair[0], pair[1], k);
         if (r->t->problem.output == SUREFFT_PAIRS_SPECTRA) {
@@ -138,7 +195,10 @@ static real peak_of(const reference *r, real *lags, real *slack) {
     const int64_t most = r->t->info.max_lag;
     int64_t best = 0;
     for (int64_t place = 1; place <= 2 * most; place++) {
-        best = lags[place] > lags[best] ? place : best;
+        const bool absolute = has(r, SUREFFT_PAIRS_ABSOLUTE_PEAK);
+        best = (absolute ? fabsl(lags[place]) > fabsl(lags[best]) : lags[place] > lags[best])
+                   ? place
+                   : best;
     }
     real lag = isnan(lags[best]) ? NAN : (real)(best - most);
     *slack = 0;
@@ -163,7 +223,7 @@ static real bound_of(const reference *r) {
 
 typedef struct {
     real error, size;
-    int64_t wrong; /* NaNs that only one of the two has, and lags of peaks */
+    int64_t wrong; /* NaNs that only one of the two has, lags of peaks, and counts */
 } errors_found;
 
 static void compare_row(const reference *r, int64_t index, int times, real *row,
@@ -175,10 +235,14 @@ static void compare_row(const reference *r, int64_t index, int times, real *row,
     const bool swaps = has(r, SUREFFT_PAIRS_CONJUGATE_FIRST);
     (t->problem.output <= SUREFFT_PAIRS_PEAK ? lags_of : bins_of)(
         r, (int64_t[]){pair[swaps], pair[!swaps]}, row);
+    if (has(r, SUREFFT_PAIRS_COUNTED)) {
+        const int64_t *counts = t->host[SUREFFT_PAIRS_COUNTS].data;
+        all->wrong += counts[index] != times * count_common(r, pair);
+    }
     if (peak) {
         real slack;
         const real lag = peak_of(r, row, &slack);
-        const real allowed = bound_of(r) * (slack * fabsl(row[0]) + fabsl(lag));
+        const real allowed = bound_of(r) * (fabsl(slack * row[0]) + fabsl(lag));
         const real found = trial_result(t, index, 0);
         all->wrong += isnan(lag) ? !isnan(found) : !(fabsl(found - lag) <= allowed);
     }

@@ -38,8 +38,10 @@ static void compile_for(const char *device, int architecture, surefft_precision 
         surefft_pairs_problem problem =
             surefft_pairs_describe(i ? SUREFFT_PAIRS_LAGS : SUREFFT_PAIRS_PEAK, precision,
                                    shapes[i][0], shapes[i][1], shapes[i][2]);
-        problem.flags =
-            SUREFFT_DRY_RUN | SUREFFT_PAIRS_NORMALISE | SUREFFT_PAIRS_MASKED | SUREFFT_PAIRS_WHITEN;
+        problem.flags = SUREFFT_DRY_RUN | SUREFFT_PAIRS_NORMALISE | SUREFFT_PAIRS_MASKED |
+                        SUREFFT_PAIRS_WHITEN | SUREFFT_PAIRS_DETREND | SUREFFT_PAIRS_ONE_BIT |
+                        SUREFFT_PAIRS_COUNTED;
+        problem.smoothing = 1;
         problem.device = device;
         surefft_pairs_plan *plan = NULL;
         EXPECT_OK(surefft_pairs_create(&problem, &plan));

@@ -44,6 +44,16 @@ static void descriptions(void) {
     REFUSED(ARGUMENT, "no lags", p.output = SUREFFT_PAIRS_SPECTRA, p.max_lag = 1);
     REFUSED(ARGUMENT, "taper_count is 23", p.taper = taper, p.taper_count = 23);
     REFUSED(ARGUMENT, "weight 3", p.taper = taper, p.taper_count = 24);
+    REFUSED(ARGUMENT, "it must be 25", p.bin_weights = taper, p.bin_weight_count = 24);
+    REFUSED(ARGUMENT, "weight 3 of the bins", p.output = SUREFFT_PAIRS_SPECTRA,
+            p.bin_weights = taper, p.bin_weight_count = 13);
+    REFUSED(ARGUMENT, "sampling rate", p.band[0] = 0.2, p.band[1] = 2);
+    REFUSED(ARGUMENT, "sampling rate", p.band[0] = 0.2);
+    REFUSED(ARGUMENT, "enclose", p.band[1] = 0.2, p.band_limits[1] = 0.1);
+    REFUSED(ARGUMENT, "give a band", p.band_limits[1] = 0.1);
+    REFUSED(ARGUMENT, "holds no bin", p.band[0] = 0.001, p.band[1] = 0.002);
+    REFUSED(ARGUMENT, "whitened", p.smoothing = 2);
+    REFUSED(ARGUMENT, "only a peak", p.flags = SUREFFT_PAIRS_ABSOLUTE_PEAK);
     REFUSED(ARGUMENT, "list is NULL", p.set = SUREFFT_PAIRS_LIST, p.list_count = 2);
     REFUSED(ARGUMENT, "pair 1 of the list names signal 13", p.set = SUREFFT_PAIRS_LIST,
             p.list = list, p.list_count = 2);
@@ -77,6 +87,7 @@ static void runs(void) {
         RUN_REFUSED(ARGUMENT, "has no scratch", o.flags = SUREFFT_PAIRS_REUSE_SPECTRA);
         RUN_REFUSED(ARGUMENT, "0x4", o.flags = 4);
         RUN_REFUSED(ARGUMENT, "mask is NULL", o.mask = NULL);
+        RUN_REFUSED(ARGUMENT, "SUREFFT_PAIRS_COUNTED", o.counts = &signals);
         RUN_REFUSED(ARGUMENT, "SUREFFT_PAIRS_RECTANGLE", o.others = &signals);
         RUN_REFUSED(SUREFFT_ERROR_BUFFER_SIZE, "signals buffer needs 2496", signals.bytes--);
         RUN_REFUSED(SUREFFT_ERROR_BUFFER_SIZE, "result buffer needs 624", result.bytes--);

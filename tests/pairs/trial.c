@@ -60,7 +60,8 @@ void trial_set_sample(const trial *t, int64_t signal, int64_t window, int64_t sa
 
 bool trial_is_missing(const trial *t, int64_t signal, int64_t window) {
     const unsigned char *mask = t->host[SUREFFT_PAIRS_MASK].data;
-    return t->problem.flags & SUREFFT_PAIRS_MASKED && mask[signal * t->problem.windows + window];
+    return t->problem.flags & (SUREFFT_PAIRS_MASKED | SUREFFT_PAIRS_MASK_NAN) &&
+           mask[signal * t->problem.windows + window];
 }
 
 double trial_result(const trial *t, int64_t row, int64_t index) {
@@ -77,12 +78,20 @@ static void fill(const trial *t) {
     unsigned short state[3] = {1, 2, 3};
     unsigned char *mask = t->host[SUREFFT_PAIRS_MASK].data;
     const double mean = p->flags & SUREFFT_PAIRS_REMOVE_MEAN ? 100 : 0;
+    const double slope = p->flags & SUREFFT_PAIRS_DETREND ? 3 / (double)p->samples : 0;
     for (int64_t signal = 0; signal < p->signals + p->others; signal++) {
         for (int64_t w = 0; w < p->windows; w++) {
             mask[signal * p->windows + w] = erand48(state) < 0.25 ? 2 : 0;
             for (int64_t s = 0; s < p->samples; s++) {
-                const double value = mean + erand48(state) - 0.5;
-                trial_set_sample(t, signal, w, s, trial_is_missing(t, signal, w) ? NAN : value);
+                const double value = mean + slope * (double)s + erand48(state) - 0.5;
+                /* Without a mask, one bad sample must be enough. */
+                const bool bad =
+                    trial_is_missing(t, signal, w) &&
+                    (p->flags & SUREFFT_PAIRS_MASKED || s == (signal + 7 * w) % p->samples);
+                trial_set_sample(t, signal, w, s,
+                                 !bad                                               ? value
+                                 : signal % 2 && !(p->flags & SUREFFT_PAIRS_MASKED) ? INFINITY
+                                                                                    : NAN);
             }
         }
     }
@@ -97,7 +106,7 @@ bool trial_open(const surefft_pairs_problem *problem, trial *opened) {
         return false;
     }
     EXPECT_OK(surefft_pairs_get_info(opened->plan, &opened->info));
-    for (surefft_pairs_array array = 0; array <= SUREFFT_PAIRS_RESULT; array++) {
+    for (surefft_pairs_array array = 0; array <= SUREFFT_PAIRS_COUNTS; array++) {
         surefft_buffer *host = &opened->host[array];
         opened->device[array] = (surefft_buffer)SUREFFT_INIT(surefft_buffer);
         EXPECT_OK(surefft_pairs_allocate(opened->plan, array, &opened->device[array]));
@@ -110,7 +119,7 @@ bool trial_open(const surefft_pairs_problem *problem, trial *opened) {
 }
 
 void trial_close(trial *t) {
-    for (int array = 0; array <= SUREFFT_PAIRS_RESULT; array++) {
+    for (int array = 0; array <= SUREFFT_PAIRS_COUNTS; array++) {
         free(t->host[array].data);
         surefft_free(&t->device[array]);
     }
@@ -122,18 +131,21 @@ surefft_pairs_run_options trial_options(const trial *t, const surefft_buffer *ar
     options.others =
         t->problem.set == SUREFFT_PAIRS_RECTANGLE ? &arrays[SUREFFT_PAIRS_OTHERS] : NULL;
     options.mask = t->problem.flags & SUREFFT_PAIRS_MASKED ? &arrays[SUREFFT_PAIRS_MASK] : NULL;
+    options.counts =
+        t->problem.flags & SUREFFT_PAIRS_COUNTED ? &arrays[SUREFFT_PAIRS_COUNTS] : NULL;
     return options;
 }
 
 void trial_upload(const trial *t) {
-    for (int array = 0; array <= SUREFFT_PAIRS_RESULT; array++) {
+    for (int array = 0; array <= SUREFFT_PAIRS_COUNTS; array++) {
         EXPECT_OK(surefft_pairs_copy_bytes(t->plan, &t->device[array], &t->host[array]));
     }
 }
 
 void trial_download(const trial *t) {
-    EXPECT_OK(surefft_pairs_copy_bytes(t->plan, &t->host[SUREFFT_PAIRS_RESULT],
-                                       &t->device[SUREFFT_PAIRS_RESULT]));
+    for (int array = SUREFFT_PAIRS_RESULT; array <= SUREFFT_PAIRS_COUNTS; array++) {
+        EXPECT_OK(surefft_pairs_copy_bytes(t->plan, &t->host[array], &t->device[array]));
+    }
 }
 
 bool trial_run(const trial *t) {

@@ -12,8 +12,8 @@ typedef struct {
     surefft_pairs_info info;
     size_t scalar_bytes;
     /* On the host, by surefft_pairs_array. They may be changed before a run. */
-    surefft_buffer host[SUREFFT_PAIRS_RESULT + 1];
-    surefft_buffer device[SUREFFT_PAIRS_RESULT + 1];
+    surefft_buffer host[SUREFFT_PAIRS_COUNTS + 1];
+    surefft_buffer device[SUREFFT_PAIRS_COUNTS + 1];
 } trial;
 
 /* In f32. */
@@ -37,7 +37,7 @@ bool trial_is_missing(const trial *t, int64_t signal, int64_t window);
 double trial_result(const trial *t, int64_t row, int64_t index);
 void trial_poison(const trial *t);
 
-/* Options that name the others and the mask among `arrays`, if the plan takes them. */
+/* Options that name the others, the mask and the counts among `arrays`, if the plan takes them. */
 surefft_pairs_run_options trial_options(const trial *t, const surefft_buffer *arrays);
 
 void trial_upload(const trial *t);

@@ -59,6 +59,76 @@ static void every_option(void) {
     }
 }
 
+/* Draws the options of ambient-noise work, among the others. The comparison allows for no
+ * tie between peaks, and no bin that whitening magnifies a thousandfold; these draws have neither.
+ */
+static void random_preparations(void) {
+    static const uint32_t options[] = {SUREFFT_PAIRS_DETREND,     SUREFFT_PAIRS_ONE_BIT,
+                                       SUREFFT_PAIRS_WHITEN,      SUREFFT_PAIRS_MASK_NAN,
+                                       SUREFFT_PAIRS_COUNTED,     SUREFFT_PAIRS_MASKED,
+                                       SUREFFT_PAIRS_REMOVE_MEAN, SUREFFT_PAIRS_CONJUGATE_FIRST};
+    unsigned short state[3] = {7, 8, 9};
+    double weights[80];
+    for (int i = 0; i < 80; i++) {
+        weights[i] = 100 * (2 + sin(i));
+    }
+    const bool compiles = strcmp(test_device(), "cpu") != 0;
+    for (int round = 0; round < (test_is_emulated() ? 4 : compiles ? 16 : 200); round++) {
+        const surefft_pairs_output output = (surefft_pairs_output)(round % 4);
+        surefft_pairs_problem problem =
+            trial_problem(output, 13, 11, compiles ? 24 : 24 + round % 11, 0);
+        for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
+            problem.flags |= erand48(state) < 0.5 ? options[i] : 0;
+        }
+        problem.flags |= output <= PEAK && erand48(state) < 0.5 ? SUREFFT_PAIRS_NORMALISE : 0;
+        problem.flags |= output == PEAK && erand48(state) < 0.7 ? SUREFFT_PAIRS_ABSOLUTE_PEAK : 0;
+        problem.precision = round % 12 < 8 ? SUREFFT_F32 : SUREFFT_F64;
+        problem.length = output <= PEAK ? 2 * problem.samples : problem.samples;
+        problem.smoothing =
+            problem.flags & SUREFFT_PAIRS_WHITEN ? (int64_t)pow(40, erand48(state)) - 1 : 0;
+        /* The lags of bare signs are integers, whose peaks tie. */
+        if (erand48(state) < 0.5 || (output == PEAK && problem.flags & SUREFFT_PAIRS_ONE_BIT)) {
+            problem.taper = weights;
+            problem.taper_count = problem.samples;
+        }
+        if (erand48(state) < 0.5) {
+            problem.bin_weights = weights + 5;
+            problem.bin_weight_count = problem.length / 2 + 1;
+        }
+        if (erand48(state) < 0.5) {
+            problem.band[0] = 0.2 * erand48(state);
+            problem.band[1] = 0.5 - 0.2 * erand48(state);
+            problem.band_limits[1] = round % 3 ? 0 : 0.55;
+        }
+        check_problem(trial_with_set(problem, round % 5));
+    }
+}
+
+/* Under the limit, each spare line of a GPU serves several windows. */
+static void a_banded_one_bit_stack_with_smoothing(void) {
+    surefft_pairs_problem problem =
+        trial_problem(LAGS, 5, 3, 600,
+                      SUREFFT_PAIRS_DETREND | SUREFFT_PAIRS_ONE_BIT | SUREFFT_PAIRS_WHITEN |
+                          SUREFFT_PAIRS_MASK_NAN | SUREFFT_PAIRS_COUNTED);
+    problem.max_lag = 40;
+    problem.smoothing = 3;
+    problem.band[0] = 0.05;
+    problem.band[1] = 0.3;
+    trial t;
+    if (trial_open(&problem, &t) && trial_run(&t) && trial_check(&t, 1)) {
+        surefft_pairs_run_options options = trial_options(&t, t.host);
+        options.flags = SUREFFT_PAIRS_ACCUMULATE;
+        EXPECT_OK(surefft_pairs_run(t.plan, &t.host[SUREFFT_PAIRS_SIGNALS],
+                                    &t.host[SUREFFT_PAIRS_RESULT], &options));
+        trial_check(&t, 2);
+        problem.workspace_limit = t.info.table_bytes + t.info.scratch_bytes - 1;
+    }
+    trial_close(&t);
+    if (strcmp(test_device(), "cpu") != 0) {
+        check_problem(problem);
+    }
+}
+
 static void pairs_with_too_few_windows_in_common(void) {
     check_problem(trial_problem(COHERENCE, 13, 2, 24, SUREFFT_PAIRS_MASKED));
     check_problem(trial_problem(PEAK, 13, 2, 24, SUREFFT_PAIRS_MASKED | SUREFFT_PAIRS_NORMALISE));
@@ -120,6 +190,8 @@ static void lines_too_long_for_a_block(void) {
     problem.output = PEAK;
     check_problem(problem);
     if (!test_is_emulated()) {
+        problem.flags = SUREFFT_PAIRS_ABSOLUTE_PEAK | SUREFFT_PAIRS_DETREND;
+        check_problem(problem);
         problem = trial_problem(LAGS, 5, 5, 70001, SUREFFT_PAIRS_MASKED | SUREFFT_PAIRS_NORMALISE);
         problem.max_lag = 20;
         check_problem(problem);
@@ -225,6 +297,8 @@ static const test_case tests[] = {
     {"a_pair_is_scipys_correlation", a_pair_is_scipys_correlation},
     {"every_output_and_set", every_output_and_set},
     {"every_option", every_option},
+    {"random_preparations", random_preparations},
+    {"a_banded_one_bit_stack_with_smoothing", a_banded_one_bit_stack_with_smoothing},
     {"pairs_with_too_few_windows_in_common", pairs_with_too_few_windows_in_common},
     {"odd_circular_and_limited_lags", odd_circular_and_limited_lags},
     {"every_small_length", every_small_length},

@@ -25,6 +25,7 @@ extern __shared__ __align__(16) Complex shared_memory[];
 // The job with the kernel's constants in it, so that the compiler folds them into shared code.
 inline sf_pairs_job with_constants(sf_pairs_job job) {
     job.method.output = Variant::output;
+    job.method.absolute = Variant::absolute;
     job.method.rescales = Variant::rescales;
     job.method.masked = Variant::masked;
     job.method.windows = Variant::windows ? Variant::windows : job.method.windows;
@@ -93,6 +94,11 @@ inline Value group_reduce(Value value, Combine combine) {
     return value;
 }
 
+// Makes a group's stores visible to all of it. All of the block's threads must take part.
+inline void group_barrier() {
+    __syncthreads();
+}
+
 inline double group_sum(double value) {
     return group_reduce(value, [](double a, double b) { return a + b; });
 }
@@ -118,6 +124,7 @@ inline void root_of_sum_over_groups(double value, double *root) {
 // With one lane, the operations on vectors are those of scalars.
 #define select_lanes(condition, chosen, otherwise) ((condition) ? (chosen) : (otherwise))
 #define first_lanes(value, count) ((count) > 0 ? (value) : 0)
+#define lane_places() 0
 #define larger_lanes fmax
 #define magnitudes_of fabs
 #define roots_of sqrt
@@ -125,6 +132,7 @@ inline void root_of_sum_over_groups(double value, double *root) {
 #define add_to_sums(sums, value) (*(sums) += (value))
 #define sum_of_lanes(sums) (sums)
 #define plus(a, b) ((a) + (b))
+#define store_reals(address, value) (*(address) = (value))
 #define load_bins(address) (*(address))
 #define store_bins(address, value) (*(address) = (value))
 

@@ -31,6 +31,12 @@ inline void write_lags(const sf_pairs_job &job, sf_correlation line, sf_row_scal
     }
 }
 
+// Two reals as the search for a peak ranks them.
+inline Complex two_ranks(sf_correlation line, Index m) {
+    const Complex two = two_reals(line, m);
+    return Variant::absolute ? Complex{fabs(two.re), fabs(two.im)} : two;
+}
+
 // The first of a thread's largest values, among the reals that it has seen. A later value is better
 // only if it is larger by more than the margin of a tie.
 struct Best {
@@ -49,7 +55,7 @@ struct Best {
             const bool inside = r * step >= begin && (r + 1) * step <= end;
             const Index t = r * step + 2 * thread_in_group();
             if (inside || (t + 1 >= begin && t < end)) {
-                const Complex two = two_reals(line, r * SF_GROUP_THREADS + thread_in_group());
+                const Complex two = two_ranks(line, r * SF_GROUP_THREADS + thread_in_group());
                 const scalar larger =
                     fmax(inside || t >= begin ? two.re : bar, inside || t + 1 < end ? two.im : bar);
                 if (larger > bar) {
@@ -78,7 +84,7 @@ inline void find_peak(const sf_pairs_method &method, sf_correlation line, scalar
     Index place = none;
     if (best.bar >= top - margin && best.bar != nothing && margin > 0) {
         Index t = 2 * (best.round * SF_GROUP_THREADS + thread_in_group());
-        const Complex two = two_reals(line, t / 2);
+        const Complex two = two_ranks(line, t / 2);
         const bool has_second = t + 1 < (best.negative ? length : max_lag + 1);
         t += (best.negative && t < first_negative) || (has_second && two.im > two.re + margin);
         place = best.negative ? t - first_negative : t + max_lag;

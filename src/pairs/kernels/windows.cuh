@@ -1,5 +1,5 @@
-// The steps that make the spectra: see pairs/shared/spectra.h. A block prepares or clears one
-// window, or joins the windows of one signal for some of its bins.
+// The steps that make the spectra: see pairs/shared/samples.h and spectra.h. A block prepares or
+// clears one window, or joins the windows of one signal for some of its bins.
 #pragma once
 
 #include "pairs/kernels/common.cuh"
@@ -17,10 +17,20 @@ extern "C" __global__ void __launch_bounds__(Variant::threads,
             store_samples(&job->method, line, t, 0);
         }
         const bool centres = Variant::centres && samples.count > 0;
-        sf_prepare_window(job, block, samples, centres, Variant::tapers ? job->taper : nullptr,
-                          line);
+        const sf_steps steps = {centres, centres && Variant::detrends, Variant::one_bit,
+                                Variant::tapers ? job->taper : nullptr};
+        sf_prepare_window(job, block, samples, steps, line);
     } else if constexpr (Variant::kernel == SF_CLEAR) {
-        sf_clear_noise(job, block, static_cast<Complex *>(job->spectra) + block * job->pitch);
+        // Blocks that smooth have a spare line each, so there are few, and each takes many windows.
+        sf_pairs_job own = *job;
+        own.method.smoothing = Variant::smooths ? own.method.smoothing : 0;
+        long long window = block;
+        do {
+            sf_shape_spectrum(&own, window,
+                              static_cast<Complex *>(own.spectra) + window * own.pitch,
+                              static_cast<Complex *>(own.products) + block * own.pitch);
+            window += gridDim.x;
+        } while (Variant::smooths && window < own.method.signals * own.method.windows);
     } else {
         const long long parts = sf_joining_blocks(&job->method);
         sf_join_windows(job, block / parts, block % parts, parts);

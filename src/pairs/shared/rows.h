@@ -30,7 +30,7 @@ SF_INLINE sf_row_scale sf_scale_of_lags(const sf_pairs_job *job, const sf_cell *
     for (long long w = shares ? thread_in_group() : 0; (peak || masked) && w < method->windows;
          w += shares ? SF_GROUP_THREADS : 1) {
         norms += first[w].norm * second[w].norm;
-        if (masked && !(first[w].energy < 0) && !(second[w].energy < 0)) {
+        if (masked && sf_is_common(job, cell, w)) {
             energies[0] += first[w].norm * first[w].norm;
             energies[1] += second[w].norm * second[w].norm;
         }
@@ -60,9 +60,11 @@ SF_INLINE void sf_write_no_peak(scalar margin, sf_row_scale scale, scalar *row) 
 SF_INLINE void sf_write_peak(const sf_pairs_method *method, sf_correlation line, sf_lag lag,
                              scalar margin, sf_row_scale scale, scalar *row) {
     const sf_lag most = (sf_lag)method->max_lag;
-    scalar before = sf_at_lag(method, line, lag - 1);
-    scalar peak = sf_at_lag(method, line, lag);
-    scalar after = sf_at_lag(method, line, lag + 1);
+    /* A trough that wins by its magnitude is refined upside down. */
+    const scalar sign = method->absolute && sf_at_lag(method, line, lag) < 0 ? -1 : 1;
+    scalar before = sign * sf_at_lag(method, line, lag - 1);
+    scalar peak = sign * sf_at_lag(method, line, lag);
+    scalar after = sign * sf_at_lag(method, line, lag + 1);
     /* The top of a broad peak has several values within the margin. The lowest lag of those lies on
      * a gentle flank, from which the search climbs. A plateau starts with a steeper rise. */
     const int climbs = lag > -most && peak - before <= 8 * margin;
@@ -70,7 +72,7 @@ SF_INLINE void sf_write_peak(const sf_pairs_method *method, sf_correlation line,
         lag++;
         before = peak;
         peak = after;
-        after = sf_at_lag(method, line, lag + 1);
+        after = sign * sf_at_lag(method, line, lag + 1);
     }
     /* The lag moves to the vertex of the parabola through the three values, by at most half a
      * sample. It stays at an end of the range of lags, where one neighbour is unknown, and at the
@@ -79,7 +81,7 @@ SF_INLINE void sf_write_peak(const sf_pairs_method *method, sf_correlation line,
     const int at_end = !method->wraps && (lag == -most || lag == most);
     const int stays = at_end || bend <= (lag == -most ? 2 * margin : 0);
     row[0] = (scalar)lag + (stays ? 0 : sf_within_one((after - before) / bend) / 2);
-    row[1] = sf_finish_lag(scale, peak, method->rescales);
+    row[1] = sf_finish_lag(scale, sign * peak, method->rescales);
 }
 
 #endif

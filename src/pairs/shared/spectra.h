@@ -1,138 +1,22 @@
-/* From windows of samples to the spectra that are multiplied, on either device.
- *
- * A *group* of SF_GROUP_THREADS threads works along one line, and each thread takes a vector of
- * SF_LANES neighbouring values at a time. The CPU has one thread of many lanes, and a GPU has many
- * threads of one lane. The includer defines the vectors and the reductions over a group: see
- * pairs/vector/lanes.h and pairs/kernels/common.cuh. A GPU's block has SF_GROUPS groups. */
+/* From a window's transform to the spectrum that is multiplied, on either device. samples.h says
+ * what a group is. */
 #ifndef SF_PAIRS_SPECTRA_H
 #define SF_PAIRS_SPECTRA_H
 
-#include "pairs/shared/scales.h"
-
-enum {
-    SF_GROUP_LANES = SF_GROUP_THREADS * SF_LANES /* the values that a group takes at a time */
-};
+#include "pairs/shared/samples.h"
 
 /* The squared magnitude of each bin. */
 SF_INLINE lanes sf_powers_of(point bins) {
     return bins.re * bins.re + bins.im * bins.im;
 }
 
-/* The samples of one window. A missing window has none. */
-typedef struct {
-    const scalar *zero;
-    long long stride, count;
-} sf_samples;
-
-/* Finds a window by its number, counted through all the signals. */
-SF_INLINE sf_samples sf_samples_of(const sf_pairs_job *job, long long window) {
-    const long long signal = window / job->method.windows;
-    const int other = signal >= job->first_other;
-    const sf_signals array = other ? job->input[1] : job->input[0];
-    const long long offset = (signal - other * job->first_other) * array.stride[0] +
-                             (window - signal * job->method.windows) * array.stride[1];
-    const sf_samples samples = {(const scalar *)array.zero + offset, array.stride[2],
-                                job->method.masked && job->mask[window] ? 0 : job->method.samples};
-    return samples;
-}
-
-/* What one sweep over a window's samples does to them. */
-typedef struct {
-    scalar factor;
-    int centres;      /* it subtracts high + low after the factor, and before the taper */
-    double high, low; /* one term would leave the rounding error of a large mean in every sample */
-    const double *taper;
-    scalar *line; /* it stores the values here, unless it is a survey */
-    int weighs;   /* it finds the energy of what it stores */
-} sf_shaping;
-
-/* Scales, centres and tapers a window. With `largest` this is a survey, which finds the greatest
- * magnitude and returns the sum of any centred values. Otherwise it stores the values, and returns
- * their energy if it weighs them. */
-SF_INLINE double sf_shape_samples(const sf_pairs_method *method, sf_samples samples, sf_shaping how,
-                                  scalar *largest) {
-    const scalar fill = how.centres ? samples.zero[0] : 0;
-    lanes most = {0};
-    lane_sums sums = {0};
-    for (long long first = thread_in_group() * SF_LANES; first < samples.count;
-         first += SF_BURST * SF_GROUP_LANES) {
-        lanes burst[SF_BURST];
-        for (int i = 0; i < SF_BURST; i++) {
-            burst[i] = load_samples(samples.zero, samples.stride, first + i * SF_GROUP_LANES,
-                                    samples.count, fill);
-        }
-        /* A survey goes past the end, since a branch would keep its loads from overlapping. */
-        for (int i = 0; i < SF_BURST && (largest || first + i * SF_GROUP_LANES < samples.count);
-             i++) {
-            const long long t = first + i * SF_GROUP_LANES;
-            const wide_lanes *weights =
-                how.taper ? (const wide_lanes *)(how.taper + (t < samples.count ? t : 0)) : 0;
-            lanes values = burst[i] * how.factor;
-            if (how.centres) {
-                const wide_lanes centred = WIDEN(values) - how.high - how.low;
-                values = weights ? NARROW(centred * *weights)
-                                 : first_lanes(NARROW(centred), samples.count - t);
-                if (largest) {
-                    add_to_sums(&sums, centred);
-                }
-            } else if (weights) {
-                /* The factor goes into the weight, since a sample of no weight may be huge. */
-                values = NARROW(WIDEN(burst[i]) * (*weights * (double)how.factor));
-            }
-            if (!largest) {
-                store_samples(method, how.line, t, values);
-            }
-            if (how.weighs) {
-                add_to_sums(&sums, WIDEN(values * values));
-            }
-            most = larger_lanes(magnitudes_of(values), most);
-        }
-    }
-    if (largest) {
-        *largest = group_largest(largest_lane(most));
-    }
-    return (largest ? how.centres : how.weighs) ? group_sum(sum_of_lanes(sums)) : 0;
-}
-
-/* Writes a window to the line in which it is transformed: scaled, less its mean if it `centres`,
- * and tapered. It records the window's scale. The caller pads the line. */
-SF_INLINE void sf_prepare_window(const sf_pairs_job *job, long long window, sf_samples samples,
-                                 int centres, const double *taper, scalar *line) {
+/* The power up to which a window's bin holds only rounding error. `clears` says whether any of this
+ * thread's bins are so weak, and not yet zero. */
+SF_INLINE scalar sf_find_noise(const sf_pairs_job *job, long long window, number *spectrum,
+                               int *clears) {
     const sf_pairs_method *method = &job->method;
-    /* The mean is taken about the first sample, so that a constant window becomes exactly zero. */
-    const scalar origin = centres ? samples.zero[0] : 0;
-    sf_shaping how = {1, centres, origin, 0, centres ? 0 : taper, line, 0};
-    scalar largest;
-    double sum = sf_shape_samples(method, samples, how, &largest);
-    sf_window_scale scale;
-    how.factor = sf_choose_scale(method, largest, &scale);
-    how.high = origin * how.factor;
-    sum *= how.factor;
-    if (centres && sizeof(scalar) == 8 && !(sum * 0 == 0)) {
-        /* The sum of the unscaled samples may have overflowed. */
-        sum = sf_shape_samples(method, samples, how, &largest);
-    }
-    const double offset = centres ? sum / (double)samples.count : 0;
-    const double first = how.high;
-    how.high = first + offset;
-    how.low = (first - how.high) + offset;
-    how.taper = taper;
-    how.weighs = method->whitens || method->rescales || method->output == SF_PEAK;
-    const double energy = sf_shape_samples(method, samples, how, 0);
-    scale.energy = samples.count > 0 ? energy : -1;
-    scale.norm = how.weighs ? sqrt(energy) : 0;
-    if (thread_in_group() == 0) {
-        job->scales[window] = scale;
-    }
-}
-
-/* Clears the bins of a window's spectrum that hold only rounding error, and whitens the others if
- * that is wanted. */
-SF_INLINE void sf_clear_noise(const sf_pairs_job *job, long long window, number *spectrum) {
-    const sf_pairs_method *method = &job->method;
-    sf_window_scale *scale = &job->scales[window];
     /* Once the mean is gone bin 0 is rounding error, which must not be scaled up. */
-    if (thread_in_group() == 0 && method->removes_mean && !job->taper) {
+    if (thread_in_group() == 0 && method->removes_mean && !method->one_bit && !job->taper) {
         spectrum[0].re *= 0;
     }
     const lanes zero = {0};
@@ -145,16 +29,84 @@ SF_INLINE void sf_clear_noise(const sf_pairs_job *job, long long window, number 
         least = select_lanes(((bins.re != 0) | (bins.im != 0)) & (powers < least), powers, least);
     }
     /* By Parseval's theorem the window's energy is the mean power of its bins. */
-    const scalar noise = (scalar)sf_noise_power(method, group_largest(largest_lane(most)),
-                                                scale->norm * scale->norm);
-    if (!method->whitens && -largest_lane(-least) > noise) {
+    const double norm = job->scales[window].norm;
+    const scalar noise =
+        (scalar)sf_noise_power(method, group_largest(largest_lane(most)), norm * norm);
+    *clears = !(-largest_lane(-least) > noise);
+    return noise;
+}
+
+/* Finds the mean of the magnitudes from k - h to k + h, for the 2 h + 1 bins k from `first` on.
+ * Each of those ranges holds bin first + h, so it is the sum of a part that grows downward from
+ * there and of one that grows upward. That takes two additions for each bin whatever h is, and no
+ * subtraction, which would lose a weak bin beside a strong one. */
+SF_INLINE void sf_average_block(const sf_pairs_method *method, long long first,
+                                const scalar *__restrict magnitudes, scalar *__restrict means) {
+    const long long h = method->smoothing;
+    const long long bins = method->bins;
+    double sum = 0;
+    SF_UNROLL_4
+    for (long long k = first + 2 * h; k >= first; k--) {
+        sum += k >= h && k - h < bins ? magnitudes[k - h] : 0;
+        if (k < bins) {
+            means[k] = (scalar)sum;
+        }
+    }
+    sum = 0;
+    const long long end = first + 2 * h < bins ? first + 2 * h + 1 : bins;
+    SF_UNROLL_4
+    for (long long k = first; k < end; k++) {
+        sum += k > first && k + h < bins ? magnitudes[k + h] : 0;
+        const long long count = (k + h < bins ? k + h + 1 : bins) - (k > h ? k - h : 0);
+        means[k] = (scalar)(means[k] + sum) / (scalar)count;
+    }
+}
+
+/* Gives the smoothed magnitudes of a spectrum, which it makes in a spare line. */
+SF_INLINE const scalar *sf_smooth_magnitudes(const sf_pairs_job *job, const number *spectrum,
+                                             scalar noise, number *spare) {
+    const sf_pairs_method *method = &job->method;
+    scalar *magnitudes = (scalar *)spare;
+    scalar *means = magnitudes + job->pitch;
+    const lanes zero = {0};
+    for (long long k = thread_in_group() * SF_LANES; k < method->bins; k += SF_GROUP_LANES) {
+        const lanes powers = sf_powers_of(load_bins(spectrum + k));
+        store_reals(magnitudes + k, select_lanes(powers <= noise, zero, roots_of(powers)));
+    }
+    group_barrier();
+    const long long width = 2 * method->smoothing + 1;
+    for (long long first = thread_in_group() * width; first < method->bins;
+         first += SF_GROUP_THREADS * width) {
+        sf_average_block(method, first, magnitudes, means);
+    }
+    group_barrier();
+    return means;
+}
+
+/* Clears the bins of a window's spectrum that hold only rounding error, whitens the others and
+ * weights them, as far as each is wanted. Only smoothing uses the spare line. */
+SF_INLINE void sf_shape_spectrum(const sf_pairs_job *job, long long window, number *spectrum,
+                                 number *spare) {
+    const sf_pairs_method *method = &job->method;
+    const int changes_energy = method->whitens || method->weights_bins;
+    int clears = 0;
+    const scalar noise =
+        sf_clears_noise(method) ? sf_find_noise(job, window, spectrum, &clears) : -1;
+    if (!changes_energy && !clears) {
         return;
     }
+    const scalar *means =
+        method->smoothing > 0 ? sf_smooth_magnitudes(job, spectrum, noise, spare) : 0;
+    const lanes zero = {0};
     lane_sums energies = {0};
     for (long long k = thread_in_group() * SF_LANES; k < method->bins; k += SF_GROUP_LANES) {
         point bins = load_bins(spectrum + k);
         const lanes powers = sf_powers_of(bins);
-        const lanes kept = method->whitens ? 1 / roots_of(powers) : zero + 1;
+        const lanes weights =
+            method->weights_bins ? NARROW(*(const wide_lanes *)(job->bin_weights + k)) : zero + 1;
+        const lanes kept = means             ? weights / load_samples(means, 1, k, method->bins, 1)
+                           : method->whitens ? weights / roots_of(powers)
+                                             : weights;
         bins.re *= select_lanes(powers <= noise, zero, kept);
         bins.im *= select_lanes(powers <= noise, zero, kept);
         store_bins(spectrum + k, bins);
@@ -165,10 +117,14 @@ SF_INLINE void sf_clear_noise(const sf_pairs_job *job, long long window, number 
         add_to_sums(&energies, WIDEN(own + mirrored));
     }
     const double energy =
-        method->whitens ? group_sum(sum_of_lanes(energies)) / (double)method->length : 0;
-    if (method->whitens && thread_in_group() == 0) {
-        const sf_window_scale white = {scale->energy < 0 ? -1 : energy, sqrt(energy), 0, 0};
-        *scale = white;
+        changes_energy ? group_sum(sum_of_lanes(energies)) / (double)method->length : 0;
+    if (changes_energy && thread_in_group() == 0) {
+        sf_window_scale *scale = &job->scales[window];
+        const int before = method->whitens ? 0 : scale->exponent;
+        const int exponent = before + (before == SF_ZERO_EXPONENT ? 0 : method->weight_exponent);
+        const sf_window_scale shaped = {scale->energy < 0 ? -1 : energy, sqrt(energy), exponent,
+                                        exponent};
+        *scale = shaped;
     }
 }
 

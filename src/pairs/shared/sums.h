@@ -12,6 +12,12 @@ SF_INLINE void sf_add_product(point *sum, point a, point b) {
     sum->im -= a.re * b.im;
 }
 
+/* Whether both of a pair's signals have window w. */
+SF_INLINE int sf_is_common(const sf_pairs_job *job, const sf_cell *cell, long long w) {
+    return !(job->scales[cell->first * job->method.windows + w].energy < 0) &&
+           !(job->scales[cell->second * job->method.windows + w].energy < 0);
+}
+
 /* Sums a pair's products over its windows, for the vector that starts at bin k. For `masked`
  * coherence it divides them by the norms over the windows that both signals have. That gives NaN if
  * there are fewer than two. */
@@ -33,8 +39,7 @@ SF_INLINE point sf_sum_windows(const sf_pairs_job *job, const sf_cell *cell, lon
             const point x = read_constant(a + w * window_step(job));
             const point y = read_constant(b + w * window_step(job));
             sf_add_product(&partial, x, y);
-            if (masked && !(job->scales[cell->first * windows + w].energy < 0) &&
-                !(job->scales[cell->second * windows + w].energy < 0)) {
+            if (masked && sf_is_common(job, cell, w)) {
                 partial_powers.re += sf_powers_of(x);
                 partial_powers.im += sf_powers_of(y);
                 common++;
@@ -50,6 +55,16 @@ SF_INLINE point sf_sum_windows(const sf_pairs_job *job, const sf_cell *cell, lon
         sum.im *= factors;
     }
     return sum;
+}
+
+/* Stores the number of windows that both of a pair's signals have, or adds it to the counts. */
+SF_INLINE void sf_count_windows(const sf_pairs_job *job, const sf_cell *cell) {
+    const long long windows = job->method.windows;
+    long long count = job->accumulates ? job->counts[cell->row] : 0;
+    for (long long w = 0; w < windows; w++) {
+        count += sf_is_common(job, cell, w);
+    }
+    job->counts[cell->row] = count;
 }
 
 /* The factors that take a row to the caller's units. One scalar could not hold their product. */

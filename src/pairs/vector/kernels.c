@@ -14,20 +14,25 @@ static void prepare(const sf_pairs_job *job, int64_t window, scalar *line) {
         line[t] = given.zero[t * given.stride];
     }
     const sf_samples samples = {given.stride == 1 ? given.zero : line, 1, given.count};
-    /* Constant options give each case loops of its own. */
-    if (job->method.removes_mean && samples.count > 0) {
-        sf_prepare_window(job, window, samples, true, job->taper, line);
+    const sf_pairs_method *method = &job->method;
+    const bool centres = method->removes_mean && samples.count > 0;
+    /* Constant options give the common cases loops of their own. */
+    if (method->one_bit || method->detrends) {
+        const sf_steps steps = {centres, centres && method->detrends, method->one_bit, job->taper};
+        sf_prepare_window(job, window, samples, steps, line);
+    } else if (centres) {
+        sf_prepare_window(job, window, samples, (sf_steps){true, .taper = job->taper}, line);
     } else {
-        sf_prepare_window(job, window, samples, false, job->taper, line);
+        sf_prepare_window(job, window, samples, (sf_steps){.taper = job->taper}, line);
     }
     memset(line + samples.count, 0, (size_t)(2 * job->pitch - samples.count) * sizeof *line);
 }
 
 /* Moves a window's transformed line to the job's spectra. */
-static void keep(const sf_pairs_job *job, int64_t window, number *spectrum) {
+static void keep(const sf_pairs_job *job, int64_t window, number *spectrum, number *spare) {
     const sf_pairs_method *method = &job->method;
-    if (sf_clears_noise(method)) {
-        sf_clear_noise(job, window, spectrum);
+    if (sf_shapes_spectra(method)) {
+        sf_shape_spectrum(job, window, spectrum, spare);
     }
     point *to = bins_of(job, window / method->windows, 0) + window % method->windows;
     for (int64_t k = 0; k < job->pitch; k += SF_LANES) {
@@ -71,7 +76,7 @@ static void transform_windows(void *context, int64_t index, int worker) {
     }
     transform(w, SF_FORWARD, worker, 0, count);
     for (int64_t line = 0; line < count; line++) {
-        keep(&w->job, first + line, line_of(w, worker, line));
+        keep(&w->job, first + line, line_of(w, worker, line), line_of(w, worker, batch));
     }
 }
 
@@ -94,6 +99,9 @@ static void run_patch(void *context, int64_t index, int worker) {
             transform(w, SF_INVERSE, worker, cell, count);
         }
         write_row(&w->job, &cells[cell], line_of(w, worker, cell));
+        if (w->job.counts) {
+            sf_count_windows(&w->job, &cells[cell]);
+        }
     }
     const int64_t done = atomic_fetch_add(&w->done, count) + count;
     if (worker == 0 && count > 0 && done < w->run->options.count) {

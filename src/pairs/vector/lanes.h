@@ -20,6 +20,7 @@ enum {
 #define group_number() 0LL
 #define group_sum(value) (value)
 #define group_largest(value) (value)
+#define group_barrier()
 #define read_constant(address) (*(address))
 #define SF_UNROLL_4
 
@@ -81,10 +82,14 @@ SF_INLINE void root_of_sum_over_groups(lane_sums sums, wide_lanes *roots) {
     }
 }
 
+SF_INLINE lanes lane_places(void) {
+    return (lanes){SF_JOIN(SF_FROM_, SF_LANES)(, 0)};
+}
+
 /* Clears all but the first `count` lanes. */
 SF_INLINE lanes first_lanes(lanes values, long long count) {
-    const lanes numbers = {SF_JOIN(SF_FROM_, SF_LANES)(, 0)};
-    return count >= SF_LANES ? values : select_lanes(numbers < (scalar)count, values, (lanes){0});
+    return count >= SF_LANES ? values
+                             : select_lanes(lane_places() < (scalar)count, values, (lanes){0});
 }
 
 SF_INLINE scalar largest_lane(lanes values) {
@@ -116,11 +121,13 @@ SF_INLINE lanes load_samples(const scalar *zero, long long stride, long long t, 
     return values;
 }
 
+#define store_reals(address, values) store_lanes((char *)(address), values)
+
 /* The CPU does not reverse a window, since it can conjugate the spectrum as it stores that. */
 SF_INLINE void store_samples(const sf_pairs_method *method, scalar *line, long long t,
                              lanes values) {
     (void)method;
-    store_lanes((char *)(line + t), values);
+    store_reals(line + t, values);
 }
 
 SF_INLINE point load_bins(const number *bins) {

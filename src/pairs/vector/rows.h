@@ -26,11 +26,12 @@ SF_INLINE void write_values(const sf_pairs_job *job, scalar *to, const scalar *f
     }
 }
 
-/* The largest of the values and `least`. It passes over NaN. */
-static scalar largest_of(const scalar *values, int64_t count, scalar least) {
+/* The largest of `least` and the values, or their magnitudes. It passes over NaN. */
+static scalar largest_of(const scalar *values, int64_t count, scalar least, bool absolute) {
     lanes most = (lanes){0} + least;
     for (int64_t i = 0; i < count; i += SF_LANES) {
-        most = larger_lanes(load_samples(values, 1, i, count, least), most);
+        const lanes next = load_samples(values, 1, i, count, values[0]);
+        most = larger_lanes(absolute ? magnitudes_of(next) : next, most);
     }
     return largest_lane(most);
 }
@@ -43,7 +44,8 @@ static void find_peak(const sf_pairs_method *method, const scalar *line, scalar 
     int64_t lag = 0;
     for (int64_t first = -method->max_lag, count; first <= method->max_lag; first += count) {
         count = sf_min(256, first < 0 ? -first : method->max_lag + 1 - first);
-        const scalar most = largest_of(line + first + (first < 0) * method->length, count, peak);
+        const scalar most =
+            largest_of(line + first + (first < 0) * method->length, count, peak, method->absolute);
         if (most > peak + margin) {
             lag = first;
             peak = most;
@@ -53,8 +55,8 @@ static void find_peak(const sf_pairs_method *method, const scalar *line, scalar 
         sf_write_no_peak(margin, scale, row);
         return;
     }
-    for (const scalar *value = line + lag + (lag < 0) * method->length; !(*value >= peak - margin);
-         value++) {
+    for (const scalar *value = line + lag + (lag < 0) * method->length;
+         !(*value >= peak - margin || (method->absolute && -*value >= peak - margin)); value++) {
         lag++;
     }
     sf_write_peak(method, line, lag, margin, scale, row);
