@@ -56,7 +56,7 @@ typedef struct {
  *  3. sf_pass_arrange sets what follows from the strides. Pairing rows changes the forms.
  *  4. sf_pass_open_end takes the signal's length out of an end that has an open map.
  *  5. sf_builder_close_chain sets the medium of a chain's two outer ends back to memory.
- *  6. A GPU's planner sets `small` and `spent`, and then chooses the recipe. */
+ *  6. A GPU's planner sets `spent`, and then chooses the recipe. */
 typedef struct {
     int scalar_bytes;
     int length;
@@ -91,6 +91,10 @@ typedef struct {
     int twiddle_split; /* how twiddles are factored: see twiddles.cuh */
     int besides;       /* bytes of shared memory that the block needs for something else */
     int carve_out;     /* the percentage of a multiprocessor's shared memory that the blocks need */
+    /* In a chain through a cluster, and otherwise 0: see device/gpu/cluster.c. */
+    int cluster;        /* the blocks that share a unit */
+    int slab_bytes;     /* of the unit, in each block */
+    int slab_points[2]; /* of a line in each slab, at an end where lines are spread over them */
 } sf_tile;
 
 typedef struct {

@@ -91,16 +91,24 @@ static void print_pass(FILE *out, const sf_planner *planner, const sf_pass *pass
     fputc('\n', out);
 }
 
+static void print_chain(FILE *out, const sf_step *step) {
+    const int cluster = step[1].pass.recipe.tile.cluster;
+    if (cluster > 0) {
+        sf_print(out, "chained through shared memory, in clusters of %d:\n", cluster);
+    } else {
+        sf_print(out, "chained through %s, in groups of %u:\n",
+                 step->chain.medium == SF_SHARED ? "shared memory" : "the cache",
+                 step->chain.arguments.group_units);
+    }
+}
+
 static void print_steps(FILE *out, const sf_planner *planner, const sf_step *steps, int first,
                         int end, int indent) {
     for (int index = first; index < end;) {
         const sf_step *step = &steps[index++];
         print_spaces(out, indent);
         if (step->kind == SF_CHAIN) {
-            const sf_chain_arguments *chain = &step->chain.arguments;
-            sf_print(out, "chained through %s, in groups of %u:\n",
-                     step->chain.medium == SF_SHARED ? "shared memory" : "the cache",
-                     chain->group_units);
+            print_chain(out, step);
             print_steps(out, planner, steps, index, index + step->chain.count, indent + 2);
             index += step->chain.count;
         } else if (step->kind == SF_REPEAT) {

@@ -24,12 +24,21 @@ typedef struct {
     int registers, resident_threads, resident_blocks;
     int f64_slowdown; /* how many f32 operations take the time of one f64 operation */
     int processors;
+    int largest_cluster; /* of blocks that reach one another's shared memory */
 } sf_target;
+
+/* How much work one launch has, in round numbers. Both are 0 for a *large* launch, which fills the
+ * device for long and takes all its data from device memory. */
+typedef struct {
+    int count;     /* of a lone pass's lines, or a chain's units */
+    int footprint; /* the bytes that a run touches, as a percentage of the cache */
+} sf_workload;
 
 /* All that decides a kernel which is compiled for a plan: the recipe of one pass, or those of a
  * chain. It holds only ints, so that it can be compared as bytes. */
 typedef struct {
-    /* The *signature* says what the kernel has to do. It is these, and the recipes' patterns. */
+    /* The *signature* says what the kernel has to do. It is these, the recipes' patterns and
+     * the workload. */
     int count;
     sf_medium medium;             /* between the passes */
     int unit_lines[SF_MAX_CHAIN]; /* each pass's lines in a unit of a chain */
@@ -40,6 +49,9 @@ typedef struct {
     int group_units;       /* through shared memory: how many a block takes */
     int tile_bytes, bytes; /* of shared memory: for the largest tile, and in all */
     int carve_out;
+
+    /* The choices were made for this. It comes last, because it is no part of the kernel. */
+    sf_workload workload;
 } sf_design;
 
 /* Runs the steps up to `end` once for each chunk of an axis, which is what bounds the scratch. */
@@ -89,7 +101,7 @@ enum {
 
 enum {
     SF_MAX_DIGITS = 8,
-    SF_MAX_ROUTES = 6
+    SF_MAX_ROUTES = 12
 };
 
 /* A line too long for a tile is a product of lengths that fit, which are its *digits*. */

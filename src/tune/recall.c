@@ -69,7 +69,8 @@ sf_record sf_record_of_pass(int64_t direction, int64_t kernel, int64_t group,
                         .threads = tile->threads,
                         .blocks = tile->blocks,
                         .separate = {tile->separate[SF_LOAD], tile->separate[SF_STORE]},
-                        .two_threads = tile->two_threads};
+                        .two_threads = tile->two_threads,
+                        .cluster = tile->cluster};
     for (int stage = 0; stage < line->stage_count; stage++) {
         record.radices[stage] = line->radix[stage];
     }

@@ -50,6 +50,7 @@ static const field fields[] = {
     FIELD(PASS, "staged_load", separate[SF_LOAD], 1, NULL),
     FIELD(PASS, "staged_store", separate[SF_STORE], 1, NULL),
     FIELD(PASS, "halved", two_threads, 1, NULL),
+    FIELD(PASS, "cluster", cluster, 1, NULL),
 };
 
 surefft_status sf_records_add(sf_records *records, sf_record record) {

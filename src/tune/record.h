@@ -22,7 +22,7 @@ typedef struct {
     int64_t kernel; /* from 1, in the order in which the direction first runs them */
     int64_t group;  /* the design's group_units */
     int64_t length, method, split, radices[SF_MAX_STAGES];
-    int64_t lines, threads, blocks, separate[2], two_threads;
+    int64_t lines, threads, blocks, separate[2], two_threads, cluster;
 } sf_record;
 
 typedef struct {

@@ -63,10 +63,24 @@ void Block::signal(EmulatorSignal what) {
     }
 }
 
+void Block::cluster_barrier() {
+    pause(AT_CLUSTER_BARRIER, 0);
+}
+
+// A block has shared memory only while it runs. An address in any other block faults when used.
+void *Block::in_block(void *address, unsigned rank) {
+    const unsigned size = active->grid->cluster;
+    const Block *other = rank < size ? active - active->index % size + rank : nullptr;
+    const bool runs = other && other->has_begun && !other->turn.exited;
+    return runs ? other->shared->data + (static_cast<char *>(address) - active->shared->data)
+                : nullptr;
+}
+
 void Block::start(const EmulatorKernel &launched, const Grid &shape, unsigned block) {
     kernel = &launched;
     grid = &shape;
     index = block;
+    has_begun = false;
     while (threads.size() < grid->threads) {
         threads.emplace_back(std::make_unique<Thread>())->fibre.prepare(serve_threads);
     }
@@ -154,15 +168,20 @@ void Block::pass_barrier() {
         thread.state = READY;
     }
     turn.exited = state == EXITED;
+    turn.arrived = state == AT_CLUSTER_BARRIER;
 }
 
 Block::Turn Block::advance() {
     active = this;
     turn = {};
     gives_way = false;
+    has_begun = true;
     *kernel->shared_address = shared->data;
-    *kernel->running = {
-        {}, {index, 0, 0}, {grid->threads, 1, 1}, {grid->blocks, 1, 1}, {barrier, meet, signal}};
+    *kernel->running = {{},
+                        {index, 0, 0},
+                        {grid->threads, 1, 1},
+                        {grid->blocks, 1, 1},
+                        {barrier, meet, signal, cluster_barrier, in_block}};
     Order order(grid->threads);
     for (unsigned i = 0; i < grid->threads && !gives_way; i++) {
         const unsigned thread = order.next();

@@ -12,8 +12,10 @@ class Block {
     struct Turn {
         bool exited, slept;
         bool changed; // a value, by an atomic
+        bool arrived; // at the cluster's barrier, which it leaves in its next turn
     };
 
+    // The places of a cluster's blocks must be neighbours in an array, in the order of their ranks.
     void start(const EmulatorKernel &launched, const Grid &shape, unsigned block);
 
     // Runs threads until all are at a barrier, or none can go on, or one gives way after an atomic.
@@ -25,6 +27,7 @@ class Block {
         ASLEEP,
         MEETING, // waits for lanes of its warp
         AT_BARRIER,
+        AT_CLUSTER_BARRIER,
         EXITED
     };
 
@@ -44,6 +47,8 @@ class Block {
     static unsigned long long meet(int line, unsigned mask, unsigned long long offered,
                                    unsigned source);
     static void signal(EmulatorSignal what);
+    static void cluster_barrier();
+    static void *in_block(void *address, unsigned rank);
 
     void resume(unsigned thread);
     unsigned lanes_in(unsigned first, State state) const;
@@ -61,4 +66,5 @@ class Block {
     unsigned index = 0;
     Turn turn = {};
     bool gives_way = false;
+    bool has_begun = false;
 };

@@ -76,10 +76,44 @@ unsigned choose_resident_count(bool signals) {
     return chance() % 4 == 0 ? 1 : 2 + unsigned(chance() % (MOST_RESIDENTS - 1));
 }
 
+// Each block in turn goes all the way to the next barrier, as far ahead of the others as it may.
+void run_cluster(Block *blocks, unsigned size) {
+    for (unsigned exited = 0; exited < size;) {
+        Order order(size);
+        for (unsigned i = 0; i < size; i++) {
+            Block &block = blocks[order.next()];
+            Block::Turn turn = {};
+            while (!turn.arrived && !turn.exited) {
+                turn = block.advance();
+            }
+            exited += turn.exited;
+        }
+        if (exited % size != 0) {
+            fatal("the blocks of a cluster do not all reach its barrier");
+        }
+    }
+}
+
+void run_clusters(const EmulatorKernel &kernel, const Grid &grid, Block *places) {
+    const unsigned count = grid.blocks / grid.cluster;
+    Order order(count);
+    for (unsigned i = 0; i < count; i++) {
+        const unsigned first = order.next() * grid.cluster;
+        for (unsigned rank = 0; rank < grid.cluster; rank++) {
+            places[rank].start(kernel, grid, first + rank);
+        }
+        run_cluster(places, grid.cluster);
+    }
+}
+
 } // namespace
 
 void run_grid(const EmulatorKernel &kernel, bool signals, const Grid &grid) {
-    static Block *const places = new Block[MOST_RESIDENTS];
+    static Block *const places = new Block[std::max(MOST_RESIDENTS, LARGEST_CLUSTER)];
+    if (grid.cluster > 1) {
+        run_clusters(kernel, grid, places);
+        return;
+    }
     Order order(grid.blocks);
     Residents residents;
     unsigned started = std::min(grid.blocks, choose_resident_count(signals));

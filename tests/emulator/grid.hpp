@@ -5,8 +5,11 @@
 
 #include <vector>
 
+constexpr unsigned LARGEST_CLUSTER = 8;
+
 struct Grid {
     unsigned blocks, threads, shared_bytes;
+    unsigned cluster; // the blocks in each
     std::vector<char> parameter;
 };
 

@@ -19,6 +19,9 @@ struct EmulatorCalls {
     unsigned long long (*meet)(int line, unsigned mask, unsigned long long offered,
                                unsigned source);
     void (*signal)(EmulatorSignal what);
+    void (*cluster_barrier)();
+    // Returns the same place in the shared memory of another block of the cluster.
+    void *(*in_block)(void *address, unsigned rank);
 };
 
 // The driver fills this in before it resumes a thread.

@@ -3,6 +3,7 @@
 #include "module.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace {
 
@@ -22,6 +23,7 @@ struct Configuration {
 };
 
 constexpr int IGNORED_ATTRIBUTE = 0;
+constexpr int CLUSTER_ATTRIBUTE = 4;
 constexpr int PROGRAMMATIC_SERIALIZATION_ATTRIBUTE = 6;
 
 bool block_fits(const Function &function, unsigned threads, size_t shared_bytes) {
@@ -33,6 +35,9 @@ void check_limits(const Function &function, const Grid &grid) {
     const auto [most_threads, least_blocks] = function.kernel->bounds;
     require(grid.blocks >= 1 && grid.blocks <= INT32_MAX && grid.threads >= 1, INVALID_VALUE);
     require(block_fits(function, grid.threads, grid.shared_bytes), INVALID_VALUE);
+    require(grid.cluster <= (machine.model.architecture >= 90 ? LARGEST_CLUSTER : 1) &&
+                grid.blocks % grid.cluster == 0,
+            INVALID_VALUE);
     // NVRTC would ignore such bounds, and the kernel would quietly take too many registers.
     if (most_threads * least_blocks > unsigned(machine.model.threads) ||
         least_blocks > unsigned(machine.model.blocks)) {
@@ -42,11 +47,18 @@ void check_limits(const Function &function, const Grid &grid) {
 }
 
 // A launch that may overlap the one before it is also allowed not to.
-void check_attribute(const Attribute &attribute) {
-    if (attribute.id == PROGRAMMATIC_SERIALIZATION_ATTRIBUTE) {
-        require(machine.model.architecture >= 90, NOT_SUPPORTED);
+void apply_attribute(const Attribute &attribute, Grid &grid) {
+    if (attribute.id == IGNORED_ATTRIBUTE) {
+        return;
+    }
+    require(machine.model.architecture >= 90, NOT_SUPPORTED);
+    if (attribute.id == CLUSTER_ATTRIBUTE) {
+        EmulatorIndex size;
+        memcpy(&size, attribute.value, sizeof size);
+        require(size.x >= 1 && size.y == 1 && size.z == 1, INVALID_VALUE);
+        grid.cluster = size.x;
     } else {
-        require(attribute.id == IGNORED_ATTRIBUTE, INVALID_VALUE);
+        require(attribute.id == PROGRAMMATIC_SERIALIZATION_ATTRIBUTE, INVALID_VALUE);
     }
 }
 
@@ -61,15 +73,20 @@ void launch(const Configuration &given, Function *function, void **parameters, v
     if (blocks.y != 1 || blocks.z != 1 || threads.y != 1 || threads.z != 1 || extra) {
         fatal("only launches of one dimension, with a list of parameters, are emulated");
     }
-    std::for_each_n(attributes, attribute_count, check_attribute);
     Stream &stream = resolve(handle);
     const Context *context = living(function).module->context;
     for (Context *user : {&current_context(), stream.context}) {
         require(context == user || context == user->whole, INVALID_HANDLE);
     }
     const char *first = static_cast<const char *>(parameters[0]);
-    Grid grid{
-        blocks.x, threads.x, shared_bytes, {first, first + function->kernel->parameter_bytes}};
+    Grid grid{blocks.x,
+              threads.x,
+              shared_bytes,
+              function->module->cluster,
+              {first, first + function->kernel->parameter_bytes}};
+    for (unsigned i = 0; i < attribute_count; i++) {
+        apply_attribute(attributes[i], grid);
+    }
     check_limits(*function, grid);
     submit(stream, [function, launched = std::move(grid)] {
         const Module &module = *living(function).module;

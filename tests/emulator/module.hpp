@@ -7,8 +7,9 @@
 struct Module {
     Context *context; // null once unloaded
     void *library;
-    size_t hash;  // of the shared object
-    bool signals; // its kernels may sleep or use atomics
+    size_t hash;      // of the shared object
+    bool signals;     // its kernels may sleep or use atomics
+    unsigned cluster; // the blocks in each, unless a launch says otherwise
 };
 
 struct Function {

@@ -71,9 +71,10 @@ EXPORT int cuModuleLoadData(Module **result, const char *image) {
                 NO_BINARY_FOR_GPU);
         const std::string_view object(image + sizeof header, header.object_bytes);
         void *library = open_object(object);
+        const auto *cluster = static_cast<const unsigned *>(dlsym(library, "emulator_cluster"));
         *result = &every<Module>().emplace_back(
             Module{&context, library, std::hash<std::string_view>()(object),
-                   dlsym(library, "emulator_signal") != nullptr});
+                   dlsym(library, "emulator_signal") != nullptr, cluster ? *cluster : 1});
         counters.modules++;
         counters.module_loads++;
     });

@@ -81,6 +81,21 @@ Value emulator_shuffle(unsigned mask, Value value, unsigned operand, unsigned wi
     return value;
 }
 
+// ---- Within a cluster ----
+
+// This must follow the `extern "C"` of a kernel, and holds for all the kernels of its source.
+#define __cluster_dims__(x, y, z)                                                                  \
+    __attribute__((visibility("default"))) const unsigned emulator_cluster = x;                    \
+    extern "C"
+
+inline void __cluster_barrier_wait() {
+    emulator_running.calls.cluster_barrier();
+}
+
+inline void *__cluster_map_shared_rank(void *address, unsigned rank) {
+    return emulator_running.calls.in_block(address, rank);
+}
+
 // ---- Between blocks ----
 
 // Being inline, this is in the shared object only if a kernel uses it.

@@ -73,6 +73,7 @@ SAME(offsetof(cu_row_copy, to.device), offsetof(CUDA_MEMCPY2D, dstDevice));
 SAME(offsetof(cu_row_copy, width_bytes), offsetof(CUDA_MEMCPY2D, WidthInBytes));
 SAME(offsetof(cu_row_copy, height), offsetof(CUDA_MEMCPY2D, Height));
 
+SAME(CU_LAUNCH_CLUSTER, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
 SAME(CU_LAUNCH_EARLY, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
 SAME(sizeof(cu_launch_attribute), sizeof(CUlaunchAttribute));
 SAME(offsetof(cu_launch_attribute, value), offsetof(CUlaunchAttribute, value));

@@ -41,6 +41,7 @@ surefft_status sf_cuda_find(sf_device *device) {
         SF_TRY(SF_CUDA(cuDeviceGetAttribute, limits[i].value, limits[i].attribute, ordinal));
     }
     target->architecture = 10 * major + minor;
+    target->largest_cluster = sf_largest_cluster(target->architecture, target->processors);
     SF_TRY(SF_CUDA(cuDeviceTotalMem, &device->memory_bytes, ordinal));
     sf_compiler_identity identity;
     return sf_compiler_identify(target->architecture, false, &identity);

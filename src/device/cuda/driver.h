@@ -54,6 +54,7 @@ enum {
     CU_FUNCTION_LOCAL_BYTES = 3,
     CU_FUNCTION_DYNAMIC_SHARED_BYTES = 8,
     CU_FUNCTION_CARVE_OUT = 9,
+    CU_LAUNCH_CLUSTER = 4,
     CU_LAUNCH_EARLY = 6,
 
     CU_POINTER_CONTEXT = 1,
@@ -111,11 +112,11 @@ typedef struct {
     size_t width_bytes, height, depth;
 } cu_peer_copy;
 
-/* CUlaunchAttribute, for those whose value is an int. */
+/* CUlaunchAttribute, for those whose value is an int, or three. */
 typedef struct {
     int id;
     union {
-        int value;
+        int value[3];
         long long room[8];
     };
 } cu_launch_attribute;

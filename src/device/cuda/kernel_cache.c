@@ -218,13 +218,15 @@ cu_function sf_kernel_function(const sf_kernel *kernel) {
 surefft_status sf_kernel_launch(const sf_kernel *kernel, int64_t blocks, void *arguments,
                                 sf_start start) {
     const sf_kernel_spec *spec = &kernel->compilation.spec;
+    cu_launch_attribute attributes[] = {{CU_LAUNCH_EARLY, {{1}}},
+                                        {CU_LAUNCH_CLUSTER, {{start.cluster, 1, 1}}}};
     const cu_launch launch = {
         .grid = {(unsigned)blocks, 1, 1},
         .block = {(unsigned)(start.threads ? start.threads : spec->threads), 1, 1},
         .shared_bytes = (unsigned)(start.threads ? start.shared_bytes : spec->shared_bytes),
         .stream = start.stream,
-        .attributes = &(cu_launch_attribute){.id = CU_LAUNCH_EARLY, .value = 1},
-        .attribute_count = start.early,
+        .attributes = attributes + !start.early,
+        .attribute_count = (unsigned)(start.early + (start.cluster > 1)),
     };
     return SF_CUDA(cuLaunchKernelEx, &launch, kernel->function, &arguments, NULL);
 }

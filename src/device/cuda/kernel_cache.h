@@ -45,6 +45,7 @@ typedef struct {
     cu_stream stream;
     bool early;
     int threads, shared_bytes; /* if there are no threads, both are the specification's */
+    int cluster;               /* its blocks, for a kernel whose source does not say */
 } sf_start;
 
 /* Queues from 1 to INT32_MAX blocks. The context must be current. */

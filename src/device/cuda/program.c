@@ -37,6 +37,7 @@ static surefft_status launch_general(void *context, const sf_general_design *gen
     SF_TRY(next_start(to, &start));
     start.threads = general->threads;
     start.shared_bytes = general->bytes;
+    start.cluster = general->cluster;
     arguments->bytecode = to->engine->bytecode;
     return sf_kernel_launch(common_kernel(to->engine, SF_GENERAL_KERNEL), blocks, arguments, start);
 }
@@ -84,7 +85,8 @@ static surefft_status launch_chain(void *context, const sf_step *step, sf_chain_
     sf_start start;
     SF_TRY(next_start(to, &start));
     if (step->chain.medium == SF_SHARED) {
-        return sf_kernel_launch(kernel, chain->groups, arguments, start);
+        const int64_t blocks = chain->groups * sf_max(1, step[1].pass.recipe.tile.cluster);
+        return sf_kernel_launch(kernel, blocks, arguments, start);
     }
     SF_TRY(clear_counters(kernel, arguments, step->chain.count, to->stream));
     return sf_kernel_launch(kernel, sf_tickets_count(chain, step->chain.count), arguments,

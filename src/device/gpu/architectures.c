@@ -19,6 +19,12 @@ static const struct {
     {121, 100, 99, 1536, 24, 64, 48, 24},
 };
 
+/* Eight blocks are the most that every GPU with clusters allows, if it has the multiprocessors. A
+ * small GPU, or a small part of one, may not. */
+int sf_largest_cluster(int architecture, int processors) {
+    return architecture >= 90 && processors >= 64 ? 8 : 1;
+}
+
 surefft_status sf_target_for_architecture(int architecture, sf_target *target) {
     for (int i = 0; i < SF_COUNT(architectures); i++) {
         if (architectures[i].architecture == architecture) {
@@ -33,6 +39,7 @@ surefft_status sf_target_for_architecture(int architecture, sf_target *target) {
                 .resident_blocks = architectures[i].blocks,
                 .f64_slowdown = architectures[i].f64_slowdown,
                 .processors = architectures[i].processors,
+                .largest_cluster = sf_largest_cluster(architecture, architectures[i].processors),
                 .cache_bytes = architectures[i].cache_mib << 20,
             };
             return SUREFFT_OK;

@@ -49,9 +49,13 @@ static int64_t tile_bytes(const sf_recipe *recipe, int64_t lines) {
     return location_bytes(lines) + sf_round_up(places, 16) * 2 * recipe->pattern.scalar_bytes;
 }
 
+/* Of a chain's points in a block. Here a slab has a place of its own, beside the tile. */
+static int64_t unit_bytes(const sf_recipe *recipe) {
+    return sf_round_up(recipe->tile.besides + recipe->tile.slab_bytes, 16);
+}
+
 int64_t sf_general_least_bytes(const sf_recipe *recipe) {
-    return sf_round_up(recipe->tile.besides, 16) +
-           tile_bytes(recipe, sf_max(1, recipe->pattern.bundle)) +
+    return unit_bytes(recipe) + tile_bytes(recipe, sf_max(1, recipe->pattern.bundle)) +
            (int64_t)SF_MOST_CELLS * recipe->pattern.scalar_bytes;
 }
 
@@ -62,7 +66,8 @@ static sf_indexing_arguments describe_indexing(const sf_indexing *part) {
                                    {(short)part->negated[0], (short)part->negated[1]}};
 }
 
-static sf_general_end describe_end(const sf_end *end) {
+static sf_general_end describe_end(const sf_recipe *recipe, int which) {
+    const sf_end *end = &recipe->pattern.end[which];
     const sf_map *map = &end->map;
     return (sf_general_end){
         .lead = map->lead,
@@ -82,6 +87,7 @@ static sf_general_end describe_end(const sf_end *end) {
         .one_row = map->one_row != 0,
         .spacing = (unsigned char)map->spacing,
         .in_block = end->medium == SF_SHARED,
+        .slab_points = (unsigned short)recipe->tile.slab_points[which],
     };
 }
 
@@ -89,7 +95,7 @@ static sf_general_pass describe_pass(const sf_recipe *recipe) {
     const sf_pattern *pattern = &recipe->pattern;
     const sf_line *line = &recipe->line;
     return (sf_general_pass){
-        .end = {describe_end(&pattern->end[SF_LOAD]), describe_end(&pattern->end[SF_STORE])},
+        .end = {describe_end(recipe, SF_LOAD), describe_end(recipe, SF_STORE)},
         .bin_stride = pattern->bin_stride,
         .rough = sf_divisor_of((unsigned)line->rough),
         .padded = sf_divisor_of((unsigned)line->padded),
@@ -162,7 +168,7 @@ static void choose_tile(const sf_target *target, const sf_recipe *recipe, const 
     for (int stage = 1; stage < pass->stage_count; stage++) {
         largest = asked[stage].cell_bytes > largest.cell_bytes ? asked[stage] : largest;
     }
-    const int64_t before = sf_round_up(recipe->tile.besides, 16);
+    const int64_t before = unit_bytes(recipe);
     const int64_t room = target->block_shared_bytes - before;
     const int64_t lines =
         choose_lines(recipe, largest, room, pass->block_lines > 0 ? pass->block_lines : INT32_MAX);
@@ -185,6 +191,8 @@ static void choose_tile(const sf_target *target, const sf_recipe *recipe, const 
 surefft_status sf_general_describe(const sf_target *target, const sf_design *design,
                                    sf_bytecode *bytecode, sf_general_design *general) {
     memset(general, 0, sizeof *general);
+    general->cluster = (int)sf_max(1, design->recipe->tile.cluster);
+    general->slab_bytes = design->recipe->tile.slab_bytes;
     for (int i = 0; i < design->count; i++) {
         const sf_recipe *recipe = &design->recipe[i];
         sf_general_pass *pass = &general->pass[i];
@@ -194,7 +202,9 @@ surefft_status sf_general_describe(const sf_target *target, const sf_design *des
             SF_TRY(describe_stage(recipe, stage, bytecode, &pass->stage[stage], &asked[stage]));
         }
         if (design->medium == SF_SHARED) {
-            pass->block_lines = (unsigned)(design->group_units * design->unit_lines[i]);
+            pass->block_lines =
+                (unsigned)(recipe->tile.cluster > 0 ? recipe->tile.lines
+                                                    : design->group_units * design->unit_lines[i]);
         }
         choose_tile(target, recipe, asked, pass, general);
     }
@@ -212,7 +222,7 @@ surefft_status sf_general_describe(const sf_target *target, const sf_design *des
 /* Runs one pass of a design by itself, on its lines from `first_line` on. */
 static surefft_status run_alone(const sf_general_design *general, int index, sf_arguments given,
                                 sf_general_launcher *launch, void *context) {
-    sf_general_arguments arguments = {.count = 1, .pass = {general->pass[index]}};
+    sf_general_arguments arguments = {.count = 1, .cluster = 1, .pass = {general->pass[index]}};
     const int64_t lines = general->pass[index].lines;
     while (given.first_line < given.line_count) {
         const int64_t blocks =
@@ -263,7 +273,9 @@ surefft_status sf_general_run_chain(const sf_general_design *general, const sf_c
     if (chain->medium != SF_SHARED) {
         return run_by_rings(general, chain->count, run, launch, context);
     }
-    sf_general_arguments arguments = {.count = chain->count};
+    sf_general_arguments arguments = {.count = (short)chain->count,
+                                      .cluster = (short)general->cluster,
+                                      .slab_bytes = general->slab_bytes};
     for (int i = 0; i < chain->count; i++) {
         arguments.pass[i] = general->pass[i];
         for (int end = SF_LOAD; end <= SF_STORE; end++) {
@@ -273,5 +285,5 @@ surefft_status sf_general_run_chain(const sf_general_design *general, const sf_c
         given.line_count = lines_before(&run->chain, i, run->chain.groups);
         memcpy(arguments.arguments[i], &given, sizeof arguments.arguments[i]);
     }
-    return launch(context, general, run->chain.groups, &arguments);
+    return launch(context, general, (int64_t)run->chain.groups * general->cluster, &arguments);
 }

@@ -11,6 +11,7 @@
 typedef struct {
     sf_general_pass pass[SF_MAX_CHAIN];
     int threads, bytes;
+    int cluster, slab_bytes; /* as in sf_general_arguments */
 } sf_general_design;
 
 /* There is one general kernel for each precision. */

@@ -9,6 +9,9 @@ extern const sf_planner sf_gpu_planner;
 /* Looks up the published limits of an architecture, for planning without the device. */
 surefft_status sf_target_for_architecture(int architecture, sf_target *target);
 
+/* Returns the target's largest_cluster. */
+int sf_largest_cluster(int architecture, int processors);
+
 /* ---- digits.c ---- */
 
 /* This is the planner's refine_digits. */

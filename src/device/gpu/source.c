@@ -100,6 +100,7 @@ static void print_end(FILE *out, const sf_recipe *recipe, int end) {
     print_constant(out, "across", spec->across);
     print_constant(out, "hook", (int)spec->hook);
     print_constant(out, "separate", recipe->tile.separate[end]);
+    print_constant(out, "slab_points", recipe->tile.slab_points[end]);
     fputs("};\n", out);
 }
 
@@ -173,6 +174,8 @@ static void print_pass(FILE *out, const sf_recipe *recipe) {
     print_constant(out, "places", sf_recipe_shared_places(recipe));
     print_constant(out, "threads", tile->threads);
     print_constant(out, "blocks", tile->blocks);
+    print_constant(out, "cluster", tile->cluster);
+    print_constant(out, "slab_bytes", tile->slab_bytes);
     print_constant(out, "prefetch", tile->prefetch);
     print_constant(out, "two_threads", tile->two_threads);
     print_constant(out, "unrolled", sf_recipe_unrolled(recipe));
@@ -213,6 +216,7 @@ static void print_chain(FILE *out, const sf_design *design) {
 
 static void print_source(FILE *out, const void *subject) {
     const sf_design *design = subject;
+    const int cluster = design->recipe->tile.cluster;
     if (!design->recipe->pattern.located) {
         fputs("#define SF_KEPT_LOOPS 1\n", out);
     }
@@ -220,6 +224,12 @@ static void print_source(FILE *out, const void *subject) {
     if (design->count == 1) {
         sf_source_print_pass(out, design->recipe);
         fputs("#include \"device/gpu/kernels/kernel.cuh\"\n", out);
+    } else if (cluster > 0) {
+        print_chain(out, design);
+        if (cluster > 1) {
+            fprintf(out, "#define SF_CLUSTER __cluster_dims__(%d, 1, 1)\n", cluster);
+        }
+        fputs("#include \"device/gpu/kernels/cluster_chain.cuh\"\n", out);
     } else {
         print_chain(out, design);
         fprintf(out, "#include \"device/gpu/kernels/%s_chain.cuh\"\n",
@@ -231,7 +241,7 @@ sf_kernel_spec sf_source_spec(const sf_design *design) {
     return (sf_kernel_spec){.name = "surefft_pass",
                             .print = print_source,
                             .subject = design,
-                            .subject_bytes = sizeof *design,
+                            .subject_bytes = offsetof(sf_design, workload),
                             .threads = design->recipe->tile.threads,
                             .shared_bytes = design->bytes,
                             .carve_out = design->carve_out};

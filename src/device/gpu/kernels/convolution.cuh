@@ -161,16 +161,19 @@ inline void closing_stage(const Tile<P> &tile) {
     using This = Stage<P, S>;
     constexpr bool stores = !P::Store::separate;
     using Share = Items<P, This::butterflies, stores ? P::Store::across : P::across>;
-    for_items<Share, This::radix>([&](Item item) {
-        // A stage that stores takes its butterflies in the order of their bins.
+    // A stage that stores takes its butterflies in the order of their bins.
+    auto site_of = [](Item item) {
+        return stores ? Site<P, S>(reversed_place<P>(item.index % P::sub_lines),
+                                   item.index / P::sub_lines)
+                      : Site<P, S>(item.index);
+    };
+    auto read = [&](Item item, Complex(&v)[This::radix]) {
+        read_shared<This::pitch>(tile.line(item.line) + site_of(item).place(), v);
+    };
+    read_items<P, Share, This::radix, stores>(read, [&](Item item, Complex(&v)[This::radix]) {
         const unsigned low_digits = item.index % P::sub_lines;
-        const unsigned index = afresh(item.index);
-        const Site<P, S> site =
-            stores ? Site<P, S>(reversed_place<P>(low_digits), index / P::sub_lines)
-                   : Site<P, S>(index);
+        const Site<P, S> site = site_of({item.line, afresh(item.index)});
         Complex *first = tile.line(item.line) + site.place();
-        Complex v[This::radix];
-        read_shared<This::pitch>(first, v);
         twiddle<P, S>(tile, site.column(), v);
         butterfly<This::radix, This::radix, false>(v);
         constexpr unsigned live =

@@ -109,32 +109,38 @@ inline void load_plain(const Tile<P> &tile) {
         });
 }
 
-// Calls work(outlet, line, index) for each item.
-template <unsigned COUNT, unsigned POINTS, int ALIGNMENT, class P, class Work>
-inline void store_items(const Tile<P> &tile, Work work) {
-    for_items<EndItems<P, typename P::Store, COUNT>, POINTS>([&](Item item) {
-        Outlet<P, ALIGNMENT> outlet(tile, item.line);
-        outlet.exists &= item.exists;
-        work(outlet, tile.line(item.line), item.index);
-    });
+// Calls read(line, index, v), which takes POINTS points, and then work(outlet, index, v) for each
+// item.
+template <unsigned COUNT, unsigned POINTS, int ALIGNMENT, class P, class Read, class Work>
+inline void store_items(const Tile<P> &tile, Read read, Work work) {
+    read_items<P, EndItems<P, typename P::Store, COUNT>, POINTS, true, 2 * POINTS>(
+        [&](Item item, Complex(&v)[POINTS]) { read(tile.line(item.line), item.index, v); },
+        [&](Item item, Complex(&v)[POINTS]) {
+            Outlet<P, ALIGNMENT> outlet(tile, item.line);
+            outlet.exists &= item.exists;
+            work(outlet, item.index, v);
+        });
 }
 
 template <int ALIGNMENT, class P>
 inline void store_mixed(const Tile<P> &tile) {
-    store_items<P::length / 2 + 1, 4, ALIGNMENT>(
-        tile, [&](const auto &outlet, const Complex *line, unsigned k) {
-            Complex low = line[tile.bin_place(k)];
-            Complex high = line[tile.bin_place(k == 0 ? 0 : P::length - k)];
-            const Point second = separate_spectra(tile, k, low, high);
-            outlet.store({k}, low);
-            outlet.store(second, high);
+    store_items<P::length / 2 + 1, 2, ALIGNMENT>(
+        tile,
+        [&](const Complex *line, unsigned k, Complex(&v)[2]) {
+            v[0] = line[tile.bin_place(k)];
+            v[1] = line[tile.bin_place(k == 0 ? 0 : P::length - k)];
+        },
+        [&](const auto &outlet, unsigned k, Complex(&v)[2]) {
+            const Point second = separate_spectra(tile, k, v[0], v[1]);
+            outlet.store({k}, v[0]);
+            outlet.store(second, v[1]);
         });
 }
 
 template <int ALIGNMENT, class P>
 inline void store_plain(const Tile<P> &tile) {
-    store_items<P::Store::points, 2, ALIGNMENT>(
-        tile, [&](const auto &outlet, const Complex *line, unsigned k) {
-            outlet.store({k}, line[tile.bin_place(k)]);
-        });
+    store_items<P::Store::points, 1, ALIGNMENT>(
+        tile,
+        [&](const Complex *line, unsigned k, Complex(&v)[1]) { v[0] = line[tile.bin_place(k)]; },
+        [&](const auto &outlet, unsigned k, Complex(&v)[1]) { outlet.store({k}, v[0]); });
 }

@@ -159,8 +159,12 @@ inline void locate_lines(const GeneralTile &tile, long long first) {
     }
 }
 
-inline void run_pass(const sf_general_pass &pass, const sf_arguments &given,
-                     const Instructions *bytecode) {
+inline void run_pass(const sf_general_arguments &arguments, int index) {
+    const sf_general_pass &pass = arguments.pass[index];
+    const auto &given = *reinterpret_cast<const sf_arguments *>(arguments.arguments[index]);
+    const auto *bytecode = static_cast<const Instructions *>(arguments.bytecode);
+    const long long group = blockIdx.x / arguments.cluster;
+    const unsigned rank = blockIdx.x % arguments.cluster;
     char *const shared = reinterpret_cast<char *>(shared_memory);
     GeneralTile tile = {{given},
                         pass,
@@ -170,12 +174,19 @@ inline void run_pass(const sf_general_pass &pass, const sf_arguments &given,
                         {}};
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         // Offsets count from the launch's first line, and a block holds only its own units.
-        tile.data[end] = pass.end[end].in_block
-                             ? shared - (long long)blockIdx.x * pass.end[end].block_stride
-                             : given.port[end].data;
+        const sf_general_end &spec = pass.end[end];
+        const unsigned before = spec.slab_points > 0 ? 0 : rank * arguments.slab_bytes;
+        tile.data[end] =
+            spec.in_block ? shared - group * spec.block_stride - before : given.port[end].data;
     }
-    const long long begin = given.first_line + (long long)blockIdx.x * pass.block_lines;
-    const unsigned count = (unsigned)min(given.line_count - begin, (long long)pass.block_lines);
+    // The blocks of a cluster share the lines of one unit.
+    const long long group_lines = arguments.cluster > 1
+                                      ? given.line_count / (gridDim.x / arguments.cluster)
+                                      : pass.block_lines;
+    const long long group_start = given.first_line + group * group_lines;
+    const long long begin = group_start + rank * pass.block_lines;
+    const long long left = min(given.line_count, group_start + group_lines) - begin;
+    const unsigned count = (unsigned)min(left, (long long)pass.block_lines);
 #pragma unroll 1
     for (unsigned done = 0; done < count; done += pass.lines) {
         tile.lines = sf_divisor_of(min(count - done, pass.lines));
@@ -193,8 +204,12 @@ extern "C" __global__ void __launch_bounds__(1024, 1)
     surefft_general(const sf_general_arguments arguments) {
     follow_earlier_kernel();
 #pragma unroll 1
-    for (int i = 0; i < arguments.count; i++) {
-        run_pass(arguments.pass[i], *reinterpret_cast<const sf_arguments *>(arguments.arguments[i]),
-                 static_cast<const Instructions *>(arguments.bytecode));
+    for (int i = 0; i <= arguments.count; i++) {
+        if (arguments.cluster > 1) {
+            cluster_barrier<ALL_WRITES>();
+        }
+        if (i < arguments.count) {
+            run_pass(arguments, i);
+        }
     }
 }

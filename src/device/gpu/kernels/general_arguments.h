@@ -37,7 +37,8 @@ typedef struct {
     unsigned char form, indexed, factors, interleaved, plain, across, mapped;
     unsigned char storage, weighting, reduction, one_row, spacing;
     unsigned char in_block; /* its medium is SF_SHARED */
-    int block_stride;       /* the bytes of a block's units there */
+    unsigned short slab_points;
+    int block_stride; /* the bytes of a block's units there, or of a cluster's unit */
 } sf_general_end;
 
 /* The fields are those of sf_pattern, sf_line and sf_tile, unless they say more. */
@@ -62,7 +63,9 @@ enum {
 
 typedef struct {
     const void *bytecode;
-    int count; /* of passes: more than one for a chain through shared memory */
+    short count;   /* of passes: more than one for a chain through shared memory */
+    short cluster; /* at least 1 */
+    int slab_bytes;
     sf_general_pass pass[SF_MAX_CHAIN];
     long long arguments[SF_MAX_CHAIN][SF_LINK_WORDS];
 } sf_general_arguments;

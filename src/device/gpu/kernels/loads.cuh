@@ -68,7 +68,11 @@ inline Complex finish_loading(const Tile<P> &tile, const sf_location &at, Point 
 // work(item, v).
 template <class Share, unsigned POINTS, unsigned LIVE, class P, class PointOf, class Work>
 inline void load_items(const Tile<P> &tile, PointOf point_of, Work work) {
-    constexpr unsigned group = together(Share::rounds, P::burst / POINTS);
+    // If the work overwrites a slab, every block must have loaded all of its points by then.
+    constexpr bool also_stores = P::stage_count == 1 && !P::Load::separate && !P::Store::separate;
+    constexpr bool spread = P::Load::slab_points > 0 || (also_stores && P::Store::slab_points > 0);
+    constexpr bool waits = spread || is_in_slab<P, typename P::Load>;
+    constexpr unsigned group = waits ? Share::rounds : together(Share::rounds, P::burst / POINTS);
 #pragma unroll 1
     for (unsigned first = 0; first < Share::rounds; first += group) {
         Complex v[group][POINTS];
@@ -85,6 +89,9 @@ inline void load_items(const Tile<P> &tile, PointOf point_of, Work work) {
                 }
             }
         });
+        if constexpr (waits) {
+            barrier<spread, READS>();
+        }
 #pragma unroll
         for (unsigned g = 0; g < group; g++) {
             if (Share::padded || Share::exists(first + g)) {

@@ -55,6 +55,16 @@ inline unsigned position_of(const Description &end, unsigned index) {
     return end.swap > 0 ? index % swap * (end.points / swap) + index / swap : index;
 }
 
+// Finds a point of a line that is spread over the slabs of a cluster, `count` points to each. It is
+// spelt out so that the compiler sees what a butterfly's points have in common.
+inline char *find_in_slabs(char *line, int stride, unsigned count, Point point) {
+    const unsigned rest = point.index - point.leap;
+    const unsigned step = point.leap % count;
+    const unsigned carry = step > 0 && rest % count + step >= count;
+    return in_block(line + rest % count * stride, rest / count + point.leap / count + carry) +
+           (int)(step - carry * count) * stride;
+}
+
 template <class P, class End>
 inline Access find_point(const Tile<P> &tile, const sf_location &at, Point point) {
     const sf_port_arguments &port = tile.arguments.port[End::end];
@@ -65,6 +75,9 @@ inline Access find_point(const Tile<P> &tile, const sf_location &at, Point point
     char *base = settled<End::medium>(line + position_of(end, point.index - leap) * stride);
     Access access = {base + position_of(end, leap) * stride, point.index, point.exists,
                      point.second};
+    if (end.slab_points > 0) {
+        access.address = find_in_slabs(line, (int)stride, end.slab_points, point);
+    }
     if (end.form == SF_TWO_SPECTRA) {
         // A line with one row loads it twice.
         access.address +=

@@ -97,10 +97,8 @@ inline void split_stage(const Tile<P> &tile) {
         };
         load_items<Share, radix, This::live>(tile, point_of, transform);
     } else {
-        for_items<Share, radix>([&](Item item) {
-            Complex v[radix];
-            read_shared<This::pitch>(place_of(item), v);
-            transform(item, v);
-        });
+        read_items<P, Share, radix, stores>(
+            [&](Item item, Complex(&v)[radix]) { read_shared<This::pitch>(place_of(item), v); },
+            transform);
     }
 }

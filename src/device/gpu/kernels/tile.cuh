@@ -2,6 +2,7 @@
 // the loops that share a phase among the threads.
 #pragma once
 
+#include "device/gpu/kernels/cluster.cuh"
 #include "device/gpu/kernels/complex.cuh"
 #include "device/gpu/kernels/extension.cuh"
 #include "device/gpu/kernels/geometry.cuh"
@@ -207,5 +208,38 @@ inline void for_items(Work work) {
         if (Share::padded || Share::exists(round)) {
             work(Share::at(round));
         }
+    }
+}
+
+// Whether an end lies in a slab, which has the place of the tile: see cluster_chain.cuh.
+template <class P, class End>
+constexpr bool is_in_slab = P::cluster > 0 && End::medium == SF_SHARED;
+
+// Calls read(item, v), which takes COUNT points from the tile, and then work(item, v), for each of
+// this thread's items. If the work STORES them in a slab, every tile must be read first.
+template <class P, class Share, unsigned COUNT, bool STORES, unsigned POINTS = COUNT, class Read,
+          class Work>
+inline void read_items(Read read, Work work) {
+    if constexpr (STORES && is_in_slab<P, typename P::Store>) {
+        Complex v[Share::rounds][COUNT];
+#pragma unroll
+        for (unsigned round = 0; round < Share::rounds; round++) {
+            if (Share::padded || Share::exists(round)) {
+                read(Share::at(round), v[round]);
+            }
+        }
+        barrier<(P::Store::slab_points > 0), READS>();
+#pragma unroll
+        for (unsigned round = 0; round < Share::rounds; round++) {
+            if (Share::padded || Share::exists(round)) {
+                work(Share::at(round), v[round]);
+            }
+        }
+    } else {
+        for_items<Share, POINTS>([&](Item item) {
+            Complex v[COUNT];
+            read(item, v);
+            work(item, v);
+        });
     }
 }

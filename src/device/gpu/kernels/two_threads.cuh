@@ -8,12 +8,7 @@
 
 // Calls put(k, this thread's part of bin k) for every bin. The whole warp must take part.
 template <unsigned RADIX, class Put>
-inline void transform_half(const scalar *first, bool exists, unsigned half, Put put) {
-    Complex v[RADIX];
-#pragma unroll
-    for (unsigned i = 0; i < RADIX; i++) {
-        v[i] = {exists ? first[2 * i] : 0, 0};
-    }
+inline void transform_half(Complex (&v)[RADIX], unsigned half, Put put) {
     butterfly<RADIX, RADIX, true>(v);
     put(0, v[0].re);
     const scalar sign = half ? 1 : -1;
@@ -25,6 +20,10 @@ inline void transform_half(const scalar *first, bool exists, unsigned half, Put 
     }
 }
 
+// Such a stage has one round, and all threads come to its barrier: see read_items.
+template <class P>
+constexpr bool stores_in_slab = !P::Store::separate && is_in_slab<P, typename P::Store>;
+
 template <class P>
 inline void two_thread_butterfly(const Tile<P> &tile, Item item, bool exists) {
     using This = Stage<P, P::stage_count - 1>;
@@ -33,8 +32,19 @@ inline void two_thread_butterfly(const Tile<P> &tile, Item item, bool exists) {
     const unsigned place =
         End::separate ? tile.point_place(item.index * This::radix) : tile.bin_place(item.index);
     scalar *first = &tile.line(item.line)[place].re + half;
+    Complex v[This::radix];
+#pragma unroll
+    for (unsigned i = 0; i < This::radix; i++) {
+        v[i] = {exists ? first[2 * i] : 0, 0};
+    }
+    if constexpr (stores_in_slab<P>) {
+        barrier<(End::slab_points > 0), READS>();
+        if (threadIdx.x / 32 * 16 >= This::butterflies * P::lines) {
+            return;
+        }
+    }
     if constexpr (End::separate) {
-        transform_half<This::radix>(first, exists, half, [&](unsigned k, scalar part) {
+        transform_half(v, half, [&](unsigned k, scalar part) {
             if (exists) {
                 first[2 * k] = part;
             }
@@ -44,7 +54,7 @@ inline void two_thread_butterfly(const Tile<P> &tile, Item item, bool exists) {
         const scalar factor = End::plain ? 1 : half ? tile.factor(2) : tile.factor(1);
         at.offset[SF_STORE] += half * imaginary_offset<End>(tile);
         const bool wanted = exists && tile.has(item.line);
-        transform_half<This::radix>(first, exists, half, [&](unsigned k, scalar part) {
+        transform_half(v, half, [&](unsigned k, scalar part) {
             const unsigned leap = k * This::butterflies;
             const Access access =
                 find_point<P, End>(tile, at, {item.index + leap, true, false, leap});
@@ -58,10 +68,11 @@ inline void two_thread_stage(const Tile<P> &tile) {
     constexpr unsigned count = Stage<P, P::stage_count - 1>::butterflies;
     constexpr unsigned total = count * P::lines;
     constexpr bool across = P::Store::separate ? P::across : P::Store::across;
+    constexpr unsigned end = stores_in_slab<P> ? P::threads / 2 : total;
+    static_assert(end >= total, "a stage that stores in a slab has one round");
 #pragma unroll 1
-    for (unsigned number = threadIdx.x / 2; number - number % 16 < total;
-         number += P::threads / 2) {
-        const bool exists = total % 16 == 0 || number < total;
+    for (unsigned number = threadIdx.x / 2; number - number % 16 < end; number += P::threads / 2) {
+        const bool exists = (total % 16 == 0 && end == total) || number < total;
         two_thread_butterfly(tile, item_numbered<P, count, across>(exists ? number : 0), exists);
     }
 }
