@@ -38,13 +38,14 @@ static bool read_problem(PyObject *arguments, surefft_problem *problem) {
     if (!PyArg_ParseTuple(arguments, "O!Iy#", &PyTuple_Type, &fields, &more_flags, &window,
                           &window_bytes) ||
         !PyArg_ParseTuple(
-            fields, "iiiIO&O&sLO&O&O&O&O&iiO&O&O&(ii)n", &problem->kind, &problem->precision,
+            fields, "iiiIO&O&sLO&O&O&O&O&iiO&O&O&(ii)nO&O&", &problem->kind, &problem->precision,
             &problem->norm, &problem->flags, read_numbers, &shape, read_numbers, &axes,
             &problem->device, &threads, read_numbers, &strides[SUREFFT_SIGNAL], read_numbers,
             &strides[SUREFFT_SPECTRUM], read_array, problem->lengths, read_array,
             problem->spectrum_shape, read_array, kinds, &problem->window, &problem->convolution,
             read_array, problem->filter_shape, read_numbers, &strides[SUREFFT_FILTER], read_array,
-            problem->result_strides, &problem->grid[0], &problem->grid[1], &memory_limit)) {
+            problem->result_strides, &problem->grid[0], &problem->grid[1], &memory_limit,
+            read_array, problem->result_start, read_array, problem->result_shape)) {
         return false;
     }
     problem->flags |= more_flags | (strides[SUREFFT_SIGNAL].count ? SUREFFT_SIGNAL_STRIDED : 0) |
@@ -67,7 +68,7 @@ static bool read_problem(PyObject *arguments, surefft_problem *problem) {
     return true;
 }
 
-static surefft_status create(const surefft_problem *problem, held_plan *held) {
+surefft_status create_held_plan(const surefft_problem *problem, held_plan *held) {
     *held = (held_plan){.info = SUREFFT_INIT(surefft_plan_info),
                         .side_count = problem->convolution ? 4 : 2};
     surefft_status status = surefft_plan_create(problem, &held->plan);
@@ -103,7 +104,7 @@ PyObject *plan_create(PyObject *Py_UNUSED(module), PyObject *arguments) {
         return PyErr_NoMemory();
     }
     PyThreadState *thread = PyEval_SaveThread();
-    const surefft_status status = create(&problem, held);
+    const surefft_status status = create_held_plan(&problem, held);
     PyEval_RestoreThread(thread);
     PyObject *capsule =
         status ? raise_status(status) : PyCapsule_New(held, PLAN_CAPSULE, release_capsule);
@@ -114,6 +115,16 @@ PyObject *plan_create(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return Py_BuildValue("NnnsN", capsule, (Py_ssize_t)held->info.table_bytes,
                          (Py_ssize_t)held->info.scratch_bytes, held->info.device,
                          tuple_of(held->info.lengths, problem.rank));
+}
+
+PyObject *token(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    surefft_problem problem = SUREFFT_INIT(surefft_problem);
+    if (!read_problem(arguments, &problem)) {
+        return NULL;
+    }
+    char text[SUREFFT_TOKEN_BYTES];
+    const surefft_status status = surefft_token_format(&problem, text, sizeof text);
+    return status ? raise_status(status) : PyUnicode_FromString(text);
 }
 
 PyObject *plan_text(PyObject *Py_UNUSED(module), PyObject *capsule) {
@@ -129,4 +140,16 @@ PyObject *plan_held_bytes(PyObject *Py_UNUSED(module), PyObject *capsule) {
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
     const surefft_status status = surefft_plan_get_info(held->plan, &info);
     return status ? raise_status(status) : PyLong_FromSize_t(info.held_bytes);
+}
+
+/* Whether the plan's device no longer serves it at all, as after a reset. */
+PyObject *plan_is_lost(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    const held_plan *held = PyCapsule_GetPointer(capsule, PLAN_CAPSULE);
+    if (!held) {
+        return NULL;
+    }
+    PyThreadState *thread = PyEval_SaveThread();
+    const surefft_status status = surefft_wait(held->plan);
+    PyEval_RestoreThread(thread);
+    return PyBool_FromLong(status == SUREFFT_ERROR_DEVICE);
 }

@@ -20,4 +20,17 @@ typedef struct {
     surefft_layout sides[SUREFFT_RESULT + 1];
 } held_plan;
 
+/* The arrays of a run. Only a convolution has the last. */
+enum {
+    OUTPUT,
+    INPUT,
+    FACTORS,
+    MOST_ARRAYS
+};
+
+/* Neither of these needs the GIL. The plan is the caller's to destroy, even after a failure. */
+surefft_status create_held_plan(const surefft_problem *problem, held_plan *held);
+surefft_status run_operation(const surefft_plan *plan, operation asked,
+                             const surefft_buffer *arrays, const surefft_run_options *options);
+
 #endif

@@ -1,23 +1,15 @@
 /* Runs plans on arrays that are given by their addresses. */
 #include "plan.h"
 
-/* The arrays of a run. Only a convolution has the last. */
-enum {
-    INPUT,
-    OUTPUT,
-    FACTORS,
-    MOST_ARRAYS
-};
-
 static const surefft_side sides_of[][MOST_ARRAYS] = {
-    [FORWARD] = {SUREFFT_SIGNAL, SUREFFT_SPECTRUM},
-    [INVERSE] = {SUREFFT_SPECTRUM, SUREFFT_SIGNAL},
-    [TRANSFORM_FILTER] = {SUREFFT_FILTER, SUREFFT_SPECTRUM},
-    [CONVOLVE] = {SUREFFT_SIGNAL, SUREFFT_RESULT, SUREFFT_SPECTRUM},
+    [FORWARD] = {SUREFFT_SPECTRUM, SUREFFT_SIGNAL},
+    [INVERSE] = {SUREFFT_SIGNAL, SUREFFT_SPECTRUM},
+    [TRANSFORM_FILTER] = {SUREFFT_SPECTRUM, SUREFFT_FILTER},
+    [CONVOLVE] = {SUREFFT_RESULT, SUREFFT_SIGNAL, SUREFFT_SPECTRUM},
 };
 
-static surefft_status run(const surefft_plan *plan, operation asked, const surefft_buffer *arrays,
-                          const surefft_run_options *options) {
+surefft_status run_operation(const surefft_plan *plan, operation asked,
+                             const surefft_buffer *arrays, const surefft_run_options *options) {
     switch (asked) {
     case FORWARD:
         return surefft_forward(plan, &arrays[INPUT], &arrays[OUTPUT], options);
@@ -58,11 +50,11 @@ PyObject *plan_run(PyObject *Py_UNUSED(module), PyObject *arguments) {
     scratch.bytes = held->info.scratch_bytes;
     options.scratch = scratch.data ? &scratch : NULL;
     surefft_buffer arrays[MOST_ARRAYS];
-    for (int i = INPUT; i < MOST_ARRAYS; i++) {
+    for (int i = 0; i < MOST_ARRAYS; i++) {
         arrays[i] = wrap_side(&held->sides[sides_of[asked][i]], zeros[i], on_gpu);
     }
     PyThreadState *thread = PyEval_SaveThread();
-    surefft_status status = run(held->plan, asked, arrays, &options);
+    surefft_status status = run_operation(held->plan, asked, arrays, &options);
     status = status || !waits ? status : surefft_wait(held->plan);
     PyEval_RestoreThread(thread);
     return status ? raise_status(status) : Py_NewRef(Py_None);

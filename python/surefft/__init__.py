@@ -1,9 +1,10 @@
 """Fourier transforms of any size on NVIDIA GPUs and on CPUs, with scipy.fft's interface."""
 
-from . import _core, scipy_backend
+from . import _core, _operator, scipy_backend
 from ._cache import CacheInfo, cache_clear, cache_info, set_cache_limit
-from ._convolve import Convolution, convolve, correlate
+from ._convolve import convolve, correlate
 from ._cosines import dct, dctn, dst, dstn, idct, idctn, idst, idstn
+from ._frequencies import fftfreq, fftshift, ifftshift, next_fast_len, rfftfreq
 from ._functions import (
     fft,
     fft2,
@@ -25,11 +26,13 @@ from ._functions import (
     rfftn,
 )
 from ._index import index_from_pair, pair_from_index
+from ._kept_convolution import Convolution
 from ._pairs import correlate_pairs
 from ._plan import Plan
 from ._spectrogram import spectrogram
 
 __version__ = _core.version()
+_operator.register_with_imported_frameworks()
 
 __all__ = [
     "CacheInfo",
@@ -46,7 +49,9 @@ __all__ = [
     "dstn",
     "fft",
     "fft2",
+    "fftfreq",
     "fftn",
+    "fftshift",
     "hfft",
     "hfft2",
     "hfftn",
@@ -57,6 +62,7 @@ __all__ = [
     "ifft",
     "ifft2",
     "ifftn",
+    "ifftshift",
     "ihfft",
     "ihfft2",
     "ihfftn",
@@ -64,9 +70,11 @@ __all__ = [
     "irfft",
     "irfft2",
     "irfftn",
+    "next_fast_len",
     "pair_from_index",
     "rfft",
     "rfft2",
+    "rfftfreq",
     "rfftn",
     "scipy_backend",
     "set_cache_limit",

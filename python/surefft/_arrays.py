@@ -2,7 +2,7 @@
 
 import functools
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeAlias
 
@@ -31,11 +31,16 @@ class Library:
     """NumPy's ways, from which the others depart. `like` is an array on the wanted device."""
 
     mutable = True
+    defers = False  # whether a run is only written into a program, by the method `defer`
     keeps_order = False  # whether a transform's result has its axes in the input's memory order
     waits = False  # whether a run on a GPU must be over when the call returns
 
     def __init__(self, module: Any) -> None:
         self.module = module
+
+    def is_plain(self, x: Any) -> bool:
+        """Whether it is only its values, so that it needs neither `accept` nor an operator."""
+        return type(x) is np.ndarray
 
     def accept(self, x: Any) -> Array:
         """The array of the values. Refuses one that carries anything that a run would drop."""
@@ -87,6 +92,13 @@ class Library:
         """
         return self.module.add(self.module.rint(x, out=x), 0, out=x)
 
+    def autocasts(self, x: Array) -> bool:
+        """Whether the caller has asked for mixed precision on the array's device."""
+        return False
+
+    def defer(self, step: Any, arrays: Sequence[Array], weights: bytes) -> Array:
+        raise NotImplementedError
+
     def stream(self, gpu: int) -> int:
         return 0
 
@@ -102,6 +114,9 @@ class Library:
 
 class CuPy(Library):
     keeps_order = True
+
+    def is_plain(self, x: Array) -> bool:
+        return bool(x.dtype.isnative)
 
     def accept(self, x: Array) -> Array:
         if not x.dtype.isnative:
@@ -190,12 +205,19 @@ class Torch(Library):
     def __init__(self, module: Any) -> None:
         """What every call needs is looked up once, and not wrapped in a method."""
         super().__init__(module)
-        self.accept = _torch.acceptor(module)  # type: ignore[method-assign, assignment]
+        self.is_plain = _torch.plainness(module)  # type: ignore[method-assign]
         self.address = module.Tensor.data_ptr  # type: ignore[method-assign]
         # The public current_stream() builds an object, which costs more than a launch.
         self.stream = getattr(module._C, "_cuda_getCurrentRawStream", None)  # type: ignore[method-assign, assignment]
         self._export = module.to_dlpack
         self._types = vars(module)
+
+    def accept(self, x: Array) -> Array:
+        if self.is_plain(x):
+            return x
+        _torch.check_values_alone(self.module, x)
+        # DLPack cannot tell of a conjugation or a negation that is only pending.
+        return x.resolve_conj().resolve_neg() if x.is_conj() or x.is_neg() else x
 
     def view(self, x: Array) -> View:
         return _core.view(self._export(x))
@@ -220,6 +242,9 @@ class Torch(Library):
         (self.module.view_as_real(x) if x.is_complex() else x).round_().add_(0)
         return x
 
+    def autocasts(self, x: Array) -> bool:
+        return bool(self.module.is_autocast_enabled("cuda" if x.is_cuda else "cpu"))
+
     def within(self, memory: Array, dtype: str, shape: Shape, strides: Shape) -> Array:
         return memory.view(getattr(self.module, dtype)).as_strided(shape, strides)
 
@@ -229,14 +254,17 @@ class Torch(Library):
 
 
 class Jax(Library):
-    """JAX shows no stream, so a run waits for its arrays, and JAX for the run."""
+    """For calls that are no operators. A run waits for its arrays, and JAX for the run."""
 
     mutable = False
     waits = True
 
     def accept(self, x: Array) -> Array:
         if isinstance(x, self.module.core.Tracer):
-            raise TypeError("surefft cannot be traced; call it outside jit, grad and vmap")
+            raise TypeError(
+                "this call of surefft cannot be traced, though its functions can; make it "
+                "outside jit, grad and vmap"
+            )
         return x
 
     def view(self, x: Array) -> View:
@@ -363,6 +391,14 @@ def take(library: Library, x: Any) -> tuple[Array, View]:
         x = library.readable(x)
         view = library.view(x)
     return x, view
+
+
+def view_input(library: Library, x: Array, dtypes: Container[str]) -> View:
+    """For an operator, whose caller may be a stored program that is given the wrong array."""
+    view = library.view(x)
+    if view[1] not in dtypes:
+        raise TypeError(f"the operator cannot read this array of {x.dtype} as it lies")
+    return view
 
 
 def take_noting_integers(library: Library, x: Any) -> tuple[Array, View, bool]:

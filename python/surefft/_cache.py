@@ -3,6 +3,8 @@
 A small plan on the CPU is *on trial* until it is used again, and only the newest few of those stay.
 Fresh pages of memory cost a plan about as much as the planning does, so a program whose lengths
 never repeat should reuse the memory of its old plans.
+
+JAX's programs keep their plans in the extension (xla_plans.h), and once used get half the limit.
 """
 
 import operator
@@ -30,7 +32,9 @@ class CacheInfo(NamedTuple):
 
 class _Cache:
     def __init__(self, limit: int) -> None:
-        self.limit = limit
+        self.whole_limit = limit
+        self.shares_with_xla = False
+        self.limit = limit  # the part of the whole that is for these plans
         # By their problems and their windows' weights.
         self.plans: dict[tuple[Problem, bytes], CorePlan] = {}
         # The bytes that each plan is charged, in the order of their latest use.
@@ -105,6 +109,17 @@ class _Cache:
                 self.bytes -= size
                 self.forget(plan)
 
+    def set_limit(self, whole: int) -> None:
+        with self.lock:
+            self.whole_limit = whole
+            self.limit = whole // 2 if self.shares_with_xla else whole
+            self.shrink(self.limit)
+            self.xla_plans()
+
+    def xla_plans(self, clears: bool = False) -> tuple[int, int]:
+        """Their number and bytes."""
+        return _core.xla_plans(self.whole_limit // 2, clears)
+
     def recover_from_fork(self) -> None:
         """A thread that the child lacks may have held the lock, in the middle of a change."""
         self.lock = threading.RLock()
@@ -117,15 +132,23 @@ plan_for, charge, drop = _cache.get, _cache.charge, _cache.drop
 os.register_at_fork(after_in_child=_cache.recover_from_fork)
 
 
+def share_with_xla() -> None:
+    if not _cache.shares_with_xla:
+        _cache.shares_with_xla = True
+        _cache.set_limit(_cache.whole_limit)
+
+
 def cache_info() -> CacheInfo:
     """How many plans are kept, the bytes that they hold, and the most that they may."""
     with _cache.lock:
-        return CacheInfo(len(_cache.plans), _cache.bytes, _cache.limit)
+        plans, held = _cache.xla_plans()
+        return CacheInfo(len(_cache.plans) + plans, _cache.bytes + held, _cache.whole_limit)
 
 
 def cache_clear() -> None:
     """Frees the plans that are kept."""
     _cache.shrink(0)
+    _cache.xla_plans(clears=True)
     _graphs.release_ended()
 
 
@@ -133,5 +156,4 @@ def set_cache_limit(limit: int) -> None:
     """Sets the most bytes that kept plans may hold. With 0, every call plans afresh."""
     if operator.index(limit) < 0:
         raise ValueError(f"the cache's limit must not be negative; it is {limit}")
-    _cache.limit = limit
-    _cache.shrink(limit)
+    _cache.set_limit(operator.index(limit))

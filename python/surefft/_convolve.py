@@ -1,41 +1,26 @@
-"""Convolution and correlation, by a filter's spectrum that can be kept."""
+"""The functions that convolve and correlate. PyTorch's compiler traces this code."""
 
-import functools
-import math
-from typing import Any, Literal, Self, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
-import numpy as np
-from numpy.typing import DTypeLike
-
-from . import _core, _graphs, _problem
+from . import _core
 from ._arguments import (
     Integers,
-    byte_limit,
     checked_axes,
     choice_number,
+    either_axes,
     integers,
     thread_count,
-    type_name,
 )
-from ._arrays import (
-    COMPLEX_OF,
-    COMPUTED,
-    Array,
-    Library,
-    Shape,
-    View,
-    library_of,
-    meaningful,
-    take,
-    take_noting_integers,
-)
-from ._cache import plan_for
-from ._devices import HOST, Device, device_for
-from ._problem import Problem
-from ._step import Step, perform
+from ._arrays import COMPLEX_OF, REAL_OF, Array, Shape, library_of
+from ._convolve_operator import NARROW, STORED, Convolve, mode_stretch
+from ._devices import Device, device_name
+from ._operator import Framework, computed_type, framework_of, remembered
 from ._torch import uncompiled
 
-Mode: TypeAlias = Literal["circular", "full", "same", "valid"]
+Mode: TypeAlias = Literal["circular", "full", "same", "valid", "causal"]
+_MODES = get_args(Mode)
+# The mode, the axes, whether it correlates, the device and the workers.
+_Request: TypeAlias = tuple[Mode, Shape | None, bool, str, int | None]
 
 
 def convolve(
@@ -44,12 +29,17 @@ def convolve(
     mode: Mode = "full",
     axes: Integers = None,
     *,
+    dim: Integers = None,
     workers: int | None = None,
     out: Array | None = None,
     device: Device = None,
 ) -> Array:
-    """As scipy.signal.fftconvolve. The mode "circular" has the shape of `in1` as its period."""
-    return _once(in1, in2, mode, axes, False, workers, out, device)
+    """As scipy.signal.fftconvolve. `dim` is another name for `axes`.
+
+    The mode "circular" has the shape of `in1` as its period, and "causal" gives the start of the
+    full result, with the shape of `in1`.
+    """
+    return _once([in1, in2], mode, either_axes(axes, None, dim), False, workers, out, device)
 
 
 def correlate(
@@ -58,172 +48,26 @@ def correlate(
     mode: Mode = "full",
     axes: Integers = None,
     *,
+    dim: Integers = None,
     workers: int | None = None,
     out: Array | None = None,
     device: Device = None,
 ) -> Array:
-    """As scipy.signal.correlate, over `axes`. The mode "circular" has lag zero at index zero."""
-    return _once(in1, in2, mode, axes, True, workers, out, device)
+    """As scipy.signal.correlate, with the arguments of `convolve`.
 
-
-class Convolution:
-    """A filter's spectrum, kept for signals of one shape. Calling it with a signal convolves that.
-
-    `dtype` is the signals', and by default the filter's; the wider of the two is the result's. The
-    other arguments are those of `convolve`, and a `Plan`'s `memory_limit`. Any number of threads
-    may call it at once.
+    The mode "circular" has lag zero at index zero.
     """
-
-    # Whether the filter had an integer type. If so, `_original` is a copy of its spectrum from
-    # before the caller first had the chance to change it.
-    _integral = False
-    _original: Array | None = None
-
-    @uncompiled
-    def __init__(
-        self,
-        filter: Any,
-        shape: Integers,
-        mode: Mode = "full",
-        axes: Integers = None,
-        *,
-        dtype: DTypeLike | None = None,
-        correlate: bool = False,
-        workers: int | None = None,
-        device: Device = None,
-        memory_limit: int | None = None,
-    ) -> None:
-        library = library_of(filter)
-        filter, view, self._integral = take_noting_integers(library, filter)
-        self._type = view[1] if dtype is None else _common_type(view[1], dtype)
-        self._shape = integers(shape, "shape") or ()
-        chosen = _listed_axes(self._shape, view[3], axes)
-        filter, view = _as_type(library, filter, view, self._type)
-        source, _, self._gpu, taps, strides, _ = view
-        flags = _core.CORRELATE * bool(correlate)
-        bins = self._plan(taps, strides, mode, chosen, flags, workers, device, memory_limit)
-        dtype = COMPLEX_OF.get(self._type, self._type)
-        step = Step(self._problem, _core.TRANSFORM_FILTER, bins, dtype, math.prod(bins))
-        self._spectrum = perform(step, library, filter, source, self._gpu, None)
-
-    @classmethod
-    @uncompiled
-    def from_spectrum(
-        cls,
-        spectrum: Any,
-        shape: Integers,
-        dtype: DTypeLike,
-        axes: Integers = None,
-        *,
-        correlate: bool = False,
-        workers: int | None = None,
-        device: Device = None,
-        memory_limit: int | None = None,
-    ) -> Self:
-        """A circular convolution, which multiplies a signal's spectrum by a copy of `spectrum`.
-
-        That is laid out as by rfftn over `axes` if `dtype` is real, else as by fftn.
-        """
-        self = cls.__new__(cls)
-        library = library_of(spectrum)
-        spectrum, (_, _, self._gpu, bins, _, _) = take(library, spectrum)
-        self._type = _common_type("float32", dtype)
-        self._shape = integers(shape, "shape") or ()
-        chosen = _listed_axes(self._shape, bins, axes)
-        taps = tuple(self._shape[axis] if axis in chosen else n for axis, n in enumerate(bins))
-        flags = _core.SPECTRUM_GIVEN | _core.CORRELATE * bool(correlate)
-        wanted = self._plan(taps, (), "circular", chosen, flags, workers, device, memory_limit)
-        if bins != wanted:
-            raise ValueError(
-                f"the spectrum for {self._type} signals of the shape {self._shape} must have the "
-                f"shape {wanted}; it has {bins}"
-            )
-        self._spectrum = library.padded(spectrum, bins, COMPLEX_OF.get(self._type, self._type))
-        return self
-
-    @property
-    def spectrum(self) -> Array:
-        """The filter's rfftn or fftn at `lengths`, over `axes`. Changing it changes the filter."""
-        spectrum = self._spectrum
-        if self._integral and self._original is None:
-            dtype = COMPLEX_OF.get(self._type, self._type)
-            self._original = library_of(spectrum).padded(spectrum, spectrum.shape, dtype)
-        return spectrum
-
-    @property
-    def axes(self) -> Shape:
-        """Those that are transformed. One on which just one array has length 1 is left out."""
-        return tuple(axis for axis in self._problem.axes if self._lengths[axis])
-
-    @property
-    def lengths(self) -> Shape:
-        """Of the transforms, on each of `axes`."""
-        return tuple(self._lengths[axis] for axis in self.axes)
-
-    @uncompiled
-    def __call__(self, x: Any, out: Array | None = None) -> Array:
-        library = library_of(x)
-        return self._apply(library, *take_noting_integers(library, x), out)
-
-    def _apply(
-        self, library: Library, x: Array, view: View, integral: bool, out: Array | None
-    ) -> Array:
-        if view[1] != self._type and _common_type(view[1], self._type) != self._type:
-            raise TypeError(
-                f"the convolution is in {self._type}, which cannot hold a signal of {view[1]}; "
-                "make one with that dtype"
-            )
-        x, (source, _, gpu, shape, strides, _) = _as_type(library, x, view, self._type)
-        if shape != self._shape:
-            raise ValueError(f"the signal must have the shape {self._shape}; it has {shape}")
-        if gpu != self._gpu or type(library) is not type(library_of(self._spectrum)):
-            raise TypeError("the signal and the filter must be one kind of array, on one device")
-        step = _step(self._problem, strides, self._type)
-        spectrum = library.accept(self._spectrum)
-        result = perform(step, library, x, source, gpu, out, spectrum)
-        if gpu != HOST:
-            _graphs.keep(library.stream(gpu), spectrum)
-        return library.rounded(result) if integral and self._has_integer_filter() else result
-
-    def _has_integer_filter(self) -> bool:
-        original = self._original
-        return self._integral and (original is None or bool((original == self._spectrum).all()))
-
-    def _plan(
-        self,
-        taps: Shape,
-        strides: Shape,
-        mode: Mode,
-        axes: Shape,
-        flags: int,
-        workers: int | None,
-        device: Device,
-        memory_limit: int | None,
-    ) -> Shape:
-        """Returns the shape of the spectrum."""
-        self._problem = Problem(
-            _core.REAL if self._type in COMPLEX_OF else _core.COMPLEX,
-            _problem.PRECISION_OF[self._type],
-            _core.NORM_BACKWARD,
-            flags | (0 if self._gpu == HOST else _core.CALLER_SCRATCH),
-            self._shape,
-            axes,
-            device_for(self._gpu, device),
-            thread_count(workers),
-            convolution=choice_number("mode", mode, get_args(Mode)),
-            filter_shape=taps,
-            filter_strides=strides,
-            memory_limit=byte_limit(memory_limit),
-        )
-        plan = plan_for(self._problem)
-        self._lengths = plan.lengths
-        return plan.sides[_core.SPECTRUM].shape
+    return _once([in1, in2], mode, either_axes(axes, None, dim), True, workers, out, device)
 
 
-@uncompiled
+class _Job(NamedTuple):
+    operator: Convolve
+    signal_type: str
+    filter_type: str
+
+
 def _once(
-    in1: Any,
-    in2: Any,
+    arrays: list[Any],
     mode: Mode,
     axes: Integers,
     correlates: bool,
@@ -231,34 +75,84 @@ def _once(
     out: Array | None,
     device: Device,
 ) -> Array:
-    library = library_of(in1)
-    x, view, integral = take_noting_integers(library, in1)
-    _, dtype, _, shape, _, _ = view
-    convolution = Convolution(
-        in2, shape, mode, axes, dtype=dtype, correlate=correlates, workers=workers, device=device
-    )
-    return convolution._apply(library, x, view, integral, out)
+    name = "" if device is None else device_name(device)
+    request = mode, integers(axes, "axes"), correlates, name, workers
+    framework = framework_of(*arrays) if out is None else None
+    if framework is None:
+        return _run(request, arrays, out)
+    if not all(framework.owns(x) for x in arrays):
+        raise TypeError(_ONE_KIND)
+    types = tuple([_stored_type(framework, x) for x in arrays])
+    shapes = [framework.shape_of(x) for x in arrays[:2]]
+    job = _resolve(request, *shapes, types, framework.autocasts(arrays[0]))
+    return framework.compose(_apply, job, *arrays)
 
 
-def _common_type(name: str, dtype: DTypeLike) -> str:
-    other = np.dtype(type_name(dtype))
-    common = np.promote_types(name, other if other.kind in "fc" else "float64").name
-    if common not in COMPUTED:
-        raise TypeError("surefft has no long double; use float64 or complex128")
-    return common
+_ONE_KIND = "the signal and the filter must be one kind of array, on one device"
 
 
-def _as_type(library: Library, x: Array, view: View, dtype: str) -> tuple[Array, View]:
-    return (x, view) if view[1] == dtype else take(library, library.padded(x, view[3], dtype))
+def _stored_type(framework: Framework, x: Array) -> str:
+    name = framework.type_of(x)
+    return name if name in NARROW else computed_type(framework, x)
 
 
-def _listed_axes(shape: Shape, taps: Shape, axes: Integers) -> Shape:
+def _apply(framework: Framework, job: _Job, *arrays: Array) -> Array:
+    signal, filter = arrays
+    integral = not any("float" in t or "complex" in t for t in map(framework.type_of, arrays))
+    signal = framework.converted(signal, job.signal_type)
+    filter = framework.converted(_useful_taps(job.operator, signal, filter), job.filter_type)
+    result = framework.apply(job.operator, signal, filter)
+    return framework.rounded(result) if integral else result
+
+
+def _useful_taps(operator: Convolve, signal: Array, filter: Array) -> Array:
+    """Leaves out the taps that reach no sample of the result, which keeps the mode's meaning."""
+    for axis in operator.axes if operator.mode in (_core.SAME, _core.CAUSAL) else ():
+        n, m = signal.shape[axis], filter.shape[axis]
+        if m > (n if operator.mode == _core.CAUSAL else 2 * n - 1) and n > 0:
+            start, _ = mode_stretch(operator.mode, n, m)
+            first, end = (start - n + 1 if start > 0 else 0), start + n
+            part = slice(m - end, m - first) if operator.correlates else slice(first, end)
+            filter = filter[(..., part) + (slice(None),) * (-1 - axis)]
+    return filter
+
+
+@uncompiled
+def _run(request: _Request, given: list[Any], out: Array | None) -> Array:
+    library = library_of(given[0])
+    if any(type(library_of(x)) is not type(library) for x in given):
+        raise TypeError(_ONE_KIND)
+    arrays = [library.accept(x) for x in given]
+    integral = all(map(library.holds_integers, arrays))
+    views = [library.view(x) for x in arrays]
+    for i, view in enumerate(views):
+        if view[1] not in STORED:
+            arrays[i] = library.readable(arrays[i])
+            views[i] = library.view(arrays[i])
+    types = tuple(view[1] for view in views)
+    job = _resolve(request, views[0][3], views[1][3], types, library.autocasts(arrays[0]))
+    for i, view in enumerate(views):
+        if view[1] != (wanted := job.filter_type if i == 1 else job.signal_type):
+            arrays[i] = library.padded(arrays[i], view[3], wanted)
+    result = job.operator.run(library, *arrays, out=out)
+    return library.rounded(result) if integral else result
+
+
+def common_type(names: list[str]) -> str:
+    """The narrowest type that holds all of these."""
+    if all(name == names[0] for name in names):
+        return names[0]
+    real = "float64" if "float64" in names or "complex128" in names else "float32"
+    return COMPLEX_OF[real] if any(name in REAL_OF for name in names) else real
+
+
+def listed_axes(shape: Shape, taps: Shape, axes: Integers) -> Shape:
     if len(shape) != len(taps):
         raise ValueError(
             f"the signal, of the shape {shape}, and the filter, of {taps}, must have the same "
             "dimensionality; give the filter axes of length 1 where it is shared"
         )
-    if 0 in taps:
+    if any(m == 0 for m in taps):
         raise ValueError(f"the filter is empty: its shape is {taps}")
     given = integers(axes, "axes")
     chosen = tuple(range(len(shape))) if given is None else checked_axes(given, len(shape))
@@ -267,12 +161,16 @@ def _listed_axes(shape: Shape, taps: Shape, axes: Integers) -> Shape:
     return chosen
 
 
-@functools.lru_cache(maxsize=256)
-def _step(problem: Problem, strides: Shape, dtype: str) -> Step:
-    plan = plan_for(problem)
-    if strides != meaningful(*plan.sides[_core.SIGNAL][:2]):
-        flags = problem.flags | _core.SPECTRUM_GIVEN
-        problem = problem._replace(flags=flags, signal_strides=strides)
-    shape = plan.sides[_core.RESULT].shape
-    points = math.prod(map(max, shape, plan.lengths))
-    return Step(problem, _core.CONVOLVE, shape, dtype, points)
+@remembered
+def _resolve(
+    request: _Request, shape: Shape, taps: Shape, types: tuple[str, ...], autocasts: bool
+) -> _Job:
+    """Under autocast a signal of 16 bits keeps them, beside a filter that keeps its 32."""
+    mode, axes, correlates, device, workers = request
+    chosen = tuple([axis - len(shape) for axis in listed_axes(shape, taps, axes)])
+    number = choice_number("mode", mode, _MODES)
+    operator = Convolve(chosen, number, correlates, (), (), (), (), device, thread_count(workers))
+    common = common_type(list(types))
+    if autocasts and types[0] in NARROW and common == "float32":
+        return _Job(operator, types[0], types[1] if types[1] == types[0] else common)
+    return _Job(operator, common, common)

@@ -1,14 +1,14 @@
 """scipy.fft's cosine and sine transforms. Two signatures serve all eight."""
 
-import functools
 from operator import index
 from typing import Any, Protocol
 
 from . import _core
-from ._arguments import Family, Integers, Norm, integers, orthogonalize_flag
+from ._arguments import Integers, Norm, either_axes, integers, orthogonalize_flag, size
 from ._arrays import Array
 from ._devices import Device
 from ._functions import publish
+from ._job import Family
 from ._transform import transform
 
 
@@ -26,6 +26,8 @@ class OneAxis(Protocol):
         *,
         out: Array | None = None,
         device: Device = None,
+        dim: int | None = None,
+        bins: int | None = None,
     ) -> Array: ...
 
 
@@ -43,14 +45,15 @@ class ManyAxes(Protocol):
         *,
         out: Array | None = None,
         device: Device = None,
+        dim: Integers = None,
+        bins: Integers = None,
     ) -> Array: ...
 
 
-@functools.cache
 def _family(stem: str, type: int, inverse: bool, flags: int) -> Family:
     if not 1 <= type <= 4:
         raise ValueError(f"invalid {stem} type {type}; use 1 to 4")
-    return Family(getattr(_core, f"{stem}{type}"), inverse, flags=flags)
+    return Family((_core.DCT1 if stem == "DCT" else _core.DST1) + type - 1, inverse, flags=flags)
 
 
 def _pair(name: str, stem: str, inverse: bool, summary: str) -> tuple[OneAxis, ManyAxes]:
@@ -66,10 +69,15 @@ def _pair(name: str, stem: str, inverse: bool, summary: str) -> tuple[OneAxis, M
         *,
         out: Array | None = None,
         device: Device = None,
+        dim: int | None = None,
+        bins: int | None = None,
     ) -> Array:
         family = _family(stem, index(type), inverse, orthogonalize_flag(orthogonalize))
-        n = None if n is None else index(n)
-        return transform(family, x, n, index(axis), norm, overwrite_x, workers, None, out, device)
+        n = None if n is None else size(n)
+        axis = index(either_axes(axis, -1, dim))
+        return transform(
+            family, x, n, axis, norm, overwrite_x, workers, None, out, device, None, bins
+        )
 
     def many_axes(
         x: Any,
@@ -83,10 +91,14 @@ def _pair(name: str, stem: str, inverse: bool, summary: str) -> tuple[OneAxis, M
         *,
         out: Array | None = None,
         device: Device = None,
+        dim: Integers = None,
+        bins: Integers = None,
     ) -> Array:
         family = _family(stem, index(type), inverse, orthogonalize_flag(orthogonalize))
-        s, axes = integers(s, "shape"), integers(axes, "axes")
-        return transform(family, x, s, axes, norm, overwrite_x, workers, None, out, device)
+        s, axes = integers(s, "shape"), integers(either_axes(axes, None, dim), "axes")
+        return transform(
+            family, x, s, axes, norm, overwrite_x, workers, None, out, device, None, bins
+        )
 
     return (
         publish(one_axis, name, f"{summary} along one axis"),

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from operator import index
 from typing import Any, Protocol, TypeVar
 
-from ._arguments import Family, Integers, Norm, integers
+from ._arguments import Integers, Norm, either_axes, integers, size
 from ._arrays import Array
 from ._core import COMPLEX, REAL
 from ._devices import Device
+from ._job import Centered, Family
 from ._kinds import Kinds
 from ._transform import transform
 
@@ -19,7 +20,12 @@ _HELP = """{summary}, as scipy.fft.{name}.
 
 `x` may be an array of NumPy, CuPy, PyTorch or JAX, and the result is of its kind, on its device.
 `out` takes the result, and may lie where `x` does. `device` sends an array on the host through
-GPUs, such as "cuda:0". `workers` defaults to all the cores.
+GPUs, such as "cuda:0". `workers` defaults to all the cores. `dim` is PyTorch's name for the
+axis or axes. `bins` says how many bins of the spectrum to keep on each, or for an inverse to use.
+"""
+_CENTERED_HELP = """
+With `centered`, bin 0 lies in the middle, as after fftshift, and `bins` keeps those around it. The
+value "signal" puts sample 0 in the middle instead, and "both" does both.
 """
 _KINDS_HELP = """
 `kinds` has a name for each transformed axis: "fft", "dct1" to "dct4", or "dst1" to "dst4". A real
@@ -40,6 +46,9 @@ class OneAxis(Protocol):
         plan: None = None,
         out: Array | None = None,
         device: Device = None,
+        dim: int | None = None,
+        bins: int | None = None,
+        centered: Centered = False,
     ) -> Array: ...
 
 
@@ -57,6 +66,9 @@ class ManyAxes(Protocol):
         out: Array | None = None,
         device: Device = None,
         kinds: Kinds = None,
+        dim: Integers = None,
+        bins: Integers = None,
+        centered: Centered = False,
     ) -> Array: ...
 
 
@@ -80,9 +92,15 @@ def _one_axis(family: Family) -> OneAxis:
         plan: None = None,
         out: Array | None = None,
         device: Device = None,
+        dim: int | None = None,
+        bins: int | None = None,
+        centered: Centered = False,
     ) -> Array:
-        n = None if n is None else index(n)
-        return transform(family, x, n, index(axis), norm, overwrite_x, workers, plan, out, device)
+        n = None if n is None else size(n)
+        axis = index(axis if dim is None else either_axes(axis, -1, dim))
+        return transform(
+            family, x, n, axis, norm, overwrite_x, workers, plan, out, device, None, bins, centered
+        )
 
     return function
 
@@ -100,18 +118,24 @@ def _many_axes(family: Family, default_axes: Integers) -> ManyAxes:
         out: Array | None = None,
         device: Device = None,
         kinds: Kinds = None,
+        dim: Integers = None,
+        bins: Integers = None,
+        centered: Centered = False,
     ) -> Array:
-        s, axes = integers(s, "shape"), integers(axes, "axes")
-        return transform(family, x, s, axes, norm, overwrite_x, workers, plan, out, device, kinds)
+        s, axes = integers(s, "shape"), integers(either_axes(axes, default_axes, dim), "axes")
+        return transform(
+            family, x, s, axes, norm, overwrite_x, workers, plan, out, device, kinds, bins, centered
+        )
 
     return function
 
 
 def _family(name: str, family: Family, summary: str) -> tuple[OneAxis, ManyAxes, ManyAxes]:
+    more_help = _CENTERED_HELP + _KINDS_HELP
     return (
-        publish(_one_axis(family), name, f"{summary} along one axis"),
-        publish(_many_axes(family, (-2, -1)), f"{name}2", f"{summary} over two axes", _KINDS_HELP),
-        publish(_many_axes(family, None), f"{name}n", f"{summary} over any axes", _KINDS_HELP),
+        publish(_one_axis(family), name, f"{summary} along one axis", _CENTERED_HELP),
+        publish(_many_axes(family, (-2, -1)), f"{name}2", f"{summary} over two axes", more_help),
+        publish(_many_axes(family, None), f"{name}n", f"{summary} over any axes", more_help),
     )
 
 

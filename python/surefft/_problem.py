@@ -43,3 +43,5 @@ class Problem(NamedTuple):
     result_strides: Shape = ()
     grid: tuple[int, int] = (0, 0)
     memory_limit: int = 0
+    result_start: Shape = ()
+    result_shape: Shape = ()

@@ -2,19 +2,35 @@
 
 import functools
 import math
+from dataclasses import dataclass, replace
 from operator import index
-from typing import Any
+from typing import Any, ClassVar
+
+import numpy as np
 
 from . import _core, _problem
-from ._arguments import Norm, checked_axis, norm_number, thread_count
-from ._arrays import COMPLEX_OF, REAL_OF, Array, Shape, library_of, take
-from ._devices import HOST, Device, device_for
+from ._arguments import Norm, checked_axis, either_axes, norm_number, size, thread_count
+from ._arrays import (
+    COMPLEX_OF,
+    COMPUTED,
+    REAL_OF,
+    Array,
+    Library,
+    Shape,
+    library_of,
+    take,
+    view_input,
+)
+from ._devices import HOST, Device, device_for, device_name
+from ._operator import Framework, Operator, computed_type, framework_of
 from ._options import Output, Window, on_axes, read_window, spectrum_flags
 from ._step import Step, perform
 from ._torch import uncompiled
+from ._transform_operator import Transform
+
+_REDUCTIONS = _core.POWER | _core.MAGNITUDE
 
 
-@uncompiled
 def spectrogram(
     x: Any,
     frame: int,
@@ -23,6 +39,7 @@ def spectrogram(
     window: Window = "hann",
     n: int | None = None,
     axis: int = -1,
+    dim: int | None = None,
     norm: Norm = None,
     output: Output = "power",
     centered: bool = False,
@@ -32,72 +49,159 @@ def spectrogram(
 ) -> Array:
     """The spectrum of each `frame` samples, starting every `hop`: by default, every half frame.
 
-    In the result `axis` becomes two, frames and then bins. Samples after the last whole frame are
-    left out. Each frame is multiplied by `window`, padded with zeros to `n`, and transformed as by
-    rfft if `x` is real, else as by fft. `centered` orders a complex signal's bins as fftshift does.
+    In the result `axis`, or `dim`, becomes two: frames and then bins. Samples after the last whole
+    frame are left out. Each frame is multiplied by `window`, padded with zeros to `n`, and
+    transformed as by rfft if `x` is real, else as by fft. `centered` orders a complex signal's bins
+    as fftshift does.
     """
-    library = library_of(x)
-    x, (source, dtype, gpu, shape, strides, _) = take(library, x)
-    axis = checked_axis(index(axis), len(shape))
-    frame = index(frame)
-    hop = (frame + 1) // 2 if hop is None else index(hop)
-    n = frame if n is None else index(n)
+    frame = size(frame)
+    hop = (frame + 1) // 2 if hop is None else size(hop)
+    n = frame if n is None else size(n)
+    operator = Spectrogram(
+        (index(either_axes(axis, -1, dim)),),
+        frame,
+        hop,
+        n,
+        norm_number(norm),
+        spectrum_flags(output, centered),
+        _core.NO_WINDOW,
+        "",
+        "" if device is None else device_name(device),
+        thread_count(workers),
+    )
+    on_gpu = getattr(window, "is_cuda", False)  # A plan takes only weights that are on the host.
+    framework = framework_of(x, window, always=on_gpu) if out is None else None
+    if framework is None:
+        return _run(operator, x, window, out)
+    operator = _fitted(operator, framework.shape_of(x))
+    if window is None or isinstance(window, str) or framework.is_constant(window):
+        number, weights = read_window(window, {0: frame})
+        text = weights.hex() if number == _core.CUSTOM_WINDOW else ""
+        return framework.compose(_apply, replace(operator, window=number, weights=text), x)
+    dtype = computed_type(framework, x)
+    window = framework.asarray(window, REAL_OF.get(dtype, dtype), x)
+    if window.shape != (frame,):
+        raise ValueError(f"window must be a name or {frame} weights; its shape is {window.shape}")
+    return framework.compose(_apply, operator, x, window)
+
+
+def _fitted(operator: "Spectrogram", shape: Shape) -> "Spectrogram":
+    """Checks the arguments against the signal's shape, and counts the axis from the end."""
+    axis, frame = checked_axis(operator.axes[0], len(shape)), operator.frame
     if not 1 <= frame <= shape[axis]:
         raise ValueError(
             f"frame must be from 1 to the {shape[axis]} samples of x on axis {axis}; it is {frame}"
         )
-    if hop < 1:
-        raise ValueError(f"hop must be at least 1; it is {hop}")
-    if n < frame:
-        raise ValueError(f"n must be at least the frame's {frame} samples; it is {n}")
-    frames = (shape[axis] - frame) // hop + 1
-    window_number, weights = read_window(window, {axis: frame})
-    step = _step(
-        dtype,
-        _split(shape, axis, frames, frame),
-        _split(strides, axis, hop * strides[axis] if frames > 1 else 0, strides[axis]),
-        axis + 1,
-        n,
-        norm,
-        spectrum_flags(output, centered) | (0 if gpu == HOST else _core.CALLER_SCRATCH),
-        window_number,
-        device_for(gpu, device),
-        workers,
-    )
+    if operator.hop < 1:
+        raise ValueError(f"hop must be at least 1; it is {operator.hop}")
+    if operator.n < frame:
+        raise ValueError(f"n must be at least the frame's {frame} samples; it is {operator.n}")
+    return operator if operator.axes[0] < 0 else replace(operator, axes=(axis - len(shape),))
+
+
+def _apply(framework: Framework, operator: "Spectrogram", x: Array, *window: Array) -> Array:
+    x = framework.converted(x, computed_type(framework, x))
+    return operator.expanded(framework, x, *window) if window else framework.apply(operator, x)
+
+
+@uncompiled
+def _run(operator: "Spectrogram", x: Any, window: Window, out: Array | None) -> Array:
+    library = library_of(x)
+    x, (source, dtype, gpu, shape, strides, _) = take(library, x)
+    operator = _fitted(operator, shape)
+    number, weights = read_window(window, {0: operator.frame})
+    step = _step(operator, number, dtype, shape, strides, gpu)
     return perform(step, library, x, source, gpu, out, weights=weights)
 
 
+@dataclass(frozen=True)
+class Spectrogram(Operator):
+    """It is one pass. Only for a derivative are the frames' complex spectra stored."""
+
+    name: ClassVar[str] = "spectrogram"
+    linear: ClassVar[bool] = False
+
+    frame: int
+    hop: int
+    n: int
+    norm: int
+    flags: int
+    window: int
+    weights: str  # the bytes of a custom window, in hexadecimal
+    device: str  # empty for the array's own
+    threads: int
+
+    def result_axes(self) -> Shape:
+        return self.axes[0] - 1, self.axes[0]
+
+    def result(self, shapes: list[Shape], dtype: str) -> tuple[Shape, str]:
+        frames = (shapes[0][self.axes[0]] - self.frame) // self.hop + 1
+        shape = _split(shapes[0], self.axes[0], frames, self._bins(dtype))
+        return shape, (REAL_OF if self.flags & _REDUCTIONS else COMPLEX_OF).get(dtype, dtype)
+
+    def _bins(self, dtype: str) -> int:
+        return self.n // 2 + 1 if dtype in COMPLEX_OF else self.n
+
+    def run(self, library: Library, *arrays: Array) -> Array:
+        (x,) = arrays
+        source, dtype, gpu, shape, strides, _ = view_input(library, x, COMPUTED)
+        step = _step(_fitted(self, shape), self.window, dtype, shape, strides, gpu)
+        return perform(step, library, x, source, gpu, None, weights=bytes.fromhex(self.weights))
+
+    def expanded(self, framework: Framework, *arrays: Array) -> Array:
+        """It may also be given the window as an array, which then has a gradient too."""
+        x, *windows = arrays
+        (axis,), dtype = self.axes, framework.type_of(x)
+        if self.weights:
+            weights = np.frombuffer(bytes.fromhex(self.weights)).tolist()
+            windows = [framework.asarray(weights, REAL_OF.get(dtype, dtype), x)]
+        frames = framework.frames(x, axis, self.frame, self.hop)
+        for window in windows:
+            frames = frames * window.reshape((-1,) + (1,) * (-1 - axis))
+        transform = Transform(
+            self.axes,
+            kinds=(0,),
+            samples=(self.frame,),
+            lengths=(self.n,),
+            bins=(self._bins(dtype),),
+            real=dtype in COMPLEX_OF,
+            inverse=False,
+            norm=self.norm,
+            flags=self.flags & _core.CENTERED,
+            window=_core.NO_WINDOW if windows else self.window,
+            device=self.device,
+            threads=self.threads,
+        )
+        spectra = framework.apply(transform, frames)
+        if self.flags & _core.POWER:
+            return spectra.real**2 + spectra.imag**2
+        return abs(spectra) if self.flags & _core.MAGNITUDE else spectra
+
+
 def _split(values: Shape, axis: int, outer: int, inner: int) -> Shape:
+    axis %= len(values)
     return (*values[:axis], outer, inner, *values[axis + 1 :])
 
 
 @functools.lru_cache(maxsize=64)
 def _step(
-    dtype: str,
-    shape: Shape,
-    strides: Shape,
-    axis: int,
-    n: int,
-    norm: Norm,
-    flags: int,
-    window: int,
-    device: str,
-    workers: int | None,
+    operator: Spectrogram, window: int, dtype: str, shape: Shape, strides: Shape, gpu: int
 ) -> Step:
-    real = dtype in COMPLEX_OF
+    (axis,), frame, n = operator.axes, operator.frame, operator.n
+    bins, result_type = operator.result([shape], dtype)
+    frames = bins[axis - 1]
+    leap = operator.hop * strides[axis] if frames > 1 else 0
     problem = _problem.Problem(
-        _core.REAL if real else _core.COMPLEX,
+        _core.REAL if dtype in COMPLEX_OF else _core.COMPLEX,
         _problem.PRECISION_OF[dtype],
-        norm_number(norm),
-        flags | _core.FORWARD_ONLY,
-        shape,
+        operator.norm,
+        operator.flags | _core.FORWARD_ONLY | (0 if gpu == HOST else _core.CALLER_SCRATCH),
+        _split(shape, axis, frames, frame),
         (axis,),
-        device,
-        thread_count(workers),
-        signal_strides=strides,
-        lengths=on_axes((n,) if n > shape[axis] else None, "n", (axis,), len(shape)),
+        device_for(gpu, operator.device or None),
+        operator.threads,
+        signal_strides=_split(strides, axis, leap, strides[axis]),
+        lengths=on_axes((n,) if n > frame else None, "n", (axis % len(bins),), len(bins)),
         window=window,
     )
-    bins = (*shape[:axis], n // 2 + 1 if real else n, *shape[axis + 1 :])
-    types = REAL_OF if flags & (_core.POWER | _core.MAGNITUDE) else COMPLEX_OF
-    return Step(problem, _core.FORWARD, bins, types.get(dtype, dtype), math.prod(bins))
+    return Step(problem, _core.FORWARD, bins, result_type, math.prod(bins))

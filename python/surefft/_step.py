@@ -8,8 +8,6 @@ from ._arrays import Array, Library, Shape, view_output
 from ._devices import HOST
 from ._problem import Problem
 
-# How the C library refuses a plan that is older than a reset of its GPU. Nothing has been written.
-_STALE = "has been reset or destroyed"
 _OUTPUT_STRIDES = {
     _core.FORWARD: "spectrum_strides",
     _core.INVERSE: "signal_strides",
@@ -42,6 +40,8 @@ def perform(
     weights: bytes = b"",
 ) -> Array:
     """`source` is the address of `x`. A convolution also reads `spectrum`, a window `weights`."""
+    if library.defers:
+        return library.defer(step, [x] if spectrum is None else [x, spectrum], weights)
     problem = step.problem
     if out is not None:
         result = out
@@ -78,8 +78,8 @@ def _run_cached(
     """Replaces a plan that a reset has ended, and charges the cache for what the run leaves."""
     try:
         _run.run(plan, operation, library, gpu, source, to, spectrum, like)
-    except RuntimeError as error:
-        if _STALE not in str(error):
+    except RuntimeError:
+        if not _core.plan_is_lost(plan.handle):
             raise
         _cache.drop(plan)
         plan = _cache.plan_for(plan.problem, plan.weights)

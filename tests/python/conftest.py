@@ -2,16 +2,18 @@
 
 import pytest
 
-from surefft import _arguments, _transform
+from surefft import _transform, _transform_operator
 
 
 @pytest.fixture
 def pad_in_the_plan(monkeypatch):
     """Small arrays are then padded as large ones are."""
-    monkeypatch.setattr(_arguments, "_LEAST_UNCOPIED_POINTS", 0)
+    monkeypatch.setattr(_transform_operator, "_LEAST_UNCOPIED_POINTS", 0)
     _transform._prepare.cache_clear()
+    _transform_operator._prepared.cache_clear()
     yield
     _transform._prepare.cache_clear()
+    _transform_operator._prepared.cache_clear()
 
 
 @pytest.fixture(params=["copy", "plan"])

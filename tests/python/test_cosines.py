@@ -19,7 +19,7 @@ SCALINGS = list(itertools.product([None, "ortho", "forward"], [None, False, True
 def test_signature(name):
     ours = inspect.signature(getattr(surefft, name)).parameters
     theirs = inspect.signature(getattr(scipy.fft, name)).parameters
-    assert list(ours) == [*theirs, "out", "device"]
+    assert list(ours) == [*theirs, "out", "device", "dim", "bins"]
     assert all(ours[p.name].default == p.default for p in theirs.values())
     assert all(ours[p].kind == inspect.Parameter.POSITIONAL_OR_KEYWORD for p in theirs)
 

@@ -23,7 +23,7 @@ def test_signature(name):
     ours = inspect.signature(getattr(surefft, name)).parameters
     theirs = inspect.signature(getattr(scipy.fft, name)).parameters
     kinds = ["kinds"] if name.endswith(("fft2", "fftn")) else []
-    assert list(ours) == [*theirs, "out", "device", *kinds]
+    assert list(ours) == [*theirs, "out", "device", *kinds, "dim", "bins", "centered"]
     assert all(
         (ours[p.name].default, ours[p.name].kind) == (p.default, p.kind) for p in theirs.values()
     )

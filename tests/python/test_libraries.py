@@ -181,7 +181,7 @@ def test_torch_gradients_are_never_lost():
     torch = pytest.importorskip("torch")
     x = torch.ones(12, dtype=torch.complex64, device=DEVICE, requires_grad=True)
     with pytest.raises(RuntimeError, match="detach"):
-        surefft.fft(x)
+        surefft.fft(x, out=torch.empty_like(x))
     with torch.no_grad():
         assert surefft.fft(x)[0] == 12
     saved = torch.ones_like(x)

@@ -1,4 +1,4 @@
-"""A tangent or a tracer is refused by every call, because a run would drop it."""
+"""A tangent or a tracer is refused by every call that is no operator, which would drop it."""
 
 import numpy as np
 import pytest
@@ -8,13 +8,8 @@ import surefft
 
 # Each takes the array under test, and a plain one like it.
 CALLS = {
-    "rfft": lambda x, plain: surefft.rfft(x),
-    "padded": lambda x, plain: surefft.fft(x, 16),
-    "dct": lambda x, plain: surefft.dct(x),
-    "signal": lambda x, plain: surefft.convolve(x, plain),
-    "filter": lambda x, plain: surefft.convolve(plain, x),
-    "spectrogram": lambda x, plain: surefft.spectrogram(x, 4),
-    "window": lambda x, plain: surefft.spectrogram(plain, 8, window=x),
+    "out": lambda x, plain: surefft.dct(x, out=plain * 1),
+    "filter": lambda x, plain: surefft.convolve(plain, x, "same", out=plain * 1),
     "plan": lambda x, plain: surefft.Plan(8, "float32", device=DEVICE).forward(x),
     "pairs": lambda x, plain: surefft.correlate_pairs(plain[None], x[None]),
     "list": lambda x, plain: surefft.rfft([x, x]),
@@ -62,9 +57,9 @@ def test_torch_traces(torch, plain, call):
     if hasattr(torch.jit, "trace"):  # The latest releases lack it.
         tracers.append(lambda f: torch.jit.trace(f, plain.clone()))
     for trace in tracers:
-        with pytest.raises(RuntimeError, match="cannot be traced"):
+        with pytest.raises(RuntimeError, match="being traced"):
             trace(lambda x: call(x, plain))
-        with pytest.raises(RuntimeError, match="cannot be traced"):
+        with pytest.raises(RuntimeError, match="being traced"):
             trace(lambda x: x + call(plain, plain).sum())
 
 
@@ -80,7 +75,7 @@ def test_torch_function_transforms(torch, plain, call):
             transform(lambda x: call(x, plain))
 
 
-@pytest.mark.parametrize("name", [name for name in CALLS if name not in ("window", "list")])
+@pytest.mark.parametrize("name", [name for name in CALLS if name != "list"])
 def test_torch_compile_runs_the_call_between_graphs(torch, plain, name):
     def function(x):
         return 2 * CALLS[name](x + 1, plain)
@@ -109,7 +104,7 @@ def test_jax_tracers(call):
     jax = pytest.importorskip("jax")
     plain = jax.device_put(np.arange(8, dtype="float32"), jax.devices(DEVICE.split(":")[0])[0])
     for transform in (jax.jit, jax.jacfwd, jax.grad):
-        with pytest.raises(TypeError, match="outside jit"):
+        with pytest.raises(TypeError, match=r"outside jit|cannot be written"):
             transform(lambda x: call(x, plain))(plain)
     with pytest.raises(TypeError, match="outside jit"):
-        jax.jit(lambda: surefft.rfft(plain))()
+        jax.jit(lambda: CALLS["plan"](plain, plain))()

@@ -1,0 +1,168 @@
+"""A Fourier, cosine or sine transform as an operator, and the step that runs it on one layout."""
+
+import functools
+import math
+from dataclasses import dataclass, replace
+from typing import ClassVar, NamedTuple
+
+from . import _core, _problem
+from ._arrays import (
+    COMPLEX_OF,
+    REAL_OF,
+    Array,
+    Library,
+    Shape,
+    memory_order,
+    packed_strides,
+    view_input,
+)
+from ._devices import HOST, device_for
+from ._operator import Framework, Operator, on_axes_of
+from ._step import Step, perform
+
+# A plan that pads serves one length of input. Below this a padded copy is cheap, and lets signals
+# of many lengths share a plan, which takes far longer to make than to run.
+_LEAST_UNCOPIED_POINTS = 1 << 22
+
+
+@dataclass(frozen=True)
+class Transform(Operator):
+    """The four fields after `axes` have a number for each of them."""
+
+    name: ClassVar[str] = "transform"
+
+    kinds: Shape  # 0 for a Fourier axis
+    samples: Shape  # of the signal
+    lengths: Shape
+    bins: Shape  # of the spectrum
+    real: bool  # whether the signal is
+    inverse: bool
+    norm: int
+    flags: int
+    window: int  # a named one
+    device: str  # empty for the array's own
+    threads: int
+
+    def read(self) -> Shape:
+        return self.bins if self.inverse else self.samples
+
+    def unpadded(self) -> Shape:
+        """What it would read if it padded nothing."""
+        if not (self.inverse and self.halves()):
+            return self.lengths
+        halved = max(place for place, kind in enumerate(self.kinds) if not kind)
+        return on_axes_of(self.lengths, (halved,), (self.lengths[halved] // 2 + 1,))
+
+    def halves(self) -> bool:
+        return self.real and 0 in self.kinds
+
+    def result(self, shapes: list[Shape], dtype: str) -> tuple[Shape, str]:
+        if self.halves():
+            dtype = (REAL_OF if self.inverse else COMPLEX_OF)[dtype]
+        return on_axes_of(shapes[0], self.axes, self.samples if self.inverse else self.bins), dtype
+
+    def result_order(self, shape: Shape, strides: Shape) -> Shape:
+        """A padded result may be far larger than the input, whose order then matters little."""
+        return memory_order(shape, strides) if self.read() == self.unpadded() else ()
+
+    def run(self, library: Library, *arrays: Array) -> Array:
+        (x,) = arrays
+        is_real = self.real and not (self.inverse and self.halves())
+        types = ("float32", "float64") if is_real else ("complex64", "complex128")
+        source, dtype, gpu, shape, strides, _ = view_input(library, x, types)
+        step, copy = _prepared(self, dtype, shape, strides, library, gpu)
+        if copy:
+            x = library.padded(x, *copy)
+            source = library.address(x)
+        return perform(step, library, x, source, gpu, None)
+
+    def adjoint(
+        self, framework: Framework, gradient: Array, position: int, *arrays: Array
+    ) -> Array:
+        if any(n == 0 for n in self.read()):
+            shape = on_axes_of(framework.shape_of(gradient), self.axes, self.read())
+            _, dtype = self.opposite().result([shape], framework.type_of(gradient))
+            return framework.broadcast(framework.asarray(0, dtype, gradient), shape)
+        return framework.apply(self.opposite(), gradient)
+
+    def opposite(self) -> "Transform":
+        return replace(self, inverse=not self.inverse, flags=self.flags ^ _core.ADJOINT)
+
+    def transpose(
+        self, framework: Framework, gradient: Array, position: int, *arrays: Array
+    ) -> Array:
+        """A complex Fourier matrix is symmetric, which saves conjugating the arrays."""
+        if self.real or any(self.kinds) or self.window or self.flags or 0 in self.read():
+            return super().transpose(framework, gradient, position)
+        return framework.apply(replace(self, samples=self.bins, bins=self.samples), gradient)
+
+
+class Copy(NamedTuple):
+    """The arguments of `Library.padded`."""
+
+    shape: Shape
+    dtype: str
+    strides: Shape
+
+
+def prepare(
+    transform: Transform,
+    dtype: str,
+    shape: Shape,
+    strides: Shape,
+    library: Library,
+    gpu: int,
+    copies: bool = False,
+    spare: bool = False,
+) -> tuple[Step, Copy | None]:
+    """The step reads a copy of the input if the caller `copies` it, or if that is best for padding.
+
+    A `spare` input may be overwritten.
+    """
+    rank, axes, inverse = len(shape), transform.axes, transform.inverse
+    if shape != on_axes_of(shape, axes, transform.read()):
+        raise ValueError(
+            f"the transform reads {transform.read()} along the axes {axes}, but the array has the "
+            f"shape {shape}"
+        )
+    order = transform.result_order(shape, strides) if library.keeps_order else ()
+    result_shape, result_type = transform.result([shape], dtype)
+    points = math.prod(on_axes_of(shape, axes, transform.lengths))
+    if transform.read() != transform.unpadded():
+        plain = not (inverse or transform.window)
+        plain = plain and not transform.flags & (_core.ADJOINT | _core.CENTERED_SIGNAL)
+        if 0 in transform.read() or (plain and points < _LEAST_UNCOPIED_POINTS):
+            shape, copies = on_axes_of(shape, axes, transform.unpadded()), True
+    if copies:
+        strides, spare = order and packed_strides(shape, order), library.mutable
+    written = order and packed_strides(result_shape, order)
+    in_place = spare and copies and (shape, dtype) == (result_shape, result_type)
+    flags = transform.flags | (_core.INVERSE_ONLY if inverse else _core.FORWARD_ONLY)
+    flags |= _core.IN_PLACE if in_place else _core.OVERWRITE_INPUT if spare else 0
+    flags |= 0 if gpu == HOST else _core.CALLER_SCRATCH
+    signal_shape, spectrum_shape = (result_shape, shape) if inverse else (shape, result_shape)
+    zeros = (0,) * rank
+    # Keywords would show in the time of a short line's first transform.
+    problem = _problem.Problem(
+        _core.REAL if transform.real else _core.COMPLEX,
+        _problem.PRECISION_OF[dtype],
+        transform.norm,
+        flags,
+        signal_shape,
+        axes,
+        device_for(gpu, transform.device or None),
+        transform.threads,
+        written if inverse else strides,  # signal_strides
+        strides if inverse else written,  # spectrum_strides
+        on_axes_of(zeros, axes, transform.lengths),
+        on_axes_of(zeros, axes, tuple([spectrum_shape[axis] for axis in axes])),
+        on_axes_of(zeros, axes, transform.kinds),
+        transform.window,
+    )
+    operation = _core.INVERSE if inverse else _core.FORWARD
+    output = result_shape, result_type
+    step = Step(problem, operation, *output, points, in_place, copies or not spare, written)
+    return step, Copy(shape, dtype, strides) if copies else None
+
+
+_prepared = functools.lru_cache(maxsize=1024)(prepare)
