@@ -40,6 +40,7 @@ static const char *const usual_tokens[] = {
     "dct2:f32:3x12x16:axes=1,2:inplace",                      /* cosines, and back */
     "c2c:f32:5x256:axes=1:convolve=circular:given",           /* a convolution in one kernel */
     "r2c:f16:14x11x18:convolve=same:filter=3,4,5",            /* and of a volume */
+    "r2c:f32:2x20001:axes=1:convolve=causal:filter=2,40",     /* and in blocks */
     /* A kind for each axis. */
     "r2c:f32:12x10x16:kinds=-,-,dct2", /* of a real signal */
     "c2c:f32:12x16:kinds=dst2,-",      /* and of a complex one */

@@ -59,6 +59,19 @@ bool verify_is_transformed(const surefft_problem *problem, int axis) {
              !is_cropped(problem, axis));
 }
 
+bool verify_has_blocks(const surefft_problem *problem, const int64_t *lengths) {
+    bool has = false;
+    for (int axis = 0; axis < problem->rank && problem->convolution > SUREFFT_CIRCULAR; axis++) {
+        const int64_t start = mode_start(problem, axis) + problem->result_start[axis];
+        const int64_t samples = problem->shape[axis];
+        const int64_t length = lengths[axis];
+        has |= verify_is_transformed(problem, axis) && length > 0 &&
+               (length < samples || length < start + count_results(problem, axis) ||
+                length < samples + count_taps(problem, axis) - 1 - start);
+    }
+    return has;
+}
+
 surefft_kind verify_kind(const surefft_problem *problem, int axis) {
     return problem->axis_kinds[axis] ? problem->axis_kinds[axis] : problem->kind;
 }

@@ -33,6 +33,9 @@ bool verify_keeps_part(const surefft_problem *problem);
 /* A listed axis is transformed, unless a convolution only multiplies along it. */
 bool verify_is_transformed(const surefft_problem *problem, int axis);
 
+/* Whether a convolution's transform is shorter than its signal needs, so that it goes in blocks. */
+bool verify_has_blocks(const surefft_problem *problem, const int64_t *lengths);
+
 /* The kind of a listed axis, and whether some listed axis is, or is not, a cosine or sine one. */
 surefft_kind verify_kind(const surefft_problem *problem, int axis);
 bool verify_has_kind(const surefft_problem *problem, bool cosine_or_sine);

@@ -23,7 +23,13 @@ static bool verify_one_direction(verify_trial *trial, verify_direction direction
     if (members == 0) {
         return verify_empty(trial, direction);
     }
+    /* Blocks give no defined result with a random spectrum, which is that of no short filter. */
+    if (direction == VERIFY_CONVOLVE && !trial->runs[VERIFY_FILTER] &&
+        verify_has_blocks(&geometry->problem, geometry->lengths)) {
+        return verify_by_taps(trial);
+    }
     if (geometry->side[input].count <= EXHAUSTIVE_ELEMENTS &&
+        geometry->side[verify_output(direction)].count <= EXHAUSTIVE_ELEMENTS &&
         members * geometry->points <= EXHAUSTIVE_ELEMENTS) {
         return verify_exhaustively(trial, direction);
     }

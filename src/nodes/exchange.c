@@ -57,8 +57,9 @@ static sf_problem describe_child(const sf_exchange *exchange, sf_direction direc
 
 static bool differ_only_in_direction(const sf_problem *a, const sf_problem *b) {
     bool same = a->transformed == b->transformed && a->convolution == b->convolution &&
-                a->reduction == b->reduction && a->in_place == b->in_place &&
-                a->overwrites == b->overwrites && memcmp(a->first, b->first, sizeof a->first) == 0;
+                a->blocked == b->blocked && a->reduction == b->reduction &&
+                a->in_place == b->in_place && a->overwrites == b->overwrites &&
+                memcmp(a->first, b->first, sizeof a->first) == 0;
     for (int side = 0; side < a->side_count; side++) {
         same &= a->storage[side] == b->storage[side] &&
                 memcmp(&a->side[side], &b->side[side], sizeof(sf_layout)) == 0;
@@ -82,30 +83,63 @@ static surefft_status find_child(sf_worker *worker, const sf_problem *problem,
     return SUREFFT_OK;
 }
 
+int sf_worker_child(const sf_worker *worker, const sf_exchange_step *step, const sf_box *members) {
+    const sf_piece_shape shape = sf_step_shape(step, members);
+    for (int i = 0; i < worker->assignment_count; i++) {
+        const sf_assignment *own = &worker->assignment[i];
+        if (own->step == step && memcmp(&own->shape, &shape, sizeof shape) == 0) {
+            return own->child;
+        }
+    }
+    return -1;
+}
+
+/* Returns the index of the next piece that may have a new shape. The longer pieces come first along
+ * each axis, and only the few at either end of a blocked one can reach beyond the signal. */
+static int64_t next_sample(const sf_exchange_step *step, int64_t index) {
+    int64_t weight = 1;
+    index++;
+    for (int axis = step->problem.rank - 1; axis >= 0; weight *= step->cuts[axis--]) {
+        const int64_t kept = sf_has_axis(step->problem.blocked, axis) ? 4 : 1;
+        if (index / weight % step->cuts[axis] == kept && step->cuts[axis] > 2 * kept) {
+            index += (step->cuts[axis] - 2 * kept) * weight;
+        }
+    }
+    return index;
+}
+
+static surefft_status assign_pieces(sf_exchange *exchange, int index, const sf_part *part,
+                                    sf_direction direction, int number) {
+    sf_worker *worker = &exchange->worker[index];
+    const int64_t holder = sf_worker_holder(exchange, index);
+    const sf_exchange_step *step = &exchange->schedule[direction].step[number];
+    const sf_box all = sf_box_of(step->problem.rank, step->cuts);
+    /* Where the workers take the pieces in turn, there may be none for the later ones. */
+    const int64_t pieces =
+        exchange->transport->from_host && index >= sf_box_count(&all) ? 0 : sf_box_count(&all);
+    for (int64_t sample = 0; sample < pieces; sample = next_sample(step, sample)) {
+        const sf_box piece = sf_step_piece(exchange, step, holder, sample);
+        if (sf_box_count(&piece) > 0 && sf_worker_child(worker, step, &piece) < 0) {
+            const sf_problem problem =
+                describe_child(exchange, direction, step, holder, part, &piece);
+            sf_assignment own = {step, sf_step_shape(step, &piece), -1};
+            SF_TRY(find_child(worker, &problem, step->direction, &own.child));
+            SF_TRY(sf_append((void *)&worker->assignment, &worker->assignment_count, &own,
+                             sizeof own));
+            raise_to(&worker->slot_bytes[direction][number],
+                     sf_slot_offset(step, &problem, SF_MOST_ENDS));
+        }
+    }
+    return SUREFFT_OK;
+}
+
 static surefft_status describe_children(sf_exchange *exchange, int index, const sf_part *part,
                                         sf_direction direction) {
     sf_worker *worker = &exchange->worker[index];
     const int64_t holder = sf_worker_holder(exchange, index);
     const sf_exchange_schedule *schedule = &exchange->schedule[direction];
     for (int i = 0; i < schedule->count; i++) {
-        const sf_exchange_step *step = &schedule->step[i];
-        const sf_box members = sf_step_members(exchange, step, holder);
-        /* Where the workers take the pieces in turn, there may be none for the later ones. */
-        const sf_box own =
-            sf_step_piece(exchange, step, holder, exchange->transport->from_host ? index : 0);
-        sf_box piece = sf_step_piece(exchange, step, holder, 0);
-        for (int shorter = 0; shorter < 2; shorter++) {
-            int *child = &worker->child_of[direction][i][shorter];
-            *child = -1;
-            for (int axis = 0; axis < piece.rank && shorter; axis++) {
-                piece.length[axis] = sf_max(1, members.length[axis] / step->cuts[axis]);
-            }
-            if (sf_box_count(&own) > 0) {
-                const sf_problem problem =
-                    describe_child(exchange, direction, step, holder, part, &piece);
-                SF_TRY(find_child(worker, &problem, step->direction, child));
-            }
-        }
+        SF_TRY(assign_pieces(exchange, index, part, direction, i));
     }
     if (schedule->work.width > 0 && !exchange->transport->from_host) {
         const sf_block work = sf_exchange_block(exchange, direction, SF_WORK_ARRAY, holder, part);
@@ -124,7 +158,7 @@ static void count_runs(sf_worker *worker, const sf_child *child, int64_t runs, s
     raise_to(&worker->scratch_bytes, slot_bytes + child->node->scratch_bytes);
 }
 
-/* The times count every round of a step as one of its longer pieces. */
+/* The times count every round of a step as its first piece. */
 static void count_direction(const sf_exchange *exchange, sf_worker *worker,
                             sf_direction direction) {
     if (sf_exchange_is_batch(exchange) && worker->child && worker->child->problem.runs[direction]) {
@@ -132,12 +166,14 @@ static void count_direction(const sf_exchange *exchange, sf_worker *worker,
     }
     for (int i = 0; i < exchange->schedule[direction].count; i++) {
         const sf_exchange_step *step = &exchange->schedule[direction].step[i];
-        const int *child = worker->child_of[direction][i];
-        for (int shorter = 0; shorter < 2 && child[0] >= 0; shorter++) {
-            const size_t slot =
-                sf_slot_offset(step, &worker->child[child[0]].problem, SF_MOST_ENDS);
-            count_runs(worker, &worker->child[child[shorter]], shorter ? 0 : step->rounds,
-                       slot * (size_t)sf_min(exchange->slots, step->rounds));
+        const size_t slots =
+            worker->slot_bytes[direction][i] * (size_t)sf_min(exchange->slots, step->rounds);
+        int64_t runs = step->rounds;
+        for (int j = 0; j < worker->assignment_count; j++) {
+            if (worker->assignment[j].step == step) {
+                count_runs(worker, &worker->child[worker->assignment[j].child], runs, slots);
+                runs = 0;
+            }
         }
     }
 }
@@ -214,6 +250,7 @@ static void clear(sf_exchange *exchange) {
             sf_node_destroy(worker->child[i].node);
         }
         free(worker->child);
+        free(worker->assignment);
         *worker = (sf_worker){0};
     }
     exchange->node = (sf_node){.kind = exchange->node.kind};
@@ -276,6 +313,7 @@ int64_t sf_step_bytes_sent(const sf_exchange *exchange, sf_direction direction,
 static void print_step(FILE *out, const sf_exchange *exchange, int worker, sf_direction direction,
                        int index) {
     const sf_exchange_step *step = &exchange->schedule[direction].step[index];
+    const sf_box first = sf_step_piece(exchange, step, sf_worker_holder(exchange, worker), 0);
     fputs(__builtin_popcount(step->problem.transformed) == 1 ? "  axis" : "  axes", out);
     for (int axis = 0; axis < step->problem.rank; axis++) {
         if (sf_has_axis(step->problem.transformed, axis)) {
@@ -284,7 +322,7 @@ static void print_step(FILE *out, const sf_exchange *exchange, int worker, sf_di
     }
     fprintf(out, ": %" PRId64 " × (%schild %d%s); sends %" PRId64 " bytes\n", step->rounds,
             step->moves[SF_SOURCE] ? "gather, " : "",
-            exchange->worker[worker].child_of[direction][index][0] + 1,
+            sf_worker_child(&exchange->worker[worker], step, &first) + 1,
             step->moves[SF_DESTINATION] ? ", scatter" : "",
             sf_step_bytes_sent(exchange, direction, step, sf_worker_holder(exchange, worker)));
 }

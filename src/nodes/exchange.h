@@ -1,7 +1,7 @@
 /* An exchange transforms an array that lies elsewhere than where it is computed: on several GPUs,
  * on MPI ranks, or on the host. It takes one *step* for each group of axes of an sf_split. A
  * convolution goes forward through the groups and back, and multiplies in the step where it turns
- * round.
+ * round. One that has blocked axes takes all its groups in one step, and is cut between its blocks.
  *
  * In a step, each *worker* has a box of whole lines, and takes it a *piece* at a time. It gathers
  * the piece into a *slot*, runs a child on it, and scatters the result. If the worker itself holds
@@ -62,12 +62,25 @@ typedef struct {
     sf_node *node;
 } sf_child;
 
+/* All that tells the pieces of one step apart. Along a blocked axis, those near an edge read less.
+ */
 typedef struct {
-    int child_count;
+    int64_t members[SUREFFT_MAX_RANK], source[SUREFFT_MAX_RANK];
+    int64_t lead[SUREFFT_MAX_RANK]; /* the `first` of the piece's own problem, on a blocked axis */
+} sf_piece_shape;
+
+/* Says which child takes the pieces of one shape. */
+typedef struct {
+    const sf_exchange_step *step;
+    sf_piece_shape shape;
+    int child;
+} sf_assignment;
+
+typedef struct {
+    int child_count, assignment_count;
     sf_child *child;
-    /* By direction and step: the child for the longer pieces, and that for the shorter ones. Both
-     * are -1 if the worker has no piece. */
-    int child_of[2][SF_MOST_STEPS][2];
+    sf_assignment *assignment;
+    size_t slot_bytes[2][SF_MOST_STEPS]; /* by direction and step */
     size_t table_bytes;
     /* Scratch holds the worker's part of the work array, the slots, and the children's scratch. */
     size_t work_bytes, scratch_bytes;
@@ -128,13 +141,15 @@ sf_block sf_exchange_block(const sf_exchange *exchange, sf_direction direction, 
                            int64_t holder, const sf_part *part);
 
 /* The members that a holder transforms in a step: all of them, or one of its pieces. The first
- * piece is the largest along every axis. A piece may be empty. */
+ * piece has the most members along every axis. A piece may be empty. */
 sf_box sf_step_members(const sf_exchange *exchange, const sf_exchange_step *step, int64_t holder);
 sf_box sf_step_piece(const sf_exchange *exchange, const sf_exchange_step *step, int64_t holder,
                      int64_t index);
 
 /* The box that some members read or write at one end of a step. */
 sf_box sf_step_box(const sf_exchange_step *step, int end, const sf_box *members);
+
+sf_piece_shape sf_step_shape(const sf_exchange_step *step, const sf_box *members);
 
 /* What one holder has of the box that some members read or write at one end of a step. */
 sf_box sf_step_share(const sf_exchange *exchange, sf_direction direction,
@@ -173,6 +188,9 @@ static inline bool sf_exchange_keeps_limit(const sf_exchange *exchange) {
 static inline int64_t sf_worker_holder(const sf_exchange *exchange, int worker) {
     return exchange->transport->from_host ? 0 : exchange->first_holder + worker;
 }
+
+/* Returns the index of the child that takes some members, or -1 if the worker has none for them. */
+int sf_worker_child(const sf_worker *worker, const sf_exchange_step *step, const sf_box *members);
 
 /* Where one end of a child's piece lies in its slot. SF_MOST_ENDS gives the bytes of the slot. */
 size_t sf_slot_offset(const sf_exchange_step *step, const sf_problem *child, int end);

@@ -34,13 +34,11 @@ static piece find_piece(const sf_exchange_run *run, int index, int64_t round) {
         exchange->transport->from_host ? round * exchange->worker_count + index : round;
     piece found = {.members = sf_step_piece(exchange, step, holder, number)};
     if (sf_box_count(&found.members) > 0) {
-        const int *child =
-            worker->child_of[run->direction][step - exchange->schedule[run->direction].step];
-        const sf_problem *longer = &worker->child[child[0]].problem;
-        const sf_box most = sf_box_of(longer->rank, longer->length);
-        const int64_t slot_bytes = (int64_t)sf_slot_offset(step, longer, SF_MOST_ENDS);
+        const int64_t slot_bytes =
+            (int64_t)
+                worker->slot_bytes[run->direction][step - exchange->schedule[run->direction].step];
         char *slots = run->resources[index].scratch + worker->work_bytes;
-        found.child = &worker->child[child[sf_box_count(&found.members) < sf_box_count(&most)]];
+        found.child = &worker->child[sf_worker_child(worker, step, &found.members)];
         found.slot = slots + round % exchange->slots * slot_bytes;
         found.scratch = slots + sf_min(exchange->slots, step->rounds) * slot_bytes;
     }

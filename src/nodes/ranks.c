@@ -187,7 +187,12 @@ static int64_t most_shared(const ranks_node *ranks, sf_direction direction,
     const sf_box largest = sf_step_box(step, end, &first);
     sf_box shared = sf_step_share(&ranks->exchange, direction, step, end, &members, holder);
     for (int axis = 0; axis < shared.rank; axis++) {
-        shared.length[axis] = sf_min(shared.length[axis], largest.length[axis]);
+        /* Along a blocked axis, a later piece may read more of the signal than the first. */
+        const int64_t overlap = end == SF_SOURCE && sf_has_axis(step->problem.blocked, axis)
+                                    ? step->problem.side[SUREFFT_FILTER].length[axis]
+                                    : 0;
+        shared.length[axis] = sf_min(shared.length[axis],
+                                     overlap ? first.length[axis] + overlap : largest.length[axis]);
     }
     return sf_step_box_bytes(step, end, &shared);
 }

@@ -184,7 +184,8 @@ static void transpose_spectrum(const sf_split *split, int64_t holder, sf_part *p
 
 void sf_split_part(const sf_split *split, int64_t holder, sf_part *part) {
     const sf_problem *whole = split->problem;
-    const sf_box members = sf_split_box(split, split->signal, whole->length, holder);
+    const sf_box members =
+        sf_split_box(split, split->signal, sf_problem_members(whole).length, holder);
     const bool by_members = !split->packs && split->signal.axis[0] >= 0;
     part->problem = *whole;
     if (by_members) {

@@ -4,13 +4,20 @@
 #include <string.h>
 
 static bool have_one_shape(const sf_problem *problem, surefft_side a, surefft_side b) {
-    return problem->side[a].width == problem->side[b].width &&
+    return !problem->blocked && problem->side[a].width == problem->side[b].width &&
            problem->storage[a] == problem->storage[b] &&
            memcmp(problem->side[a].length, problem->side[b].length, sizeof problem->length) == 0;
 }
 
+/* Along a blocked axis, a member is one block. */
 static int64_t side_bytes(const sf_problem *problem, surefft_side side) {
-    return sf_layout_count(&problem->side[side], problem->transformed) * problem->side[side].width *
+    sf_layout member = problem->side[side];
+    for (int axis = 0; axis < member.rank; axis++) {
+        member.length[axis] =
+            sf_min(member.length[axis],
+                   sf_has_axis(problem->blocked, axis) ? problem->length[axis] : INT64_MAX);
+    }
+    return sf_layout_count(&member, problem->transformed) * member.width *
            sf_side_scalar_bytes(problem, side);
 }
 
@@ -39,7 +46,8 @@ sf_layout sf_exchange_order(const sf_exchange *exchange) {
 }
 
 sf_box sf_step_members(const sf_exchange *exchange, const sf_exchange_step *step, int64_t holder) {
-    return sf_split_box(&exchange->split, step->lines, step->problem.length, holder);
+    return sf_split_box(&exchange->split, step->lines, sf_problem_members(&step->problem).length,
+                        holder);
 }
 
 sf_box sf_step_piece(const sf_exchange *exchange, const sf_exchange_step *step, int64_t holder,
@@ -56,6 +64,20 @@ sf_box sf_step_piece(const sf_exchange *exchange, const sf_exchange_step *step, 
 sf_box sf_step_box(const sf_exchange_step *step, int end, const sf_box *members) {
     return sf_box_count(members) > 0 ? sf_problem_box(&step->problem, step->side[end], members)
                                      : *members;
+}
+
+sf_piece_shape sf_step_shape(const sf_exchange_step *step, const sf_box *members) {
+    const sf_box source = sf_step_box(step, SF_SOURCE, members);
+    sf_piece_shape shape = {0};
+    for (int axis = 0; axis < members->rank; axis++) {
+        shape.members[axis] = members->length[axis];
+        shape.source[axis] = source.length[axis];
+        shape.lead[axis] =
+            sf_has_axis(step->problem.blocked, axis)
+                ? members->start[axis] - source.start[axis] + step->problem.first[axis]
+                : 0;
+    }
+    return shape;
 }
 
 int64_t sf_step_box_bytes(const sf_exchange_step *step, int end, const sf_box *box) {
@@ -111,15 +133,23 @@ sf_block sf_exchange_block(const sf_exchange *exchange, sf_direction direction, 
     return block;
 }
 
-/* Keeps the fastest axes whole, for long runs in copies. So at most one axis is cut unevenly, and a
- * worker's pieces have at most two shapes. */
+/* The most pieces into which some members can be cut along an axis. */
+static int64_t count_along(const sf_problem *problem, const sf_box *members, int axis) {
+    return sf_has_axis(problem->blocked, axis)
+               ? sf_divide_up(members->length[axis], sf_problem_hop(problem, axis))
+           : sf_has_axis(problem->transformed, axis) ? 1
+                                                     : members->length[axis];
+}
+
+/* Keeps the fastest axes whole, for long runs in copies. So at most one batch axis is cut unevenly,
+ * and a worker's pieces have few shapes. */
 static void cut_into_pieces(sf_exchange *exchange, sf_exchange_step *step, int64_t piece_bytes) {
     const sf_box members = sf_step_members(exchange, step, 0);
     const sf_layout model = sf_exchange_order(exchange);
     const int sharers = exchange->transport->from_host ? exchange->worker_count : 1;
     int64_t count = 1;
     for (int axis = 0; axis < members.rank; axis++) {
-        count *= sf_has_axis(step->problem.transformed, axis) ? 1 : members.length[axis];
+        count *= count_along(&step->problem, &members, axis);
     }
     const int64_t fitting = piece_bytes / sf_member_bytes(&step->problem, step->direction);
     int64_t most = sf_max(1, sf_min(fitting, count / sharers));
@@ -129,8 +159,7 @@ static void cut_into_pieces(sf_exchange *exchange, sf_exchange_step *step, int64
     sf_layout_order(&model, order);
     step->rounds = 1;
     for (const int *axis = order; axis < order + members.rank; axis++) {
-        const int64_t length =
-            sf_has_axis(step->problem.transformed, *axis) ? 1 : members.length[*axis];
+        const int64_t length = count_along(&step->problem, &members, *axis);
         step->cuts[*axis] = sf_divide_up(length, most);
         step->rounds *= step->cuts[*axis];
         most = sf_max(1, most / length);
@@ -138,18 +167,14 @@ static void cut_into_pieces(sf_exchange *exchange, sf_exchange_step *step, int64
     step->rounds = sf_divide_up(step->rounds, sharers);
 }
 
-static void add_step(sf_exchange *exchange, sf_direction direction, int index, surefft_side signal,
-                     sf_direction own) {
+static void add_step(sf_exchange *exchange, sf_direction direction, sf_group group, sf_cuts lines,
+                     surefft_side signal, sf_direction own) {
     const sf_split *split = &exchange->split;
-    sf_group group = {split->group[index], 0, index == 0, index == split->group_count - 1};
-    for (int i = 0; i < index; i++) {
-        group.before |= split->group[i];
-    }
     const bool multiplies = split->problem->writes[direction] == SUREFFT_RESULT && group.last;
     sf_exchange_schedule *schedule = &exchange->schedule[direction];
     sf_exchange_step *step = &schedule->step[schedule->count++];
     *step = (sf_exchange_step){.direction = multiplies ? SF_CONVOLVE : own,
-                               .lines = split->lines[index],
+                               .lines = lines,
                                .end_count = multiplies ? SF_MOST_ENDS : SF_FACTOR,
                                .side[SF_FACTOR] = SUREFFT_SPECTRUM,
                                .array[SF_FACTOR] = SUREFFT_SPECTRUM};
@@ -159,18 +184,73 @@ static void add_step(sf_exchange *exchange, sf_direction direction, int index, s
     step->side[SF_DESTINATION] = step->problem.writes[step->direction];
 }
 
-static void add_steps(sf_exchange *exchange, sf_direction direction, int64_t piece_bytes) {
-    const surefft_side input = exchange->split.problem->reads[direction];
-    const surefft_side output = exchange->split.problem->writes[direction];
-    const int count = exchange->split.group_count;
+static sf_group group_at(const sf_split *split, int index) {
+    sf_group group = {split->group[index], 0, index == 0, index == split->group_count - 1};
+    for (int i = 0; i < index; i++) {
+        group.before |= split->group[i];
+    }
+    return group;
+}
+
+static bool takes_blocks(const sf_problem *problem, sf_direction direction) {
+    return problem->blocked && direction == SF_CONVOLVE;
+}
+
+/* The holders keep their own cuts where those go between blocks or members, and else take a blocked
+ * axis that is free. */
+static sf_cuts cuts_between_blocks(const sf_split *split) {
+    sf_cuts lines = split->signal;
+    sf_axes vacant = split->problem->blocked & ~sf_split_axes(split, lines);
+    for (int g = 0; g < 2; g++) {
+        if (split->grid[g] > 1 && lines.axis[g] >= 0 &&
+            !sf_problem_can_cut(split->problem, lines.axis[g])) {
+            lines.axis[g] = vacant ? __builtin_ctz(vacant) : -1;
+            vacant &= vacant - 1;
+        }
+    }
+    return lines;
+}
+
+/* With `copies`, the result is made in the work array, and a second step copies it from there. */
+static void add_blocked_steps(sf_exchange *exchange, bool copies) {
+    const sf_split *split = &exchange->split;
+    const sf_group all = {split->problem->transformed, 0, true, true};
+    sf_exchange_schedule *schedule = &exchange->schedule[SF_CONVOLVE];
+    add_step(exchange, SF_CONVOLVE, all, cuts_between_blocks(split), SUREFFT_SIGNAL, SF_FORWARD);
+    if (copies) {
+        sf_exchange_step *copy = &schedule->step[schedule->count++];
+        *copy =
+            (sf_exchange_step){.problem = sf_problem_select_copy(split->problem, SUREFFT_RESULT),
+                               .direction = SF_INVERSE,
+                               .lines = split->signal,
+                               .end_count = SF_FACTOR,
+                               .side = {SUREFFT_SPECTRUM, SUREFFT_SIGNAL}};
+        schedule->step->problem.storage[SUREFFT_RESULT] = copy->problem.storage[SUREFFT_SPECTRUM] =
+            SF_AS_COMPUTED;
+    }
+}
+
+/* With `copies` there is one more group, of no axes. */
+static void add_steps(sf_exchange *exchange, sf_direction direction, int64_t piece_bytes,
+                      bool copies) {
+    sf_split split = exchange->split;
+    const surefft_side input = split.problem->reads[direction];
+    const surefft_side output = split.problem->writes[direction];
     sf_exchange_schedule *schedule = &exchange->schedule[direction];
     schedule->count = 0;
+    if (takes_blocks(split.problem, direction)) {
+        add_blocked_steps(exchange, copies);
+        split.group_count = 0;
+    } else if (copies) {
+        sf_split_add_group(&split, 0, split.spectrum);
+    }
+    const int count = split.group_count;
     for (int i = 0; i < count && input != SUREFFT_SPECTRUM; i++) {
-        add_step(exchange, direction, i, input, SF_FORWARD);
+        add_step(exchange, direction, group_at(&split, i), split.lines[i], input, SF_FORWARD);
     }
     for (int i = count - 1 - (output == SUREFFT_RESULT); i >= 0 && output != SUREFFT_SPECTRUM;
          i--) {
-        add_step(exchange, direction, i, output, SF_INVERSE);
+        add_step(exchange, direction, group_at(&split, i), split.lines[i], output, SF_INVERSE);
     }
     for (int i = 0; i < schedule->count; i++) {
         cut_into_pieces(exchange, &schedule->step[i], piece_bytes);
@@ -218,6 +298,8 @@ static bool is_safe(const sf_exchange *exchange, sf_direction direction,
         safe &= !sf_has_axis(cut, axis) || step->problem.side[step->side[SF_SOURCE]].length[axis] ==
                                                step->problem.length[axis];
     }
+    /* Neighbouring blocks read each other's samples. */
+    safe &= !(cut & step->problem.blocked);
     for (int64_t holder = 0; safe && holder < sf_split_holders(split); holder++) {
         sf_part part;
         sf_split_part(split, holder, &part);
@@ -264,13 +346,19 @@ static bool can_hold(const sf_exchange *exchange, sf_direction direction, int ar
 static bool choose_between(sf_exchange *exchange, sf_direction direction) {
     const sf_problem *problem = exchange->split.problem;
     sf_exchange_schedule *schedule = &exchange->schedule[direction];
-    schedule->work = (sf_layout){.rank = problem->rank, .width = sf_problem_width(problem)};
+    const bool blocks = takes_blocks(problem, direction);
+    schedule->work = (sf_layout){.rank = problem->rank,
+                                 .width = blocks ? problem->side[SUREFFT_RESULT].width
+                                                 : sf_problem_width(problem)};
     for (int i = 0; i < schedule->count - 1; i++) {
         const sf_exchange_step *step = &schedule->step[i];
         for (int axis = 0; axis < problem->rank; axis++) {
             const int64_t length = step->problem.side[step->side[SF_DESTINATION]].length[axis];
             schedule->work.length[axis] = sf_max(schedule->work.length[axis], length);
         }
+    }
+    if (blocks) {
+        return wait_in(exchange, direction, SF_WORK_ARRAY);
     }
     const surefft_side input = problem->reads[direction];
     const bool padded =
@@ -307,7 +395,7 @@ static void choose_moves(const sf_exchange *exchange, sf_direction direction,
                           : share_memory(exchange->split.problem, step->array[0], step->array[1]));
     /* With nothing to move, pieces serve only to keep a plane in a core's own cache for its second
      * axis. */
-    const bool has_planes = exchange->devices->target.cache_bytes == 0 &&
+    const bool has_planes = exchange->devices->target.cache_bytes == 0 && !step->problem.blocked &&
                             __builtin_popcount(step->problem.transformed) > 1;
     for (int axis = 0; axis < step->problem.rank && !sf_step_moves(step) && !has_planes; axis++) {
         step->rounds = step->cuts[axis] = 1;
@@ -317,14 +405,10 @@ static void choose_moves(const sf_exchange *exchange, sf_direction direction,
 /* A lone step cannot work in place if its pieces would overwrite each other's input. It then gets
  * another group, of no axes, which only copies. */
 void sf_exchange_list_steps(sf_exchange *exchange, sf_direction direction, int64_t piece_bytes) {
-    sf_split *split = &exchange->split;
-    const int group_count = split->group_count;
-    add_steps(exchange, direction, piece_bytes);
+    add_steps(exchange, direction, piece_bytes, false);
     if (!choose_between(exchange, direction)) {
-        sf_split_add_group(split, 0, split->spectrum);
-        add_steps(exchange, direction, piece_bytes);
+        add_steps(exchange, direction, piece_bytes, true);
         choose_between(exchange, direction);
-        split->group_count = group_count;
     }
     sf_exchange_schedule *schedule = &exchange->schedule[direction];
     for (int i = 0; i < schedule->count; i++) {

@@ -121,14 +121,11 @@ static surefft_status build_axes(sf_builder *builder, const sf_task_list *tasks,
     return SUREFFT_OK;
 }
 
-/* Returns the batch axes along which members can go through staging a few at a time. In place,
- * these are the axes along which one member's output cannot land on another's input. */
-static sf_axes separable_axes(const sf_task_list *tasks) {
-    const sf_problem *problem = tasks->problem;
-    const sf_layout *from = &tasks->ends[SF_LOAD].layout;
-    const sf_layout *to = &tasks->ends[SF_STORE].layout;
+sf_axes sf_separable_axes(const sf_problem *problem, const sf_view ends[2], bool in_place) {
+    const sf_layout *from = &ends[SF_LOAD].layout;
+    const sf_layout *to = &ends[SF_STORE].layout;
     sf_axes axes = sf_all_axes(from->rank) & ~problem->transformed;
-    if (!tasks->in_place) {
+    if (!in_place) {
         return axes;
     }
     for (int axis = 0; axis < from->rank; axis++) {
@@ -145,7 +142,7 @@ static sf_axes separable_axes(const sf_task_list *tasks) {
 static surefft_status build_in_chunks(sf_builder *builder, const sf_task_list *tasks,
                                       const sf_route *route, sf_view ends[2]) {
     const sf_problem *problem = builder->problem;
-    const sf_axes separable = separable_axes(tasks);
+    const sf_axes separable = sf_separable_axes(problem, tasks->ends, tasks->in_place);
     sf_view staging = {.array = builder->staging, .layout = tasks->between.layout};
     const int64_t member_bytes =
         sf_layout_count(&staging.layout, ~separable) * staging.layout.width * problem->scalar_bytes;
@@ -173,8 +170,9 @@ static surefft_status build_through_staging(sf_builder *builder, const sf_task_l
     /* A chain of all the axes stages its own members, if they keep out of each other's way. */
     const sf_problem *problem = builder->problem;
     const sf_axes batch = sf_all_axes(problem->side[0].rank) & ~problem->transformed;
-    return separable_axes(tasks) == batch ? build_chain(builder, tasks, route, 0, ends, NULL)
-                                          : SF_NOT_APPLICABLE;
+    return sf_separable_axes(problem, tasks->ends, tasks->in_place) == batch
+               ? build_chain(builder, tasks, route, 0, ends, NULL)
+               : SF_NOT_APPLICABLE;
 }
 
 /* The members of a real output from `first` on along a batch axis, as staging for the others. */

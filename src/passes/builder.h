@@ -18,6 +18,10 @@ typedef struct {
     const sf_target *target;
     const sf_advice *advice;
     sf_program *program;
+    /* The arrays that the problem reads and writes, and the scalars that lie before each side's
+     * element zero there. */
+    sf_array ends[2];
+    int64_t offset[SF_SIDES];
     int64_t staging_budget, line_budget; /* bytes of scratch beyond one member, or one long line */
     sf_array staging;                    /* SF_STAGING or SF_OUTPUT_TAIL */
     int schedule;                        /* the index of the schedule that is being written */
@@ -96,6 +100,16 @@ surefft_status sf_build_self_sorting(sf_builder *builder, sf_task task);
 
 /* Adds several passes, through scratch, for an axis whose lines fit no tile. */
 surefft_status sf_build_long_axis(sf_builder *builder, sf_task task);
+
+/* Returns the batch axes along which members can be taken from one view to the other a few at a
+ * time. In place, these are the axes along which one member's output cannot land on another's
+ * input. */
+sf_axes sf_separable_axes(const sf_problem *problem, const sf_view ends[2], bool in_place);
+
+/* ---- overlap_save.c ---- */
+
+/* Writes the schedule of a convolution that has blocked axes. */
+surefft_status sf_build_blocks(sf_builder *builder);
 
 /* ---- digits.c ---- */
 

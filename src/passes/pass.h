@@ -105,6 +105,7 @@ typedef struct {
 
 typedef enum {
     SF_INPUT,
+    SF_INPUT_COPY, /* scratch for the members that are being convolved in place, in blocks */
     SF_OUTPUT,
     SF_STAGING,     /* scratch for whole members */
     SF_OUTPUT_TAIL, /* the end of the output, used as staging before it is written */

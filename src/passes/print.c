@@ -54,8 +54,9 @@ static void print_map(FILE *out, const sf_pass *pass, int end) {
 }
 
 static void print_end(FILE *out, const sf_pass *pass, int end) {
-    static const char *const arrays[] = {"input",   "output", "staging",  "end of the output",
-                                         "scratch", "tables", "spectrum", "shared memory"};
+    static const char *const arrays[] = {"input",   "copy of the input", "output",
+                                         "staging", "end of the output", "scratch",
+                                         "tables",  "spectrum",          "shared memory"};
     static const char *const forms[] = {
         [SF_COMPLEX] = "",
         [SF_REAL] = ", real",

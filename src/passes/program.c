@@ -35,8 +35,8 @@ surefft_status sf_program_add_kernel(sf_program *program, const sf_design *desig
 }
 
 size_t sf_program_scratch_bytes(const sf_program *program) {
-    const int64_t bytes = program->staging_bytes + program->line_bytes + program->counter_bytes +
-                          program->tile_bytes * program->threads;
+    const int64_t bytes = program->copy_bytes + program->staging_bytes + program->line_bytes +
+                          program->counter_bytes + program->tile_bytes * program->threads;
     return (size_t)(bytes > 0 ? bytes + SF_ALIGNMENT : 0);
 }
 
@@ -57,7 +57,9 @@ static surefft_status build(sf_builder builder, int level) {
         builder.program->reads[direction] = problem->reads[direction];
         builder.program->writes[direction] = problem->writes[direction];
         if (problem->runs[direction] && sf_problem_has_work(problem, direction)) {
-            SF_TRY(sf_build_direction(&builder, direction));
+            SF_TRY(problem->blocked && direction == SF_CONVOLVE
+                       ? sf_build_blocks(&builder)
+                       : sf_build_direction(&builder, direction));
         }
     }
     return SUREFFT_OK;
@@ -89,6 +91,7 @@ surefft_status sf_program_create(const sf_problem *problem, const sf_target *tar
                                                     .target = target,
                                                     .advice = advice ? advice : &(sf_advice){0},
                                                     .program = program,
+                                                    .ends = {SF_INPUT, SF_OUTPUT},
                                                     .staging = SF_STAGING,
                                                     .repetitions = 1});
     if (status != SUREFFT_OK) {

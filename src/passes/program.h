@@ -135,7 +135,7 @@ typedef struct {
     sf_decision *decision;
     sf_tables tables;
     int threads; /* on the CPU */
-    int64_t staging_bytes, line_bytes, counter_bytes;
+    int64_t copy_bytes, staging_bytes, line_bytes, counter_bytes;
     int64_t tail_offset;       /* in the inverse's output, in bytes */
     int64_t multiplier_offset; /* of the first member's filter in the spectrum, in bytes */
     int64_t tile_bytes;        /* for each thread of the CPU */

@@ -183,17 +183,22 @@ void sf_tasks_hull(const sf_task_list *tasks, int first, int end, sf_axes axes, 
     }
 }
 
-static sf_view view_of(const sf_problem *problem, surefft_side side, sf_array array) {
-    sf_view view = {
-        .array = array, .layout = problem->side[side], .storage = problem->storage[side]};
+sf_view sf_builder_view(const sf_builder *builder, sf_direction direction, int end) {
+    const sf_problem *problem = builder->problem;
+    const surefft_side side = (end == SF_LOAD ? problem->reads : problem->writes)[direction];
+    sf_view view = {.array = builder->ends[end],
+                    .layout = problem->side[side],
+                    .offset = builder->offset[side],
+                    .storage = problem->storage[side]};
     /* A signal that is longer than the transform is only read in part, and one that meets several
      * filters is read for each. */
     for (int axis = 0; side == SUREFFT_SIGNAL && axis < view.layout.rank; axis++) {
         const bool repeated = !sf_has_axis(problem->transformed, axis) &&
                               view.layout.length[axis] < problem->length[axis];
-        view.layout.length[axis] = repeated
-                                       ? problem->length[axis]
-                                       : sf_min(view.layout.length[axis], problem->length[axis]);
+        if (repeated || (view.layout.length[axis] > problem->length[axis] &&
+                         !sf_has_axis(problem->blocked, axis))) {
+            view.layout.length[axis] = problem->length[axis];
+        }
         view.layout.stride[axis] *= !repeated;
     }
     return view;
@@ -254,8 +259,8 @@ void sf_tasks_create(const sf_builder *builder, sf_direction direction, sf_task_
     tasks->direction = direction;
     tasks->open = builder->target->planner->opens_maps ? problem->laddered : 0;
     tasks->count = 0;
-    tasks->ends[SF_LOAD] = view_of(problem, input, SF_INPUT);
-    tasks->ends[SF_STORE] = view_of(problem, problem->writes[direction], SF_OUTPUT);
+    tasks->ends[SF_LOAD] = sf_builder_view(builder, direction, SF_LOAD);
+    tasks->ends[SF_STORE] = sf_builder_view(builder, direction, SF_STORE);
     tasks->in_place = sf_problem_partner(problem, input) != input;
     memcpy(tasks->length[0], tasks->ends[SF_LOAD].layout.length, sizeof tasks->length[0]);
     const bool misplaced = tasks->in_place && !lines_up(tasks);

@@ -23,6 +23,9 @@ typedef struct {
     bool in_place, uses_staging;
 } sf_task_list;
 
+/* Returns the whole of what a direction of the builder's problem reads or writes. */
+sf_view sf_builder_view(const sf_builder *builder, sf_direction direction, int end);
+
 void sf_tasks_create(const sf_builder *builder, sf_direction direction, sf_task_list *tasks);
 
 /* Returns the view with the lengths that `axes` have just before a task. */

@@ -15,7 +15,8 @@ sf_addresses sf_program_addresses(const sf_program *program, int schedule,
         addresses.array[SF_OUTPUT_TAIL] = tail + -(uintptr_t)tail % SF_ALIGNMENT;
     }
     if (scratch) {
-        addresses.array[SF_STAGING] = scratch + -(uintptr_t)scratch % SF_ALIGNMENT;
+        addresses.array[SF_INPUT_COPY] = scratch + -(uintptr_t)scratch % SF_ALIGNMENT;
+        addresses.array[SF_STAGING] = addresses.array[SF_INPUT_COPY] + program->copy_bytes;
         addresses.array[SF_LINES] = addresses.array[SF_STAGING] + program->staging_bytes;
         char *rest = addresses.array[SF_LINES] + program->line_bytes;
         addresses.counters = (unsigned *)rest;

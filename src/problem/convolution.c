@@ -1,5 +1,6 @@
 /* The shapes of a convolution. Each mode is a stretch of the full result, and that is taken from a
- * circular convolution whose period is just long enough for nothing to wrap into the stretch. */
+ * circular convolution whose period is just long enough for nothing to wrap into the stretch.
+ * Where the period is shorter, the axis is cut into blocks: see blocks.c. */
 #include "base/integers.h"
 #include "base/status.h"
 #include "problem/problem.h"
@@ -186,8 +187,10 @@ static surefft_status measure_axis(const surefft_problem *given, sf_problem *pro
     }
     const int64_t least =
         circular ? n : sf_max(sf_max(n, m), sf_max(n + m - 1 - start, start + kept.count));
-    SF_TRY(sf_check_length("lengths", axis, given->lengths[axis], least, SF_MAX_BYTES,
+    SF_TRY(sf_check_length("lengths", axis, given->lengths[axis],
+                           circular ? least : sf_min(least, 2 * m), SF_MAX_BYTES,
                            "the convolution would wrap around"));
+    problem->blocked |= (sf_axes)(given->lengths[axis] > 0 && given->lengths[axis] < least) << axis;
     if (!circular && given->lengths[axis] == 0) {
         const bool laddered = takes_ladder(given);
         problem->laddered |= (sf_axes)laddered << axis;
@@ -195,11 +198,27 @@ static surefft_status measure_axis(const surefft_problem *given, sf_problem *pro
                                     ? ladder_length(least)
                                     : fast_length(least, axis == problem->real_axis);
     }
-    /* A correlation's lags start below zero. */
-    const int64_t length = problem->length[axis];
-    const bool lags = problem->correlates && !circular;
-    problem->first[axis] = (start + (lags ? length - (m - 1) : 0)) % length;
-    problem->side[SUREFFT_SPECTRUM].length[axis] = sf_problem_bins(problem, axis);
+    problem->first[axis] = start;
+    return SUREFFT_OK;
+}
+
+/* Completes the transformed axes, once their lengths are final. Blocks are one more batch axis. */
+static surefft_status place_results(sf_problem *problem) {
+    if (problem->rank + __builtin_popcount(problem->blocked) > SUREFFT_MAX_RANK) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "lengths cuts %d axes into blocks, each of which counts as one more axis, "
+                       "and there may be %d in all; merge some batch axes, or raise lengths",
+                       __builtin_popcount(problem->blocked), SUREFFT_MAX_RANK);
+    }
+    for (int axis = 0; axis < problem->rank; axis++) {
+        if (sf_has_axis(problem->transformed, axis)) {
+            problem->side[SUREFFT_SPECTRUM].length[axis] = sf_problem_bins(problem, axis);
+        }
+        if (!sf_problem_can_cut(problem, axis) && problem->convolution != SUREFFT_CIRCULAR) {
+            problem->first[axis] = sf_problem_place(problem, axis, problem->first[axis]);
+        }
+    }
+    problem->laddered &= ~problem->blocked;
     return SUREFFT_OK;
 }
 
@@ -239,5 +258,6 @@ surefft_status sf_problem_measure_convolution(const surefft_problem *given, sf_p
                        "sample is valid; use another mode, or a filter that fits in the signal",
                        longer_signal, longer_filter);
     }
-    return SUREFFT_OK;
+    sf_problem_choose_blocks(given, problem);
+    return place_results(problem);
 }

@@ -4,11 +4,39 @@
 
 #include <string.h>
 
+sf_box sf_problem_members(const sf_problem *problem) {
+    sf_box members = sf_box_of(problem->rank, problem->length);
+    for (int axis = 0; axis < problem->rank; axis++) {
+        if (sf_has_axis(problem->blocked, axis)) {
+            members.length[axis] = problem->side[SUREFFT_RESULT].length[axis];
+        }
+    }
+    return members;
+}
+
+/* Narrows a side's box to what some samples of the result need along a blocked axis. */
+static void cut_blocked_axis(const sf_problem *problem, surefft_side side, const sf_box *members,
+                             int axis, sf_box *box) {
+    const int64_t start = problem->first[axis] + members->start[axis];
+    if (side == SUREFFT_RESULT) {
+        box->start[axis] = members->start[axis];
+        box->length[axis] = members->length[axis];
+    } else if (side == SUREFFT_SIGNAL) {
+        box->start[axis] = sf_max(0, start - (problem->side[SUREFFT_FILTER].length[axis] - 1));
+        box->length[axis] =
+            sf_min(box->length[axis], start + members->length[axis]) - box->start[axis];
+    }
+}
+
 sf_box sf_problem_box(const sf_problem *problem, surefft_side side, const sf_box *members) {
+    const sf_box whole = sf_problem_members(problem);
     sf_box box = sf_box_of(problem->rank, problem->side[side].length);
     for (int axis = 0; axis < problem->rank; axis++) {
-        const int64_t all = problem->length[axis];
+        const int64_t all = whole.length[axis];
         const int64_t count = members->length[axis];
+        if (sf_has_axis(problem->blocked, axis) && count != all) {
+            cut_blocked_axis(problem, side, members, axis, &box);
+        }
         if (sf_has_axis(problem->transformed, axis) || count == all ||
             (box.length[axis] == 1 && all > 1)) {
             continue;
@@ -22,12 +50,18 @@ sf_box sf_problem_box(const sf_problem *problem, surefft_side side, const sf_box
 }
 
 void sf_problem_cut(sf_problem *problem, const sf_box *members) {
+    sf_box boxes[SF_SIDES] = {0};
     for (surefft_side side = SUREFFT_SIGNAL; (int)side < problem->side_count; side++) {
-        const sf_box box = sf_problem_box(problem, side, members);
-        memcpy(problem->side[side].length, box.length, sizeof box.length);
+        boxes[side] = sf_problem_box(problem, side, members);
+    }
+    for (int side = 0; side < problem->side_count; side++) {
+        memcpy(problem->side[side].length, boxes[side].length, sizeof boxes->length);
     }
     for (int axis = 0; axis < problem->rank; axis++) {
         const int64_t count = members->length[axis];
+        if (sf_has_axis(problem->blocked, axis)) {
+            problem->first[axis] += members->start[axis] - boxes[SUREFFT_SIGNAL].start[axis];
+        }
         if (!sf_has_axis(problem->transformed, axis) && count != problem->length[axis]) {
             problem->length[axis] = count;
             problem->first[axis] = sf_has_axis(problem->reversed, axis) ? count - 1 : 0;
@@ -48,7 +82,8 @@ static void select_axis(const sf_problem *whole, surefft_side signal, sf_group g
         own->window[axis] = whole->window[axis];
         own->window_values[axis] = whole->window_values[axis];
         own->real_axis = axis == whole->real_axis ? axis : own->real_axis;
-        lengths[0][axis] = sf_min(stored, whole->length[axis]);
+        lengths[0][axis] =
+            sf_has_axis(whole->blocked, axis) ? stored : sf_min(stored, whole->length[axis]);
         lengths[1][axis] = bins;
     } else if (sf_has_axis(whole->transformed, axis)) {
         own->length[axis] =
@@ -99,6 +134,7 @@ sf_problem sf_problem_select_product(const sf_problem *whole, sf_group group) {
     own.convolution = whole->convolution;
     own.correlates = whole->correlates;
     own.reversed = whole->reversed;
+    own.blocked = whole->blocked & group.axes;
     own.side_count = SF_SIDES;
     own.side[SUREFFT_FILTER] = sf_problem_select(whole, SUREFFT_FILTER, group).side[SUREFFT_SIGNAL];
     own.side[SUREFFT_RESULT] = back.side[SUREFFT_SIGNAL];
@@ -109,5 +145,21 @@ sf_problem sf_problem_select_product(const sf_problem *whole, sf_group group) {
     }
     memcpy(own.reads, whole->reads, sizeof own.reads);
     memcpy(own.writes, whole->writes, sizeof own.writes);
+    return own;
+}
+
+sf_problem sf_problem_select_copy(const sf_problem *whole, surefft_side side) {
+    sf_problem own = {
+        .rank = whole->rank,
+        .scalar_bytes = whole->scalar_bytes,
+        .real_axis = -1,
+        .side_count = 2,
+        .side = {whole->side[side], whole->side[side]},
+        .storage = {whole->storage[side], whole->storage[side]},
+        .workspace_limit = whole->workspace_limit,
+        .reads = {SUREFFT_SIGNAL, SUREFFT_SPECTRUM},
+        .writes = {SUREFFT_SPECTRUM, SUREFFT_SIGNAL},
+    };
+    memcpy(own.length, whole->side[side].length, sizeof own.length);
     return own;
 }

@@ -197,7 +197,7 @@ static const char *exclusion(const surefft_problem *given, const sf_problem *pro
                                                 : NULL;
     }
     for (int axis = 0; axis < problem->rank; axis++) {
-        if (problem->length[axis] < given->shape[axis]) {
+        if (problem->length[axis] < given->shape[axis] && !problem->convolution) {
             return "lengths below the signal's shape";
         }
     }

@@ -34,11 +34,13 @@ typedef struct {
     int64_t length[SUREFFT_MAX_RANK];    /* of the transform; on a batch axis, of the batch */
     /* On a transformed axis, this is where the samples that are stored start in their period. On a
      * batch axis of a convolution, it is the filter that the first member takes. On the axes that
-     * are `reversed`, later members take earlier filters. */
+     * are `reversed`, later members take earlier filters. On the axes that are `blocked`, it is
+     * where the result starts in the full convolution. */
     int64_t first[SUREFFT_MAX_RANK];
     sf_axes reversed, centered, orthogonal;
     sf_axes adjoint;  /* the axes whose weights SUREFFT_ADJOINT changes; `norm` allows for it */
     sf_axes laddered; /* a convolution's axes whose lengths serve signals of many lengths */
+    sf_axes blocked;  /* a convolution's axes that are cut into overlapping blocks of `length` */
     surefft_window window[SUREFFT_MAX_RANK];
     const double *window_values[SUREFFT_MAX_RANK]; /* of a custom window; they are not copied */
 
@@ -168,7 +170,15 @@ sf_extent sf_problem_buffer_extent(const sf_problem *problem, surefft_side side)
 
 /* ---- cut.c ---- */
 
-/* The box of one side that some members need. `members` counts only along the batch axes. A side
+/* The axes along which a problem can be cut: those of the batch, and the blocked ones. */
+static inline bool sf_problem_can_cut(const sf_problem *problem, int axis) {
+    return !sf_has_axis(problem->transformed & ~problem->blocked, axis);
+}
+
+/* All the members. Along a blocked axis, each sample of the result counts as one. */
+sf_box sf_problem_members(const sf_problem *problem);
+
+/* The box of one side that some members need. `members` counts only along those axes. A side
  * that all members share along an axis is needed whole there. */
 sf_box sf_problem_box(const sf_problem *problem, surefft_side side, const sf_box *members);
 
@@ -189,6 +199,18 @@ sf_problem sf_problem_select(const sf_problem *whole, surefft_side signal, sf_gr
 
 /* The convolution along the last group of a series, with no strides and no direction yet. */
 sf_problem sf_problem_select_product(const sf_problem *whole, sf_group group);
+
+/* A copy of one side, as the inverse transform along no axis. It has no strides yet. */
+sf_problem sf_problem_select_copy(const sf_problem *whole, surefft_side side);
+
+/* ---- blocks.c ---- */
+
+/* Chooses the axes that are convolved in blocks, among those that have no length from the caller.
+ * Every axis must have been measured as a whole. */
+void sf_problem_choose_blocks(const surefft_problem *given, sf_problem *problem);
+
+/* The samples of the result that one block gives along a blocked axis. */
+int64_t sf_problem_hop(const sf_problem *problem, int axis);
 
 /* ---- options.c ---- */
 
@@ -220,6 +242,14 @@ surefft_status sf_check_length(const char *field, int axis, int64_t value, int64
                                int64_t most, const char *reason);
 
 /* ---- convolution.c ---- */
+
+/* Where a linear convolution's result starts in a period of `length`, if the signal starts at 0 and
+ * the result at sample `start` of the full one. A correlation's lags start below zero. */
+static inline int64_t sf_problem_place(const sf_problem *problem, int axis, int64_t start) {
+    const int64_t taps = problem->side[SUREFFT_FILTER].length[axis];
+    const int64_t length = problem->length[axis];
+    return (start + (problem->correlates ? length - (taps - 1) : 0)) % length;
+}
 
 /* Sets the lengths of the transform and of all four sides. */
 surefft_status sf_problem_measure_convolution(const surefft_problem *given, sf_problem *problem);

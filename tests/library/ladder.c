@@ -90,7 +90,9 @@ static void signals_share_kernels(void) {
 
 static int64_t chosen_length(int64_t least, const char *device) {
     surefft_plan *plan =
-        dry_plan(test_problem("r2c:%" PRId64 ":convolve=full:filter=2:given", least - 1), device);
+        dry_plan(test_problem("r2c:%" PRId64 ":convolve=full:filter=%" PRId64 ":given", least / 2,
+                              least - least / 2 + 1),
+                 device);
     const int64_t length = plan->problem.length[0];
     surefft_plan_destroy(plan);
     return length;

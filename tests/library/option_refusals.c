@@ -30,7 +30,7 @@ static void descriptions(void) {
         {"8:keep=3", "result_shape does not go"},
         {"8:convolve=causal:start=8", "result_start[0] is 8, but only samples of the mode's"},
         {"8:convolve=full:filter=3:start=4:keep=7", "make it 0, or at most 6"},
-        {"8:convolve=full:filter=3:start=4:lengths=9", "wrap around; make it 0, or at least 10"},
+        {"8:convolve=full:filter=3:start=4:lengths=5", "wrap around; make it 0, or at least 6"},
         {"4x8:axes=1:convolve=same:start=1,0", "result_start[0] is 1, but a batch axis"},
         {"8:lengths=-1", "lengths[0] is -1"},
         {"4x8:axes=1:lengths=5,8", "lengths[0] is 5, but a batch axis keeps its length"},
@@ -42,7 +42,9 @@ static void descriptions(void) {
         {"8:convolve=full:bins=4", "spectrum_shape does not go"},
         {"8:convolve=full:window=hann", "window does not go"},
         {"8:convolve=full:filter=-2", "filter_shape[0] is -2"},
-        {"8:convolve=full:filter=5:lengths=11", "wrap around; make it 0, or at least 12"},
+        {"8:convolve=full:filter=8:lengths=14", "wrap around; make it 0, or at least 15"},
+        {"1x1x1x1x1x1x1x40:axes=7:convolve=full:filter=1,1,1,1,1,1,1,3:lengths=0,0,0,0,0,0,0,8",
+         "merge some batch axes"},
         {"8:convolve=same:filter=5:lengths=9", "wrap around; make it 0, or at least 10"},
         {"8:convolve=circular:filter=3:lengths=7", "wrap around; make it 0, or at least 8"},
         {"8:convolve=circular:filter=9", "filter must fit in its period"},
@@ -68,7 +70,7 @@ static void sizes(void) {
         /* Strides that suit the side, but not the padded axis. */
         "2:lengths=16777216:signal=1099511627776",
         "r2c:16777216:bins=2:spectrum=-1099511627776",
-        "16777216:convolve=same:filter=2:filter-strides=1099511627776",
+        "16777216:convolve=circular:filter=2:filter-strides=1099511627776",
         "16777216:convolve=valid:filter=16777215:result=1099511627776",
     };
     for (int i = 0; i < COUNT(vast); i++) {

@@ -10,7 +10,9 @@
 int64_t sf_cpu_useful_threads(const sf_problem *problem) {
     int64_t points = 1;
     for (int axis = 0; axis < problem->rank; axis++) {
-        points = sf_product(points, sf_problem_bins(problem, axis));
+        points = sf_product(points, sf_has_axis(problem->blocked, axis)
+                                        ? problem->side[SUREFFT_RESULT].length[axis]
+                                        : sf_problem_bins(problem, axis));
     }
     /* Waking a thread takes about as long as transforming 2^14 points. */
     return sf_max(points >> 14, 1);

@@ -85,7 +85,8 @@ static const char *too_many_bins(surefft_problem *problem, int axis, surefft_sta
 static const char *wraps_around(surefft_problem *problem, int axis, surefft_status *status) {
     (void)status;
     problem->lengths[axis] = problem->shape[axis] - 1;
-    problem->filter_shape[axis] = 1;
+    problem->filter_shape[axis] =
+        problem->convolution > SUREFFT_CIRCULAR ? problem->shape[axis] : 1;
     problem->result_start[axis] = problem->result_shape[axis] = 0;
     return problem->convolution && problem->lengths[axis] > 0 ? "would wrap around" : NULL;
 }

@@ -107,6 +107,15 @@ static void draw_filter_axis(uint64_t *state, double *allowance, bool longer, in
     }
 }
 
+/* A short filter, and a length that is too short for the whole signal. */
+static void draw_blocks(uint64_t *state, int axis, surefft_problem *problem) {
+    const int64_t samples = problem->shape[axis];
+    const int64_t taps = random_between(state, 1, samples / random_between(state, 2, samples / 2));
+    problem->filter_shape[axis] = taps;
+    problem->lengths[axis] =
+        random_between(state, 2 * taps, one_in(state, 2) ? 2 * taps + 3 : samples + 1);
+}
+
 static void crop_result(uint64_t *state, int axis, surefft_problem *problem) {
     const bool in_period = problem->convolution == SUREFFT_CIRCULAR && problem->lengths[axis] > 0;
     const int64_t count = in_period ? problem->lengths[axis] : verify_mode_length(problem, axis);
@@ -126,10 +135,18 @@ static void draw_convolution(uint64_t *state, surefft_problem *problem) {
     problem->flags |= one_in(state, 4) ? SUREFFT_SPECTRUM_GIVEN : 0;
     const bool longer = problem->rank <= 3 && one_in(state, 5);
     const bool crops = one_in(state, 3);
+    int blocked = problem->convolution == SUREFFT_CIRCULAR || longer || one_in(state, 2)
+                      ? 0
+                      : (int)fmin(2, SUREFFT_MAX_RANK - problem->rank);
     double allowance = most_change;
     for (int axis = 0; axis < problem->rank; axis++) {
         if (verify_is_listed(problem, axis)) {
-            draw_filter_axis(state, &allowance, longer, axis, problem);
+            if (blocked > 0 && problem->shape[axis] >= 4 && !one_in(state, 4)) {
+                draw_blocks(state, axis, problem);
+                blocked--;
+            } else {
+                draw_filter_axis(state, &allowance, longer, axis, problem);
+            }
             if (problem->lengths[axis] == 0 && one_in(state, 8)) {
                 problem->filter_shape[axis] = 1;
             }

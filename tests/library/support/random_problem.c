@@ -101,9 +101,11 @@ static bool may_have_inverse(const surefft_problem *problem) {
 /* A broadcast or a sliding window, on one side. Some other side can still be written. */
 static void add_overlap(uint64_t *state, surefft_problem *problem) {
     const bool signal = one_in(state, 2) || !may_have_inverse(problem);
-    const surefft_side side = signal                                     ? SUREFFT_SIGNAL
-                              : problem->convolution && one_in(state, 2) ? SUREFFT_FILTER
-                                                                         : SUREFFT_SPECTRUM;
+    const surefft_side side =
+        signal ? SUREFFT_SIGNAL
+        : problem->convolution && (one_in(state, 2) || verify_has_blocks(problem, problem->lengths))
+            ? SUREFFT_FILTER
+            : SUREFFT_SPECTRUM;
     int64_t *strides = strides_of(problem, side);
     const int64_t axis = random_between(state, 0, problem->rank - 1);
     strides[axis] = one_in(state, 2) ? 0 : strides[axis] / 2;
