@@ -17,10 +17,12 @@ from surefft import _core
 VOLUME = (1499, 329, 225)
 
 
-def seconds(call: Callable[[], object], wait: Callable[[], object], calls: int) -> float:
-    """The median of 11 rounds, after one to warm up."""
+def seconds(
+    call: Callable[[], object], wait: Callable[[], object], calls: int, count: int = 11
+) -> float:
+    """The median of `count` rounds, after one to warm up."""
     rounds = []
-    for _ in range(12):
+    for _ in range(1 + count):
         start = time.perf_counter()
         for _ in range(calls):
             call()

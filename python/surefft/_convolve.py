@@ -12,9 +12,9 @@ from ._arguments import (
     thread_count,
 )
 from ._arrays import COMPLEX_OF, REAL_OF, Array, Shape, library_of
-from ._convolve_operator import NARROW, STORED, Convolve, mode_stretch
+from ._convolve_operator import NARROW, ONE_KIND, STORED, Convolve, mode_stretch
 from ._devices import Device, device_name
-from ._operator import Framework, computed_type, framework_of, remembered
+from ._operator import Framework, computed_type, framework_of, holds_integers, remembered
 from ._torch import uncompiled
 
 Mode: TypeAlias = Literal["circular", "full", "same", "valid", "causal"]
@@ -81,14 +81,11 @@ def _once(
     if framework is None:
         return _run(request, arrays, out)
     if not all(framework.owns(x) for x in arrays):
-        raise TypeError(_ONE_KIND)
+        raise TypeError(ONE_KIND)
     types = tuple([_stored_type(framework, x) for x in arrays])
     shapes = [framework.shape_of(x) for x in arrays[:2]]
     job = _resolve(request, *shapes, types, framework.autocasts(arrays[0]))
     return framework.compose(_apply, job, *arrays)
-
-
-_ONE_KIND = "the signal and the filter must be one kind of array, on one device"
 
 
 def _stored_type(framework: Framework, x: Array) -> str:
@@ -98,7 +95,7 @@ def _stored_type(framework: Framework, x: Array) -> str:
 
 def _apply(framework: Framework, job: _Job, *arrays: Array) -> Array:
     signal, filter = arrays
-    integral = not any("float" in t or "complex" in t for t in map(framework.type_of, arrays))
+    integral = all(holds_integers(framework, x) for x in arrays)
     signal = framework.converted(signal, job.signal_type)
     filter = framework.converted(_useful_taps(job.operator, signal, filter), job.filter_type)
     result = framework.apply(job.operator, signal, filter)
@@ -121,7 +118,7 @@ def _useful_taps(operator: Convolve, signal: Array, filter: Array) -> Array:
 def _run(request: _Request, given: list[Any], out: Array | None) -> Array:
     library = library_of(given[0])
     if any(type(library_of(x)) is not type(library) for x in given):
-        raise TypeError(_ONE_KIND)
+        raise TypeError(ONE_KIND)
     arrays = [library.accept(x) for x in given]
     integral = all(map(library.holds_integers, arrays))
     views = [library.view(x) for x in arrays]

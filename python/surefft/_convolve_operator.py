@@ -34,6 +34,7 @@ from ._run import CorePlan
 from ._step import Step, perform
 
 NARROW = ("float16", "bfloat16")
+ONE_KIND = "a convolution's arrays must be one kind of array, on one device"
 STORED = COMPUTED | frozenset(NARROW)
 
 
@@ -84,7 +85,7 @@ class Convolve(Operator):
             library, filter, allowed
         )
         if taps_gpu != gpu:
-            raise TypeError("the signal and the filter must be one kind of array, on one device")
+            raise TypeError(ONE_KIND)
         layouts = dtype, shape, strides, taps_type, taps, taps_strides
         first, second = _steps(self, *layouts, library, gpu)
         spectrum = perform(first, library, filter, taps_source, gpu, None)

@@ -12,8 +12,10 @@ from ._arguments import Integers, byte_limit, choice_number, integers, thread_co
 from ._arrays import COMPLEX_OF, Array, Library, Shape, View, library_of, take, take_noting_integers
 from ._cache import plan_for
 from ._convolve import Mode, common_type, listed_axes
-from ._convolve_operator import convolving_step
+from ._convolve_operator import ONE_KIND, convolving_step, mode_stretch
 from ._devices import HOST, Device, device_for
+from ._functions import fftn, ifftn, irfftn, rfftn
+from ._operator import Framework, computed_type, framework_of, holds_integers
 from ._problem import Problem
 from ._step import Step, perform
 from ._torch import uncompiled
@@ -113,30 +115,60 @@ class Convolution:
         """Of the transforms, on each of `axes`."""
         return tuple(self._lengths[axis] for axis in self.axes)
 
-    @uncompiled
     def __call__(self, x: Any, out: Array | None = None) -> Array:
-        library = library_of(x)
-        return self._apply(library, *take_noting_integers(library, x), out)
+        framework = framework_of(x, self._spectrum) if out is None else None
+        if framework is None or framework.is_constant(x):
+            return self._run(x, out)
+        return self._expanded(framework, x)
 
-    def _apply(
-        self, library: Library, x: Array, view: View, integral: bool, out: Array | None
-    ) -> Array:
-        if view[1] != self._type and _common_type(view[1], self._type) != self._type:
-            raise TypeError(
-                f"the convolution is in {self._type}, which cannot hold a signal of {view[1]}; "
-                "make one with that dtype"
-            )
-        x, (source, _, gpu, shape, strides, _) = _as_type(library, x, view, self._type)
-        if shape != self._shape:
-            raise ValueError(f"the signal must have the shape {self._shape}; it has {shape}")
+    @uncompiled
+    def _run(self, x: Any, out: Array | None) -> Array:
+        library = library_of(x)
+        x, view, integral = take_noting_integers(library, x)
+        self._check(view[1], view[3])
+        x, (source, _, gpu, _, strides, _) = _as_type(library, x, view, self._type)
         if gpu != self._gpu or type(library) is not type(library_of(self._spectrum)):
-            raise TypeError("the signal and the filter must be one kind of array, on one device")
+            raise TypeError(ONE_KIND)
         step = _step(self._problem, strides, self._type, library)
         spectrum = library.accept(self._spectrum)
         result = perform(step, library, x, source, gpu, out, spectrum)
         if gpu != HOST:
             _graphs.keep(library.stream(gpu), spectrum)
         return library.rounded(result) if integral and self._has_integer_filter() else result
+
+    def _expanded(self, framework: Framework, x: Array) -> Array:
+        """The same result by the transforms' operators, so that the spectrum has a gradient too."""
+        self._check(computed_type(framework, x), framework.shape_of(x))
+        if not framework.owns(self._spectrum):
+            raise TypeError(ONE_KIND)
+        problem, is_real = self._problem, self._type in COMPLEX_OF
+        correlates = problem.flags & _core.CORRELATE
+        y = framework.converted(x, self._type)
+        forward, inverse = (rfftn, irfftn) if is_real and self.axes else (fftn, ifftn)
+        y = forward(y, self.lengths, self.axes)
+        y = y * (framework.conjugated(self._spectrum) if correlates else self._spectrum)
+        y = inverse(y, self.lengths, self.axes)
+        for axis in problem.axes if problem.convolution != _core.CIRCULAR else ():
+            taps = problem.filter_shape[axis]
+            start, count = mode_stretch(problem.convolution, self._shape[axis], taps)
+            kept = np.arange(start, start + count)
+            if (
+                correlates and taps > 1
+            ):  # Lags start below 0. A lone sample meets the taps reversed.
+                kept = kept - (taps - 1) if self._lengths[axis] else taps - 1 - kept
+            y = y[(slice(None),) * axis + (kept,)]
+        y = y.real if is_real else y
+        integral = holds_integers(framework, x) and self._has_integer_filter()
+        return framework.rounded(y) if integral else y
+
+    def _check(self, dtype: str, shape: Shape) -> None:
+        if common_type([dtype, self._type]) != self._type:
+            raise TypeError(
+                f"the convolution is in {self._type}, which cannot hold a signal of {dtype}; "
+                "make one with that dtype"
+            )
+        if shape != self._shape:
+            raise ValueError(f"the signal must have the shape {self._shape}; it has {shape}")
 
     def _has_integer_filter(self) -> bool:
         original = self._original

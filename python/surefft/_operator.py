@@ -4,7 +4,9 @@ An operator is a frozen dataclass that says what to compute. `_torch_operators` 
 each register every subclass of `Operator`, and are imported only if their framework is in use.
 """
 
+import contextlib
 import functools
+import importlib
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -92,7 +94,7 @@ class Framework(Protocol):
     def autocasts(self, x: Array) -> bool: ...
 
     def is_constant(self, values: Any) -> bool:
-        """Whether a plan may take its values, such as a window's, for fixed."""
+        """Whether its values, such as a window's, may be read and taken for fixed."""
 
     def asarray(self, values: Any, dtype: str, like: Array) -> Array: ...
 
@@ -124,11 +126,14 @@ def framework_of(x: Any, *others: Any, always: bool = False) -> Framework | None
 
 
 def register_with_imported_frameworks() -> None:
-    """A program that was exported can then be loaded before surefft has been called."""
-    if hasattr(getattr(sys.modules.get("torch"), "library", None), "register_vmap"):
-        from . import _torch_operators  # noqa: F401
-    if hasattr(sys.modules.get("jax"), "ffi"):
-        from . import _jax_operators  # noqa: F401
+    """A program that was exported can then be loaded before surefft has been called.
+
+    If a framework's release does not suit, only a call that needs its operators is to fail.
+    """
+    for name in ("torch", "jax"):
+        if name in sys.modules:
+            with contextlib.suppress(ImportError, AttributeError):
+                importlib.import_module(f"._{name}_operators", __package__)
 
 
 def computed_type(framework: Framework, x: Array) -> str:
@@ -139,6 +144,11 @@ def computed_type(framework: Framework, x: Array) -> str:
     if "complex" in name:
         return "complex64"
     return "float32" if "float" in name else framework.integer_type()
+
+
+def holds_integers(framework: Framework, x: Array) -> bool:
+    name = framework.type_of(x)
+    return "float" not in name and "complex" not in name
 
 
 def remembered(function: Callable[..., _Result]) -> Callable[..., _Result]:

@@ -137,6 +137,8 @@ def test_framed_c_over_mpi(frame):
 )
 def test_python(page):
     blocks = [example.text for example in written_in("python") if example.page == page]
+    for framework in re.findall(r"^import (torch|jax)$", "\n".join(blocks), re.MULTILINE):
+        pytest.importorskip(framework, reason="scripts/check-frameworks.sh runs it")
     run(sys.executable, "-W", "error", "-c", "\n".join(blocks))
 
 

@@ -76,6 +76,13 @@ def test_a_long_line_gets_scratch():
     close(surefft.rfft(jnp.asarray(x)), np.fft.rfft(x))
 
 
+def test_kept_convolution():
+    x = jnp.arange(8.0)
+    kept = surefft.Convolution(x[1:4], 8, "same", correlate=True)
+    close(jax.jit(kept)(x), kept(x))
+    check_grads(on_jax(kept), (x,), 1)
+
+
 def test_16_bits():
     u = jnp.arange(12, dtype="bfloat16").reshape(2, 6)
     result = surefft.convolve(u, jnp.ones((1, 2), "bfloat16"), "causal", -1)

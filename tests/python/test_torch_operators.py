@@ -1,8 +1,10 @@
 """The functions as PyTorch's operators: derivatives, torch.func, the compiler and export."""
 
 import io
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import operator_cases
 import pytest
@@ -310,3 +312,27 @@ def test_empty_arrays():
         x = torch.ones(shape, device=DEVICE, requires_grad=True)
         surefft.rfft(x, 4).abs().sum().backward()
         assert x.grad.shape == shape
+
+
+@pytest.mark.parametrize("mode", operator_cases.MODES)
+@pytest.mark.parametrize("correlate", [False, True])
+def test_kept_convolution(mode, correlate):
+    shapes = [[(3, 6), (2, 3)], [(3, 6), (1, 4)], [(3, 1), (1, 1)], [(1, 6), (4, 3)]]
+    for pair in shapes[:3] if mode == "circular" else shapes:
+        x, k = tensors(operator_cases.Case(None, pair, "float64"), False)
+        kept = surefft.Convolution(k, x.shape, mode, correlate=correlate)
+        expected = kept(x)
+        close(kept(x.requires_grad_()), expected)
+        torch.autograd.gradcheck(kept, x, nondet_tol=1e-12)
+    close(torch.compile(kept, backend="eager", fullgraph=True)(x), expected)
+    kept.spectrum.requires_grad_()
+    kept(x.detach()).sum().backward()
+    assert kept.spectrum.grad.any()
+
+
+@pytest.mark.parametrize("name", ["fno"])
+def test_examples_learn(name, capsys):
+    torch.manual_seed(0)
+    runpy.run_path(Path(__file__).parents[2] / f"examples/{name}.py", run_name="__main__")
+    losses = [float(line.split()[-1]) for line in capsys.readouterr().out.splitlines()]
+    assert losses[-1] < losses[0] / 4

@@ -97,7 +97,7 @@ def test_torch_kept_spectrum_that_requires_gradients(plain):
     kept = surefft.Convolution(plain, 8)
     kept.spectrum.requires_grad_()
     with pytest.raises(RuntimeError, match="gradients"):
-        kept(plain)
+        kept(plain, plain.new_empty(15))
 
 
 def test_jax_tracers(call):

@@ -1,0 +1,134 @@
+"""Layers of neural networks on a GPU, beside the same layers on torch.fft and jax.numpy.fft.
+
+Times are of eager calls, forward and backward unless they say otherwise. Memory is the peak in
+PyTorch's pool beyond the inputs, and for surefft also its plans. Set SUREFFT_COMPILE=wait.
+"""
+
+import argparse
+import importlib
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import torch
+from python_calls import seconds
+
+import surefft
+
+MODES = 12
+
+
+class Case(NamedTuple):
+    name: str
+    ours: Callable[..., Any]
+    theirs: Callable[..., Any]
+    inputs: Sequence[tuple[tuple[int, ...], Any]]  # shapes and types
+    backward: bool = True
+
+
+def fourier_layer(x: Any, weights: Any) -> Any:
+    kept = surefft.rfft2(x, bins=(2 * MODES, MODES), centered=True)
+    mixed = torch.einsum("bixy,ioxy->boxy", kept, weights)
+    return surefft.irfft2(mixed, x.shape[-2:], centered=True)
+
+
+def torch_fourier_layer(x: Any, weights: Any) -> Any:
+    """It mixes the two corners of the spectrum, as such layers usually do."""
+    spectrum = torch.fft.rfft2(x)
+    mixed = torch.zeros_like(spectrum)
+    for rows, half in zip((slice(-MODES, None), slice(MODES)), weights.chunk(2, 2), strict=True):
+        corner = ..., rows, slice(MODES)
+        mixed[corner] = torch.einsum("bixy,ioxy->boxy", spectrum[corner], half)
+    return torch.fft.irfft2(mixed, x.shape[-2:])
+
+
+def causal(u: Any, k: Any) -> Any:
+    return surefft.convolve(u, k, "causal", axes=-1)
+
+
+def torch_convolution(u: Any, k: Any, padding: int = 2) -> Any:
+    """torch.fft has no bfloat16."""
+    n = padding * u.shape[-1]
+    product = torch.fft.rfft(u.float(), n) * torch.fft.rfft(k.float(), n)
+    return torch.fft.irfft(product, n)[..., : u.shape[-1]].to(u.dtype)
+
+
+def cases() -> Iterator[Case]:
+    for n in (85, 211):
+        inputs = [((20, 32, n, n), torch.float32), ((32, 32, 2 * MODES, MODES), torch.complex64)]
+        yield Case("fno", fourier_layer, torch_fourier_layer, inputs)
+    long = [(16, 768, 1 << 15), (4, 96, 1 << 20)]
+    for shape in [(64, 768, 1 << power) for power in range(10, 15)] + long:
+        lines = [(shape, torch.bfloat16), ((1, *shape[1:]), torch.bfloat16)]
+        yield Case("causal", causal, torch_convolution, lines)
+
+
+def work(case: Case) -> list[Callable[[], Any]]:
+    """Ours and theirs, on the same arrays."""
+    inputs = [
+        torch.randn(shape, dtype=dtype, device="cuda", requires_grad=case.backward)
+        for shape, dtype in case.inputs
+    ]
+    gradient = torch.randn_like(inputs[0]) if case.backward else None
+
+    def run(function: Callable[..., Any]) -> Any:
+        result = function(*inputs)
+        return result, *(torch.autograd.grad(result, inputs, gradient) if case.backward else ())
+
+    return [partial(run, case.ours), partial(run, case.theirs)]
+
+
+def compare(case: Case) -> None:
+    calls = work(case)
+    times, peaks = [], []
+    for call in calls:
+        surefft.cache_clear()
+        torch.cuda.reset_peak_memory_stats()
+        before = torch.cuda.memory_allocated()
+        call()
+        peaks.append(torch.cuda.max_memory_allocated() - before + surefft.cache_info().bytes)
+        short = case.name == "fno"
+        times.append(seconds(call, torch.cuda.synchronize, 20 if short else 1, 11 if short else 5))
+    error = max(
+        float(torch.dist(ours.detach(), theirs.detach()).abs() / theirs.detach().norm())
+        for ours, theirs in zip(calls[0](), calls[1](), strict=True)
+    )
+    print(
+        f"{case.name} {'x'.join(map(str, case.inputs[0][0]))}: {times[0] * 1e3:.3f} ms, torch.fft "
+        f"{times[1] * 1e3:.3f} ms: {times[1] / times[0]:.2f}; {peaks[0] / 1e6:.0f} MB and "
+        f"{peaks[1] / 1e6:.0f} MB; they differ by {error:.0e}"
+    )
+
+
+def compare_with_jax() -> None:
+    jax = importlib.import_module("jax")
+
+    def timed(function: Callable[[Any], Any], x: Any) -> float:
+        latest = [x]
+
+        def call() -> None:
+            latest[0] = function(x)
+
+        return seconds(call, lambda: latest[0].block_until_ready(), 50)
+
+    for name, shape in (("fft", (1024,)), ("rfft2", (16, 512, 512)), ("irfft2", (16, 512, 257))):
+        x = jax.random.normal(
+            jax.random.key(0), shape, "float32" if name[0] == "r" else "complex64"
+        )
+        ours, theirs = (timed(getattr(owner, name), x) for owner in (surefft, jax.numpy.fft))
+        print(
+            f"jax {name} of {shape}, forward: {ours * 1e6:.1f} us, jax.numpy.fft "
+            f"{theirs * 1e6:.1f} us: {theirs / ours:.2f}"
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="fno, causal, gated or jax; by default all")
+    names = parser.parse_args().names
+    for case in cases():
+        if case.name in names or not names:
+            compare(case)
+            torch.cuda.empty_cache()
+    if "jax" in names or not names:
+        compare_with_jax()
