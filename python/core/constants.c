@@ -91,6 +91,11 @@ static const struct {
     CONSTANT(PAIRS_NORMALISE),
     CONSTANT(PAIRS_MASKED),
     CONSTANT(PAIRS_LIMIT_LAG),
+    CONSTANT(PAIRS_DETREND),
+    CONSTANT(PAIRS_ONE_BIT),
+    CONSTANT(PAIRS_ABSOLUTE_PEAK),
+    CONSTANT(PAIRS_MASK_NAN),
+    CONSTANT(PAIRS_COUNTED),
 
     /* The operations of plan_run are the extension's own. */
     {"FORWARD", FORWARD},

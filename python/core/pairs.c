@@ -17,24 +17,25 @@ static void release_capsule(PyObject *capsule) {
 
 _Static_assert(sizeof(long long) == sizeof(int64_t), "the format L fills an int64_t");
 
-static bool read_problem(PyObject *arguments, PyObject *keywords, surefft_pairs_problem *problem) {
-    static char *names[] = {"output", "double",  "set",           "order",   "flags",  "shape",
-                            "others", "strides", "other_strides", "max_lag", "length", "taper",
-                            "pairs",  "device",  "threads",       NULL};
+static bool read_problem(PyObject *arguments, surefft_pairs_problem *problem) {
+    double *band = problem->band;
+    double *limits = problem->band_limits;
     int64_t *strides = problem->signal_strides;
     int64_t *others = problem->other_strides;
-    return PyArg_ParseTupleAndKeywords(
-        arguments, keywords, "ipiiI(LLL)L(LLL)(LLL)LL(O&L)(O&L)sL", names, &problem->output,
+    return PyArg_ParseTuple(
+        arguments, "ipiiI(LLL)L(LLL)(LLL)LLL(dddd)sL(O&L)(O&L)(O&L)", &problem->output,
         &problem->precision, &problem->set, &problem->order, &problem->flags, &problem->signals,
         &problem->windows, &problem->samples, &problem->others, &strides[0], &strides[1],
         &strides[2], &others[0], &others[1], &others[2], &problem->max_lag, &problem->length,
-        read_address, &problem->taper, &problem->taper_count, read_address, &problem->list,
-        &problem->list_count, &problem->device, &problem->threads);
+        &problem->smoothing, &limits[0], &band[0], &band[1], &limits[1], &problem->device,
+        &problem->threads, read_address, &problem->taper, &problem->taper_count, read_address,
+        &problem->bin_weights, &problem->bin_weight_count, read_address, &problem->list,
+        &problem->list_count);
 }
 
-PyObject *pairs_create(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords) {
+PyObject *pairs_create(PyObject *Py_UNUSED(module), PyObject *arguments) {
     surefft_pairs_problem problem = SUREFFT_INIT(surefft_pairs_problem);
-    if (!read_problem(arguments, keywords, &problem)) {
+    if (!read_problem(arguments, &problem)) {
         return NULL;
     }
     surefft_pairs_plan *plan = NULL;
@@ -49,8 +50,18 @@ PyObject *pairs_create(PyObject *Py_UNUSED(module), PyObject *arguments, PyObjec
         release(plan);
         return NULL;
     }
-    return Py_BuildValue("NLLn", capsule, (long long)info.pair_count, (long long)info.row_length,
-                         (Py_ssize_t)info.scratch_bytes);
+    return Py_BuildValue("NLLnns", capsule, (long long)info.pair_count, (long long)info.row_length,
+                         (Py_ssize_t)info.table_bytes, (Py_ssize_t)info.scratch_bytes, info.device);
+}
+
+PyObject *pairs_held_bytes(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    const surefft_pairs_plan *plan = PyCapsule_GetPointer(capsule, capsule_name);
+    if (!plan) {
+        return NULL;
+    }
+    surefft_pairs_info info = SUREFFT_INIT(surefft_pairs_info);
+    const surefft_status status = surefft_pairs_get_info(plan, &info);
+    return status ? raise_status(status) : PyLong_FromSize_t(info.held_bytes);
 }
 
 /* From (lowest address, bytes, offset, whether on a GPU). */
@@ -71,13 +82,14 @@ PyObject *pairs_run(PyObject *Py_UNUSED(module), PyObject *arguments) {
     surefft_buffer mask;
     surefft_buffer scratch;
     surefft_buffer result;
+    surefft_buffer counts;
     surefft_pairs_run_options options = SUREFFT_INIT(surefft_pairs_run_options);
     int reuse = 0;
     int waits = 0;
-    if (!PyArg_ParseTuple(arguments, "OO&O&O&O&O&LLpO&p", &capsule, read_buffer, &signals,
+    if (!PyArg_ParseTuple(arguments, "O(O&O&O&O&O&O&)LLpO&p", &capsule, read_buffer, &signals,
                           read_buffer, &others, read_buffer, &mask, read_buffer, &scratch,
-                          read_buffer, &result, &options.first, &options.count, &reuse,
-                          read_address, &options.stream, &waits)) {
+                          read_buffer, &result, read_buffer, &counts, &options.first,
+                          &options.count, &reuse, read_address, &options.stream, &waits)) {
         return NULL;
     }
     const surefft_pairs_plan *plan = PyCapsule_GetPointer(capsule, capsule_name);
@@ -86,6 +98,7 @@ PyObject *pairs_run(PyObject *Py_UNUSED(module), PyObject *arguments) {
     }
     options.others = others.data ? &others : NULL;
     options.mask = mask.data ? &mask : NULL;
+    options.counts = counts.data ? &counts : NULL;
     options.scratch = scratch.data ? &scratch : NULL;
     options.flags = reuse ? SUREFFT_PAIRS_REUSE_SPECTRA : 0;
     PyThreadState *thread = PyEval_SaveThread();

@@ -11,7 +11,8 @@ import operator
 import os
 import threading
 from collections import OrderedDict
-from typing import NamedTuple
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from . import _core, _graphs
 from ._problem import Problem
@@ -22,6 +23,19 @@ _PLAN_BYTES = 1 << 17
 _MOST_ON_TRIAL = 16
 _LARGEST_ON_TRIAL = 1 << 20  # bytes of workspace; a larger plan is too slow to make twice
 _MOST_TRIED = 1 << 14
+
+
+class Kept(Protocol):
+    """A plan of any kind."""
+
+    problem: Any
+    weights: bytes
+    is_reused: bool
+
+    def held_bytes(self) -> int: ...
+
+
+_Kept = TypeVar("_Kept", bound=Kept)
 
 
 class CacheInfo(NamedTuple):
@@ -36,18 +50,19 @@ class _Cache:
         self.shares_with_xla = False
         self.limit = limit  # the part of the whole that is for these plans
         # By their problems and their windows' weights.
-        self.plans: dict[tuple[Problem, bytes], CorePlan] = {}
+        self.plans: dict[tuple[Hashable, bytes], Any] = {}
         # The bytes that each plan is charged, in the order of their latest use.
-        self.sizes: OrderedDict[CorePlan, int] = OrderedDict()
+        self.sizes: OrderedDict[Kept, int] = OrderedDict()
         # The hash of the problem of each plan that is on trial, the oldest first.
-        self.on_trial: OrderedDict[CorePlan, int] = OrderedDict()
+        self.on_trial: OrderedDict[Kept, int] = OrderedDict()
         # The hashes of the problems whose plans went unused. Their next plans get no trial.
         self.tried: set[int] = set()
         self.bytes = 0
         self.lock = threading.RLock()
 
     def get(self, problem: Problem, weights: bytes = b"") -> CorePlan:
-        if plan := self.plans.get((problem, weights)):
+        plan: CorePlan | None = self.plans.get((problem, weights))
+        if plan:
             try:
                 self.sizes.move_to_end(plan)
                 plan.is_reused = True
@@ -65,14 +80,25 @@ class _Cache:
                     self.end_trial(*self.on_trial.popitem(last=False))
         return plan
 
-    def end_trial(self, plan: CorePlan, name: int) -> None:
+    def get_other(
+        self, kind: Callable[[Any, bytes], _Kept], problem: Hashable, weights: bytes
+    ) -> _Kept:
+        """As `get`, for a plan of another kind, which has no trial."""
+        plan: _Kept | None = self.plans.get((problem, weights))
+        if plan:
+            plan.is_reused = True
+        plan = plan or kind(problem, weights)
+        self.charge(plan)
+        return plan
+
+    def end_trial(self, plan: Kept, name: int) -> None:
         if not plan.is_reused:
             self.forget(plan)
             if len(self.tried) == _MOST_TRIED:
                 self.tried.clear()
             self.tried.add(name)
 
-    def keep(self, plan: CorePlan, held_bytes: int) -> bool:
+    def keep(self, plan: Kept, held_bytes: int) -> bool:
         """Returns whether the limit has room for the plan, which replaces any equal one."""
         size = _PLAN_BYTES + len(plan.weights) + held_bytes
         key = plan.problem, plan.weights
@@ -87,17 +113,17 @@ class _Cache:
         self.bytes += size
         return True
 
-    def forget(self, plan: CorePlan) -> None:
+    def forget(self, plan: Kept) -> None:
         self.plans.pop((plan.problem, plan.weights), None)
         self.on_trial.pop(plan, None)
         self.bytes -= self.sizes.pop(plan, 0)
 
-    def charge(self, plan: CorePlan) -> None:
+    def charge(self, plan: Kept) -> None:
         """Keeps the plan, if the limit has room for all that it holds at this moment."""
         with self.lock:
             self.keep(plan, plan.held_bytes())
 
-    def drop(self, plan: CorePlan) -> None:
+    def drop(self, plan: Kept) -> None:
         with self.lock:
             if kept := self.plans.get((plan.problem, plan.weights)):
                 self.forget(kept)
@@ -128,7 +154,7 @@ class _Cache:
 
 
 _cache = _Cache(limit=512 << 20)
-plan_for, charge, drop = _cache.get, _cache.charge, _cache.drop
+plan_for, other_plan, charge, drop = _cache.get, _cache.get_other, _cache.charge, _cache.drop
 os.register_at_fork(after_in_child=_cache.recover_from_fork)
 
 

@@ -74,6 +74,11 @@ PAIRS_WHITEN: Final[int]
 PAIRS_NORMALISE: Final[int]
 PAIRS_MASKED: Final[int]
 PAIRS_LIMIT_LAG: Final[int]
+PAIRS_DETREND: Final[int]
+PAIRS_ONE_BIT: Final[int]
+PAIRS_ABSOLUTE_PEAK: Final[int]
+PAIRS_MASK_NAN: Final[int]
+PAIRS_COUNTED: Final[int]
 FORWARD: Final[int]
 INVERSE: Final[int]
 TRANSFORM_FILTER: Final[int]
@@ -106,30 +111,11 @@ def xla_handler(on_gpu: bool, /) -> object: ...
 def xla_plans(limit: int, clears: bool, /) -> tuple[int, int]: ...
 def capture_id(stream: int, /) -> int | None: ...
 def graph_hold(stream: int, held: object, /) -> None: ...
-def pairs_create(
-    output: int,
-    double: bool,
-    set: int,
-    order: int,
-    flags: int,
-    shape: _Numbers,
-    others: int,
-    strides: _Numbers,
-    other_strides: _Numbers,
-    max_lag: int,
-    length: int,
-    taper: tuple[int, int],
-    pairs: tuple[int, int],
-    device: str,
-    threads: int,
-) -> tuple[object, int, int, int]: ...
+def pairs_create(*fields: object) -> tuple[object, int, int, int, int, str]: ...
+def pairs_held_bytes(plan: object, /) -> int: ...
 def pairs_run(
     plan: object,
-    signals: _Buffer,
-    others: _Buffer,
-    mask: _Buffer,
-    scratch: _Buffer,
-    result: _Buffer,
+    buffers: tuple[_Buffer, ...],  # signals, others, mask, scratch, result and counts
     first: int,
     count: int,
     reuse: bool,
