@@ -78,6 +78,12 @@ def work(case: Case) -> list[Callable[[], Any]]:
     return [partial(run, case.ours), partial(run, case.theirs)]
 
 
+def captured(call: Callable[[], Any]) -> Any:
+    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+        call()
+    return graph.replay
+
+
 def compare(case: Case) -> None:
     calls = work(case)
     times, peaks = [], []
@@ -98,6 +104,9 @@ def compare(case: Case) -> None:
         f"{times[1] * 1e3:.3f} ms: {times[1] / times[0]:.2f}; {peaks[0] / 1e6:.0f} MB and "
         f"{peaks[1] / 1e6:.0f} MB; they differ by {error:.0e}"
     )
+    if case.name == "fno":  # Its eager time is mostly the host's.
+        ours, theirs = (seconds(captured(call), torch.cuda.synchronize, 20) for call in calls)
+        print(f"  in a CUDA graph: {ours * 1e3:.3f} ms, {theirs * 1e3:.3f} ms: {theirs / ours:.2f}")
 
 
 def compare_with_jax() -> None:

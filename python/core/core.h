@@ -33,7 +33,7 @@ PyObject *plan_sides(PyObject *module, PyObject *capsule);
 PyObject *plan_text(PyObject *module, PyObject *capsule);
 PyObject *plan_held_bytes(PyObject *module, PyObject *capsule);
 PyObject *plan_is_lost(PyObject *module, PyObject *capsule);
-PyObject *plan_run(PyObject *module, PyObject *arguments);
+PyObject *plan_run(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
 PyObject *xla_handler(PyObject *module, PyObject *on_gpu);
 PyObject *xla_plans(PyObject *module, PyObject *arguments);
 PyObject *capture_id(PyObject *module, PyObject *integer);

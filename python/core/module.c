@@ -55,7 +55,7 @@ static PyMethodDef functions[] = {
     {"plan_text", plan_text, METH_O, NULL},
     {"plan_held_bytes", plan_held_bytes, METH_O, NULL},
     {"plan_is_lost", plan_is_lost, METH_O, NULL},
-    {"plan_run", plan_run, METH_VARARGS, NULL},
+    {"plan_run", (PyCFunction)(void (*)(void))plan_run, METH_FASTCALL, NULL},
     {"xla_handler", xla_handler, METH_O, NULL},
     {"xla_plans", xla_plans, METH_VARARGS, NULL},
     {"capture_id", capture_id, METH_O, NULL},

@@ -29,33 +29,46 @@ static surefft_buffer wrap_side(const surefft_layout *side, char *zero, bool on_
     return buffer;
 }
 
-PyObject *plan_run(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    PyObject *capsule = NULL;
-    operation asked = FORWARD;
-    int on_gpu = 0;
-    int waits = 0;
-    void *zeros[MOST_ARRAYS];
-    surefft_buffer scratch = SUREFFT_INIT(surefft_buffer);
+/* The arguments of plan_run that follow the plan, all of which are integers. */
+enum {
+    OPERATION,
+    ON_GPU,
+    SOURCE,
+    TO,
+    SPECTRUM,
+    SCRATCH,
+    STREAM,
+    WAITS,
+    NUMBERS
+};
+
+/* PyArg_ParseTuple would show in the time of a short call. */
+PyObject *plan_run(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_ssize_t count) {
+    if (count != 1 + NUMBERS) {
+        return PyErr_Format(PyExc_TypeError, "plan_run takes %d arguments", 1 + NUMBERS);
+    }
+    void *given[NUMBERS];
+    for (int i = 0; i < NUMBERS; i++) {
+        given[i] = PyLong_AsVoidPtr(arguments[1 + i]);
+    }
+    const held_plan *held = PyCapsule_GetPointer(arguments[0], PLAN_CAPSULE);
+    if (PyErr_Occurred()) {
+        return NULL;
+    }
+    const operation asked = (operation)(uintptr_t)given[OPERATION];
+    void *const zeros[] = {
+        [OUTPUT] = given[TO], [INPUT] = given[SOURCE], [FACTORS] = given[SPECTRUM]};
     surefft_run_options options = SUREFFT_INIT(surefft_run_options);
-    if (!PyArg_ParseTuple(arguments, "OipO&O&O&O&O&p", &capsule, &asked, &on_gpu, read_address,
-                          &zeros[INPUT], read_address, &zeros[OUTPUT], read_address,
-                          &zeros[FACTORS], read_address, &scratch.data, read_address,
-                          &options.stream, &waits)) {
-        return NULL;
-    }
-    const held_plan *held = PyCapsule_GetPointer(capsule, PLAN_CAPSULE);
-    if (!held) {
-        return NULL;
-    }
-    scratch.bytes = held->info.scratch_bytes;
+    options.stream = given[STREAM];
+    const surefft_buffer scratch = surefft_wrap(given[SCRATCH], held->info.scratch_bytes);
     options.scratch = scratch.data ? &scratch : NULL;
     surefft_buffer arrays[MOST_ARRAYS];
     for (int i = 0; i < MOST_ARRAYS; i++) {
-        arrays[i] = wrap_side(&held->sides[sides_of[asked][i]], zeros[i], on_gpu);
+        arrays[i] = wrap_side(&held->sides[sides_of[asked][i]], zeros[i], given[ON_GPU]);
     }
     PyThreadState *thread = PyEval_SaveThread();
     surefft_status status = run_operation(held->plan, asked, arrays, &options);
-    status = status || !waits ? status : surefft_wait(held->plan);
+    status = status || !given[WAITS] ? status : surefft_wait(held->plan);
     PyEval_RestoreThread(thread);
     return status ? raise_status(status) : Py_NewRef(Py_None);
 }

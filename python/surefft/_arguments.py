@@ -67,7 +67,7 @@ def integers(values: Integers, name: str) -> Shape | None:
     if values is None:
         return None
     try:
-        if isinstance(values, Iterable):
+        if isinstance(values, (tuple, Iterable)):
             return tuple([size(value) for value in values])
         return (size(values),)
     except TypeError as error:

@@ -211,6 +211,10 @@ class Torch(Library):
         self.stream = getattr(module._C, "_cuda_getCurrentRawStream", None)  # type: ignore[method-assign, assignment]
         self._export = module.to_dlpack
         self._types = vars(module)
+        self._tensor = module.Tensor
+        # Compiled programs allocate by this function, which takes half the time of the public ones.
+        self._empty_on_gpu = module._C._dynamo.guards._empty_strided_cuda
+        self._current_gpu = getattr(module._C, "_cuda_getDevice", int)
 
     def accept(self, x: Array) -> Array:
         if self.is_plain(x):
@@ -223,8 +227,10 @@ class Torch(Library):
         return _core.view(self._export(x))
 
     def empty(self, shape: Shape, dtype: str, like: Array, strides: Shape = ()) -> Array:
-        # This is a microsecond faster than new_empty.
-        return like.new_empty_strided(shape, strides or _row_major(shape), dtype=self._types[dtype])
+        strides = strides or _row_major(shape)
+        if type(like) is self._tensor and like.is_cuda and like.get_device() == self._current_gpu():
+            return self._empty_on_gpu(shape, strides, self._types[dtype])
+        return like.new_empty_strided(shape, strides, dtype=self._types[dtype])
 
     def readable(self, x: Array) -> Array:
         if x.is_complex():

@@ -60,15 +60,22 @@ class _Cache:
         self.bytes = 0
         self.lock = threading.RLock()
 
+    def find(self, problem: Problem, weights: bytes = b"") -> CorePlan | None:
+        return self.plans.get((problem, weights))
+
+    def reuse(self, plan: CorePlan) -> bool:
+        """Makes it the latest in use. Returns False if it has been dropped, as by another thread."""
+        try:
+            self.sizes.move_to_end(plan)
+        except KeyError:
+            return False
+        plan.is_reused = True
+        return True
+
     def get(self, problem: Problem, weights: bytes = b"") -> CorePlan:
-        plan: CorePlan | None = self.plans.get((problem, weights))
-        if plan:
-            try:
-                self.sizes.move_to_end(plan)
-                plan.is_reused = True
-                return plan
-            except KeyError:  # Another thread has just dropped it.
-                pass
+        plan = self.find(problem, weights)
+        if plan and self.reuse(plan):
+            return plan
         plan = CorePlan(problem, weights, _core.COMPILE_AS_NEEDED)
         size = plan.table_bytes + plan.scratch_bytes
         with self.lock:
@@ -155,6 +162,7 @@ class _Cache:
 
 _cache = _Cache(limit=512 << 20)
 plan_for, other_plan, charge, drop = _cache.get, _cache.get_other, _cache.charge, _cache.drop
+kept_plan, reuse = _cache.find, _cache.reuse
 os.register_at_fork(after_in_child=_cache.recover_from_fork)
 
 

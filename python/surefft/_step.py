@@ -1,6 +1,8 @@
 """One run on a cached plan, into a new array or the caller's."""
 
 import functools
+import weakref
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from . import _cache, _core, _run
@@ -63,6 +65,41 @@ def perform(
     if out is not None:
         library.written(out)
     return result
+
+
+def repeater(step: Step, library: Library, gpu: int) -> Callable[[Array, int], Array]:
+    """Returns `perform` for an input and its address, into a new array, with the least overhead.
+
+    In a short call on a GPU, each function and each look-up shows in the time. So once a plan has
+    served, and if its runs are simple, it is run directly for as long as the cache keeps it.
+    """
+    on_gpu = gpu != HOST
+    find_plan: Callable[[], _run.CorePlan | None] = type(None)
+
+    def repeat(x: Array, source: int) -> Array:
+        nonlocal find_plan
+        if (plan := find_plan()) and _cache.reuse(plan):
+            result = library.empty(step.shape, step.dtype, x, step.strides)
+            to, stream = library.address(result), library.stream(gpu) if on_gpu else 0
+            try:
+                _core.plan_run(plan.handle, step.operation, on_gpu, source, to, 0, 0, stream, False)
+                return result
+            except RuntimeError:  # `perform` replaces a plan that is lost, or else fails again.
+                pass
+        result = perform(step, library, x, source, gpu, None)
+        plan = _cache.kept_plan(step.problem)
+        if (
+            plan
+            and step.points
+            and step.interruptible
+            and not (step.replaces_input or library.waits)
+        ):
+            is_short = plan.device == "cpu" and step.points < _run.LONG_RUN_POINTS
+            if not plan.scratch_bytes if on_gpu else is_short:
+                find_plan = weakref.ref(plan)
+        return result
+
+    return repeat
 
 
 def _run_cached(

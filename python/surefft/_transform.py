@@ -1,6 +1,7 @@
 """The one path that every function of scipy.fft's kind takes."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 from ._arguments import Integers, Norm, integers
@@ -9,7 +10,7 @@ from ._devices import Device, device_name
 from ._job import Centered, Family, Job, Request, resolve
 from ._kinds import Kinds
 from ._operator import Framework, computed_type, framework_of, on_axes_of, remembered
-from ._step import Step, perform
+from ._step import Step, perform, repeater
 from ._torch import is_compiling, uncompiled
 from ._transform_operator import Copy, prepare
 
@@ -68,7 +69,9 @@ def _run(
     prepared = _prepare(request, dtype, shape, strides, spare, library, gpu)
     if prepared is None:
         return _unchanged(x, out, shape, dtype, gpu)
-    job, step, copy = prepared
+    job, step, copy, repeat = prepared
+    if repeat and out is None:
+        return repeat(x, source)
     if job.cuts:
         x = x[job.part(len(shape))]
         source = library.address(x)
@@ -91,13 +94,16 @@ def _prepare(
     spare: bool,
     library: Library,
     gpu: int,
-) -> tuple[Job, Step, Copy | None] | None:
+) -> tuple[Job, Step, Copy | None, Callable[[Array, int], Array] | None] | None:
+    """The last item does all of a call that is only its step."""
     job = resolve(request, dtype, shape)
     if job is None:
         return None
     read = on_axes_of(shape, job.transform.axes, job.transform.read()) if job.cuts else shape
     copies = job.input_type != dtype or job.conjugates_input
-    return job, *prepare(job.transform, job.input_type, read, strides, library, gpu, copies, spare)
+    step, copy = prepare(job.transform, job.input_type, read, strides, library, gpu, copies, spare)
+    is_simple = not (job.cuts or copy or spare or job.conjugates_output)
+    return job, step, copy, repeater(step, library, gpu) if is_simple else None
 
 
 def _unchanged(x: Array, out: Array | None, shape: Shape, dtype: str, gpu: int) -> Array:

@@ -23,6 +23,9 @@ from ._step import Step, perform
 # A plan that pads serves one length of input. Below this a padded copy is cheap, and lets signals
 # of many lengths share a plan, which takes far longer to make than to run.
 _LEAST_UNCOPIED_POINTS = 1 << 22
+# An input that is padded to this many times its size is first copied into the result's order. That
+# costs little, and lets the passes be chained. The modes that einsum gives are such an input.
+_SMALL_SHARE = 8
 
 
 @dataclass(frozen=True)
@@ -79,13 +82,14 @@ class Transform(Operator):
     def adjoint(
         self, framework: Framework, gradient: Array, position: int, *arrays: Array
     ) -> Array:
-        if any(n == 0 for n in self.read()):
+        if 0 in self.read():
             shape = on_axes_of(framework.shape_of(gradient), self.axes, self.read())
-            _, dtype = self.opposite().result([shape], framework.type_of(gradient))
+            _, dtype = self._opposite.result([shape], framework.type_of(gradient))
             return framework.broadcast(framework.asarray(0, dtype, gradient), shape)
-        return framework.apply(self.opposite(), gradient)
+        return framework.apply(self._opposite, gradient)
 
-    def opposite(self) -> "Transform":
+    @functools.cached_property
+    def _opposite(self) -> "Transform":
         return replace(self, inverse=not self.inverse, flags=self.flags ^ _core.ADJOINT)
 
     def transpose(
@@ -115,7 +119,7 @@ def prepare(
     copies: bool = False,
     spare: bool = False,
 ) -> tuple[Step, Copy | None]:
-    """The step reads a copy of the input if the caller `copies` it, or if that is best for padding.
+    """The step reads a copy of the input if the caller `copies` it, or if that suits the padding.
 
     A `spare` input may be overwritten.
     """
@@ -133,6 +137,8 @@ def prepare(
         plain = plain and not transform.flags & (_core.ADJOINT | _core.CENTERED_SIGNAL)
         if 0 in transform.read() or (plain and points < _LEAST_UNCOPIED_POINTS):
             shape, copies = on_axes_of(shape, axes, transform.unpadded()), True
+        elif _SMALL_SHARE * math.prod(shape) <= points and memory_order(shape, strides):
+            copies = True
     if copies:
         strides, spare = order and packed_strides(shape, order), library.mutable
     written = order and packed_strides(result_shape, order)
