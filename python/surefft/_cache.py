@@ -64,7 +64,7 @@ class _Cache:
         return self.plans.get((problem, weights))
 
     def reuse(self, plan: CorePlan) -> bool:
-        """Makes it the latest in use. Returns False if it has been dropped, as by another thread."""
+        """Makes it the latest in use. Returns False if the cache has dropped it."""
         try:
             self.sizes.move_to_end(plan)
         except KeyError:
