@@ -11,7 +11,7 @@ from . import _core, _graphs, _problem
 from ._arguments import Integers, byte_limit, choice_number, integers, thread_count, type_name
 from ._arrays import COMPLEX_OF, Array, Library, Shape, View, library_of, take, take_noting_integers
 from ._cache import plan_for
-from ._convolve import Mode, common_type, listed_axes
+from ._convolve import Mode, common_type, convolve, correlate, listed_axes
 from ._convolve_operator import ONE_KIND, convolving_step, mode_stretch
 from ._devices import HOST, Device, device_for
 from ._functions import fftn, ifftn, irfftn, rfftn
@@ -141,25 +141,32 @@ class Convolution:
         self._check(computed_type(framework, x), framework.shape_of(x))
         if not framework.owns(self._spectrum):
             raise TypeError(ONE_KIND)
-        problem, is_real = self._problem, self._type in COMPLEX_OF
-        correlates = problem.flags & _core.CORRELATE
-        y = framework.converted(x, self._type)
-        forward, inverse = (rfftn, irfftn) if is_real and self.axes else (fftn, ifftn)
-        y = forward(y, self.lengths, self.axes)
-        y = y * (framework.conjugated(self._spectrum) if correlates else self._spectrum)
-        y = inverse(y, self.lengths, self.axes)
-        for axis in problem.axes if problem.convolution != _core.CIRCULAR else ():
-            taps = problem.filter_shape[axis]
-            start, count = mode_stretch(problem.convolution, self._shape[axis], taps)
-            kept = np.arange(start, start + count)
-            if (
-                correlates and taps > 1
-            ):  # Lags start below 0. A lone sample meets the taps reversed.
-                kept = kept - (taps - 1) if self._lengths[axis] else taps - 1 - kept
-            y = y[(slice(None),) * axis + (kept,)]
-        y = y.real if is_real else y
+        y = self._convolved(framework, framework.converted(x, self._type))
+        y = y.real if self._type in COMPLEX_OF else y
         integral = holds_integers(framework, x) and self._has_integer_filter()
         return framework.rounded(y) if integral else y
+
+    def _convolved(self, framework: Framework, x: Array) -> Array:
+        mode, taps = self._problem.convolution, self._problem.filter_shape
+        correlates = self._problem.flags & _core.CORRELATE
+        is_real = self._type in COMPLEX_OF and self.axes
+        forward, inverse = (rfftn, irfftn) if is_real else (fftn, ifftn)
+        stretches = {a: mode_stretch(mode, self._shape[a], taps[a]) for a in self._problem.axes}
+        if mode != _core.CIRCULAR and any(
+            self._lengths[a] < max(sum(stretches[a]), x.shape[a] + taps[a] - 1 - stretches[a][0])
+            for a in self.axes
+        ):  # The signal goes in blocks, and the spectrum is of a block's length.
+            filter = inverse(self._spectrum, self.lengths, self.axes)[tuple(map(slice, taps))]
+            name = get_args(Mode)[mode - _core.CIRCULAR]
+            return (correlate if correlates else convolve)(x, filter, name, self._problem.axes)
+        spectrum = framework.conjugated(self._spectrum) if correlates else self._spectrum
+        y = inverse(forward(x, self.lengths, self.axes) * spectrum, self.lengths, self.axes)
+        for axis, (start, count) in stretches.items() if mode != _core.CIRCULAR else ():
+            kept, last = np.arange(start, start + count), taps[axis] - 1
+            if correlates and last:  # Lags start below 0. A lone sample meets the taps reversed.
+                kept = kept - last if self._lengths[axis] else last - kept
+            y = y[(slice(None),) * axis + (kept,)]
+        return y
 
     def _check(self, dtype: str, shape: Shape) -> None:
         if common_type([dtype, self._type]) != self._type:

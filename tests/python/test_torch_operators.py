@@ -336,3 +336,10 @@ def test_examples_learn(name, capsys):
     runpy.run_path(Path(__file__).parents[2] / f"examples/{name}.py", run_name="__main__")
     losses = [float(line.split()[-1]) for line in capsys.readouterr().out.splitlines()]
     assert losses[-1] < losses[0] / 4
+
+
+def test_kept_convolution_in_blocks():
+    x, k = tensors(operator_cases.Case(None, [(300000,), (5,)], "float64"), False)
+    kept = surefft.Convolution(k, x.shape, "same", correlate=True)
+    assert kept.lengths[0] < len(x)
+    close(kept(x.clone().requires_grad_()), kept(x))
