@@ -53,6 +53,7 @@ bool sf_file_replace(const char *path, int mode, bool durable, sf_printer *print
         open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode < 0 ? 0666 : mode);
     FILE *file = number < 0 ? NULL : fdopen(number, "w");
     if (file) {
+        sf_stream_make_private(file);
         if (mode >= 0) {
             fchmod(number, (mode_t)mode); /* the umask may have taken some of it */
         }

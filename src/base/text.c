@@ -32,6 +32,13 @@ static ssize_t append(void *cookie, const char *data, size_t bytes) {
     return (ssize_t)bytes;
 }
 
+/* This is how glibc takes a stream off its list of the open ones. */
+void _IO_un_link(FILE *stream);
+
+void sf_stream_make_private(FILE *stream) {
+    _IO_un_link(stream);
+}
+
 surefft_status sf_text_create(sf_printer *print, const void *subject, char **text) {
     sink to = {0};
     *text = NULL;
@@ -39,6 +46,7 @@ surefft_status sf_text_create(sf_printer *print, const void *subject, char **tex
     if (!out) {
         return SF_OUT_OF_MEMORY(BUFSIZ, "text");
     }
+    sf_stream_make_private(out);
     char buffer[1024]; /* spares the stream an allocation */
     setvbuf(out, buffer, _IOFBF, sizeof buffer);
     print(out, subject);
