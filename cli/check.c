@@ -4,6 +4,7 @@
 #include "options.h"
 #include "report.h"
 
+#include <callbacks.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,6 +58,13 @@ static const char *const list_tokens[] = {
     "r2c:f32:12x20x16:kinds=dct2,-,-:grid=2x2:inplace", /* pencils */
 };
 
+/* These run with callbacks. */
+static const char *const called_tokens[] = {
+    "r2c:f32:30x400:axes=1:signal=160,1:window=hann", /* sliding windows */
+    "r2c:f64:5x12x15:axes=1,2:inplace",               /* padded rows */
+    "c2c:f32:64x48x50:memory=500000",                 /* the indices of pieces */
+};
+
 static const pairs_case usual_pairs[] = {
     {"pairs:lags", SUREFFT_PAIRS_LAGS, 1, 200, false},
     {"pairs:peak", SUREFFT_PAIRS_PEAK, 1, 200, false},
@@ -87,10 +95,12 @@ static bool print_result(const char *name, verify_result result) {
 }
 
 static bool check_token(const char *name, const char *token, const char *device,
-                        verify_options options) {
+                        verify_options options, bool called) {
     surefft_problem problem = SUREFFT_INIT(surefft_problem);
     problem.device = device;
     return succeeded(surefft_token_parse(token, &problem)) &&
+           (!called || verify_add_callbacks(&problem, options.seed) ||
+            FAIL("%s has 16 bits or blocks, which --callbacks does not take", token)) &&
            print_result(name, verify_problem(&problem, options));
 }
 
@@ -101,14 +111,19 @@ static void check_lists(const char *gpu, verify_options options, tally *counts) 
     for (size_t i = 0; i < sizeof list_tokens / sizeof *list_tokens; i++) {
         char name[1024];
         snprintf(name, sizeof name, "%s --device %s", list_tokens[i], list);
-        count_result(counts, check_token(name, list_tokens[i], list, options));
+        count_result(counts, check_token(name, list_tokens[i], list, options, false));
     }
 }
 
 static void test_self(const char *device, const surefft_device_info *info, verify_options options,
                       tally *counts) {
     for (size_t i = 0; i < sizeof usual_tokens / sizeof *usual_tokens; i++) {
-        count_result(counts, check_token(usual_tokens[i], usual_tokens[i], device, options));
+        count_result(counts, check_token(usual_tokens[i], usual_tokens[i], device, options, false));
+    }
+    for (size_t i = 0; i < sizeof called_tokens / sizeof *called_tokens; i++) {
+        char name[1024];
+        snprintf(name, sizeof name, "%s --callbacks", called_tokens[i]);
+        count_result(counts, check_token(name, called_tokens[i], device, options, true));
     }
     if (strcmp(info->device, "cpu") != 0) {
         check_lists(info->device, options, counts);
@@ -121,7 +136,7 @@ static void test_self(const char *device, const surefft_device_info *info, verif
 
 /* With no tokens, it runs the self-test. */
 static int check_all(const char *const *tokens, int count, const char *device,
-                     verify_options options) {
+                     verify_options options, bool called) {
     surefft_problem problem = SUREFFT_INIT(surefft_problem);
     for (int i = 0; i < count; i++) { /* a typing mistake should not wait for the slow part */
         if (!succeeded(surefft_token_parse(tokens[i], &problem))) {
@@ -136,7 +151,7 @@ static int check_all(const char *const *tokens, int count, const char *device,
     options.general = strcmp(info.device, "cpu") != 0;
     tally counts = {0};
     for (int i = 0; i < count; i++) {
-        count_result(&counts, check_token(tokens[i], tokens[i], device, options));
+        count_result(&counts, check_token(tokens[i], tokens[i], device, options, called));
     }
     if (count == 0) {
         test_self(device, &info, options, &counts);
@@ -149,11 +164,12 @@ static int check_all(const char *const *tokens, int count, const char *device,
 
 static int run(const command *self, char **words) {
     (void)self;
-    const char *device = NULL, *seed = NULL, *misaligned = NULL;
+    const char *device = NULL, *seed = NULL, *misaligned = NULL, *callbacks = NULL;
     const option options[] = {
         {"--device", &device, false},
         {"--seed", &seed, false},
         {"--misaligned", &misaligned, true},
+        {"--callbacks", &callbacks, true},
         {0},
     };
     verify_options chosen = {.seed = 1};
@@ -163,12 +179,12 @@ static int run(const command *self, char **words) {
         return EXIT_USAGE;
     }
     chosen.misaligned = misaligned != NULL;
-    return check_all((const char *const *)words, count, device, chosen);
+    return check_all((const char *const *)words, count, device, chosen, callbacks != NULL);
 }
 
 const command check_command = {
     "check",
-    "[TOKEN...] [--device D] [--seed N] [--misaligned]",
+    "[TOKEN...] [--device D] [--seed N] [--misaligned] [--callbacks]",
     "Verify problems on this machine against a higher-precision reference",
     "Prints each problem's relative L2 error and the bound that it must meet. With no token, it\n"
     "is a self-test of every kind of kernel, which takes up to a minute. On a GPU, each problem\n"
@@ -176,6 +192,8 @@ const command check_command = {
     "  --device D    auto (default: the first GPU, else the CPU), cpu, cuda:N, or a list\n"
     "                of GPUs, which checks runs both on its parts and on host arrays\n"
     "  --seed N      of the random input; default 1\n"
-    "  --misaligned  align the buffers to one float or double, and no more\n\n" TOKEN_HELP,
+    "  --misaligned  align the buffers to one float or double, and no more\n"
+    "  --callbacks   run one direction of each token through callbacks, and check that they\n"
+    "                are given each element once, with its index\n\n" TOKEN_HELP,
     run,
 };

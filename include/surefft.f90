@@ -109,8 +109,33 @@ module surefft
 
     ! Each size is that of the C struct, since a type cannot take its own size while it is defined.
 
+    type, bind(c), public :: surefft_elements
+        integer(c_size_t) :: size = 64
+        type(c_ptr) :: first = c_null_ptr
+        integer(c_int64_t) :: count = 0
+        integer(c_int64_t) :: stride = 0
+        integer(c_int64_t) :: index = 0
+        integer(c_int64_t) :: index_step = 0
+        type(c_ptr) :: values = c_null_ptr
+        type(c_ptr) :: data = c_null_ptr
+    end type
+
+    integer(c_int32_t), parameter, public :: SUREFFT_CUFFT_SIGNATURE = 1
+
+    type, bind(c), public :: surefft_callback
+        integer(c_size_t) :: size = 72
+        type(c_funptr) :: function = c_null_funptr
+        type(c_ptr) :: source = c_null_ptr
+        type(c_ptr) :: lto_ir = c_null_ptr
+        integer(c_size_t) :: lto_ir_bytes = 0
+        type(c_ptr) :: name = c_null_ptr
+        integer(c_size_t) :: element_bytes = 0
+        integer(c_size_t) :: shared_bytes = 0
+        integer(c_int32_t) :: flags = 0
+    end type
+
     type, bind(c), public :: surefft_problem
-        integer(c_size_t) :: size = 800
+        integer(c_size_t) :: size = 816
         integer(c_int) :: kind = 0
         integer(c_int) :: precision = 0
         integer(c_int) :: norm = 0
@@ -138,6 +163,8 @@ module surefft
         integer(c_int32_t) :: grid(2) = 0
         integer(c_int64_t) :: result_start(SUREFFT_MAX_RANK) = 0
         integer(c_int64_t) :: result_shape(SUREFFT_MAX_RANK) = 0
+        type(c_ptr) :: load = c_null_ptr
+        type(c_ptr) :: store = c_null_ptr
     end type
 
     type, bind(c), public :: surefft_plan_info
@@ -183,11 +210,13 @@ module surefft
     end type
 
     type, bind(c), public :: surefft_run_options
-        integer(c_size_t) :: size = 40
+        integer(c_size_t) :: size = 56
         type(c_ptr) :: stream = c_null_ptr
         type(c_ptr) :: scratch = c_null_ptr
         type(c_funptr) :: progress = c_null_funptr
         type(c_ptr) :: progress_context = c_null_ptr
+        type(c_ptr) :: load_data = c_null_ptr
+        type(c_ptr) :: store_data = c_null_ptr
     end type
 
     type, bind(c), public :: surefft_device_info

@@ -177,6 +177,49 @@ enum {
     SUREFFT_CENTERED_SIGNAL = 1 << 21
 };
 
+/* Some evenly spaced elements of an array, as a callback on the CPU is given them. */
+typedef struct surefft_elements {
+    size_t size;
+    void *first;
+    int64_t count;
+    int64_t stride;            /* in bytes */
+    int64_t index, index_step; /* element i has the index `index + i * index_step` */
+    /* `count` packed values of the plan's arithmetic: floats or doubles, or pairs of them on a
+     * complex side. A load callback writes them, and a store callback reads them. */
+    void *values;
+    void *data; /* the run's load_data or store_data */
+} surefft_elements;
+
+/* Bits of surefft_callback.flags. */
+enum {
+    /* The function has the signature of a cuFFT callback: it gets the whole array and an offset in
+     * it. What it touches there is its own affair, so that buffer is not checked. */
+    SUREFFT_CUFFT_SIGNATURE = 1 << 0
+};
+
+/* The caller's own code, in place of the loads of a run's input or the stores of its output. It is
+ * given each element once, with that element's row-major index in the whole array. On a GPU:
+ *
+ *     __device__ Value load(const Element *element, long long index, Data *data);
+ *     __device__ void store(Element *element, long long index, Value value, Data *data);
+ *
+ * Value is float or double, and on a complex side float2 or double2. The other two types are the
+ * callback's choice. The plan keeps a copy of this struct and of its code. */
+typedef struct surefft_callback {
+    size_t size;
+    void (*function)(
+        const surefft_elements *elements); /* for the CPU; threads may share the work */
+    const char *source;                    /* for a GPU: CUDA C++ that includes no header */
+    /* For a GPU: NVRTC's LTO-IR, or nvcc's fatbin of it. Without source, it holds the function
+     * itself, which is extern "C" and takes pointers to void. */
+    const void *lto_ir;
+    size_t lto_ir_bytes;
+    const char *name;     /* of the function on a GPU; NULL: "load" or "store" */
+    size_t element_bytes; /* of an element in memory; 0: as without the callback */
+    size_t shared_bytes;  /* of shared memory, with SUREFFT_CUFFT_SIGNATURE */
+    uint32_t flags;
+} surefft_callback;
+
 /* What to transform, and where. The axes that are not transformed form the batch. */
 typedef struct surefft_problem {
     size_t size;
@@ -238,6 +281,10 @@ typedef struct surefft_problem {
      * with a shape of 0 all the rest. A circular one may keep any part of its period. */
     int64_t result_start[SUREFFT_MAX_RANK];
     int64_t result_shape[SUREFFT_MAX_RANK];
+
+    /* A transform with a callback runs forward only, or with SUREFFT_INVERSE_ONLY inverse only. A
+     * convolution's callbacks load its signal and store its result. */
+    const surefft_callback *load, *store;
 } surefft_problem;
 
 /* A packed problem over every axis, on the best device. Set more fields in the result at will. */
@@ -410,6 +457,9 @@ typedef struct surefft_run_options {
      * done, rising to 1. It must not run or destroy the plan. */
     void (*progress)(void *progress_context, double fraction);
     void *progress_context;
+    /* What each callback gets as its `data`, on the plan's device; NULL: a null pointer. The GPUs
+     * of a list get the same address, or from SUREFFT_MEMORY_PARTS one each. */
+    const surefft_buffer *load_data, *store_data;
 } surefft_run_options;
 
 /* A run on host memory returns when it is done; any other, when it is queued. In place, pass the

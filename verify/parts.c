@@ -15,15 +15,17 @@ static surefft_status copy(const void *plan, surefft_side side, const surefft_bu
 }
 
 static surefft_status run(const void *plan, verify_direction direction,
-                          const surefft_buffer *const buffers[VERIFY_SIDES]) {
-    return verify_start(plan, direction, buffers, NULL);
+                          const surefft_buffer *const buffers[VERIFY_SIDES],
+                          const surefft_run_options *options) {
+    return verify_start(plan, direction, buffers, options);
 }
 
 static surefft_status run_with_scratch(const void *plan, verify_direction direction,
-                                       const surefft_buffer *const buffers[VERIFY_SIDES]) {
+                                       const surefft_buffer *const buffers[VERIFY_SIDES],
+                                       const surefft_run_options *given) {
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
     surefft_buffer scratch = SUREFFT_INIT(surefft_buffer);
-    surefft_run_options options = SUREFFT_INIT(surefft_run_options);
+    surefft_run_options options = *given;
     options.scratch = &scratch;
     surefft_status status = surefft_plan_get_info(plan, &info);
     status = status ? status : surefft_allocate_bytes(plan, info.scratch_bytes, &scratch);
@@ -68,7 +70,8 @@ static surefft_status copy_side(const verify_parts *parts, const verify_geometry
 }
 
 surefft_status verify_run_in_parts(const verify_parts *parts, const verify_geometry *geometry,
-                                   verify_direction direction, char *const zero[VERIFY_SIDES]) {
+                                   verify_direction direction, char *const zero[VERIFY_SIDES],
+                                   const surefft_run_options *options) {
     const surefft_side sides[] = {verify_input(direction), verify_output(direction),
                                   SUREFFT_SPECTRUM};
     const int count = direction == VERIFY_CONVOLVE ? 3 : 2;
@@ -86,7 +89,7 @@ surefft_status verify_run_in_parts(const verify_parts *parts, const verify_geome
                             : copy_side(parts, geometry, sides[i], &own[i], zero[sides[i]], true);
         }
     }
-    status = status ? status : parts->run(parts->plan, direction, buffers);
+    status = status ? status : parts->run(parts->plan, direction, buffers, options);
     for (int i = in_place; i < count && status == SUREFFT_OK; i++) {
         status = copy_side(parts, geometry, sides[i], buffers[sides[i]], zero[sides[i]], false);
     }

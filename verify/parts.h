@@ -11,7 +11,8 @@ typedef struct verify_parts {
     surefft_status (*copy)(const void *plan, surefft_side side, const surefft_buffer *buffer,
                            void *packed, size_t bytes, bool inward);
     surefft_status (*run)(const void *plan, verify_direction direction,
-                          const surefft_buffer *const buffers[VERIFY_SIDES]);
+                          const surefft_buffer *const buffers[VERIFY_SIDES],
+                          const surefft_run_options *options);
 } verify_parts;
 
 /* For a plan on a list of GPUs. Its runs bring their own scratch if `with_scratch` is set. */
@@ -20,6 +21,7 @@ verify_parts verify_list(const surefft_plan *plan, bool with_scratch);
 /* Copies the direction's sides to the parts, runs it, and copies them back. `zero` has element zero
  * of each side. None of them may overlap itself. */
 surefft_status verify_run_in_parts(const verify_parts *parts, const verify_geometry *geometry,
-                                   verify_direction direction, char *const zero[VERIFY_SIDES]);
+                                   verify_direction direction, char *const zero[VERIFY_SIDES],
+                                   const surefft_run_options *options);
 
 #endif

@@ -64,15 +64,18 @@ static bool create_images(verify_trial *trial, verify_options options) {
 
 static surefft_status start(const verify_trial *trial, verify_direction direction) {
     surefft_run_options options = SUREFFT_INIT(surefft_run_options);
-    options.scratch = trial->scratch.zero ? &trial->scratch.buffer : NULL;
+    options.scratch = trial->scratch.zero && !trial->parts ? &trial->scratch.buffer : NULL;
+    options.load_data = trial->records[0].buffer.data ? &trial->records[0].buffer : NULL;
+    options.store_data = trial->records[1].buffer.data ? &trial->records[1].buffer : NULL;
     const surefft_buffer *buffers[VERIFY_SIDES] = {0};
     char *zero[VERIFY_SIDES] = {0};
     for (int side = 0; side < trial->geometry.side_count; side++) {
         buffers[side] = &trial->side[side]->buffer;
         zero[side] = trial->side[side]->zero;
     }
-    return trial->parts ? verify_run_in_parts(trial->parts, &trial->geometry, direction, zero)
-                        : verify_start(trial->plan, direction, buffers, &options);
+    return trial->parts
+               ? verify_run_in_parts(trial->parts, &trial->geometry, direction, zero, &options)
+               : verify_start(trial->plan, direction, buffers, &options);
 }
 
 static bool check_shape(verify_trial *trial, int side) {
@@ -122,6 +125,7 @@ bool verify_trial_open(verify_trial *trial, const surefft_problem *problem, veri
         return false;
     }
     options.on_host |= problem->memory_limit > 0 || surefft_plan_part_count(trial->plan) > 1;
+    options.misaligned &= !whole.load && !whole.store;
     result->bound = trial->geometry.bound;
     bool open = create_images(trial, options);
     for (int side = 0; open && side < trial->geometry.side_count; side++) {
@@ -140,6 +144,8 @@ void verify_trial_close(verify_trial *trial) {
         verify_image_destroy(&trial->images[side]);
     }
     verify_image_destroy(&trial->scratch);
+    surefft_free(&trial->records[0].buffer);
+    surefft_free(&trial->records[1].buffer);
     surefft_plan_destroy(trial->plan);
     free(trial->window);
 }
@@ -197,6 +203,31 @@ static uint64_t checksum_kept(const verify_trial *trial, verify_direction direct
                                         : 0;
 }
 
+static bool clear_records(verify_trial *trial, verify_direction direction) {
+    const verify_geometry *geometry = &trial->geometry;
+    const surefft_callback *callbacks[] = {geometry->problem.load, geometry->problem.store};
+    bool cleared = true;
+    for (int stores = 0; stores < 2 && cleared && direction != VERIFY_FILTER; stores++) {
+        verify_records *records = &trial->records[stores];
+        records->side = stores ? verify_output(direction) : verify_input(direction);
+        cleared = !callbacks[stores] ||
+                  succeeded(trial, verify_records_clear(trial->plan, geometry, records));
+    }
+    return cleared;
+}
+
+static bool check_records(verify_trial *trial, int stores, uint64_t seed) {
+    const verify_records *records = &trial->records[stores];
+    int64_t wrong = -1;
+    return !records->buffer.data ||
+           (succeeded(trial, verify_records_check(trial->plan, &trial->geometry, records, seed,
+                                                  stores ? trial->side[records->side]->zero : NULL,
+                                                  &wrong)) &&
+            (wrong < 0 ||
+             fail(trial, "the %s callback was not given element %" PRId64 " once, with its value",
+                  stores ? "store" : "load", wrong)));
+}
+
 bool verify_trial_run(verify_trial *trial, verify_direction direction) {
     trial->stage = direction_names[direction];
     if (trial->scratch.zero) {
@@ -206,7 +237,7 @@ bool verify_trial_run(verify_trial *trial, verify_direction direction) {
         }
     }
     const uint64_t checksum = checksum_kept(trial, direction);
-    if (!succeeded(trial, start(trial, direction))) {
+    if (!clear_records(trial, direction) || !succeeded(trial, start(trial, direction))) {
         return false;
     }
     for (int side = 0; side < VERIFY_SIDES; side++) {
@@ -225,6 +256,9 @@ bool verify_trial_run(verify_trial *trial, verify_direction direction) {
 
 bool verify_trial_check_input(verify_trial *trial, verify_direction direction, uint64_t seed) {
     const surefft_side side = verify_input(direction);
+    if (!check_records(trial, 0, seed) || !check_records(trial, 1, seed)) {
+        return false;
+    }
     return has_flag(trial, SUREFFT_OVERWRITE_INPUT) ||
            trial->side[side] == trial->side[verify_output(direction)] ||
            verify_distance(&trial->geometry.side[side], trial->side[side]->zero, seed, 1) == 0 ||

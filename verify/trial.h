@@ -3,7 +3,7 @@
 #ifndef VERIFY_TRIAL_H
 #define VERIFY_TRIAL_H
 
-#include "geometry.h"
+#include "callbacks.h"
 #include "image.h"
 #include "parts.h"
 #include "verify.h"
@@ -17,9 +17,10 @@ typedef struct {
     bool runs[VERIFY_DIRECTIONS];      /* the problem allows it, and its output does not overlap */
     verify_image images[VERIFY_SIDES]; /* a side that lies in the signal's place has none */
     verify_image *side[VERIFY_SIDES];
-    verify_image scratch; /* with SUREFFT_CALLER_SCRATCH */
-    double *window;       /* made up, for a custom window that comes without values */
-    const char *stage;    /* what is being checked, for messages */
+    verify_image scratch;      /* with SUREFFT_CALLER_SCRATCH */
+    verify_records records[2]; /* of the load and the store callback */
+    double *window;            /* made up, for a custom window that comes without values */
+    const char *stage;         /* what is being checked, for messages */
     verify_result *result;
 } verify_trial;
 
@@ -47,7 +48,7 @@ bool verify_trial_erase(verify_trial *trial, surefft_side side);
  * convolution keeps its spectrum. */
 bool verify_trial_run(verify_trial *trial, verify_direction direction);
 
-/* Checks that the input was kept, where it must be. */
+/* Checks that the input was kept, where it must be, and what any callbacks were given. */
 bool verify_trial_check_input(verify_trial *trial, verify_direction direction, uint64_t seed);
 
 /* Checks that gaps and guards were kept. It erases the data on the host. */

@@ -77,7 +77,7 @@ static verify_result verify_plan(const surefft_problem *problem, verify_options 
 
 verify_result verify_problem(const surefft_problem *problem, verify_options options) {
     const verify_result compiled = verify_plan(problem, options);
-    if (!compiled.passed || !options.general) {
+    if (!compiled.passed || !options.general || problem->load || problem->store) {
         return compiled;
     }
     surefft_problem uncompiled = *problem;

@@ -27,7 +27,7 @@ typedef struct {
 
 /* Plans the problem on its device, and runs every direction that it allows on random data. A list
  * runs both on host arrays and on its parts. A custom window that has no values is given random
- * ones. */
+ * ones. Any callbacks must be those of verify_add_callbacks. */
 verify_result verify_problem(const surefft_problem *problem, verify_options options);
 
 #endif

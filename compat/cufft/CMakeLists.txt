@@ -4,8 +4,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 
 add_library(dropin_objects OBJECT
-  block.c descriptor.c descriptor_execution.c descriptor_memory.c driver.c execution.c handles.c
-  oversized.c plan.c planning.c refusals.c report.c settings.c transform.c)
+  block.c callbacks.c descriptor.c descriptor_execution.c descriptor_memory.c driver.c execution.c
+  handles.c oversized.c plan.c planning.c report.c settings.c transform.c)
 target_link_libraries(dropin_objects PUBLIC surefft Threads::Threads ${CMAKE_DL_LIBS})
 
 foreach(major 11 12)

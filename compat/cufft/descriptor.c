@@ -8,13 +8,9 @@
 
 #include <string.h>
 
-static bool is_real(const transform *subject, end which) {
-    return !type_is_complex(subject->type) && (which == OUTPUT) == type_is_inverse(subject->type);
-}
-
 /* The whole of one end, packed. Padded real rows are as long as those of the spectrum. */
 static block packed_whole(const transform *subject, end which, bool padded) {
-    const bool real = is_real(subject, which);
+    const bool real = transform_is_real(subject, which);
     block whole = {.rank = subject->rank,
                    .element_bytes = (int64_t)transform_scalar_bytes(subject) * (real ? 1 : 2)};
     memcpy(whole.shape, subject->shape, sizeof whole.shape);
@@ -41,7 +37,8 @@ static block part_of(const plan *self, int format, end which, int index) {
     block part = packed_whole(subject, which, padded);
     const int axis = format == FORMAT_SHUFFLED && !subject->batched && subject->rank > 1;
     /* Real numbers go in pairs, so that both ends are cut at the same bytes. */
-    const int64_t unit = padded && axis == part.rank - 1 && is_real(subject, which) ? 2 : 1;
+    const int64_t unit =
+        padded && axis == part.rank - 1 && transform_is_real(subject, which) ? 2 : 1;
     const int64_t least = part.shape[axis] / unit / self->gpu_count;
     const int64_t longer = part.shape[axis] / unit % self->gpu_count;
     part.start[axis] = unit * (index * least + (index < longer ? index : longer));

@@ -50,23 +50,43 @@ static result run_directly(plan *self, variant *chosen, bool inverse, descriptor
     return plan_run(self, chosen, inverse, buffers[INPUT], buffers[OUTPUT]);
 }
 
+/* Makes padded real rows into rows of as many bytes of complex numbers. */
+static void include_padding(view *seen) {
+    for (block *part = seen->blocks; part < seen->blocks + seen->count; part++) {
+        const int last = part->rank - 1;
+        part->shape[last] = part->shape[last] > 0 ? part->shape[last] / 2 + 1 : 0;
+        part->element_bytes *= 2;
+        for (int axis = 0; axis < last; axis++) {
+            part->strides[axis] /= 2;
+        }
+    }
+}
+
+/* With `padded`, the output's view is of complex numbers, and covers the padding of its rows. */
 static result run_in_temporary(plan *self, variant *chosen, bool inverse, const view ends[2],
-                               surefft_buffer *parts) {
+                               bool padded, surefft_buffer *parts) {
     view temporary;
     TRY(view_library(self, chosen, (surefft_side)inverse, parts, &temporary));
     TRY(view_copy(self, &temporary, &ends[INPUT]));
     TRY(plan_run(self, chosen, inverse, parts, parts));
     TRY(view_library(self, chosen, (surefft_side)!inverse, parts, &temporary));
+    if (padded) {
+        include_padding(&temporary);
+    }
     return view_copy(self, &ends[OUTPUT], &temporary);
 }
 
-static result run_rearranged(plan *self, bool inverse, const view ends[2]) {
+static result run_rearranged(plan *self, bool inverse, const descriptor *output, int format,
+                             view ends[2]) {
+    const bool padded =
+        type_is_inverse(self->transform.type) && self->transform.basic && format >= FORMAT_IN_PLACE;
+    TRY(padded ? descriptor_view(self, output, format, INPUT, &ends[OUTPUT]) : RESULT_SUCCESS);
     variant *chosen = NULL;
     TRY(plan_find_variant(self, true, inverse, &chosen));
     surefft_buffer temporary = SUREFFT_INIT(surefft_buffer);
     TRY(translate(surefft_allocate(chosen->plan, SUREFFT_SIGNAL, &temporary), RESULT_EXEC_FAILED));
     surefft_buffer *parts = self->gpu_count > 1 ? temporary.data : &temporary;
-    const result outcome = run_in_temporary(self, chosen, inverse, ends, parts);
+    const result outcome = run_in_temporary(self, chosen, inverse, ends, padded, parts);
     if (outcome != RESULT_SUCCESS) {
         /* One GPU may still be copying another's part, which freeing does not wait for. */
         plan_wait(self);
@@ -98,7 +118,7 @@ static result execute(plan *self, int type, descriptor *input, descriptor *outpu
     TRY(plan_find_variant(self, input->parts->data[0] == output->parts->data[0], inverse, &chosen));
     TRY(suits_library(self, chosen, inverse, ends)
             ? run_directly(self, chosen, inverse, (descriptor *[]){input, output})
-            : run_rearranged(self, inverse, ends));
+            : run_rearranged(self, inverse, output, format, ends));
     output->format = format;
     descriptor_note_contents(self, output, OUTPUT);
     return RESULT_SUCCESS;

@@ -12,8 +12,9 @@ static result execute(plan *self, int type, void *input, void *output, int direc
                     "plan %d is for %d GPUs; run it with cufftXtExecDescriptor", self->handle,
                     self->gpu_count);
     }
-    REQUIRE(input, "the input");
-    REQUIRE(output, "the output");
+    /* A callback may find its elements elsewhere. */
+    REQUIRE(input || self->callbacks[INPUT].copy, "the input");
+    REQUIRE(output || self->callbacks[OUTPUT].copy, "the output");
     variant *chosen = NULL;
     TRY(plan_find_variant(self, input == output, inverse, &chosen));
     surefft_buffer from = surefft_wrap(input, driver_bytes_from(input));

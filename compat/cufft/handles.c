@@ -84,7 +84,7 @@ static result look_up(int handle, bool remove, plan **found) {
 result handle_destroy(int handle) {
     plan *removed = NULL;
     TRY(look_up(handle, true, &removed));
-    plan_destroy_variants(removed);
+    plan_clear(removed);
     pthread_mutex_destroy(&removed->lock);
     free(removed);
     return RESULT_SUCCESS;

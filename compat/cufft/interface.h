@@ -15,6 +15,9 @@
         int input_type, long long onembed[], long long ostride, long long odist, int output_type,  \
         long long batch
 
+#define JIT_CALLBACK_PARAMETERS                                                                    \
+    const char *name, const void *lto_ir, size_t bytes, int type, void **caller_info
+
 #pragma GCC visibility push(default)
 
 /* planning.c */
@@ -28,6 +31,10 @@ result cufftMakePlan3d(int handle, int nx, int ny, int nz, int type, size_t *byt
 result cufftMakePlanMany(int handle, LAYOUT_PARAMETERS(int), size_t *bytes);
 result cufftMakePlanMany64(int handle, LAYOUT_PARAMETERS(long long), size_t *bytes);
 result cufftXtMakePlanMany(int handle, TYPED_LAYOUT_PARAMETERS, size_t *bytes, int arithmetic);
+/* NVIDIA does not document this one. These are the arguments that its libcufftw passes. */
+result cufftXtMakePlanGuru64(int handle, int rank, const dimension *axes, int batch_rank,
+                             const dimension *batch, int input_type, int output_type,
+                             int arithmetic, size_t *bytes);
 result cufftEstimate1d(int nx, int type, int batch, size_t *bytes);
 result cufftEstimate2d(int nx, int ny, int type, size_t *bytes);
 result cufftEstimate3d(int nx, int ny, int nz, int type, size_t *bytes);
@@ -80,15 +87,14 @@ result cufftXtQueryPlan(int handle, void *answer, int query);
 /* version.c */
 result cufftGetVersion(int *version);
 result cufftGetProperty(int property, int *value);
+result cufftDebug(void);
 
-/* refusals.c. These declare only the arguments that they read. */
+/* callbacks.c. The last two declare only the arguments that they read. */
+result cufftXtSetJITCallback(int handle, JIT_CALLBACK_PARAMETERS);
+result __cufftXtSetJITCallback_12_7(int handle, JIT_CALLBACK_PARAMETERS); /* in CUDA 12 */
+result cufftXtSetCallbackSharedSize(int handle, int type, size_t bytes);
 result cufftXtSetCallback(int handle);
 result cufftXtClearCallback(void);
-result cufftXtSetCallbackSharedSize(int handle);
-result cufftXtSetJITCallback(int handle);
-result __cufftXtSetJITCallback_12_7(int handle); /* what CUDA 12 calls the one above */
-result cufftXtMakePlanGuru64(int handle);
-result cufftDebug(void);
 
 #pragma GCC visibility pop
 

@@ -5,6 +5,7 @@
 #include "oversized.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -29,6 +30,8 @@ static void describe(const plan *self, bool in_place, bool inverse, description 
     }
     described->problem = transform_problem(&held, in_place, inverse);
     described->problem.flags |= SUREFFT_COMPILE_AS_NEEDED | (slabs ? SUREFFT_TRANSPOSED : 0U);
+    described->problem.load = self->callbacks[INPUT].copy ? &self->callbacks[INPUT].code : NULL;
+    described->problem.store = self->callbacks[OUTPUT].copy ? &self->callbacks[OUTPUT].code : NULL;
     described->problem.device = described->devices;
     char *next = described->devices;
     for (int i = 0; i < self->gpu_count; i++) {
@@ -145,6 +148,8 @@ static result make_variants(plan *self) {
 
 static result read_request(plan *draft, const request *asked) {
     TRY(transform_read(asked, &draft->transform));
+    TRY(callbacks_check(draft->callbacks, &draft->transform, draft->gpu_count));
+    draft->transform.has_callbacks = draft->callbacks[INPUT].copy || draft->callbacks[OUTPUT].copy;
     if (draft->gpu_count > 1 && transform_is_half(&draft->transform) && !draft->transform.batched) {
         return FAIL(
             RESULT_NOT_SUPPORTED,
@@ -168,6 +173,7 @@ result plan_estimate(const plan *self, const request *asked, size_t *bytes) {
     REQUIRE(bytes, "workSize");
     plan draft = {.work_limit = self->work_limit, .gpu_count = self->gpu_count};
     memcpy(draft.gpu, self->gpu, sizeof draft.gpu);
+    memcpy(draft.callbacks, self->callbacks, sizeof draft.callbacks);
     TRY(read_request(&draft, asked));
     TRY(size_work_area(&draft));
     plan_get_work_bytes(&draft, bytes);
@@ -226,8 +232,10 @@ result plan_adopt_work_areas(plan *self) {
     return RESULT_SUCCESS;
 }
 
-void plan_destroy_variants(plan *self) {
+void plan_clear(plan *self) {
     destroy_all(self->variants);
+    free(self->callbacks[INPUT].copy);
+    free(self->callbacks[OUTPUT].copy);
 }
 
 result plan_check_made(const plan *self) {
@@ -252,15 +260,15 @@ result plan_check_step(const plan *self, step needed) {
 result plan_check_run(const plan *self, int type, int direction, bool *inverse) {
     TRY(plan_check_step(self, STEP_MAKING));
     TRY(plan_check_step(self, STEP_CALLBACK));
+    TRY(plan_check_step(self, STEP_SHARED_SIZE));
     TRY(plan_check_made(self));
     const int planned = self->transform.type;
     if (type != ANY_TYPE && transform_is_half(&self->transform)) {
-        return FAIL(RESULT_INVALID_PLAN, "plan %d is for 16-bit data; run it with cufftXtExec%s",
-                    self->handle, self->gpu_count > 1 ? "Descriptor" : "");
-    }
-    if (type != ANY_TYPE && type != planned) {
-        return FAIL(RESULT_INVALID_PLAN, "plan %d is of type CUFFT_%s; make one of type CUFFT_%s",
-                    self->handle, type_name(planned), type_name(type));
+        warn("plan %d is for 16-bit data, and is run as such; call cufftXtExec%s", self->handle,
+             self->gpu_count > 1 ? "Descriptor" : "");
+    } else if (type != ANY_TYPE && type != planned) {
+        warn("plan %d is of type CUFFT_%s, and is run as such by the function for CUFFT_%s",
+             self->handle, type_name(planned), type_name(type));
     }
     const bool chosen = type_is_complex(planned);
     if (chosen && direction != DIRECTION_FORWARD && direction != DIRECTION_INVERSE) {
@@ -280,10 +288,26 @@ static surefft_buffer join(const plan *self, surefft_buffer *parts) {
     return whole;
 }
 
+/* The caller's information need not be an address, so it has no bytes for the library to check. */
+static const surefft_buffer *caller_info(const plan *self, end which,
+                                         surefft_buffer room[MOST_GPUS + 1]) {
+    if (!self->callbacks[which].copy) {
+        return NULL;
+    }
+    for (int i = 0; i < self->gpu_count; i++) {
+        room[i] = surefft_wrap(self->callbacks[which].caller_info[i], 0);
+    }
+    room[MOST_GPUS] = join(self, room);
+    return &room[MOST_GPUS];
+}
+
 result plan_run(plan *self, variant *chosen, bool inverse, surefft_buffer *input,
                 surefft_buffer *output) {
     surefft_run_options options = SUREFFT_INIT(surefft_run_options);
     options.stream = self->stream;
+    surefft_buffer data[2][MOST_GPUS + 1];
+    options.load_data = caller_info(self, INPUT, data[INPUT]);
+    options.store_data = caller_info(self, OUTPUT, data[OUTPUT]);
     surefft_buffer areas[MOST_GPUS];
     surefft_buffer scratch;
     if (has_work_areas(self, chosen)) {

@@ -4,8 +4,8 @@
 #ifndef DROPIN_PLAN_H
 #define DROPIN_PLAN_H
 
+#include "callbacks.h"
 #include "report.h"
-#include "transform.h"
 
 #include <pthread.h>
 
@@ -24,6 +24,7 @@ typedef struct {
 typedef enum {
     STEP_MAKING,
     STEP_CALLBACK,
+    STEP_SHARED_SIZE,
     STEP_GPUS,
     STEP_POLICY,
     STEP_WORK_AREA,
@@ -43,6 +44,7 @@ typedef struct {
     int gpu_count; /* 0 until they are chosen */
     int gpu[MOST_GPUS];
     void *work_area[MOST_GPUS];
+    callback callbacks[2];         /* by end */
     failure failures[SETUP_STEPS]; /* of the latest attempt at each step */
 
     bool made; /* the rest has been filled in */
@@ -61,14 +63,16 @@ result plan_make(plan *self, const request *asked, size_t *bytes);
 result plan_estimate(const plan *self, const request *asked, size_t *bytes);
 void plan_get_work_bytes(const plan *self, size_t *bytes);
 
-/* Makes the variants anew, after a change to work_limit. A failure leaves the old ones. */
+/* Makes the variants anew, after a change to work_limit or to a callback. A failure leaves the old
+ * ones. */
 result plan_remake(plan *self);
 
 /* After a change to work_area: a variant that can use it gives up its own scratch, and the reverse.
  */
 result plan_adopt_work_areas(plan *self);
 
-void plan_destroy_variants(plan *self);
+/* Frees all that the plan holds. */
+void plan_clear(plan *self);
 
 result plan_check_made(const plan *self);
 
@@ -78,7 +82,7 @@ result plan_check_step(const plan *self, step needed);
 /* For all work on its GPUs, whichever plan queued it. */
 result plan_wait(const plan *self);
 
-/* Checks the type and the direction that a run was called with. */
+/* Checks the direction that a run was called with. As in cuFFT, the plan's type prevails. */
 result plan_check_run(const plan *self, int type, int direction, bool *inverse);
 
 /* Makes it on first use. That may be during a graph capture, which the library allows. */

@@ -91,6 +91,29 @@ result cufftXtMakePlanMany(int handle, TYPED_LAYOUT_PARAMETERS, size_t *bytes, i
     RETURN_FROM_STEP(STEP_MAKING, handle, plan_make(self, TYPED, bytes));
 }
 
+/* With more than one axis in the batch, libcufftw does not fill their array. */
+static result make_guru(plan *self, request asked, int batch_rank, const dimension *batch,
+                        size_t *bytes) {
+    if (batch_rank < 0 || batch_rank > 1) {
+        return FAIL(RESULT_NOT_SUPPORTED,
+                    "the batch has %d axes; merge them, or loop over all but one", batch_rank);
+    }
+    REQUIRE(batch || batch_rank == 0, "the batch's axis");
+    asked.batch = batch_rank > 0 ? batch->length : 1;
+    for (end which = INPUT; which <= OUTPUT && batch_rank > 0; which++) {
+        asked.layout[which].distance = batch->stride[which];
+    }
+    return plan_make(self, &asked, bytes);
+}
+
+result cufftXtMakePlanGuru64(int handle, int rank, const dimension *axes, int batch_rank,
+                             const dimension *batch, int input_type, int output_type,
+                             int arithmetic, size_t *bytes) {
+    const request asked = {
+        .rank = rank, .axes = axes, .data_types = (int[]){input_type, output_type, arithmetic}};
+    RETURN_FROM_STEP(STEP_MAKING, handle, make_guru(self, asked, batch_rank, batch, bytes));
+}
+
 result cufftGetSize1d(int handle, int nx, int type, int batch, size_t *bytes) {
     RETURN_WITH_PLAN(handle, plan_estimate(self, BASIC(batch, nx), bytes));
 }

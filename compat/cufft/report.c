@@ -14,12 +14,12 @@ enum {
 static _Thread_local char message[MESSAGE_BYTES];
 
 static const char *const result_names[] = {
-    [RESULT_INVALID_PLAN] = "INVALID_PLAN",     [RESULT_ALLOC_FAILED] = "ALLOC_FAILED",
-    [RESULT_INVALID_TYPE] = "INVALID_TYPE",     [RESULT_INVALID_VALUE] = "INVALID_VALUE",
-    [RESULT_INTERNAL_ERROR] = "INTERNAL_ERROR", [RESULT_EXEC_FAILED] = "EXEC_FAILED",
-    [RESULT_SETUP_FAILED] = "SETUP_FAILED",     [RESULT_INVALID_SIZE] = "INVALID_SIZE",
-    [RESULT_INVALID_DEVICE] = "INVALID_DEVICE", [RESULT_NO_WORKSPACE] = "NO_WORKSPACE",
-    [RESULT_NOT_SUPPORTED] = "NOT_SUPPORTED",
+    [RESULT_INVALID_PLAN] = "INVALID_PLAN",       [RESULT_ALLOC_FAILED] = "ALLOC_FAILED",
+    [RESULT_INVALID_TYPE] = "INVALID_TYPE",       [RESULT_INVALID_VALUE] = "INVALID_VALUE",
+    [RESULT_INTERNAL_ERROR] = "INTERNAL_ERROR",   [RESULT_EXEC_FAILED] = "EXEC_FAILED",
+    [RESULT_SETUP_FAILED] = "SETUP_FAILED",       [RESULT_INVALID_SIZE] = "INVALID_SIZE",
+    [RESULT_INVALID_DEVICE] = "INVALID_DEVICE",   [RESULT_NO_WORKSPACE] = "NO_WORKSPACE",
+    [RESULT_NOT_IMPLEMENTED] = "NOT_IMPLEMENTED", [RESULT_NOT_SUPPORTED] = "NOT_SUPPORTED",
 };
 
 static bool is_set(const char *name, const char *value) {
@@ -54,19 +54,32 @@ result translate(surefft_status status, result device_failure) {
     }
 }
 
-result report(const char *function, result outcome) {
-    if (outcome == RESULT_SUCCESS) {
-        return outcome;
-    }
+static void print_message(const char *cause) {
     const bool strict = is_set("SUREFFT_STRICT", "1");
     if (strict || !is_set("SUREFFT_LOG", "off")) {
-        fprintf(stderr, "surefft: %s failed with CUFFT_%s: %s\n", function, result_names[outcome],
-                message);
+        fprintf(stderr, "surefft: %s: %s\n", cause, message);
     }
     if (strict) {
         abort(); /* not exit, so that a debugger or a core file shows the caller */
     }
+}
+
+result report(const char *function, result outcome) {
+    if (outcome == RESULT_SUCCESS) {
+        return outcome;
+    }
+    char cause[128];
+    snprintf(cause, sizeof cause, "%s failed with CUFFT_%s", function, result_names[outcome]);
+    print_message(cause);
     return outcome;
+}
+
+void warn(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    print_message("warning");
 }
 
 void failure_keep(failure *kept, const char *function, result outcome) {

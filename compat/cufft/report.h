@@ -48,6 +48,9 @@ void failure_keep(failure *kept, const char *function, result outcome);
 /* For a run that is refused after that failure. It returns only if SUREFFT_STRICT is "0". */
 void stop_after(const failure *ignored, const char *function);
 
+/* Prints a likely mistake that cuFFT lets pass. Like a failure, it may stop the program. */
+__attribute__((format(printf, 1, 2))) void warn(const char *format, ...);
+
 /* Prints a line if SUREFFT_LOG is "plans". */
 __attribute__((format(printf, 1, 2))) void log_line(const char *format, ...);
 

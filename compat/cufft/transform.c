@@ -62,6 +62,10 @@ bool transform_is_half(const transform *subject) {
     return subject->precision >= SUREFFT_F16;
 }
 
+bool transform_is_real(const transform *subject, end which) {
+    return !type_is_complex(subject->type) && (which == OUTPUT) == type_is_inverse(subject->type);
+}
+
 static result read_data_types(const int data[3], transform *read) {
     for (surefft_precision precision = SUREFFT_F32; precision <= SUREFFT_BF16; precision++) {
         const int *own = precisions[precision].data;
@@ -96,13 +100,17 @@ static result check_least(const char *name, int64_t value, int64_t least, result
 static result read_strides(const request *asked, end which, transform *read) {
     static const char *const names[2][3] = {{"istride", "idist", "an entry of inembed"},
                                             {"ostride", "odist", "an entry of onembed"}};
-    int64_t stride = asked->layout[which].stride;
+    int64_t stride = asked->axes ? 1 : asked->layout[which].stride;
     TRY(check_least(names[which][0], stride, 1, RESULT_INVALID_VALUE));
     if (read->batched) {
         read->strides[which][0] = asked->layout[which].distance;
         TRY(check_least(names[which][1], read->strides[which][0], 0, RESULT_INVALID_VALUE));
     }
-    for (int axis = asked->rank - 1; axis >= 0; axis--) {
+    for (int axis = 0; axis < asked->rank && asked->axes; axis++) {
+        read->strides[which][read->batched + axis] = asked->axes[axis].stride[which];
+        TRY(check_least("a stride", asked->axes[axis].stride[which], 0, RESULT_INVALID_VALUE));
+    }
+    for (int axis = asked->rank - 1; axis >= 0 && !asked->axes; axis--) {
         read->strides[which][read->batched + axis] = stride;
         const int64_t embed = axis > 0 ? entry(asked, asked->layout[which].embed, axis) : 1;
         TRY(check_least(names[which][2], embed, 1, RESULT_INVALID_SIZE));
@@ -127,15 +135,16 @@ result transform_read(const request *asked, transform *read) {
     if (asked->rank < 1 || asked->rank > MOST_LENGTHS) {
         return FAIL(RESULT_INVALID_VALUE, "the rank is %d; use 1, 2 or 3", asked->rank);
     }
-    REQUIRE(asked->lengths, "n");
+    REQUIRE(asked->lengths || asked->axes, "n");
     TRY(check_least("batch", asked->batch, 1, RESULT_INVALID_SIZE));
     read->rank = read->batched + asked->rank;
     for (int axis = 0; axis < asked->rank; axis++) {
-        read->shape[read->batched + axis] = entry(asked, asked->lengths, axis);
+        read->shape[read->batched + axis] =
+            asked->axes ? asked->axes[axis].length : entry(asked, asked->lengths, axis);
         TRY(check_least("a length", read->shape[read->batched + axis], 1, RESULT_INVALID_SIZE));
     }
-    read->basic = !asked->layout[INPUT].embed;
-    if (read->basic != !asked->layout[OUTPUT].embed) {
+    read->basic = !asked->layout[INPUT].embed && !asked->axes;
+    if (!asked->layout[INPUT].embed != !asked->layout[OUTPUT].embed) {
         return FAIL(RESULT_INVALID_VALUE,
                     "one of inembed and onembed is NULL; give both or neither");
     }
@@ -146,7 +155,7 @@ result transform_read(const request *asked, transform *read) {
 }
 
 bool transform_is_reversible(const transform *subject) {
-    return type_is_complex(subject->type) &&
+    return type_is_complex(subject->type) && !subject->has_callbacks &&
            memcmp(subject->strides[INPUT], subject->strides[OUTPUT], sizeof *subject->strides) == 0;
 }
 

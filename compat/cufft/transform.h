@@ -28,6 +28,7 @@ typedef struct {
         int64_t stride, distance;
     } layout[2];
     int64_t batch;
+    const dimension *axes; /* if set, instead of `lengths` and of the embeds and strides */
     int type;
     const int *data_types; /* if set, instead of `type`: of input, output and arithmetic */
 } request;
@@ -40,6 +41,7 @@ typedef struct {
     int64_t shape[MOST_AXES];
     bool basic; /* no layout was given: packed, but real rows are padded in place */
     int64_t strides[2][MOST_AXES];
+    bool has_callbacks;
 } transform;
 
 result transform_read(const request *asked, transform *read);
@@ -50,6 +52,7 @@ const char *type_name(int type);
 
 size_t transform_scalar_bytes(const transform *subject);
 bool transform_is_half(const transform *subject);
+bool transform_is_real(const transform *subject, end which);
 
 /* Whether one plan of the library serves both directions. */
 bool transform_is_reversible(const transform *subject);

@@ -18,6 +18,7 @@ typedef enum {
     RESULT_INVALID_SIZE = 8,
     RESULT_INVALID_DEVICE = 11,
     RESULT_NO_WORKSPACE = 13,
+    RESULT_NOT_IMPLEMENTED = 14,
     RESULT_NOT_SUPPORTED = 16
 } result;
 
@@ -54,6 +55,14 @@ enum {
     DATA_COMPLEX_BF16 = 15
 };
 
+/* The type of a callback is made of these bits. */
+enum {
+    CALLBACK_DOUBLE = 1,
+    CALLBACK_REAL = 2,
+    CALLBACK_STORES = 4,
+    CALLBACK_TYPES = 8
+};
+
 enum {
     VERSION_MAJOR,
     VERSION_MINOR,
@@ -88,6 +97,12 @@ enum {
 enum {
     QUERY_LINE_FACTORS
 };
+
+/* An axis of FFTW's guru interface. */
+typedef struct {
+    long long length;
+    long long stride[2]; /* of the input and the output, in their elements */
+} dimension;
 
 typedef struct {
     int version;

@@ -31,3 +31,9 @@ static result get_number(int property, int *value) {
 result cufftGetProperty(int property, int *value) {
     return report(__func__, get_number(property, value));
 }
+
+/* It is exported so that every program loads. No header declares it, and no known program calls it.
+ */
+result cufftDebug(void) {
+    return report(__func__, FAIL(RESULT_NOT_SUPPORTED, "NVIDIA does not document this function"));
+}

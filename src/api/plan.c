@@ -74,7 +74,8 @@ void sf_plan_note_kernels(const surefft_plan *plan, bool general) {
     }
 }
 
-static surefft_status choose_compiling(uint32_t flags, sf_devices *devices) {
+static surefft_status choose_compiling(uint32_t flags, surefft_plan *plan) {
+    sf_devices *devices = &plan->devices;
     static const char *const words[] = {[SF_COMPILE_WAIT] = "wait",
                                         [SF_COMPILE_AS_NEEDED] = "",
                                         [SF_COMPILE_IN_BACKGROUND] = "background",
@@ -90,6 +91,8 @@ static surefft_status choose_compiling(uint32_t flags, sf_devices *devices) {
             }
         }
     }
+    /* The general kernel cannot run code that it was not compiled with. */
+    compiling = sf_problem_has_callbacks(&plan->problem) ? SF_COMPILE_WAIT : compiling;
     for (int i = 0; i < devices->count; i++) {
         devices->device[i].compiling = compiling;
     }
@@ -161,16 +164,18 @@ static const char *why_no_scratch(const surefft_problem *given, const surefft_pl
     return NULL;
 }
 
-static surefft_status build(const surefft_problem *given, surefft_plan *plan) {
+static surefft_status build(surefft_problem *given, surefft_plan *plan) {
     const bool dry = given->flags & SUREFFT_DRY_RUN;
+    SF_TRY(sf_plan_keep_callbacks(given, plan));
     SF_TRY(sf_problem_create(given, &plan->problem));
     SF_TRY(keep_window(given, plan));
     /* Counting the cores would be a sixth of a small plan's time. A rank reports its count. */
     const bool one_thread = !plan->messenger && sf_cpu_useful_threads(&plan->problem) == 1;
     const int64_t threads = one_thread ? 1 : given->threads;
     SF_TRY(sf_devices_find(given->device, threads, dry, &plan->devices));
-    SF_TRY(choose_compiling(given->flags, &plan->devices));
+    SF_TRY(choose_compiling(given->flags, plan));
     SF_TRY(split_problem(given, plan));
+    SF_TRY(sf_plan_check_callbacks(plan, plan->split.packs || given->memory_limit > 0));
     SF_TRY(dry ? SUREFFT_OK : sf_devices_open(&plan->devices));
     SF_TRY(create_node(given, plan));
     SF_TRY(create_texts(given, plan));
@@ -225,6 +230,8 @@ void surefft_plan_destroy(surefft_plan *plan) {
     sf_devices_release(&plan->devices);
     sf_outcome_report(&earlier);
     free(plan->window);
+    free(plan->callback[SF_LOAD]);
+    free(plan->callback[SF_STORE]);
     free(plan->part);
     free(plan->text[0]);
     free(plan->text[1]);

@@ -11,6 +11,7 @@
 struct surefft_plan {
     sf_problem problem;
     double *window; /* the plan's copy of a custom window, to which the problem points */
+    surefft_callback *callback[2]; /* likewise, by end */
     sf_devices devices;
     sf_split split;
     sf_part *part; /* by device; a lone part is the whole, unless there is a messenger */
@@ -40,6 +41,18 @@ void sf_plan_note_kernels(const surefft_plan *plan, bool general);
 
 /* Refuses a NULL plan, and a side that the plan does not have. */
 surefft_status sf_check_side(const surefft_plan *plan, surefft_side side);
+
+/* ---- callbacks.c ---- */
+
+/* Gives the plan copies of the description's callbacks, and points the description at those. */
+surefft_status sf_plan_keep_callbacks(surefft_problem *given, surefft_plan *plan);
+
+/* Refuses callbacks that have no code for the plan's device, or cannot work `in_pieces`. */
+surefft_status sf_plan_check_callbacks(const surefft_plan *plan, bool in_pieces);
+
+/* Checks the data of the callbacks, and sets it in the run of each device. */
+surefft_status sf_plan_find_calls(const surefft_plan *plan, const surefft_run_options *options,
+                                  sf_run *runs);
 
 /* ---- parts.c ---- */
 

@@ -65,6 +65,8 @@ static surefft_status check_on_devices(const surefft_plan *plan, const request *
     for (int part = 0; part < plan->devices.count; part++) {
         runs[part] = (sf_run){.direction = r->direction, .stream = options->stream};
     }
+    SF_TRY(options->load_data || options->store_data ? sf_plan_find_calls(plan, options, runs)
+                                                     : SUREFFT_OK);
     for (int i = 0; i < r->count; i++) {
         SF_TRY(sf_parts_locate(plan, r->side[i], r->buffer[i], runs));
     }
@@ -84,24 +86,27 @@ static surefft_status check_on_devices(const surefft_plan *plan, const request *
 static surefft_status run_on_host(const surefft_plan *plan, const request *r,
                                   const surefft_run_options *options) {
     const sf_devices *devices = &plan->devices;
-    sf_run run = {.direction = r->direction};
+    sf_run runs[SF_MOST_DEVICES] = {{.direction = r->direction}};
+    sf_run *run = runs;
     sf_run parts[SF_MOST_DEVICES] = {{.direction = r->direction}};
+    SF_TRY(sf_plan_check_callbacks(plan, true));
+    SF_TRY(sf_plan_find_calls(plan, options, runs));
     for (int i = 0; i < r->count; i++) {
         const surefft_side side = r->side[i];
         surefft_buffer buffer;
         SF_TRY(sf_buffer_read(sf_side_name(side), r->buffer[i], &buffer));
         if (buffer.memory == SUREFFT_MEMORY_HOST) {
-            SF_TRY(sf_buffer_locate(&plan->problem, side, &buffer, &run.side[side]));
+            SF_TRY(sf_buffer_locate(&plan->problem, side, &buffer, &run->side[side]));
             SF_TRY(sf_devices_check_host(devices, sf_side_name(side), buffer.data));
         } else {
             SF_TRY(sf_parts_locate(plan, side, r->buffer[i], parts));
             SF_TRY(sf_parts_check_runs(plan, parts));
         }
     }
-    SF_TRY(sf_regions_check_placement(&plan->problem, r->direction, run.side));
+    SF_TRY(sf_regions_check_placement(&plan->problem, r->direction, run->side));
     SF_TRY(sf_devices_finish(devices->device, devices->count, options->stream));
     const sf_holdings spectrum = {devices->count, plan->part, parts, NULL};
-    return sf_host_run(plan->host, &run, run.side[SUREFFT_SPECTRUM].zero ? NULL : &spectrum,
+    return sf_host_run(plan->host, runs, run->side[SUREFFT_SPECTRUM].zero ? NULL : &spectrum,
                        options);
 }
 

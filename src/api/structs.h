@@ -10,6 +10,7 @@
 /* The size of each struct in the first release. A caller may lack any later field. */
 #define SF_SIZE_UP_TO(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))
 #define SF_FIRST_surefft_problem SF_SIZE_UP_TO(surefft_problem, result_strides)
+#define SF_FIRST_surefft_callback SF_SIZE_UP_TO(surefft_callback, flags)
 #define SF_FIRST_surefft_plan_info SF_SIZE_UP_TO(surefft_plan_info, lengths)
 #define SF_FIRST_surefft_layout SF_SIZE_UP_TO(surefft_layout, strides)
 #define SF_FIRST_surefft_part SF_SIZE_UP_TO(surefft_part, device)

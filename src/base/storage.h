@@ -6,11 +6,24 @@
 typedef enum {
     SF_AS_COMPUTED,
     SF_F16,
-    SF_BF16
+    SF_BF16,
+    /* Only a callback can read or write the numbers. With this they have one byte each, and with
+     * each later value one byte more. */
+    SF_CALLED
 } sf_storage;
 
+static inline int sf_is_called(sf_storage storage) {
+    return storage >= SF_CALLED;
+}
+
+static inline sf_storage sf_called_storage(int bytes) {
+    return (sf_storage)(SF_CALLED + bytes - 1);
+}
+
 static inline int sf_stored_bytes(sf_storage storage, int scalar_bytes) {
-    return storage == SF_AS_COMPUTED ? scalar_bytes : 2;
+    return sf_is_called(storage)       ? (int)storage - SF_CALLED + 1
+           : storage == SF_AS_COMPUTED ? scalar_bytes
+                                       : 2;
 }
 
 typedef union {

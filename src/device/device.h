@@ -40,6 +40,7 @@ typedef struct {
     sf_region side[SF_SIDES]; /* empty if the direction has no use for it */
     sf_region scratch;        /* empty: the plan's own */
     void *stream;
+    sf_call_arguments call[2]; /* by end; only their data and origins */
 } sf_run;
 
 /* A stream of the library's own, with an event by which other streams can follow it. */

@@ -50,6 +50,9 @@ static sf_problem describe_child(const sf_exchange *exchange, sf_direction direc
     /* The caller's input may be destroyed only if it is given up, and no other piece reads it. */
     const bool is_input = step == exchange->schedule[direction].step && !step->moves[SF_SOURCE];
     child.in_place = step->in_place;
+    const int signal_end = direction == SF_FORWARD ? SF_SOURCE : SF_DESTINATION;
+    child.clears_padding = whole->clears_padding && step->array[signal_end] == SUREFFT_SIGNAL &&
+                           !step->moves[signal_end];
     child.overwrites = step->in_place || !is_input || (whole->overwrites && !whole->convolution);
     sf_problem_lay_out(&child);
     return child;

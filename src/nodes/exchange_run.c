@@ -83,6 +83,17 @@ surefft_status sf_run_move_locally(sf_exchange_run *run, int worker, sf_action a
     return SUREFFT_OK;
 }
 
+/* What a child's callback needs, at the end where the child has that box of the whole array. */
+static sf_call_arguments call_for(const sf_exchange_run *run, int worker, int end,
+                                  const sf_box *box) {
+    const sf_callback *callback = &run->exchange->split.problem->callback[end];
+    return (sf_call_arguments){
+        .data = run->holdings.run[worker].call[end].data,
+        .origin = sf_side_is_unchecked(run->exchange->split.problem, callback->side)
+                      ? 0
+                      : sf_callback_index(callback, box)};
+}
+
 static surefft_status compute(const sf_exchange_run *run, int worker, int64_t round) {
     const sf_exchange_step *step = run->step;
     const piece own = find_piece(run, worker, round);
@@ -90,13 +101,17 @@ static surefft_status compute(const sf_exchange_run *run, int worker, int64_t ro
         return SUREFFT_OK;
     }
     char *zero[SF_SIDES] = {0};
+    sf_call_arguments calls[2] = {0};
     for (int end = 0; end < step->end_count; end++) {
         const sf_box box = sf_step_box(step, end, &own.members);
         const sf_block block = step->moves[end] ? sf_run_slot(run, worker, round, end)
                                                 : sf_run_block(run, &run->holdings, worker, end);
         zero[step->side[end]] = sf_block_within(&block, &box).first;
+        if (end <= SF_DESTINATION) {
+            calls[end] = call_for(run, worker, end, &box);
+        }
     }
-    return sf_child_run(own.child->node, step->direction, zero, own.scratch,
+    return sf_child_run(own.child->node, step->direction, zero, calls, own.scratch,
                         run->resources[worker].stream[SF_COMPUTING].handle);
 }
 
@@ -138,7 +153,11 @@ static void run_members(sf_exchange_run *run, int worker) {
     }
     if (child && sf_problem_has_work(&child->problem, run->direction)) {
         const sf_resources *own = &run->resources[worker];
-        SF_UNLESS_FAILED(run, sf_child_run(child->node, run->direction, zero, own->scratch,
+        const sf_box *box = run->holdings.part[worker].box;
+        const sf_call_arguments calls[] = {
+            call_for(run, worker, SF_LOAD, &box[child->problem.reads[run->direction]]),
+            call_for(run, worker, SF_STORE, &box[child->problem.writes[run->direction]])};
+        SF_UNLESS_FAILED(run, sf_child_run(child->node, run->direction, zero, calls, own->scratch,
                                            own->stream[SF_COMPUTING].handle));
     }
 }

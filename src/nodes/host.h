@@ -23,7 +23,8 @@ void sf_host_destroy(sf_host *host);
 /* The memory that is kept from one run to the next, on the GPUs and pinned. */
 size_t sf_host_bytes(const sf_host *host);
 
-/* Runs on checked regions, after the caller's stream has finished. `spectrum` is NULL, or says
+/* Runs on checked regions, after the caller's stream has finished. There is a `run` for each GPU,
+ * with the data of its callbacks, and the first has the regions. `spectrum` is NULL, or says
  * where a convolution's spectrum lies on the GPUs. */
 surefft_status sf_host_run(sf_host *host, const sf_run *run, const sf_holdings *spectrum,
                            const surefft_run_options *options);

@@ -47,8 +47,8 @@ surefft_status sf_node_load(sf_node *node, bool with_scratch);
 void sf_node_destroy(sf_node *node);
 
 /* Runs a node that sf_node_create made. `zero` has element zero of each side that the direction
- * uses, and NULL for the others. */
+ * uses, and NULL for the others. `calls` is as in sf_run, or NULL if there are no callbacks. */
 surefft_status sf_child_run(sf_node *child, sf_direction direction, char *const zero[SF_SIDES],
-                            char *scratch, void *stream);
+                            const sf_call_arguments *calls, char *scratch, void *stream);
 
 #endif

@@ -55,15 +55,20 @@ void sf_node_destroy(sf_node *node) {
 }
 
 surefft_status sf_child_run(sf_node *child, sf_direction direction, char *const zero[SF_SIDES],
-                            char *scratch, void *stream) {
+                            const sf_call_arguments *calls, char *scratch, void *stream) {
     const sf_problem *problem = &((const sf_passes *)child)->problem;
     sf_run arguments = {.direction = direction, .stream = stream};
     for (surefft_side side = SUREFFT_SIGNAL; (int)side < problem->side_count; side++) {
-        if (zero[side]) {
+        if (sf_side_is_unchecked(problem, side)) {
+            arguments.side[side].zero = zero[side];
+        } else if (zero[side]) {
             const int64_t below = problem->extent[side].below * sf_side_scalar_bytes(problem, side);
             arguments.side[side] =
                 (sf_region){zero[side], zero[side] - below, sf_side_bytes(problem, side)};
         }
+    }
+    for (int end = SF_LOAD; end <= SF_STORE && calls; end++) {
+        arguments.call[end] = calls[end];
     }
     if (child->scratch_bytes > 0) {
         arguments.scratch = (sf_region){scratch, scratch, child->scratch_bytes};

@@ -177,7 +177,7 @@ static void transpose_spectrum(const sf_split *split, int64_t holder, sf_part *p
                              .stride = {1, split->over_ranks && own->rank > 1 ? 2 : 0}};
     sf_layout_pack_like(&own->side[SUREFFT_SPECTRUM], &order);
     own->extent[SUREFFT_SPECTRUM] = sf_layout_extent(&own->side[SUREFFT_SPECTRUM], ~0U);
-    if (split->over_ranks && own->padded_rows && own->extent[SUREFFT_SIGNAL].above > 0) {
+    if (own->padded_rows && own->extent[SUREFFT_SIGNAL].above > 0) {
         own->extent[SUREFFT_SIGNAL] = padded;
     }
 }

@@ -131,7 +131,7 @@ sf_pairs_job sf_pairs_job_of(const sf_pairs_run *run, const char *tables, char *
 surefft_status sf_pairs_transform(const sf_pairs_run *run, sf_direction direction, char *lines,
                                   char *products) {
     return sf_child_run(run->node->child[direction], direction, (char *[SF_SIDES]){lines, lines},
-                        products + run->node->product_bytes, run->options.stream);
+                        NULL, products + run->node->product_bytes, run->options.stream);
 }
 
 void sf_pairs_report(const sf_pairs_run *run, int64_t done) {

@@ -107,6 +107,13 @@ enum {
     SF_TABLE_ROLES
 };
 
+/* What the callback of one end needs from a run: see passes/numbering.h. */
+typedef struct {
+    char *zero;       /* element zero of its side */
+    void *data;       /* the user's */
+    long long origin; /* the index of that element */
+} sf_call_arguments;
+
 /* Where one end lies. Distances are in bytes. A line that is a piece of a long one has the points
  * with the indices coordinate + j * step there. */
 typedef struct {
@@ -115,11 +122,17 @@ typedef struct {
     long long imaginary; /* from a real part to its imaginary part */
     long long partner;   /* from the first spectrum to the second */
     long long step;
-    long long count;        /* indices from here on are zero on loading, and dropped on storing */
-    long long mirror;       /* from sample to sample along the axis, at a mirrored or mapped end */
-    long long aligned;      /* every point is aligned to a whole complex number */
-    long long samples, lag; /* of a map: see passes/map.h */
-    long long last_stride;  /* of the last loop */
+    long long count;   /* indices from here on are zero on loading, and dropped on storing */
+    long long mirror;  /* from sample to sample along the axis, at a mirrored or mapped end */
+    long long aligned; /* every point is aligned to a whole complex number */
+    /* An end with a callback has no open map, and a kernel's arguments have no room to spare. */
+    union {
+        struct {
+            long long samples, lag; /* of a map: see passes/map.h */
+            long long last_stride;  /* of the last loop */
+        };
+        sf_call_arguments call;
+    };
 } sf_port_arguments;
 
 typedef struct {

@@ -139,10 +139,17 @@ sf_axes sf_separable_axes(const sf_problem *problem, const sf_view ends[2], bool
     return axes;
 }
 
+/* In place, ends that lack their true strides cannot show which members keep clear of others. */
+static sf_axes separable_axes(const sf_task_list *tasks) {
+    return tasks->in_place && tasks->repacked
+               ? 0
+               : sf_separable_axes(tasks->problem, tasks->ends, tasks->in_place);
+}
+
 static surefft_status build_in_chunks(sf_builder *builder, const sf_task_list *tasks,
                                       const sf_route *route, sf_view ends[2]) {
     const sf_problem *problem = builder->problem;
-    const sf_axes separable = sf_separable_axes(problem, tasks->ends, tasks->in_place);
+    const sf_axes separable = separable_axes(tasks);
     sf_view staging = {.array = builder->staging, .layout = tasks->between.layout};
     const int64_t member_bytes =
         sf_layout_count(&staging.layout, ~separable) * staging.layout.width * problem->scalar_bytes;
@@ -170,9 +177,8 @@ static surefft_status build_through_staging(sf_builder *builder, const sf_task_l
     /* A chain of all the axes stages its own members, if they keep out of each other's way. */
     const sf_problem *problem = builder->problem;
     const sf_axes batch = sf_all_axes(problem->side[0].rank) & ~problem->transformed;
-    return sf_separable_axes(problem, tasks->ends, tasks->in_place) == batch
-               ? build_chain(builder, tasks, route, 0, ends, NULL)
-               : SF_NOT_APPLICABLE;
+    return separable_axes(tasks) == batch ? build_chain(builder, tasks, route, 0, ends, NULL)
+                                          : SF_NOT_APPLICABLE;
 }
 
 /* The members of a real output from `first` on along a batch axis, as staging for the others. */

@@ -61,6 +61,9 @@ surefft_status sf_builder_map_end(sf_builder *builder, const sf_task *task, int 
     map->reals = view->layout.width == 1;
     map->one_row = map->reals && !sf_task_is_real_at(task, end);
     map->spacing = 1;
+    const bool halved = task->real_end >= 0 && !sf_task_is_real_at(task, end);
+    map->complete = sf_is_called(map->storage) && sf_map_reach(map) == map->samples &&
+                    map->samples == (halved ? task->length / 2 + 1 : task->length);
     pass->port[end].mirror = task->axis >= 0 ? view->layout.stride[task->axis] : 0;
     pass->port[end].samples = map->samples;
     pass->port[end].imaginary = !map->one_row;

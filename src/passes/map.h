@@ -1,6 +1,6 @@
 /* How the points at one end of a pass relate to the samples in an array, where that is not one to
- * one. Padding, cropping, centering, windows, 16-bit storage, power spectra and all of the cosine
- * and sine transforms are such maps around the same Fourier passes.
+ * one. Padding, cropping, centering, windows, 16-bit storage, callbacks, power spectra and all of
+ * the cosine and sine transforms are such maps around the same Fourier passes.
  *
  * A point's real part has a *position* t in its whole line, and its imaginary part t + lead. Each
  * part's *indexing* turns that into the index of a sample along the axis. If there is no such
@@ -39,9 +39,10 @@ typedef struct {
     sf_reduction reduction;
     /* The builder sets these when it gives the map to a pass. */
     sf_storage storage;
-    int reals;   /* the samples are real numbers */
-    int one_row; /* both parts of a complex point are samples of the same real row */
-    int spacing; /* of the positions of a short line's points: 2 if it is a packed real row */
+    int reals;    /* the samples are real numbers */
+    int one_row;  /* both parts of a complex point are samples of the same real row */
+    int complete; /* the samples are a callback's, and every point has one */
+    int spacing;  /* of the positions of a short line's points: 2 if it is a packed real row */
     sf_long lead;
 } sf_map;
 

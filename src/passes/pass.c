@@ -184,7 +184,9 @@ void sf_pass_arrange(sf_pass *pass, int real_end) {
         spec->interleaved =
             !parts_apart && pass->port[end].imaginary == 1 && sf_map_keeps_pairs(&spec->map);
         spec->contiguous = pass->port[end].stride == (spec->interleaved ? 2 : 1);
-        spec->aligned = spec->interleaved && pass->port[end].array > SF_OUTPUT && !spec->map.reals;
+        spec->aligned =
+            spec->interleaved && (sf_is_called(spec->map.storage) ||
+                                  (pass->port[end].array > SF_OUTPUT && !spec->map.reals));
     }
     pattern->end[SF_STORE].plain &= whole_scale(pass) == 1;
     pattern->int_indices = sf_max(pass->real_length, pass->twiddle_order) < 1 << 29;

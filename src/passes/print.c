@@ -41,13 +41,14 @@ void sf_recipe_print(FILE *out, const sf_recipe *recipe) {
 static void print_map(FILE *out, const sf_pass *pass, int end) {
     static const char *const weightings[] = {"", ", windowed", ", turned", ", times the spectrum"};
     static const char *const reductions[] = {"", ", power", ", magnitude"};
-    static const char *const storages[] = {"", ", f16", ", bf16"};
+    static const char *const storages[] = {"", ", f16", ", bf16", ", by the callback"};
     const sf_pattern *pattern = &pass->recipe.pattern;
     const sf_end *spec = &pattern->end[end];
     const sf_map *map = &spec->map;
     if (map->on) {
         sf_print(out, ", mapped to %" PRId64 " samples%s%s%s", pass->port[end].samples,
-                 weightings[map->weighting], reductions[map->reduction], storages[map->storage]);
+                 weightings[map->weighting], reductions[map->reduction],
+                 storages[sf_min(map->storage, SF_CALLED)]);
     } else if (sf_end_is_shortened(pattern, end)) {
         sf_print(out, ", the first %d points", spec->points);
     }

@@ -87,8 +87,16 @@ static surefft_status fit(const sf_builder *builder) {
 surefft_status sf_program_create(const sf_problem *problem, const sf_target *target,
                                  const sf_advice *advice, sf_program *program) {
     *program = (sf_program){0};
+    /* The shared memory of callbacks comes after a block's own, each on a multiple of 16 bytes. */
+    sf_target rest = *target;
+    for (const sf_callback *own = problem->callback; own < problem->callback + 2; own++) {
+        const int bytes =
+            own->code && own->code->shared_bytes ? (int)own->code->shared_bytes + 16 : 0;
+        rest.block_shared_bytes -= bytes;
+        rest.reserved_shared_bytes += bytes;
+    }
     const surefft_status status = fit(&(sf_builder){.problem = problem,
-                                                    .target = target,
+                                                    .target = &rest,
                                                     .advice = advice ? advice : &(sf_advice){0},
                                                     .program = program,
                                                     .ends = {SF_INPUT, SF_OUTPUT},

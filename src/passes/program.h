@@ -2,6 +2,7 @@
 #ifndef SF_PROGRAM_H
 #define SF_PROGRAM_H
 
+#include "passes/numbering.h"
 #include "passes/tables.h"
 #include "problem/buffers.h"
 
@@ -134,7 +135,8 @@ typedef struct {
     int decision_count;
     sf_decision *decision;
     sf_tables tables;
-    int threads; /* on the CPU */
+    sf_numbering numbering[2]; /* of the callback at each end */
+    int threads;               /* on the CPU */
     int64_t copy_bytes, staging_bytes, line_bytes, counter_bytes;
     int64_t tail_offset;       /* in the inverse's output, in bytes */
     int64_t multiplier_offset; /* of the first member's filter in the spectrum, in bytes */
@@ -165,11 +167,15 @@ typedef struct {
     char *array[SF_ARRAYS];
     unsigned *counters;
     char *tiles;
+    sf_call_arguments call[2];
 } sf_addresses;
 
 /* Works out the addresses of a run. For SF_SET_UP, `sides` is not read. */
 sf_addresses sf_program_addresses(const sf_program *program, int schedule,
                                   const sf_region sides[SF_SIDES], char *scratch, char *tables);
+
+/* Adds the data and the origins of a run's callbacks. */
+void sf_addresses_set_calls(sf_addresses *addresses, const sf_call_arguments calls[2]);
 
 /* A chain's arguments as its kernel takes them. */
 typedef struct {

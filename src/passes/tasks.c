@@ -120,7 +120,23 @@ static void append(sf_task_list *tasks, sf_task task) {
     tasks->task[tasks->count++] = task;
 }
 
-static void list_transform(sf_task_list *tasks, bool misplaced) {
+/* A callback takes each element whole, and once. Some passes take the parts of an element apart.
+ * Others visit some samples twice: those of most cosine and sine transforms, and the first of a
+ * long real inverse. The callback then gets a copying pass of its own. */
+static bool needs_own_pass(const sf_builder *builder, const sf_task_list *tasks, sf_task task,
+                           int end) {
+    if (!sf_is_called(tasks->ends[end].storage) || task.axis < 0) {
+        return false;
+    }
+    if (tasks->problem->kind[task.axis]) {
+        return task.by_parts || task.real_end != end || task.length != task.map[end].samples;
+    }
+    memcpy(task.view, tasks->ends, sizeof task.view);
+    return end == SF_LOAD && task.real_end == SF_STORE &&
+           builder->target->planner->is_long_axis(builder, &task);
+}
+
+static void list_transform(const sf_builder *builder, sf_task_list *tasks, bool misplaced) {
     const sf_problem *problem = tasks->problem;
     const bool inverse = tasks->direction == SF_INVERSE;
     tasks->inner_last = inverse && problem->real_axis >= 0;
@@ -128,7 +144,14 @@ static void list_transform(sf_task_list *tasks, bool misplaced) {
     int axes[SUREFFT_MAX_RANK];
     const int count = list_axes(problem, &problem->side[SUREFFT_SPECTRUM], misplaced ? 2 : 1, axes);
     for (int i = 0; i < count; i++) {
-        append(tasks, axis_task(tasks, axes[tasks->inner_last ? count - 1 - i : i], inverse));
+        const sf_task task = axis_task(tasks, axes[tasks->inner_last ? count - 1 - i : i], inverse);
+        if (i == 0 && needs_own_pass(builder, tasks, task, SF_LOAD)) {
+            append(tasks, copy_task(problem, inverse));
+        }
+        append(tasks, task);
+        if (i == count - 1 && needs_own_pass(builder, tasks, task, SF_STORE)) {
+            append(tasks, copy_task(problem, inverse));
+        }
     }
     if (problem->reduction) {
         /* The power of a bin needs both of its parts. */
@@ -187,7 +210,7 @@ sf_view sf_builder_view(const sf_builder *builder, sf_direction direction, int e
     const sf_problem *problem = builder->problem;
     const surefft_side side = (end == SF_LOAD ? problem->reads : problem->writes)[direction];
     sf_view view = {.array = builder->ends[end],
-                    .layout = problem->side[side],
+                    .layout = sf_numbering_layout(problem, side, end),
                     .offset = builder->offset[side],
                     .storage = problem->storage[side]};
     /* A signal that is longer than the transform is only read in part, and one that meets several
@@ -257,17 +280,28 @@ void sf_tasks_create(const sf_builder *builder, sf_direction direction, sf_task_
     const surefft_side input = problem->reads[direction];
     tasks->problem = problem;
     tasks->direction = direction;
-    tasks->open = builder->target->planner->opens_maps ? problem->laddered : 0;
+    /* A kernel with a callback is made for the signal's length anyway. */
+    const bool opens = builder->target->planner->opens_maps && !sf_problem_has_callbacks(problem);
+    tasks->open = opens ? problem->laddered : 0;
     tasks->count = 0;
     tasks->ends[SF_LOAD] = sf_builder_view(builder, direction, SF_LOAD);
     tasks->ends[SF_STORE] = sf_builder_view(builder, direction, SF_STORE);
     tasks->in_place = sf_problem_partner(problem, input) != input;
     memcpy(tasks->length[0], tasks->ends[SF_LOAD].layout.length, sizeof tasks->length[0]);
-    const bool misplaced = tasks->in_place && !lines_up(tasks);
+    tasks->repacked = false;
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        if (sf_is_called(tasks->ends[end].storage)) {
+            sf_numbering *numbering = &builder->program->numbering[end];
+            *numbering = sf_numbering_create(
+                problem, end == SF_LOAD ? input : problem->writes[direction], end);
+            tasks->repacked |= numbering->repacked;
+        }
+    }
+    const bool misplaced = tasks->in_place && (tasks->repacked || !lines_up(tasks));
     if (problem->writes[direction] == SUREFFT_RESULT) {
         list_convolution(builder, tasks, misplaced);
     } else {
-        list_transform(tasks, misplaced);
+        list_transform(builder, tasks, misplaced);
     }
     tasks->task[tasks->count - 1].scale *= sf_problem_scale(problem, direction);
     choose_between(tasks, misplaced);

@@ -21,6 +21,7 @@ typedef struct {
     sf_view ends[2];              /* the input and the output */
     sf_view between; /* one of the caller's arrays; with `uses_staging`, only the lengths needed */
     bool in_place, uses_staging;
+    bool repacked; /* an end does not have its true strides: see passes/numbering.h */
 } sf_task_list;
 
 /* Returns the whole of what a direction of the builder's problem reads or writes. */

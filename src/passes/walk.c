@@ -25,6 +25,13 @@ sf_addresses sf_program_addresses(const sf_program *program, int schedule,
     return addresses;
 }
 
+void sf_addresses_set_calls(sf_addresses *addresses, const sf_call_arguments calls[2]) {
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        addresses->call[end] = calls[end];
+        addresses->call[end].zero = addresses->array[end == SF_LOAD ? SF_INPUT : SF_OUTPUT];
+    }
+}
+
 /* Where a walk stands. A repeat or a chain changes a copy of it. */
 typedef struct {
     const sf_step *steps;
@@ -35,6 +42,15 @@ typedef struct {
 } position;
 
 static surefft_status walk(int first, int end, const position *at);
+
+static void resolve(const sf_pass *pass, const position *at, sf_arguments *arguments) {
+    sf_pass_resolve(pass, at->addresses.array, at->chunks, arguments);
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        if (sf_is_called(pass->recipe.pattern.end[end].map.storage)) {
+            arguments->port[end].call = at->addresses.call[end];
+        }
+    }
+}
 
 static surefft_status repeat_steps(int index, const position *at) {
     const sf_repeat *repeat = &at->steps[index].repeat;
@@ -68,7 +84,7 @@ static surefft_status run_chain(const sf_step *step, position at) {
     arguments.chain.counters = at.addresses.counters;
     at.chunks[SF_UNITS] = arguments.chain.group_units;
     for (int i = 0; i < step->chain.count; i++) {
-        sf_pass_resolve(&step[1 + i].pass, at.addresses.array, at.chunks, &arguments.pass[i]);
+        resolve(&step[1 + i].pass, &at, &arguments.pass[i]);
     }
     sf_chain_arguments *piece = &arguments.chain;
     for (int64_t left = step->chain.units;;) {
@@ -95,7 +111,7 @@ static surefft_status walk(int first, int end, const position *at) {
             index += 1 + step->chain.count;
         } else {
             sf_arguments arguments;
-            sf_pass_resolve(&step->pass, at->addresses.array, at->chunks, &arguments);
+            resolve(&step->pass, at, &arguments);
             SF_TRY(at->runner->pass(at->context, &step->pass, &arguments));
             index++;
         }

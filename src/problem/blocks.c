@@ -114,7 +114,9 @@ void sf_problem_choose_blocks(const surefft_problem *given, sf_problem *problem)
         points =
             sf_product(points, sf_has_axis(problem->transformed, axis) ? whole.length[axis] : 1);
     }
-    if (problem->convolution == SUREFFT_CIRCULAR || points <= TILE_POINTS) {
+    /* Callbacks see each sample once, which blocks that overlap would not give. */
+    if (problem->convolution == SUREFFT_CIRCULAR || points <= TILE_POINTS || given->load ||
+        given->store) {
         return;
     }
     search s = {given, problem, whole, INFINITY};

@@ -9,7 +9,10 @@
 static surefft_status refuse_size(const sf_problem *problem, surefft_side side,
                                   const surefft_buffer *buffer) {
     const size_t scalar = (size_t)sf_side_scalar_bytes(problem, side);
-    const char *scalars = scalar == 2 ? "16-bit numbers" : scalar == 4 ? "floats" : "doubles";
+    const char *scalars = sf_is_called(problem->storage[side]) ? "numbers"
+                          : scalar == 2                        ? "16-bit numbers"
+                          : scalar == 4                        ? "floats"
+                                                               : "doubles";
     const int64_t above = sf_problem_buffer_extent(problem, side).above;
     const size_t needed = buffer->offset + (size_t)above * scalar;
     char reason[128] = "";
@@ -41,6 +44,10 @@ surefft_status sf_buffer_locate(const sf_problem *problem, surefft_side side,
     const size_t scalar = (size_t)sf_side_scalar_bytes(problem, side);
     const size_t below = (size_t)problem->extent[side].below * scalar;
     const size_t above = (size_t)problem->extent[side].above * scalar;
+    if (sf_side_is_unchecked(problem, side)) {
+        *region = (sf_region){.zero = (char *)((uintptr_t)buffer->data + buffer->offset)};
+        return SUREFFT_OK;
+    }
     SF_TRY(sf_buffer_check_data(name, buffer));
     if (buffer->offset > buffer->bytes || buffer->bytes > UINTPTR_MAX - (uintptr_t)buffer->data) {
         return SF_FAIL(SUREFFT_ERROR_BUFFER_SIZE,
@@ -58,11 +65,15 @@ surefft_status sf_buffer_locate(const sf_problem *problem, surefft_side side,
         return refuse_size(problem, side, buffer);
     }
     char *zero = (char *)buffer->data + buffer->offset;
-    if ((uintptr_t)zero % scalar != 0) {
+    /* A callback takes an element as one object, whose type may need any alignment up to 16. */
+    const bool called = sf_is_called(problem->storage[side]);
+    const size_t element = scalar * (size_t)problem->side[side].width | 16;
+    const size_t alignment = called ? element & -element : scalar;
+    if ((uintptr_t)zero % alignment != 0) {
         return SF_FAIL(SUREFFT_ERROR_POINTER,
-                       "the %s starts at %p, which is not a multiple of %zu; align it to its "
-                       "scalar type",
-                       name, (void *)zero, scalar);
+                       "the %s starts at %p, which is not a multiple of %zu; align it to its %s",
+                       name, (void *)zero, alignment,
+                       called ? "callback's element" : "scalar type");
     }
     *region = (sf_region){zero, zero - below, below + above};
     return SUREFFT_OK;

@@ -190,6 +190,9 @@ static surefft_status measure_axis(const surefft_problem *given, sf_problem *pro
     SF_TRY(sf_check_length("lengths", axis, given->lengths[axis],
                            circular ? least : sf_min(least, 2 * m), SF_MAX_BYTES,
                            "the convolution would wrap around"));
+    SF_TRY(sf_check_length("lengths", axis, given->load || given->store ? given->lengths[axis] : 0,
+                           least, SF_MAX_BYTES,
+                           "shorter blocks would overlap, and callbacks see each sample once"));
     problem->blocked |= (sf_axes)(given->lengths[axis] > 0 && given->lengths[axis] < least) << axis;
     if (!circular && given->lengths[axis] == 0) {
         const bool laddered = takes_ladder(given);

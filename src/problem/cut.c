@@ -118,6 +118,7 @@ sf_problem sf_problem_select(const sf_problem *whole, surefft_side signal, sf_gr
                   .width = group.last ? whole->side[SUREFFT_SPECTRUM].width : width}},
         .storage = {group.first ? whole->storage[signal] : SF_AS_COMPUTED,
                     group.last ? whole->storage[SUREFFT_SPECTRUM] : SF_AS_COMPUTED},
+        .callback = {whole->callback[0], whole->callback[1]},
         .workspace_limit = whole->workspace_limit,
         .reads = {SUREFFT_SIGNAL, SUREFFT_SPECTRUM},
         .writes = {SUREFFT_SPECTRUM, SUREFFT_SIGNAL},

@@ -201,9 +201,12 @@ static const char *exclusion(const surefft_problem *given, const sf_problem *pro
             return "lengths below the signal's shape";
         }
     }
+    const bool is_forward_by_callbacks = sf_problem_has_callbacks(problem) &&
+                                         !problem->convolution && !(flags & SUREFFT_INVERSE_ONLY);
     return flags & SUREFFT_FORWARD_ONLY ? "SUREFFT_FORWARD_ONLY"
            : flags & SUREFFT_POWER      ? "SUREFFT_POWER"
            : flags & SUREFFT_MAGNITUDE  ? "SUREFFT_MAGNITUDE"
+           : is_forward_by_callbacks    ? "callbacks for the forward transform"
                                         : NULL;
 }
 
@@ -293,5 +296,9 @@ surefft_status sf_problem_create(const surefft_problem *given, sf_problem *probl
                               : sf_problem_measure_transform(given, problem));
     SF_TRY(sf_problem_read_sides(given, problem));
     SF_TRY(sf_problem_is_plain(problem) ? SUREFFT_OK : check_padded_size(problem));
+    problem->clears_padding = problem->padded_rows && !problem->strided[SUREFFT_SPECTRUM] &&
+                              problem->real_axis == problem->rank - 1 &&
+                              problem->transformed != 1U << problem->real_axis &&
+                              sf_problem_is_plain(problem);
     return choose_directions(given, problem);
 }

@@ -23,6 +23,14 @@ typedef enum {
     SF_CONVOLVE = SF_INVERSE
 } sf_direction;
 
+/* A callback, and the whole array whose elements it is given. Cutting a problem leaves it alone. */
+typedef struct {
+    const surefft_callback *code; /* NULL if there is none; it is not copied */
+    surefft_side side;
+    int64_t elements;
+    int64_t index_stride[SUREFFT_MAX_RANK];
+} sf_callback;
+
 typedef struct {
     int rank;
     int scalar_bytes; /* of one real number in arithmetic */
@@ -62,7 +70,11 @@ typedef struct {
     bool in_place;
     bool overwrites;  /* a run may destroy its input, as it always may in place */
     bool padded_rows; /* in place, a real signal's rows have room for their bins */
+    /* A GPU's inverse sets that padding to 0. What it would leave there depends on its passes, and
+     * cuFFT's programs compare the whole buffer of one GPU with that of several. */
+    bool clears_padding;
     bool empty;
+    sf_callback callback[2]; /* for loading and for storing, on the sides whose storage is called */
     size_t workspace_limit;
 
     /* The directions. */
@@ -167,6 +179,23 @@ surefft_side sf_problem_partner(const sf_problem *problem, surefft_side side);
 
 /* What a buffer for one side should hold: in place, its partner too. */
 sf_extent sf_problem_buffer_extent(const sf_problem *problem, surefft_side side);
+
+/* ---- callbacks.c ---- */
+
+extern const char *const sf_callback_names[2];
+
+/* Gives the description's callbacks to their sides, which have their lengths and types. */
+surefft_status sf_problem_read_callbacks(const surefft_problem *given, sf_problem *problem);
+
+static inline bool sf_problem_has_callbacks(const sf_problem *problem) {
+    return problem->callback[0].code || problem->callback[1].code;
+}
+
+/* Whether a side's callback finds its elements by itself, so that its buffer cannot be checked. */
+bool sf_side_is_unchecked(const sf_problem *problem, surefft_side side);
+
+/* The index of the first element of a box. */
+int64_t sf_callback_index(const sf_callback *callback, const sf_box *box);
 
 /* ---- cut.c ---- */
 

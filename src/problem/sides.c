@@ -28,8 +28,11 @@ surefft_side sf_problem_partner(const sf_problem *problem, surefft_side side) {
 }
 
 sf_extent sf_problem_buffer_extent(const sf_problem *problem, surefft_side side) {
-    return sf_extent_union(problem->extent[side],
-                           problem->extent[sf_problem_partner(problem, side)]);
+    sf_extent extent =
+        sf_extent_union(problem->extent[side], problem->extent[sf_problem_partner(problem, side)]);
+    /* A callback needs whole complex numbers aligned, even where real ones lie below them. */
+    extent.below += problem->in_place && sf_problem_has_callbacks(problem) ? extent.below % 2 : 0;
+    return extent;
 }
 
 static int width_of(const surefft_problem *given, const sf_problem *problem, surefft_side side) {
@@ -123,13 +126,15 @@ surefft_status sf_problem_read_sides(const surefft_problem *given, sf_problem *p
     for (surefft_side side = SUREFFT_SIGNAL; (int)side < problem->side_count; side++) {
         read_side(given, problem, side);
     }
+    SF_TRY(sf_problem_read_callbacks(given, problem));
     problem->padded_rows = pads_rows(problem);
     sf_problem_lay_out(problem);
     for (surefft_side side = SUREFFT_SIGNAL; (int)side < problem->side_count; side++) {
         const sf_layout *layout = &problem->side[side];
         const int64_t packed = sf_product(sf_layout_count(layout, ~0U), layout->width);
         const int64_t spanned = sf_sum(problem->extent[side].below, problem->extent[side].above);
-        if (sf_product(sf_max(packed, spanned), problem->scalar_bytes) > SF_MAX_BYTES) {
+        const int64_t bytes = sf_max(problem->scalar_bytes, sf_side_scalar_bytes(problem, side));
+        if (sf_product(sf_max(packed, spanned), bytes) > SF_MAX_BYTES) {
             return SF_FAIL(
                 SUREFFT_ERROR_TOO_LARGE,
                 "the %s of the %s spans more than 2^56 bytes; check shape and %s_strides",

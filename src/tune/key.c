@@ -72,13 +72,15 @@ static void describe_strides(const sf_problem *problem, surefft_problem *given) 
 }
 
 sf_token sf_tuning_token(const sf_problem *problem) {
-    static const surefft_precision precisions[] = {SUREFFT_F32, SUREFFT_F16, SUREFFT_BF16};
+    static const surefft_precision precisions[] = {SUREFFT_F32, SUREFFT_F16, SUREFFT_BF16,
+                                                   SUREFFT_F32};
     const sf_layout *signal = &problem->side[SUREFFT_SIGNAL];
     const sf_storage storage = problem->storage[SUREFFT_SIGNAL];
     surefft_problem given = surefft_describe(
         signal->width == 1 ? SUREFFT_REAL : SUREFFT_COMPLEX,
-        problem->scalar_bytes == sizeof(double) ? SUREFFT_F64 : precisions[storage], problem->rank,
-        signal->length, problem->in_place ? SUREFFT_IN_PLACE : 0);
+        problem->scalar_bytes == sizeof(double) ? SUREFFT_F64
+                                                : precisions[sf_min(storage, SF_CALLED)],
+        problem->rank, signal->length, problem->in_place ? SUREFFT_IN_PLACE : 0);
     describe_axes(problem, &given);
     describe_options(problem, &given);
     const bool may_stage = signal->width == 1 || !sf_problem_is_plain(problem);

@@ -96,7 +96,8 @@ static surefft_status measure(const request *r) {
 static surefft_status create(request *r, bool measures) {
     static pthread_mutex_t measuring = PTHREAD_MUTEX_INITIALIZER;
     const sf_backend *backend = r->device->backend;
-    if (!backend || !backend->measure || r->problem->empty || (!measures && sf_store_is_empty())) {
+    if (!backend || !backend->measure || r->problem->empty ||
+        sf_problem_has_callbacks(r->problem) || (!measures && sf_store_is_empty())) {
         return use_default(r);
     }
     surefft_device_info info;

@@ -1,9 +1,9 @@
 # The cuFFT drop-in. The emulator gets short lengths that recur, as each kernel costs a compile.
-add_library(cufft_support OBJECT support/draw.c support/printed.c support/trial.c)
+add_library(cufft_support OBJECT support/draw.c support/printed.c support/scaling.c support/trial.c)
 target_include_directories(cufft_support PUBLIC support ${PROJECT_SOURCE_DIR}/compat/cufft)
 target_link_libraries(cufft_support PUBLIC gpu_support verify)
 
-foreach(name calls descriptors differential failures graphs ignored memory)
+foreach(name callbacks calls descriptors differential failures graphs ignored memory)
   add_executable(cufft_${name} ${name}.c)
   target_link_libraries(cufft_${name} PRIVATE cufft_support gpu_support gpu_process test_support)
   set_target_properties(cufft_${name} PROPERTIES
@@ -11,7 +11,7 @@ foreach(name calls descriptors differential failures graphs ignored memory)
   add_dependencies(cufft_${name} emulator dropin_12)
 endforeach()
 
-foreach(name calls descriptors failures graphs ignored memory)
+foreach(name callbacks calls descriptors failures graphs ignored memory)
   target_link_libraries(cufft_${name} PRIVATE dropin_12)
   surefft_test(cufft_${name} "emulator;gpu" cufft_${name})
 endforeach()
@@ -24,6 +24,8 @@ endif()
 # Seeds come in families of one precision (support/draw.h), so both precisions take two families.
 surefft_test(cufft_differential emulator cufft_differential 0 80)
 surefft_test(cufft_differential gpu cufft_differential 0 640 ${nvidia})
+surefft_test(cufft_random_callbacks emulator cufft_differential 2000000 4)
+surefft_test(cufft_random_callbacks gpu cufft_differential 2000000 300 ${nvidia})
 surefft_test(cufft_halves emulator cufft_differential 1000160 6)
 surefft_test(cufft_halves gpu cufft_differential 1000000 640 ${nvidia})
 

@@ -292,7 +292,42 @@ static void properties_and_version(void) {
     EXPECT(cufftGetProperty(VERSION_MAJOR, &number) == 0 && number == 12);
 }
 
+static void a_call_for_another_type_runs_the_plan_and_warns(void) {
+    trial subject = prepared(staged);
+    const int handle = make_plan(&subject, true, NULL);
+    const trial_buffers at = trial_upload(&subject);
+    EXPECT_REFUSAL(cufftExecZ2D(handle, at.input, at.output), RESULT_SUCCESS,
+                   "is of type CUFFT_R2C, and is run as such");
+    trial_finish(&subject, at);
+    CUFFT(cufftDestroy(handle));
+    trial_destroy(&subject);
+}
+
+/* The calls that NVIDIA's libcufftw makes for fftwf_plan_guru_dft_r2c. */
+static void a_guru_plan(void) {
+    trial subject =
+        prepared((trial){TYPE_R2C, 2, {3, 4}, 2, .layout = {{{3, 5}, 2, 31}, {{3, 3}, 1, 10}}});
+    const dimension axes[] = {{3, {10, 3}}, {4, {2, 1}}};
+    const dimension batch[] = {{2, {31, 10}}, {0}};
+    int handle = 0;
+    size_t bytes = 0;
+    CUFFT(cufftCreate(&handle));
+    EXPECT_REFUSAL(cufftXtMakePlanGuru64(handle, 2, axes, 2, batch, DATA_REAL_F32, DATA_COMPLEX_F32,
+                                         DATA_COMPLEX_F32, &bytes),
+                   RESULT_NOT_SUPPORTED, "the batch has 2 axes");
+    CUFFT(cufftXtMakePlanGuru64(handle, 2, axes, 1, batch, DATA_REAL_F32, DATA_COMPLEX_F32,
+                                DATA_COMPLEX_F32, &bytes));
+    const trial_buffers at = trial_upload(&subject);
+    CUFFT(cufftXtExec(handle, at.input, at.output, DIRECTION_FORWARD));
+    trial_finish(&subject, at);
+    CUFFT(cufftDestroy(handle));
+    trial_destroy(&subject);
+}
+
 static const test_case tests[] = {
+    {"a_call_for_another_type_runs_the_plan_and_warns",
+     a_call_for_another_type_runs_the_plan_and_warns},
+    {"a_guru_plan", a_guru_plan},
     {"every_type", every_type},
     {"forms_of_planning", forms_of_planning},
     {"complex_layouts_that_differ", complex_layouts_that_differ},

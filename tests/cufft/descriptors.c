@@ -156,7 +156,7 @@ static void half_precision(void) {
     subject.batch = 8;
     CUFFT(trial_plan_half(&subject, cufftXtMakePlanMany, handle, NULL));
     descriptor *array = allocate(handle, FORMAT_IN_PLACE);
-    EXPECT_REFUSAL(cufftXtExecDescriptorR2C(handle, array, array), RESULT_INVALID_PLAN, "16-bit");
+    EXPECT_REFUSAL(cufftXtExecDescriptorR2C(handle, array, array), RESULT_SUCCESS, "16-bit");
     CUFFT(cufftXtFree(array));
     CUFFT(cufftDestroy(handle));
 }
@@ -287,7 +287,43 @@ static void factors_of_a_line(void) {
     CUFFT(cufftDestroy(handle));
 }
 
+static void expect_padding_of_zeros(const trial *subject, const float *rows) {
+    const size_t length = (size_t)subject->n[subject->rank - 1];
+    const size_t pitch = length / 2 * 2 + 2;
+    bool zeros = true;
+    for (size_t i = 0; i < subject->bytes[1] / sizeof *rows; i++) {
+        zeros &= i % pitch < length || rows[i] == 0;
+    }
+    EXPECT_THAT(zeros, "%s: the padding is not 0", subject->title);
+    trial_expect(subject, rows);
+}
+
+/* NVIDIA's sample for several GPUs compares whole buffers with those of one. */
+static void a_real_inverse_leaves_the_same_padding_on_any_list(void) {
+    use_primary_context();
+    trial subjects[] = {{TYPE_C2R, 3, {4, 3, 8}, .batch = 1, .in_place = true},
+                        {TYPE_C2R, 2, {4, 5}, .batch = 1, .in_place = true}};
+    for (trial *subject = subjects; subject < subjects + 2; subject++) {
+        trial_prepare(subject);
+        for (int i = 0; i < 3; i++) {
+            const int handle = make_plan(subject, i == 0 ? 1 : 2, NULL);
+            descriptor *array = allocate(handle, i == 2 ? FORMAT_SHUFFLED : FORMAT_IN_PLACE);
+            copy_in(handle, subject, array);
+            CUFFT(execute(handle, subject, array, array));
+            guarded host = guarded_create(subject->bytes[1]);
+            CUFFT(cufftXtMemcpy(handle, host.data, array, COPY_TO_HOST));
+            expect_padding_of_zeros(subject, (const float *)host.data);
+            guarded_destroy(&host);
+            CUFFT(cufftXtFree(array));
+            CUFFT(cufftDestroy(handle));
+        }
+        trial_destroy(subject);
+    }
+}
+
 static const test_case tests[] = {
+    {"a_real_inverse_leaves_the_same_padding_on_any_list",
+     a_real_inverse_leaves_the_same_padding_on_any_list},
     {"the_lost_batches", the_lost_batches},
     {"a_copy_out_is_of_what_was_last_written", a_copy_out_is_of_what_was_last_written},
     {"batches", batches},

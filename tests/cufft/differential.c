@@ -3,6 +3,7 @@
  * makes the same calls there, and compares. */
 #include "cuda_calls.h"
 #include "draw.h"
+#include "scaling.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -12,6 +13,7 @@
 #define FUNCTIONS(X)                                                                               \
     X(cufftCreate)                                                                                 \
     X(cufftSetAutoAllocation)                                                                      \
+    X(cufftXtSetJITCallback)                                                                       \
     X(cufftMakePlanMany64) X(cufftXtMakePlanMany) X(cufftSetWorkArea) X(cufftXtExec) X(cufftDestroy)
 
 /* cuFFT promises no bound, so it gets this many times ours. A misplaced element is far beyond. */
@@ -44,6 +46,9 @@ static result plan_and_run(const library *cufft, const trial *subject, trial_buf
     void *area = NULL;
     result outcome = cufft->cufftCreate(&handle);
     outcome = outcome ? outcome : cufft->cufftSetAutoAllocation(handle, !manual);
+    if (outcome == RESULT_SUCCESS && subject->seed >= FIRST_CALLBACK_SEED) {
+        outcome = scaling_set(subject, cufft->cufftXtSetJITCallback, handle);
+    }
     outcome = outcome         ? outcome
               : subject->half ? trial_plan_half(subject, cufft->cufftXtMakePlanMany, handle, &bytes)
                               : trial_plan(subject, cufft->cufftMakePlanMany64, handle, &bytes);
@@ -69,24 +74,30 @@ static void *run(const library *cufft, const trial *subject, bool *kept_input) {
     void *input = download(buffers.input, subject->bytes[0]);
     *kept_input = memcmp(input, subject->input, subject->bytes[0]) == 0;
     free(input);
-    void *output = EXPECT_THAT(outcome == RESULT_SUCCESS, "%s: result %d", subject->title, outcome)
-                       ? download(buffers.output, subject->bytes[1])
-                       : NULL;
+    void *output = outcome == RESULT_SUCCESS ? download(buffers.output, subject->bytes[1]) : NULL;
+    if (!output) {
+        printf("%s: result %d\n", subject->title, outcome);
+    } else if (subject->seed >= FIRST_CALLBACK_SEED) {
+        scaling_undo(subject, output);
+    }
     trial_free_buffers(buffers);
     return output;
 }
 
-static bool agrees(const library *theirs, const trial *subject, const void *output) {
+static bool agrees(const library *theirs, const trial *subject, const void *output, int *agreed) {
     bool kept_input = false;
     void *other = run(theirs, subject, &kept_input);
     if (!other) {
-        return EXPECT_THAT(false, "%s: NVIDIA's library refused it", subject->title);
+        /* With callbacks it refuses some plans. */
+        return EXPECT_THAT(subject->seed >= FIRST_CALLBACK_SEED, "%s: NVIDIA's library refused it",
+                           subject->title);
     }
     const double distance = trial_distance(subject, output, other);
     const bool close = EXPECT_THAT(distance <= PEER_ALLOWANCE * trial_bound_as_stored(subject),
                                    "%s: they differ by %g, and NVIDIA's error is %g",
                                    subject->title, distance, trial_error(subject, other));
     free(other);
+    *agreed += close;
     return close;
 }
 
@@ -115,8 +126,7 @@ static bool check(const library *ours, const library *theirs, uint64_t seed, int
                             subject.title);
     }
     if (right && theirs && suits_nvidia(&subject)) {
-        right = agrees(theirs, &subject, output);
-        *agreed += right;
+        right = agrees(theirs, &subject, output, agreed);
     }
     free(output);
     trial_destroy(&subject);

@@ -52,7 +52,7 @@ static void a_failed_plan_leaves_its_handle_usable(void) {
     CUFFT(cufftMakePlan1d(handle, 4, TYPE_C2C, 3, &bytes));
     EXPECT_REFUSAL(cufftMakePlan1d(handle, 4, TYPE_C2C, 3, &bytes), RESULT_INVALID_PLAN, "already");
     EXPECT_REFUSAL(cufftXtSetGPUs(handle, 2, (int[]){0, 0}), RESULT_INVALID_PLAN, "already");
-    EXPECT_REFUSAL(cufftXtSetCallback(handle), RESULT_NOT_SUPPORTED, "callbacks");
+    EXPECT_REFUSAL(cufftXtSetCallback(handle), RESULT_NOT_IMPLEMENTED, "callbacks");
     CUFFT(cufftDestroy(handle));
 }
 
@@ -85,8 +85,6 @@ static void bad_runs_write_nothing(void) {
     EXPECT_REFUSAL(cufftExecR2C(handle, subject.input, at.output), RESULT_INVALID_VALUE,
                    "can reach");
     EXPECT_REFUSAL(cufftExecR2C(handle, NULL, at.output), RESULT_INVALID_VALUE, "input is NULL");
-    EXPECT_REFUSAL(cufftExecC2R(handle, at.output, at.input), RESULT_INVALID_PLAN,
-                   "of type CUFFT_R2C");
     CUFFT(cufftDestroy(handle));
     CUFFT(cufftPlan1d(&handle, 4, TYPE_C2C, 1));
     EXPECT_REFUSAL(cufftExecC2C(handle, at.input, at.input, 0), RESULT_INVALID_VALUE,

@@ -89,7 +89,7 @@ static void a_plan_made_twice(void) {
 }
 
 static void a_callback(void) {
-    if (plays(__func__, "cufftXtSetCallback failed with CUFFT_NOT_SUPPORTED")) {
+    if (plays(__func__, "cufftXtSetCallback failed with CUFFT_NOT_IMPLEMENTED")) {
         const int handle = small_plan(new_handle());
         cufftXtSetCallback(handle);
         expect_run_is_refused(handle);
@@ -99,7 +99,7 @@ static void a_callback(void) {
 static void a_callback_before_planning(void) {
     if (plays(__func__, "cufftXtSetJITCallback failed")) {
         const int handle = new_handle();
-        cufftXtSetJITCallback(handle);
+        cufftXtSetJITCallback(handle, "load", NULL, 0, 0, NULL);
         expect_run_is_refused(small_plan(handle));
     }
 }
@@ -138,7 +138,7 @@ static void a_program_that_reacts_goes_on(void) {
     expect_run_is_right(small_plan(handle));
 
     handle = small_plan(new_handle());
-    EXPECT_REFUSAL(cufftXtSetCallback(handle), RESULT_NOT_SUPPORTED, "callbacks");
+    EXPECT_REFUSAL(cufftXtSetCallback(handle), RESULT_NOT_IMPLEMENTED, "callbacks");
     CUFFT(cufftDestroy(handle));
     expect_run_is_right(small_plan(new_handle()));
 }

@@ -45,6 +45,20 @@ def test_same_values(client, allocator, tmp_path, monkeypatch):
     for token in ("c2c:f32", "r2c:f32", "c2c:f64", "r2c:f64", *halves):
         assert f" runs {token}:" in log
     assert len(theirs.files) >= 10
+    compare(client, ours, theirs)
+
+
+def test_jit_callbacks_of_cupy(tmp_path):
+    if not importlib.util.find_spec("cupy"):
+        pytest.skip("cupy is not installed")
+    script = CLIENTS / "with_cupy_callbacks.py"
+    theirs, _ = run(script, tmp_path / "theirs.npz")
+    ours, log = run(script, tmp_path / "ours.npz", os.environ["SUREFFT_COMMAND"], "run", "--")
+    assert log.count(" runs ") == len(theirs.files) == 4
+    compare("cupy", ours, theirs)
+
+
+def compare(client, ours, theirs):
     for name in theirs.files:
         # Each side errs by a few roundings, in each of up to three transforms.
         bound = 20 * np.finfo(theirs[name].dtype).eps

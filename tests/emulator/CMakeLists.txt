@@ -1,4 +1,4 @@
-# The emulator: libcuda.so.1 and libnvrtc.so.13 in a folder of their own. See emulator.h.
+# The emulator: the driver, NVRTC and nvJitLink in a folder of their own. See emulator.h.
 add_library(emulator_headers INTERFACE)
 target_include_directories(emulator_headers INTERFACE .)
 if(SUREFFT_EMULATOR_BUILD)
@@ -26,11 +26,13 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set_source_files_properties(fibre.cpp PROPERTIES COMPILE_OPTIONS -fcf-protection=none)
 endif()
 
-add_library(emulator_nvrtc SHARED host_compiler.cpp nvrtc.cpp)
+add_library(emulator_nvrtc SHARED host_compiler.cpp linker.cpp nvrtc.cpp)
 target_include_directories(emulator_nvrtc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(emulator_nvrtc PRIVATE HOST_COMPILER="${CMAKE_CXX_COMPILER}")
 target_link_libraries(emulator_nvrtc PRIVATE emulator_driver)
 set_target_properties(emulator_nvrtc PROPERTIES OUTPUT_NAME nvrtc SOVERSION 13)
+add_custom_command(TARGET emulator_nvrtc POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink
+  libnvrtc.so.13 ${PROJECT_BINARY_DIR}/emulator/libnvJitLink.so.13)
 
 foreach(library emulator_driver emulator_nvrtc)
   set_target_properties(${library} PROPERTIES

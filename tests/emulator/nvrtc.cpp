@@ -1,7 +1,8 @@
 // The functions of NVRTC. It knows architectures from sm_50 to sm_100, so that an emulated sm_120
 // is a GPU newer than its NVRTC.
+#include "nvrtc.hpp"
+
 #include "emulator.h"
-#include "host_compiler.hpp"
 #include "kernel_abi.hpp"
 #include "watched.hpp"
 
@@ -9,8 +10,6 @@
 #include <cstdio>
 #include <cstring>
 #include <mutex>
-
-#define EXPORT extern "C" __attribute__((visibility("default")))
 
 namespace {
 
@@ -26,12 +25,6 @@ enum Result {
 constexpr int DRIVER_OUT_OF_MEMORY = 2;
 
 constexpr int architectures[] = {50, 52, 60, 61, 70, 75, 80, 86, 89, 90, 100};
-
-struct Program {
-    std::string source;
-    Files headers;
-    std::string log, cubin, ptx;
-};
 
 int failure_of(const WatchedCall &watched) {
     return watched.injected() == DRIVER_OUT_OF_MEMORY ? OUT_OF_MEMORY : INTERNAL_ERROR;
@@ -76,6 +69,7 @@ bool read_option(const char *option, EmulatorBinary &header) {
     }
     return strcmp(option, "--std=c++17") == 0 || strcmp(option, "--no-cache") == 0 ||
            strcmp(option, "--fmad=true") == 0 || strcmp(option, "--fmad=false") == 0 ||
+           strcmp(option, "--disable-warnings") == 0 ||
            strcmp(option, "--device-as-default-execution-space") == 0;
 }
 
@@ -120,6 +114,9 @@ EXPORT int nvrtcCompileProgram(Program *program, int count, const char *const *o
     }
     EmulatorBinary header = {EmulatorBinary::MAGIC, 0, 50, true};
     for (int i = 0; i < count; i++) {
+        if (strcmp(options[i], "--dlink-time-opt") == 0) {
+            return SUCCESS; // The linker compiles it.
+        }
         if (!read_option(options[i], header)) {
             program->log = std::string("the emulator does not know the option ") + options[i];
             return INVALID_OPTION;
@@ -159,4 +156,12 @@ EXPORT int nvrtcGetPTXSize(Program *program, size_t *bytes) {
 
 EXPORT int nvrtcGetPTX(Program *program, char *ptx) {
     return call(__func__, [&] { program->ptx.copy(ptx, std::string::npos); });
+}
+
+EXPORT int nvrtcGetLTOIRSize(Program *program, size_t *bytes) {
+    return call(__func__, [&] { *bytes = lto_ir_of(*program).size(); });
+}
+
+EXPORT int nvrtcGetLTOIR(Program *program, char *code) {
+    return call(__func__, [&] { lto_ir_of(*program).copy(code, std::string::npos); });
 }

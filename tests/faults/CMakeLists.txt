@@ -16,6 +16,7 @@ function(faults_test name devices)
 endfunction()
 
 faults_test(transforms "cpu;emulator" split_support)
+faults_test(callbacks "cpu;emulator")
 faults_test(convolution "cpu;emulator" m)
 faults_test(graphs emulator split_support)
 faults_test(pairs "cpu;emulator" pairs_trial)

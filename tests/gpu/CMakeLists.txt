@@ -4,7 +4,7 @@ target_include_directories(gpu_process PUBLIC support)
 target_link_libraries(gpu_process PUBLIC test_support Threads::Threads)
 
 add_library(gpu_support OBJECT support/ballast.c support/cuda_calls.c support/job.c
-  support/module.c support/resources.c)
+  support/lto_ir.c support/module.c support/resources.c)
 target_link_libraries(gpu_support PUBLIC gpu_process emulator_headers m ${CMAKE_DL_LIBS})
 
 function(gpu_program name)
@@ -39,6 +39,7 @@ foreach(name disk_cache searches exiting nvrtc)
   target_include_directories(gpu_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   surefft_test(gpu_${name} cpu gpu_${name})
 endforeach()
+target_sources(gpu_nvrtc PRIVATE support/lto_ir.c)
 set_tests_properties(gpu_exiting.cpu gpu_nvrtc.cpu PROPERTIES SKIP_RETURN_CODE 77)
 
 # Toolkits for the search to choose among. The last cannot compile, as if it lacked its builtins.

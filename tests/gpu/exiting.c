@@ -287,7 +287,7 @@ static void a_daemon_gets_the_binary_that_its_own_nvrtc_gives(void) {
     char *source = NULL;
     sf_blob own = {0};
     if (EXPECT_OK(sf_text_create(spec->print, spec->subject, &source)) &&
-        EXPECT_OK(sf_compile(90, source, spec->contracts, &own))) {
+        EXPECT_OK(sf_compile(90, spec, source, &own))) {
         EXPECT(own.bytes == binary.bytes && memcmp(own.data, binary.data, own.bytes) == 0);
     }
     free(source);

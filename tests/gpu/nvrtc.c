@@ -4,8 +4,10 @@
 #include "api/plan.h"
 #include "device/cuda/compiler.h"
 #include "device/cuda/driver.h"
+#include "device/gpu/callbacks.h"
 #include "device/gpu/general.h"
 #include "device/gpu/long_tables.h"
+#include "lto_ir.h"
 #include "process.h"
 #include "test.h"
 
@@ -33,7 +35,7 @@ static void expect_compiles(const gpu *target, sf_kernel_spec spec, const char *
     char *source = NULL;
     sf_blob binary = {0};
     if (EXPECT_OK(sf_text_create(spec.print, spec.subject, &source)) &&
-        EXPECT_THAT(sf_compile(target->architecture, source, false, &binary) == SUREFFT_OK,
+        EXPECT_THAT(sf_compile(target->architecture, &spec, source, &binary) == SUREFFT_OK,
                     "%s: %s", purpose, surefft_last_error())) {
         EXPECT(memmem(binary.data, binary.bytes, spec.name, strlen(spec.name)) != NULL);
     }
@@ -85,9 +87,37 @@ static void compile_for(gpu target) {
 static void an_empty_kernel(void) {
     sf_blob binary = {0};
     if (has_compiler(90)) {
-        EXPECT_OK(sf_compile(90, "__global__ void kernel() {}", false, &binary));
+        EXPECT_OK(sf_compile(90, &(sf_kernel_spec){0}, "__global__ void kernel() {}", &binary));
     }
     free(binary.data);
+}
+
+/* One callback is source, and the other LTO-IR. The second GPU is newer than NVRTC. */
+static void callbacks_are_compiled_and_linked(void) {
+    if (!has_compiler(90)) {
+        return;
+    }
+    const lto_ir code =
+        lto_ir_compile("extern \"C\" __device__ void store(void *to, long long, float2 "
+                       "value, void *) { *(float *)to = value.x * value.y + 1; }");
+    surefft_problem problem = test_problem("r2c:f32:6x48:axes=1");
+    problem.device = "sm_90";
+    problem.flags |= SUREFFT_DRY_RUN;
+    problem.load = &(surefft_callback){
+        sizeof(surefft_callback),
+        .source = "__device__ float load(const short *x, long long, void *) { return *x; }"};
+    problem.store = &(surefft_callback){sizeof(surefft_callback), .lto_ir = code.data,
+                                        .lto_ir_bytes = code.bytes};
+    surefft_plan *plan = NULL;
+    sf_kernel_spec spec = {0};
+    if (EXPECT_OK(surefft_plan_create(&problem, &plan)) &&
+        EXPECT_OK(sf_callbacks_spec(&((sf_passes *)plan->node)->program, 0, &spec))) {
+        expect_compiles(&(gpu){.architecture = 90}, spec, "callbacks");
+        expect_compiles(&(gpu){.architecture = 990}, spec, "callbacks, to PTX");
+    }
+    sf_callbacks_spec_destroy(&spec);
+    surefft_plan_destroy(plan);
+    free(code.data);
 }
 
 static void a_gpu_older_than_nvrtc_is_refused(void) {
@@ -150,6 +180,7 @@ static void for_a_gpu_newer_than_nvrtc(void) {
 
 static const test_case tests[] = {
     {"an_empty_kernel", an_empty_kernel},
+    {"callbacks_are_compiled_and_linked", callbacks_are_compiled_and_linked},
     {"a_gpu_older_than_nvrtc_is_refused", a_gpu_older_than_nvrtc_is_refused},
     {"releases_that_miscompile_are_refused", releases_that_miscompile_are_refused},
     {"unusable_releases_give_way_to_later_places", unusable_releases_give_way_to_later_places},

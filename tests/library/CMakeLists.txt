@@ -5,7 +5,7 @@ add_library(library_support OBJECT
 target_include_directories(library_support PUBLIC support)
 target_link_libraries(library_support PUBLIC test_support verify)
 
-foreach(name algorithms bits cases chains copies far halves maps huge interface lengths option_refusals
+foreach(name algorithms bits callbacks cases chains copies far halves maps huge interface lengths option_refusals
         options interleaving random refusals volume workspace)
   add_executable(library_${name} ${name}.c)
   target_link_libraries(library_${name} PRIVATE library_support test_support)
@@ -19,7 +19,7 @@ foreach(name bytecode ladder plans)
   surefft_test(${name} cpu library_${name})
 endforeach()
 
-foreach(name algorithms bits cases copies far halves maps option_refusals options random
+foreach(name algorithms bits callbacks cases copies far halves maps option_refusals options random
         interleaving refusals)
   surefft_test(${name} "cpu;emulator;gpu" library_${name})
 endforeach()

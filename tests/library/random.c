@@ -2,7 +2,9 @@
  * reference's values, and with one fault in its description or in a run, the error for that fault.
  * For a longer search, set SUREFFT_TEST_COUNT to the number of problems, and SUREFFT_TEST_SEED to
  * the seed of the first. SUREFFT_TEST_ELEMENTS sets their usual size. On a GPU, one in
- * SUREFFT_TEST_SPLIT_ODDS goes through a list or under a memory limit. */
+ * SUREFFT_TEST_SPLIT_ODDS goes through a list or under a memory limit. One in
+ * SUREFFT_TEST_CALLBACK_ODDS has callbacks. */
+#include "callbacks.h"
 #include "random_fault.h"
 #include "random_problem.h"
 
@@ -68,6 +70,9 @@ static void check_one(int64_t index, const void *context) {
     const verify_options options = {
         .seed = seed, .misaligned = one_in(&state, 3), .general = !device_is_cpu()};
     expect_fault_refused(seed, &problem);
+    uint64_t own_state = seed;
+    const bool called = one_in(&own_state, setting("SUREFFT_TEST_CALLBACK_ODDS", 4)) &&
+                        verify_add_callbacks(&problem, seed);
     if (one_in(&state, setting("SUREFFT_TEST_SPLIT_ODDS", 3)) && !device_is_cpu()) {
         check_in_pieces(&state, problem, options);
         return;
@@ -75,7 +80,7 @@ static void check_one(int64_t index, const void *context) {
     if (one_in(&state, 2)) {
         tighten_limit(&problem, random_between(&state, 20, 99));
     }
-    if (check_problem(&problem, options) && one_in(&state, 2)) {
+    if (check_problem(&problem, options) && one_in(&state, 2) && !called) {
         expect_misuse_refused(seed, &problem);
     }
 }

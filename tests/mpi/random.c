@@ -54,7 +54,9 @@ static surefft_status copy(const void *plan, surefft_side side, const surefft_bu
 }
 
 static surefft_status run(const void *subject, verify_direction direction,
-                          const surefft_buffer *const buffers[VERIFY_SIDES]) {
+                          const surefft_buffer *const buffers[VERIFY_SIDES],
+                          const surefft_run_options *options) {
+    (void)options;
     surefft_mpi_plan *plan = ((const split_plan *)subject)->plan;
     const surefft_buffer *input = buffers[verify_input(direction)];
     const surefft_buffer *output = buffers[verify_output(direction)];

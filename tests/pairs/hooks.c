@@ -79,7 +79,7 @@ static surefft_status run_hooked(const surefft_plan *plan, hooked_pass *hooked) 
     SF_TRY(sf_tables_add_for_pass(&hooked->tables, pass));
     const sf_tile *tile = &pass->recipe.tile;
     const sf_kernel_spec spec = {"hooked",      print_source, &pass->recipe,   sizeof pass->recipe,
-                                 tile->threads, tile->bytes,  tile->carve_out, true};
+                                 tile->threads, tile->bytes,  tile->carve_out, .contracts = true};
     const sf_cuda_needs needs = {.device = plan->devices.device,
                                  .kernel_count = 1,
                                  .kernels = &spec,

@@ -24,7 +24,8 @@ static void expect_kernel(int architecture, sf_printer *print, const void *subje
     char *source = NULL;
     sf_blob binary = {0};
     if (EXPECT_OK(sf_text_create(print, subject, &source)) &&
-        EXPECT_OK(sf_compile(architecture, source, true, &binary))) {
+        EXPECT_OK(
+            sf_compile(architecture, &(sf_kernel_spec){.contracts = true}, source, &binary))) {
         EXPECT(memmem(binary.data, binary.bytes, name, strlen(name)) != NULL);
     }
     free(binary.data);

@@ -28,7 +28,9 @@ static surefft_status allocate(const sf_device *device, size_t bytes, const char
 
 static const sf_pass *lone_pass(const sf_program *program, int schedule) {
     const sf_schedule *steps = &program->schedule[schedule];
-    return schedule != SF_SET_UP && steps->count == 1 && !steps->step->pass.recipe.pattern.product
+    return schedule != SF_SET_UP && steps->count == 1 &&
+                   !steps->step->pass.recipe.pattern.product && !program->numbering[SF_LOAD].code &&
+                   !program->numbering[SF_STORE].code
                ? &steps->step->pass
                : NULL;
 }
@@ -38,7 +40,8 @@ static void run_steps(const cpu_engine *engine, const sf_program *program, int s
     sf_cpu_job common = {.tables = engine->tables,
                          .tiles = addresses->tiles,
                          .tile_bytes = program->tile_bytes,
-                         .threads = program->threads};
+                         .threads = program->threads,
+                         .numbering = program->numbering};
     const sf_pass *pass = lone_pass(program, schedule);
     if (!pass) {
         (void)sf_program_run(program, schedule, addresses, &sf_cpu_runner, &common);
@@ -54,13 +57,15 @@ static void run_steps(const cpu_engine *engine, const sf_program *program, int s
     (void)sf_cpu_runner.pass(&common, pass, &arguments);
 }
 
-/* `given` is the caller's scratch, or NULL. */
+/* The schedule that completes the tables has an empty run. */
 static surefft_status run_schedule(cpu_engine *engine, const sf_program *program, int schedule,
-                                   const sf_region *sides, char *given) {
+                                   const sf_run *run) {
+    char *given = run->scratch.begin;
     char *scratch = given;
     SF_TRY(given ? SUREFFT_OK : sf_cpu_scratch_take(&engine->scratch, &scratch));
-    const sf_addresses addresses =
-        sf_program_addresses(program, schedule, sides, scratch, engine->tables);
+    sf_addresses addresses =
+        sf_program_addresses(program, schedule, run->side, scratch, engine->tables);
+    sf_addresses_set_calls(&addresses, run->call);
     run_steps(engine, program, schedule, &addresses);
     if (!given) {
         sf_cpu_scratch_return(&engine->scratch, scratch);
@@ -90,7 +95,7 @@ static surefft_status load(const sf_device *device, const sf_program *program, b
         }
     }
     const bool complete = program->schedule[SF_SET_UP].count == 0;
-    return complete ? SUREFFT_OK : run_schedule(engine, program, SF_SET_UP, NULL, NULL);
+    return complete ? SUREFFT_OK : run_schedule(engine, program, SF_SET_UP, &(sf_run){0});
 }
 
 static void unload(void *subject) {
@@ -101,7 +106,7 @@ static void unload(void *subject) {
 }
 
 static surefft_status run_program(void *engine, const sf_program *program, const sf_run *run) {
-    return run_schedule(engine, program, (int)run->direction, run->side, run->scratch.begin);
+    return run_schedule(engine, program, (int)run->direction, run);
 }
 
 static void release(char *memory) {

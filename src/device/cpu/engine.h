@@ -31,6 +31,7 @@ typedef struct {
         uintptr_t begin;
         int64_t bytes;
     } upcoming[2];
+    const sf_numbering *numbering; /* by end, of the callbacks */
 } sf_cpu_job;
 
 /* Transforms the lines from `first` up to `end`. `memory` is the thread's own, or a team's. */

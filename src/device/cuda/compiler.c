@@ -2,7 +2,7 @@
 #include "device/cuda/compiler.h"
 
 #include "base/status.h"
-#include "device/cuda/nvrtc.h"
+#include "device/cuda/linker.h"
 #include "device/cuda/subprocess.h"
 
 #include <stdlib.h>
@@ -73,48 +73,78 @@ surefft_status sf_compiler_identify(int architecture, bool load, sf_compiler_ide
     return SUREFFT_OK;
 }
 
-static sf_nvrtc_job make_job(const char *target, const char *source, bool contracts) {
-    return (sf_nvrtc_job){target,
-                          contracts,
-                          source,
-                          sf_device_file_count,
-                          sf_device_file_names,
-                          sf_device_file_texts};
+static sf_nvrtc_job make_job(const char *target, const sf_kernel_spec *spec, const char *source) {
+    return (sf_nvrtc_job){.target = target,
+                          .contracts = spec->contracts,
+                          .source = source,
+                          .file_count = sf_device_file_count,
+                          .file_names = sf_device_file_names,
+                          .file_texts = sf_device_file_texts,
+                          .has_callbacks = spec->has_callbacks,
+                          .is_linked = spec->lto_ir_bytes[0] + spec->lto_ir_bytes[1] > 0};
 }
 
-surefft_status sf_compile(int architecture, const char *source, bool contracts, sf_blob *binary) {
+/* The pieces of LTO-IR, end to end. */
+static sf_blob lto_ir_of(const sf_kernel_spec *spec) {
+    const size_t bytes = spec->lto_ir_bytes[0] + spec->lto_ir_bytes[1];
+    return (sf_blob){bytes > 0 ? (char *)spec->subject + spec->subject_bytes - bytes : NULL, bytes};
+}
+
+surefft_status sf_compile(int architecture, const sf_kernel_spec *spec, const char *source,
+                          sf_blob *binary) {
     sf_compiler with;
     SF_TRY(sf_nvrtc_find(architecture, &with));
-    const sf_nvrtc_job job = make_job(with.option, source, contracts);
-    return sf_nvrtc_compile(with.library, &job, binary);
+    const sf_nvrtc_job job = make_job(with.option, spec, source);
+    if (!job.is_linked) {
+        return sf_nvrtc_compile(with.library, &job, binary);
+    }
+    sf_blob pieces[3];
+    SF_TRY(sf_nvrtc_compile(with.library, &job, &pieces[0]));
+    int count = 1;
+    char *next = lto_ir_of(spec).data;
+    for (int i = 0; i < 2; next += spec->lto_ir_bytes[i++]) {
+        pieces[count] = (sf_blob){next, spec->lto_ir_bytes[i]};
+        count += spec->lto_ir_bytes[i] > 0;
+    }
+    const surefft_status status = sf_link(&with, pieces, count, binary);
+    free(pieces[0].data);
+    return status;
 }
 
-static surefft_status make_key(const sf_compiler_identity *compiler, const char *source,
-                               char **key) {
-    return asprintf(key, "%s\n%s", compiler->text, source) < 0
-               ? SF_OUT_OF_MEMORY(strlen(source), "a kernel's source")
-               : SUREFFT_OK;
+/* A kernel that is being obtained. */
+typedef struct {
+    sf_compiler_identity *compiler;
+    const sf_kernel_spec *spec;
+    char *source;
+} request;
+
+static void print_key(FILE *out, const void *subject) {
+    const request *wanted = subject;
+    fprintf(out, "%s\n%s", wanted->compiler->text, wanted->source);
+    const sf_blob lto_ir = lto_ir_of(wanted->spec);
+    for (size_t i = 0; i < lto_ir.bytes; i++) {
+        fprintf(out, "%02x", (unsigned char)lto_ir.data[i]);
+    }
 }
 
-static surefft_status read_cached(const sf_compiler_identity *compiler, const char *source,
-                                  sf_blob *binary) {
+static surefft_status read_cached(const request *wanted, sf_blob *binary) {
     char *key;
-    SF_TRY(make_key(compiler, source, &key));
+    SF_TRY(sf_text_create(print_key, wanted, &key));
     *binary = sf_disk_cache_read(key);
     free(key);
     return SUREFFT_OK;
 }
 
-static surefft_status compile_and_keep(sf_compiler_identity *compiler, const char *source,
-                                       bool contracts, sf_where where, sf_blob *binary) {
+static surefft_status compile_and_keep(const request *wanted, sf_where where, sf_blob *binary) {
+    sf_compiler_identity *compiler = wanted->compiler;
     /* The NVRTC that this process really loads may not be the one that the cache remembered. */
     SF_TRY(where == SF_HERE ? sf_compiler_identify(compiler->architecture, true, compiler)
                             : SUREFFT_OK);
     char *key;
-    SF_TRY(make_key(compiler, source, &key));
-    const sf_nvrtc_job job = make_job(compiler->target, source, contracts);
+    SF_TRY(sf_text_create(print_key, wanted, &key));
+    const sf_nvrtc_job job = make_job(compiler->target, wanted->spec, wanted->source);
     const surefft_status status =
-        where == SF_HERE ? sf_compile(compiler->architecture, source, contracts, binary)
+        where == SF_HERE ? sf_compile(compiler->architecture, wanted->spec, wanted->source, binary)
                          : sf_compile_in_subprocess(compiler->path, &job, binary);
     if (status == SUREFFT_OK) {
         sf_disk_cache_write(key, *binary);
@@ -125,13 +155,13 @@ static surefft_status compile_and_keep(sf_compiler_identity *compiler, const cha
 
 surefft_status sf_binary_obtain(sf_compiler_identity *compiler, const sf_kernel_spec *spec,
                                 sf_where where, sf_blob *binary) {
-    char *source;
+    request wanted = {compiler, spec, NULL};
     *binary = (sf_blob){0};
-    SF_TRY(sf_text_create(spec->print, spec->subject, &source));
-    surefft_status status = read_cached(compiler, source, binary);
+    SF_TRY(sf_text_create(spec->print, spec->subject, &wanted.source));
+    surefft_status status = read_cached(&wanted, binary);
     if (status == SUREFFT_OK && !binary->data && where != SF_NOWHERE) {
-        status = compile_and_keep(compiler, source, spec->contracts, where, binary);
+        status = compile_and_keep(&wanted, where, binary);
     }
-    free(source);
+    free(wanted.source);
     return status;
 }

@@ -19,8 +19,9 @@ typedef struct {
  * trusts a note in the disk cache for as long as the library's file is unchanged. */
 surefft_status sf_compiler_identify(int architecture, bool load, sf_compiler_identity *identity);
 
-/* Compiles a source. `contracts` is as in sf_kernel_spec. The caller frees binary->data. */
-surefft_status sf_compile(int architecture, const char *source, bool contracts, sf_blob *binary);
+/* Compiles the source that a kernel's specification printed. The caller frees binary->data. */
+surefft_status sf_compile(int architecture, const sf_kernel_spec *spec, const char *source,
+                          sf_blob *binary);
 
 /* Where a kernel is compiled. */
 typedef enum {

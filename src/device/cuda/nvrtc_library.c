@@ -11,7 +11,8 @@
 #include <string.h>
 
 enum {
-    NVRTC_OUT_OF_MEMORY = 1
+    NVRTC_OUT_OF_MEMORY = 1,
+    NVRTC_MISTAKE_IN_SOURCE = 6
 };
 
 /* NVRTC opens this companion by its bare name, which fails in a toolkit that is off the loader's
@@ -49,8 +50,8 @@ static surefft_status status_of(int result) {
     return result == NVRTC_OUT_OF_MEMORY ? SUREFFT_ERROR_MEMORY : SUREFFT_ERROR_DEVICE;
 }
 
-static surefft_status fetch(void *program, int (*get_size)(void *, size_t *),
-                            int (*get)(void *, char *), sf_blob *blob) {
+surefft_status sf_nvrtc_fetch(void *program, int (*get_size)(void *, size_t *),
+                              int (*get)(void *, char *), sf_blob *blob) {
     *blob = (sf_blob){0};
     int result = get_size(program, &blob->bytes);
     if (result == 0 && !(blob->data = calloc(blob->bytes + 1, 1))) {
@@ -61,30 +62,51 @@ static surefft_status fetch(void *program, int (*get_size)(void *, size_t *),
         free(blob->data);
         blob->data = NULL;
         return SF_FAIL(status_of(result),
-                       "NVRTC did not hand over its output (error %d); try again", result);
+                       "the compiler did not hand over its output (error %d); try again", result);
     }
     return SUREFFT_OK;
 }
 
+static surefft_status explain(const sf_nvrtc *library, const sf_nvrtc_job *job, void *program,
+                              int result) {
+    sf_blob log;
+    SF_TRY(sf_nvrtc_fetch(program, library->nvrtcGetProgramLogSize, library->nvrtcGetProgramLog,
+                          &log));
+    const surefft_status status =
+        job->has_callbacks && result == NVRTC_MISTAKE_IN_SOURCE
+            ? SF_FAIL(SUREFFT_ERROR_ARGUMENT, "a callback does not compile: %s", log.data)
+            : SF_FAIL(
+                  status_of(result),
+                  "%s could not compile a kernel (error %d); if its installation is whole, please "
+                  "report this: %s",
+                  library->path, result, log.data);
+    free(log.data);
+    return status;
+}
+
 static surefft_status build(const sf_nvrtc *library, const sf_nvrtc_job *job, void *program,
                             sf_blob *binary) {
+    /* Warnings would only push an error out of the message. */
+    const char *options[7] = {job->target, SF_NVRTC_STANDARD, SF_NVRTC_SPACE, "--disable-warnings",
+                              job->contracts ? "--fmad=true" : "--fmad=false"};
+    int count = 5;
     /* From 12.9 NVRTC has a cache of its own, which would only repeat ours. */
-    const bool caches = library->major > 12 || library->minor >= 9;
-    const char *const options[] = {job->target, SF_NVRTC_STANDARD, SF_NVRTC_SPACE,
-                                   job->contracts ? "--fmad=true" : "--fmad=false", "--no-cache"};
-    const int result = library->nvrtcCompileProgram(program, SF_COUNT(options) - !caches, options);
-    if (result == 0) {
-        return strstr(job->target, "=compute_")
-                   ? fetch(program, library->nvrtcGetPTXSize, library->nvrtcGetPTX, binary)
-                   : fetch(program, library->nvrtcGetCUBINSize, library->nvrtcGetCUBIN, binary);
+    if (library->major > 12 || library->minor >= 9) {
+        options[count++] = "--no-cache";
     }
-    sf_blob log;
-    SF_TRY(fetch(program, library->nvrtcGetProgramLogSize, library->nvrtcGetProgramLog, &log));
-    sf_set_message("%s could not compile a kernel (error %d); if its installation is whole, please "
-                   "report this: %s",
-                   library->path, result, log.data);
-    free(log.data);
-    return status_of(result);
+    if (job->is_linked) {
+        options[count++] = "--dlink-time-opt";
+    }
+    const int result = library->nvrtcCompileProgram(program, count, options);
+    if (result != 0) {
+        return explain(library, job, program, result);
+    }
+    return job->is_linked
+               ? sf_nvrtc_fetch(program, library->nvrtcGetLTOIRSize, library->nvrtcGetLTOIR, binary)
+           : sf_nvrtc_gives_ptx(job->target)
+               ? sf_nvrtc_fetch(program, library->nvrtcGetPTXSize, library->nvrtcGetPTX, binary)
+               : sf_nvrtc_fetch(program, library->nvrtcGetCUBINSize, library->nvrtcGetCUBIN,
+                                binary);
 }
 
 surefft_status sf_nvrtc_compile(const sf_nvrtc *library, const sf_nvrtc_job *job, sf_blob *binary) {

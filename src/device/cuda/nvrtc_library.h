@@ -5,6 +5,8 @@
 
 #include "device/cuda/disk_cache.h"
 
+#include <string.h>
+
 #define SF_NVRTC_FUNCTIONS(X)                                                                      \
     X(nvrtcVersion, (int *, int *))                                                                \
     X(nvrtcGetNumSupportedArchs, (int *))                                                          \
@@ -18,7 +20,9 @@
     X(nvrtcGetCUBINSize, (void *, size_t *))                                                       \
     X(nvrtcGetCUBIN, (void *, char *))                                                             \
     X(nvrtcGetPTXSize, (void *, size_t *))                                                         \
-    X(nvrtcGetPTX, (void *, char *))
+    X(nvrtcGetPTX, (void *, char *))                                                               \
+    X(nvrtcGetLTOIRSize, (void *, size_t *))                                                       \
+    X(nvrtcGetLTOIR, (void *, char *))
 
 typedef struct {
 #define MEMBER(name, parameters) int(*name) parameters; // NOLINT: not expressions
@@ -40,7 +44,13 @@ typedef struct {
     const char *source;
     int file_count; /* of the files that the source may include */
     const char *const *file_names, *const *file_texts;
+    bool has_callbacks; /* a mistake in the source is then the user's */
+    bool is_linked;     /* the result is to be LTO-IR */
 } sf_nvrtc_job;
+
+static inline bool sf_nvrtc_gives_ptx(const char *target) {
+    return strstr(target, "=compute_");
+}
 
 /* Fills a zeroed `library`, and leaves its path NULL if the file is no NVRTC. Returns whether the
  * library's companion, which has its built-in functions, was found too. */
@@ -48,5 +58,10 @@ bool sf_nvrtc_open(sf_nvrtc *library, const char *path);
 
 /* The caller frees binary->data. */
 surefft_status sf_nvrtc_compile(const sf_nvrtc *library, const sf_nvrtc_job *job, sf_blob *binary);
+
+/* Takes an output of NVRTC or of nvJitLink, by the pair of functions for it. It is followed by a
+ * null. The caller frees blob->data. */
+surefft_status sf_nvrtc_fetch(void *program, int (*get_size)(void *, size_t *),
+                              int (*get)(void *, char *), sf_blob *blob);
 
 #endif

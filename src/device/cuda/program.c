@@ -1,6 +1,7 @@
 /* Gives an engine a program's kernels and tables, and queues the program's passes. */
 #include "base/arrays.h"
 #include "device/cuda/fallback.h"
+#include "device/gpu/callbacks.h"
 #include "device/gpu/long_tables.h"
 #include "device/gpu/plan.h"
 
@@ -96,15 +97,16 @@ static surefft_status launch_chain(void *context, const sf_step *step, sf_chain_
 typedef struct {
     const sf_program *program;
     int schedule;
-    const sf_region *sides;
+    const sf_run *run;
 } job;
 
 static surefft_status queue_passes(const sf_cuda_engine *engine, const void *subject, char *scratch,
                                    cu_stream stream) {
     const job *j = subject;
     queue to = {.engine = engine, .program = j->program, .stream = stream};
-    const sf_addresses addresses =
-        sf_program_addresses(j->program, j->schedule, j->sides, scratch, engine->tables);
+    sf_addresses addresses =
+        sf_program_addresses(j->program, j->schedule, j->run->side, scratch, engine->tables);
+    sf_addresses_set_calls(&addresses, j->run->call);
     return sf_program_run(j->program, j->schedule, &addresses,
                           &(sf_runner){launch_pass, launch_chain}, &to);
 }
@@ -152,8 +154,7 @@ static surefft_status queue_tables(const void *subject, void *stream) {
         }
     }
     SF_TRY(queue_copy(l, copied, tables->bytes, stream));
-    return queue_passes(l->engine, &(job){.program = l->program, .schedule = SF_SET_UP}, NULL,
-                        stream);
+    return queue_passes(l->engine, &(job){l->program, SF_SET_UP, &(sf_run){0}}, NULL, stream);
 }
 
 static surefft_status make_tables(loading *l) {
@@ -187,8 +188,9 @@ surefft_status sf_cuda_program_load(const sf_device *device, const sf_program *p
                                     bool with_scratch, void **engine) {
     sf_kernel_spec *specs;
     SF_TRY(SF_NEW(specs, program->kernel_count + SF_COMMON_KERNELS));
-    for (int i = 0; i < program->kernel_count; i++) {
-        specs[i] = sf_source_spec(&program->design[i]);
+    surefft_status status = SUREFFT_OK;
+    for (int i = 0; i < program->kernel_count && status == SUREFFT_OK; i++) {
+        status = sf_callbacks_spec(program, i, &specs[i]);
     }
     const sf_cuda_needs needs = {
         .device = device,
@@ -199,7 +201,10 @@ surefft_status sf_cuda_program_load(const sf_device *device, const sf_program *p
         .prepare = prepare,
         .subject = &(loading){.device = device, .program = program},
     };
-    const surefft_status status = sf_cuda_engine_create(&needs, engine);
+    status = status ? status : sf_cuda_engine_create(&needs, engine);
+    for (int i = 0; i < program->kernel_count; i++) {
+        sf_callbacks_spec_destroy(&specs[i]);
+    }
     free(specs);
     return status;
 }
@@ -216,7 +221,7 @@ surefft_status sf_cuda_program_run(void *engine, const sf_program *program, cons
         .scratch = run->scratch,
         .scratch_bytes = sf_program_scratch_bytes(program),
         .queue = queue_passes,
-        .subject = &(job){program, (int)run->direction, run->side},
+        .subject = &(job){program, (int)run->direction, run},
     };
     return sf_cuda_engine_queue(engine, &work);
 }

@@ -119,11 +119,14 @@ static surefft_status plan_chain(sf_builder *builder, sf_step *step) {
 }
 
 /* Long lines come in chunks that mostly stay in the cache between their passes, yet keep every
- * processor busy. A convolution states its own bound, and stages enough to fill a GPU too. */
+ * processor busy. Convolutions and plans with callbacks state their own bounds, and stage enough to
+ * fill a GPU too. */
 static void start(sf_builder *builder) {
     builder->line_budget = 48 << 20;
     builder->staging_budget =
-        builder->problem->convolution ? builder->line_budget : SF_STAGING_BUDGET;
+        builder->problem->convolution || sf_problem_has_callbacks(builder->problem)
+            ? builder->line_budget
+            : SF_STAGING_BUDGET;
 }
 
 static bool is_long_axis(const sf_builder *builder, const sf_task *task) {

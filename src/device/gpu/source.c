@@ -60,6 +60,7 @@ static void print_map(FILE *out, const sf_pattern *pattern, const sf_end *spec) 
     print_constant(out, "storage", (int)map->storage);
     print_constant(out, "weighting", (int)map->weighting);
     print_constant(out, "reduction", (int)map->reduction);
+    print_constant(out, "reals", map->reals);
     print_constant(out, "one_row", map->one_row);
     print_constant(out, "spacing", map->spacing);
     fprintf(out, "    static constexpr long long samples = %" PRId64 ", lead = %" PRId64 ";\n",
@@ -86,6 +87,9 @@ static void print_end(FILE *out, const sf_recipe *recipe, int end) {
     print_constant(out, "swap", spec->swap);
     print_constant(out, "plain", spec->plain);
     print_constant(out, "aligned", spec->aligned);
+    print_constant(out, "pads", spec->pads);
+    print_constant(out, "called", sf_is_called(spec->map.storage));
+    print_constant(out, "complete", spec->map.complete);
     print_constant(out, "mapped", spec->map.on);
     print_constant(out, "may_map", spec->map.on);
     if (spec->map.on) {

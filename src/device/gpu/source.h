@@ -22,6 +22,8 @@ typedef struct {
     int threads, shared_bytes;
     int carve_out;  /* as in sf_tile; -1 leaves it to the driver */
     bool contracts; /* the compiler may make one instruction of any product and sum */
+    bool has_callbacks;
+    size_t lto_ir_bytes[2]; /* of the pieces to link with, which are the end of the subject */
 } sf_kernel_spec;
 
 /* Describes the kernel of a design that has no hooks. The result points to the design. */

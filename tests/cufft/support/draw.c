@@ -55,11 +55,11 @@ static long long power_of_two_below(long long length) {
 trial draw_trial(uint64_t seed) {
     static const int types[2][3] = {{TYPE_C2C, TYPE_R2C, TYPE_C2R}, {TYPE_Z2Z, TYPE_D2Z, TYPE_Z2D}};
     const uint64_t pairs = sizeof lengths / sizeof *lengths;
-    const uint64_t family = seed / SEEDS_IN_FAMILY;
+    const uint64_t family = seed < FIRST_CALLBACK_SEED ? seed / SEEDS_IN_FAMILY : seed;
     dice source = {verify_hash(seed, 1), 0};
     trial subject = {.seed = seed};
     subject.type = types[(family + family / pairs) % 2][roll(&source, 3)];
-    if (seed >= FIRST_HALF_SEED) {
+    if (seed >= FIRST_HALF_SEED && seed < FIRST_CALLBACK_SEED) {
         subject.type = types[0][roll(&source, 3)];
         subject.half = seed / 2 % 2 ? VERIFY_BF16 : VERIFY_F16;
     }

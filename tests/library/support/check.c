@@ -23,9 +23,10 @@ bool check_problem(const surefft_problem *problem, verify_options options) {
     const verify_result result = verify_problem(problem, options);
     const char *level = getenv("SUREFFT_CPU");
     return EXPECT_THAT(
-        result.passed, "%s\n    replay:%s%s surefft check %s --device %s --seed %" PRIu64 "%s",
+        result.passed, "%s\n    replay:%s%s surefft check %s --device %s --seed %" PRIu64 "%s%s",
         result.message, level ? " SUREFFT_CPU=" : "", level ? level : "", token_of(problem).text,
-        problem->device, options.seed, options.misaligned ? " --misaligned" : "");
+        problem->device, options.seed, options.misaligned ? " --misaligned" : "",
+        problem->load || problem->store ? " --callbacks" : "");
 }
 
 bool check_token(const char *text) {

@@ -203,6 +203,7 @@ void SF_NAME(run_buffered)(const sf_cpu_job *job, int64_t first, int64_t end, ch
     batch all = {.spec = &pattern->end[SF_LOAD],
                  .arguments = job->arguments,
                  .buffer = buffer,
+                 .numbering = job->numbering,
                  .end = SF_LOAD,
                  .at = at,
                  .points = (scalar *)(memory + buffer->at)};

@@ -3,8 +3,7 @@
 #ifndef SF_SAMPLES_H
 #define SF_SAMPLES_H
 
-#include "device/cpu/engine.h"
-#include "device/cpu/vector.h"
+#include "device/cpu/kernels/callbacks.h"
 
 enum {
     ROWS_AHEAD = 8 /* of a strided axis, which no processor fetches by itself */
@@ -15,6 +14,7 @@ typedef struct {
     const sf_end *spec;
     const sf_arguments *arguments;
     const sf_cpu_buffer *buffer;
+    const sf_numbering *numbering; /* by end */
     int end;
     const sf_location *at;
     int lines;
@@ -166,7 +166,13 @@ static void copy_run(const batch *b, run r, int64_t offset, scalar *points) {
             for (int64_t at = 0; left > ROWS_AHEAD && at < sf_min(lines * s.step, 256); at += 64) {
                 __builtin_prefetch(s.samples + ROWS_AHEAD * step + at);
             }
-            copy_strip(how, s);
+            if (sf_is_called(how.storage)) {
+                call_on_points(&b->numbering[b->end], &b->arguments->port[b->end].call, how.storing,
+                               how.parts,
+                               (called_strip){s.samples, s.step, s.count, s.points, 2, s.sign});
+            } else {
+                copy_strip(how, s);
+            }
             if (--left == 0) {
                 break;
             }

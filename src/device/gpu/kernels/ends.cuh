@@ -77,10 +77,20 @@ inline Point separate_spectra(const Tile<P> &tile, unsigned k, Complex &low, Com
 template <class P>
 inline void load_mixed(const Tile<P> &tile) {
     using End = typename P::Load;
+    // Both points of a packed row's middle item are the same one, which a callback must see once.
+    auto repeats = [](unsigned k) {
+        return End::called && End::form == SF_PACKED && 2 * k == P::length;
+    };
     load_items<EndItems<P, End, P::length / 2 + 1>, 2, 2>(
-        tile, [&](Item item, unsigned i) { return mixed_point<End>(tile, item.index, i); },
+        tile,
+        [&](Item item, unsigned i) {
+            Point point = mixed_point<End>(tile, item.index, i);
+            point.exists = i == 0 || !repeats(item.index);
+            return point;
+        },
         [&](Item item, Complex(&v)[2]) {
             const unsigned k = item.index;
+            v[1] = repeats(k) ? v[0] : v[1];
             join_spectra(tile, k, v);
             Complex *low = tile.line(item.line) + tile.point_place(k);
             Complex *high = tile.line(item.line) + tile.point_place(k > 0 ? P::length - k : 0);

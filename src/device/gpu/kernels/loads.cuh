@@ -64,6 +64,67 @@ inline Complex finish_loading(const Tile<P> &tile, const sf_location &at, Point 
     return value;
 }
 
+// Reads the points of the items from round `first` on. Items and lines past the end stand in for
+// others, whose points are simply read again.
+template <class Share, unsigned LIVE, class P, unsigned GROUP, unsigned POINTS, class PointOf>
+inline void read_group(const Tile<P> &tile, unsigned first, PointOf point_of,
+                       Complex (&v)[GROUP][POINTS]) {
+    by_alignment<typename P::Load>(tile, [&](auto alignment) {
+#pragma unroll
+        for (unsigned g = 0; g < GROUP; g++) {
+            const bool exists = Share::padded || Share::exists(first + g);
+            const Item item = Share::at(first + g);
+            const sf_location at = tile.locate(exists || !P::located ? item.line : 0);
+#pragma unroll
+            for (unsigned i = 0; i < LIVE && exists; i++) {
+                v[g][i] = read_point<P, decltype(alignment)::value>(tile, at, point_of(item, i));
+            }
+        }
+    });
+}
+
+// A callback must see each point once, so it needs branches, and a read behind a branch cannot be
+// issued early. Most threads have all of a group's items but perhaps the last, and take those
+// behind one branch.
+template <class Share, unsigned LIVE, class P, unsigned GROUP, unsigned POINTS, class PointOf>
+inline void call_for_group(const Tile<P> &tile, unsigned first, PointOf point_of,
+                           Complex (&v)[GROUP][POINTS]) {
+    auto is_wanted = [&](unsigned g) -> bool {
+        return Share::exists(first + g) & tile.has(Share::at(first + g).line);
+    };
+    auto call = [&](unsigned g, bool wanted) {
+        const Item item = Share::at(first + g);
+        if (wanted) {
+            const sf_location at = tile.locate(item.line);
+#pragma unroll
+            for (unsigned i = 0; i < LIVE; i++) {
+                v[g][i] = read_point<P, ALIGNED>(tile, at, point_of(item, i));
+            }
+        } else {
+#pragma unroll
+            for (unsigned i = 0; i < LIVE; i++) {
+                v[g][i] = {0, 0};
+            }
+        }
+    };
+    bool has_all = true;
+#pragma unroll
+    for (unsigned g = 0; g + 1 < GROUP; g++) {
+        has_all &= is_wanted(g);
+    }
+    if (has_all) {
+#pragma unroll
+        for (unsigned g = 0; g < GROUP; g++) {
+            call(g, g + 1 < GROUP || is_wanted(g));
+        }
+    } else {
+#pragma unroll
+        for (unsigned g = 0; g < GROUP; g++) {
+            call(g, is_wanted(g));
+        }
+    }
+}
+
 // For each of this thread's items, loads point_of(item, i) into v[i] for i < LIVE, and calls
 // work(item, v).
 template <class Share, unsigned POINTS, unsigned LIVE, class P, class PointOf, class Work>
@@ -76,19 +137,11 @@ inline void load_items(const Tile<P> &tile, PointOf point_of, Work work) {
 #pragma unroll 1
     for (unsigned first = 0; first < Share::rounds; first += group) {
         Complex v[group][POINTS];
-        by_alignment<typename P::Load>(tile, [&](auto alignment) {
-#pragma unroll
-            for (unsigned g = 0; g < group; g++) {
-                const bool exists = Share::padded || Share::exists(first + g);
-                const Item item = Share::at(first + g);
-                const sf_location at = tile.locate(exists || !P::located ? item.line : 0);
-#pragma unroll
-                for (unsigned i = 0; i < LIVE && exists; i++) {
-                    v[g][i] =
-                        read_point<P, decltype(alignment)::value>(tile, at, point_of(item, i));
-                }
-            }
-        });
+        if constexpr (P::Load::called) {
+            call_for_group<Share, LIVE>(tile, first, point_of, v);
+        } else {
+            read_group<Share, LIVE>(tile, first, point_of, v);
+        }
         if constexpr (waits) {
             barrier<spread, READS>();
         }

@@ -40,7 +40,8 @@ inline void index_point(const Tile<P> &tile, const sf_location &at, Point point,
     const Index index = (Index)at.coordinate + (Index)point.index * (Index)port.step;
     const Index past_middle = 2 * index - (Index)tile.arguments.real_length;
     access.index = index;
-    access.exists &= end.form == SF_MIRRORED || index < (Index)port.count;
+    access.exists &=
+        end.form == SF_MIRRORED || (End::complete && !end.factors) || index < (Index)port.count;
     access.real = index == 0 || past_middle == 0;
     if (end.form == SF_MIRRORED) {
         access.mirrored = past_middle > 0;
@@ -82,7 +83,7 @@ inline Access find_point(const Tile<P> &tile, const sf_location &at, Point point
         // A line with one row loads it twice.
         access.address +=
             point.second && at.has_partner ? End::partner ? End::partner : port.partner : 0;
-        access.exists &= End::end == SF_LOAD || !point.second || at.has_partner;
+        access.exists &= (End::end == SF_LOAD && !End::called) || !point.second || at.has_partner;
     }
     if (end.indexed) {
         index_point<P, End>(tile, at, point, access);

@@ -1,6 +1,7 @@
 // The points of a mapped end, as samples in memory: see src/passes/map.h.
 #pragma once
 
+#include "device/gpu/kernels/callbacks.cuh"
 #include "device/gpu/kernels/points.cuh"
 #include "device/gpu/kernels/storage.cuh"
 
@@ -49,7 +50,7 @@ inline Sample find_sample(const Tile<P> &tile, const sf_location &at, const Acce
     const long long apart = PART == 0 || end.one_row ? 0 : imaginary_offset<End>(tile);
     const bool has_row = PART == 0 || end.form != SF_TWO_REALS || at.has_partner;
     const Index index = t + shift;
-    const bool held = is_within(index, (Index)End::samples) |
+    const bool held = End::complete | is_within(index, (Index)End::samples) |
                       (End::open != 0 && is_within(index, (Index)port.samples));
     return {access.address + apart + shift * pitch - lag * pitch, index,
             (bool)(access.exists & has_row & held), low ? low_negated : high_negated};
@@ -82,8 +83,16 @@ inline Complex read_samples(const Tile<P> &tile, const sf_location &at, const Ac
     const auto &end = tile.end(End());
     const Sample re = find_sample<0, End>(tile, at, access);
     const Sample im = find_sample<1, End>(tile, at, access);
-    Complex value;
-    if (end.storage == SF_AS_COMPUTED) {
+    Complex value = {0, 0};
+    if constexpr (End::called) {
+        const sf_call_arguments &call = tile.arguments.port[SF_LOAD].call;
+        if (re.exists) {
+            value = load_by_callback(call, re.address);
+        }
+        if (End::reals && has_samples<1>(end) && im.exists) {
+            value.im = load_by_callback(call, im.address).re;
+        }
+    } else if (end.storage == SF_AS_COMPUTED) {
         const Pair<scalar> stored = read_stored<P, ALIGNMENT, scalar>(tile, re, im);
         value = {stored.a, stored.b};
     } else {
@@ -159,7 +168,15 @@ inline void write_samples(const Tile<P> &tile, const sf_location &at, const Acce
     }
     const Pair<scalar> parts = {re.negated ? -value.re : value.re,
                                 im.negated ? -value.im : value.im};
-    if (end.storage == SF_AS_COMPUTED) {
+    if constexpr (End::called) {
+        const sf_call_arguments &call = tile.arguments.port[SF_STORE].call;
+        if (has_samples<0>(end) && re.exists) {
+            store_by_callback(call, re.address, {parts.a, parts.b});
+        }
+        if (End::reals && has_samples<1>(end) && im.exists) {
+            store_by_callback(call, im.address, {parts.b, 0});
+        }
+    } else if (end.storage == SF_AS_COMPUTED) {
         write_stored(tile, re, im, parts, whole);
     } else {
         const Pair<unsigned short> stored = {narrowed(end.storage, parts.a),

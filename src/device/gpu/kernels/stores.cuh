@@ -45,6 +45,12 @@ struct Outlet {
             });
         } else if (!end.mapped) {
             write(access.exists, access.address, value);
+            if (end.pads) {
+                const long long stride =
+                    End::stride ? End::stride : tile.arguments.port[SF_STORE].stride;
+                write(access.exists && point.index + 1 == end.points, access.address + stride,
+                      {0, 0});
+            }
         } else if constexpr (End::may_map) {
             write_samples(tile, at, access, value, is_whole());
         }
