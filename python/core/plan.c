@@ -23,9 +23,13 @@ static int read_array(PyObject *tuple, void *array) {
     return done;
 }
 
-/* The device and the window point into the arguments. Strides that are left empty are packed. */
-static bool read_problem(PyObject *arguments, surefft_problem *problem) {
+/* The device, the window and the callbacks' code point into the arguments. Strides that are left
+ * empty are packed. */
+static bool read_problem(PyObject *arguments, surefft_problem *problem,
+                         surefft_callback callbacks[2]) {
     PyObject *fields = NULL;
+    PyObject *load = Py_None;
+    PyObject *store = Py_None;
     unsigned more_flags = 0;
     Py_ssize_t window_bytes = 0;
     const char *window = NULL;
@@ -35,8 +39,10 @@ static bool read_problem(PyObject *arguments, surefft_problem *problem) {
     int64_t kinds[SUREFFT_MAX_RANK];
     long long threads = 0;
     Py_ssize_t memory_limit = 0;
-    if (!PyArg_ParseTuple(arguments, "O!Iy#", &PyTuple_Type, &fields, &more_flags, &window,
-                          &window_bytes) ||
+    if (!PyArg_ParseTuple(arguments, "O!Iy#|OO", &PyTuple_Type, &fields, &more_flags, &window,
+                          &window_bytes, &load, &store) ||
+        !read_callback(load, &callbacks[0], &problem->load) ||
+        !read_callback(store, &callbacks[1], &problem->store) ||
         !PyArg_ParseTuple(
             fields, "iiiIO&O&sLO&O&O&O&O&iiO&O&O&(ii)nO&O&", &problem->kind, &problem->precision,
             &problem->norm, &problem->flags, read_numbers, &shape, read_numbers, &axes,
@@ -96,7 +102,8 @@ PyObject *plan_sides(PyObject *Py_UNUSED(module), PyObject *capsule) {
 
 PyObject *plan_create(PyObject *Py_UNUSED(module), PyObject *arguments) {
     surefft_problem problem = SUREFFT_INIT(surefft_problem);
-    if (!read_problem(arguments, &problem)) {
+    surefft_callback callbacks[2];
+    if (!read_problem(arguments, &problem, callbacks)) {
         return NULL;
     }
     held_plan *held = PyMem_Malloc(sizeof *held);
@@ -119,7 +126,8 @@ PyObject *plan_create(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 PyObject *token(PyObject *Py_UNUSED(module), PyObject *arguments) {
     surefft_problem problem = SUREFFT_INIT(surefft_problem);
-    if (!read_problem(arguments, &problem)) {
+    surefft_callback callbacks[2];
+    if (!read_problem(arguments, &problem, callbacks)) {
         return NULL;
     }
     char text[SUREFFT_TOKEN_BYTES];

@@ -33,4 +33,19 @@ surefft_status create_held_plan(const surefft_problem *problem, held_plan *held)
 surefft_status run_operation(const surefft_plan *plan, operation asked,
                              const surefft_buffer *arrays, const surefft_run_options *options);
 
+/* What one callback is given in a run. It starts as zeros. */
+typedef struct {
+    surefft_buffer buffer;
+    PyObject *function; /* on the CPU; borrowed */
+    PyObject *error[3]; /* the function's first exception, as PyErr_Fetch gives it */
+} callback_data;
+
+/* Unless they are given None, these fill the second argument and point `field` at it. The first
+ * reads a surefft._callbacks.Code, and the second a function, or an address and a size. */
+bool read_callback(PyObject *code, surefft_callback *callback, const surefft_callback **field);
+bool read_callback_data(PyObject *given, callback_data *data, const surefft_buffer **field);
+
+/* Raises the function's exception, if it had one. */
+bool raise_callback_error(callback_data *data);
+
 #endif

@@ -29,7 +29,8 @@ static surefft_buffer wrap_side(const surefft_layout *side, char *zero, bool on_
     return buffer;
 }
 
-/* The arguments of plan_run that follow the plan, all of which are integers. */
+/* The arguments of plan_run that follow the plan, all of which are integers. The data of both
+ * callbacks may follow them. */
 enum {
     OPERATION,
     ON_GPU,
@@ -44,8 +45,9 @@ enum {
 
 /* PyArg_ParseTuple would show in the time of a short call. */
 PyObject *plan_run(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_ssize_t count) {
-    if (count != 1 + NUMBERS) {
-        return PyErr_Format(PyExc_TypeError, "plan_run takes %d arguments", 1 + NUMBERS);
+    if (count != 1 + NUMBERS && count != 3 + NUMBERS) {
+        return PyErr_Format(PyExc_TypeError, "plan_run takes %d arguments, or two more",
+                            1 + NUMBERS);
     }
     void *given[NUMBERS];
     for (int i = 0; i < NUMBERS; i++) {
@@ -62,6 +64,13 @@ PyObject *plan_run(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_s
     options.stream = given[STREAM];
     const surefft_buffer scratch = surefft_wrap(given[SCRATCH], held->info.scratch_bytes);
     options.scratch = scratch.data ? &scratch : NULL;
+    callback_data load = {0};
+    callback_data store = {0};
+    if (count > 1 + NUMBERS &&
+        (!read_callback_data(arguments[1 + NUMBERS], &load, &options.load_data) ||
+         !read_callback_data(arguments[2 + NUMBERS], &store, &options.store_data))) {
+        return NULL;
+    }
     surefft_buffer arrays[MOST_ARRAYS];
     for (int i = 0; i < MOST_ARRAYS; i++) {
         arrays[i] = wrap_side(&held->sides[sides_of[asked][i]], zeros[i], given[ON_GPU]);
@@ -70,5 +79,10 @@ PyObject *plan_run(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_s
     surefft_status status = run_operation(held->plan, asked, arrays, &options);
     status = status || !given[WAITS] ? status : surefft_wait(held->plan);
     PyEval_RestoreThread(thread);
+    /* The load's exception replaces the store's, of which it may be the cause. */
+    const bool store_raised = raise_callback_error(&store);
+    if (raise_callback_error(&load) || store_raised) {
+        return NULL;
+    }
     return status ? raise_status(status) : Py_NewRef(Py_None);
 }

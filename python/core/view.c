@@ -19,6 +19,8 @@ enum {
     DLPACK_CUDA = 2,
     DLPACK_PINNED = 3,
     DLPACK_MANAGED = 13,
+    DLPACK_SIGNED = 0,
+    DLPACK_UNSIGNED = 1,
     DLPACK_REAL = 2,
     DLPACK_BFLOAT = 4,
     DLPACK_COMPLEX = 5,
@@ -38,6 +40,17 @@ static const element elements[] = {
     {"float16", "e", DLPACK_REAL, 2, 2},
     {"complex32", "Ze", DLPACK_COMPLEX, 4, 2},
     {"bfloat16", "", DLPACK_BFLOAT, 2, 2},
+    /* Only callbacks read and write integers. */
+    {"int8", "b", DLPACK_SIGNED, 1, 1},
+    {"int16", "h", DLPACK_SIGNED, 2, 2},
+    {"int32", "i", DLPACK_SIGNED, 4, 4},
+    {"int64", "l", DLPACK_SIGNED, 8, 8},
+    {"int64", "q", DLPACK_SIGNED, 8, 8},
+    {"uint8", "B", DLPACK_UNSIGNED, 1, 1},
+    {"uint16", "H", DLPACK_UNSIGNED, 2, 2},
+    {"uint32", "I", DLPACK_UNSIGNED, 4, 4},
+    {"uint64", "L", DLPACK_UNSIGNED, 8, 8},
+    {"uint64", "Q", DLPACK_UNSIGNED, 8, 8},
     {"", "", 0, 1, 1}, /* any that the library cannot read as it lies */
 };
 static const element *const unusable = &elements[sizeof elements / sizeof *elements - 1];
@@ -89,7 +102,8 @@ static PyObject *view_buffer(const Py_buffer *buffer) {
     /* The machine's own byte order may be spelt out, as in the arrays that h5py gives. */
     const char *format = buffer->format + strspn(buffer->format, PY_LITTLE_ENDIAN ? "@=<" : "@=>");
     const element *type = elements;
-    while (type != unusable && strcmp(type->format, format) != 0) {
+    while (type != unusable &&
+           (strcmp(type->format, format) != 0 || type->bytes != buffer->itemsize)) {
         type++;
     }
     int64_t shape[MOST_AXES];

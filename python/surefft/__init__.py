@@ -2,6 +2,7 @@
 
 from . import _core, _operator, scipy_backend
 from ._cache import CacheInfo, cache_clear, cache_info, set_cache_limit
+from ._callbacks import Callback
 from ._convolve import convolve, correlate
 from ._cosines import dct, dctn, dst, dstn, idct, idctn, idst, idstn
 from ._frequencies import fftfreq, fftshift, ifftshift, next_fast_len, rfftfreq
@@ -36,6 +37,7 @@ _operator.register_with_imported_frameworks()
 
 __all__ = [
     "CacheInfo",
+    "Callback",
     "Convolution",
     "Plan",
     "cache_clear",

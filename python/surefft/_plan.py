@@ -28,12 +28,14 @@ from ._arrays import (
     readable_as,
     view_output,
 )
+from ._callbacks import Callback, Data, checked_callback
 from ._devices import HOST, Device, device_for, device_name
 from ._kinds import Kinds, axis_kinds, cosine_axes
 from ._options import Output, Window, on_axes, read_window, spectrum_flags
 from ._torch import uncompiled
 
 Compiling: TypeAlias = Literal["wait", "as-needed", "in-background", "never"]
+Direction: TypeAlias = Literal["forward", "inverse"]
 
 
 class Plan:
@@ -51,6 +53,9 @@ class Plan:
 
     `memory_limit` is the most bytes that each GPU gives to arrays on the host, which go through it
     in pieces. `grid` is the number of parts along axes 0 and 1 for a list of GPUs.
+
+    `load` and `store` are your own code for the input's and the output's elements. A plan with
+    either has one `direction`, which is forward unless you say otherwise.
     """
 
     @uncompiled
@@ -68,6 +73,9 @@ class Plan:
         window: Window = None,
         centered: bool = False,
         output: Output = "complex",
+        load: Callback | None = None,
+        store: Callback | None = None,
+        direction: Direction | None = None,
         in_place: bool = False,
         device: Device = "cpu",
         grid: Integers = None,
@@ -82,6 +90,8 @@ class Plan:
         axes = checked_axes(axes or tuple(range(len(shape))), len(shape))
         flags = spectrum_flags(output, centered) | orthogonalize_flag(orthogonalize)
         flags |= _core.IN_PLACE * bool(in_place) | _core.MEASURE * bool(measure)
+        flags |= _direction_flag(direction)
+        self._callbacks = checked_callback(load, "load"), checked_callback(store, "store")
         cosines = cosine_axes(kind, axes)
         fourier = [axis for axis in axes if axis not in cosines]
         self._types = _read_types(type_name(dtype), bool(fourier), output)
@@ -108,7 +118,14 @@ class Plan:
             memory_limit=byte_limit(memory_limit),
         )
         self._in_place = in_place
-        self._plan = _run.CorePlan(problem, weights, _read_compiling(compile))
+        codes = tuple(callback._for_core() if callback else None for callback in self._callbacks)
+        self._plan = _run.CorePlan(problem, weights, _read_compiling(compile), codes)
+        self._value_types = self._types
+        by_side = self._callbacks[:: -1 if direction == "inverse" else 1]
+        self._types = tuple(
+            (callback and callback.dtype) or name
+            for callback, name in zip(by_side, self._types, strict=True)
+        )
         self._sides = self._plan.sides
         self._strides = [meaningful(side.shape, side.strides) for side in self._sides]
 
@@ -142,16 +159,38 @@ class Plan:
             arrays = [library.empty(side.shape, dtype, like) for dtype, side in sides]
         return arrays[0], arrays[1]
 
-    def forward(self, signal: Array, out: Array | None = None) -> Array:
-        """Returns the spectrum. In place, `out` must be given."""
-        return self._transform(False, signal, out)
+    def forward(
+        self,
+        signal: Array,
+        out: Array | None = None,
+        *,
+        load_data: Any = None,
+        store_data: Any = None,
+    ) -> Array:
+        """Returns the spectrum. In place, `out` must be given. The data is for the callbacks."""
+        return self._transform(False, signal, out, load_data, store_data)
 
-    def inverse(self, spectrum: Array, out: Array | None = None) -> Array:
-        """Returns the signal. In place, `out` must be given."""
-        return self._transform(True, spectrum, out)
+    def inverse(
+        self,
+        spectrum: Array,
+        out: Array | None = None,
+        *,
+        load_data: Any = None,
+        store_data: Any = None,
+    ) -> Array:
+        """Returns the signal. In place, `out` must be given. The data is for the callbacks."""
+        return self._transform(True, spectrum, out, load_data, store_data)
 
     @uncompiled
-    def _transform(self, inverse: bool, given: Any, out: Array | None) -> Array:
+    def _transform(
+        self, inverse: bool, given: Any, out: Array | None, load_data: Any, store_data: Any
+    ) -> Array:
+        data: tuple[Data, ...] = ()
+        if any(self._callbacks) or load_data is not None or store_data is not None:
+            data = (
+                self._bind("load", inverse, load_data),
+                self._bind("store", not inverse, store_data),
+            )
         library = library_of(given)
         x = library.accept(given)
         source, dtype, gpu, shape, strides, _ = library.view(x)
@@ -172,16 +211,25 @@ class Plan:
 
         def work() -> None:
             operation = _core.INVERSE if inverse else _core.FORWARD
-            _run.run(self._plan, operation, library, gpu, source, to, 0, None)
+            _run.run(self._plan, operation, library, gpu, source, to, 0, None, data)
 
         points = math.prod(shape)
-        if points >= _run.LONG_RUN_POINTS and gpu == HOST and out is None:
+        # A callback may have effects that the caller sees, so its run never goes on aside.
+        if points >= _run.LONG_RUN_POINTS and gpu == HOST and out is None and not data:
             _run.run_aside(work, x, result)
         elif points:
             work()
         if out is not None:
             library.written(out)
         return result
+
+    def _bind(self, role: str, side: int, data: Any) -> Data:
+        callback = self._callbacks[role == "store"]
+        if callback is not None:
+            return callback._bind(role, self._types[side], self._value_types[side], data)
+        if data is not None:
+            raise ValueError(f"{role}_data is given, but the plan has no {role} callback")
+        return Data()
 
     def _check_layout(self, name: str, side: int, shape: Shape, strides: Shape) -> None:
         if shape != self._sides[side].shape or (strides != self._strides[side] and 0 not in shape):
@@ -191,7 +239,7 @@ class Plan:
             )
 
 
-def _read_types(name: str, has_fourier_axis: bool, output: Output) -> tuple[str, str]:
+def _read_types(name: str, has_fourier_axis: bool, output: Output) -> tuple[str, ...]:
     """The types of the signal and the spectrum."""
     if name not in _problem.PRECISION_OF:
         raise TypeError(f"dtype must be one of {', '.join(_problem.PRECISION_OF)}; it is {name}")
@@ -203,6 +251,12 @@ def _read_types(name: str, has_fourier_axis: bool, output: Output) -> tuple[str,
     if real not in COMPLEX_OF:
         raise TypeError(f"no array holds complex {name}; ask for the power or the magnitude")
     return name, COMPLEX_OF[real]
+
+
+def _direction_flag(direction: Direction | None) -> int:
+    if direction is not None and direction not in get_args(Direction):
+        raise ValueError(f'direction must be "forward", "inverse" or None; it is {direction!r}')
+    return {None: 0, "forward": _core.FORWARD_ONLY, "inverse": _core.INVERSE_ONLY}[direction]
 
 
 def _read_compiling(word: Compiling) -> int:

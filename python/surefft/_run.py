@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from . import _core
 from ._arrays import Array, Library, Shape
+from ._callbacks import Code, Data
 from ._devices import HOST
 from ._problem import Problem
 
@@ -23,11 +24,20 @@ class Side(NamedTuple):
 class CorePlan:
     """What it computes never changes, so a copy is the plan itself. Unpickling plans afresh."""
 
-    def __init__(self, problem: Problem, weights: bytes, compiling: int = 0) -> None:
-        """`compiling` is one of the flags COMPILE_*, or 0 to wait for the compiler."""
-        self.problem, self.weights, self.compiling = problem, weights, compiling
+    def __init__(
+        self,
+        problem: Problem,
+        weights: bytes,
+        compiling: int = 0,
+        codes: tuple[Code | None, ...] = (),
+    ) -> None:
+        """`compiling` is one of the flags COMPILE_*, or 0 to wait for the compiler.
+
+        `codes` are those of the load and the store callback.
+        """
+        self.problem, self.weights, self.compiling, self.codes = problem, weights, compiling, codes
         self.is_reused = False  # whether the cache has handed it out again
-        made = _core.plan_create(problem, compiling, weights)
+        made = _core.plan_create(problem, compiling, weights, *codes)
         self.handle, self.table_bytes, self.scratch_bytes, self.device, self.lengths = made
 
     @property
@@ -41,8 +51,8 @@ class CorePlan:
     def __deepcopy__(self, _memo: object) -> Self:
         return self
 
-    def __reduce__(self) -> tuple[type, tuple[Problem, bytes, int]]:
-        return CorePlan, (self.problem, self.weights, self.compiling)
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return CorePlan, (self.problem, self.weights, self.compiling, self.codes)
 
 
 def run(
@@ -54,20 +64,29 @@ def run(
     to: int,
     spectrum: int,
     like: Array,
+    data: tuple[Data, ...] = (),
 ) -> None:
     """Given `like`, a run on a GPU takes its scratch from that array's pool.
 
-    A captured run is given none, so that the C library makes some that the graph owns.
+    A captured run is given none, so that the C library makes some that the graph owns. `data` is
+    that of the load and the store callback.
     """
+    passed = [each.passed for each in data] if data else ()
     if gpu == HOST:
-        _core.plan_run(plan.handle, operation, False, source, to, spectrum, 0, 0, False)
+        # The run waits for a stream, in case that is still filling a callback's data.
+        stream = max(each.stream for each in data) if data else 0
+        _core.plan_run(
+            plan.handle, operation, False, source, to, spectrum, 0, stream, False, *passed
+        )
         return
     address = 0
     stream, waits = library.stream(gpu), library.waits
     if plan.scratch_bytes and like is not None and _core.capture_id(stream) is None:
         scratch = library.empty((-(-plan.scratch_bytes // 4),), "float32", like)
         address = library.address(scratch)
-    _core.plan_run(plan.handle, operation, True, source, to, spectrum, address, stream, waits)
+    _core.plan_run(
+        plan.handle, operation, True, source, to, spectrum, address, stream, waits, *passed
+    )
 
 
 def run_aside(work: Callable[[], None], *arrays: Array) -> None:

@@ -93,10 +93,9 @@ sf_numbered_run sf_numbering_run(const sf_numbering *numbering, int64_t offset, 
         run.offset += value * digit->stride;
         run.index += value * digit->weight;
         /* The run goes on while its steps change this digit alone. */
-        if (!stepped && step != 0 && step % digit->unit == 0) {
-            const int64_t by = step / digit->unit;
-            run.count =
-                sf_min(count, 1 + (by > 0 ? digit->length - 1 - value : value) / sf_abs(by));
+        const int64_t by = step / digit->unit;
+        if (!stepped && by != 0 && step % digit->unit == 0) {
+            run.count = sf_min(count, 1 + (by > 0 ? digit->length - 1 - value : -value) / by);
             run.stride = by * digit->stride;
             run.index_step = by * digit->weight;
             stepped = true;
