@@ -42,6 +42,8 @@ static const char *const usual_tokens[] = {
     "c2c:f32:5x256:axes=1:convolve=circular:given",           /* a convolution in one kernel */
     "r2c:f16:14x11x18:convolve=same:filter=3,4,5",            /* and of a volume */
     "r2c:f32:2x20001:axes=1:convolve=causal:filter=2,40",     /* and in blocks */
+    "r2c:bf16:3x4x100:axes=2:convolve=causal:filter=1,4,100:before:after",       /* with gates */
+    "r2c:f32:9x4x100:axes=2:convolve=same:filter=9,4,7:keep=1,0,0:filter-given", /* summed */
     /* A kind for each axis. */
     "r2c:f32:12x10x16:kinds=-,-,dct2", /* of a real signal */
     "c2c:f32:12x16:kinds=dst2,-",      /* and of a complex one */

@@ -18,7 +18,8 @@ static void print_list(const char *label, const int64_t *values, int count, char
 }
 
 static bool print_buffer(const surefft_plan *plan, surefft_side side) {
-    static const char *const names[] = {"signal", "spectrum", "filter", "result"};
+    static const char *const names[] = {"signal", "spectrum", "filter",
+                                        "result", "before",   "after"};
     surefft_layout layout = SUREFFT_INIT(surefft_layout);
     if (!succeeded(surefft_plan_get_layout(plan, side, &layout))) {
         return false;
@@ -45,6 +46,10 @@ static bool print_plan(const surefft_problem *problem) {
     for (surefft_side side = SUREFFT_SIGNAL; printed && side <= last; side++) {
         printed = print_buffer(plan, side);
     }
+    printed =
+        printed && (!(problem->flags & SUREFFT_GATE_BEFORE) || print_buffer(plan, SUREFFT_BEFORE));
+    printed =
+        printed && (!(problem->flags & SUREFFT_GATE_AFTER) || print_buffer(plan, SUREFFT_AFTER));
     if (printed && (problem->flags & SUREFFT_IN_PLACE)) {
         printf("in place: one buffer serves as %s\n",
                problem->convolution ? "signal and result" : "both");

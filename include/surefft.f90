@@ -92,12 +92,17 @@ module surefft
     integer(c_int), parameter, public :: SUREFFT_COMPILE_NEVER = shiftl(3, 18)
     integer(c_int), parameter, public :: SUREFFT_ADJOINT = shiftl(1, 20)
     integer(c_int), parameter, public :: SUREFFT_CENTERED_SIGNAL = shiftl(1, 21)
+    integer(c_int), parameter, public :: SUREFFT_GATE_BEFORE = shiftl(1, 22)
+    integer(c_int), parameter, public :: SUREFFT_GATE_AFTER = shiftl(1, 23)
+    integer(c_int), parameter, public :: SUREFFT_FILTER_GIVEN = shiftl(1, 24)
 
     ! surefft_side
     integer(c_int), parameter, public :: SUREFFT_SIGNAL = 0
     integer(c_int), parameter, public :: SUREFFT_SPECTRUM = 1
     integer(c_int), parameter, public :: SUREFFT_FILTER = 2
     integer(c_int), parameter, public :: SUREFFT_RESULT = 3
+    integer(c_int), parameter, public :: SUREFFT_BEFORE = 4
+    integer(c_int), parameter, public :: SUREFFT_AFTER = 5
 
     ! surefft_memory
     integer(c_int), parameter, public :: SUREFFT_MEMORY_DEFAULT = 0
@@ -135,7 +140,7 @@ module surefft
     end type
 
     type, bind(c), public :: surefft_problem
-        integer(c_size_t) :: size = 816
+        integer(c_size_t) :: size = 944
         integer(c_int) :: kind = 0
         integer(c_int) :: precision = 0
         integer(c_int) :: norm = 0
@@ -165,6 +170,8 @@ module surefft
         integer(c_int64_t) :: result_shape(SUREFFT_MAX_RANK) = 0
         type(c_ptr) :: load = c_null_ptr
         type(c_ptr) :: store = c_null_ptr
+        integer(c_int64_t) :: before_strides(SUREFFT_MAX_RANK) = 0
+        integer(c_int64_t) :: after_strides(SUREFFT_MAX_RANK) = 0
     end type
 
     type, bind(c), public :: surefft_plan_info
@@ -210,13 +217,15 @@ module surefft
     end type
 
     type, bind(c), public :: surefft_run_options
-        integer(c_size_t) :: size = 56
+        integer(c_size_t) :: size = 72
         type(c_ptr) :: stream = c_null_ptr
         type(c_ptr) :: scratch = c_null_ptr
         type(c_funptr) :: progress = c_null_funptr
         type(c_ptr) :: progress_context = c_null_ptr
         type(c_ptr) :: load_data = c_null_ptr
         type(c_ptr) :: store_data = c_null_ptr
+        type(c_ptr) :: before = c_null_ptr
+        type(c_ptr) :: after = c_null_ptr
     end type
 
     type, bind(c), public :: surefft_device_info

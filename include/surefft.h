@@ -174,7 +174,16 @@ enum {
      * plan without this flag. So the inverse, and not the forward transform, has the window. */
     SUREFFT_ADJOINT = 1 << 20,
     /* Of n samples along a Fourier axis, sample n/2 lies at time 0, as after fftshift. */
-    SUREFFT_CENTERED_SIGNAL = 1 << 21
+    SUREFFT_CENTERED_SIGNAL = 1 << 21,
+
+    /* Gates are arrays that a convolution multiplies by, element by element: its signal before it
+     * is convolved, and its result afterwards. Each run names them in its options. */
+    SUREFFT_GATE_BEFORE = 1 << 22,
+    SUREFFT_GATE_AFTER = 1 << 23,
+
+    /* surefft_convolve takes the filter in place of its spectrum, and transforms a few members'
+     * filters at a time in scratch. There is no surefft_transform_filter. */
+    SUREFFT_FILTER_GIVEN = 1 << 24
 };
 
 /* Some evenly spaced elements of an array, as a callback on the CPU is given them. */
@@ -278,13 +287,19 @@ typedef struct surefft_problem {
     int32_t grid[2];
 
     /* A convolution keeps `result_shape` samples of its mode's result from `result_start` on, and
-     * with a shape of 0 all the rest. A circular one may keep any part of its period. */
+     * with a shape of 0 all the rest. A circular one may keep any part of its period. On a batch
+     * axis, a shape of 1 sums the members' results. */
     int64_t result_start[SUREFFT_MAX_RANK];
     int64_t result_shape[SUREFFT_MAX_RANK];
 
     /* A transform with a callback runs forward only, or with SUREFFT_INVERSE_ONLY inverse only. A
      * convolution's callbacks load its signal and store its result. */
     const surefft_callback *load, *store;
+
+    /* Of the gates, which have the shape and the elements of the signal and of the result. All zero
+     * means packed row-major. Otherwise a 0 repeats the gate along that axis. */
+    int64_t before_strides[SUREFFT_MAX_RANK];
+    int64_t after_strides[SUREFFT_MAX_RANK];
 } surefft_problem;
 
 /* A packed problem over every axis, on the best device. Set more fields in the result at will. */
@@ -316,7 +331,9 @@ typedef enum surefft_side {
     SUREFFT_SIGNAL = 0,
     SUREFFT_SPECTRUM = 1, /* in a convolution, the filter's */
     SUREFFT_FILTER = 2,   /* only a convolution has these two */
-    SUREFFT_RESULT = 3
+    SUREFFT_RESULT = 3,
+    SUREFFT_BEFORE = 4, /* only a convolution with that gate has these */
+    SUREFFT_AFTER = 5
 } surefft_side;
 
 /* For a list of devices: the most bytes that any one of them needs, and the name of the first. */
@@ -460,6 +477,9 @@ typedef struct surefft_run_options {
     /* What each callback gets as its `data`, on the plan's device; NULL: a null pointer. The GPUs
      * of a list get the same address, or from SUREFFT_MEMORY_PARTS one each. */
     const surefft_buffer *load_data, *store_data;
+    /* For surefft_convolve, the gates that the plan was made with. They are only read, so they may
+     * share memory with each other, and with a signal that is preserved. */
+    const surefft_buffer *before, *after;
 } surefft_run_options;
 
 /* A run on host memory returns when it is done; any other, when it is queued. In place, pass the

@@ -91,6 +91,11 @@ SUREFFT_CHECKED surefft_status surefft_mpi_convolve(surefft_mpi_plan *plan,
                                                     const surefft_buffer *spectrum,
                                                     const surefft_buffer *result);
 
+/* Collective. The same for a plan with gates. A gate that the plan lacks is NULL. */
+SUREFFT_CHECKED surefft_status surefft_mpi_convolve_gated(
+    surefft_mpi_plan *plan, const surefft_buffer *signal, const surefft_buffer *spectrum,
+    const surefft_buffer *result, const surefft_buffer *before, const surefft_buffer *after);
+
 #ifdef __cplusplus
 }
 #endif

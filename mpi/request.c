@@ -7,7 +7,7 @@
 #define SF_FIRST_surefft_mpi_options SF_SIZE_UP_TO(surefft_mpi_options, piece_bytes)
 
 static surefft_status check_layout(const surefft_problem *problem) {
-    for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_RESULT; side++) {
+    for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_AFTER; side++) {
         if (surefft_internal_services()->is_strided(problem, side)) {
             return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                            "the problem has strides, but over MPI the plan lays out each part; "

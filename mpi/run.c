@@ -51,5 +51,14 @@ surefft_status surefft_mpi_transform_filter(surefft_mpi_plan *plan, const sureff
 
 surefft_status surefft_mpi_convolve(surefft_mpi_plan *plan, const surefft_buffer *signal,
                                     const surefft_buffer *spectrum, const surefft_buffer *result) {
-    return surefft_convolve(begin(plan, SF_CALL_CONVOLVE), signal, spectrum, result, NULL);
+    return surefft_mpi_convolve_gated(plan, signal, spectrum, result, NULL, NULL);
+}
+
+surefft_status surefft_mpi_convolve_gated(surefft_mpi_plan *plan, const surefft_buffer *signal,
+                                          const surefft_buffer *spectrum,
+                                          const surefft_buffer *result,
+                                          const surefft_buffer *before,
+                                          const surefft_buffer *after) {
+    const surefft_run_options options = {.size = sizeof options, .before = before, .after = after};
+    return surefft_convolve(begin(plan, SF_CALL_CONVOLVE), signal, spectrum, result, &options);
 }

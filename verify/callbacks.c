@@ -128,7 +128,7 @@ static int64_t calls_at(const verify_geometry *geometry, surefft_side side, cons
         if (geometry->transformed[axis]) {
             calls *= index[axis] < geometry->lengths[axis];
         } else if (geometry->problem.convolution && signal->shape[axis] == 1) {
-            calls *= geometry->side[SUREFFT_RESULT].shape[axis];
+            calls *= geometry->side[SUREFFT_RESULT].shape[axis] * geometry->terms.shape[axis];
         }
     }
     return calls;

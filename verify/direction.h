@@ -5,7 +5,7 @@
 #include <surefft.h>
 
 enum {
-    VERIFY_SIDES = 4,
+    VERIFY_SIDES = 6,
     VERIFY_DIRECTIONS = 4
 };
 
@@ -28,12 +28,17 @@ static inline surefft_side verify_output(verify_direction direction) {
                                          : SUREFFT_SPECTRUM;
 }
 
-/* Calls the library. `buffers` are by side. */
+/* Calls the library. `buffers` are by side, with NULL for a gate that the plan lacks. A filter that
+ * is given takes the place of the spectrum. */
 static inline surefft_status verify_start(const surefft_plan *plan, verify_direction direction,
                                           const surefft_buffer *const buffers[VERIFY_SIDES],
                                           const surefft_run_options *options) {
     const surefft_buffer *input = buffers[verify_input(direction)];
     const surefft_buffer *output = buffers[verify_output(direction)];
+    surefft_run_options gated = SUREFFT_INIT(surefft_run_options);
+    gated = options ? *options : gated;
+    gated.before = buffers[SUREFFT_BEFORE];
+    gated.after = buffers[SUREFFT_AFTER];
     switch (direction) {
     case VERIFY_FORWARD:
         return surefft_forward(plan, input, output, options);
@@ -42,7 +47,7 @@ static inline surefft_status verify_start(const surefft_plan *plan, verify_direc
     case VERIFY_FILTER:
         return surefft_transform_filter(plan, input, output, options);
     default:
-        return surefft_convolve(plan, input, buffers[SUREFFT_SPECTRUM], output, options);
+        return surefft_convolve(plan, input, buffers[SUREFFT_SPECTRUM], output, &gated);
     }
 }
 

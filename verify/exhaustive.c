@@ -15,7 +15,7 @@ static bool prepare_spectrum(verify_trial *trial, verify_expected *expected, uin
     return verify_trial_load(trial, expected->factor, seed) &&
            (verify_expected_take_factor(expected, trial->side[expected->factor]->zero) ||
             verify_trial_out_of_memory(trial)) &&
-           (expected->factor == SUREFFT_SPECTRUM || verify_trial_run(trial, VERIFY_FILTER));
+           verify_trial_transform_filter(trial);
 }
 
 static bool run_once(verify_trial *trial, verify_expected *expected, uint64_t seed,
@@ -25,7 +25,7 @@ static bool run_once(verify_trial *trial, verify_expected *expected, uint64_t se
         !verify_trial_load(trial, verify_input(direction), seed)) {
         return false;
     }
-    if (!verify_expected_take_input(expected, trial->side[verify_input(direction)]->zero)) {
+    if (!verify_expected_take_input(expected, trial->side[verify_input(direction)]->zero, seed)) {
         return verify_trial_out_of_memory(trial);
     }
     if (!verify_trial_run(trial, direction)) {

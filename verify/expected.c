@@ -2,6 +2,8 @@
  * is circular or is given a spectrum, and else of n + m - 1 points, where nothing wraps around. */
 #include "expected.h"
 
+#include "products.h"
+
 static bool prepare_convolution(verify_expected *expected, int axis) {
     const verify_geometry *geometry = expected->geometry;
     const bool given = expected->factor == SUREFFT_SPECTRUM;
@@ -78,24 +80,72 @@ static void multiply_spectra(verify_expected *expected) {
     } while (verify_array_next(&expected->values.array, index));
 }
 
-bool verify_expected_take_input(verify_expected *expected, const void *zero) {
+/* The sums are gathered at the start of the array, where the terms have been read already. */
+static void sum_members(verify_expected *expected) {
+    const verify_array *terms = &expected->geometry->terms;
+    verify_dense *values = &expected->values;
+    const verify_array all = values->array;
+    values->array.count = 1;
+    for (int axis = all.rank - 1; axis >= 0; axis--) {
+        values->array.shape[axis] /= terms->shape[axis];
+        values->array.strides[axis] = values->array.count;
+        values->array.count *= values->array.shape[axis];
+    }
+    int64_t index[SUREFFT_MAX_RANK] = {0};
+    wide *next = values->data;
+    do {
+        int64_t term[SUREFFT_MAX_RANK] = {0};
+        wide sum = {0};
+        do {
+            sum = wide_add(
+                sum,
+                values->data[verify_array_offset(&all, index) + verify_array_offset(&all, term)]);
+        } while (verify_array_next(terms, term));
+        *next++ = sum;
+    } while (verify_array_next(&values->array, index));
+}
+
+static void apply_gate(verify_expected *expected, surefft_side gate, uint64_t seed) {
+    if (expected->direction != VERIFY_CONVOLVE ||
+        !verify_has_side(&expected->geometry->problem, (int)gate)) {
+        return;
+    }
+    int64_t index[SUREFFT_MAX_RANK] = {0};
+    wide *next = expected->values.data;
+    do {
+        *next = wide_multiply(*next, verify_gate(expected->geometry, gate, seed, index));
+        next++;
+    } while (verify_array_next(&expected->values.array, index));
+}
+
+bool verify_expected_take_input(verify_expected *expected, const void *zero, uint64_t seed) {
     const verify_geometry *geometry = expected->geometry;
     verify_array input = geometry->side[verify_input(expected->direction)];
     /* A lone signal is repeated for each filter. */
     for (int axis = 0; axis < input.rank; axis++) {
         if (!geometry->transformed[axis]) {
-            input.shape[axis] = geometry->side[verify_output(expected->direction)].shape[axis];
+            input.shape[axis] =
+                geometry->side[verify_output(expected->direction)].shape[axis] *
+                (expected->direction == VERIFY_CONVOLVE ? geometry->terms.shape[axis] : 1);
         }
     }
-    if (!verify_dense_load(&expected->values, &input, zero) ||
-        !verify_dense_transform(&expected->values, expected->input)) {
+    if (!verify_dense_load(&expected->values, &input, zero)) {
+        return false;
+    }
+    apply_gate(expected, SUREFFT_BEFORE, seed);
+    if (!verify_dense_transform(&expected->values, expected->input)) {
         return false;
     }
     if (expected->direction != VERIFY_CONVOLVE) {
         return true;
     }
     multiply_spectra(expected);
-    return verify_dense_transform(&expected->values, expected->back);
+    sum_members(expected);
+    if (!verify_dense_transform(&expected->values, expected->back)) {
+        return false;
+    }
+    apply_gate(expected, SUREFFT_AFTER, seed);
+    return true;
 }
 
 void verify_expected_compare(const verify_expected *expected, const void *output_zero,

@@ -19,9 +19,10 @@ bool verify_expected_create(verify_expected *expected, const verify_geometry *ge
                             verify_direction direction, surefft_side factor);
 void verify_expected_destroy(verify_expected *expected);
 
-/* A convolution takes its factor, and then any direction takes its input. */
+/* A convolution takes its factor, and then any direction takes its input. Gates are random, with
+ * the input's seed. */
 bool verify_expected_take_factor(verify_expected *expected, const void *zero);
-bool verify_expected_take_input(verify_expected *expected, const void *zero);
+bool verify_expected_take_input(verify_expected *expected, const void *zero, uint64_t seed);
 
 void verify_expected_compare(const verify_expected *expected, const void *output_zero,
                              verify_tally *tally);

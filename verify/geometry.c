@@ -13,9 +13,33 @@ bool verify_is_listed(const surefft_problem *problem, int axis) {
     return listed;
 }
 
+bool verify_has_side(const surefft_problem *problem, int side) {
+    return side == SUREFFT_BEFORE  ? problem->flags & SUREFFT_GATE_BEFORE
+           : side == SUREFFT_AFTER ? problem->flags & SUREFFT_GATE_AFTER
+                                   : side <= SUREFFT_SPECTRUM || problem->convolution;
+}
+
+int verify_next_side(const surefft_problem *problem, int side) {
+    do {
+        side++;
+    } while (side < VERIFY_SIDES && !verify_has_side(problem, side));
+    return side;
+}
+
+int64_t *verify_strides(surefft_problem *problem, surefft_side side) {
+    int64_t *const strides[] = {problem->signal_strides, problem->spectrum_strides,
+                                problem->filter_strides, problem->result_strides,
+                                problem->before_strides, problem->after_strides};
+    return strides[side];
+}
+
 static int64_t count_taps(const surefft_problem *problem, int axis) {
     const int64_t usual = verify_is_listed(problem, axis) ? problem->shape[axis] : 1;
     return problem->filter_shape[axis] ? problem->filter_shape[axis] : usual;
+}
+
+int64_t verify_batch_length(const surefft_problem *problem, int axis) {
+    return problem->shape[axis] == 1 ? count_taps(problem, axis) : problem->shape[axis];
 }
 
 int64_t verify_mode_length(const surefft_problem *problem, int axis) {
@@ -101,11 +125,15 @@ static void find_axes(const surefft_plan_info *info, verify_geometry *geometry) 
     geometry->real_axis = verify_real_axis(problem);
     const int64_t *usual = problem->convolution > SUREFFT_CIRCULAR ? info->lengths : problem->shape;
     geometry->points = 1;
+    geometry->terms = (verify_array){.rank = problem->rank, .count = 1};
     for (int axis = 0; axis < problem->rank; axis++) {
         geometry->transformed[axis] = verify_is_transformed(problem, axis);
         const int64_t length = problem->lengths[axis] ? problem->lengths[axis] : usual[axis];
         geometry->lengths[axis] = geometry->transformed[axis] ? length : 1;
         geometry->points *= geometry->lengths[axis];
+        const bool summed = !verify_is_listed(problem, axis) && problem->result_shape[axis] == 1;
+        geometry->terms.shape[axis] = summed ? verify_batch_length(problem, axis) : 1;
+        geometry->terms.count *= geometry->terms.shape[axis];
     }
 }
 
@@ -115,10 +143,11 @@ static int64_t count_bins(const verify_geometry *geometry, int axis) {
 
 static int64_t length_of(const verify_geometry *geometry, surefft_side side, int axis) {
     const surefft_problem *problem = &geometry->problem;
+    side = side == SUREFFT_AFTER ? SUREFFT_RESULT : side;
     const int64_t samples = problem->shape[axis];
     const int64_t taps = problem->convolution ? count_taps(problem, axis) : samples;
     if (!verify_is_listed(problem, axis) && side == SUREFFT_RESULT) {
-        return samples == 1 ? taps : samples;
+        return problem->result_shape[axis] == 1 ? 1 : verify_batch_length(problem, axis);
     }
     if (!geometry->transformed[axis] && side == SUREFFT_SPECTRUM) {
         return taps;
@@ -138,15 +167,14 @@ static int64_t length_of(const verify_geometry *geometry, surefft_side side, int
 
 /* NULL if they are left to the plan. */
 static const int64_t *stated_strides(const surefft_problem *problem, surefft_side side) {
-    const int64_t *given[] = {problem->signal_strides, problem->spectrum_strides,
-                              problem->filter_strides, problem->result_strides};
-    static const uint32_t flags[] = {SUREFFT_SIGNAL_STRIDED, SUREFFT_SPECTRUM_STRIDED,
-                                     SUREFFT_FILTER_STRIDED, 0};
+    const int64_t *given = verify_strides((surefft_problem *)problem, side);
+    static const uint32_t flags[VERIFY_SIDES] = {SUREFFT_SIGNAL_STRIDED, SUREFFT_SPECTRUM_STRIDED,
+                                                 SUREFFT_FILTER_STRIDED, 0};
     bool stated = problem->flags & flags[side];
     for (int axis = 0; axis < problem->rank; axis++) {
-        stated |= given[side][axis] != 0;
+        stated |= given[axis] != 0;
     }
-    return stated ? given[side] : NULL;
+    return stated ? given : NULL;
 }
 
 static int width_of(const surefft_problem *problem, surefft_side side) {
@@ -219,15 +247,18 @@ surefft_status verify_geometry_create(const surefft_problem *problem, const sure
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
     surefft_status status = surefft_plan_get_info(plan, &info);
     find_axes(&info, geometry);
-    for (int side = 0; status == SUREFFT_OK && side < geometry->side_count; side++) {
+    VERIFY_FOR_SIDES(side, problem) {
         geometry->layout[side] = (surefft_layout)SUREFFT_INIT(surefft_layout);
-        status = surefft_plan_get_layout(plan, (surefft_side)side, &geometry->layout[side]);
+        status = status
+                     ? status
+                     : surefft_plan_get_layout(plan, (surefft_side)side, &geometry->layout[side]);
         geometry->side[side] = array_of(geometry, (surefft_side)side);
     }
     find_scales(geometry);
     const double unit = problem->precision == SUREFFT_F64 ? 3 * 0x1p-53 : 2 * 0x1p-24;
     const int allowance = verify_has_kind(problem, true) || problem->convolution ? 2 : 1;
-    geometry->bound = allowance * unit * sqrt(1 + log2((double)geometry->points));
+    geometry->bound =
+        allowance * unit * sqrt(1 + log2((double)geometry->points * (double)geometry->terms.count));
     return status;
 }
 
@@ -296,7 +327,7 @@ static bool reads_all(const verify_geometry *geometry) {
 bool verify_is_allowed(const verify_geometry *geometry, verify_direction direction) {
     static const uint32_t forbidding[] = {SUREFFT_INVERSE_ONLY,
                                           SUREFFT_FORWARD_ONLY | SUREFFT_POWER | SUREFFT_MAGNITUDE,
-                                          SUREFFT_SPECTRUM_GIVEN, 0};
+                                          SUREFFT_SPECTRUM_GIVEN | SUREFFT_FILTER_GIVEN, 0};
     const bool convolves = geometry->problem.convolution != SUREFFT_NO_CONVOLUTION;
     return convolves == (direction >= VERIFY_FILTER) &&
            !(geometry->problem.flags & forbidding[direction]) &&

@@ -7,14 +7,15 @@
 
 typedef struct {
     surefft_problem problem;
-    int side_count;
+    int side_count; /* without the gates */
     verify_array side[VERIFY_SIDES];
     surefft_layout layout[VERIFY_SIDES];
     bool transformed[SUREFFT_MAX_RANK];
-    int64_t lengths[SUREFFT_MAX_RANK];    /* the transform's; 1 on a batch axis */
-    int real_axis;                        /* the halved one, or -1 */
-    int64_t points;                       /* in one transform */
-    long double round_trip;               /* what forward and inverse multiply by together */
+    int64_t lengths[SUREFFT_MAX_RANK]; /* the transform's; 1 on a batch axis */
+    int real_axis;                     /* the halved one, or -1 */
+    int64_t points;                    /* in one transform */
+    verify_array terms;     /* the members that one result sums, as an array of their indices */
+    long double round_trip; /* what forward and inverse multiply by together */
     long double scale[VERIFY_DIRECTIONS]; /* of the sums that define each direction */
     double bound;                         /* on the relative L2 error of one direction */
 } verify_geometry;
@@ -23,6 +24,32 @@ typedef struct {
  * need not be valid. */
 bool verify_is_listed(const surefft_problem *problem, int axis);
 size_t verify_window_count(const surefft_problem *problem);
+
+bool verify_has_side(const surefft_problem *problem, int side);
+
+/* The first side after this one that the problem has, or else VERIFY_SIDES. */
+int verify_next_side(const surefft_problem *problem, int side);
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `side` is being declared */
+#define VERIFY_FOR_SIDES(side, problem)                                                            \
+    for (int side = 0; (side) < VERIFY_SIDES; (side) = verify_next_side(problem, side))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* The field of the problem that has a side's strides. */
+int64_t *verify_strides(surefft_problem *problem, surefft_side side);
+
+/* The side that surefft_convolve is given between the signal and the result. */
+static inline surefft_side verify_factor(const surefft_problem *problem) {
+    return problem->flags & SUREFFT_FILTER_GIVEN ? SUREFFT_FILTER : SUREFFT_SPECTRUM;
+}
+
+/* How many members a convolution has along a batch axis, before any sum. */
+int64_t verify_batch_length(const surefft_problem *problem, int axis);
+
+/* The seed of a gate's random values, given that of the signal's. */
+static inline uint64_t verify_gate_seed(uint64_t seed, int gate) {
+    return seed ^ (uint64_t)gate << 60;
+}
 
 /* The samples of a convolution's mode along a listed axis, before any of them are left out. */
 int64_t verify_mode_length(const surefft_problem *problem, int axis);

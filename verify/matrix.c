@@ -147,7 +147,10 @@ static long double gain_of(const verify_matrix *matrix) {
 static long double typical_product(const verify_geometry *geometry) {
     const verify_array *signal = &geometry->side[SUREFFT_SIGNAL];
     const long double factor = signal->width * VERIFY_RANDOM_VARIANCE;
-    long double energy = factor * factor;
+    long double energy = factor * factor * geometry->terms.count;
+    for (int gate = SUREFFT_BEFORE; gate <= SUREFFT_AFTER; gate++) {
+        energy *= verify_has_side(&geometry->problem, gate) ? factor : 1;
+    }
     for (int axis = 0; axis < signal->rank; axis++) {
         const long double samples = signal->shape[axis];
         const long double taps = geometry->side[SUREFFT_FILTER].shape[axis];

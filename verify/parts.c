@@ -72,11 +72,16 @@ static surefft_status copy_side(const verify_parts *parts, const verify_geometry
 surefft_status verify_run_in_parts(const verify_parts *parts, const verify_geometry *geometry,
                                    verify_direction direction, char *const zero[VERIFY_SIDES],
                                    const surefft_run_options *options) {
-    const surefft_side sides[] = {verify_input(direction), verify_output(direction),
-                                  SUREFFT_SPECTRUM};
-    const int count = direction == VERIFY_CONVOLVE ? 3 : 2;
+    surefft_side sides[VERIFY_SIDES] = {verify_input(direction), verify_output(direction)};
+    const surefft_side factor = verify_factor(&geometry->problem);
+    int count = 2;
+    VERIFY_FOR_SIDES(side, &geometry->problem) {
+        if (direction == VERIFY_CONVOLVE && (side == (int)factor || side >= SUREFFT_BEFORE)) {
+            sides[count++] = (surefft_side)side;
+        }
+    }
     const bool in_place = geometry->problem.flags & SUREFFT_IN_PLACE && direction != VERIFY_FILTER;
-    surefft_buffer own[3] = {0};
+    surefft_buffer own[VERIFY_SIDES] = {0};
     const surefft_buffer *buffers[VERIFY_SIDES] = {0};
     surefft_status status = SUREFFT_OK;
     for (int i = 0; i < count && status == SUREFFT_OK; i++) {
@@ -89,6 +94,7 @@ surefft_status verify_run_in_parts(const verify_parts *parts, const verify_geome
                             : copy_side(parts, geometry, sides[i], &own[i], zero[sides[i]], true);
         }
     }
+    buffers[SUREFFT_SPECTRUM] = buffers[factor];
     status = status ? status : parts->run(parts->plan, direction, buffers, options);
     for (int i = in_place; i < count && status == SUREFFT_OK; i++) {
         status = copy_side(parts, geometry, sides[i], buffers[sides[i]], zero[sides[i]], false);

@@ -19,4 +19,8 @@ wide verify_product(const verify_products *products, const int64_t *index, const
 /* The result at `index`. */
 wide verify_sum_products(const verify_products *products, const int64_t *index);
 
+/* A gate's element at an index, or 1 if there is no such gate. `seed` is the signal's. */
+wide verify_gate(const verify_geometry *geometry, surefft_side gate, uint64_t seed,
+                 const int64_t *index);
+
 #endif

@@ -12,7 +12,7 @@ static bool check_samples(verify_trial *trial, verify_direction direction, uint6
         return verify_trial_out_of_memory(trial);
     }
     if (direction == VERIFY_CONVOLVE && !(verify_trial_load(trial, SUREFFT_FILTER, ~seed) &&
-                                          verify_trial_run(trial, VERIFY_FILTER))) {
+                                          verify_trial_transform_filter(trial))) {
         return false;
     }
     const void *output = trial->side[verify_output(direction)]->zero;

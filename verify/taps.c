@@ -123,8 +123,7 @@ static bool prepare_spectrum(verify_trial *trial, sparse_filter *job) {
         return false;
     }
     verify_parallel(geometry->side[factor].count, GRAIN, write_range, job);
-    return verify_trial_upload(trial, factor) &&
-           (factor == SUREFFT_SPECTRUM || verify_trial_run(trial, VERIFY_FILTER));
+    return verify_trial_upload(trial, factor) && verify_trial_transform_filter(trial);
 }
 
 /* A part of the result may miss every tap, so it is judged by what a typical part has. */

@@ -8,7 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *const side_names[] = {"signal", "spectrum", "filter", "result"};
+static const char *const side_names[] = {"signal", "spectrum",    "filter",
+                                         "result", "before gate", "after gate"};
 static const char *const direction_names[] = {"forward", "inverse", "filter", "convolution"};
 
 __attribute__((format(printf, 2, 3))) static bool fail(verify_trial *trial, const char *format,
@@ -43,7 +44,7 @@ static bool create_image(verify_trial *trial, const surefft_layout *layout, veri
 
 static bool create_images(verify_trial *trial, verify_options options) {
     const verify_geometry *geometry = &trial->geometry;
-    for (int side = 0; side < geometry->side_count; side++) {
+    VERIFY_FOR_SIDES(side, &geometry->problem) {
         const bool shares = has_flag(trial, SUREFFT_IN_PLACE) && side == geometry->side_count - 1;
         trial->side[side] = &trial->images[shares ? SUREFFT_SIGNAL : side];
         if (!shares && !create_image(trial, &geometry->layout[side], geometry->side[side].scalar,
@@ -69,10 +70,11 @@ static surefft_status start(const verify_trial *trial, verify_direction directio
     options.store_data = trial->records[1].buffer.data ? &trial->records[1].buffer : NULL;
     const surefft_buffer *buffers[VERIFY_SIDES] = {0};
     char *zero[VERIFY_SIDES] = {0};
-    for (int side = 0; side < trial->geometry.side_count; side++) {
+    VERIFY_FOR_SIDES(side, &trial->geometry.problem) {
         buffers[side] = &trial->side[side]->buffer;
         zero[side] = trial->side[side]->zero;
     }
+    buffers[SUREFFT_SPECTRUM] = buffers[verify_factor(&trial->geometry.problem)];
     return trial->parts
                ? verify_run_in_parts(trial->parts, &trial->geometry, direction, zero, &options)
                : verify_start(trial->plan, direction, buffers, &options);
@@ -128,8 +130,8 @@ bool verify_trial_open(verify_trial *trial, const surefft_problem *problem, veri
     options.misaligned &= !whole.load && !whole.store;
     result->bound = trial->geometry.bound;
     bool open = create_images(trial, options);
-    for (int side = 0; open && side < trial->geometry.side_count; side++) {
-        open = check_shape(trial, side) &&
+    VERIFY_FOR_SIDES(side, problem) {
+        open = open && check_shape(trial, side) &&
                (verify_array_overlaps(&trial->geometry.side[side], &trial->overlaps[side]) ||
                 verify_trial_out_of_memory(trial));
     }
@@ -157,7 +159,7 @@ bool verify_trial_upload(verify_trial *trial, surefft_side side) {
 bool verify_trial_load(verify_trial *trial, surefft_side side, uint64_t seed) {
     const bool keeps_filter = trial->geometry.problem.convolution && side == SUREFFT_SIGNAL;
     bool loaded = true;
-    for (surefft_side other = 0; loaded && other <= SUREFFT_RESULT; other++) {
+    for (surefft_side other = 0; loaded && other <= SUREFFT_AFTER; other++) {
         const verify_image *image = &trial->images[other];
         if (!image->zero ||
             (keeps_filter && (other == SUREFFT_SPECTRUM || other == SUREFFT_FILTER))) {
@@ -166,6 +168,9 @@ bool verify_trial_load(verify_trial *trial, surefft_side side, uint64_t seed) {
         verify_image_poison(image);
         if (image == trial->side[side]) {
             verify_fill_random(&trial->geometry.side[side], image->zero, seed);
+        } else if (other >= SUREFFT_BEFORE && side == SUREFFT_SIGNAL) {
+            verify_fill_random(&trial->geometry.side[other], image->zero,
+                               verify_gate_seed(seed, (int)other));
         }
         loaded = verify_trial_upload(trial, other);
     }
@@ -196,11 +201,12 @@ static bool check_scratch(verify_trial *trial) {
     return check_poison(trial, scratch, "scratch");
 }
 
-/* Of the spectrum, if this direction must keep it besides its input. */
+/* Of the spectrum or the filter, if this direction must keep it besides its input. */
 static uint64_t checksum_kept(const verify_trial *trial, verify_direction direction) {
-    return direction == VERIFY_CONVOLVE ? verify_checksum(&trial->geometry.side[SUREFFT_SPECTRUM],
-                                                          trial->side[SUREFFT_SPECTRUM]->zero)
-                                        : 0;
+    const surefft_side factor = verify_factor(&trial->geometry.problem);
+    return direction == VERIFY_CONVOLVE
+               ? verify_checksum(&trial->geometry.side[factor], trial->side[factor]->zero)
+               : 0;
 }
 
 static bool clear_records(verify_trial *trial, verify_direction direction) {
@@ -250,11 +256,19 @@ bool verify_trial_run(verify_trial *trial, verify_direction direction) {
         3 * trial->result->digest +
         verify_checksum(&trial->geometry.side[output], trial->side[output]->zero);
     return (checksum_kept(trial, direction) == checksum ||
-            fail(trial, "the spectrum was changed")) &&
+            fail(trial, "the %s was changed",
+                 side_names[verify_factor(&trial->geometry.problem)])) &&
            (!trial->scratch.zero || check_scratch(trial));
 }
 
 bool verify_trial_check_input(verify_trial *trial, verify_direction direction, uint64_t seed) {
+    for (int gate = SUREFFT_BEFORE; gate <= SUREFFT_AFTER && direction == VERIFY_CONVOLVE; gate++) {
+        if (trial->side[gate] &&
+            verify_distance(&trial->geometry.side[gate], trial->side[gate]->zero,
+                            verify_gate_seed(seed, gate), 1) != 0) {
+            return fail(trial, "the %s was changed", side_names[gate]);
+        }
+    }
     const surefft_side side = verify_input(direction);
     if (!check_records(trial, 0, seed) || !check_records(trial, 1, seed)) {
         return false;
@@ -267,7 +281,7 @@ bool verify_trial_check_input(verify_trial *trial, verify_direction direction, u
 
 bool verify_trial_check_gaps(verify_trial *trial) {
     const verify_array room = verify_room(&trial->geometry);
-    for (int side = 0; side < trial->geometry.side_count; side++) {
+    VERIFY_FOR_SIDES(side, &trial->geometry.problem) {
         verify_image_erase(trial->side[side],
                            side == SUREFFT_SIGNAL ? &room : &trial->geometry.side[side]);
     }

@@ -31,11 +31,12 @@ void verify_trial_close(verify_trial *trial);
 
 /* What a convolution starts from: its filter if the plan can transform that, else the spectrum. */
 static inline surefft_side verify_trial_factor(const verify_trial *trial) {
-    return trial->runs[VERIFY_FILTER] ? SUREFFT_FILTER : SUREFFT_SPECTRUM;
+    return trial->runs[VERIFY_FILTER] ? SUREFFT_FILTER : verify_factor(&trial->geometry.problem);
 }
 
 /* Puts random values in one side on the device, with poison everywhere else. But a convolution's
- * signal, which is loaded last, leaves the filter and its spectrum as they are. */
+ * signal, which is loaded last, leaves the filter and its spectrum as they are, and fills the gates
+ * too. */
 bool verify_trial_load(verify_trial *trial, surefft_side side, uint64_t seed);
 
 /* Copies one side's buffer from the host to the device. */
@@ -48,7 +49,13 @@ bool verify_trial_erase(verify_trial *trial, surefft_side side);
  * convolution keeps its spectrum. */
 bool verify_trial_run(verify_trial *trial, verify_direction direction);
 
-/* Checks that the input was kept, where it must be, and what any callbacks were given. */
+/* Makes the spectrum from the filter, unless the plan is given one or the other. */
+static inline bool verify_trial_transform_filter(verify_trial *trial) {
+    return !trial->runs[VERIFY_FILTER] || verify_trial_run(trial, VERIFY_FILTER);
+}
+
+/* Checks that the input and the gates were kept, where they must be, and what any callbacks were
+ * given. */
 bool verify_trial_check_input(verify_trial *trial, verify_direction direction, uint64_t seed);
 
 /* Checks that gaps and guards were kept. It erases the data on the host. */

@@ -11,7 +11,8 @@ enum {
 
 /* An empty batch must succeed, and touch nothing. */
 static bool verify_empty(verify_trial *trial, verify_direction direction) {
-    return (direction != VERIFY_CONVOLVE || verify_trial_load(trial, SUREFFT_SPECTRUM, 0)) &&
+    return (direction != VERIFY_CONVOLVE ||
+            verify_trial_load(trial, verify_factor(&trial->geometry.problem), 0)) &&
            verify_trial_load(trial, verify_input(direction), trial->seed) &&
            verify_trial_run(trial, direction) && verify_trial_check_gaps(trial);
 }
@@ -30,7 +31,7 @@ static bool verify_one_direction(verify_trial *trial, verify_direction direction
     }
     if (geometry->side[input].count <= EXHAUSTIVE_ELEMENTS &&
         geometry->side[verify_output(direction)].count <= EXHAUSTIVE_ELEMENTS &&
-        members * geometry->points <= EXHAUSTIVE_ELEMENTS) {
+        members * geometry->terms.count * geometry->points <= EXHAUSTIVE_ELEMENTS) {
         return verify_exhaustively(trial, direction);
     }
     if (direction != VERIFY_CONVOLVE) {
@@ -39,7 +40,8 @@ static bool verify_one_direction(verify_trial *trial, verify_direction direction
     if (trial->overlaps[SUREFFT_FILTER] || trial->overlaps[SUREFFT_SPECTRUM]) {
         return verify_exhaustively(trial, direction);
     }
-    return (!trial->runs[VERIFY_FILTER] || verify_by_samples(trial, direction)) &&
+    return (verify_trial_factor(trial) == SUREFFT_SPECTRUM ||
+            verify_by_samples(trial, direction)) &&
            verify_by_taps(trial);
 }
 

@@ -21,6 +21,11 @@ static const options_case cases[] = {
     {"same", "r2c:f32:400x400x406:convolve=same:filter=31,31,91"},
     {"spectrogram", "r2c:f32:1677720x400:axes=1:signal=160,1:window=hann:power"},
     {"dct", "dct2:f32:256x1024x1024:axes=1,2:forward"},
+    {"gated-4096", "r2c:bf16:64x768x4096:axes=2:convolve=circular:filter=1,768,4096:before:after"},
+    {"gated-16384",
+     "r2c:bf16:64x768x16384:axes=2:convolve=circular:filter=1,768,16384:before:after"},
+    {"gated-32768",
+     "r2c:bf16:64x768x32768:axes=2:convolve=circular:filter=1,768,32768:before:after"},
 };
 
 enum {

@@ -10,7 +10,10 @@ enum {
 
 static bool fits(const verify_geometry *geometry) {
     const surefft_problem *problem = &geometry->problem;
-    bool packed = !(problem->flags & (SUREFFT_SIGNAL_STRIDED | SUREFFT_FILTER_STRIDED));
+    const uint32_t unsuited = SUREFFT_SIGNAL_STRIDED | SUREFFT_FILTER_STRIDED |
+                              SUREFFT_GATE_BEFORE | SUREFFT_GATE_AFTER | SUREFFT_FILTER_GIVEN;
+    bool packed =
+        !(problem->flags & unsuited) && geometry->terms.count == 1 && !verify_keeps_part(problem);
     for (int axis = 0; axis < problem->rank; axis++) {
         packed &= !problem->signal_strides[axis] && !problem->filter_strides[axis] &&
                   !problem->result_strides[axis];

@@ -37,7 +37,7 @@ static bool fill(const options_job *job, surefft_side side, const uint64_t *valu
 
 static bool allocate(options_job *job) {
     size_t most = 1;
-    for (int side = 0; side < job->geometry.side_count; side++) {
+    VERIFY_FOR_SIDES(side, &job->geometry.problem) {
         surefft_buffer *buffer = &job->buffers[side];
         *buffer = (surefft_buffer)SUREFFT_INIT(surefft_buffer);
         if (is_in_place(job) && side == (int)verify_output(job->direction)) {
@@ -65,6 +65,12 @@ static bool load(options_job *job) {
           bench_succeeded(surefft_copy_bytes(job->plan, &job->pristine, job->buffers)))) {
         return false;
     }
+    for (int gate = SUREFFT_BEFORE; gate <= SUREFFT_AFTER; gate++) {
+        if (verify_has_side(&job->geometry.problem, gate) &&
+            !fill(job, (surefft_side)gate, &(uint64_t){verify_gate_seed(seed, gate)})) {
+            return false;
+        }
+    }
     return job->direction != VERIFY_CONVOLVE ||
            (fill(job, SUREFFT_FILTER, &(uint64_t){~seed}) && job_run(job, true));
 }
@@ -81,7 +87,9 @@ bool job_open(options_job *job, const surefft_problem *problem) {
     if (job->geometry.side[SUREFFT_SIGNAL].count == 0) {
         return FAIL("an empty batch has nothing to time");
     }
-    const size_t kept = problem->convolution ? job->geometry.layout[SUREFFT_SPECTRUM].bytes : 0;
+    const size_t kept = problem->convolution && verify_factor(problem) == SUREFFT_SPECTRUM
+                            ? job->geometry.layout[SUREFFT_SPECTRUM].bytes
+                            : 0;
     job->bytes = (double)(info.table_bytes + info.scratch_bytes + kept);
     return allocate(job) && load(job);
 }
@@ -104,9 +112,13 @@ bool job_restore(const options_job *job) {
 }
 
 bool job_run(const options_job *job, bool with_filter) {
-    const surefft_buffer *const buffers[] = {&job->buffers[0], &job->buffers[1], &job->buffers[2],
-                                             &job->buffers[3]};
-    return (!with_filter ||
+    const surefft_buffer *buffers[VERIFY_SIDES] = {0};
+    VERIFY_FOR_SIDES(side, &job->geometry.problem) {
+        buffers[side] = &job->buffers[side];
+    }
+    const surefft_side factor = verify_factor(&job->geometry.problem);
+    buffers[SUREFFT_SPECTRUM] = buffers[factor];
+    return (!with_filter || factor == SUREFFT_FILTER ||
             bench_succeeded(verify_start(job->plan, VERIFY_FILTER, buffers, NULL))) &&
            bench_succeeded(verify_start(job->plan, job->direction, buffers, NULL));
 }

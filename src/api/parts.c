@@ -11,10 +11,10 @@ int surefft_plan_part_count(const surefft_plan *plan) {
 
 surefft_status sf_check_side(const surefft_plan *plan, surefft_side side) {
     SF_TRY(sf_require(plan, "plan"));
-    if ((unsigned)side >= (unsigned)plan->problem.side_count) {
+    if ((unsigned)side >= SF_SIDES || !sf_problem_has_side(&plan->problem, (int)side)) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "side is %d; use SUREFFT_SIGNAL or SUREFFT_SPECTRUM, or in a convolution "
-                       "SUREFFT_FILTER or SUREFFT_RESULT",
+                       "SUREFFT_FILTER or SUREFFT_RESULT, or a gate that the plan was made with",
                        (int)side);
     }
     return SUREFFT_OK;

@@ -153,7 +153,7 @@ static const char *why_no_scratch(const surefft_problem *given, const surefft_pl
         const size_t total = devices->device[i].memory_bytes /
                              (size_t)sf_device_repeats(devices->device, devices->count, i);
         size_t bytes = plan->node->scratch_bytes;
-        for (surefft_side side = SUREFFT_SIGNAL; (int)side < part->side_count; side++) {
+        SF_FOR_SIDES(side, part) {
             bytes += sf_problem_partner(part, side) < side ? 0 : sf_part_layout(part, side).bytes;
         }
         if (given->memory_limit > 0 || (bytes > total && plan->node->scratch_bytes > total / 16)) {

@@ -29,7 +29,7 @@ static surefft_status find_scratch(const surefft_plan *plan, int part, const sur
     }
     SF_TRY(sf_buffer_check_data("scratch", &scratch));
     run->scratch = (sf_region){scratch.data, scratch.data, needed};
-    for (surefft_side side = SUREFFT_SIGNAL; (int)side < plan->problem.side_count; side++) {
+    SF_FOR_SIDES(side, &plan->problem) {
         if (sf_regions_overlap(run->scratch, run->side[side])) {
             return SF_FAIL(
                 SUREFFT_ERROR_OVERLAP,
@@ -55,8 +55,8 @@ typedef struct {
     sf_direction direction;
     bool convolution;
     int count;
-    surefft_side side[3];
-    const surefft_buffer *buffer[3];
+    surefft_side side[SF_SIDES];
+    const surefft_buffer *buffer[SF_SIDES];
 } request;
 
 /* Fills a run for each device. */
@@ -106,11 +106,30 @@ static surefft_status run_on_host(const surefft_plan *plan, const request *r,
     SF_TRY(sf_regions_check_placement(&plan->problem, r->direction, run->side));
     SF_TRY(sf_devices_finish(devices->device, devices->count, options->stream));
     const sf_holdings spectrum = {devices->count, plan->part, parts, NULL};
-    return sf_host_run(plan->host, runs, run->side[SUREFFT_SPECTRUM].zero ? NULL : &spectrum,
+    return sf_host_run(plan->host, runs,
+                       run->side[sf_problem_factor(&plan->problem)].zero ? NULL : &spectrum,
                        options);
 }
 
-static surefft_status check_request(const surefft_plan *plan, const request *r,
+/* A gate that the plan lacks is refused, since it would otherwise be ignored. */
+static surefft_status add_gate(const sf_problem *problem, surefft_side gate,
+                               const surefft_buffer *buffer, request *r) {
+    const bool applies = sf_problem_applies_gate(problem, r->direction, gate);
+    if (buffer ? !sf_problem_has_side(problem, (int)gate) : applies) {
+        const bool before = gate == SUREFFT_BEFORE;
+        return SF_FAIL(
+            SUREFFT_ERROR_ARGUMENT, "the plan was made %s SUREFFT_GATE_%s, but options->%s is %s",
+            buffer ? "without" : "with", before ? "BEFORE" : "AFTER", before ? "before" : "after",
+            buffer ? "set; clear it, or plan with that flag" : "NULL; pass the gate");
+    }
+    if (applies) {
+        r->side[r->count] = gate;
+        r->buffer[r->count++] = buffer;
+    }
+    return SUREFFT_OK;
+}
+
+static surefft_status check_request(const surefft_plan *plan, request *r,
                                     const surefft_run_options *given, surefft_run_options *options,
                                     bool *on_host) {
     SF_TRY(plan->devices.open ? SUREFFT_OK : sf_devices_check_open(&plan->devices));
@@ -124,6 +143,8 @@ static surefft_status check_request(const surefft_plan *plan, const request *r,
     if (given) {
         SF_TRY(sf_struct_read(SF_STRUCT(surefft_run_options), "options", given, options));
     }
+    SF_TRY(add_gate(&plan->problem, SUREFFT_BEFORE, options->before, r));
+    SF_TRY(add_gate(&plan->problem, SUREFFT_AFTER, options->after, r));
     *on_host = plan->host;
     for (int i = 0; i < r->count && *on_host; i++) {
         surefft_buffer buffer;
@@ -134,7 +155,7 @@ static surefft_status check_request(const surefft_plan *plan, const request *r,
     return SUREFFT_OK;
 }
 
-static surefft_status run_plan(const surefft_plan *plan, const request *r,
+static surefft_status run_plan(const surefft_plan *plan, request *r,
                                const surefft_run_options *given) {
     SF_TRY(sf_require(plan, "plan"));
     surefft_run_options options = SUREFFT_INIT(surefft_run_options);
@@ -157,33 +178,32 @@ static surefft_status run_plan(const surefft_plan *plan, const request *r,
 
 surefft_status surefft_forward(const surefft_plan *plan, const surefft_buffer *signal,
                                const surefft_buffer *spectrum, const surefft_run_options *options) {
-    const request r = {
-        SF_FORWARD, false, 2, {SUREFFT_SIGNAL, SUREFFT_SPECTRUM}, {signal, spectrum}};
+    request r = {SF_FORWARD, false, 2, {SUREFFT_SIGNAL, SUREFFT_SPECTRUM}, {signal, spectrum}};
     return run_plan(plan, &r, options);
 }
 
 surefft_status surefft_inverse(const surefft_plan *plan, const surefft_buffer *spectrum,
                                const surefft_buffer *signal, const surefft_run_options *options) {
-    const request r = {
-        SF_INVERSE, false, 2, {SUREFFT_SIGNAL, SUREFFT_SPECTRUM}, {signal, spectrum}};
+    request r = {SF_INVERSE, false, 2, {SUREFFT_SIGNAL, SUREFFT_SPECTRUM}, {signal, spectrum}};
     return run_plan(plan, &r, options);
 }
 
 surefft_status surefft_transform_filter(const surefft_plan *plan, const surefft_buffer *filter,
                                         const surefft_buffer *spectrum,
                                         const surefft_run_options *options) {
-    const request r = {SF_FORWARD, true, 2, {SUREFFT_FILTER, SUREFFT_SPECTRUM}, {filter, spectrum}};
+    request r = {SF_FORWARD, true, 2, {SUREFFT_FILTER, SUREFFT_SPECTRUM}, {filter, spectrum}};
     return run_plan(plan, &r, options);
 }
 
 surefft_status surefft_convolve(const surefft_plan *plan, const surefft_buffer *signal,
                                 const surefft_buffer *spectrum, const surefft_buffer *result,
                                 const surefft_run_options *options) {
-    const request r = {SF_CONVOLVE,
-                       true,
-                       3,
-                       {SUREFFT_SIGNAL, SUREFFT_SPECTRUM, SUREFFT_RESULT},
-                       {signal, spectrum, result}};
+    SF_TRY(sf_require(plan, "plan"));
+    request r = {SF_CONVOLVE,
+                 true,
+                 3,
+                 {SUREFFT_SIGNAL, sf_problem_factor(&plan->problem), SUREFFT_RESULT},
+                 {signal, spectrum, result}};
     return run_plan(plan, &r, options);
 }
 

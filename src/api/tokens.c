@@ -13,7 +13,11 @@ surefft_status surefft_token_format(const surefft_problem *problem, char *token,
     SF_TRY(sf_require(token, "token"));
     SF_TRY(sf_problem_check_fields(&given));
     char text[SUREFFT_TOKEN_BYTES];
-    sf_token_format(&given, text);
+    if (!sf_token_format(&given, text)) {
+        return SF_FAIL(
+            SUREFFT_ERROR_TOO_LARGE,
+            "the problem's numbers are too long for a token; check its shapes and strides");
+    }
     if (strlen(text) >= bytes) {
         return SF_FAIL(SUREFFT_ERROR_BUFFER_SIZE,
                        "the token needs %zu bytes, but has %zu; give it SUREFFT_TOKEN_BYTES",

@@ -35,7 +35,8 @@ static sf_problem describe_child(const sf_exchange *exchange, sf_direction direc
     for (int end = 0; end < step->end_count; end++) {
         sf_layout *layout = &child.side[step->side[end]];
         const sf_layout order = sf_exchange_order(exchange);
-        if (end == SF_FACTOR && exchange->transport->from_host) {
+        if (end == SF_FACTOR && step->side[end] == SUREFFT_SPECTRUM &&
+            exchange->transport->from_host) {
             /* A filter's spectrum may be on a GPU, which must then copy it by itself. */
             sf_layout_pack_alike(layout, &whole->side[SUREFFT_SPECTRUM]);
         } else if (step->moves[end]) {
@@ -63,7 +64,7 @@ static bool differ_only_in_direction(const sf_problem *a, const sf_problem *b) {
                 a->blocked == b->blocked && a->reduction == b->reduction &&
                 a->in_place == b->in_place && a->overwrites == b->overwrites &&
                 memcmp(a->first, b->first, sizeof a->first) == 0;
-    for (int side = 0; side < a->side_count; side++) {
+    for (int side = 0; side < SF_SIDES; side++) {
         same &= a->storage[side] == b->storage[side] &&
                 memcmp(&a->side[side], &b->side[side], sizeof(sf_layout)) == 0;
     }

@@ -21,12 +21,13 @@ enum {
     SF_WORK_ARRAY                /* the data between steps, if no side can hold it */
 };
 
-/* The ends of a step. Only the step that multiplies has the third. */
+/* The ends of a step. After the first two come the arrays that it multiplies by, if any: a filter's
+ * spectrum, and then gates. */
 enum {
     SF_SOURCE,
     SF_DESTINATION,
     SF_FACTOR,
-    SF_MOST_ENDS
+    SF_MOST_ENDS = SF_FACTOR + 3
 };
 
 enum {
@@ -47,7 +48,11 @@ typedef struct {
 } sf_exchange_step;
 
 static inline bool sf_step_moves(const sf_exchange_step *step) {
-    return step->moves[SF_SOURCE] || step->moves[SF_DESTINATION] || step->moves[SF_FACTOR];
+    bool moves = false;
+    for (int end = 0; end < step->end_count; end++) {
+        moves |= step->moves[end];
+    }
+    return moves;
 }
 
 typedef struct {

@@ -112,7 +112,8 @@ static void group_axes(sf_exchange *exchange, int64_t most_bytes) {
     sf_axes group = problem->real_axis >= 0 ? 1U << problem->real_axis : 0;
     for (const int *axis = order; axis < order + problem->rank; axis++) {
         const sf_axes more = group | (problem->transformed & 1U << *axis);
-        if (group && more != group && *axis != problem->real_axis && problem->length[*axis] > 1 &&
+        if (group && more != group && !sf_problem_holds_spectra(problem) &&
+            *axis != problem->real_axis && problem->length[*axis] > 1 &&
             member_bytes(problem, more) > most_bytes) {
             sf_split_add_group(split, group, split->signal);
             group = 1U << *axis;
@@ -265,7 +266,7 @@ surefft_status sf_host_run(sf_host *host, const sf_run *run, const sf_holdings *
                            const surefft_run_options *options) {
     const sf_problem *problem = host->settings.problem;
     sf_part whole = {.problem = *problem};
-    for (int side = 0; side < problem->side_count; side++) {
+    SF_FOR_SIDES(side, problem) {
         whole.box[side] = sf_box_of(problem->rank, problem->side[side].length);
     }
     host_run own = {

@@ -58,7 +58,7 @@ surefft_status sf_child_run(sf_node *child, sf_direction direction, char *const 
                             const sf_call_arguments *calls, char *scratch, void *stream) {
     const sf_problem *problem = &((const sf_passes *)child)->problem;
     sf_run arguments = {.direction = direction, .stream = stream};
-    for (surefft_side side = SUREFFT_SIGNAL; (int)side < problem->side_count; side++) {
+    SF_FOR_SIDES(side, problem) {
         if (sf_side_is_unchecked(problem, side)) {
             arguments.side[side].zero = zero[side];
         } else if (zero[side]) {

@@ -68,6 +68,21 @@ static void cut_axes(sf_split *split, int a, int b, int c) {
     split->packs = rows || columns;
 }
 
+/* A convolution that holds spectra takes one step, with the axes that it sums or transforms whole.
+ */
+static void keep_joined_axes_whole(sf_split *split) {
+    const sf_problem *problem = split->problem;
+    sf_cuts lines = split->signal;
+    for (int *axis = lines.axis; axis < lines.axis + 2; axis++) {
+        *axis = *axis >= 0 && sf_has_axis(sf_problem_joined(problem), *axis) ? -1 : *axis;
+    }
+    split->packs = !sf_split_same_cuts(split, lines, split->signal);
+    split->spectrum = split->between = split->signal;
+    split->transposed = false;
+    split->group_count = 0;
+    sf_split_add_group(split, problem->transformed, lines);
+}
+
 static int first_long_axis(const sf_problem *problem, int but) {
     for (int axis = 0; axis < problem->rank; axis++) {
         if (sf_problem_bins(problem, axis) > 1 && axis != but) {
@@ -82,7 +97,7 @@ static void cut_one_axis(sf_split *split, int holders) {
     const sf_problem *problem = split->problem;
     int batch = -1;
     for (int axis = 0; axis < problem->rank; axis++) {
-        if (!sf_has_axis(problem->transformed, axis) &&
+        if (!sf_has_axis(sf_problem_joined(problem), axis) &&
             problem->length[axis] > (batch < 0 ? 1 : problem->length[batch])) {
             batch = axis;
         }
@@ -91,7 +106,7 @@ static void cut_one_axis(sf_split *split, int holders) {
     const int second = first_long_axis(problem, first);
     split->grid[0] = holders;
     split->grid[1] = 1;
-    const bool slabs = batch < 0 && first >= 0 && second >= 0;
+    const bool slabs = batch < 0 && !sf_problem_holds_spectra(problem) && first >= 0 && second >= 0;
     cut_axes(split, problem->empty ? -1 : slabs ? first : batch, slabs ? second : -1, -1);
 }
 
@@ -158,6 +173,9 @@ surefft_status sf_split_create(sf_split *split, int holders, const int32_t grid[
     split->packs |= split->over_ranks && split->transposed && rank > 1 &&
                     problem->transformed == sf_all_axes(rank);
     split->transposed &= split->packs;
+    if (sf_problem_holds_spectra(problem)) {
+        keep_joined_axes_whole(split);
+    }
     return SUREFFT_OK;
 }
 
@@ -191,7 +209,7 @@ void sf_split_part(const sf_split *split, int64_t holder, sf_part *part) {
     if (by_members) {
         sf_problem_cut(&part->problem, &members);
     }
-    for (surefft_side side = SUREFFT_SIGNAL; (int)side < whole->side_count; side++) {
+    SF_FOR_SIDES(side, whole) {
         set_lengths(part, side,
                     by_members
                         ? sf_problem_box(whole, side, &members)

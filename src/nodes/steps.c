@@ -17,7 +17,7 @@ static int64_t side_bytes(const sf_problem *problem, surefft_side side) {
             sf_min(member.length[axis],
                    sf_has_axis(problem->blocked, axis) ? problem->length[axis] : INT64_MAX);
     }
-    return sf_layout_count(&member, problem->transformed) * member.width *
+    return sf_layout_count(&member, sf_problem_joined(problem)) * member.width *
            sf_side_scalar_bytes(problem, side);
 }
 
@@ -28,10 +28,15 @@ int64_t sf_member_bytes(const sf_problem *problem, sf_direction direction) {
     const surefft_side output = problem->writes[direction];
     const bool own_filters =
         output == SUREFFT_RESULT &&
-        sf_layout_count(&problem->side[SUREFFT_SPECTRUM], ~problem->transformed) > 1;
-    return side_bytes(problem, input) +
+        sf_layout_count(&problem->side[SUREFFT_SPECTRUM], ~sf_problem_joined(problem)) > 1;
+    int64_t gate_bytes = 0;
+    for (surefft_side gate = SUREFFT_BEFORE; gate <= SUREFFT_AFTER; gate++) {
+        gate_bytes +=
+            sf_problem_applies_gate(problem, direction, gate) ? side_bytes(problem, gate) : 0;
+    }
+    return side_bytes(problem, input) + gate_bytes +
            (have_one_shape(problem, input, output) ? 0 : side_bytes(problem, output)) +
-           (own_filters ? side_bytes(problem, SUREFFT_SPECTRUM) : 0);
+           (own_filters ? side_bytes(problem, sf_problem_factor(problem)) : 0);
 }
 
 /* Parts are row-major. On the host, a side that overlaps itself has no order to follow. */
@@ -137,8 +142,8 @@ sf_block sf_exchange_block(const sf_exchange *exchange, sf_direction direction, 
 static int64_t count_along(const sf_problem *problem, const sf_box *members, int axis) {
     return sf_has_axis(problem->blocked, axis)
                ? sf_divide_up(members->length[axis], sf_problem_hop(problem, axis))
-           : sf_has_axis(problem->transformed, axis) ? 1
-                                                     : members->length[axis];
+           : sf_has_axis(sf_problem_joined(problem), axis) ? 1
+                                                           : members->length[axis];
 }
 
 /* Keeps the fastest axes whole, for long runs in copies. So at most one batch axis is cut unevenly,
@@ -167,21 +172,31 @@ static void cut_into_pieces(sf_exchange *exchange, sf_exchange_step *step, int64
     step->rounds = sf_divide_up(step->rounds, sharers);
 }
 
+static void add_factor(sf_exchange_step *step, surefft_side side) {
+    step->side[step->end_count] = side;
+    step->array[step->end_count++] = (int)side;
+}
+
 static void add_step(sf_exchange *exchange, sf_direction direction, sf_group group, sf_cuts lines,
                      surefft_side signal, sf_direction own) {
     const sf_split *split = &exchange->split;
     const bool multiplies = split->problem->writes[direction] == SUREFFT_RESULT && group.last;
     sf_exchange_schedule *schedule = &exchange->schedule[direction];
     sf_exchange_step *step = &schedule->step[schedule->count++];
-    *step = (sf_exchange_step){.direction = multiplies ? SF_CONVOLVE : own,
-                               .lines = lines,
-                               .end_count = multiplies ? SF_MOST_ENDS : SF_FACTOR,
-                               .side[SF_FACTOR] = SUREFFT_SPECTRUM,
-                               .array[SF_FACTOR] = SUREFFT_SPECTRUM};
+    *step = (sf_exchange_step){
+        .direction = multiplies ? SF_CONVOLVE : own, .lines = lines, .end_count = SF_FACTOR};
     step->problem = multiplies ? sf_problem_select_product(split->problem, group)
                                : sf_problem_select(split->problem, signal, group);
     step->side[SF_SOURCE] = step->problem.reads[step->direction];
     step->side[SF_DESTINATION] = step->problem.writes[step->direction];
+    if (multiplies) {
+        add_factor(step, sf_problem_factor(&step->problem));
+    }
+    for (surefft_side gate = SUREFFT_BEFORE; gate <= SUREFFT_AFTER; gate++) {
+        if (sf_problem_applies_gate(&step->problem, step->direction, gate)) {
+            add_factor(step, gate);
+        }
+    }
 }
 
 static sf_group group_at(const sf_split *split, int index) {
@@ -242,7 +257,7 @@ static void add_steps(sf_exchange *exchange, sf_direction direction, int64_t pie
         add_blocked_steps(exchange, copies);
         split.group_count = 0;
     } else if (copies) {
-        sf_split_add_group(&split, 0, split.spectrum);
+        sf_split_add_group(&split, 0, split.problem->summed ? split.lines[0] : split.spectrum);
     }
     const int count = split.group_count;
     for (int i = 0; i < count && input != SUREFFT_SPECTRUM; i++) {
@@ -375,6 +390,12 @@ static bool choose_between(sf_exchange *exchange, sf_direction direction) {
     return wait_in(exchange, direction, SF_WORK_ARRAY);
 }
 
+static void make_one_piece(sf_exchange_step *step) {
+    for (int axis = 0; axis < step->problem.rank; axis++) {
+        step->rounds = step->cuts[axis] = 1;
+    }
+}
+
 /* An end is moved unless every worker holds all that it needs there. */
 static void choose_moves(const sf_exchange *exchange, sf_direction direction,
                          sf_exchange_step *step) {
@@ -397,20 +418,25 @@ static void choose_moves(const sf_exchange *exchange, sf_direction direction,
      * axis. */
     const bool has_planes = exchange->devices->target.cache_bytes == 0 && !step->problem.blocked &&
                             __builtin_popcount(step->problem.transformed) > 1;
-    for (int axis = 0; axis < step->problem.rank && !sf_step_moves(step) && !has_planes; axis++) {
-        step->rounds = step->cuts[axis] = 1;
+    if (!sf_step_moves(step) && !has_planes) {
+        make_one_piece(step);
     }
 }
 
 /* A lone step cannot work in place if its pieces would overwrite each other's input. It then gets
- * another group, of no axes, which only copies. */
+ * another group, of no axes, which only copies. A step that transforms the filter too cannot be
+ * divided so, and is left whole to the first holder. */
 void sf_exchange_list_steps(sf_exchange *exchange, sf_direction direction, int64_t piece_bytes) {
     add_steps(exchange, direction, piece_bytes, false);
-    if (!choose_between(exchange, direction)) {
+    const bool safe = choose_between(exchange, direction);
+    sf_exchange_schedule *schedule = &exchange->schedule[direction];
+    if (!safe && exchange->split.problem->takes_filter && !exchange->split.problem->blocked) {
+        schedule->step->lines = (sf_cuts){{-1, -1}};
+        make_one_piece(schedule->step);
+    } else if (!safe) {
         add_steps(exchange, direction, piece_bytes, true);
         choose_between(exchange, direction);
     }
-    sf_exchange_schedule *schedule = &exchange->schedule[direction];
     for (int i = 0; i < schedule->count; i++) {
         choose_moves(exchange, direction, &schedule->step[i]);
     }

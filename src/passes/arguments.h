@@ -56,6 +56,13 @@ typedef enum {
     SF_BY_SPECTRUM /* the point, by the line's own bin of a convolution's spectrum */
 } sf_weighting;
 
+/* What a map multiplies each sample by as it lies in memory: see passes/map.h. */
+typedef enum {
+    SF_NO_GATE,
+    SF_REAL_GATE,
+    SF_COMPLEX_GATE
+} sf_gating;
+
 /* An sf_indexing, as a GPU's kernels have it. */
 typedef struct {
     long long split, start[2];
@@ -114,6 +121,15 @@ typedef struct {
     long long origin; /* the index of that element */
 } sf_call_arguments;
 
+/* Where one end's gate lies. Distances are in bytes. The element for sample i of a line is at
+ * data + the line's `gate` offset + i * pitch. */
+typedef struct {
+    const char *data;
+    long long pitch;
+    long long imaginary;   /* what is added for the imaginary part of a point */
+    long long last_stride; /* of the last loop */
+} sf_gate_arguments;
+
 /* Where one end lies. Distances are in bytes. A line that is a piece of a long one has the points
  * with the indices coordinate + j * step there. */
 typedef struct {
@@ -125,7 +141,7 @@ typedef struct {
     long long count;   /* indices from here on are zero on loading, and dropped on storing */
     long long mirror;  /* from sample to sample along the axis, at a mirrored or mapped end */
     long long aligned; /* every point is aligned to a whole complex number */
-    /* An end with a callback has no open map, and a kernel's arguments have no room to spare. */
+    /* An end with a callback has no open map, and every byte of a kernel's arguments takes time. */
     union {
         struct {
             long long samples, lag; /* of a map: see passes/map.h */
@@ -133,6 +149,7 @@ typedef struct {
         };
         sf_call_arguments call;
     };
+    sf_gate_arguments gate;
 } sf_port_arguments;
 
 typedef struct {
@@ -140,6 +157,7 @@ typedef struct {
     long long stride[2];
     long long weight; /* what a step adds to the line's coordinate */
     long long filter; /* what a step adds to the place of the line's own filter */
+    long long gate[2];
 } sf_loop_arguments;
 
 typedef struct {
@@ -149,6 +167,7 @@ typedef struct {
     long long real_length;    /* of the whole row, in a real transform */
     long long real_digit;     /* the length of the pass that is real, in a long real row */
     long long rows;           /* the real rows along paired_loop, before pairing */
+    long long bin_pitch;      /* from bin to bin along the axis, in a convolution's spectrum */
     long long partner_weight; /* the second row's coordinate, less the first's */
     long long twiddle_step;   /* bin k is multiplied by root number k * coordinate * twiddle_step */
     int twiddle_shift;
@@ -168,6 +187,7 @@ typedef struct {
     int has_partner;
     int own_mirror; /* the mirrors of this line's bins are bins of this line too */
     long long filter;
+    long long gate[2];
 } sf_location;
 
 static inline void sf_advance(sf_location *at, const sf_loop_arguments *loop, long long steps) {
@@ -175,10 +195,12 @@ static inline void sf_advance(sf_location *at, const sf_loop_arguments *loop, lo
     at->offset[SF_STORE] += steps * loop->stride[SF_STORE];
     at->coordinate += steps * loop->weight;
     at->filter += steps * loop->filter;
+    at->gate[SF_LOAD] += steps * loop->gate[SF_LOAD];
+    at->gate[SF_STORE] += steps * loop->gate[SF_STORE];
 }
 
 static inline sf_location sf_locate(const sf_arguments *arguments, unsigned long long line) {
-    sf_location at = {{0, 0}, 0, 1, 0, 0};
+    sf_location at = {{0, 0}, 0, 1, 0, 0, {0, 0}};
     for (int d = 0; d < arguments->loop_count; d++) {
         const unsigned long long length = (unsigned long long)arguments->loop[d].length;
         const unsigned long long rest = d + 1 < arguments->loop_count ? line / length : 0;

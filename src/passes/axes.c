@@ -71,9 +71,11 @@ static surefft_status build_chain(sf_builder *builder, const sf_task_list *tasks
     return sf_builder_close_chain(builder);
 }
 
-static surefft_status build_axis(sf_builder *builder, const sf_task *task) {
+surefft_status sf_build_axis(sf_builder *builder, const sf_task *task) {
     if (task->both_ways) {
-        return sf_build_short_axis(builder, task);
+        return builder->target->planner->can_filter(builder, task)
+                   ? sf_build_short_axis(builder, task)
+                   : sf_build_long_axis(builder, *task);
     }
     if (sf_may_self_sort(builder, task)) {
         return sf_build_self_sorting(builder, *task);
@@ -95,10 +97,10 @@ static surefft_status build_by_parts(sf_builder *builder, sf_task task) {
             view->layout.stride[rank] = 1;
         }
     }
-    SF_TRY(build_axis(builder, &task));
+    SF_TRY(sf_build_axis(builder, &task));
     task.view[SF_LOAD].offset++;
     task.view[SF_STORE].offset++;
-    return rank < SUREFFT_MAX_RANK ? SUREFFT_OK : build_axis(builder, &task);
+    return rank < SUREFFT_MAX_RANK ? SUREFFT_OK : sf_build_axis(builder, &task);
 }
 
 static surefft_status build_axes(sf_builder *builder, const sf_task_list *tasks,
@@ -116,7 +118,7 @@ static surefft_status build_axes(sf_builder *builder, const sf_task_list *tasks,
         const sf_task task = task_between(tasks, i, 0, &views[SF_LOAD], &views[SF_STORE]);
         SF_TRY(chained         ? build_chain(builder, tasks, route, i, views, between)
                : task.by_parts ? build_by_parts(builder, task)
-                               : build_axis(builder, &task));
+                               : sf_build_axis(builder, &task));
     }
     return SUREFFT_OK;
 }
@@ -124,7 +126,7 @@ static surefft_status build_axes(sf_builder *builder, const sf_task_list *tasks,
 sf_axes sf_separable_axes(const sf_problem *problem, const sf_view ends[2], bool in_place) {
     const sf_layout *from = &ends[SF_LOAD].layout;
     const sf_layout *to = &ends[SF_STORE].layout;
-    sf_axes axes = sf_all_axes(from->rank) & ~problem->transformed;
+    sf_axes axes = sf_all_axes(from->rank) & ~sf_problem_joined(problem);
     if (!in_place) {
         return axes;
     }
@@ -250,7 +252,7 @@ static surefft_status build_route(sf_builder *builder, const sf_route *route, co
 surefft_status sf_build_direction(sf_builder *builder, sf_direction direction) {
     sf_task_list tasks;
     sf_tasks_create(builder, direction, &tasks);
-    builder->schedule = (int)direction;
+    builder->direction = direction;
     builder->whole = tasks.between.layout;
     sf_tasks_hull(&tasks, 0, (int)sf_max(tasks.count, 2), ~0U, &builder->whole);
     sf_decision decision = {.axis = -1, .count = 1};

@@ -34,6 +34,24 @@ int64_t sf_builder_bin_stride(const sf_builder *builder, int axis) {
     return spectrum->stride[axis] / (sf_has_axis(problem->reversed, axis) ? -2 : 2);
 }
 
+int64_t sf_builder_gate_stride(const sf_builder *builder, int end, int axis) {
+    const surefft_side side = end == SF_LOAD ? SUREFFT_BEFORE : SUREFFT_AFTER;
+    const sf_layout *gate = &builder->problem->side[side];
+    const bool applies = builder->schedule != SF_SET_UP &&
+                         sf_problem_applies_gate(builder->problem, builder->direction, side);
+    return applies && axis >= 0 && gate->length[axis] > 1 ? gate->stride[axis] : 0;
+}
+
+void sf_builder_skip_filters(sf_builder *builder) {
+    const sf_problem *problem = builder->problem;
+    builder->multiplier_offset = 0;
+    for (int axis = 0; axis < problem->rank; axis++) {
+        const int64_t skipped = sf_has_axis(problem->transformed, axis) ? 0 : problem->first[axis];
+        builder->multiplier_offset +=
+            skipped * problem->side[SUREFFT_SPECTRUM].stride[axis] * problem->scalar_bytes;
+    }
+}
+
 bool sf_builder_shares_spectrum(const sf_builder *builder, sf_axes inside) {
     bool shares = true;
     for (int axis = 0; axis < builder->whole.rank; axis++) {
@@ -47,6 +65,7 @@ surefft_status sf_builder_map_end(sf_builder *builder, const sf_task *task, int 
     sf_pattern *pattern = &pass->recipe.pattern;
     if (end == SF_LOAD && task->product) {
         pattern->product = task->product;
+        pass->table[SF_LOAD_WEIGHTS] = builder->multiplier_offset;
         pattern->bin_stride = sf_builder_bin_stride(builder, task->axis);
     }
     if (!sf_task_is_mapped_at(task, end) &&
@@ -67,11 +86,25 @@ surefft_status sf_builder_map_end(sf_builder *builder, const sf_task *task, int 
     pass->port[end].mirror = task->axis >= 0 ? view->layout.stride[task->axis] : 0;
     pass->port[end].samples = map->samples;
     pass->port[end].imaginary = !map->one_row;
+    if (map->gate && builder->chain.open) {
+        return SF_NOT_APPLICABLE;
+    }
+    if (map->gate) {
+        pass->port[end].gate.offset = builder->offset[SUREFFT_BEFORE + end];
+        pass->port[end].gate.pitch = sf_builder_gate_stride(builder, end, task->axis);
+        pass->port[end].gate.imaginary = map->gate == SF_COMPLEX_GATE;
+        pass->port[end].gate.unit_stride =
+            builder->chain.open ? builder->chain.gate_stride[end] : 0;
+    }
     if (task->weights[end].count == 0) {
         return SUREFFT_OK;
     }
     return sf_tables_add(&builder->program->tables, task->weights[end],
                          &pass->table[SF_LOAD_WEIGHTS + end]);
+}
+
+static int64_t gate_stride(const sf_builder *builder, const sf_pass *pass, int end, int axis) {
+    return pass->recipe.pattern.end[end].map.gate ? sf_builder_gate_stride(builder, end, axis) : 0;
 }
 
 void sf_builder_connect(const sf_builder *builder, sf_pass *pass, const sf_view *from,
@@ -95,13 +128,17 @@ void sf_builder_connect(const sf_builder *builder, sf_pass *pass, const sf_view 
                 .axis = chunked ? axis : -1,
                 .stride = {from->layout.stride[axis], to->layout.stride[axis]},
                 .filter = pass->recipe.pattern.product ? sf_builder_bin_stride(builder, axis) : 0,
+                .gate = {gate_stride(builder, pass, SF_LOAD, axis),
+                         gate_stride(builder, pass, SF_STORE, axis)},
                 .pairable = !chunked && sf_has_axis(pairable, axis),
             });
     }
     if (builder->chain.open) {
         sf_pass_add_loop(pass, (sf_loop){.length = 1,
                                          .axis = SF_UNITS,
-                                         .stride = {from->unit_stride, to->unit_stride}});
+                                         .stride = {from->unit_stride, to->unit_stride},
+                                         .gate = {pass->port[SF_LOAD].gate.unit_stride,
+                                                  pass->port[SF_STORE].gate.unit_stride}});
     }
 }
 
@@ -120,8 +157,12 @@ surefft_status sf_builder_add_pass(sf_builder *builder, sf_pass *pass, int real_
 void sf_builder_reserve(const sf_builder *builder, sf_array array, int64_t scalars) {
     sf_program *program = builder->program;
     const int64_t bytes = sf_round_up(scalars * builder->problem->scalar_bytes, SF_ALIGNMENT);
-    if (array == SF_STAGING || array == SF_LINES) {
-        int64_t *reserved = array == SF_LINES ? &program->line_bytes : &program->staging_bytes;
+    const bool of_spectra = array >= SF_FILTER_SPECTRA && array <= SF_SUMS;
+    int64_t *reserved = array == SF_STAGING ? &program->staging_bytes
+                        : array == SF_LINES ? &program->line_bytes
+                        : of_spectra        ? &program->spectra_bytes[array - SF_FILTER_SPECTRA]
+                                            : NULL;
+    if (reserved) {
         *reserved = sf_max(*reserved, bytes);
     }
 }

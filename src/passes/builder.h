@@ -23,8 +23,11 @@ typedef struct {
     sf_array ends[2];
     int64_t offset[SF_SIDES];
     int64_t staging_budget, line_budget; /* bytes of scratch beyond one member, or one long line */
-    sf_array staging;                    /* SF_STAGING or SF_OUTPUT_TAIL */
-    int schedule;                        /* the index of the schedule that is being written */
+    int64_t spectra_budget;              /* likewise for the spectra of spectra.c */
+    sf_direction direction;              /* of `problem`, which may be a part of the program's */
+    int64_t multiplier_offset;    /* of the first member's filter in the spectrum, in bytes */
+    sf_array staging;             /* SF_STAGING or SF_OUTPUT_TAIL */
+    int schedule;                 /* the index of the schedule that is being written */
     sf_layout whole;              /* the most that the data has along each axis, between passes */
     sf_axes chunked;              /* the axes that the open repeats cut into chunks */
     int64_t chunks[SF_LOOP_AXES]; /* the length of a chunk along each of those axes */
@@ -34,13 +37,20 @@ typedef struct {
         bool open;
         int step; /* the index of the chain's own step */
         int64_t units, unit_bytes;
-        sf_array ring; /* the scratch in which units wait, or SF_ARRAYS if there is none */
+        int64_t gate_stride[2]; /* from unit to unit */
+        sf_array ring;          /* the scratch in which units wait, or SF_ARRAYS if there is none */
     } chain;
 } sf_builder;
 
 /* Returns the schedule that is being written. */
 static inline sf_schedule *sf_builder_schedule(const sf_builder *builder) {
     return &builder->program->schedule[builder->schedule];
+}
+
+/* Whether passes lack the true strides of an array that has a callback: see numbering.h. */
+static inline bool sf_builder_is_repacked(const sf_builder *builder) {
+    const sf_numbering *numbering = builder->program->numbering;
+    return numbering[SF_LOAD].repacked || numbering[SF_STORE].repacked;
 }
 
 /* An array as the steps being written see it. Along a chunked axis it is one chunk long. */
@@ -65,7 +75,7 @@ typedef struct {
     sf_table weights[2];   /* what each map multiplies by */
     sf_multiplier product; /* applied on loading, unless the task goes `both_ways` */
     bool by_parts;         /* the real and the imaginary parts each get a real transform */
-    bool both_ways;        /* one pass transforms, applies the product, and transforms back */
+    bool both_ways;        /* it transforms, applies the product, and transforms back */
 } sf_task;
 
 static inline bool sf_task_is_real_at(const sf_task *task, int end) {
@@ -87,8 +97,11 @@ static inline bool sf_task_is_mapped_at(const sf_task *task, int end) {
 
 /* ---- axes.c, which calls on short_axis.c, self_sorting.c and long_axis.c ---- */
 
-/* Writes the whole schedule of one direction. */
+/* Appends the steps of one direction to the schedule. */
 surefft_status sf_build_direction(sf_builder *builder, sf_direction direction);
+
+/* Adds the passes of one task. */
+surefft_status sf_build_axis(sf_builder *builder, const sf_task *task);
 
 /* Adds one pass, for an axis whose lines fit a tile. */
 surefft_status sf_build_short_axis(sf_builder *builder, const sf_task *task);
@@ -110,6 +123,11 @@ sf_axes sf_separable_axes(const sf_problem *problem, const sf_view ends[2], bool
 
 /* Writes the schedule of a convolution that has blocked axes. */
 surefft_status sf_build_blocks(sf_builder *builder);
+
+/* ---- spectra.c ---- */
+
+/* Appends the steps of a convolution that has no blocked axes. */
+surefft_status sf_build_convolution(sf_builder *builder);
 
 /* ---- digits.c ---- */
 
@@ -145,6 +163,12 @@ surefft_status sf_builder_add_step(sf_builder *builder, const sf_step *step);
 
 /* Returns an axis's stride in the spectrum that a convolution multiplies by, in bins, or else 0. */
 int64_t sf_builder_bin_stride(const sf_builder *builder, int axis);
+
+/* Returns an axis's stride in the gate of the input or of the output, in scalars, or else 0. */
+int64_t sf_builder_gate_stride(const sf_builder *builder, int end, int axis);
+
+/* Sets the builder's multiplier_offset from its problem. */
+void sf_builder_skip_filters(sf_builder *builder);
 
 /* Whether the slices of all but the axes `inside` are multiplied by the same bins. */
 bool sf_builder_shares_spectrum(const sf_builder *builder, sf_axes inside);

@@ -8,9 +8,25 @@ static void set_strides(const sf_builder *builder, const sf_view view[2], sf_rep
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         repeat->stride[view[end].array] = view[end].layout.stride[repeat->axis] *
                                           sf_stored_bytes(view[end].storage, scalar_bytes);
+        repeat->stride[SF_LOAD_GATE + end] =
+            sf_builder_gate_stride(builder, end, repeat->axis) *
+            sf_side_scalar_bytes(builder->problem, (surefft_side)(SUREFFT_BEFORE + end));
     }
     repeat->stride[SF_MULTIPLIERS] =
         sf_builder_bin_stride(builder, repeat->axis) * 2 * scalar_bytes;
+}
+
+/* Axes are ordered by their strides. But among long strides, those along which the filter changes
+ * come last, so that a chunk needs few filters. */
+static void order_axes(const sf_builder *builder, sf_layout layout, int order[SUREFFT_MAX_RANK]) {
+    for (int axis = 0; axis < layout.rank; axis++) {
+        if (sf_abs(layout.stride[axis]) >= SF_LONG_STRIDE &&
+            !sf_has_axis(builder->problem->transformed, axis) &&
+            sf_builder_bin_stride(builder, axis) != 0) {
+            layout.stride[axis] = SF_MAX_BYTES + sf_abs(layout.stride[axis]);
+        }
+    }
+    sf_layout_order(&layout, order);
 }
 
 surefft_status sf_builder_open_chunks(sf_builder *builder, sf_view view[2], sf_axes axes,
@@ -18,7 +34,7 @@ surefft_status sf_builder_open_chunks(sf_builder *builder, sf_view view[2], sf_a
     builder->first_repeat = sf_builder_schedule(builder)->count;
     const sf_layout whole = view[SF_STORE].layout;
     int order[SUREFFT_MAX_RANK];
-    sf_layout_order(&whole, order);
+    order_axes(builder, whole, order);
     /* The axes with the smallest strides are taken whole for as long as they fit. */
     for (int i = 0; i < whole.rank; i++) {
         const int axis = order[i];

@@ -36,8 +36,7 @@ bool sf_map_keeps_pairs(const sf_map *map) {
         indexing->slope[1] == 1 && (indexing->split == 0 || indexing->slope[0] == 1);
     const bool even =
         (indexing->split | indexing->start[0] | indexing->start[1] | map->samples) % 2 == 0;
-    return !map->on ||
-           (parts_agree(map) && (map->lead == 0 || (map->spacing == 2 && rising && even)));
+    return !map->on || (parts_agree(map) && (map->lead == 0 || (map->lead == 1 && rising && even)));
 }
 
 int64_t sf_map_reach(const sf_map *map) {
@@ -49,7 +48,8 @@ int64_t sf_map_reach(const sf_map *map) {
 /* The planner may drop such a map, so this must test every field that changes a value. */
 bool sf_map_only_shortens(const sf_map *map) {
     return sf_map_reach(map) == map->samples && map->samples % map->spacing == 0 &&
-           !map->part[0].negated[1] && !map->weighting && !map->reduction && !map->storage;
+           !map->part[0].negated[1] && !map->weighting && !map->reduction && !map->gate &&
+           !map->storage;
 }
 
 bool sf_map_fits_int(const sf_map *map) {

@@ -7,6 +7,9 @@
  * sample, the part is zero on loading, and dropped on storing. For example, padding is the indexing
  * i = t with fewer samples than points.
  *
+ * A *gate* is a second array with an element for each sample, and strides of its own. A sample is
+ * multiplied by its element just after it is read, or just before it is written.
+ *
  * An *open* map leaves the numbers that change with a signal's length to the pass's port. Its own
  * `samples` then counts only those that are sure to exist, and its indexing applies to t less the
  * port's `lag`. */
@@ -37,6 +40,8 @@ typedef struct {
     sf_indexing part[2];
     sf_weighting weighting;
     sf_reduction reduction;
+    sf_gating gate;
+    sf_storage gate_storage;
     /* The builder sets these when it gives the map to a pass. */
     sf_storage storage;
     int reals;    /* the samples are real numbers */

@@ -67,7 +67,7 @@ static int list_regions(const sf_problem *problem, int axis, region regions[MOST
 static void add_block_axis(sf_problem *problem, int axis, const region *own) {
     const int added = problem->rank++;
     problem->length[added] = own->blocks;
-    for (surefft_side side = SUREFFT_SIGNAL; (int)side < problem->side_count; side++) {
+    SF_FOR_SIDES(side, problem) {
         const bool shared = side == SUREFFT_FILTER || side == SUREFFT_SPECTRUM;
         sf_layout *layout = &problem->side[side];
         layout->rank++;
@@ -78,15 +78,20 @@ static void add_block_axis(sf_problem *problem, int axis, const region *own) {
 
 /* Keeps one region of a blocked axis, which is then no longer blocked. */
 static void keep_region(sf_builder *builder, sf_problem *problem, int axis, const region *own) {
-    sf_layout *signal = &problem->side[SUREFFT_SIGNAL];
-    sf_layout *result = &problem->side[SUREFFT_RESULT];
     const int64_t start = problem->first[axis] + own->start;
     const int64_t block = start - lead_of(problem, axis);
     const int64_t skipped = sf_max(block, 0);
-    builder->offset[SUREFFT_SIGNAL] += skipped * signal->stride[axis];
-    builder->offset[SUREFFT_RESULT] += own->start * result->stride[axis];
-    signal->length[axis] = sf_min(signal->length[axis], block + problem->length[axis]) - skipped;
-    result->length[axis] = own->samples;
+    SF_FOR_SIDES(side, problem) {
+        sf_layout *layout = &problem->side[side];
+        if (sf_gated_side(side) == SUREFFT_SIGNAL) {
+            builder->offset[side] += skipped * layout->stride[axis];
+            layout->length[axis] =
+                sf_min(layout->length[axis], block + problem->length[axis]) - skipped;
+        } else if (sf_gated_side(side) == SUREFFT_RESULT) {
+            builder->offset[side] += own->start * layout->stride[axis];
+            layout->length[axis] = own->samples;
+        }
+    }
     problem->first[axis] = sf_problem_place(problem, axis, start - skipped);
     problem->blocked &= ~(1U << axis);
     if (own->blocks > 1) {
@@ -100,7 +105,7 @@ static void keep_region(sf_builder *builder, sf_problem *problem, int axis, cons
 static surefft_status build_regions(sf_builder *builder) {
     const sf_problem *problem = builder->problem;
     if (!problem->blocked) {
-        return sf_build_direction(builder, SF_CONVOLVE);
+        return sf_build_convolution(builder);
     }
     const int axis = __builtin_ctz(problem->blocked);
     region regions[MOST_REGIONS];
@@ -138,21 +143,24 @@ surefft_status sf_build_blocks(sf_builder *builder) {
     sf_problem problem = *whole;
     problem.in_place = problem.overwrites = false;
     sf_builder inner = *builder;
-    inner.schedule = SF_CONVOLVE;
     if (!whole->in_place) {
         inner.problem = &problem;
         return build_regions(&inner);
     }
     sf_view ends[2] = {sf_builder_view(builder, SF_CONVOLVE, SF_LOAD),
                        sf_builder_view(builder, SF_CONVOLVE, SF_STORE)};
-    const sf_axes separable = sf_separable_axes(whole, ends, true);
+    /* A convolution that holds spectra makes chunks of its own. */
+    const sf_axes separable =
+        sf_problem_holds_spectra(whole) ? 0 : sf_separable_axes(whole, ends, true);
     const sf_layout *signal = &ends[SF_LOAD].layout;
     const int64_t member_bytes = sf_product(sf_layout_count(signal, ~separable),
                                             (int64_t)signal->width * whole->scalar_bytes);
     SF_TRY(sf_builder_open_chunks(&inner, ends, separable,
                                   1 + builder->staging_budget / member_bytes));
     const sf_box chunk = sf_box_of(whole->rank, ends[SF_STORE].layout.length);
-    sf_problem_cut(&problem, &chunk);
+    if (separable) {
+        sf_problem_cut(&problem, &chunk);
+    }
     inner.problem = &problem;
     SF_TRY(copy_signal(&inner, &problem));
     sf_builder regions = inner;

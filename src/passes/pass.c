@@ -35,8 +35,27 @@ static bool is_across(const sf_pass *pass, int end) {
            sf_abs(pass->loop[0].stride[end]) < sf_abs(pass->port[end].stride);
 }
 
+/* Members that share a filter are taken one after another, so that its bins stay in the cache. Only
+ * loops with long strides change places, since the others decide how memory is used. */
+static void gather_shared_filters(sf_pass *pass) {
+    for (sf_loop *next = pass->loop + 1; next < pass->loop + pass->loop_count; next++) {
+        const sf_loop loop = *next;
+        sf_loop *slot = next;
+        for (; loop.filter == 0 && loop.axis != SF_UNITS && slot > pass->loop &&
+               slot[-1].filter != 0 && !slot[-1].pairable &&
+               sf_abs(slot[-1].stride[SF_LOAD]) >= SF_LONG_STRIDE &&
+               sf_abs(slot[-1].stride[SF_STORE]) >= SF_LONG_STRIDE;
+             slot--) {
+            *slot = slot[-1];
+        }
+        *slot = loop;
+    }
+}
+
 static bool continues(const sf_loop *inner, const sf_loop *outer, bool pairing) {
-    return inner->axis < 0 && outer->weight == inner->weight * inner->length &&
+    return inner->axis < 0 && outer->gate[SF_LOAD] == inner->gate[SF_LOAD] * inner->length &&
+           outer->gate[SF_STORE] == inner->gate[SF_STORE] * inner->length &&
+           outer->weight == inner->weight * inner->length &&
            outer->filter == inner->filter * inner->length &&
            outer->stride[SF_LOAD] == inner->stride[SF_LOAD] * inner->length &&
            outer->stride[SF_STORE] == inner->stride[SF_STORE] * inner->length &&
@@ -74,6 +93,7 @@ static void pair_rows(sf_pass *pass, int real_end) {
     pass->rows = nearest->length;
     pass->partner_weight = nearest->weight;
     pass->port[real_end].imaginary = nearest->stride[real_end];
+    pass->port[real_end].gate.imaginary = nearest->gate[real_end];
     sf_map *map = &pass->recipe.pattern.end[real_end].map;
     map->lead = map->on ? nearest->weight : 0;
     pass->port[!real_end].partner = nearest->stride[!real_end];
@@ -83,6 +103,7 @@ static void pair_rows(sf_pass *pass, int real_end) {
     nearest->stride[SF_LOAD] *= 2;
     nearest->stride[SF_STORE] *= 2;
     nearest->weight *= 2;
+    nearest->gate[real_end] *= 2;
 }
 
 /* Separating spectra doubles them, and a one-sided spectrum gives half of its signal. */
@@ -115,7 +136,8 @@ static bool can_fix_loops(const sf_pass *pass) {
     int64_t lines = 1;
     for (const sf_loop *loop = pass->loop; loop < pass->loop + pass->loop_count; loop++) {
         if (lines > 1 << 30 || !fits_int(loop->stride[SF_LOAD]) || !fits_int(loop->weight) ||
-            !fits_int(loop->stride[SF_STORE]) || !fits_int(loop->filter)) {
+            !fits_int(loop->stride[SF_STORE]) || !fits_int(loop->filter) ||
+            !fits_int(loop->gate[SF_LOAD]) || !fits_int(loop->gate[SF_STORE])) {
             return false;
         }
         lines = sf_product(lines, loop->length);
@@ -140,6 +162,7 @@ static void fix_geometry(sf_pass *pass) {
         spec->partner = fixed_if(settled, port->partner);
         spec->mirror =
             fixed_if(spec->stride && (spec->form == SF_MIRRORED || spec->map.on), port->mirror);
+        spec->gate_pitch = fixed_if(settled || sf_abs(port->gate.pitch) <= 2, port->gate.pitch);
     }
     pattern->located = (pass->loop_count > 1 && !settled) || !can_fix_loops(pass);
     pattern->fixed_loops = pattern->located ? 0 : (int)sf_max(0, pass->loop_count - 1);
@@ -147,12 +170,19 @@ static void fix_geometry(sf_pass *pass) {
     pattern->odd_rows = (int)(pass->rows % 2);
     for (int d = 0; d < pass->loop_count && !pattern->located; d++) {
         const sf_loop *loop = &pass->loop[d];
-        pattern->loop[d] =
-            (sf_fixed_loop){d < pattern->fixed_loops ? (int)loop->length : 0,
-                            {(int)loop->stride[SF_LOAD], (int)loop->stride[SF_STORE]},
-                            (int)loop->weight,
-                            (int)loop->filter};
+        const bool fixed = d < pattern->fixed_loops;
+        pattern->loop[d] = (sf_fixed_loop){
+            fixed_if(fixed, loop->length),
+            {(int)loop->stride[SF_LOAD], (int)loop->stride[SF_STORE]},
+            (int)loop->weight,
+            (int)loop->filter,
+            {fixed_if(fixed, loop->gate[SF_LOAD]), fixed_if(fixed, loop->gate[SF_STORE])}};
     }
+}
+
+/* Whether the two elements of a gate that a point needs are neighbours, if there is a gate. */
+static bool gate_keeps_pairs(const sf_map *map, const sf_port *port) {
+    return !map->gate || map->lead * port->gate.pitch + port->gate.imaginary == 1;
 }
 
 void sf_pass_arrange(sf_pass *pass, int real_end) {
@@ -160,6 +190,9 @@ void sf_pass_arrange(sf_pass *pass, int real_end) {
     sort_loops(pass, SF_STORE);
     if (!is_across(pass, SF_STORE)) {
         sort_loops(pass, SF_LOAD);
+    }
+    if (pass->recipe.pattern.filtered) {
+        gather_shared_filters(pass);
     }
     merge_loops(pass, real_end >= 0);
     sf_pattern *pattern = &pass->recipe.pattern;
@@ -181,12 +214,13 @@ void sf_pass_arrange(sf_pass *pass, int real_end) {
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         sf_end *spec = &pattern->end[end];
         const bool parts_apart = spec->form == SF_REAL || spec->form == SF_TWO_REALS;
-        spec->interleaved =
-            !parts_apart && pass->port[end].imaginary == 1 && sf_map_keeps_pairs(&spec->map);
+        spec->interleaved = !parts_apart && pass->port[end].imaginary == 1 &&
+                            sf_map_keeps_pairs(&spec->map) &&
+                            gate_keeps_pairs(&spec->map, &pass->port[end]);
         spec->contiguous = pass->port[end].stride == (spec->interleaved ? 2 : 1);
-        spec->aligned =
-            spec->interleaved && (sf_is_called(spec->map.storage) ||
-                                  (pass->port[end].array > SF_OUTPUT && !spec->map.reals));
+        spec->aligned = spec->interleaved &&
+                        (sf_is_called(spec->map.storage) ||
+                         (pass->port[end].array > SF_TAPS && !spec->map.reals && !spec->map.gate));
     }
     pattern->end[SF_STORE].plain &= whole_scale(pass) == 1;
     pattern->int_indices = sf_max(pass->real_length, pass->twiddle_order) < 1 << 29;
@@ -233,9 +267,14 @@ static sf_port_arguments resolve_port(const sf_pass *pass, int end, char *const 
     const int64_t scalar = sf_end_scalar_bytes(&pass->recipe.pattern, end);
     char *data = arrays[port->array] + port->offset * scalar;
     int64_t odd = (int64_t)((uintptr_t)data / (uintptr_t)scalar) | port->stride | port->partner;
+    const sf_map *map = &pass->recipe.pattern.end[end].map;
+    const int64_t unit = sf_gate_scalar_bytes(&pass->recipe.pattern, end);
+    const char *gate = map->gate ? arrays[SF_LOAD_GATE + end] + port->gate.offset * unit : NULL;
+    odd |= (int64_t)((uintptr_t)gate / (uintptr_t)unit) | (map->lead ? 0 : port->gate.pitch);
     for (int d = 0; d < pass->loop_count; d++) {
-        odd |= pass->loop[d].stride[end];
+        odd |= pass->loop[d].stride[end] | pass->loop[d].gate[end];
     }
+    const sf_loop *last = pass->loop_count > 0 ? &pass->loop[pass->loop_count - 1] : &(sf_loop){0};
     return (sf_port_arguments){
         .data = data,
         .stride = port->stride * scalar,
@@ -247,8 +286,9 @@ static sf_port_arguments resolve_port(const sf_pass *pass, int end, char *const 
         .aligned = odd % 2 == 0,
         .samples = port->samples,
         .lag = port->lag,
-        .last_stride =
-            pass->loop_count > 0 ? pass->loop[pass->loop_count - 1].stride[end] * scalar : 0,
+        .last_stride = last->stride[end] * scalar,
+        .gate = {gate, port->gate.pitch * unit, port->gate.imaginary * unit,
+                 last->gate[end] * unit},
     };
 }
 
@@ -271,6 +311,7 @@ void sf_pass_resolve(const sf_pass *pass, char *const arrays[SF_ARRAYS], const i
         .real_length = pass->real_length,
         .real_digit = pass->recipe.pattern.real_digit,
         .rows = pass->rows,
+        .bin_pitch = pass->bin_pitch,
         .partner_weight = pass->partner_weight,
         .twiddle_step = pass->twiddle_step,
         .twiddle_shift = sf_roots_shift(pass->twiddle_order),
@@ -282,15 +323,18 @@ void sf_pass_resolve(const sf_pass *pass, char *const arrays[SF_ARRAYS], const i
         arguments->table[role] = arrays[SF_TABLES] + pass->table[role];
     }
     if (pattern->product) {
-        arguments->table[SF_LOAD_WEIGHTS] = arrays[SF_MULTIPLIERS];
+        arguments->table[SF_LOAD_WEIGHTS] = arrays[SF_MULTIPLIERS] + pass->table[SF_LOAD_WEIGHTS];
     }
+    const int64_t loaded = sf_end_scalar_bytes(pattern, SF_LOAD);
+    const int64_t stored = sf_end_scalar_bytes(pattern, SF_STORE);
     for (int d = 0; d < pass->loop_count; d++) {
         const sf_loop *loop = &pass->loop[d];
         arguments->loop[d] =
             (sf_loop_arguments){length_of(loop, chunks),
-                                {loop->stride[SF_LOAD] * sf_end_scalar_bytes(pattern, SF_LOAD),
-                                 loop->stride[SF_STORE] * sf_end_scalar_bytes(pattern, SF_STORE)},
+                                {loop->stride[SF_LOAD] * loaded, loop->stride[SF_STORE] * stored},
                                 loop->weight,
-                                loop->filter};
+                                loop->filter,
+                                {loop->gate[SF_LOAD] * sf_gate_scalar_bytes(pattern, SF_LOAD),
+                                 loop->gate[SF_STORE] * sf_gate_scalar_bytes(pattern, SF_STORE)}};
     }
 }

@@ -35,12 +35,13 @@ typedef struct {
     int pads;    /* a point of 0 is stored after the last: see sf_problem.clears_padding */
     int swap;    /* if not 0, point j lies at (j % swap) (points / swap) + j / swap */
     /* These are the sf_port's distances if the kernel has them as constants, or else 0. */
-    int stride, imaginary, partner, mirror;
+    int stride, imaginary, partner, mirror, gate_pitch;
     sf_map map;
 } sf_end;
 
 enum {
-    SF_FEW_LOOPS = 4
+    SF_FEW_LOOPS = 4,
+    SF_LONG_STRIDE = 1024 /* scalars: runs of that many use memory well in any order */
 };
 
 /* An sf_loop that the kernel is made for. */
@@ -48,6 +49,7 @@ typedef struct {
     int length;
     int stride[2];
     int weight, filter;
+    int gate[2]; /* 0 in the last loop, whose strides in the gates are always arguments */
 } sf_fixed_loop;
 
 /* A pattern is filled in this order, and each step may read what the earlier ones wrote:
@@ -66,10 +68,12 @@ typedef struct {
     int filtered; /* the line is convolved rather than transformed: see SF_CYCLIC */
     sf_multiplier product;
     sf_long bin_stride; /* in the caller's spectrum, in complex numbers */
-    int unpacks;        /* the filtered line is a packed real row, whose own bins are multiplied */
-    int small;          /* there are too few lines to fill a GPU, so the time is mostly latency */
-    int int_indices;    /* indices in the long line fit an int, even when doubled */
-    int real_digit;     /* the pass's real_digit if storing needs it, or else 0 */
+    int mirrors;     /* it is a digit of a long real row, so bins past the middle are found by their
+                        mirrors */
+    int unpacks;     /* the filtered line is a packed real row, whose own bins are multiplied */
+    int small;       /* there are too few lines to fill a GPU, so the time is mostly latency */
+    int int_indices; /* indices in the long line fit an int, even when doubled */
+    int real_digit;  /* the pass's real_digit if storing needs it, or else 0 */
     /* What lies within a member does not change with the batch, so all loops but the last are
      * usually fixed. If they are not, a tile's lines are `located` once, into shared memory. */
     int located;
@@ -108,12 +112,18 @@ typedef enum {
     SF_INPUT,
     SF_INPUT_COPY, /* scratch for the members that are being convolved in place, in blocks */
     SF_OUTPUT,
+    SF_TAPS,        /* a filter that is given to a convolution; the arrays after it are aligned */
     SF_STAGING,     /* scratch for whole members */
     SF_OUTPUT_TAIL, /* the end of the output, used as staging before it is written */
     SF_LINES,       /* scratch for long lines */
     SF_TABLES,
-    SF_MULTIPLIERS,  /* the spectrum that a convolution multiplies by */
-    SF_BLOCK_MEMORY, /* shared memory, between the passes of one block */
+    SF_MULTIPLIERS,    /* the spectrum that a convolution multiplies by */
+    SF_BLOCK_MEMORY,   /* shared memory, between the passes of one block */
+    SF_FILTER_SPECTRA, /* this and the next two are scratch: see spectra.c */
+    SF_SIGNAL_SPECTRA,
+    SF_SUMS,
+    SF_LOAD_GATE,
+    SF_STORE_GATE,
     SF_ARRAYS
 } sf_array;
 
@@ -123,6 +133,9 @@ typedef struct {
     int64_t offset, stride, imaginary, partner, step, count, mirror;
     int64_t samples, lag;
     int64_t unit_stride; /* in a chain */
+    struct {
+        int64_t offset, pitch, imaginary, unit_stride;
+    } gate;
     bool conjugate;
 } sf_port;
 
@@ -142,6 +155,7 @@ typedef struct {
     int axis; /* if not -1, length is multiplied by the length of that axis's current chunk */
     int64_t stride[2];
     int64_t weight, filter;
+    int64_t gate[2];
     bool pairable; /* its lines belong to one member */
 } sf_loop;
 
@@ -157,7 +171,7 @@ typedef struct {
      * still follow the next. */
     sf_loop bundle;
     int64_t real_length, real_digit, rows, partner_weight;
-    int64_t twiddle_order, twiddle_step;
+    int64_t twiddle_order, twiddle_step, bin_pitch;
     double scale;
     int64_t table[SF_TABLE_ROLES]; /* offsets among the plan's tables, in bytes */
     int axis;                      /* for printing; -1 for a copy */
@@ -183,9 +197,20 @@ static inline bool sf_form_mixes(sf_form form) {
     return form == SF_PACKED || form == SF_TWO_SPECTRA;
 }
 
+/* Whether the threads that multiply by a spectrum go across the lines. A long line's digit has
+ * neighbouring bins in neighbouring lines. */
+static inline bool sf_pattern_multiplies_across(const sf_pattern *pattern) {
+    return pattern->end[SF_LOAD].across || pattern->end[SF_STORE].across ||
+           (pattern->product && pattern->filtered && pattern->twiddled);
+}
+
 /* Returns the bytes in which one end stores a real number. */
 static inline int sf_end_scalar_bytes(const sf_pattern *pattern, int end) {
     return sf_stored_bytes(pattern->end[end].map.storage, pattern->scalar_bytes);
+}
+
+static inline int sf_gate_scalar_bytes(const sf_pattern *pattern, int end) {
+    return sf_stored_bytes(pattern->end[end].map.gate_storage, pattern->scalar_bytes);
 }
 
 /* Returns how many parts of a point have a place in memory. */
@@ -194,6 +219,14 @@ static inline int sf_end_parts(const sf_end *spec) {
     const bool lacks_one =
         map->on && (sf_indexing_is_empty(&map->part[0]) || sf_indexing_is_empty(&map->part[1]));
     return spec->form == SF_REAL || lacks_one ? 1 : 2;
+}
+
+/* Halves an end's points for as long as they include the first `needed`. Each count of points is
+ * another kernel, so this suits an end that is to serve signals of many lengths. */
+static inline void sf_end_halve(sf_end *spec, int64_t needed) {
+    while (spec->points > 1 && (spec->points + 1) / 2 >= needed) {
+        spec->points = (spec->points + 1) / 2;
+    }
 }
 
 /* Whether a short line is padded or cropped at an end with no map, by having fewer points. */

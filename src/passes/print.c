@@ -46,8 +46,8 @@ static void print_map(FILE *out, const sf_pass *pass, int end) {
     const sf_end *spec = &pattern->end[end];
     const sf_map *map = &spec->map;
     if (map->on) {
-        sf_print(out, ", mapped to %" PRId64 " samples%s%s%s", pass->port[end].samples,
-                 weightings[map->weighting], reductions[map->reduction],
+        sf_print(out, ", mapped to %" PRId64 " samples%s%s%s%s", pass->port[end].samples,
+                 map->gate ? ", gated" : "", weightings[map->weighting], reductions[map->reduction],
                  storages[sf_min(map->storage, SF_CALLED)]);
     } else if (sf_end_is_shortened(pattern, end)) {
         sf_print(out, ", the first %d points", spec->points);
@@ -55,9 +55,20 @@ static void print_map(FILE *out, const sf_pass *pass, int end) {
 }
 
 static void print_end(FILE *out, const sf_pass *pass, int end) {
-    static const char *const arrays[] = {"input",   "copy of the input", "output",
-                                         "staging", "end of the output", "scratch",
-                                         "tables",  "spectrum",          "shared memory"};
+    static const char *const arrays[SF_ARRAYS] = {
+        [SF_INPUT_COPY] = "copy of the input",
+        [SF_INPUT] = "input",
+        [SF_OUTPUT] = "output",
+        [SF_TAPS] = "filter",
+        [SF_STAGING] = "staging",
+        [SF_OUTPUT_TAIL] = "end of the output",
+        [SF_LINES] = "scratch",
+        [SF_TABLES] = "tables",
+        [SF_BLOCK_MEMORY] = "shared memory",
+        [SF_FILTER_SPECTRA] = "filters' spectra",
+        [SF_SIGNAL_SPECTRA] = "signals' spectra",
+        [SF_SUMS] = "sums",
+    };
     static const char *const forms[] = {
         [SF_COMPLEX] = "",
         [SF_REAL] = ", real",
@@ -114,8 +125,10 @@ static void print_steps(FILE *out, const sf_planner *planner, const sf_step *ste
             print_steps(out, planner, steps, index, index + step->chain.count, indent + 2);
             index += step->chain.count;
         } else if (step->kind == SF_REPEAT) {
-            sf_print(out, "for every %" PRId64 " along axis %d:\n", step->repeat.chunk,
+            sf_print(out, "for every %" PRId64 " along axis %d", step->repeat.chunk,
                      step->repeat.axis);
+            sf_print(out, step->repeat.first > 0 ? " from %" PRId64 " on:\n" : ":\n",
+                     step->repeat.first);
             print_steps(out, planner, steps, index, step->repeat.end, indent + 2);
             index = step->repeat.end;
         } else {

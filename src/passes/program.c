@@ -35,9 +35,22 @@ surefft_status sf_program_add_kernel(sf_program *program, const sf_design *desig
 }
 
 size_t sf_program_scratch_bytes(const sf_program *program) {
-    const int64_t bytes = program->copy_bytes + program->staging_bytes + program->line_bytes +
-                          program->counter_bytes + program->tile_bytes * program->threads;
+    int64_t bytes = program->copy_bytes + program->staging_bytes + program->line_bytes +
+                    program->counter_bytes + program->tile_bytes * program->threads;
+    for (int i = 0; i < SF_COUNT(program->spectra_bytes); i++) {
+        bytes += program->spectra_bytes[i];
+    }
     return (size_t)(bytes > 0 ? bytes + SF_ALIGNMENT : 0);
+}
+
+static void number_elements(const sf_problem *problem, sf_direction direction,
+                            sf_program *program) {
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        const surefft_side side = (end == SF_LOAD ? problem->reads : problem->writes)[direction];
+        if (sf_is_called(problem->storage[side])) {
+            program->numbering[end] = sf_numbering_create(problem, side, end);
+        }
+    }
 }
 
 static surefft_status build(sf_builder builder, int level) {
@@ -45,21 +58,21 @@ static surefft_status build(sf_builder builder, int level) {
     builder.target->planner->start(&builder);
     builder.staging_budget >>= 2 * level;
     builder.line_budget >>= 2 * level;
+    builder.spectra_budget >>= 2 * level;
     builder.program->threads =
         (int)sf_max(1, sf_min(builder.program->threads, builder.target->threads >> level));
     builder.program->tables.scalar_bytes = problem->scalar_bytes;
-    for (int axis = 0; axis < problem->rank; axis++) {
-        const int64_t skipped = sf_has_axis(problem->transformed, axis) ? 0 : problem->first[axis];
-        builder.program->multiplier_offset +=
-            skipped * problem->side[SUREFFT_SPECTRUM].stride[axis] * problem->scalar_bytes;
-    }
+    sf_builder_skip_filters(&builder);
     for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
         builder.program->reads[direction] = problem->reads[direction];
         builder.program->writes[direction] = problem->writes[direction];
         if (problem->runs[direction] && sf_problem_has_work(problem, direction)) {
-            SF_TRY(problem->blocked && direction == SF_CONVOLVE
-                       ? sf_build_blocks(&builder)
-                       : sf_build_direction(&builder, direction));
+            number_elements(problem, direction, builder.program);
+            builder.schedule = (int)(builder.direction = direction);
+            SF_TRY(problem->writes[direction] != SUREFFT_RESULT
+                       ? sf_build_direction(&builder, direction)
+                   : problem->blocked ? sf_build_blocks(&builder)
+                                      : sf_build_convolution(&builder));
         }
     }
     return SUREFFT_OK;

@@ -58,8 +58,8 @@ typedef struct {
 /* Runs the steps up to `end` once for each chunk of an axis, which is what bounds the scratch. */
 typedef struct {
     int axis;
-    int64_t length; /* 0: the chunk of the same axis that an outer repeat has set */
-    int64_t chunk;
+    int64_t length;            /* 0: the chunk of the same axis that an outer repeat has set */
+    int64_t first, chunk;      /* the indices before `first` are left out */
     int64_t stride[SF_ARRAYS]; /* in bytes, for each index along the axis */
     int end;
 } sf_repeat;
@@ -138,9 +138,9 @@ typedef struct {
     sf_numbering numbering[2]; /* of the callback at each end */
     int threads;               /* on the CPU */
     int64_t copy_bytes, staging_bytes, line_bytes, counter_bytes;
-    int64_t tail_offset;       /* in the inverse's output, in bytes */
-    int64_t multiplier_offset; /* of the first member's filter in the spectrum, in bytes */
-    int64_t tile_bytes;        /* for each thread of the CPU */
+    int64_t spectra_bytes[SF_SUMS + 1 - SF_FILTER_SPECTRA]; /* of those arrays */
+    int64_t tail_offset;                                    /* in the inverse's output, in bytes */
+    int64_t tile_bytes;                                     /* for each thread of the CPU */
 } sf_program;
 
 /* What to do whatever the cost model says: the routes that these decisions took, and these finished
@@ -182,6 +182,15 @@ typedef struct {
     sf_chain_arguments chain;
     sf_arguments pass[SF_MAX_CHAIN];
 } sf_chain_run;
+
+/* Moves the gate at one end of a chain's pass on by that many units. */
+static inline void sf_chain_move_gate(const sf_pass *pass, int end, int64_t units,
+                                      sf_port_arguments *port) {
+    const int64_t distance = units * pass->port[end].gate.unit_stride;
+    if (distance != 0) {
+        port->gate.data += distance * sf_gate_scalar_bytes(&pass->recipe.pattern, end);
+    }
+}
 
 /* What a back end does with the steps. A chain's passes are the steps after its own. */
 typedef struct {

@@ -18,10 +18,7 @@ static void shorten(sf_pattern *pattern, int end) {
     const int64_t reach = sf_min(sf_map_reach(&spec->map), INT32_MAX);
     const int64_t needed = sf_divide_up(reach, spec->map.spacing);
     if (spec->map.open) {
-        /* Each count of points is another kernel, so only whole halves are left out. */
-        while (spec->points > 1 && (spec->points + 1) / 2 >= needed) {
-            spec->points = (spec->points + 1) / 2;
-        }
+        sf_end_halve(spec, needed);
         return;
     }
     spec->points = (int)sf_min(spec->points, needed);

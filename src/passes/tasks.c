@@ -177,7 +177,7 @@ static void list_convolution(const sf_builder *builder, sf_task_list *tasks, boo
     back.product = tasks->problem->correlates ? SF_TIMES_CONJUGATE : SF_TIMES_SPECTRUM;
     there.view[SF_LOAD] = there.view[SF_STORE] = tasks->ends[SF_STORE];
     back.both_ways = (count > 1 || !misplaced) && there.axis >= 0 &&
-                     builder->target->planner->can_filter(builder, &there);
+                     (builder->target->planner->can_filter(builder, &there));
     if (back.both_ways) {
         back.conjugate[SF_LOAD] = false;
         back.map[SF_LOAD] = there.map[SF_LOAD];
@@ -189,6 +189,18 @@ static void list_convolution(const sf_builder *builder, sf_task_list *tasks, boo
     append(tasks, back);
     for (int i = count - 2; i >= 0; i--) {
         append(tasks, axis_task(tasks, axes[i], true));
+    }
+}
+
+static void add_gates(sf_task_list *tasks) {
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        const surefft_side gate = end == SF_LOAD ? SUREFFT_BEFORE : SUREFFT_AFTER;
+        if (sf_problem_applies_gate(tasks->problem, tasks->direction, gate)) {
+            sf_map *map = &tasks->task[end == SF_LOAD ? 0 : tasks->count - 1].map[end];
+            map->on = true;
+            map->gate_storage = tasks->problem->storage[gate];
+            map->gate = tasks->problem->side[gate].width == 1 ? SF_REAL_GATE : SF_COMPLEX_GATE;
+        }
     }
 }
 
@@ -288,21 +300,14 @@ void sf_tasks_create(const sf_builder *builder, sf_direction direction, sf_task_
     tasks->ends[SF_STORE] = sf_builder_view(builder, direction, SF_STORE);
     tasks->in_place = sf_problem_partner(problem, input) != input;
     memcpy(tasks->length[0], tasks->ends[SF_LOAD].layout.length, sizeof tasks->length[0]);
-    tasks->repacked = false;
-    for (int end = SF_LOAD; end <= SF_STORE; end++) {
-        if (sf_is_called(tasks->ends[end].storage)) {
-            sf_numbering *numbering = &builder->program->numbering[end];
-            *numbering = sf_numbering_create(
-                problem, end == SF_LOAD ? input : problem->writes[direction], end);
-            tasks->repacked |= numbering->repacked;
-        }
-    }
+    tasks->repacked = sf_builder_is_repacked(builder);
     const bool misplaced = tasks->in_place && (tasks->repacked || !lines_up(tasks));
     if (problem->writes[direction] == SUREFFT_RESULT) {
         list_convolution(builder, tasks, misplaced);
     } else {
         list_transform(builder, tasks, misplaced);
     }
+    add_gates(tasks);
     tasks->task[tasks->count - 1].scale *= sf_problem_scale(problem, direction);
     choose_between(tasks, misplaced);
 }

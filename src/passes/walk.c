@@ -10,7 +10,10 @@ sf_addresses sf_program_addresses(const sf_program *program, int schedule,
     if (schedule != SF_SET_UP) {
         addresses.array[SF_INPUT] = sides[program->reads[schedule]].zero;
         addresses.array[SF_OUTPUT] = sides[program->writes[schedule]].zero;
-        addresses.array[SF_MULTIPLIERS] = sides[SUREFFT_SPECTRUM].zero + program->multiplier_offset;
+        addresses.array[SF_MULTIPLIERS] = sides[SUREFFT_SPECTRUM].zero;
+        addresses.array[SF_TAPS] = sides[SUREFFT_FILTER].zero;
+        addresses.array[SF_LOAD_GATE] = sides[SUREFFT_BEFORE].zero;
+        addresses.array[SF_STORE_GATE] = sides[SUREFFT_AFTER].zero;
         char *tail = addresses.array[SF_OUTPUT] + program->tail_offset;
         addresses.array[SF_OUTPUT_TAIL] = tail + -(uintptr_t)tail % SF_ALIGNMENT;
     }
@@ -19,8 +22,15 @@ sf_addresses sf_program_addresses(const sf_program *program, int schedule,
         addresses.array[SF_STAGING] = addresses.array[SF_INPUT_COPY] + program->copy_bytes;
         addresses.array[SF_LINES] = addresses.array[SF_STAGING] + program->staging_bytes;
         char *rest = addresses.array[SF_LINES] + program->line_bytes;
+        for (int i = 0; i < SF_COUNT(program->spectra_bytes); i++) {
+            addresses.array[SF_FILTER_SPECTRA + i] = rest;
+            rest += program->spectra_bytes[i];
+        }
         addresses.counters = (unsigned *)rest;
         addresses.tiles = rest + program->counter_bytes;
+    }
+    if (program->spectra_bytes[0] > 0) {
+        addresses.array[SF_MULTIPLIERS] = addresses.array[SF_FILTER_SPECTRA];
     }
     return addresses;
 }
@@ -55,7 +65,7 @@ static void resolve(const sf_pass *pass, const position *at, sf_arguments *argum
 static surefft_status repeat_steps(int index, const position *at) {
     const sf_repeat *repeat = &at->steps[index].repeat;
     const int64_t length = repeat->length ? repeat->length : at->chunks[repeat->axis];
-    for (int64_t start = 0; start < length; start += repeat->chunk) {
+    for (int64_t start = repeat->first; start < length; start += repeat->chunk) {
         position inner = *at;
         inner.chunks[repeat->axis] = sf_min(repeat->chunk, length - start);
         for (int array = 0; array < SF_ARRAYS; array++) {
@@ -68,12 +78,14 @@ static surefft_status repeat_steps(int index, const position *at) {
     return SUREFFT_OK;
 }
 
-static void skip_piece(sf_chain_run *arguments, int count) {
-    for (int i = 0; i < count; i++) {
+static void skip_piece(const sf_step *step, sf_chain_run *arguments) {
+    const int64_t units = (int64_t)arguments->chain.groups * arguments->chain.group_units;
+    for (int i = 0; i < step->chain.count; i++) {
         const sf_link_arguments *link = &arguments->chain.link[i];
         for (int end = SF_LOAD; end <= SF_STORE; end++) {
             arguments->pass[i].port[end].data +=
                 link->slotted[end] ? 0 : arguments->chain.groups * link->stride[end];
+            sf_chain_move_gate(&step[1 + i].pass, end, units, &arguments->pass[i].port[end]);
         }
     }
 }
@@ -96,7 +108,7 @@ static surefft_status run_chain(const sf_step *step, position at) {
         if (left == 0) {
             return SUREFFT_OK;
         }
-        skip_piece(&arguments, step->chain.count);
+        skip_piece(step, &arguments);
     }
 }
 

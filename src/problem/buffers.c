@@ -115,9 +115,13 @@ surefft_status sf_regions_check_placement(const sf_problem *problem, sf_directio
             return check_apart(problem, sides, SUREFFT_FILTER, SUREFFT_SPECTRUM, separate);
         }
         output = SUREFFT_RESULT;
-        SF_TRY(check_apart(problem, sides, SUREFFT_RESULT, SUREFFT_SPECTRUM, separate));
-        if (problem->overwrites) {
-            SF_TRY(check_apart(problem, sides, SUREFFT_SIGNAL, SUREFFT_SPECTRUM, separate));
+        SF_FOR_SIDES(factor, problem) {
+            if (factor == sf_problem_factor(problem) || factor >= SUREFFT_BEFORE) {
+                SF_TRY(check_apart(problem, sides, SUREFFT_RESULT, factor, separate));
+                SF_TRY(problem->overwrites
+                           ? check_apart(problem, sides, SUREFFT_SIGNAL, factor, separate)
+                           : SUREFFT_OK);
+            }
         }
     }
     if (!problem->in_place) {

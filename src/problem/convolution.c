@@ -118,11 +118,14 @@ static surefft_status measure_batch_axis(const surefft_problem *given, sf_proble
                        axis, filters, signals);
     }
     problem->length[axis] = signals == 1 ? filters : signals;
-    static const char reason[] = "a batch axis keeps its members";
+    const int64_t members = problem->length[axis];
+    const bool summed = given->result_shape[axis] == 1 && members > 1;
+    static const char reason[] = "a batch axis keeps all its members, or sums two or more of them";
     SF_TRY(sf_check_length("result_start", axis, given->result_start[axis], 0, 0, reason));
-    SF_TRY(sf_check_length("result_shape", axis, given->result_shape[axis], problem->length[axis],
-                           problem->length[axis], reason));
-    problem->side[SUREFFT_RESULT].length[axis] = problem->length[axis];
+    SF_TRY(sf_check_length("result_shape", axis, summed ? 0 : given->result_shape[axis], members,
+                           members, reason));
+    problem->summed |= (sf_axes)summed << axis;
+    problem->side[SUREFFT_RESULT].length[axis] = summed ? 1 : members;
     problem->side[SUREFFT_FILTER].length[axis] = filters;
     problem->side[SUREFFT_SPECTRUM].length[axis] = filters;
     return SUREFFT_OK;
@@ -217,7 +220,8 @@ static surefft_status place_results(sf_problem *problem) {
         if (sf_has_axis(problem->transformed, axis)) {
             problem->side[SUREFFT_SPECTRUM].length[axis] = sf_problem_bins(problem, axis);
         }
-        if (!sf_problem_can_cut(problem, axis) && problem->convolution != SUREFFT_CIRCULAR) {
+        if (sf_has_axis(problem->transformed & ~problem->blocked, axis) &&
+            problem->convolution != SUREFFT_CIRCULAR) {
             problem->first[axis] = sf_problem_place(problem, axis, problem->first[axis]);
         }
     }
@@ -260,6 +264,12 @@ surefft_status sf_problem_measure_convolution(const surefft_problem *given, sf_p
                        "the signal is the longer on axis %d and the filter on axis %d, so no "
                        "sample is valid; use another mode, or a filter that fits in the signal",
                        longer_signal, longer_filter);
+    }
+    if (given->flags & SUREFFT_GATE_BEFORE) {
+        sf_problem_add_gate(problem, SUREFFT_BEFORE, SUREFFT_SIGNAL, SF_AS_COMPUTED);
+    }
+    if (given->flags & SUREFFT_GATE_AFTER) {
+        sf_problem_add_gate(problem, SUREFFT_AFTER, SUREFFT_RESULT, SF_AS_COMPUTED);
     }
     sf_problem_choose_blocks(given, problem);
     return place_results(problem);

@@ -35,7 +35,7 @@ sf_box sf_problem_box(const sf_problem *problem, surefft_side side, const sf_box
         const int64_t all = whole.length[axis];
         const int64_t count = members->length[axis];
         if (sf_has_axis(problem->blocked, axis) && count != all) {
-            cut_blocked_axis(problem, side, members, axis, &box);
+            cut_blocked_axis(problem, sf_gated_side(side), members, axis, &box);
         }
         if (sf_has_axis(problem->transformed, axis) || count == all ||
             (box.length[axis] == 1 && all > 1)) {
@@ -51,10 +51,10 @@ sf_box sf_problem_box(const sf_problem *problem, surefft_side side, const sf_box
 
 void sf_problem_cut(sf_problem *problem, const sf_box *members) {
     sf_box boxes[SF_SIDES] = {0};
-    for (surefft_side side = SUREFFT_SIGNAL; (int)side < problem->side_count; side++) {
+    SF_FOR_SIDES(side, problem) {
         boxes[side] = sf_problem_box(problem, side, members);
     }
-    for (int side = 0; side < problem->side_count; side++) {
+    SF_FOR_SIDES(side, problem) {
         memcpy(problem->side[side].length, boxes[side].length, sizeof boxes->length);
     }
     for (int axis = 0; axis < problem->rank; axis++) {
@@ -91,7 +91,8 @@ static void select_axis(const sf_problem *whole, surefft_side signal, sf_group g
         lengths[0][axis] = lengths[1][axis] = own->length[axis];
     } else {
         /* The first group repeats a lone signal for each filter. */
-        own->length[axis] = signal == SUREFFT_FILTER ? stored : whole->length[axis];
+        const bool summed = signal == SUREFFT_RESULT && sf_has_axis(whole->summed, axis);
+        own->length[axis] = signal == SUREFFT_FILTER || summed ? stored : whole->length[axis];
         lengths[0][axis] = group.first ? stored : own->length[axis];
         lengths[1][axis] = own->length[axis];
     }
@@ -126,6 +127,10 @@ sf_problem sf_problem_select(const sf_problem *whole, surefft_side signal, sf_gr
     for (int axis = 0; axis < whole->rank; axis++) {
         select_axis(whole, signal, group, axis, &own);
     }
+    const surefft_side gate = signal == SUREFFT_RESULT ? SUREFFT_AFTER : SUREFFT_BEFORE;
+    if (group.first && signal != SUREFFT_FILTER && sf_problem_has_side(whole, (int)gate)) {
+        sf_problem_add_gate(&own, gate, SUREFFT_SIGNAL, whole->storage[gate]);
+    }
     return own;
 }
 
@@ -134,12 +139,18 @@ sf_problem sf_problem_select_product(const sf_problem *whole, sf_group group) {
     const sf_problem back = sf_problem_select(whole, SUREFFT_RESULT, group);
     own.convolution = whole->convolution;
     own.correlates = whole->correlates;
+    own.takes_filter = whole->takes_filter;
+    own.summed = whole->summed;
     own.reversed = whole->reversed;
     own.blocked = whole->blocked & group.axes;
     own.side_count = SF_SIDES;
     own.side[SUREFFT_FILTER] = sf_problem_select(whole, SUREFFT_FILTER, group).side[SUREFFT_SIGNAL];
     own.side[SUREFFT_RESULT] = back.side[SUREFFT_SIGNAL];
+    own.storage[SUREFFT_FILTER] = whole->storage[SUREFFT_FILTER];
     own.storage[SUREFFT_RESULT] = back.storage[SUREFFT_SIGNAL];
+    if (sf_problem_has_side(&back, SUREFFT_AFTER)) {
+        sf_problem_add_gate(&own, SUREFFT_AFTER, SUREFFT_RESULT, whole->storage[SUREFFT_AFTER]);
+    }
     for (int axis = 0; axis < whole->rank; axis++) {
         own.side[SUREFFT_SPECTRUM].length[axis] = whole->side[SUREFFT_SPECTRUM].length[axis];
         own.first[axis] = sf_has_axis(group.before, axis) ? 0 : whole->first[axis];

@@ -40,9 +40,12 @@ static surefft_status check_families(const surefft_problem *given, const sf_prob
         {"SUREFFT_NO_ORTHOGONALIZE", flags & SUREFFT_NO_ORTHOGONALIZE, COSINE},
         {"SUREFFT_CORRELATE", flags & SUREFFT_CORRELATE, CONVOLUTION},
         {"SUREFFT_SPECTRUM_GIVEN", flags & SUREFFT_SPECTRUM_GIVEN, CONVOLUTION},
+        {"SUREFFT_FILTER_GIVEN", flags & SUREFFT_FILTER_GIVEN, CONVOLUTION},
         {"filter_shape", sf_any_is_set(given->filter_shape, rank), CONVOLUTION},
         {"filter_strides", sf_problem_is_strided(given, SUREFFT_FILTER), CONVOLUTION},
         {"result_strides", sf_problem_is_strided(given, SUREFFT_RESULT), CONVOLUTION},
+        {"SUREFFT_GATE_BEFORE", flags & SUREFFT_GATE_BEFORE, CONVOLUTION},
+        {"SUREFFT_GATE_AFTER", flags & SUREFFT_GATE_AFTER, CONVOLUTION},
         {"result_start", sf_any_is_set(given->result_start, rank), CONVOLUTION},
         {"result_shape", sf_any_is_set(given->result_shape, rank), CONVOLUTION},
     };
@@ -68,6 +71,8 @@ surefft_status sf_problem_check_options(const surefft_problem *given, const sf_p
         {SUREFFT_POWER | SUREFFT_ADJOINT, "SUREFFT_ADJOINT and SUREFFT_POWER, which is not linear"},
         {SUREFFT_MAGNITUDE | SUREFFT_ADJOINT,
          "SUREFFT_ADJOINT and SUREFFT_MAGNITUDE, which is not linear"},
+        {SUREFFT_SPECTRUM_GIVEN | SUREFFT_FILTER_GIVEN,
+         "SUREFFT_SPECTRUM_GIVEN and SUREFFT_FILTER_GIVEN"},
         {SUREFFT_ORTHOGONALIZE | SUREFFT_NO_ORTHOGONALIZE,
          "SUREFFT_ORTHOGONALIZE and SUREFFT_NO_ORTHOGONALIZE"},
     };
@@ -80,6 +85,16 @@ surefft_status sf_problem_check_options(const surefft_problem *given, const sf_p
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "window_values or window_count is set, but window is not "
                        "SUREFFT_CUSTOM_WINDOW; set that too, or clear them");
+    }
+    for (surefft_side gate = SUREFFT_BEFORE; gate <= SUREFFT_AFTER; gate++) {
+        const bool before = gate == SUREFFT_BEFORE;
+        if (sf_problem_is_strided(given, gate) &&
+            !(given->flags & (before ? SUREFFT_GATE_BEFORE : SUREFFT_GATE_AFTER))) {
+            return SF_FAIL(
+                SUREFFT_ERROR_ARGUMENT,
+                "the %s has strides, but flags lacks SUREFFT_GATE_%s; set that too, or clear them",
+                sf_side_name(gate), before ? "BEFORE" : "AFTER");
+        }
     }
     return check_families(given, problem);
 }

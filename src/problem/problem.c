@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 enum {
-    KNOWN_FLAGS = SUREFFT_CENTERED_SIGNAL * 2 - 1
+    KNOWN_FLAGS = SUREFFT_FILTER_GIVEN * 2 - 1
 };
 
 sf_title sf_problem_title(const sf_problem *problem) {
@@ -156,9 +156,9 @@ double sf_problem_scale(const sf_problem *problem, sf_direction direction) {
 }
 
 bool sf_problem_is_plain(const sf_problem *problem) {
-    bool plain = !problem->convolution && !problem->reduction && !problem->centered &&
-                 !problem->adjoint && !problem->storage[SUREFFT_SIGNAL] &&
-                 !problem->storage[SUREFFT_SPECTRUM];
+    bool plain = !problem->convolution && !problem->gated[0] && !problem->gated[1] &&
+                 !problem->reduction && !problem->centered && !problem->adjoint &&
+                 !problem->storage[SUREFFT_SIGNAL] && !problem->storage[SUREFFT_SPECTRUM];
     for (int axis = 0; axis < problem->rank; axis++) {
         plain &= !problem->kind[axis] && !problem->window[axis] && !problem->first[axis] &&
                  problem->side[SUREFFT_SIGNAL].length[axis] == problem->length[axis] &&
@@ -173,7 +173,7 @@ static surefft_status check_padded_size(const sf_problem *problem) {
     bool can_step = true;
     for (int axis = 0; axis < problem->rank; axis++) {
         bytes = sf_product(bytes, sf_max(problem->length[axis], 1));
-        for (int side = 0; side < problem->side_count; side++) {
+        SF_FOR_SIDES(side, problem) {
             can_step &= !sf_has_axis(problem->transformed, axis) ||
                         sf_problem_can_step(problem, axis, problem->side[side].stride[axis]);
         }
@@ -194,6 +194,7 @@ static const char *exclusion(const surefft_problem *given, const sf_problem *pro
     if (direction == SF_FORWARD) {
         return flags & SUREFFT_INVERSE_ONLY     ? "SUREFFT_INVERSE_ONLY"
                : flags & SUREFFT_SPECTRUM_GIVEN ? "SUREFFT_SPECTRUM_GIVEN"
+               : flags & SUREFFT_FILTER_GIVEN   ? "SUREFFT_FILTER_GIVEN"
                                                 : NULL;
     }
     for (int axis = 0; axis < problem->rank; axis++) {
@@ -282,6 +283,7 @@ surefft_status sf_problem_create(const surefft_problem *given, sf_problem *probl
         .norm = norm_of(given),
         .convolution = given->convolution,
         .correlates = given->flags & SUREFFT_CORRELATE,
+        .takes_filter = given->flags & SUREFFT_FILTER_GIVEN,
         .reduction = given->flags & (SUREFFT_POWER | SUREFFT_MAGNITUDE),
         .side_count = given->convolution ? SF_SIDES : 2,
         .in_place = given->flags & SUREFFT_IN_PLACE,

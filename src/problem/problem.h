@@ -12,7 +12,7 @@
 #define SF_MAX_BYTES ((int64_t)1 << 56)
 
 enum {
-    SF_SIDES = SUREFFT_RESULT + 1
+    SF_SIDES = SUREFFT_AFTER + 1
 };
 
 /* In a transform, a direction reads the side with its own number, and writes the other. A
@@ -56,12 +56,15 @@ typedef struct {
     surefft_norm norm;
     surefft_convolution convolution;
     bool correlates;
+    bool takes_filter; /* a convolution is given the filter, and not its spectrum */
+    sf_axes summed;    /* the batch axes along which its result is the sum of its members' */
     sf_axes cropped; /* the axes along which a convolution keeps only a part of its mode's result */
     int64_t result_start[SUREFFT_MAX_RANK]; /* of that part */
     uint32_t reduction;                     /* SUREFFT_POWER, SUREFFT_MAGNITUDE or 0 */
 
     /* The sides. */
-    int side_count;
+    int side_count; /* without the gates */
+    bool gated[2];  /* it has SUREFFT_BEFORE, and SUREFFT_AFTER */
     sf_layout side[SF_SIDES];
     sf_extent extent[SF_SIDES];
     sf_storage storage[SF_SIDES];
@@ -85,6 +88,38 @@ typedef struct {
 
 surefft_status sf_problem_create(const surefft_problem *given, sf_problem *problem);
 
+static inline bool sf_problem_has_side(const sf_problem *problem, int side) {
+    return side < SUREFFT_BEFORE ? side < problem->side_count
+                                 : problem->gated[side - SUREFFT_BEFORE];
+}
+
+/* The side after this one among those that the problem has, or else SF_SIDES. */
+static inline surefft_side sf_problem_next_side(const sf_problem *problem, surefft_side side) {
+    int next = (int)side + 1;
+    while (next < SF_SIDES && !sf_problem_has_side(problem, next)) {
+        next++;
+    }
+    return (surefft_side)next;
+}
+
+#define SF_FOR_SIDES(side, problem)                                                                \
+    for (surefft_side side = SUREFFT_SIGNAL; (int)(side) < SF_SIDES;                               \
+         (side) = sf_problem_next_side(problem, side))
+
+/* The side of a convolution that a gate multiplies. Any other side is returned as it is. */
+static inline surefft_side sf_gated_side(surefft_side side) {
+    return side == SUREFFT_BEFORE ? SUREFFT_SIGNAL : side == SUREFFT_AFTER ? SUREFFT_RESULT : side;
+}
+
+/* Whether a direction multiplies by SUREFFT_BEFORE as it reads, or by SUREFFT_AFTER as it writes.
+ * A transform has a gate only as a part of a convolution, and then on its signal. */
+static inline bool sf_problem_applies_gate(const sf_problem *problem, sf_direction direction,
+                                           surefft_side gate) {
+    const bool before = gate == SUREFFT_BEFORE;
+    return sf_problem_has_side(problem, (int)gate) &&
+           (before ? problem->reads[direction] == SUREFFT_SIGNAL : direction == SF_INVERSE);
+}
+
 /* Drops one direction, and a window that only that direction applies. */
 void sf_problem_drop_direction(sf_problem *problem, sf_direction direction);
 
@@ -98,6 +133,21 @@ double sf_problem_scale(const sf_problem *problem, sf_direction direction);
 
 /* Whether the problem is a Fourier transform in f32 or f64 with no option that changes a value. */
 bool sf_problem_is_plain(const sf_problem *problem);
+
+/* The side that a convolution's run is given beside its signal and its result. */
+static inline surefft_side sf_problem_factor(const sf_problem *problem) {
+    return problem->takes_filter ? SUREFFT_FILTER : SUREFFT_SPECTRUM;
+}
+
+/* Whether a convolution holds its members' spectra in scratch: see passes/spectra.c. */
+static inline bool sf_problem_holds_spectra(const sf_problem *problem) {
+    return problem->takes_filter || problem->summed;
+}
+
+/* The axes along which one element of the output depends on many of the input. */
+static inline sf_axes sf_problem_joined(const sf_problem *problem) {
+    return problem->transformed | problem->summed;
+}
 
 /* How many bins the transform has along an axis, whether or not all of them are stored. */
 static inline int64_t sf_problem_bins(const sf_problem *problem, int axis) {
@@ -158,10 +208,19 @@ static inline const char *sf_side_name(surefft_side side) {
     return sf_side_names[side];
 }
 
+/* The description's strides for a side, and the flag, if any, that says that their zeros are meant.
+ */
+int64_t *sf_given_strides(surefft_problem *given, surefft_side side);
+uint32_t sf_strided_flag(surefft_side side);
+
 bool sf_problem_is_strided(const surefft_problem *given, surefft_side side);
 
 /* Completes sides that have only their lengths, with the description's types and strides. */
 surefft_status sf_problem_read_sides(const surefft_problem *given, sf_problem *problem);
+
+/* Gives the problem a gate with the lengths and the width of one of its sides. */
+void sf_problem_add_gate(sf_problem *problem, surefft_side gate, surefft_side gated,
+                         sf_storage storage);
 
 /* Gives the default strides to every side that is not `strided`, and finds the sides' extents. Call
  * it after shortening a side, or giving it strides with which it cannot overlap itself. */
@@ -201,7 +260,7 @@ int64_t sf_callback_index(const sf_callback *callback, const sf_box *box);
 
 /* The axes along which a problem can be cut: those of the batch, and the blocked ones. */
 static inline bool sf_problem_can_cut(const sf_problem *problem, int axis) {
-    return !sf_has_axis(problem->transformed & ~problem->blocked, axis);
+    return !sf_has_axis(sf_problem_joined(problem) & ~problem->blocked, axis);
 }
 
 /* All the members. Along a blocked axis, each sample of the result counts as one. */

@@ -5,18 +5,44 @@
 
 #include <string.h>
 
-const char *const sf_side_names[SF_SIDES] = {"signal", "spectrum", "filter", "result"};
+const char *const sf_side_names[SF_SIDES] = {"signal", "spectrum",    "filter",
+                                             "result", "before gate", "after gate"};
+
+static const struct {
+    const char *name;
+    size_t offset;
+    uint32_t flag;
+} strides[SF_SIDES] = {
+    {"signal_strides", offsetof(surefft_problem, signal_strides), SUREFFT_SIGNAL_STRIDED},
+    {"spectrum_strides", offsetof(surefft_problem, spectrum_strides), SUREFFT_SPECTRUM_STRIDED},
+    {"filter_strides", offsetof(surefft_problem, filter_strides), SUREFFT_FILTER_STRIDED},
+    {"result_strides", offsetof(surefft_problem, result_strides), 0},
+    {"before_strides", offsetof(surefft_problem, before_strides), 0},
+    {"after_strides", offsetof(surefft_problem, after_strides), 0},
+};
+
+int64_t *sf_given_strides(surefft_problem *given, surefft_side side) {
+    return (int64_t *)((char *)given + strides[side].offset);
+}
 
 static const int64_t *given_strides(const surefft_problem *given, surefft_side side) {
-    const int64_t *const strides[SF_SIDES] = {given->signal_strides, given->spectrum_strides,
-                                              given->filter_strides, given->result_strides};
-    return strides[side];
+    return sf_given_strides((surefft_problem *)given, side);
+}
+
+uint32_t sf_strided_flag(surefft_side side) {
+    return strides[side].flag;
 }
 
 bool sf_problem_is_strided(const surefft_problem *given, surefft_side side) {
-    static const uint32_t flags[SF_SIDES] = {SUREFFT_SIGNAL_STRIDED, SUREFFT_SPECTRUM_STRIDED,
-                                             SUREFFT_FILTER_STRIDED};
-    return given->flags & flags[side] || sf_any_is_set(given_strides(given, side), given->rank);
+    return given->flags & strides[side].flag ||
+           sf_any_is_set(given_strides(given, side), given->rank);
+}
+
+void sf_problem_add_gate(sf_problem *problem, surefft_side gate, surefft_side gated,
+                         sf_storage storage) {
+    problem->gated[gate - SUREFFT_BEFORE] = true;
+    problem->side[gate] = problem->side[gated];
+    problem->storage[gate] = storage;
 }
 
 surefft_side sf_problem_partner(const sf_problem *problem, surefft_side side) {
@@ -89,7 +115,7 @@ sf_layout sf_problem_as_workspace(const sf_problem *problem, surefft_side side) 
 }
 
 void sf_problem_lay_out(sf_problem *problem) {
-    for (surefft_side side = SUREFFT_SIGNAL; (int)side < problem->side_count; side++) {
+    SF_FOR_SIDES(side, problem) {
         sf_layout *layout = &problem->side[side];
         const sf_layout room = sf_problem_room(problem, side);
         if (!problem->strided[side]) {
@@ -123,22 +149,21 @@ static void read_side(const surefft_problem *given, sf_problem *problem, surefft
 }
 
 surefft_status sf_problem_read_sides(const surefft_problem *given, sf_problem *problem) {
-    for (surefft_side side = SUREFFT_SIGNAL; (int)side < problem->side_count; side++) {
+    SF_FOR_SIDES(side, problem) {
         read_side(given, problem, side);
     }
     SF_TRY(sf_problem_read_callbacks(given, problem));
     problem->padded_rows = pads_rows(problem);
     sf_problem_lay_out(problem);
-    for (surefft_side side = SUREFFT_SIGNAL; (int)side < problem->side_count; side++) {
+    SF_FOR_SIDES(side, problem) {
         const sf_layout *layout = &problem->side[side];
         const int64_t packed = sf_product(sf_layout_count(layout, ~0U), layout->width);
         const int64_t spanned = sf_sum(problem->extent[side].below, problem->extent[side].above);
         const int64_t bytes = sf_max(problem->scalar_bytes, sf_side_scalar_bytes(problem, side));
         if (sf_product(sf_max(packed, spanned), bytes) > SF_MAX_BYTES) {
-            return SF_FAIL(
-                SUREFFT_ERROR_TOO_LARGE,
-                "the %s of the %s spans more than 2^56 bytes; check shape and %s_strides",
-                sf_side_name(side), sf_problem_title(problem).text, sf_side_name(side));
+            return SF_FAIL(SUREFFT_ERROR_TOO_LARGE,
+                           "the %s of the %s spans more than 2^56 bytes; check shape and %s",
+                           sf_side_name(side), sf_problem_title(problem).text, strides[side].name);
         }
         problem->overlaps[side] = sf_layout_overlaps(layout);
     }

@@ -40,6 +40,9 @@ static const struct {
     {"no-orthogonalize", SUREFFT_NO_ORTHOGONALIZE},
     {"correlate", SUREFFT_CORRELATE},
     {"given", SUREFFT_SPECTRUM_GIVEN},
+    {"filter-given", SUREFFT_FILTER_GIVEN},
+    {"before", SUREFFT_GATE_BEFORE},
+    {"after", SUREFFT_GATE_AFTER},
 };
 
 /* The fields that have a number for each axis. A flag says that their zeros are meant. */
@@ -60,6 +63,8 @@ static const struct {
     {"result=", "result strides", offsetof(surefft_problem, result_strides), 0},
     {"start=", "starts of the result", offsetof(surefft_problem, result_start), 0},
     {"keep=", "lengths of the result", offsetof(surefft_problem, result_shape), 0},
+    {"before-strides=", "strides of the before gate", offsetof(surefft_problem, before_strides), 0},
+    {"after-strides=", "strides of the after gate", offsetof(surefft_problem, after_strides), 0},
 };
 
 static char *print_field(char *end, const char *word) {
@@ -74,7 +79,7 @@ static char *print_list(char *end, const char *label, const int64_t *values, int
     return end;
 }
 
-void sf_token_format(const surefft_problem *problem, char token[SUREFFT_TOKEN_BYTES]) {
+static void print_token(const surefft_problem *problem, char *token) {
     char *end = print_field(stpcpy(token, kinds[problem->kind]), precisions[problem->precision]);
     end = print_list(end, ":", problem->shape, problem->rank, "x");
     int64_t axes[SUREFFT_MAX_RANK];
@@ -120,6 +125,15 @@ void sf_token_format(const surefft_problem *problem, char token[SUREFFT_TOKEN_BY
     const int64_t grid[] = {problem->grid[0], problem->grid[1]};
     end = print_list(end, ":grid=", grid, grid[0] || grid[1] ? 2 : 0, "x");
     print_list(end, ":threads=", &problem->threads, problem->threads > 0, "");
+}
+
+bool sf_token_format(const surefft_problem *problem, char token[SUREFFT_TOKEN_BYTES]) {
+    char text[2 * SUREFFT_TOKEN_BYTES]; /* enough for 20 characters in every number */
+    print_token(problem, text);
+    const bool fits = strlen(text) < SUREFFT_TOKEN_BYTES;
+    text[SUREFFT_TOKEN_BYTES - 1] = '\0';
+    stpcpy(token, text);
+    return fits;
 }
 
 static int find_word(const char *field, const char *const *words, int count) {
@@ -239,7 +253,8 @@ static surefft_status refuse_field(const char *field) {
         "inverse, overwrite, scratch, transposed, measure, lengths=, bins=, window=, "
         "centered, centered-signal, adjoint, power, magnitude, orthogonalize, no-orthogonalize, "
         "convolve=, "
-        "correlate, given, filter=, filter-strides=, result=, start=, keep=, kinds= (-,-,dct2) and "
+        "correlate, given, filter-given, filter=, filter-strides=, result=, start=, keep=, before, "
+        "after, before-strides=, after-strides=, kinds= (-,-,dct2) and "
         "grid= (2x2), between colons",
         field);
 }

@@ -4,8 +4,11 @@
 
 #include "surefft.h"
 
-/* Writes the token of a problem that has passed sf_problem_check_fields. */
-void sf_token_format(const surefft_problem *problem, char token[SUREFFT_TOKEN_BYTES]);
+#include <stdbool.h>
+
+/* Writes the token of a problem that has passed sf_problem_check_fields. Returns false if it had
+ * to be cut short, which takes lengths that no array can have. */
+bool sf_token_format(const surefft_problem *problem, char token[SUREFFT_TOKEN_BYTES]);
 
 /* Reads a token into a zeroed problem. */
 surefft_status sf_token_parse(const char *token, surefft_problem *problem);

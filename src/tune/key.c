@@ -36,6 +36,7 @@ static void describe_options(const sf_problem *problem, surefft_problem *given) 
             given->filter_shape[axis] = problem->side[SUREFFT_FILTER].length[axis];
         } else if (problem->convolution) {
             given->filter_shape[axis] = bins;
+            given->result_shape[axis] = sf_has_axis(problem->summed, axis);
         }
         if (sf_has_axis(problem->cropped, axis)) {
             given->result_start[axis] = problem->result_start[axis];
@@ -47,25 +48,24 @@ static void describe_options(const sf_problem *problem, surefft_problem *given) 
     given->convolution = problem->convolution;
     given->flags |= problem->reduction | (problem->centered ? SUREFFT_CENTERED : 0) |
                     (problem->orthogonal ? SUREFFT_ORTHOGONALIZE : 0) |
+                    (problem->gated[0] ? SUREFFT_GATE_BEFORE : 0) |
+                    (problem->gated[1] ? SUREFFT_GATE_AFTER : 0) |
                     (problem->adjoint ? SUREFFT_ADJOINT : 0) |
                     (problem->correlates ? SUREFFT_CORRELATE : 0);
 }
 
 /* Only strides that differ from the default are stated. */
 static void describe_strides(const sf_problem *problem, surefft_problem *given) {
-    static const uint32_t flags[SF_SIDES] = {SUREFFT_SIGNAL_STRIDED, SUREFFT_SPECTRUM_STRIDED,
-                                             SUREFFT_FILTER_STRIDED};
-    int64_t *const strides[SF_SIDES] = {given->signal_strides, given->spectrum_strides,
-                                        given->filter_strides, given->result_strides};
     sf_problem packed;
     const bool packs = sf_problem_create(given, &packed) == SUREFFT_OK;
-    for (int side = 0; side < problem->side_count; side++) {
+    SF_FOR_SIDES(side, problem) {
         const sf_layout *layout = &problem->side[side];
-        const bool read = side != SUREFFT_FILTER || problem->runs[SF_FORWARD];
+        const bool read =
+            side != SUREFFT_FILTER || problem->runs[SF_FORWARD] || problem->takes_filter;
         if (read && !(packs && sf_layouts_same_strides(layout, &packed.side[side]))) {
-            given->flags |= flags[side];
+            given->flags |= sf_strided_flag(side);
             for (int axis = 0; axis < problem->rank; axis++) {
-                strides[side][axis] = layout->stride[axis] / layout->width;
+                sf_given_strides(given, side)[axis] = layout->stride[axis] / layout->width;
             }
         }
     }
@@ -87,6 +87,7 @@ sf_token sf_tuning_token(const sf_problem *problem) {
     given.flags |=
         problem->overwrites && !problem->in_place && may_stage ? SUREFFT_OVERWRITE_INPUT : 0;
     given.flags |= problem->runs[SF_FORWARD] ? 0
+                   : problem->takes_filter   ? SUREFFT_FILTER_GIVEN
                    : problem->convolution    ? SUREFFT_SPECTRUM_GIVEN
                                              : SUREFFT_INVERSE_ONLY;
     given.flags |= problem->runs[SF_INVERSE] || problem->convolution ? 0 : SUREFFT_FORWARD_ONLY;

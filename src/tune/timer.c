@@ -53,7 +53,7 @@ surefft_status sf_timer_open(sf_timer *timer, const sf_problem *problem, const s
     *timer = (sf_timer){.problem = problem, .device = device};
     size_t start[SF_SIDES] = {0};
     size_t below[SF_SIDES] = {0};
-    for (surefft_side side = SUREFFT_SIGNAL; (int)side < problem->side_count; side++) {
+    SF_FOR_SIDES(side, problem) {
         const sf_extent extent = sf_problem_buffer_extent(problem, side);
         const int scalar = sf_side_scalar_bytes(problem, side);
         const bool shares = sf_problem_partner(problem, side) < side;
@@ -66,7 +66,7 @@ surefft_status sf_timer_open(sf_timer *timer, const sf_problem *problem, const s
     timer->noise_bytes = (size_t)sf_min(MOST_NOISE_BYTES, 2 * (int64_t)timer->array_bytes);
     SF_TRY(SF_DEVICE(allocate, device, timer->noise_bytes + timer->array_bytes,
                      "the arrays that SUREFFT_MEASURE times plans on", &timer->resources.scratch));
-    for (int side = 0; side < problem->side_count; side++) {
+    SF_FOR_SIDES(side, problem) {
         timer->side[side].begin = timer->resources.scratch + timer->noise_bytes + start[side];
         timer->side[side].zero = timer->side[side].begin + below[side];
     }

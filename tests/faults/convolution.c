@@ -56,24 +56,61 @@ static void convolve(void *subject) {
     surefft_plan_destroy(plan);
 }
 
-static void sweep_on(const char *devices) {
-    surefft_problem problem =
-        test_problem("r2c:f32:%dx%d:axes=1:convolve=full:filter=1,%d", ROWS, SAMPLES, TAPS);
+/* The rows' results are summed. The signal is its own gate, and the filter is given as it is. */
+static void sum_squares(void *subject) {
+    float signal[ROWS][SAMPLES], squares[SAMPLES] = {0}, filter[TAPS], result[RESULTS];
+    for (int row = 0; row < ROWS; row++) {
+        fill_randomly(signal[row], SAMPLES, 3 + (uint64_t)row);
+    }
+    fill_randomly(filter, TAPS, 2);
+    for (int i = 0; i < ROWS * SAMPLES; i++) {
+        squares[i % SAMPLES] += signal[i / SAMPLES][i % SAMPLES] * signal[i / SAMPLES][i % SAMPLES];
+    }
+    memset(result, 0xff, sizeof result);
+    surefft_plan *plan = NULL;
+    STEP(surefft_plan_create(subject, &plan));
+    static const surefft_side sides[] = {SUREFFT_SIGNAL, SUREFFT_FILTER, SUREFFT_RESULT};
+    surefft_buffer at[3];
+    for (int i = 0; i < 3; i++) {
+        at[i] = (surefft_buffer)SUREFFT_INIT(surefft_buffer);
+        STEP(surefft_allocate(plan, sides[i], &at[i]));
+    }
+    STEP(surefft_copy_in(plan, SUREFFT_SIGNAL, &at[0], signal, sizeof signal));
+    STEP(surefft_copy_in(plan, SUREFFT_FILTER, &at[1], filter, sizeof filter));
+    surefft_run_options options = SUREFFT_INIT(surefft_run_options);
+    options.before = &at[0];
+    STEP(surefft_convolve(plan, &at[0], &at[1], &at[2], &options));
+    STEP(surefft_copy_out(plan, SUREFFT_RESULT, &at[2], result, sizeof result));
+    expect_direct_sums(squares, filter, result);
+    for (int i = 0; i < 3; i++) {
+        surefft_free(&at[i]);
+    }
+    surefft_plan_destroy(plan);
+}
+
+static void sweep_on(const char *devices, const char *options, void (*play)(void *)) {
+    surefft_problem problem = test_problem("r2c:f32:%dx%d:axes=1:convolve=full:filter=1,%d%s", ROWS,
+                                           SAMPLES, TAPS, options);
     problem.device = devices;
     sweep((scenario){.name = devices,
-                     .play = convolve,
+                     .play = play,
                      .subject = &problem,
                      .landmark = strcmp(devices, "cpu") == 0 ? NULL : "cuLaunchKernelEx"});
 }
 
 static void with_a_real_filter(void) {
-    sweep_on(test_device());
+    sweep_on(test_device(), "", convolve);
     if (strcmp(test_device(), "cpu") != 0) {
-        sweep_on("cuda:0,cuda:0");
+        sweep_on("cuda:0,cuda:0", "", convolve);
     }
 }
 
+static void with_a_gate_and_a_sum(void) {
+    sweep_on(test_device(), ":before:keep=1,0:filter-given", sum_squares);
+}
+
 static const test_case tests[] = {
+    {"with_a_gate_and_a_sum", with_a_gate_and_a_sum},
     {"with_a_real_filter", with_a_real_filter},
 };
 

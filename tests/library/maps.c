@@ -59,6 +59,32 @@ static void convolutions(void) {
     check_examples(examples, COUNT(examples));
 }
 
+static void gates(void) {
+    static const example examples[] = {
+        {"r2c:bf16:3x5x64:axes=2:convolve=circular:filter=1,5,64:before:after:given",
+         "kernels: 1\n.*gated.*and back.*gated", true},
+        {"r2c:7x6x9:axes=1,2:convolve=circular:before:after:after-strides=0,1,-6:given",
+         "two real rows[^\n]*gated", false},
+        {"c2c:3x32768:axes=1:convolve=circular:before:after:given", "twiddled.*gated", false},
+        {"c2c:f64:12x10x14:convolve=same:filter=3,3,3:before:after:memory=100000", "gated", false},
+    };
+    check_examples(examples, COUNT(examples));
+}
+
+/* The limits make chunks, of which the last is shorter. */
+static void sums_and_given_filters(void) {
+    static const example examples[] = {
+        {"r2c:bf16:5x3x32:axes=2:convolve=full:correlate:filter=5,3,32:start=0,0,31:keep=1,0,32:"
+         "filter-given",
+         "filters' spectra.*signals' spectra.*sums.*output", true},
+        {"c2c:47x64:axes=1:convolve=circular:filter=47,64:keep=1,0:given:after:limit=20000",
+         "from [0-9]+ on", false},
+        {"c2c:47x64:axes=1:convolve=circular:filter=47,64:filter-given:inplace:limit=20000",
+         "from [0-9]+ on.*and back", false},
+    };
+    check_examples(examples, COUNT(examples));
+}
+
 /* Both plans run the same kernels, each of the list's on its share of the batch. */
 static void a_list_cuts_the_batch(void) {
     if (device_is_cpu()) {
@@ -102,6 +128,8 @@ static const test_case tests[] = {
     {"adjoints", adjoints},
     {"cosines_and_sines", cosines_and_sines},
     {"convolutions", convolutions},
+    {"gates", gates},
+    {"sums_and_given_filters", sums_and_given_filters},
     {"signals_on_one_rung", signals_on_one_rung},
     {"a_list_cuts_the_batch", a_list_cuts_the_batch},
 };

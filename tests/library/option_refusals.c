@@ -27,6 +27,12 @@ static void descriptions(void) {
         {"8:power:inverse", "SUREFFT_POWER; plan without that to run the inverse"},
         {"8:power:adjoint", "SUREFFT_POWER, which is not linear"},
         {"8:convolve=full:adjoint", "SUREFFT_ADJOINT does not go with a convolution"},
+        {"8:after", "SUREFFT_GATE_AFTER does not go with a Fourier transform"},
+        {"8:convolve=same:before-strides=2", "flags lacks SUREFFT_GATE_BEFORE"},
+        {"8:convolve=same:given:filter-given",
+         "both SUREFFT_SPECTRUM_GIVEN and SUREFFT_FILTER_GIVEN"},
+        {"4x8:axes=1:convolve=same:keep=2,0", "result_shape[0] is 2, but a batch axis keeps all"},
+        {"0x8:axes=1:convolve=same:keep=1,0", "or sums two or more"},
         {"8:keep=3", "result_shape does not go"},
         {"8:convolve=causal:start=8", "result_start[0] is 8, but only samples of the mode's"},
         {"8:convolve=full:filter=3:start=4:keep=7", "make it 0, or at most 6"},
@@ -135,6 +141,25 @@ static void buffers(void) {
     fixture_close_unwritten(&f);
 }
 
+static void gates(void) {
+    fixture f = fixture_open_marked("8:convolve=circular:given:after");
+    const surefft_buffer *b = f.buffer;
+    surefft_run_options options = SUREFFT_INIT(surefft_run_options);
+    options.after = &b[RESULT];
+    EXPECT_ERROR(surefft_convolve(f.plan, b, &b[SPECTRUM], &b[RESULT], &options),
+                 SUREFFT_ERROR_OVERLAP, "overlaps the after gate");
+    surefft_layout layout = SUREFFT_INIT(surefft_layout);
+    EXPECT_ERROR(surefft_plan_get_layout(f.plan, SUREFFT_BEFORE, &layout), argument, "side is 4");
+    fixture_close_unwritten(&f);
+
+    f = fixture_open_marked("8:convolve=circular:filter-given");
+    EXPECT_ERROR(surefft_convolve(f.plan, b, &b[RESULT], &b[RESULT], NULL), SUREFFT_ERROR_OVERLAP,
+                 "overlaps the filter");
+    EXPECT_ERROR(surefft_transform_filter(f.plan, &b[FILTER], &b[SPECTRUM], NULL), argument,
+                 "made with SUREFFT_FILTER_GIVEN");
+    fixture_close_unwritten(&f);
+}
+
 static void lists(void) {
     if (device_is_cpu()) {
         test_skip("only GPUs make lists");
@@ -146,7 +171,12 @@ static void lists(void) {
 }
 
 static const test_case tests[] = {
-    {"descriptions", descriptions}, {"sizes", sizes},     {"custom_windows", custom_windows},
-    {"directions", directions},     {"buffers", buffers}, {"lists", lists},
+    {"descriptions", descriptions},
+    {"sizes", sizes},
+    {"custom_windows", custom_windows},
+    {"directions", directions},
+    {"buffers", buffers},
+    {"gates", gates},
+    {"lists", lists},
 };
 TEST_MAIN(tests)

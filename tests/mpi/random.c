@@ -64,7 +64,8 @@ static surefft_status run(const void *subject, verify_direction direction,
            : direction == VERIFY_INVERSE ? surefft_mpi_inverse(plan, input, output)
            : direction == VERIFY_FILTER
                ? surefft_mpi_transform_filter(plan, input, output)
-               : surefft_mpi_convolve(plan, input, buffers[SUREFFT_SPECTRUM], output);
+               : surefft_mpi_convolve_gated(plan, input, buffers[SUREFFT_SPECTRUM], output,
+                                            buffers[SUREFFT_BEFORE], buffers[SUREFFT_AFTER]);
 }
 
 static void check_over_ranks(surefft_problem problem, surefft_mpi_options options, uint64_t seed) {
@@ -136,6 +137,7 @@ static void random_problems(void) {
         for (int axis = 0; axis < SUREFFT_MAX_RANK; axis++) {
             problem.signal_strides[axis] = problem.spectrum_strides[axis] = 0;
             problem.filter_strides[axis] = problem.result_strides[axis] = 0;
+            problem.before_strides[axis] = problem.after_strides[axis] = 0;
         }
         int columns = (int)random_between(&state, 0, problem.rank >= 3 ? world_size : 1);
         while (columns > 0 && world_size % columns != 0) {

@@ -28,9 +28,10 @@ static surefft_status allocate(const sf_device *device, size_t bytes, const char
 
 static const sf_pass *lone_pass(const sf_program *program, int schedule) {
     const sf_schedule *steps = &program->schedule[schedule];
-    return schedule != SF_SET_UP && steps->count == 1 &&
-                   !steps->step->pass.recipe.pattern.product && !program->numbering[SF_LOAD].code &&
-                   !program->numbering[SF_STORE].code
+    const sf_pattern *pattern = steps->count == 1 ? &steps->step->pass.recipe.pattern : NULL;
+    return schedule != SF_SET_UP && pattern && !pattern->product &&
+                   !pattern->end[SF_LOAD].map.gate && !pattern->end[SF_STORE].map.gate &&
+                   !program->numbering[SF_LOAD].code && !program->numbering[SF_STORE].code
                ? &steps->step->pass
                : NULL;
 }

@@ -22,6 +22,7 @@ static void start(sf_builder *builder) {
     builder->program->threads =
         (int)sf_min(sf_cpu_useful_threads(builder->problem), builder->target->threads);
     builder->staging_budget = SF_STAGING_BUDGET;
+    builder->spectra_budget = SF_CPU_LINE_BUDGET;
     builder->line_budget = SF_CPU_LINE_BUDGET;
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     int64_t count;         /* of lines, members or groups */
     int64_t share, shares; /* the last takes what is left over */
     const sf_chain_arguments *chain;
+    const sf_step *steps; /* the chain's passes */
     int passes;
 } sharing;
 
@@ -80,6 +81,9 @@ static void aim(const sharing *all, int pass, int64_t group, int slot, sf_argume
     const sf_chain_arguments *chain = all->chain;
     const sf_link_arguments *link = &chain->link[pass];
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        arguments->port[end].gate = all->job[pass].arguments->port[end].gate;
+        sf_chain_move_gate(&all->steps[pass].pass, end, group * chain->group_units,
+                           &arguments->port[end]);
         arguments->port[end].data = all->job[pass].arguments->port[end].data +
                                     (link->slotted[end] ? slot : group) * link->stride[end];
     }
@@ -132,7 +136,8 @@ static void run_groups(void *context, int64_t index, int worker) {
 static surefft_status run_chain(void *context, const sf_step *step, sf_chain_run *run) {
     const sf_cpu_job *common = context;
     const int64_t groups = run->chain.groups;
-    sharing all = {.count = groups, .chain = &run->chain, .passes = step->chain.count};
+    sharing all = {
+        .count = groups, .chain = &run->chain, .steps = step + 1, .passes = step->chain.count};
     for (int pass = 0; pass < all.passes; pass++) {
         all.job[pass] = job_of(common, &step[1 + pass].pass, &run->pass[pass]);
     }

@@ -14,16 +14,21 @@ typedef struct {
     cu_stream stream;
     int launches;
     bool early;
+    bool multiplies; /* the pass or chain that is being launched has a product */
 } queue;
 
-/* Only our own kernels are overtaken, and not in a graph, whose edges some programs walk. */
+/* Only our own kernels are overtaken, and not in a graph, whose edges some programs walk. Nor does
+ * a kernel start early if it multiplies by spectra that the run itself has made. It reads those as
+ * constants, which a compiler may load before the kernel has waited for them. */
 static surefft_status next_start(queue *to, sf_start *start) {
     if (to->launches++ == 1 && to->engine->architecture >= 90) {
         sf_capture capture;
         SF_TRY(sf_capture_find(to->stream, &capture));
         to->early = !capture.active;
     }
-    *start = (sf_start){.stream = to->stream, .early = to->early};
+    *start =
+        (sf_start){.stream = to->stream,
+                   .early = to->early && !(to->multiplies && to->program->spectra_bytes[0] > 0)};
     return SUREFFT_OK;
 }
 
@@ -45,6 +50,7 @@ static surefft_status launch_general(void *context, const sf_general_design *gen
 
 static surefft_status launch_pass(void *context, const sf_pass *pass, sf_arguments *arguments) {
     queue *to = context;
+    to->multiplies = pass->recipe.pattern.product;
     if (sf_fallback_serves(to->engine, pass->kernel)) {
         return sf_general_run_pass(&to->engine->fallback->general[pass->kernel], arguments,
                                    launch_general, to);
@@ -72,6 +78,10 @@ static surefft_status clear_counters(const sf_kernel *kernel, const sf_chain_run
 
 static surefft_status launch_chain(void *context, const sf_step *step, sf_chain_run *arguments) {
     queue *to = context;
+    to->multiplies = false;
+    for (int i = 1; i <= step->chain.count; i++) {
+        to->multiplies |= step[i].pass.recipe.pattern.product != SF_NO_PRODUCT;
+    }
     if (sf_fallback_serves(to->engine, step[1].pass.kernel)) {
         return sf_general_run_chain(&to->engine->fallback->general[step[1].pass.kernel],
                                     &step->chain, arguments, launch_general, to);

@@ -55,6 +55,9 @@ static int64_t unit_bytes(const sf_recipe *recipe) {
 }
 
 int64_t sf_general_least_bytes(const sf_recipe *recipe) {
+    if (recipe->line.stage_count > SF_GENERAL_STAGES) {
+        return INT64_MAX;
+    }
     return unit_bytes(recipe) + tile_bytes(recipe, sf_max(1, recipe->pattern.bundle)) +
            (int64_t)SF_MOST_CELLS * recipe->pattern.scalar_bytes;
 }
@@ -85,6 +88,8 @@ static sf_general_end describe_end(const sf_recipe *recipe, int which) {
         .storage = (unsigned char)map->storage,
         .weighting = (unsigned char)map->weighting,
         .reduction = (unsigned char)map->reduction,
+        .gate = (unsigned char)map->gate,
+        .gate_storage = (unsigned char)map->gate_storage,
         .one_row = map->one_row != 0,
         .spacing = (unsigned char)map->spacing,
         .in_block = end->medium == SF_SHARED,
@@ -110,6 +115,7 @@ static sf_general_pass describe_pass(const sf_recipe *recipe) {
         .stage_count = (unsigned char)line->stage_count,
         .twiddled = pattern->twiddled != 0,
         .product = (unsigned char)pattern->product,
+        .mirrors = pattern->mirrors != 0,
         .unpacks = pattern->unpacks != 0,
         .two_threads = recipe->tile.two_threads != 0,
     };
@@ -213,7 +219,8 @@ surefft_status sf_general_describe(const sf_target *target, const sf_design *des
     const int blocks = target->shared_bytes / (general->bytes + target->reserved_shared_bytes);
     general->threads = (int)sf_max(general->threads, MOST_THREADS / sf_max(1, blocks) / 32 * 32);
     for (sf_general_pass *pass = general->pass; pass < general->pass + design->count; pass++) {
-        for (sf_general_stage *stage = pass->stage; stage < pass->stage + SF_MAX_STAGES; stage++) {
+        for (sf_general_stage *stage = pass->stage; stage < pass->stage + SF_GENERAL_STAGES;
+             stage++) {
             stage->workers = (unsigned short)sf_min(stage->workers, general->threads);
         }
     }

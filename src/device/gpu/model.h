@@ -39,6 +39,9 @@ typedef struct {
 /* Lists a recipe's phases. They depend on its line and its ends, but not on the tile's size. */
 void sf_recipe_phases(const sf_recipe *recipe, sf_phases *phases);
 
+/* Whether a real row's product is taken inside pairs of butterflies: see kernels/product.cuh. */
+bool sf_recipe_pairs_butterflies(const sf_recipe *recipe);
+
 /* How a phase's items are dealt to a tile's threads: see Items in kernels/geometry.cuh. */
 typedef struct {
     int rounds, warps; /* the warps that have work, in all the rounds */

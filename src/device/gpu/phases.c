@@ -87,6 +87,7 @@ static sf_phase stage_phase(const sf_recipe *recipe, int stage) {
         /* A line's own filter comes from memory, so all of it is asked for at once. */
         phase.registers += line->method == SF_CYCLIC ? radix * recipe->pattern.scalar_bytes / 4 : 0;
         phase.in_bin_order = line->method == SF_CYCLIC;
+        phase.across = sf_pattern_multiplies_across(&recipe->pattern);
     }
     return phase;
 }
@@ -109,6 +110,22 @@ static void finish_stage(const sf_recipe *recipe, sf_phase *phase, int end, bool
         phase->table += scattered ? points : 0;
         make_global(recipe, phase, end, points, scattered ? 1 : phase->items);
     }
+}
+
+bool sf_recipe_pairs_butterflies(const sf_recipe *recipe) {
+    const sf_line *line = &recipe->line;
+    const int radix = line->radix[line->stage_count - 1];
+    return recipe->pattern.unpacks && radix % 2 == 0 && line->length / radix % 2 == 0 &&
+           radix * recipe->pattern.scalar_bytes <= 64;
+}
+
+static void pair_butterflies(const sf_recipe *recipe, sf_phase *middle) {
+    const int radix = middle->points;
+    middle->items /= 2;
+    middle->arithmetic = 4 * sf_butterfly_cost(radix) + 36 * radix;
+    middle->shared *= 2;
+    middle->table = 3 * radix;
+    middle->registers = registers_for(recipe, 2 * radix, true);
 }
 
 /* Between the two halves of the middle stage, the bins of a real row are taken apart, multiplied,
@@ -144,7 +161,11 @@ void sf_recipe_phases(const sf_recipe *recipe, sf_phases *phases) {
             finish_stage(recipe, next, SF_STORE, stage == last);
         }
     }
-    next = recipe->pattern.unpacks ? split_middle(recipe, next - 1) : next;
+    if (sf_recipe_pairs_butterflies(recipe)) {
+        pair_butterflies(recipe, next - 1);
+    } else if (recipe->pattern.unpacks) {
+        next = split_middle(recipe, next - 1);
+    }
     for (int stage = last - 1; stage >= line->split_count; stage--, next++) {
         *next = stage_phase(recipe, stage);
         finish_stage(recipe, next, SF_STORE, stage == line->split_count);

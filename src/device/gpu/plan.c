@@ -123,6 +123,7 @@ static surefft_status plan_chain(sf_builder *builder, sf_step *step) {
  * fill a GPU too. */
 static void start(sf_builder *builder) {
     builder->line_budget = 48 << 20;
+    builder->spectra_budget = 256 << 20;
     builder->staging_budget =
         builder->problem->convolution || sf_problem_has_callbacks(builder->problem)
             ? builder->line_budget

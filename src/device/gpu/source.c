@@ -61,6 +61,8 @@ static void print_map(FILE *out, const sf_pattern *pattern, const sf_end *spec) 
     print_constant(out, "weighting", (int)map->weighting);
     print_constant(out, "reduction", (int)map->reduction);
     print_constant(out, "reals", map->reals);
+    print_constant(out, "gate", (int)map->gate);
+    print_constant(out, "gate_storage", (int)map->gate_storage);
     print_constant(out, "one_row", map->one_row);
     print_constant(out, "spacing", map->spacing);
     fprintf(out, "    static constexpr long long samples = %" PRId64 ", lead = %" PRId64 ";\n",
@@ -98,9 +100,10 @@ static void print_end(FILE *out, const sf_recipe *recipe, int end) {
     const long long scalar = sf_end_scalar_bytes(&recipe->pattern, end);
     fprintf(out,
             "    static constexpr long long stride = %lld, imaginary = %lld, partner = %lld, "
-            "mirror = %lld;\n",
+            "mirror = %lld, gate_pitch = %lld;\n",
             spec->stride * scalar, spec->imaginary * scalar, spec->partner * scalar,
-            spec->mirror * scalar);
+            spec->mirror * scalar,
+            (long long)spec->gate_pitch * sf_gate_scalar_bytes(&recipe->pattern, end));
     print_constant(out, "across", spec->across);
     print_constant(out, "hook", (int)spec->hook);
     print_constant(out, "separate", recipe->tile.separate[end]);
@@ -130,8 +133,11 @@ static void print_loops(FILE *out, const sf_pattern *pattern) {
     fputs("    static constexpr sf_loop_arguments loop[] = {", out);
     for (const sf_fixed_loop *loop = pattern->loop; loop <= pattern->loop + pattern->fixed_loops;
          loop++) {
-        fprintf(out, "{%d, {%lld, %lld}, %d, %d}, ", loop->length, loop->stride[SF_LOAD] * loaded,
-                loop->stride[SF_STORE] * stored, loop->weight, loop->filter);
+        fprintf(out, "{%d, {%lld, %lld}, %d, %d, {%lld, %lld}}, ", loop->length,
+                loop->stride[SF_LOAD] * loaded, loop->stride[SF_STORE] * stored, loop->weight,
+                loop->filter,
+                loop->gate[SF_LOAD] * (long long)sf_gate_scalar_bytes(pattern, SF_LOAD),
+                loop->gate[SF_STORE] * (long long)sf_gate_scalar_bytes(pattern, SF_STORE));
         lines *= loop->length > 0 ? loop->length : 1;
     }
     fputs("};\n", out);
@@ -155,6 +161,9 @@ static void print_pass(FILE *out, const sf_recipe *recipe) {
     print_constant(out, "twiddled", pattern->twiddled);
     print_constant(out, "may_twiddle", pattern->twiddled);
     print_constant(out, "product", (int)pattern->product);
+    print_constant(out, "mirrors", pattern->mirrors);
+    print_constant(out, "multiplies_across", sf_pattern_multiplies_across(pattern));
+    print_constant(out, "pairs_butterflies", sf_recipe_pairs_butterflies(recipe));
     print_constant(out, "unpacks", pattern->unpacks);
     fprintf(out, "    static constexpr long long bin_stride = %" PRId64 ";\n", pattern->bin_stride);
     print_constant(out, "twiddle_split", tile->twiddle_split);

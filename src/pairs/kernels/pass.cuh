@@ -111,7 +111,7 @@ struct PairHooks {
     sf_location locate(long long line) const {
         const Position at = position_of(launch.patch, (unsigned)line);
         const sf_cell cell = sf_cell_at(&launch.patch, at.down, at.across);
-        return {{cell.first, cell.row}, cell.second, 0, 0, 0};
+        return {{cell.first, cell.row}, cell.second, 0, 0, 0, {0, 0}};
     }
 
     void fill(const PairTile &tile) const {

@@ -132,8 +132,8 @@ verify_direction fixture_direction(const fixture *f, surefft_side from) {
 void fixture_run(const fixture *f, surefft_side from) {
     const verify_direction direction = fixture_direction(f, from);
     const surefft_side to = verify_output(direction);
-    const surefft_buffer *const buffers[] = {&f->buffer[0], &f->buffer[1], &f->buffer[2],
-                                             &f->buffer[3]};
+    const surefft_buffer *const buffers[VERIFY_SIDES] = {&f->buffer[0], &f->buffer[1],
+                                                         &f->buffer[2], &f->buffer[3]};
     if (f->buffer[to].memory != SUREFFT_MEMORY_PARTS) {
         fixture_set_bytes(f, to, 0xff);
     }

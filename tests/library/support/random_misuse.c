@@ -11,6 +11,7 @@ typedef struct {
     const verify_trial *trial;
     verify_direction direction;
     surefft_buffer buffers[VERIFY_SIDES], scratch;
+    bool passes[VERIFY_SIDES];
     surefft_buffer *victim; /* the input or the output */
     surefft_run_options options;
     surefft_status status;
@@ -82,15 +83,33 @@ static const char *short_scratch(call *c) {
     return c->scratch.bytes-- > 0 ? "bytes of scratch" : NULL;
 }
 
+static const char *wrong_gates(call *c) {
+    const int gate = c->victim == c->buffers ? SUREFFT_BEFORE : SUREFFT_AFTER;
+    c->passes[gate] ^= true;
+    c->status = SUREFFT_ERROR_ARGUMENT;
+    return c->direction != VERIFY_CONVOLVE ? NULL
+           : c->passes[gate]               ? "plan with that flag"
+                                           : "pass the gate";
+}
+
+static const char *short_gate(call *c) {
+    const int gate = c->victim == c->buffers ? SUREFFT_BEFORE : SUREFFT_AFTER;
+    c->buffers[gate].bytes--;
+    c->status = SUREFFT_ERROR_BUFFER_SIZE;
+    return c->direction == VERIFY_CONVOLVE && c->passes[gate] ? " gate; the buffer has" : NULL;
+}
+
 static const char *draw_call(uint64_t *state, const verify_trial *trial, verify_direction direction,
                              call *c) {
-    static misuse *const misuses[] = {short_buffer,    no_offset,      null_data,
-                                      odd_address,     wrong_function, missing_direction,
-                                      wrong_placement, short_scratch};
+    static misuse *const misuses[] = {
+        short_buffer,      no_offset,       null_data,     odd_address, wrong_function,
+        missing_direction, wrong_placement, short_scratch, wrong_gates, short_gate};
     *c = (call){trial, direction, .scratch = trial->scratch.buffer,
                 .options = SUREFFT_INIT(surefft_run_options)};
     for (int side = 0; side < VERIFY_SIDES; side++) {
-        c->buffers[side] = trial->side[side % trial->geometry.side_count]->buffer;
+        c->buffers[side] =
+            trial->side[verify_has_side(&trial->geometry.problem, side) ? side : side % 2]->buffer;
+        c->passes[side] = side < SUREFFT_BEFORE || verify_has_side(&trial->geometry.problem, side);
     }
     c->victim = &c->buffers[one_in(state, 2) ? verify_input(direction) : verify_output(direction)];
     c->options.scratch = trial->scratch.zero ? &c->scratch : NULL;
@@ -100,7 +119,7 @@ static const char *draw_call(uint64_t *state, const verify_trial *trial, verify_
 /* Of all that the device holds, guards included. */
 static uint64_t checksum_of(const verify_trial *trial) {
     uint64_t checksum = 0;
-    for (int side = 0; side < trial->geometry.side_count; side++) {
+    VERIFY_FOR_SIDES(side, &trial->geometry.problem) {
         const verify_image *image = trial->side[side];
         EXPECT_OK(verify_image_download(trial->plan, image));
         checksum += verify_checksum(&image->whole, image->host.data);
@@ -118,8 +137,11 @@ static void misuse_direction(uint64_t seed, verify_trial *trial, verify_directio
     EXPECT(verify_trial_load(trial, SUREFFT_SPECTRUM, seed) &&
            verify_trial_load(trial, verify_input(direction), seed));
     const uint64_t before = checksum_of(trial);
-    const surefft_buffer *const buffers[] = {&c.buffers[0], &c.buffers[1], &c.buffers[2],
-                                             &c.buffers[3]};
+    const surefft_buffer *buffers[VERIFY_SIDES];
+    for (int side = 0; side < VERIFY_SIDES; side++) {
+        buffers[side] = c.passes[side] ? &c.buffers[side] : NULL;
+    }
+    buffers[SUREFFT_SPECTRUM] = buffers[verify_factor(&trial->geometry.problem)];
     const surefft_status status = verify_start(trial->plan, c.direction, buffers, &c.options);
     const token name = token_of(&trial->geometry.problem);
     EXPECT_THAT(status == c.status && strstr(surefft_last_error(), words),

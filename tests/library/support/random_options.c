@@ -132,7 +132,11 @@ static void draw_convolution(uint64_t *state, surefft_problem *problem) {
     problem->norm = SUREFFT_NORM_BACKWARD;
     problem->flags &= ~(uint32_t)(SUREFFT_FORWARD_ONLY | SUREFFT_INVERSE_ONLY);
     problem->flags |= one_in(state, 3) ? SUREFFT_CORRELATE : 0;
-    problem->flags |= one_in(state, 4) ? SUREFFT_SPECTRUM_GIVEN : 0;
+    problem->flags |= one_in(state, 4)   ? SUREFFT_SPECTRUM_GIVEN
+                      : one_in(state, 3) ? SUREFFT_FILTER_GIVEN
+                                         : 0;
+    problem->flags |= one_in(state, 3) ? SUREFFT_GATE_BEFORE : 0;
+    problem->flags |= one_in(state, 3) ? SUREFFT_GATE_AFTER : 0;
     const bool longer = problem->rank <= 3 && one_in(state, 5);
     const bool crops = one_in(state, 3);
     int blocked = problem->convolution == SUREFFT_CIRCULAR || longer || one_in(state, 2)
@@ -158,6 +162,9 @@ static void draw_convolution(uint64_t *state, surefft_problem *problem) {
         } else {
             problem->filter_shape[axis] =
                 one_in(state, 2) ? problem->shape[axis] : random_between(state, 0, 1);
+        }
+        if (!verify_is_listed(problem, axis) && problem->shape[axis] > 0 && one_in(state, 4)) {
+            problem->result_shape[axis] = 1;
         }
     }
 }

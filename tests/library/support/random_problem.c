@@ -59,18 +59,12 @@ static void choose_strides(uint64_t *state, int rank, const int64_t *shape, int6
     }
 }
 
-static int64_t *strides_of(surefft_problem *problem, surefft_side side) {
-    int64_t *const strides[] = {problem->signal_strides, problem->spectrum_strides,
-                                problem->filter_strides, problem->result_strides};
-    return strides[side];
-}
-
 static void lay_out(uint64_t *state, surefft_side side, surefft_problem *problem) {
-    static const uint32_t flags[] = {SUREFFT_SIGNAL_STRIDED, SUREFFT_SPECTRUM_STRIDED,
-                                     SUREFFT_FILTER_STRIDED, 0};
+    static const uint32_t flags[VERIFY_SIDES] = {SUREFFT_SIGNAL_STRIDED, SUREFFT_SPECTRUM_STRIDED,
+                                                 SUREFFT_FILTER_STRIDED, 0};
     int64_t shape[SUREFFT_MAX_RANK] = {0};
     verify_shape(problem, side, shape);
-    choose_strides(state, problem->rank, shape, strides_of(problem, side));
+    choose_strides(state, problem->rank, shape, verify_strides(problem, side));
     problem->flags |= flags[side];
 }
 
@@ -81,7 +75,7 @@ static void line_up(uint64_t *state, surefft_side output, surefft_problem *probl
     for (int axis = 0; axis < problem->rank; axis++) {
         room[axis] = room[axis] > problem->shape[axis] ? room[axis] : problem->shape[axis];
     }
-    int64_t *strides = strides_of(problem, output);
+    int64_t *strides = verify_strides(problem, output);
     choose_strides(state, problem->rank, room, strides);
     const int real_axis = output == SUREFFT_SPECTRUM ? verify_real_axis(problem) : -1;
     for (int axis = 0; axis < problem->rank; axis++) {
@@ -106,7 +100,7 @@ static void add_overlap(uint64_t *state, surefft_problem *problem) {
         : problem->convolution && (one_in(state, 2) || verify_has_blocks(problem, problem->lengths))
             ? SUREFFT_FILTER
             : SUREFFT_SPECTRUM;
-    int64_t *strides = strides_of(problem, side);
+    int64_t *strides = verify_strides(problem, side);
     const int64_t axis = random_between(state, 0, problem->rank - 1);
     strides[axis] = one_in(state, 2) ? 0 : strides[axis] / 2;
     problem->flags &= ~(uint32_t)(signal ? SUREFFT_INVERSE_ONLY : SUREFFT_FORWARD_ONLY);
@@ -133,6 +127,13 @@ static void choose_layouts(uint64_t *state, surefft_problem *problem) {
         lay_out(state, SUREFFT_FILTER, problem);
         if (knows_lengths(problem)) {
             lay_out(state, SUREFFT_SPECTRUM, problem);
+        }
+    }
+    for (surefft_side gate = SUREFFT_BEFORE; gate <= SUREFFT_AFTER; gate++) {
+        if (verify_has_side(problem, (int)gate) && one_in(state, 2)) {
+            lay_out(state, gate, problem);
+            verify_strides(problem, gate)[random_between(state, 0, problem->rank - 1)] *=
+                !one_in(state, 3);
         }
     }
     if (strided == 5) {

@@ -21,7 +21,8 @@ static void window_run(const batch *b, run r, int parts, scalar *points) {
 
 /* A packed row that lies along the buffer is in the order of its window. */
 static void apply_window(const batch *b) {
-    const int parts = b->spec->interleaved && b->spec->map.lead == 1 && !b->buffer->across ? 2 : 1;
+    const int parts =
+        b->spec->interleaved && b->spec->map.spacing == 2 && !b->buffer->across ? 2 : 1;
     for (int part = 0; part < 2; part += parts) {
         for (int64_t j = 0; j < b->spec->points;) {
             const run r = samples_from(b, j, part);
@@ -112,11 +113,55 @@ static void reduce(const batch *b) {
     }
 }
 
+SF_INLINE scalar gate_at(sf_storage storage, const char *address) {
+    return storage ? sf_widen(storage, *(const uint16_t *)address) : *(const scalar *)address;
+}
+
+/* Multiplies one part of a run's points by a real gate, or both by a complex one. */
+SF_INLINE void gate_run(const batch *b, run r, int part, scalar *points, sf_storage storage) {
+    const sf_gate_arguments *gate = &b->arguments->port[b->end].gate;
+    const bool both = b->spec->map.gate == SF_COMPLEX_GATE;
+    const int64_t start = r.index * gate->pitch + part * gate->imaginary;
+    for (int line = 0; line < b->lines; line++) {
+        const char *element = gate->data + (b->at[line].gate[b->end] + start);
+        scalar *v = points + line * b->buffer->line_stride;
+        for (int64_t i = 0; i < r.count; i++, v += b->buffer->point_stride) {
+            const char *own = element + i * r.step * gate->pitch;
+            const scalar re = gate_at(storage, own);
+            if (both) {
+                const scalar im = gate_at(storage, own + gate->imaginary);
+                *(number *)v = (number){v[0] * re - v[1] * im, v[0] * im + v[1] * re};
+            } else {
+                v[0] *= re;
+            }
+        }
+    }
+}
+
+static void apply_gate(const batch *b) {
+    const sf_map *map = &b->spec->map;
+    for (int part = 0; part < (map->gate == SF_COMPLEX_GATE ? 1 : 2); part++) {
+        for (int64_t j = 0; j < b->spec->points;) {
+            const run r = samples_from(b, j, part);
+            scalar *points = b->points + j * b->buffer->point_stride + part;
+            if (r.exists && map->gate_storage) {
+                gate_run(b, r, part, points, map->gate_storage);
+            } else if (r.exists) {
+                gate_run(b, r, part, points, SF_AS_COMPUTED);
+            }
+            j += r.count;
+        }
+    }
+}
+
 /* Applies one end's map to some lines of the buffer. */
 static void map_batch(const batch *b, const sf_pattern *pattern) {
     const sf_map *map = &b->spec->map;
     if (b->end == SF_LOAD) {
         move_samples(b);
+    }
+    if (b->end == SF_LOAD && map->gate) {
+        apply_gate(b);
     }
     if (map->weighting == SF_BY_SAMPLE) {
         apply_window(b);
@@ -125,6 +170,9 @@ static void map_batch(const batch *b, const sf_pattern *pattern) {
     }
     if (map->reduction) {
         reduce(b);
+    }
+    if (b->end == SF_STORE && map->gate) {
+        apply_gate(b);
     }
     if (b->end == SF_STORE) {
         move_samples(b);

@@ -31,4 +31,9 @@ inline Complex times_minus_i(Complex a) {
     return {a.im, -a.re};
 }
 
+// Chooses by value. A choice between two references would keep their arrays out of registers.
+inline Complex either(bool first, Complex a, Complex b) {
+    return {first ? a.re : b.re, first ? a.im : b.im};
+}
+
 #include "device/gpu/kernels/memory.cuh"

@@ -113,10 +113,9 @@ inline void multiply_bins(const GeneralTile &tile) {
         const long long start = tile.locate(line).filter;
         if (pass.unpacks) {
             const unsigned mirror = tile.bin_place(k > 0 ? pass.length - k : 0, pass.stage_count);
-            multiply_real_pair<UNALIGNED>(tile, start, k, &value, &tile.at(line, mirror));
+            multiply_real_places<UNALIGNED>(tile, start, k, &value, &tile.at(line, mirror));
         } else if (pass.product) {
-            value =
-                conjugate(value * bin_at<General, UNALIGNED>(tile, start + k * pass.bin_stride));
+            value = times_bin<UNALIGNED>(tile, tile.locate(line), k, pass.length, 0, value);
         } else {
             value = conjugate(value) * tile.table(SF_FILTER)[start + k];
         }

@@ -35,11 +35,15 @@ typedef struct {
     sf_indexing_arguments indexing[2];
     unsigned points, swap;
     unsigned char form, indexed, factors, interleaved, plain, across, mapped, pads;
-    unsigned char storage, weighting, reduction, one_row, spacing;
+    unsigned char storage, weighting, reduction, gate, gate_storage, one_row, spacing;
     unsigned char in_block; /* its medium is SF_SHARED */
     unsigned short slab_points;
     int block_stride; /* the bytes of a block's units there, or of a cluster's unit */
 } sf_general_end;
+
+enum {
+    SF_GENERAL_STAGES = 8 /* the most that a GPU's pass may have, so that the arguments fit */
+};
 
 /* The fields are those of sf_pattern, sf_line and sf_tile, unless they say more. */
 typedef struct {
@@ -48,11 +52,12 @@ typedef struct {
     sf_divisor rough, padded, twiddle_split;
     unsigned length, sub_lines, bundle;
     unsigned chirped[2]; /* Bluestein: a sub-line's inputs and outputs */
-    unsigned char method, split_count, stage_count, twiddled, product, unpacks, two_threads;
+    unsigned char method, split_count, stage_count, twiddled, product, mirrors, unpacks,
+        two_threads;
     unsigned lines, block_lines; /* in a tile, and in all the tiles of one block */
     /* Shared memory has a chain's points, and then these three, at offsets in bytes. */
     unsigned locations, places, cells;
-    sf_general_stage stage[SF_MAX_STAGES];
+    sf_general_stage stage[SF_GENERAL_STAGES];
 } sf_general_pass;
 
 enum {

@@ -25,7 +25,8 @@ struct GeneralEnd {
     static constexpr bool may_map = true;
     static constexpr bool called = false, complete = false; // callbacks need kernels of their own
     static constexpr unsigned open = SF_OPEN_SAMPLES | SF_OPEN_LAG;
-    static constexpr long long samples = 0, stride = 0, imaginary = 0, partner = 0, mirror = 0;
+    static constexpr long long samples = 0, stride = 0, imaginary = 0, partner = 0, mirror = 0,
+                               gate_pitch = 0;
 };
 
 struct General {

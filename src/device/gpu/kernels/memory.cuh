@@ -7,7 +7,8 @@
 enum Policy {
     COMPILED,   // nothing, and the compiler writes it: for shared memory
     PREDICATED, // nothing
-    LAST_USE    // the point may go first, to leave room for those that a chain has waiting
+    LAST_USE,   // the point may go first, to leave room for those that a chain has waiting
+    READ_ONLY   // no store of the run changes it, so it can be loaded ahead of them
 };
 
 #if defined(__CUDA_ARCH__)
@@ -19,6 +20,7 @@ enum Policy {
 
 #define SF_ACCESSES(POLICY, hint)                                                                  \
     SF_ACCESSES_OF(POLICY, hint, unsigned short, "u16", "h")                                       \
+    SF_ACCESSES_OF(POLICY, hint, unsigned, "u32", "r")                                             \
     SF_ACCESSES_OF(POLICY, hint, float, "f32", "f")                                                \
     SF_ACCESSES_OF(POLICY, hint, double, "f64", "d")
 
@@ -88,6 +90,7 @@ inline void store_if(Hint<POLICY>, unsigned wanted, char *address, Real a, Real 
 
 SF_ACCESSES(PREDICATED, "")
 SF_ACCESSES(LAST_USE, ".cs")
+SF_ACCESSES(READ_ONLY, ".nc")
 
 // Says that no store can change the entry, so that it can be read ahead of them.
 inline unsigned read_constant(const unsigned *entry) {

@@ -11,7 +11,7 @@ inline void after_loading(const Tile<P> &tile) {
     if constexpr (P::twiddled) {
         look_up_twiddles(tile);
     }
-    if constexpr (P::product && P::prefetch) {
+    if constexpr (P::product && P::prefetch && !P::twiddled) {
         prefetch_spectrum(tile);
     }
     __syncthreads();

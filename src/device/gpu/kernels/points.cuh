@@ -17,6 +17,7 @@ struct Access {
     long long index; // in the long line, if there is one
     bool exists;
     bool second;
+    unsigned leap; // as in Point
     bool mirrored;
     bool real; // bin 0 of a real row, or its middle bin
 };
@@ -75,7 +76,7 @@ inline Access find_point(const Tile<P> &tile, const sf_location &at, Point point
     const unsigned leap = point.leap % (end.swap > 0 ? end.swap : 1) == 0 ? point.leap : 0;
     char *base = settled<End::medium>(line + position_of(end, point.index - leap) * stride);
     Access access = {base + position_of(end, leap) * stride, point.index, point.exists,
-                     point.second};
+                     point.second, point.leap};
     if (end.slab_points > 0) {
         access.address = find_in_slabs(line, (int)stride, end.slab_points, point);
     }

@@ -62,27 +62,69 @@ inline bool has_samples(const Description &end) {
            (PART == 0 || end.form != SF_REAL);
 }
 
-template <class P, int ALIGNMENT, class Stored>
-inline Pair<Stored> read_stored(const Tile<P> &tile, const Sample &re, const Sample &im) {
-    const Hint<policy_of<P, typename P::Load>()> hint = {};
+// Reads two numbers of an end's storage type. `whole` says that they are one aligned pair.
+template <class Stored, int POLICY, class Description>
+inline Pair<Stored> read_stored(const Description &end, const Sample &re, const Sample &im,
+                                bool whole) {
+    const Hint<POLICY> hint = {};
     Pair<Stored> stored = {};
-    if constexpr (ALIGNMENT == ALIGNED) {
+    if (whole) {
         load_if(hint, re.exists, re.address, stored.a, stored.b);
     } else {
         load_if(hint, re.exists, re.address, stored.a);
-        if (has_samples<1>(tile.end(typename P::Load()))) {
+        if (has_samples<1>(end)) {
             load_if(hint, im.exists, im.address, stored.b);
         }
     }
     return stored;
 }
 
+template <int POLICY, class Description>
+inline Complex read_widened(const Description &end, unsigned storage, const Sample &re,
+                            const Sample &im, bool whole) {
+    if (storage == SF_AS_COMPUTED) {
+        const Pair<scalar> stored = read_stored<scalar, POLICY>(end, re, im, whole);
+        return {stored.a, stored.b};
+    }
+    if (whole) {
+        unsigned word = 0;
+        load_if(Hint<POLICY>(), re.exists, re.address, word);
+        return widened_pair(storage, word);
+    }
+    const auto stored = read_stored<unsigned short, POLICY>(end, re, im, whole);
+    return {widened(storage, stored.a), widened(storage, stored.b)};
+}
+
+// Multiplies the two samples of a point by their elements of the end's gate, if it has one.
+template <class End, class P>
+inline Complex gated(const Tile<P> &tile, const sf_location &at, const Access &access, Sample re,
+                     Sample im, Complex value, bool whole) {
+    const auto &end = tile.end(End());
+    if (end.gate == SF_NO_GATE) {
+        return value;
+    }
+    const sf_gate_arguments &gate = tile.arguments.port[End::end].gate;
+    const long long pitch = End::gate_pitch ? End::gate_pitch : gate.pitch;
+    char *line = settled<SF_MEMORY>(const_cast<char *>(gate.data) + at.gate[End::end]);
+    // Spelt out, so that the compiler sees that a butterfly's samples are a constant apart.
+    using Index = typename End::Index;
+    const Index leap = end.indexed ? 0 : (Index)(access.leap * end.spacing);
+    re.address = settled<SF_MEMORY>(line + ((Index)re.index - leap) * pitch) + leap * pitch;
+    im.address =
+        settled<SF_MEMORY>(line + gate.imaginary + ((Index)im.index - leap) * pitch) + leap * pitch;
+    // A callback's end counts as aligned, which says nothing of its gate.
+    const Complex factor =
+        read_widened<READ_ONLY>(end, end.gate_storage, re, im, whole && !End::called);
+    return end.gate == SF_COMPLEX_GATE ? value * factor
+                                       : Complex{value.re * factor.re, value.im * factor.im};
+}
+
 template <class P, int ALIGNMENT>
 inline Complex read_samples(const Tile<P> &tile, const sf_location &at, const Access &access) {
     using End = typename P::Load;
-    const auto &end = tile.end(End());
     const Sample re = find_sample<0, End>(tile, at, access);
     const Sample im = find_sample<1, End>(tile, at, access);
+    const auto &end = tile.end(End());
     Complex value = {0, 0};
     if constexpr (End::called) {
         const sf_call_arguments &call = tile.arguments.port[SF_LOAD].call;
@@ -92,13 +134,10 @@ inline Complex read_samples(const Tile<P> &tile, const sf_location &at, const Ac
         if (End::reals && has_samples<1>(end) && im.exists) {
             value.im = load_by_callback(call, im.address).re;
         }
-    } else if (end.storage == SF_AS_COMPUTED) {
-        const Pair<scalar> stored = read_stored<P, ALIGNMENT, scalar>(tile, re, im);
-        value = {stored.a, stored.b};
     } else {
-        const auto stored = read_stored<P, ALIGNMENT, unsigned short>(tile, re, im);
-        value = {widened(end.storage, stored.a), widened(end.storage, stored.b)};
+        value = read_widened<policy_of<P, End>()>(end, end.storage, re, im, ALIGNMENT == ALIGNED);
     }
+    value = gated<End>(tile, at, access, re, im, value, ALIGNMENT == ALIGNED);
     return {re.negated ? -value.re : value.re, im.negated ? -value.im : value.im};
 }
 
@@ -166,8 +205,9 @@ inline void write_samples(const Tile<P> &tile, const sf_location &at, const Acce
     } else if (end.reduction == SF_MAGNITUDE) {
         value.re = hypot(value.re, value.im);
     }
-    const Pair<scalar> parts = {re.negated ? -value.re : value.re,
-                                im.negated ? -value.im : value.im};
+    value = {re.negated ? -value.re : value.re, im.negated ? -value.im : value.im};
+    value = gated<End>(tile, at, access, re, im, value, whole);
+    const Pair<scalar> parts = {value.re, value.im};
     if constexpr (End::called) {
         const sf_call_arguments &call = tile.arguments.port[SF_STORE].call;
         if (has_samples<0>(end) && re.exists) {

@@ -15,6 +15,16 @@ inline scalar widened(unsigned storage, unsigned short stored) {
     return sf_widen((sf_storage)storage, stored);
 }
 
+// Two numbers that were loaded as one word. A bf16 is the upper half of its float.
+inline Complex widened_pair(unsigned storage, unsigned word) {
+#if defined(__CUDA_ARCH__)
+    if (storage == SF_BF16) {
+        return {__uint_as_float(word << 16), __uint_as_float(word & 0xffff0000)};
+    }
+#endif
+    return {widened(storage, (unsigned short)word), widened(storage, (unsigned short)(word >> 16))};
+}
+
 inline unsigned short narrowed(unsigned storage, scalar value) {
 #if defined(__CUDA_ARCH__)
     unsigned short stored;

@@ -53,6 +53,9 @@ inline void follow_loops(const sf_arguments &arguments, long long outer, unsigne
                                         loop.weight,
                                         loop.filter};
         sf_advance(&at, &last, number);
+        for (int end = SF_LOAD; end <= SF_STORE; end++) {
+            at.gate[end] += (outer + number) * arguments.port[end].gate.last_stride;
+        }
         if constexpr (D == P::paired_loop && P::odd_rows) {
             at.has_partner = 2 * (outer + number) + 1 < arguments.rows;
         }
@@ -156,7 +159,7 @@ struct Tile : TileTables {
             return locations[line];
         } else {
             const unsigned long long first = first_line;
-            sf_location at = {{0, 0}, 0, 1, 0, 0};
+            sf_location at = {{0, 0}, 0, 1, 0, 0, {0, 0}};
             follow_loops<P>(arguments, (first + lines_before) / P::fixed_lines,
                             (unsigned)(first % P::fixed_lines) + clamped(line), at);
             return at;
