@@ -75,7 +75,7 @@ class _Jax:
 
     def frames(self, x: Array, axis: int, frame: int, hop: int) -> Array:
         starts = jnp.arange(0, x.shape[axis] - frame + 1, hop)
-        return jnp.take(x, starts[:, None] + jnp.arange(frame), axis, mode="clip")
+        return jnp.take(x, starts[:, None] + jnp.arange(frame)[None], axis, mode="clip")
 
 
 JAX = _Jax()

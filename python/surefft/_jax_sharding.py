@@ -94,7 +94,9 @@ def _partitioned(operator: Operator, run: Callable[..., Array], context: Any) ->
         names = tuple(jax.tree.leaves(summed))
 
         def run_shard(*arrays: Array) -> Array:
-            return jax.lax.psum(run(*arrays), names) if names else run(*arrays)
+            # Under the caller's mesh, the sum would carry a sharding that XLA cannot compile.
+            with jax.sharding.use_abstract_mesh(jax.sharding.AbstractMesh((), ())):
+                return jax.lax.psum(run(*arrays), names) if names else run(*arrays)
 
         written = NamedSharding(mesh, _spec(operator.result_axes(), result.shape, cuts))
         read = tuple(NamedSharding(mesh, _spec(operator.axes, x.shape, cuts)) for x in inputs)

@@ -106,22 +106,19 @@ def _types(family: Family, dtype: str, halves: bool) -> tuple[str, str]:
 
 def _centering(family: Family, centered: Centered) -> int:
     """What the caller takes for the spectrum of a Hermitian transform is the plan's signal."""
-    if not isinstance(centered, str):
-        centered = "spectrum" if centered else False
-    elif centered not in ("spectrum", "signal", "both"):
+    centered = centered if isinstance(centered, str) else "spectrum"
+    if centered not in ("spectrum", "signal", "both"):
         raise ValueError(
             f'centered must be a bool, "spectrum", "signal" or "both"; it is {centered!r}'
         )
-    spectrum, signal = centered in ("spectrum", "both"), centered in ("signal", "both")
+    spectrum, signal = centered != "signal", centered != "spectrum"
     if family.conjugated:
         spectrum, signal = signal, spectrum
     return (_core.CENTERED if spectrum else 0) | (_core.CENTERED_SIGNAL if signal else 0)
 
 
-def _limited(counts: dict[int, int], bins: Shape | None) -> dict[int, int]:
+def _limited(counts: dict[int, int], bins: Shape) -> dict[int, int]:
     """The bins that the caller wants of those that there are."""
-    if bins is None:
-        return counts
     if len(bins) != len(counts) or not all(
         wanted == -1 or 1 <= wanted <= most
         for wanted, most in zip(bins, counts.values(), strict=True)
@@ -142,7 +139,7 @@ def resolve(request: Request, dtype: str, shape: Shape) -> Job | None:
     if family.kind == _core.REAL and not listed:
         raise ValueError("at least 1 axis must be transformed")
     cosines = _cosines(family, kinds, listed)
-    fourier = [axis for axis in listed if axis not in cosines]
+    fourier = tuple([axis for axis in listed if axis not in cosines]) if cosines else listed
     halved = fourier[-1] if fourier and family.kind == _core.REAL else None
     signal_type, spectrum_type = _types(family, dtype, halved is not None)
     scaling = norm_number(norm)
@@ -156,12 +153,13 @@ def resolve(request: Request, dtype: str, shape: Shape) -> Job | None:
 
     all_bins = lengths if halved is None else {**lengths, halved: lengths[halved] // 2 + 1}
     read, written = (all_bins, lengths) if family.inverse else (lengths, all_bins)
-    read = {axis: n if n <= shape[axis] else shape[axis] for axis, n in read.items()}
-    if family.inverse == family.conjugated:
+    if s is not None or family.inverse:
+        read = {axis: n if n <= shape[axis] else shape[axis] for axis, n in read.items()}
+    if bins is not None and family.inverse == family.conjugated:
         written = _limited(written, bins)
-    else:
+    elif bins is not None:
         read = _limited(read, bins)
-    flags = family.flags | (_centering(family, centered) if fourier else 0)
+    flags = family.flags | (_centering(family, centered) if centered and fourier else 0)
     centers = flags & (_core.CENTERED if family.inverse else _core.CENTERED_SIGNAL)
     cuts = []
     for axis, n in read.items():
@@ -173,7 +171,7 @@ def resolve(request: Request, dtype: str, shape: Shape) -> Job | None:
     samples, stored = (written, read) if family.inverse else (read, written)
     transform = Transform(
         tuple([axis - len(shape) for axis in listed]),
-        tuple([cosines.get(axis, 0) for axis in listed]),
+        tuple([cosines.get(axis, 0) for axis in listed]) if cosines else (0,) * len(listed),
         tuple(samples.values()),
         tuple(lengths.values()),
         tuple(stored.values()),

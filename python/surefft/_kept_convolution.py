@@ -169,7 +169,7 @@ class Convolution:
         return y
 
     def _check(self, dtype: str, shape: Shape) -> None:
-        if common_type([dtype, self._type]) != self._type:
+        if dtype != self._type and common_type([dtype, self._type]) != self._type:
             raise TypeError(
                 f"the convolution is in {self._type}, which cannot hold a signal of {dtype}; "
                 "make one with that dtype"

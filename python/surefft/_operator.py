@@ -12,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol, TypeVar
 
-from ._arrays import COMPUTED, Array, Library, Shape, library_of
+from ._arrays import COMPUTED, Array, Jax, Library, Shape, Torch, library_of
 from ._torch import is_compiling
 
 _Result = TypeVar("_Result")
@@ -112,16 +112,21 @@ class Framework(Protocol):
 
 def framework_of(x: Any, *others: Any, always: bool = False) -> Framework | None:
     """That of `x`, if the call must be an operator of it. With JAX every call is."""
-    if (torch := sys.modules.get("torch")) and isinstance(x, torch.Tensor):
-        tensors = [array for array in (x, *others) if isinstance(array, torch.Tensor)]
-        if always or is_compiling() or not all(map(library_of(x).is_plain, tensors)):
-            from ._torch_operators import TORCH
-
-            return TORCH
-    elif not is_compiling() and (jax := sys.modules.get("jax")) and isinstance(x, jax.Array):
+    if is_compiling():
+        is_operator = isinstance(x, sys.modules["torch"].Tensor)
+    elif isinstance(library := library_of(x), Jax):
         from ._jax_operators import JAX
 
         return JAX
+    elif is_operator := isinstance(library, Torch):
+        is_operator = always or not library.is_plain(x)
+        for other in others:
+            if not is_operator and isinstance(other, library.module.Tensor):
+                is_operator = not library.is_plain(other)
+    if is_operator:
+        from ._torch_operators import TORCH
+
+        return TORCH
     return None
 
 
@@ -169,6 +174,6 @@ def remembered(function: Callable[..., _Result]) -> Callable[..., _Result]:
 def on_axes_of(shape: Shape, axes: Shape, lengths: Shape) -> Shape:
     """`shape`, with these lengths on these axes."""
     changed = list(shape)
-    for axis, length in zip(axes, lengths, strict=True):
-        changed[axis] = length
+    for place, axis in enumerate(axes):
+        changed[axis] = lengths[place]
     return tuple(changed)

@@ -22,7 +22,7 @@ from ._arrays import (
     view_input,
 )
 from ._devices import HOST, Device, device_for, device_name
-from ._operator import Framework, Operator, computed_type, framework_of
+from ._operator import Framework, Operator, computed_type, framework_of, on_axes_of, remembered
 from ._options import Output, Window, on_axes, read_window, spectrum_flags
 from ._step import Step, perform
 from ._torch import uncompiled
@@ -54,26 +54,15 @@ def spectrogram(
     transformed as by rfft if `x` is real, else as by fft. `centered` orders a complex signal's bins
     as fftshift does.
     """
-    frame = size(frame)
-    hop = (frame + 1) // 2 if hop is None else size(hop)
-    n = frame if n is None else size(n)
-    operator = Spectrogram(
-        (index(either_axes(axis, -1, dim)),),
-        frame,
-        hop,
-        n,
-        norm_number(norm),
-        spectrum_flags(output, centered),
-        _core.NO_WINDOW,
-        "",
-        "" if device is None else device_name(device),
-        thread_count(workers),
-    )
+    hop, n = None if hop is None else size(hop), None if n is None else size(n)
+    axis, name = index(either_axes(axis, -1, dim)), "" if device is None else device_name(device)
+    operator = _described(axis, size(frame), hop, n, norm, output, centered, name, workers)
     on_gpu = getattr(window, "is_cuda", False)  # A plan takes only weights that are on the host.
     framework = framework_of(x, window, always=on_gpu) if out is None else None
     if framework is None:
         return _run(operator, x, window, out)
     operator = _fitted(operator, framework.shape_of(x))
+    frame = operator.frame
     if window is None or isinstance(window, str) or framework.is_constant(window):
         number, weights = read_window(window, {0: frame})
         text = weights.hex() if number == _core.CUSTOM_WINDOW else ""
@@ -83,6 +72,25 @@ def spectrogram(
     if window.shape != (frame,):
         raise ValueError(f"window must be a name or {frame} weights; its shape is {window.shape}")
     return framework.compose(_apply, operator, x, window)
+
+
+@remembered
+def _described(
+    axis: int,
+    frame: int,
+    hop: int | None,
+    n: int | None,
+    norm: Norm,
+    output: Output,
+    centered: bool,
+    device: str,
+    workers: int | None,
+) -> "Spectrogram":
+    """It has no window yet."""
+    hop, n = (frame + 1) // 2 if hop is None else hop, frame if n is None else n
+    scaling, flags = norm_number(norm), spectrum_flags(output, centered)
+    threads = thread_count(workers)
+    return Spectrogram((axis,), frame, hop, n, scaling, flags, _core.NO_WINDOW, "", device, threads)
 
 
 def _fitted(operator: "Spectrogram", shape: Shape) -> "Spectrogram":
@@ -108,7 +116,6 @@ def _apply(framework: Framework, operator: "Spectrogram", x: Array, *window: Arr
 def _run(operator: "Spectrogram", x: Any, window: Window, out: Array | None) -> Array:
     library = library_of(x)
     x, (source, dtype, gpu, shape, strides, _) = take(library, x)
-    operator = _fitted(operator, shape)
     number, weights = read_window(window, {0: operator.frame})
     step = _step(operator, number, dtype, shape, strides, gpu)
     return perform(step, library, x, source, gpu, out, weights=weights)
@@ -145,7 +152,7 @@ class Spectrogram(Operator):
     def run(self, library: Library, *arrays: Array) -> Array:
         (x,) = arrays
         source, dtype, gpu, shape, strides, _ = view_input(library, x, COMPUTED)
-        step = _step(_fitted(self, shape), self.window, dtype, shape, strides, gpu)
+        step = _step(self, self.window, dtype, shape, strides, gpu)
         return perform(step, library, x, source, gpu, None, weights=bytes.fromhex(self.weights))
 
     def expanded(self, framework: Framework, *arrays: Array) -> Array:
@@ -157,7 +164,7 @@ class Spectrogram(Operator):
             windows = [framework.asarray(weights, REAL_OF.get(dtype, dtype), x)]
         frames = framework.frames(x, axis, self.frame, self.hop)
         for window in windows:
-            frames = frames * window.reshape((-1,) + (1,) * (-1 - axis))
+            frames = frames * window.reshape(on_axes_of((1,) * frames.ndim, self.axes, (-1,)))
         transform = Transform(
             self.axes,
             kinds=(0,),
@@ -187,6 +194,7 @@ def _split(values: Shape, axis: int, outer: int, inner: int) -> Shape:
 def _step(
     operator: Spectrogram, window: int, dtype: str, shape: Shape, strides: Shape, gpu: int
 ) -> Step:
+    operator = _fitted(operator, shape)
     (axis,), frame, n = operator.axes, operator.frame, operator.n
     bins, result_type = operator.result([shape], dtype)
     frames = bins[axis - 1]

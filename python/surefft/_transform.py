@@ -102,7 +102,8 @@ def _prepare(
     read = on_axes_of(shape, job.transform.axes, job.transform.read()) if job.cuts else shape
     copies = job.input_type != dtype or job.conjugates_input
     step, copy = prepare(job.transform, job.input_type, read, strides, library, gpu, copies, spare)
-    is_simple = not (job.cuts or copy or spare or job.conjugates_output)
+    is_offset = any(start for _, start, _ in job.cuts) if job.cuts else False
+    is_simple = not (is_offset or copy or spare or job.conjugates_output)
     return job, step, copy, repeater(step, library, gpu) if is_simple else None
 
 

@@ -53,7 +53,7 @@ class Transform(Operator):
         """What it would read if it padded nothing."""
         if not (self.inverse and self.halves()):
             return self.lengths
-        halved = max(place for place, kind in enumerate(self.kinds) if not kind)
+        halved = -1 - self.kinds[::-1].index(0)
         return on_axes_of(self.lengths, (halved,), (self.lengths[halved] // 2 + 1,))
 
     def halves(self) -> bool:
@@ -123,20 +123,20 @@ def prepare(
 
     A `spare` input may be overwritten.
     """
-    rank, axes, inverse = len(shape), transform.axes, transform.inverse
-    if shape != on_axes_of(shape, axes, transform.read()):
+    axes, inverse, read = transform.axes, transform.inverse, transform.read()
+    if shape != on_axes_of(shape, axes, read):
         raise ValueError(
-            f"the transform reads {transform.read()} along the axes {axes}, but the array has the "
-            f"shape {shape}"
+            f"the transform reads {read} along the axes {axes}, but the array has the shape {shape}"
         )
     order = transform.result_order(shape, strides) if library.keeps_order else ()
     result_shape, result_type = transform.result([shape], dtype)
-    points = math.prod(on_axes_of(shape, axes, transform.lengths))
-    if transform.read() != transform.unpadded():
+    whole = on_axes_of(shape, axes, transform.lengths)
+    points = math.prod(whole)
+    if read != (unpadded := transform.unpadded()):
         plain = not (inverse or transform.window)
         plain = plain and not transform.flags & (_core.ADJOINT | _core.CENTERED_SIGNAL)
-        if 0 in transform.read() or (plain and points < _LEAST_UNCOPIED_POINTS):
-            shape, copies = on_axes_of(shape, axes, transform.unpadded()), True
+        if 0 in read or (plain and points < _LEAST_UNCOPIED_POINTS):
+            shape, read, copies = on_axes_of(shape, axes, unpadded), unpadded, True
         elif _SMALL_SHARE * math.prod(shape) <= points and memory_order(shape, strides):
             copies = True
     if copies:
@@ -146,8 +146,8 @@ def prepare(
     flags = transform.flags | (_core.INVERSE_ONLY if inverse else _core.FORWARD_ONLY)
     flags |= _core.IN_PLACE if in_place else _core.OVERWRITE_INPUT if spare else 0
     flags |= 0 if gpu == HOST else _core.CALLER_SCRATCH
-    signal_shape, spectrum_shape = (result_shape, shape) if inverse else (shape, result_shape)
-    zeros = (0,) * rank
+    signal_shape, bins = (result_shape, read) if inverse else (shape, transform.bins)
+    zeros = (0,) * len(shape)
     # Keywords would show in the time of a short line's first transform.
     problem = _problem.Problem(
         _core.REAL if transform.real else _core.COMPLEX,
@@ -160,9 +160,9 @@ def prepare(
         transform.threads,
         written if inverse else strides,  # signal_strides
         strides if inverse else written,  # spectrum_strides
-        on_axes_of(zeros, axes, transform.lengths),
-        on_axes_of(zeros, axes, tuple([spectrum_shape[axis] for axis in axes])),
-        on_axes_of(zeros, axes, transform.kinds),
+        () if signal_shape == whole else on_axes_of(zeros, axes, transform.lengths),
+        on_axes_of(zeros, axes, bins),
+        on_axes_of(zeros, axes, transform.kinds) if any(transform.kinds) else (),
         transform.window,
     )
     operation = _core.INVERSE if inverse else _core.FORWARD
