@@ -7,11 +7,9 @@
 
 #include "base/integers.h"
 #include "base/roots.h"
-#include "base/text.h"
 
 #include <math.h>
 #include <stdatomic.h>
-#include <string.h>
 
 typedef struct {
     long double factor;
@@ -206,58 +204,37 @@ void sf_butterfly_visit(sf_butterfly butterfly, sf_operation_visitor *visit, voi
     }
 }
 
-/* A kernel's source is printed whenever it is looked for on disk. A large butterfly has thousands
- * of statements, so each is put together in memory, which is quicker than fprintf. The functions
- * that do so return the end of what they wrote. */
-enum {
-    STATEMENT_BYTES = 128
-};
-
-static char *write_variable(char *at, const char *before, int name, const char *after) {
-    return stpcpy(sf_write_integer(stpcpy(stpcpy(at, before), "t"), name), after);
-}
-
 /* In hexadecimal with a whole mantissa: exact, and free of the locale's decimal mark. */
-static char *write_constant(char *at, double constant) {
+static void print_constant(FILE *out, double constant) {
     int exponent;
-    const uint64_t mantissa = (uint64_t)(frexp(fabs(constant), &exponent) * 0x1p53);
-    at = stpcpy(at, constant < 0 ? "-(scalar)0x" : "(scalar)0x");
-    for (int shift = 52; shift >= 0; shift -= 4) {
-        *at++ = "0123456789abcdef"[mantissa >> shift & 15];
-    }
-    return sf_write_integer(stpcpy(at, "p"), exponent - 53);
+    const double fraction = frexp(fabs(constant), &exponent);
+    fprintf(out, "%s(scalar)0x%llxp%d", constant < 0 ? "-" : "",
+            (unsigned long long)ldexp(fraction, 53), exponent - 53);
 }
 
-/* Writes the rest of a statement, with a variable before the term unless it is SF_NO_VARIABLE. */
-static char *write_sum(char *at, int addend, sf_term term) {
+/* Prints the rest of a statement, with a variable before the term unless it is SF_NO_VARIABLE. */
+static void print_sum(FILE *out, int addend, sf_term term) {
     if (addend != SF_NO_VARIABLE) {
-        at = write_variable(at, "", addend, term.factor < 0 ? " - " : " + ");
+        fprintf(out, "t%d %c ", addend, term.factor < 0 ? '-' : '+');
     } else if (term.factor < 0) {
-        *at++ = '-';
+        fputc('-', out);
     }
     if (fabs(term.factor) != 1) {
-        at = stpcpy(write_constant(at, fabs(term.factor)), " * ");
+        print_constant(out, fabs(term.factor));
+        fputs(" * ", out);
     }
-    return write_variable(at, "", term.variable, ";\n");
-}
-
-static void print_sum(FILE *out, int addend, sf_term term) {
-    char text[STATEMENT_BYTES];
-    write_sum(text, addend, term);
-    fputs(text, out);
+    fprintf(out, "t%d;\n", term.variable);
 }
 
 static void print_operation(void *out, const sf_operation *operation) {
-    char text[STATEMENT_BYTES];
-    char *at = write_variable(text, "    const scalar ", operation->result, " = ");
+    fprintf(out, "    const scalar t%d = ", operation->result);
     if (operation->addend == SF_NO_VARIABLE || fabs(operation->term.factor) == 1) {
-        write_sum(at, operation->addend, operation->term);
-    } else {
-        at = write_constant(stpcpy(at, "fma("), operation->term.factor);
-        at = write_variable(at, ", ", operation->term.variable, ", ");
-        write_variable(at, "", operation->addend, ");\n");
+        print_sum(out, operation->addend, operation->term);
+        return;
     }
-    fputs(text, out);
+    fputs("fma(", out);
+    print_constant(out, operation->term.factor);
+    fprintf(out, ", t%d, t%d);\n", operation->term.variable, operation->addend);
 }
 
 void sf_butterfly_print(FILE *out, sf_butterfly butterfly) {
