@@ -3,6 +3,7 @@
 
 #include "base/integers.h"
 #include "base/status.h"
+#include "device/gpu/model.h"
 
 #include <string.h>
 
@@ -76,6 +77,7 @@ static sf_general_end describe_end(const sf_recipe *recipe, int which) {
         .lead = map->lead,
         .indexing = {describe_indexing(&map->part[0]), describe_indexing(&map->part[1])},
         .points = (unsigned)end->points,
+        .pairs = (unsigned)sf_pattern_stored_pairs(&recipe->pattern, which),
         .swap = (unsigned)end->swap,
         .form = (unsigned char)end->form,
         .indexed = end->indexed != 0,

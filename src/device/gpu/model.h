@@ -39,6 +39,9 @@ typedef struct {
 /* Lists a recipe's phases. They depend on its line and its ends, but not on the tile's size. */
 void sf_recipe_phases(const sf_recipe *recipe, sf_phases *phases);
 
+/* At an end whose form mixes, returns for how many k bins k and n - k may be stored. */
+int sf_pattern_stored_pairs(const sf_pattern *pattern, int end);
+
 /* Whether a real row's product is taken inside pairs of butterflies: see kernels/product.cuh. */
 bool sf_recipe_pairs_butterflies(const sf_recipe *recipe);
 

@@ -38,12 +38,18 @@ static void make_global(const sf_recipe *recipe, sf_phase *phase, int end, int p
         spec->map.on ? 4 * phase->global[end] + (spec->map.weighting ? 4 * points : 0) : 0;
 }
 
+int sf_pattern_stored_pairs(const sf_pattern *pattern, int end) {
+    const sf_end *spec = &pattern->end[end];
+    const bool crops = spec->map.on && !spec->map.open && !spec->indexed;
+    return (int)sf_min(pattern->length / 2 + 1, crops ? sf_map_reach(&spec->map) : INT64_MAX);
+}
+
 static sf_phase end_phase(const sf_recipe *recipe, int end) {
     const sf_end *spec = &recipe->pattern.end[end];
     const bool mixes = sf_form_mixes(spec->form);
     sf_phase phase = {
         .stage = -1,
-        .items = mixes            ? recipe->line.length / 2 + 1
+        .items = mixes            ? sf_pattern_stored_pairs(&recipe->pattern, end)
                  : end == SF_LOAD ? recipe->line.length
                                   : spec->points,
         .points = mixes ? 2 : 1,

@@ -2,6 +2,7 @@
 #include "device/gpu/source.h"
 
 #include "base/integers.h"
+#include "device/gpu/model.h"
 
 #include <inttypes.h>
 
@@ -81,6 +82,7 @@ static void print_end(FILE *out, const sf_recipe *recipe, int end) {
     print_constant(out, "end", end);
     print_constant(out, "form", (int)spec->form);
     print_constant(out, "points", spec->points);
+    print_constant(out, "pairs", sf_pattern_stored_pairs(&recipe->pattern, end));
     print_constant(out, "indexed", spec->indexed);
     print_constant(out, "factors", spec->factors);
     print_constant(out, "interleaved", spec->interleaved);

@@ -81,7 +81,7 @@ inline void load_mixed(const Tile<P> &tile) {
     auto repeats = [](unsigned k) {
         return End::called && End::form == SF_PACKED && 2 * k == P::length;
     };
-    load_items<EndItems<P, End, P::length / 2 + 1>, 2, 2>(
+    load_items<EndItems<P, End, End::pairs>, 2, 2>(
         tile,
         [&](Item item, unsigned i) {
             Point point = mixed_point<End>(tile, item.index, i);
@@ -101,6 +101,12 @@ inline void load_mixed(const Tile<P> &tile) {
                 *high = v[1];
             }
         });
+    // The bins that a cropped spectrum lacks lie between those and their mirrors.
+    if constexpr (2 * End::pairs <= P::length) {
+        for_items<Items<P, P::length + 1 - 2 * End::pairs, false, 70>, 1>([&](Item item) {
+            tile.line(item.line)[tile.point_place(End::pairs + item.index)] = {0, 0};
+        });
+    }
 }
 
 template <class P>
@@ -134,7 +140,7 @@ inline void store_items(const Tile<P> &tile, Read read, Work work) {
 
 template <int ALIGNMENT, class P>
 inline void store_mixed(const Tile<P> &tile) {
-    store_items<P::length / 2 + 1, 2, ALIGNMENT>(
+    store_items<P::Store::pairs, 2, ALIGNMENT>(
         tile,
         [&](const Complex *line, unsigned k, Complex(&v)[2]) {
             v[0] = line[tile.bin_place(k)];

@@ -28,8 +28,10 @@ inline void load_tile(const GeneralTile &tile) {
         for (unsigned i = 0; i < 2; i++) {
             v[i] = finish_loading(tile, at, point[i], v[i]);
         }
-        if (mixed) {
+        if (mixed && k < end.pairs) {
             join_spectra(tile, k, v);
+        } else if (mixed) {
+            v[0] = v[1] = {0, 0};
         }
         tile.at(line, tile.point_place(k)) = v[0];
         if (mixed ? k > 0 && 2 * k < length : k + count < length) {

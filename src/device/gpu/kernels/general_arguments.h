@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     long long lead;
     sf_indexing_arguments indexing[2];
-    unsigned points, swap;
+    unsigned points, pairs, swap;
     unsigned char form, indexed, factors, interleaved, plain, across, mapped, pads;
     unsigned char storage, weighting, reduction, gate, gate_storage, one_row, spacing;
     unsigned char in_block; /* its medium is SF_SHARED */
