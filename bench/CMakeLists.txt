@@ -31,6 +31,10 @@ target_link_libraries(surefft-stream PRIVATE bench_support)
 add_executable(surefft-planning planning.c)
 target_link_libraries(surefft-planning PRIVATE bench_support)
 
+add_executable(surefft-fftw-dropin fftw_dropin.c)
+target_link_libraries(surefft-fftw-dropin PRIVATE bench_support m)
+add_dependencies(surefft-fftw-dropin dropin_fftw)
+
 if(TARGET surefft_mpi)
   add_executable(surefft-bench-mpi mpi/check.c mpi/fftw.c mpi/main.c)
   target_link_libraries(surefft-bench-mpi PRIVATE bench_support surefft_mpi verify)

@@ -45,8 +45,11 @@ static const char *const usual_tokens[] = {
     "r2c:bf16:3x4x100:axes=2:convolve=causal:filter=1,4,100:before:after",       /* with gates */
     "r2c:f32:9x4x100:axes=2:convolve=same:filter=9,4,7:keep=1,0,0:filter-given", /* summed */
     /* A kind for each axis. */
-    "r2c:f32:12x10x16:kinds=-,-,dct2", /* of a real signal */
-    "c2c:f32:12x16:kinds=dst2,-",      /* and of a complex one */
+    "r2c:f32:12x10x16:kinds=-,-,dct2",    /* of a real signal */
+    "c2c:f32:12x16:kinds=dst2,-",         /* and of a complex one */
+    "r2hc:f32:12x10x15:kinds=dht,hc2r,-", /* half-complex, and Hartley's */
+    /* Real and imaginary parts in arrays of their own. */
+    "c2c:f32:12x20:imaginary=240,-250",
     /* Host arrays, in pieces. */
     "r2c:f32:64x48x50:inplace:memory=500000",
     "r2c:f32:64x48x50:window=hann:power:memory=500000",       /* with a work array on the host */
@@ -102,7 +105,8 @@ static bool check_token(const char *name, const char *token, const char *device,
     problem.device = device;
     return succeeded(surefft_token_parse(token, &problem)) &&
            (!called || verify_add_callbacks(&problem, options.seed) ||
-            FAIL("%s has 16 bits or blocks, which --callbacks does not take", token)) &&
+            FAIL("%s has 16 bits, blocks or a planar side, which --callbacks does not take",
+                 token)) &&
            print_result(name, verify_problem(&problem, options));
 }
 

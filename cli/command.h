@@ -33,10 +33,12 @@ extern const char *const pair_orders[];
     "  c2c:f64:8x64x64:axes=1,2          a batch of 8 planes\n"                                    \
     "  r2c:100x400:axes=1:signal=160,1   overlapping frames, by strides in elements\n"             \
     "\n"                                                                                           \
-    "  Kind         c2c, r2c, dct1 to dct4, dst1 to dst4; orthogonalize, no-orthogonalize;\n"      \
+    "  Kind         c2c, r2c, dct1 to dct4, dst1 to dst4, r2hc, hc2r, dht;\n"                      \
+    "               orthogonalize, no-orthogonalize;\n"                                            \
     "               kinds=-,-,dct2 (a cosine or sine kind for single axes)\n"                      \
     "  Precision    f32, f64, f16, bf16\n"                                                         \
-    "  Layout       axes=; signal= and spectrum= (strides); inplace; overwrite (the input)\n"      \
+    "  Layout       axes=; signal= and spectrum= (strides); inplace; overwrite (the input);\n"     \
+    "               imaginary=240,240 (the offsets of planar sides' imaginary parts)\n"            \
     "  Direction    forward or inverse (that one only); norm=backward|ortho|forward|none\n"        \
     "  Spectrum     lengths= and bins= (one for each axis); centered; power or magnitude;\n"       \
     "               window=hann|hamming|blackman|custom\n"                                         \

@@ -56,8 +56,8 @@ static bool read_common(char **words, const option *own, request *asked, files *
 }
 
 static bool read_kinds(const char *text, integer_list *kinds) {
-    static const char *const names[] = {"fft",  "dct1", "dct2", "dct3", "dct4",
-                                        "dst1", "dst2", "dst3", "dst4", NULL};
+    static const char *const names[] = {"fft",  "dct1", "dct2", "dct3", "dct4", "dst1", "dst2",
+                                        "dst3", "dst4", "r2hc", "hc2r", "dht",  NULL};
     if (!options_read_choices("--kinds", text, names, kinds)) {
         return false;
     }
@@ -166,7 +166,8 @@ static const char arguments[] = "IN.npy -o OUT.npy [OPTIONS]";
 
 #define KINDS_HELP                                                                                 \
     "  --kinds KINDS the transform on each of those axes, such as fft,fft,dct2: fft (default),\n"  \
-    "                dct1 to dct4, or dst1 to dst4. The halved axis is the last with fft\n"
+    "                dct1 to dct4, dst1 to dst4, r2hc, hc2r or dht. The halved axis is the\n"      \
+    "                last with fft\n"
 
 #define CLOSING_HELP                                                                               \
     DEVICES_HELP INPUT_HELP                                                                        \

@@ -40,6 +40,9 @@ module surefft
     integer(c_int), parameter, public :: SUREFFT_DST2 = 7
     integer(c_int), parameter, public :: SUREFFT_DST3 = 8
     integer(c_int), parameter, public :: SUREFFT_DST4 = 9
+    integer(c_int), parameter, public :: SUREFFT_R2HC = 10
+    integer(c_int), parameter, public :: SUREFFT_HC2R = 11
+    integer(c_int), parameter, public :: SUREFFT_DHT = 12
 
     ! surefft_precision
     integer(c_int), parameter, public :: SUREFFT_F32 = 0
@@ -172,6 +175,8 @@ module surefft
         type(c_ptr) :: store = c_null_ptr
         integer(c_int64_t) :: before_strides(SUREFFT_MAX_RANK) = 0
         integer(c_int64_t) :: after_strides(SUREFFT_MAX_RANK) = 0
+        integer(c_int64_t) :: signal_imaginary_offset = 0
+        integer(c_int64_t) :: spectrum_imaginary_offset = 0
     end type
 
     type, bind(c), public :: surefft_plan_info

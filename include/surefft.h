@@ -95,7 +95,13 @@ typedef enum surefft_kind {
     SUREFFT_DST1 = 6,
     SUREFFT_DST2 = 7,
     SUREFFT_DST3 = 8,
-    SUREFFT_DST4 = 9
+    SUREFFT_DST4 = 9,
+    /* These have two real sides too. The first is the real Fourier transform, with the real part of
+     * bin k at k, and its imaginary part at n - k. The second is its inverse. Each undoes the
+     * other. */
+    SUREFFT_R2HC = 10,
+    SUREFFT_HC2R = 11,
+    SUREFFT_DHT = 12 /* Hartley's transform, by cos + sin, which undoes itself */
 } surefft_kind;
 
 typedef enum surefft_precision {
@@ -278,7 +284,7 @@ typedef struct surefft_problem {
     int64_t filter_strides[SUREFFT_MAX_RANK];
     int64_t result_strides[SUREFFT_MAX_RANK];
 
-    /* A cosine or sine kind for single axes of the array; 0 leaves an axis to `kind`, which also
+    /* A real-to-real kind for single axes of the array; 0 leaves an axis to `kind`, which also
      * says whether the signal is real. The halved axis is the last listed one that is left to
      * SUREFFT_REAL. A window and SUREFFT_CENTERED apply to the Fourier axes alone. */
     surefft_kind axis_kinds[SUREFFT_MAX_RANK];
@@ -300,6 +306,11 @@ typedef struct surefft_problem {
      * means packed row-major. Otherwise a 0 repeats the gate along that axis. */
     int64_t before_strides[SUREFFT_MAX_RANK];
     int64_t after_strides[SUREFFT_MAX_RANK];
+
+    /* If one of these is not 0, that complex side of a transform is *planar*: each imaginary part
+     * lies so many real numbers from its real part, and the side's strides count real numbers. */
+    int64_t signal_imaginary_offset;
+    int64_t spectrum_imaginary_offset;
 } surefft_problem;
 
 /* A packed problem over every axis, on the best device. Set more fields in the result at will. */

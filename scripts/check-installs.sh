@@ -17,6 +17,7 @@ check_package() {
     python source/examples/volume.py
     surefft check r2c:f32:13x10x9:inplace
     surefft run -- grep -q site-packages/surefft/lib/surefft/libcufft.so.12 /proc/self/maps
+    surefft run --fftw -- python source/tests/fftw/preloaded.py
     pip uninstall --quiet --yes surefft
 }
 

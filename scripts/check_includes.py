@@ -3,7 +3,7 @@
 Checks, from the repository's root, that the files keep to the layers of docs/architecture.md:
 
 - A folder of src/ includes only itself and the folders to the right of it among the arrows.
-- Outside src/, only the tests, the MPI library and the survey include its headers.
+- Outside src/, only the folders of CLIENTS include its headers.
 - No header includes itself, however indirectly.
 - Only src/device/cuda calls the CUDA driver.
 """
@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # The folders outside src/ that may include its headers.
-CLIENTS = ["tests", "mpi", "bench/survey"]
+CLIENTS = ["tests", "mpi", "compat/fftw", "bench/survey"]
 # The library and the MPI library reach the driver only through this folder.
 DRIVER_FOLDER = "src/device/cuda"
 

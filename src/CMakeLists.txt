@@ -36,9 +36,10 @@ add_executable(surefft_generate device/cpu/generate.c butterfly/butterfly.c base
                base/status.c)
 target_link_libraries(surefft_generate PRIVATE m)
 set_target_properties(surefft_generate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_custom_command(OUTPUT cpu_butterflies.inc COMMAND surefft_generate cpu_butterflies.inc
+set(butterflies cpu_butterflies.inc interleaved_butterflies.inc)
+add_custom_command(OUTPUT ${butterflies} COMMAND surefft_generate ${butterflies}
                    DEPENDS surefft_generate)
-add_custom_target(surefft_butterflies DEPENDS cpu_butterflies.inc)
+add_custom_target(surefft_butterflies DEPENDS ${butterflies})
 
 file(GLOB vector_sources CONFIGURE_DEPENDS device/cpu/kernels/*.c pairs/vector/*.c)
 
@@ -55,6 +56,11 @@ set_source_files_properties(pairs/vector/kernels.c PROPERTIES COMPILE_OPTIONS -f
 
 # The CPU's kernels for one instruction set, in both precisions: see device/cpu/levels.c.
 macro(add_cpu_level level vector_bytes)
+  set(level_sources ${vector_sources})
+  # See SF_CPU_WIDEST_INTERLEAVED.
+  if(${vector_bytes} GREATER 32)
+    list(FILTER level_sources EXCLUDE REGEX "/interleaved.c$")
+  endif()
   foreach(scalar float double)
     if(scalar STREQUAL float)
       set(scalar_bytes 4)
@@ -63,7 +69,7 @@ macro(add_cpu_level level vector_bytes)
     endif()
     math(EXPR lanes "${vector_bytes} / ${scalar_bytes}")
     set(kernel sf_kernel_${level}_${scalar})
-    add_library(${kernel} OBJECT ${vector_sources})
+    add_library(${kernel} OBJECT ${level_sources})
     add_dependencies(${kernel} surefft_butterflies)
     target_compile_definitions(${kernel} PRIVATE SF_KERNEL=${kernel} SF_SCALAR=${scalar}
                                SF_SCALAR_BYTES=${scalar_bytes} SF_LANES=${lanes})
@@ -87,7 +93,8 @@ endif()
 add_custom_command(
   OUTPUT surefft.o
   COMMAND ${CMAKE_LINKER} -r -o surefft.o --whole-archive $<TARGET_FILE:surefft_static>
-  COMMAND ${CMAKE_OBJCOPY} --localize-hidden --localize-symbol=surefft_internal_services surefft.o
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden --localize-symbol=surefft_internal_services
+          --localize-symbol=surefft_internal_shortcut surefft.o
   DEPENDS surefft_static
   VERBATIM)
 add_library(surefft SHARED ${objects})

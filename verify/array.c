@@ -70,7 +70,7 @@ static void insert_loop(nest *loops, int64_t length, int64_t stride) {
 /* Loops that continue one another are merged, so that rows are as long as can be. */
 static nest nest_of(const verify_array *array) {
     nest sorted = {0};
-    insert_loop(&sorted, array->width, 1);
+    insert_loop(&sorted, array->width, verify_part(array, 1));
     for (int axis = 0; axis < array->rank; axis++) {
         insert_loop(&sorted, array->shape[axis], array->strides[axis]);
     }

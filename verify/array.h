@@ -9,12 +9,18 @@
 
 typedef struct {
     int rank;
-    int width; /* scalars in an element: 1 or 2 */
+    int width;      /* scalars in an element: 1 or 2 */
+    int64_t planar; /* if not 0, how far imaginary parts lie from the real ones */
     verify_scalar scalar;
     int64_t count; /* of elements */
     int64_t shape[SUREFFT_MAX_RANK];
     int64_t strides[SUREFFT_MAX_RANK];
 } verify_array;
+
+/* Where the real (0) or imaginary (1) part of an element lies within it. */
+static inline int64_t verify_part(const verify_array *of, int part) {
+    return of->planar ? part * of->planar : part;
+}
 
 /* `count` scalars, `step` apart. */
 typedef struct {

@@ -26,6 +26,7 @@ typedef struct {
     verify_matrix matrices[SUREFFT_MAX_RANK];
     verify_roots roots[SUREFFT_MAX_RANK];
     int axis;          /* along which blocks lie */
+    int64_t lead;      /* how far the first block would start before point 0 */
     verify_array rows; /* the first points of the blocks that start at one place along it */
     wide table[BINS][BLOCK];
     pair narrow_table[BINS][BLOCK]; /* enough for all but f64 data, and far faster */
@@ -58,6 +59,11 @@ static bool prepare(summation *job, const verify_geometry *geometry, verify_dire
     for (int axis = 0; axis < job->rows.rank; axis++) {
         job->rows.count *= job->rows.shape[axis];
     }
+    /* No block may cross the middle of a half-complex input, where the wave changes. */
+    verify_matrix *along = &job->matrices[job->axis];
+    const bool changes = along->half_complex_input;
+    job->lead = changes ? BLOCK - 1 - along->period / 2 % BLOCK : 0;
+    along->half_complex_input = false;
     for (int bin = 0; bin < BINS; bin++) {
         const wide undone = wide_conjugate(root_at(job, job->axis, bin, 0));
         for (int j = 0; j < BLOCK; j++) {
@@ -66,6 +72,7 @@ static bool prepare(summation *job, const verify_geometry *geometry, verify_dire
             job->narrow_table[bin][j] = (pair){(double)root.re, (double)root.im};
         }
     }
+    along->half_complex_input = changes;
     return true;
 }
 
@@ -106,8 +113,8 @@ static void sum_part(const summation *job, const stretch *block, const int64_t *
                      wide sums[BINS]) {
     const verify_array *input = job->input;
     const int64_t step = input->strides[job->axis];
-    const int64_t first =
-        job->member_offset + verify_array_offset(input, index) + block->start * step + part;
+    const int64_t first = job->member_offset + verify_array_offset(input, index) +
+                          block->start * step + verify_part(input, part);
     double values[BLOCK];
     for (int j = 0; j < block->count; j++) {
         values[j] = verify_random(job->seed, first + j * step, input->scalar);
@@ -150,10 +157,11 @@ static void sum_blocks(void *context, int worker, int64_t begin, int64_t end) {
     const verify_matrix *matrix = &job->matrices[job->axis];
     stretch block = {.start = -1};
     for (int64_t number = begin; number < end; number++) {
-        if (block.start != number / job->rows.count * BLOCK) {
-            block.start = number / job->rows.count * BLOCK;
-            const int64_t left = matrix->inputs - block.start;
-            block.count = left < BLOCK ? (int)left : BLOCK;
+        const int64_t first = number / job->rows.count * BLOCK - job->lead;
+        if (block.start != (first > 0 ? first : 0)) {
+            block.start = first > 0 ? first : 0;
+            block.count = (int)((first + BLOCK < matrix->inputs ? first + BLOCK : matrix->inputs) -
+                                block.start);
             for (int j = 0; j < block.count; j++) {
                 block.weights[j] = verify_input_weight(matrix, block.start + j);
             }
@@ -188,7 +196,7 @@ bool verify_sum_bins(const verify_geometry *geometry, verify_direction direction
     job->member_offset = verify_array_offset(job->input, member);
     const bool prepared = prepare(job, geometry, direction);
     if (prepared) {
-        const int64_t stretches = (job->matrices[job->axis].inputs + BLOCK - 1) / BLOCK;
+        const int64_t stretches = (job->matrices[job->axis].inputs + job->lead + BLOCK - 1) / BLOCK;
         verify_parallel(stretches * job->rows.count, GRAIN_BLOCKS, sum_blocks, job);
         for (int bin = 0; bin < BINS; bin++) {
             outputs[bin] = verify_finish(geometry, direction, total_of(job, bin));

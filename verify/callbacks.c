@@ -78,7 +78,8 @@ static bool can_run(surefft_problem problem, uint32_t direction) {
 }
 
 bool verify_add_callbacks(surefft_problem *problem, uint64_t seed) {
-    if (problem->precision > SUREFFT_F64 || verify_has_blocks(problem, problem->lengths)) {
+    if (problem->precision > SUREFFT_F64 || verify_has_blocks(problem, problem->lengths) ||
+        problem->signal_imaginary_offset || problem->spectrum_imaginary_offset) {
         return false;
     }
     const bool inverse = !problem->convolution &&

@@ -54,8 +54,11 @@ bool verify_dense_load(verify_dense *dense, const verify_array *array, const voi
     int64_t index[SUREFFT_MAX_RANK] = {0};
     wide *next = dense->data;
     do {
-        *next++ = verify_load_element(zero, verify_array_offset(array, index), array->width,
-                                      array->scalar);
+        const int64_t offset = verify_array_offset(array, index);
+        *next++ = (wide){verify_load(zero, offset, array->scalar),
+                         array->width == 2
+                             ? verify_load(zero, offset + verify_part(array, 1), array->scalar)
+                             : 0};
     } while (verify_array_next(array, index));
     return true;
 }

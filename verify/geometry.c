@@ -201,6 +201,9 @@ static verify_array array_of(const verify_geometry *geometry, surefft_side side)
     verify_array array = {
         .rank = problem->rank,
         .width = width_of(problem, side),
+        .planar = side == SUREFFT_SIGNAL     ? problem->signal_imaginary_offset
+                  : side == SUREFFT_SPECTRUM ? problem->spectrum_imaginary_offset
+                                             : 0,
         .scalar = scalar_of(problem, side),
     };
     /* Unsigned, because the axes of an empty array may have a product of any size. */
@@ -211,7 +214,8 @@ static verify_array array_of(const verify_geometry *geometry, surefft_side side)
     }
     array.count = (int64_t)count;
     for (int axis = 0; axis < array.rank && count > 0; axis++) {
-        array.strides[axis] = array.shape[axis] > 1 ? strides[axis] * array.width : 0;
+        array.strides[axis] =
+            array.shape[axis] > 1 ? strides[axis] * (array.planar ? 1 : array.width) : 0;
     }
     return array;
 }
@@ -280,8 +284,9 @@ verify_array verify_room(const verify_geometry *geometry) {
 int64_t verify_period(const verify_geometry *geometry, int axis) {
     const surefft_kind kind = verify_kind(&geometry->problem, axis);
     const int64_t length = geometry->lengths[axis];
-    return kind <= SUREFFT_REAL ? length
-                                : 2 * (length - (kind == SUREFFT_DCT1) + (kind == SUREFFT_DST1));
+    return kind <= SUREFFT_REAL || kind > SUREFFT_DST4
+               ? length
+               : 2 * (length - (kind == SUREFFT_DCT1) + (kind == SUREFFT_DST1));
 }
 
 int64_t verify_lag(const verify_geometry *geometry, int axis) {

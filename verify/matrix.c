@@ -8,7 +8,7 @@ enum {
 };
 
 /* By kind: how many half samples index 0 lies from the origin, in the signal and the spectrum. */
-static const int shifts[][2] = {
+static const int shifts[SUREFFT_DHT + 1][2] = {
     [SUREFFT_DCT1] = {0, 0}, [SUREFFT_DCT2] = {1, 0}, [SUREFFT_DCT3] = {0, 1},
     [SUREFFT_DCT4] = {1, 1}, [SUREFFT_DST1] = {2, 2}, [SUREFFT_DST2] = {1, 2},
     [SUREFFT_DST3] = {2, 1}, [SUREFFT_DST4] = {1, 1},
@@ -47,20 +47,28 @@ verify_matrix verify_matrix_of(const verify_geometry *geometry, verify_direction
     const bool inverse = direction == VERIFY_INVERSE;
     const bool adjoint = problem->flags & SUREFFT_ADJOINT;
     const surefft_kind kind = verify_kind(problem, axis);
+    const bool half_complex = kind == SUREFFT_R2HC || kind == SUREFFT_HC2R;
+    const bool cosine_or_sine = kind >= SUREFFT_DCT1 && kind <= SUREFFT_DST4;
+    const bool reads_bins = inverse != (kind == SUREFFT_HC2R);
     verify_matrix matrix = {
         .inputs = count_read(geometry, verify_input(direction), axis),
         .outputs = geometry->side[verify_output(direction)].shape[axis],
         .period = verify_period(geometry, axis),
         .output_shift = shift_of(geometry, verify_output(direction), axis),
         .input_shift = shift_of(geometry, verify_input(direction), axis),
-        .wave = kind >= SUREFFT_DST1   ? VERIFY_SINE
+        .wave = kind == SUREFFT_DHT    ? VERIFY_HARTLEY
+                : half_complex         ? VERIFY_COSINE
+                : kind >= SUREFFT_DST1 ? VERIFY_SINE
                 : kind >= SUREFFT_DCT1 ? VERIFY_COSINE
                 : inverse              ? VERIFY_RISING
                                        : VERIFY_FALLING,
-        .mirrored = kind > SUREFFT_REAL || (inverse != adjoint && axis == geometry->real_axis),
+        .mirrored = cosine_or_sine ||
+                    (reads_bins != adjoint && (half_complex || axis == geometry->real_axis)),
+        .half_complex_input = half_complex && reads_bins,
+        .half_complex_output = half_complex && !reads_bins,
         .adjoint = adjoint,
         .real_output = kind > SUREFFT_REAL || (inverse && axis == geometry->real_axis),
-        .orthogonal = kind > SUREFFT_REAL && is_orthogonal(problem),
+        .orthogonal = cosine_or_sine && is_orthogonal(problem),
         .window = inverse != adjoint || kind > SUREFFT_REAL ? SUREFFT_NO_WINDOW : problem->window,
         .window_values = problem->window_values,
     };
@@ -113,8 +121,12 @@ long double verify_output_weight(const verify_matrix *matrix, int64_t index) {
 
 int64_t verify_angle(const verify_matrix *matrix, int64_t output, int64_t input) {
     const int64_t turn = 4 * matrix->period;
-    const int64_t angle = (int64_t)((__int128)(2 * output + matrix->output_shift) *
-                                    (2 * input + matrix->input_shift) % turn);
+    const int64_t index = matrix->half_complex_input ? input : matrix->half_complex_output * output;
+    const int64_t delay = 2 * index > matrix->period ? matrix->period : 0;
+    const int64_t angle = (int64_t)(((__int128)(2 * output + matrix->output_shift) *
+                                         (2 * input + matrix->input_shift) -
+                                     delay) %
+                                    turn);
     return angle < 0 ? angle + turn : angle;
 }
 
@@ -141,7 +153,7 @@ static long double mean_square(const verify_matrix *matrix, int64_t length,
 static long double gain_of(const verify_matrix *matrix) {
     return mean_square(matrix, matrix->inputs, verify_input_weight) * matrix->inputs *
            (matrix->adjoint ? mean_square(matrix, matrix->outputs, verify_output_weight) : 1) /
-           (matrix->real_output ? 2 : 1);
+           (matrix->real_output && matrix->wave != VERIFY_HARTLEY ? 2 : 1);
 }
 
 static long double typical_product(const verify_geometry *geometry) {

@@ -2,10 +2,11 @@
  *
  *     output[k] = v(k) * sum over j of w(j) input[j] wave(2 pi (k + a/2) (j + b/2) / period),
  *
- * with whole numbers a and b, and a wave that is exp(-i x), exp(i x), cos x or sin x. Over several
- * axes the matrices multiply. A complex-to-real transform is the real part of that product, with
- * the bins doubled that stand for their mirror image too; this is also NumPy's result when the
- * input is not Hermitian. In an adjoint, w and v change places. */
+ * with whole numbers a and b, and a wave that is exp(-i x), exp(i x), cos x, sin x or their sum.
+ * Over several axes the matrices multiply. A complex-to-real transform is the real part of that
+ * product, with the bins doubled that stand for their mirror image too; this is also NumPy's result
+ * when the input is not Hermitian. Past the middle of a half-complex side, the wave is a quarter
+ * turn late: a sine. In an adjoint, w and v change places. */
 #ifndef VERIFY_MATRIX_H
 #define VERIFY_MATRIX_H
 
@@ -15,7 +16,8 @@ typedef enum {
     VERIFY_FALLING, /* exp(-i x) */
     VERIFY_RISING,
     VERIFY_COSINE,
-    VERIFY_SINE
+    VERIFY_SINE,
+    VERIFY_HARTLEY /* cos x + sin x */
 } verify_wave;
 
 typedef struct {
@@ -25,6 +27,7 @@ typedef struct {
     verify_wave wave;
     bool mirrored; /* an input, or an adjoint's output, stands for its mirror image too */
     bool adjoint;
+    bool half_complex_input, half_complex_output;
     bool real_output;
     bool orthogonal; /* SciPy's orthogonalize */
     surefft_window window;
@@ -44,9 +47,11 @@ int64_t verify_angle(const verify_matrix *matrix, int64_t output, int64_t input)
 
 /* wave(x), from exp(-i x). It is linear over the real numbers. */
 static inline wide verify_wave_of(verify_wave wave, wide root) {
-    return wave == VERIFY_FALLING  ? root
-           : wave == VERIFY_RISING ? wide_conjugate(root)
-                                   : (wide){wave == VERIFY_COSINE ? root.re : -root.im, 0};
+    return wave == VERIFY_FALLING ? root
+           : wave == VERIFY_RISING
+               ? wide_conjugate(root)
+               : (wide){(wave != VERIFY_SINE ? root.re : 0) - (wave != VERIFY_COSINE ? root.im : 0),
+                        0};
 }
 
 /* What is stored for a sum over every axis: it is scaled, and may become a power or magnitude. */

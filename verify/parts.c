@@ -40,11 +40,13 @@ verify_parts verify_list(const surefft_plan *plan, bool with_scratch) {
 
 static void repack(const verify_array *array, char *zero, char *packed, bool inward) {
     const int scalar_bytes = verify_scalar_bytes(array->scalar);
-    const size_t bytes = (size_t)array->width * (size_t)scalar_bytes;
     int64_t index[SUREFFT_MAX_RANK] = {0};
-    for (int64_t i = 0; i < array->count; i++, packed += bytes) {
-        char *element = zero + verify_array_offset(array, index) * scalar_bytes;
-        memcpy(inward ? packed : element, inward ? element : packed, bytes);
+    for (int64_t i = 0; i < array->count; i++) {
+        for (int part = 0; part < array->width; part++, packed += scalar_bytes) {
+            char *own = zero + (verify_array_offset(array, index) + verify_part(array, part)) *
+                                   scalar_bytes;
+            memcpy(inward ? packed : own, inward ? own : packed, (size_t)scalar_bytes);
+        }
         verify_array_next(array, index);
     }
 }

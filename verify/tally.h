@@ -15,7 +15,8 @@ static inline void verify_tally_add(verify_tally *tally, const verify_array *arr
     for (int part = 0; part < array->width; part++) {
         const long double wanted = part ? expected.im : expected.re;
         const long double miss =
-            verify_miss(verify_load(zero, offset + part, array->scalar), wanted, array->scalar);
+            verify_miss(verify_load(zero, offset + verify_part(array, part), array->scalar), wanted,
+                        array->scalar);
         tally->error += miss * miss;
         tally->energy += wanted * wanted;
     }

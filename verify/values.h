@@ -21,8 +21,9 @@ static inline double verify_random(uint64_t seed, int64_t offset, verify_scalar 
 #define VERIFY_RANDOM_VARIANCE (1.0 / 3)
 
 static inline wide verify_random_element(const verify_array *array, uint64_t seed, int64_t offset) {
-    return (wide){verify_random(seed, offset, array->scalar),
-                  array->width == 2 ? verify_random(seed, offset + 1, array->scalar) : 0};
+    return (wide){
+        verify_random(seed, offset, array->scalar),
+        array->width == 2 ? verify_random(seed, offset + verify_part(array, 1), array->scalar) : 0};
 }
 
 void verify_fill_random(const verify_array *array, void *zero, uint64_t seed);

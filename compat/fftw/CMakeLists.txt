@@ -11,6 +11,8 @@ function(fftw_library name single)
   add_library(dropin_${name} SHARED ${ARGN})
   target_compile_definitions(dropin_${name} PRIVATE DROPIN_SINGLE=${single})
   target_include_directories(dropin_${name} PUBLIC ${folder}/include)
+  # A program may have other functions of these names: Quantum ESPRESSO exports those of FFTW 2.
+  target_link_options(dropin_${name} PRIVATE LINKER:-Bsymbolic-functions)
   set_target_properties(dropin_${name} PROPERTIES
     OUTPUT_NAME ${name}
     SOVERSION 3
@@ -26,9 +28,10 @@ add_custom_target(dropin_fftw)
 foreach(library fftw3 fftw3f)
   string(COMPARE EQUAL ${library} fftw3f single)
   fftw_library(${library} ${single}
-    copy.c halfcomplex.c legacy.c plan.c planning.c report.c request.c services.c staged.c step.c
+    copy.c legacy.c plan.c planning.c report.c request.c services.c staged.c step.c
     wisdom.c)
   target_link_libraries(dropin_${library} PRIVATE surefft Threads::Threads m)
+  target_include_directories(dropin_${library} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   foreach(companion threads omp)
     fftw_library(${library}_${companion} ${single} threads.c)
     target_link_libraries(dropin_${library}_${companion} PRIVATE dropin_${library})

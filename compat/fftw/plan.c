@@ -19,8 +19,9 @@ typedef struct {
 } direct;
 
 struct API(plan_s) {
-    request asked;
+    sf_shortcut shortcut; /* that of the step which was planned first, if any */
     array in, out;
+    request asked;
     pthread_mutex_t preparing;
     direct directs[2]; /* out of place, and in place */
     _Atomic(staged *) fallback;
@@ -69,12 +70,15 @@ handle plan_create(const request *asked, array in, array out) {
     plan->asked = *asked;
     plan->asked.threads = API(surefft_threads);
     request_sort(&plan->asked);
+    plan->asked.imaginary[INPUT] = asked->split ? imaginary_offset(in) : 0;
+    plan->asked.imaginary[OUTPUT] = asked->split ? imaginary_offset(out) : 0;
     plan->in = in;
     plan->out = out;
     pthread_mutex_init(&plan->preparing, NULL);
     if (!asked->empty && !direct_step(plan, in.re == out.re)) {
         staged_steps(plan);
     }
+    plan->shortcut = plan->directs[in.re == out.re].transform.shortcut;
     if (logs_plans()) {
         log_plan(plan);
     }
@@ -101,13 +105,22 @@ static handle checked(handle plan) {
     return plan;
 }
 
-static void run(handle plan, array in, array out) {
-    if (checked(plan)->asked.empty) {
+static __attribute__((noinline)) void run_by_steps(handle plan, array in, array out) {
+    if (plan->asked.empty) {
         return;
     }
     const step *transform = direct_step(plan, in.re == out.re);
     if (!transform || !step_run(transform, in.re, out.re)) {
         staged_run(staged_steps(plan), in, out);
+    }
+}
+
+static inline void run(handle plan, array in, array out) {
+    const sf_shortcut *shortcut = &checked(plan)->shortcut;
+    if (shortcut->run && in.re && out.re && sf_shortcut_takes(shortcut, in.re, out.re)) {
+        require(shortcut->run(shortcut->subject, (char *)in.re, (char *)out.re));
+    } else {
+        run_by_steps(plan, in, out);
     }
 }
 
@@ -137,16 +150,30 @@ void API(execute_r2r)(handle plan, real *in, real *out) {
     run_interleaved(plan, in, out);
 }
 
+/* FFTW's manual wants the parts as far apart as they were planned, and FFTW mostly does without. */
+static void run_split(handle plan, array in, array out) {
+    const request *asked = &checked(plan)->asked;
+    const int64_t usual[2] = {
+        asked->split ? asked->imaginary[INPUT] : side_is_complex(asked, INPUT),
+        asked->split ? asked->imaginary[OUTPUT] : side_is_complex(asked, OUTPUT)};
+    if (asked->empty ||
+        (imaginary_offset(in) == usual[INPUT] && imaginary_offset(out) == usual[OUTPUT])) {
+        run(plan, in, out);
+    } else {
+        staged_run(staged_steps(plan), in, out);
+    }
+}
+
 void API(execute_split_dft)(handle plan, real *ri, real *ii, real *ro, real *io) {
-    run(plan, (array){ri, ii}, (array){ro, io});
+    run_split(plan, (array){ri, ii}, (array){ro, io});
 }
 
 void API(execute_split_dft_r2c)(handle plan, real *in, real *ro, real *io) {
-    run(plan, real_array(in), (array){ro, io});
+    run_split(plan, real_array(in), (array){ro, io});
 }
 
 void API(execute_split_dft_c2r)(handle plan, real *ri, real *ii, real *out) {
-    run(plan, (array){ri, ii}, real_array(out));
+    run_split(plan, (array){ri, ii}, real_array(out));
 }
 
 /* ---- Descriptions ---- */

@@ -9,6 +9,10 @@ bool side_is_complex(const request *asked, side which) {
     return asked->type == TYPE_C2C || asked->type == (which == INPUT ? TYPE_C2R : TYPE_R2C);
 }
 
+int reals_in_a_stride(const request *asked, side which) {
+    return side_is_complex(asked, which) && !asked->split ? 2 : 1;
+}
+
 int64_t side_length(const request *asked, side which, int index) {
     const request_axis *along = &asked->axes[index];
     const bool halved = along->kind == KIND_HALVED && side_is_complex(asked, which);
@@ -17,8 +21,8 @@ int64_t side_length(const request *asked, side which, int index) {
 
 /* At length 1 the other kinds still scale their element, or make it complex or real. */
 static bool keeps_a_single_element(int kind) {
-    return kind == KIND_LOOP || kind == KIND_FOURIER || is_halfcomplex(kind) ||
-           kind == FFTW_REDFT01 || kind == FFTW_RODFT01;
+    return kind == KIND_LOOP || kind == KIND_FOURIER || kind == FFTW_R2HC || kind == FFTW_HC2R ||
+           kind == FFTW_DHT || kind == FFTW_REDFT01 || kind == FFTW_RODFT01;
 }
 
 void request_add(request *asked, int64_t length, int64_t in_stride, int64_t out_stride, int kind) {
@@ -33,7 +37,7 @@ void request_add(request *asked, int64_t length, int64_t in_stride, int64_t out_
     }
     request_axis added = {length, {in_stride, out_stride}, kind};
     for (side which = INPUT; which <= OUTPUT; which++) {
-        added.strides[which] *= side_is_complex(asked, which) && !asked->split ? 2 : 1;
+        added.strides[which] *= reals_in_a_stride(asked, which);
     }
     asked->axes[asked->count++] = added;
 }
@@ -50,6 +54,7 @@ void request_sort(request *asked) {
 
 void request_pack(request *asked, int64_t reals[2]) {
     asked->split = false;
+    asked->imaginary[INPUT] = asked->imaginary[OUTPUT] = 0;
     for (side which = INPUT; which <= OUTPUT; which++) {
         int64_t stride = side_is_complex(asked, which) ? 2 : 1;
         for (int i = asked->count - 1; i >= 0; i--) {

@@ -49,6 +49,8 @@ typedef struct {
     bool may_overwrite; /* the input */
     bool invalid;       /* FFTW gives NULL for it */
     bool empty;         /* a loop has length 0 */
+    int64_t
+        imaginary[2]; /* by side: where the planned arrays have their imaginary parts, if split */
     int threads;
     int count;
     request_axis axes[MOST_AXES];
@@ -62,13 +64,16 @@ void request_add(request *asked, int64_t length, int64_t in_stride, int64_t out_
 void request_sort(request *asked);
 
 bool side_is_complex(const request *asked, side which);
+int reals_in_a_stride(const request *asked, side which); /* as FFTW and the library count it */
 int64_t side_length(const request *asked, side which, int index);
 
 /* Makes both sides packed and interleaved. It gives the real numbers that each then holds. */
 void request_pack(request *asked, int64_t reals[2]);
 
-static inline bool is_halfcomplex(int kind) {
-    return kind == FFTW_R2HC || kind == FFTW_HC2R || kind == FFTW_DHT;
+/* Returns how many reals an array's imaginary parts lie above its real parts, or 0 if it has none.
+ */
+static inline int64_t imaginary_offset(array parts) {
+    return parts.im ? ((intptr_t)parts.im - (intptr_t)parts.re) / (intptr_t)sizeof(real) : 0;
 }
 
 static inline array real_array(real *data) {

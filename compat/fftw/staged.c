@@ -3,7 +3,6 @@
 #include "staged.h"
 
 #include "copy.h"
-#include "halfcomplex.h"
 #include "report.h"
 #include "step.h"
 
@@ -17,8 +16,7 @@ enum {
 
 typedef struct {
     step transform;
-    bool is_complex[2];          /* by side */
-    halfcomplex_axis rearranged; /* its length is 0 unless the step is for such an axis */
+    bool is_complex[2]; /* by side */
 } staged_step;
 
 struct staged {
@@ -39,7 +37,7 @@ static void pack_and_reserve(staged *planned, request *part) {
     }
 }
 
-static staged_step *add_step(staged *planned, request *part) {
+static void add_step(staged *planned, request *part) {
     staged_step *added = &planned->steps[planned->count++];
     added->is_complex[INPUT] = side_is_complex(part, INPUT);
     added->is_complex[OUTPUT] = side_is_complex(part, OUTPUT);
@@ -49,7 +47,6 @@ static staged_step *add_step(staged *planned, request *part) {
                      &added->transform)) {
         stop("a step of an FFTW plan was refused: %s", surefft_last_error());
     }
-    return added;
 }
 
 static request as_loops(const request *whole) {
@@ -61,20 +58,12 @@ static request as_loops(const request *whole) {
 }
 
 /* Adds the step between the real and the complex part, along one axis. */
-static staged_step *add_real_step(staged *planned, int index, bool backward) {
+static void add_real_step(staged *planned, int index, bool backward) {
     request part = as_loops(planned->asked);
     part.type = backward ? TYPE_C2R : TYPE_R2C;
     part.backward = backward;
     part.axes[index].kind = KIND_HALVED;
-    return add_step(planned, &part);
-}
-
-static void add_halfcomplex_step(staged *planned, int index) {
-    const request_axis *along = &planned->packed.axes[index];
-    const int64_t inner = along->strides[INPUT];
-    const int64_t outer = planned->part_reals[false] / inner / along->length;
-    add_real_step(planned, index, along->kind == FFTW_HC2R)->rearranged =
-        (halfcomplex_axis){along->kind, outer, along->length, inner};
+    add_step(planned, &part);
 }
 
 /* Adds steps for the axes that the library transforms in place. */
@@ -83,7 +72,7 @@ static void add_steps_in_place(staged *planned, const request *whole) {
     int taken = 0;
     for (int i = 0; i < whole->count; i++) {
         const int kind = whole->axes[i].kind;
-        if (kind != KIND_LOOP && !is_halfcomplex(kind)) {
+        if (kind != KIND_LOOP) {
             part.axes[i].kind = kind;
             taken++;
         }
@@ -104,9 +93,7 @@ staged *staged_create(const request *asked) {
     request rest = *asked;
     int halved = -1;
     for (int i = 0; i < asked->count; i++) {
-        if (is_halfcomplex(asked->axes[i].kind)) {
-            add_halfcomplex_step(planned, i);
-        } else if (asked->axes[i].kind == KIND_HALVED) {
+        if (asked->axes[i].kind == KIND_HALVED) {
             halved = i;
             rest.type = TYPE_C2C;
             rest.axes[i] =
@@ -124,17 +111,9 @@ staged *staged_create(const request *asked) {
 }
 
 static void run_step(const staged_step *next, const array parts[2]) {
-    real *reals = parts[false].re;
-    pair *bins = (pair *)parts[true].re;
-    if (next->rearranged.length && next->is_complex[INPUT]) {
-        halfcomplex_to_bins(&next->rearranged, reals, bins);
-    }
     if (!step_run(&next->transform, parts[next->is_complex[INPUT]].re,
                   parts[next->is_complex[OUTPUT]].re)) {
         stop("a step of an FFTW plan failed: %s", surefft_last_error());
-    }
-    if (next->rearranged.length && next->is_complex[OUTPUT]) {
-        halfcomplex_from_bins(&next->rearranged, bins, reals);
     }
 }
 

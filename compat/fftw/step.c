@@ -9,7 +9,8 @@
 static const surefft_kind library_kinds[] = {
     [FFTW_REDFT00] = SUREFFT_DCT1, [FFTW_REDFT10] = SUREFFT_DCT2, [FFTW_REDFT01] = SUREFFT_DCT3,
     [FFTW_REDFT11] = SUREFFT_DCT4, [FFTW_RODFT00] = SUREFFT_DST1, [FFTW_RODFT10] = SUREFFT_DST2,
-    [FFTW_RODFT01] = SUREFFT_DST3, [FFTW_RODFT11] = SUREFFT_DST4,
+    [FFTW_RODFT01] = SUREFFT_DST3, [FFTW_RODFT11] = SUREFFT_DST4, [FFTW_R2HC] = SUREFFT_R2HC,
+    [FFTW_HC2R] = SUREFFT_HC2R,    [FFTW_DHT] = SUREFFT_DHT,
 };
 
 static bool form_one_loop(const request_axis *outer, const request_axis *inner) {
@@ -54,17 +55,15 @@ static bool describe_axes(const request *asked, surefft_problem *problem) {
     }
     const side signal = asked->backward ? OUTPUT : INPUT;
     const side spectrum = asked->backward ? INPUT : OUTPUT;
+    problem->signal_imaginary_offset = asked->imaginary[signal];
+    problem->spectrum_imaginary_offset = asked->imaginary[spectrum];
     int halved = -1;
     for (int i = 0; i < problem->rank; i++) {
         const int kind = axes[i].kind;
-        if (is_halfcomplex(kind)) {
-            return false;
-        }
         problem->shape[i] = axes[i].length;
-        problem->signal_strides[i] =
-            axes[i].strides[signal] / (side_is_complex(asked, signal) ? 2 : 1);
+        problem->signal_strides[i] = axes[i].strides[signal] / reals_in_a_stride(asked, signal);
         problem->spectrum_strides[i] =
-            axes[i].strides[spectrum] / (side_is_complex(asked, spectrum) ? 2 : 1);
+            axes[i].strides[spectrum] / reals_in_a_stride(asked, spectrum);
         if (kind >= 0) {
             problem->axis_kinds[i] = library_kinds[kind];
         }
@@ -80,16 +79,16 @@ static bool describe_axes(const request *asked, surefft_problem *problem) {
     return problem->axis_count > 0;
 }
 
-static void require(surefft_status status) {
-    if (status != SUREFFT_OK) {
-        stop("an FFTW call failed: %s", surefft_last_error());
-    }
+/* Whether a split side was planned with one address for both of its parts, such as NULL. */
+static bool lacks_parts(const request *asked, side which) {
+    return asked->split && side_is_complex(asked, which) && asked->imaginary[which] == 0;
 }
 
 bool step_create(const request *asked, bool in_place, step *made) {
     *made = (step){.backward = asked->backward};
     surefft_problem problem = problem_without_axes(asked, in_place);
-    if (asked->split || !describe_axes(asked, &problem)) {
+    if (lacks_parts(asked, INPUT) || lacks_parts(asked, OUTPUT) ||
+        !describe_axes(asked, &problem)) {
         return false;
     }
     const surefft_status status = surefft_plan_create(&problem, &made->plan);
@@ -105,6 +104,8 @@ bool step_create(const request *asked, bool in_place, step *made) {
         made->bytes[which] = layout.bytes;
         made->offsets[which] = layout.offset;
     }
+    made->shortcut =
+        *surefft_internal_shortcut(made->plan, asked->backward ? SUREFFT_SPECTRUM : SUREFFT_SIGNAL);
     char token[SUREFFT_TOKEN_BYTES];
     require(surefft_token_format(&problem, token, sizeof token));
     made->token = allocated(strdup(token));

@@ -22,6 +22,9 @@ static const struct {
     CONSTANT(DST2),
     CONSTANT(DST3),
     CONSTANT(DST4),
+    CONSTANT(R2HC),
+    CONSTANT(HC2R),
+    CONSTANT(DHT),
 
     CONSTANT(F32),
     CONSTANT(F64),

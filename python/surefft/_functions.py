@@ -28,8 +28,8 @@ With `centered`, bin 0 lies in the middle, as after fftshift, and `bins` keeps t
 value "signal" puts sample 0 in the middle instead, and "both" does both.
 """
 _KINDS_HELP = """
-`kinds` has a name for each transformed axis: "fft", "dct1" to "dct4", or "dst1" to "dst4". A real
-transform halves the last axis whose kind is "fft".
+`kinds` has a name for each transformed axis: "fft", "dct1" to "dct4", "dst1" to "dst4", "r2hc",
+"hc2r" or "dht". A real transform halves the last axis whose kind is "fft".
 """
 
 

@@ -6,7 +6,9 @@ from typing import Literal, TypeAlias, get_args
 from . import _core
 from ._arrays import Shape
 
-Kind: TypeAlias = Literal["fft", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"]
+Kind: TypeAlias = Literal[
+    "fft", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4", "r2hc", "hc2r", "dht"
+]
 Kinds: TypeAlias = Kind | Sequence[Kind] | None
 
 # Apart from its scale, each of these is the inverse of the other. The rest are their own inverses.
@@ -15,6 +17,8 @@ OPPOSITE_KINDS = {
     _core.DCT3: _core.DCT2,
     _core.DST2: _core.DST3,
     _core.DST3: _core.DST2,
+    _core.R2HC: _core.HC2R,
+    _core.HC2R: _core.R2HC,
 }
 
 

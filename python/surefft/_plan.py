@@ -46,7 +46,8 @@ class Plan:
     `measure` times several plans on a GPU, and keeps the fastest. Unless `compile` is "wait", a
     GPU's plan may start on a general kernel, which is slower and gives the same bits.
 
-    `kind` is "fft", "dct1" to "dct4" or "dst1" to "dst4", or one of those for each of `axes`.
+    `kind` is "fft", "dct1" to "dct4", "dst1" to "dst4", "r2hc", "hc2r" or "dht", or one of those
+    for each of `axes`.
     `lengths` are the transform's, which pad the signal, and `bins` are how many of the spectrum's
     are kept; each has a number for every axis in `axes`. `window` multiplies the signal going
     forward. `centered` orders bins as fftshift does. A real `output` has no inverse.

@@ -32,7 +32,7 @@ surefft_layout sf_part_layout(const sf_problem *part, surefft_side side) {
     };
     for (int axis = 0; axis < known->rank; axis++) {
         layout.shape[axis] = known->length[axis];
-        layout.strides[axis] = known->stride[axis] / known->width;
+        layout.strides[axis] = known->stride[axis] / sf_layout_grain(known);
     }
     return layout;
 }

@@ -164,6 +164,30 @@ static const char *why_no_scratch(const surefft_problem *given, const surefft_pl
     return NULL;
 }
 
+static void find_shortcuts(surefft_plan *plan) {
+    const sf_problem *problem = &plan->problem;
+    const sf_backend *backend = plan->devices.device->backend;
+    if (!backend->find_shortcut || plan->node->kind != &sf_passes_kind || plan->lacks_scratch ||
+        problem->convolution || sf_problem_has_callbacks(problem)) {
+        return;
+    }
+    sf_passes *passes = (sf_passes *)plan->node;
+    for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
+        sf_shortcut *shortcut = &plan->shortcut[direction];
+        shortcut->in_place = problem->in_place;
+        for (int end = SF_LOAD; end <= SF_STORE; end++) {
+            const surefft_side side =
+                (end == SF_LOAD ? problem->reads : problem->writes)[direction];
+            const int64_t scalar = sf_side_scalar_bytes(problem, side);
+            shortcut->below[end] = (size_t)(problem->extent[side].below * scalar);
+            shortcut->above[end] = (size_t)(problem->extent[side].above * scalar);
+        }
+        if (problem->runs[direction] && sf_problem_has_work(problem, direction)) {
+            backend->find_shortcut(passes->engine, &passes->program, direction, shortcut);
+        }
+    }
+}
+
 static surefft_status build(surefft_problem *given, surefft_plan *plan) {
     const bool dry = given->flags & SUREFFT_DRY_RUN;
     SF_TRY(sf_plan_keep_callbacks(given, plan));
@@ -184,6 +208,7 @@ static surefft_status build(surefft_problem *given, surefft_plan *plan) {
     }
     plan->lacks_scratch = why_no_scratch(given, plan);
     SF_TRY(sf_node_load(plan->node, !plan->lacks_scratch));
+    find_shortcuts(plan);
     plan->on_general = sf_plan_general_use(plan).expected;
     if (sf_devices_are_gpus(&plan->devices)) {
         log_kernels(plan, plan->on_general);
@@ -278,6 +303,10 @@ const char *surefft_plan_text(const surefft_plan *plan) {
 
 static void set_message(const char *text) {
     sf_set_message("%s", text);
+}
+
+const sf_shortcut *surefft_internal_shortcut(const surefft_plan *plan, surefft_side input) {
+    return &plan->shortcut[input];
 }
 
 const sf_services *surefft_internal_services(void) {

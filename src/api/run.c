@@ -176,16 +176,49 @@ static surefft_status run_plan(const surefft_plan *plan, request *r,
     return status;
 }
 
+/* Returns element zero of a buffer that is evidently fit for one end of a shortcut, or else NULL.
+ */
+static char *zero_for_shortcut(const surefft_plan *plan, const sf_shortcut *shortcut, int end,
+                               const surefft_buffer *buffer) {
+    const bool fits = buffer && buffer->size == sizeof *buffer && buffer->data &&
+                      (unsigned)buffer->memory <= SUREFFT_MEMORY_HOST &&
+                      buffer->bytes <= UINTPTR_MAX - (uintptr_t)buffer->data &&
+                      buffer->offset >= shortcut->below[end] && buffer->offset <= buffer->bytes &&
+                      buffer->bytes - buffer->offset >= shortcut->above[end];
+    char *zero = fits ? (char *)buffer->data + buffer->offset : NULL;
+    return (uintptr_t)zero & (uintptr_t)(plan->problem.scalar_bytes - 1) ? NULL : zero;
+}
+
+/* Whatever the shortcut does not take gets the full checks, which say what is wrong. They also
+ * catch a GPU's pointers, in a process that has any. */
+static surefft_status run_transform(const surefft_plan *plan, sf_direction direction,
+                                    const surefft_buffer *input, const surefft_buffer *output,
+                                    const surefft_run_options *options) {
+    if (plan && !options && !plan->devices.near_gpus && plan->shortcut[direction].run) {
+        const sf_shortcut *shortcut = &plan->shortcut[direction];
+        const char *from = zero_for_shortcut(plan, shortcut, SF_LOAD, input);
+        char *to = zero_for_shortcut(plan, shortcut, SF_STORE, output);
+        if (from && to && sf_shortcut_takes(shortcut, from, to)) {
+            return shortcut->run(shortcut->subject, from, to);
+        }
+    }
+    const bool forward = direction == SF_FORWARD;
+    request r = {direction,
+                 false,
+                 2,
+                 {SUREFFT_SIGNAL, SUREFFT_SPECTRUM},
+                 {forward ? input : output, forward ? output : input}};
+    return run_plan(plan, &r, options);
+}
+
 surefft_status surefft_forward(const surefft_plan *plan, const surefft_buffer *signal,
                                const surefft_buffer *spectrum, const surefft_run_options *options) {
-    request r = {SF_FORWARD, false, 2, {SUREFFT_SIGNAL, SUREFFT_SPECTRUM}, {signal, spectrum}};
-    return run_plan(plan, &r, options);
+    return run_transform(plan, SF_FORWARD, signal, spectrum, options);
 }
 
 surefft_status surefft_inverse(const surefft_plan *plan, const surefft_buffer *spectrum,
                                const surefft_buffer *signal, const surefft_run_options *options) {
-    request r = {SF_INVERSE, false, 2, {SUREFFT_SIGNAL, SUREFFT_SPECTRUM}, {signal, spectrum}};
-    return run_plan(plan, &r, options);
+    return run_transform(plan, SF_INVERSE, spectrum, signal, options);
 }
 
 surefft_status surefft_transform_filter(const surefft_plan *plan, const surefft_buffer *filter,

@@ -2,7 +2,11 @@
  *
  * A value is a constant times a variable. Multiplying by a constant only changes the first, and
  * adding gives s a + t b = s (a + (t/s) b), so nearly every operation is one multiply-add (Linzer
- * and Feig, 1993). A zero has the constant 0, and folds away. */
+ * and Feig, 1993). A zero has the constant 0, and folds away.
+ *
+ * In an *interleaved* butterfly each variable is a vector of whole complex numbers. A number is
+ * then a real or an imaginary multiple of one variable, so only one of its two values is not zero.
+ */
 #include "butterfly/butterfly.h"
 
 #include "base/integers.h"
@@ -28,6 +32,7 @@ typedef struct {
     FILE *out;
     int streamed;     /* its radix */
     uint64_t fetched; /* bit i: input i */
+    bool interleaved;
 } builder;
 
 static const value zero = {0, 0};
@@ -68,11 +73,13 @@ static value settle(builder *p, value a) {
     return (value){a.factor < 0 ? -1 : 1, operate(p, SF_NO_VARIABLE, fabsl(a.factor), a.name)};
 }
 
+static number merge(builder *p, value re, value im);
+
 /* a + factor b */
 static number add_scaled(builder *p, number a, long double factor, number b) {
     const value re = add(p, a.re, scale(b.re, factor));
     const value im = add(p, a.im, scale(b.im, factor));
-    return (number){re, im};
+    return p->interleaved && re.factor != 0 && im.factor != 0 ? merge(p, re, im) : (number){re, im};
 }
 
 static number times_i(number a) {
@@ -86,7 +93,10 @@ static number rotate(builder *p, number a, sf_wide w) {
 
 /* Takes bin k of a transform of n points, which is an output if that is the whole butterfly. */
 static void deliver(builder *p, int n, int k, number a) {
-    if (n == p->streamed) {
+    if (n == p->streamed && p->interleaved) {
+        /* Input 0 is part of every output, and its constant of 1 has stayed outside. */
+        fprintf(p->out, "    deliver(io, %d, t%d);\n", k, a.re.name);
+    } else if (n == p->streamed) {
         const value re = settle(p, a.re);
         const value im = settle(p, a.im);
         fprintf(p->out, "    deliver(io, %d, (point){{%st%d, %st%d}});\n", k,
@@ -258,6 +268,10 @@ static void fetch(builder *p, int variable) {
     const int i = variable / 2;
     if (variable != SF_NO_VARIABLE && i < p->streamed && !(p->fetched >> i & 1)) {
         p->fetched |= (uint64_t)1 << i;
+        if (p->interleaved) {
+            fprintf(p->out, "    const lanes t%d = fetch(io, %d);\n", 2 * i, i);
+            return;
+        }
         fprintf(p->out, "    const point v%d = fetch(io, %d);\n", i, i);
         fprintf(p->out, "    const lanes t%d = v%d.re, t%d = v%d.im;\n", 2 * i, i, 2 * i + 1, i);
     }
@@ -271,10 +285,28 @@ static void print_streamed_operation(void *context, const sf_operation *operatio
     print_sum(p->out, operation->addend, operation->term);
 }
 
-void sf_butterfly_print_streamed(FILE *out, int radix) {
-    builder p = {.visit = print_streamed_operation, .context = &p, .out = out, .streamed = radix};
+/* Makes one variable of re + i im, by s a + i t b = s (a + i (t/s) b) or = i t (b - i (s/t) a). */
+static number merge(builder *p, value re, value im) {
+    const bool is_real = fabsl(re.factor) > fabsl(im.factor) || is_unit(re.factor / im.factor);
+    const value outer = is_real ? re : im;
+    const value inner = is_real ? im : scale(re, -1);
+    fetch(p, outer.name);
+    fetch(p, inner.name);
+    const value sum = {outer.factor, p->names++};
+    fprintf(p->out, "    const lanes t%d = plus_imaginary(t%d, ", sum.name, outer.name);
+    print_constant(p->out, (double)(inner.factor / outer.factor));
+    fprintf(p->out, ", t%d);\n", inner.name);
+    return is_real ? (number){sum, zero} : (number){zero, sum};
+}
+
+void sf_butterfly_print_streamed(FILE *out, int radix, bool interleaved) {
+    builder p = {.visit = print_streamed_operation,
+                 .context = &p,
+                 .out = out,
+                 .streamed = radix,
+                 .interleaved = interleaved};
     number x[SF_MAX_RADIX];
-    build(&p, (sf_butterfly){radix, radix, false}, x);
+    build(&p, (sf_butterfly){radix, radix, interleaved}, x);
 }
 
 static int count_instructions(int radix) {

@@ -48,8 +48,11 @@ void sf_butterfly_print(FILE *out, sf_butterfly butterfly);
 
 /* Prints a butterfly for vectors of the type `lanes`, with every input live. It calls fetch(io, i)
  * just before an input is needed, and deliver(io, i, point) as soon as an output is known. Fewer
- * values are then alive at once. */
-void sf_butterfly_print_streamed(FILE *out, int radix);
+ * values are then alive at once.
+ *
+ * If `interleaved` is set, a point is one vector of whole complex numbers. The butterfly then calls
+ * plus_imaginary(a, c, b) for a + i c b, where c is a real constant. */
+void sf_butterfly_print_streamed(FILE *out, int radix, bool interleaved);
 
 /* Returns about how many operations a butterfly has with every input live. */
 int sf_butterfly_cost(int radix);

@@ -4,6 +4,7 @@
 #ifndef SF_DEVICE_H
 #define SF_DEVICE_H
 
+#include "device/shortcut.h"
 #include "passes/program.h"
 
 typedef struct sf_backend sf_backend;
@@ -101,6 +102,9 @@ struct sf_backend {
                            void **engine);
     surefft_status (*run)(void *engine, const sf_program *program, const sf_run *run);
     void (*unload)(void *engine);
+    /* Sets `run` and `subject`, which hold while the engine and the program do. */
+    void (*find_shortcut)(void *engine, const sf_program *program, sf_direction direction,
+                          sf_shortcut *shortcut);
     sf_general_use (*general_use)(const sf_device *device);
 
     /* Streams and events. `finish`, `finish_event` and `wait` block the host: until one stream is

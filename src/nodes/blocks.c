@@ -31,7 +31,7 @@ void sf_layout_pack_alike(sf_layout *layout, const sf_layout *model) {
 
 sf_block sf_block_of_bytes(char *first, size_t bytes) {
     const int64_t count = (int64_t)bytes;
-    return (sf_block){sf_box_of(1, &count), {1, 1, {count}, {1}}, 1, first, NULL};
+    return (sf_block){sf_box_of(1, &count), {1, 1, {count}, {1}, 0}, 1, first, NULL};
 }
 
 sf_block sf_block_within(const sf_block *block, const sf_box *box) {
@@ -74,9 +74,13 @@ sf_transfer sf_transfer_create(const sf_block *far, const sf_block *near, bool t
     if (sf_box_count(&ends[0].box) == 0) {
         return (sf_transfer){0};
     }
-    const int64_t element_bytes = (int64_t)far->layout.width * far->scalar_bytes;
-    sf_transfer t = {ends[0].first, ends[1].first, to_near,
-                     element_bytes, element_bytes, .length = {1}};
+    sf_transfer t = {ends[0].first,     ends[1].first,     to_near,
+                     far->scalar_bytes, far->scalar_bytes, .length = {1}};
+    if (far->layout.width == 2) {
+        add_loop(&t, 2,
+                 (int64_t[]){sf_layout_imaginary(&far->layout) * far->scalar_bytes,
+                             sf_layout_imaginary(&near->layout) * far->scalar_bytes});
+    }
     int order[SUREFFT_MAX_RANK];
     sf_layout_order(&near->layout, order);
     for (const int *axis = order; axis < order + far->box.rank; axis++) {
@@ -138,7 +142,7 @@ static void copy_share(void *context, int64_t share, int worker) {
     const int64_t end = sf_min(done + SHARE_BYTES, s->bytes);
     int64_t within = (s->first + done) % transfer->run_bytes;
     int64_t run = (s->first + done) / transfer->run_bytes;
-    int64_t index[SUREFFT_MAX_RANK];
+    int64_t index[SUREFFT_MAX_RANK + 1];
     int64_t offset[2] = {0, 0};
     for (int loop = 0; loop < transfer->loop_count; run /= transfer->length[loop++]) {
         index[loop] = run % transfer->length[loop];
@@ -171,8 +175,27 @@ void sf_transfer_on_host(const sf_transfer *transfer, int64_t first, int64_t byt
                     &(stretch){transfer, first, bytes, strip});
 }
 
+/* Returns the real parts of a complex block, or its imaginary parts. */
+static sf_block parts_of(sf_block block, bool imaginary) {
+    if (imaginary && block.first) {
+        block.first += sf_layout_imaginary(&block.layout) * block.scalar_bytes;
+    }
+    block.layout.width = 1;
+    block.layout.imaginary = 0;
+    return block;
+}
+
 surefft_status sf_block_copy(const sf_block *to, const sf_block *from, const sf_device *device,
                              void *stream) {
+    /* A GPU copies only rows that rise in memory, and imaginary parts may lie below the real ones.
+     */
+    if (to->layout.imaginary || from->layout.imaginary) {
+        for (int part = 0; part < 2; part++) {
+            const sf_block ends[2] = {parts_of(*to, part), parts_of(*from, part)};
+            SF_TRY(sf_block_copy(&ends[0], &ends[1], device, stream));
+        }
+        return SUREFFT_OK;
+    }
     const sf_transfer transfer = sf_transfer_create(to, from, false);
     if (!device->backend->copy) {
         sf_transfer_on_host(&transfer, 0, transfer.bytes, NULL, device->target.threads);

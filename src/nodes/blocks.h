@@ -37,8 +37,8 @@ typedef struct {
     int64_t bytes; /* in all */
     int64_t run_bytes;
     int loop_count;
-    int64_t length[SUREFFT_MAX_RANK];
-    int64_t stride[SUREFFT_MAX_RANK][2];
+    int64_t length[SUREFFT_MAX_RANK + 1]; /* the two parts of planar elements have a loop too */
+    int64_t stride[SUREFFT_MAX_RANK + 1][2];
 } sf_transfer;
 
 sf_transfer sf_transfer_create(const sf_block *far, const sf_block *near, bool to_near);

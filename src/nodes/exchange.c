@@ -45,6 +45,7 @@ static sf_problem describe_child(const sf_exchange *exchange, sf_direction direc
             const sf_block held =
                 sf_exchange_block(exchange, direction, step->array[end], holder, part);
             memcpy(layout->stride, held.layout.stride, sizeof layout->stride);
+            layout->imaginary = held.layout.imaginary;
         }
         child.strided[step->side[end]] = true;
     }

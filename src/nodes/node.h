@@ -37,6 +37,8 @@ typedef struct {
     void *engine;
 } sf_passes;
 
+extern const sf_node_kind sf_passes_kind;
+
 /* Plans passes from stored tuning, by measuring if `measures` is set, or else from the cost model.
  * The device must outlive the node. Destroy the node even after a failure. */
 surefft_status sf_node_create(const sf_problem *problem, const sf_device *device, bool measures,

@@ -30,13 +30,14 @@ static void destroy(sf_node *node) {
     free(passes);
 }
 
+const sf_node_kind sf_passes_kind = {load, run, print, destroy};
+
 surefft_status sf_node_create(const sf_problem *problem, const sf_device *device, bool measures,
                               sf_node **node) {
-    static const sf_node_kind kind = {load, run, print, destroy};
     sf_passes *passes;
     SF_TRY(SF_NEW(passes, 1));
     *node = &passes->node;
-    *passes = (sf_passes){.node.kind = &kind, .problem = *problem, .device = device};
+    *passes = (sf_passes){.node.kind = &sf_passes_kind, .problem = *problem, .device = device};
     SF_TRY(
         sf_tuned_program_create(problem, device, measures, &passes->program, &passes->node.tuning));
     passes->node.table_bytes = (size_t)passes->program.tables.bytes;

@@ -215,6 +215,7 @@ void sf_split_part(const sf_split *split, int64_t holder, sf_part *part) {
                         ? sf_problem_box(whole, side, &members)
                         : sf_split_box(split, split->signal, whole->side[side].length, holder));
         part->problem.strided[side] &= !split->packs;
+        part->problem.side[side].imaginary *= !split->packs;
     }
     if (split->packs && whole->in_place && whole->real_axis >= 0 && !whole->reduction) {
         part->problem.padded_rows = !whole->convolution || whole->convolution == SUREFFT_CIRCULAR;

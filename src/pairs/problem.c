@@ -161,8 +161,12 @@ static surefft_status lay_out(sf_pairs *pairs, surefft_pairs_array array) {
     const bool other = array == SUREFFT_PAIRS_OTHERS;
     const int64_t *strides = other ? given->other_strides : given->signal_strides;
     sf_layout *layout = &pairs->input[array];
-    *layout = (sf_layout){
-        3, 1, {other ? given->others : given->signals, pairs->method.windows, given->samples}, {0}};
+    *layout =
+        (sf_layout){3,
+                    1,
+                    {other ? given->others : given->signals, pairs->method.windows, given->samples},
+                    {0},
+                    0};
     if (given->flags & SUREFFT_SIGNAL_STRIDED || strides[0] || strides[1] || strides[2]) {
         for (int axis = 0; axis < layout->rank; axis++) {
             layout->stride[axis] = layout->length[axis] > 1 ? strides[axis] : 0;

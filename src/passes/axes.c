@@ -89,17 +89,20 @@ surefft_status sf_build_axis(sf_builder *builder, const sf_task *task) {
  * another axis, the real parts and the imaginary parts get passes of their own. */
 static surefft_status build_by_parts(sf_builder *builder, sf_task task) {
     const int rank = builder->problem->rank;
+    const int64_t imaginary[2] = {sf_layout_imaginary(&task.view[SF_LOAD].layout),
+                                  sf_layout_imaginary(&task.view[SF_STORE].layout)};
     for (sf_view *view = task.view; view < task.view + 2; view++) {
         view->layout.width = 1;
+        view->layout.imaginary = 0;
         if (rank < SUREFFT_MAX_RANK) {
             view->layout.rank++;
             view->layout.length[rank] = builder->whole.length[rank] = 2;
-            view->layout.stride[rank] = 1;
+            view->layout.stride[rank] = imaginary[view - task.view];
         }
     }
     SF_TRY(sf_build_axis(builder, &task));
-    task.view[SF_LOAD].offset++;
-    task.view[SF_STORE].offset++;
+    task.view[SF_LOAD].offset += imaginary[SF_LOAD];
+    task.view[SF_STORE].offset += imaginary[SF_STORE];
     return rank < SUREFFT_MAX_RANK ? SUREFFT_OK : sf_build_axis(builder, &task);
 }
 

@@ -114,6 +114,10 @@ void sf_builder_connect(const sf_builder *builder, sf_pass *pass, const sf_view 
         pass->port[end].array = view->array;
         pass->port[end].offset = view->offset;
         pass->port[end].unit_stride = view->unit_stride;
+        /* Scratch is interleaved, even if its view was made from that of a planar side. */
+        if (view->layout.imaginary && view->array <= SF_OUTPUT) {
+            pass->port[end].imaginary = view->layout.imaginary;
+        }
         pass->recipe.pattern.end[end].medium = view->medium;
     }
     for (int axis = 0; axis < from->layout.rank; axis++) {

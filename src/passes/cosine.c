@@ -16,8 +16,13 @@
  * in reverse order.
  *
  * Types I to III weigh their first or last sample differently from the rest. Orthogonalizing moves
- * the square root of that weight to the other side of the matrix, and the adjoint all of it. */
+ * the square root of that weight to the other side of the matrix, and the adjoint all of it.
+ *
+ * The half-complex kinds are the real transform, whose bin k is y[k] + i y[n - k]. Hartley's
+ * transform is the same with each bin times 1 + i. */
 #include "passes/tasks.h"
+
+#include <math.h>
 
 static sf_indexing negated(sf_indexing indexing, int piece) {
     indexing.negated[piece] ^= 1;
@@ -112,23 +117,45 @@ static void make_type_4(sf_task *task, int64_t n) {
     }
 }
 
+/* The adjoints weigh the bins as in weigh_adjoint_bins, in tasks.c. */
+static void make_half_complex(sf_task *task, int64_t n, surefft_kind kind, bool adjoint) {
+    const bool inverse = kind == SUREFFT_HC2R;
+    const int bins_end = inverse ? SF_LOAD : SF_STORE;
+    const sf_indexing straight = sf_straight_indexing(0, 1);
+    /* Bin 0 and the middle bin have no imaginary part, so their indices are out of range. */
+    const sf_indexing backwards = {.split = (n + 1) / 2, .start = {n, -1}, .slope = {-1, -1}};
+    task->real_end = !bins_end;
+    task->conjugate[SF_LOAD] = task->conjugate[SF_STORE] = inverse;
+    set_map(task, bins_end, straight, backwards);
+    if (kind == SUREFFT_DHT) {
+        rotate(task, bins_end, 7, 0, 8);
+        task->scale *= M_SQRT2;
+    } else if (adjoint) {
+        const double square = inverse ? 4 : 0.25;
+        rotate(task, bins_end, 0, 0, 1);
+        task->weights[bins_end].edges = (sf_edges){square, n % 2 == 0 ? square : 0};
+        task->scale *= inverse ? 0.5 : 2;
+    }
+}
+
 void sf_make_cosine_task(const sf_problem *problem, sf_direction direction, sf_task *task) {
     const int64_t n = task->length;
-    const surefft_kind kind = problem->kind[task->axis];
+    const sf_matrix matrix = sf_matrix_of_axis(problem, direction, task->axis);
+    const surefft_kind kind = matrix.kind;
     const bool sine = kind >= SUREFFT_DST1;
     const int type = 1 + (int)kind - (sine ? SUREFFT_DST1 : SUREFFT_DCT1);
-    /* The square of the weight that is moved. */
-    const double edge = sf_has_axis(problem->orthogonal, task->axis) ? 2
-                        : sf_has_axis(problem->adjoint, task->axis)  ? 4
-                                                                     : 1;
+    const double edge = matrix.edge;
     task->by_parts = sf_problem_width(problem) == 2;
     task->conjugate[SF_LOAD] = task->conjugate[SF_STORE] = false;
+    if (!sf_is_cosine_or_sine(kind)) {
+        make_half_complex(task, n, kind, sf_has_axis(problem->adjoint, task->axis));
+        return;
+    }
     if (type == 1) {
         make_type_1(task, n, sine, edge);
         return;
     }
-    /* Types II and III undo each other. */
-    const bool third = type < 4 && (type == 3) == (direction == SF_FORWARD);
+    const bool third = type == 3;
     if (type == 4) {
         make_type_4(task, n);
     } else {

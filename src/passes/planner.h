@@ -23,6 +23,10 @@ struct sf_planner {
     bool (*may_shorten)(const sf_builder *builder, const sf_task *task, int end,
                         const sf_pattern *pattern);
 
+    /* Whether a task between two real sides is to be one product with the matrix of its kind. Its
+     * pass then has no maps, and the form SF_REAL at both ends. It may be NULL. */
+    bool (*prefers_matrix)(const sf_builder *builder, const sf_task *task);
+
     /* Chooses the recipe of a pass outside any chain, asks for its tables, and adds its cost. */
     surefft_status (*plan_pass)(sf_builder *builder, sf_step *step);
 

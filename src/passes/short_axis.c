@@ -57,7 +57,23 @@ static surefft_status set_end(sf_builder *builder, const sf_task *task, int end,
     return SUREFFT_OK;
 }
 
+static surefft_status build_matrix(sf_builder *builder, const sf_task *task) {
+    sf_pass pass = sf_builder_start_pass(builder, task->axis, builder->problem->length[task->axis]);
+    pass.scale = task->scale;
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        pass.recipe.pattern.end[end].form = SF_REAL;
+        pass.recipe.pattern.end[end].points = (int)task->map[end].samples;
+        pass.port[end].stride = task->view[end].layout.stride[task->axis];
+    }
+    sf_builder_connect(builder, &pass, &task->view[SF_LOAD], &task->view[SF_STORE], 0);
+    return sf_builder_add_pass(builder, &pass, -1);
+}
+
 surefft_status sf_build_short_axis(sf_builder *builder, const sf_task *task) {
+    const sf_planner *planner = builder->target->planner;
+    if (planner->prefers_matrix && planner->prefers_matrix(builder, task)) {
+        return build_matrix(builder, task);
+    }
     const bool packed = sf_task_is_packed(task);
     sf_pass pass = sf_builder_start_pass(builder, task->axis, sf_task_line_length(task));
     pass.scale = task->scale;

@@ -12,7 +12,8 @@ static bool same_table(const sf_table *a, const sf_table *b) {
     return a->kind == b->kind && a->order == b->order && a->step == b->step &&
            a->count == b->count && a->inputs == b->inputs && a->outputs == b->outputs &&
            a->first == b->first && a->values == b->values && a->edges.first == b->edges.first &&
-           a->edges.last == b->edges.last && memcmp(&a->line, &b->line, sizeof a->line) == 0;
+           a->edges.last == b->edges.last && memcmp(&a->line, &b->line, sizeof a->line) == 0 &&
+           sf_matrices_are_same(&a->matrix, &b->matrix);
 }
 
 surefft_status sf_tables_add(sf_tables *tables, sf_table table, int64_t *offset) {

@@ -4,6 +4,7 @@
 #define SF_TABLES_H
 
 #include "base/roots.h"
+#include "passes/matrix.h"
 #include "passes/pass.h"
 #include "surefft.h"
 
@@ -25,12 +26,15 @@ typedef enum {
     SF_TABLE_VECTOR_ROOTS, /* w(k r, order) for k < inputs, by vectors of a fold, where r is the
                             * first of a vector's `step` rows */
     SF_TABLE_LANE_ROOTS,   /* w(k r, order) for every row r, as the lanes of vectors */
+    SF_TABLE_ROW_ROOTS,    /* those of stage `step` of `line`, for the interleaved kernel */
+    SF_TABLE_DENSE,        /* `matrix`, with `inputs` and `outputs`, two scalars to an entry */
     /* The rest hold indices, of `line`. */
     SF_TABLE_POWERS,
     SF_TABLE_SLOTS,
     SF_TABLE_LOAD_PLACES,
     SF_TABLE_STORE_PLACES,
-    SF_TABLE_STARTS, /* of stage `step` */
+    SF_TABLE_STARTS,  /* of stage `step` */
+    SF_TABLE_OFFSETS, /* of stage `step`, for the interleaved kernel */
     SF_TABLE_BINS
 } sf_table_kind;
 
@@ -45,6 +49,7 @@ typedef struct {
     sf_edges edges;
     const double *values; /* the caller's window */
     sf_line line;
+    sf_matrix matrix;
     int64_t offset; /* in bytes */
 } sf_table;
 

@@ -142,7 +142,10 @@ static void list_transform(const sf_builder *builder, sf_task_list *tasks, bool 
     tasks->inner_last = inverse && problem->real_axis >= 0;
     tasks->inner_first = !tasks->inner_last;
     int axes[SUREFFT_MAX_RANK];
-    const int count = list_axes(problem, &problem->side[SUREFFT_SPECTRUM], misplaced ? 2 : 1, axes);
+    /* The real axis's task takes only interleaved bins, so another task must reach planar ones. */
+    const sf_layout *spectrum = &problem->side[SUREFFT_SPECTRUM];
+    const bool needs_two = misplaced || (spectrum->imaginary && problem->real_axis >= 0);
+    const int count = list_axes(problem, spectrum, needs_two ? 2 : 1, axes);
     for (int i = 0; i < count; i++) {
         const sf_task task = axis_task(tasks, axes[tasks->inner_last ? count - 1 - i : i], inverse);
         if (i == 0 && needs_own_pass(builder, tasks, task, SF_LOAD)) {
@@ -254,8 +257,10 @@ static bool lines_up(const sf_task_list *tasks) {
     return sf_layouts_separate(&from, &to, ~real);
 }
 
-static bool can_hold(const sf_view *view, const sf_layout *hull) {
-    bool can = view->layout.width == hull->width && view->storage == SF_AS_COMPUTED;
+static bool can_hold(const sf_task_list *tasks, const sf_view *view) {
+    const sf_layout *hull = &tasks->between.layout;
+    bool can = !(view->layout.imaginary && tasks->problem->real_axis >= 0) &&
+               view->layout.width == hull->width && view->storage == SF_AS_COMPUTED;
     for (int axis = 0; axis < hull->rank; axis++) {
         can &= view->layout.length[axis] >= hull->length[axis];
     }
@@ -276,11 +281,12 @@ static void choose_between(sf_task_list *tasks, bool misplaced) {
     }
     tasks->between = (sf_view){.layout = output.layout};
     tasks->between.layout.width = sf_problem_width(problem);
+    tasks->between.layout.imaginary = 0;
     sf_tasks_hull(tasks, 0, tasks->count, ~0U, &tasks->between.layout);
     tasks->uses_staging = false;
-    if (!misplaced && can_hold(&output, &tasks->between.layout)) {
+    if (!misplaced && can_hold(tasks, &output)) {
         tasks->between = output;
-    } else if (!misplaced && writable && can_hold(&tasks->ends[SF_LOAD], &tasks->between.layout)) {
+    } else if (!misplaced && writable && can_hold(tasks, &tasks->ends[SF_LOAD])) {
         tasks->between = tasks->ends[SF_LOAD];
     } else {
         tasks->uses_staging = tasks->count > 1;

@@ -37,7 +37,7 @@ void sf_tasks_hull(const sf_task_list *tasks, int first, int end, sf_axes axes, 
 
 /* ---- cosine.c ---- */
 
-/* Makes a cosine or sine task of a complex one whose maps say how many samples there are. */
+/* Makes a real-to-real task of a complex one whose maps say how many samples there are. */
 void sf_make_cosine_task(const sf_problem *problem, sf_direction direction, sf_task *task);
 
 #endif

@@ -36,6 +36,12 @@ static surefft_status read_callback(const surefft_callback *code, sf_problem *pr
                                     surefft_side side) {
     sf_layout packed = problem->side[side];
     SF_TRY(check_callback(code, sf_callback_names[end], packed.width));
+    if (packed.imaginary) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "the %s callback is given whole elements, but the %s is planar; make "
+                       "%s_imaginary_offset 0, and let the callback reach the imaginary parts",
+                       sf_callback_names[end], sf_side_name(side), sf_side_name(side));
+    }
     problem->storage[side] =
         sf_called_storage(code->element_bytes ? (int)code->element_bytes / packed.width
                                               : sf_side_scalar_bytes(problem, side));

@@ -12,7 +12,8 @@ int64_t sf_layout_count(const sf_layout *layout, sf_axes axes) {
 }
 
 sf_extent sf_layout_extent(const sf_layout *layout, sf_axes axes) {
-    sf_extent extent = {0, layout->width};
+    sf_extent extent = {sf_max(-layout->imaginary, 0),
+                        sf_layout_grain(layout) + sf_max(layout->imaginary, 0)};
     for (int axis = 0; axis < layout->rank; axis++) {
         if (!sf_has_axis(axes, axis)) {
             continue;
@@ -45,6 +46,7 @@ void sf_layout_pack_like(sf_layout *layout, const sf_layout *model) {
     int order[SUREFFT_MAX_RANK];
     sf_layout_order(model, order);
     int64_t stride = layout->width;
+    layout->imaginary = 0;
     for (int i = 0; i < model->rank; i++) {
         layout->stride[order[i]] = stride;
         stride = sf_product(stride, sf_max(layout->length[order[i]], 1));
@@ -56,7 +58,7 @@ void sf_layout_pack(sf_layout *layout) {
 }
 
 enum {
-    MOST_DIMENSIONS = 2 * SUREFFT_MAX_RANK,
+    MOST_DIMENSIONS = 2 * (SUREFFT_MAX_RANK + 1),
     SEARCH_STEPS = 1 << 22 /* a few hundredths of a second */
 };
 
@@ -81,6 +83,11 @@ static void lattice_add(lattice *points, int64_t length, int64_t stride) {
     }
     points->length[slot] = length;
     points->stride[slot] = sf_abs(stride);
+}
+
+/* The two parts of a planar layout are one more dimension. */
+static void lattice_add_parts(lattice *points, const sf_layout *layout, int scalar_bytes) {
+    lattice_add(points, layout->imaginary ? 2 : 1, layout->imaginary * scalar_bytes);
 }
 
 /* Joins each dimension to the one before it if their sums are evenly spaced, and fills in the
@@ -155,8 +162,9 @@ static bool lattice_repeats(const lattice *points) {
 bool sf_layout_overlaps(const sf_layout *layout) {
     lattice points = {0};
     for (int axis = 0; axis < layout->rank; axis++) {
-        lattice_add(&points, layout->length[axis], layout->stride[axis] / layout->width);
+        lattice_add(&points, layout->length[axis], layout->stride[axis] / sf_layout_grain(layout));
     }
+    lattice_add_parts(&points, layout, 1);
     return sf_layout_count(layout, ~0U) > 0 && lattice_repeats(&points);
 }
 
@@ -171,23 +179,28 @@ bool sf_layouts_meet(const sf_layout *a, int a_scalar_bytes, const sf_layout *b,
     for (int axis = 0; axis < b->rank; axis++) {
         lattice_add(&points, b->length[axis], b->stride[axis] * b_scalar_bytes);
     }
+    lattice_add_parts(&points, a, a_scalar_bytes);
+    lattice_add_parts(&points, b, b_scalar_bytes);
     const int64_t lowest = -sf_layout_extent(a, ~0U).below * a_scalar_bytes;
     const int64_t highest = distance + sf_layout_extent(b, ~0U).above * b_scalar_bytes - 1;
-    const int64_t slack = a->width * a_scalar_bytes + b->width * b_scalar_bytes - 2;
+    const int64_t slack =
+        sf_layout_grain(a) * a_scalar_bytes + sf_layout_grain(b) * b_scalar_bytes - 2;
     return lattice_reaches(points, highest - lowest, slack);
 }
 
 bool sf_layouts_same_strides(const sf_layout *a, const sf_layout *b) {
-    bool same = true;
+    bool same = a->imaginary == b->imaginary;
     for (int axis = 0; axis < a->rank; axis++) {
         same &= a->length[axis] == 1 || a->stride[axis] == b->stride[axis];
     }
     return same;
 }
 
-bool sf_layouts_separate(const sf_layout *a, const sf_layout *b, sf_axes axes) {
-    lattice points = {0};
-    int64_t grain = 0; /* divides every distance between elements of one slice */
+/* `points` has any dimension that tells slices apart besides `axes`. */
+static bool slices_are_separate(lattice points, const sf_layout *a, const sf_layout *b,
+                                sf_axes axes) {
+    /* This divides every distance between elements of one slice. */
+    int64_t grain = sf_gcd(sf_abs(a->imaginary), sf_abs(b->imaginary));
     for (int axis = 0; axis < a->rank; axis++) {
         if (!sf_has_axis(axes, axis)) {
             grain = a->length[axis] > 1 ? sf_gcd(grain, sf_abs(a->stride[axis])) : grain;
@@ -200,7 +213,7 @@ bool sf_layouts_separate(const sf_layout *a, const sf_layout *b, sf_axes axes) {
     }
     /* Cover a slice by every multiple of the grain in its extent, each an element wide. */
     const sf_extent slice = sf_extent_union(sf_layout_extent(a, ~axes), sf_layout_extent(b, ~axes));
-    const int width = a->width > b->width ? a->width : b->width;
+    const int64_t width = sf_max(sf_layout_grain(a), sf_layout_grain(b));
     if (grain == 0 || grain < width) {
         lattice_add(&points, slice.below + slice.above, 1);
     } else {
@@ -208,4 +221,16 @@ bool sf_layouts_separate(const sf_layout *a, const sf_layout *b, sf_axes axes) {
         lattice_add(&points, width, 1);
     }
     return !lattice_repeats(&points);
+}
+
+bool sf_layouts_separate(const sf_layout *a, const sf_layout *b, sf_axes axes) {
+    lattice points = {0};
+    if (a->imaginary == 0 || a->imaginary != b->imaginary) {
+        return slices_are_separate(points, a, b, axes);
+    }
+    sf_layout reals[2] = {*a, *b};
+    reals[0].width = reals[1].width = 1;
+    reals[0].imaginary = reals[1].imaginary = 0;
+    lattice_add_parts(&points, a, 1);
+    return slices_are_separate(points, &reals[0], &reals[1], axes);
 }

@@ -11,7 +11,19 @@ typedef struct {
     int width; /* scalars in an element */
     int64_t length[SUREFFT_MAX_RANK];
     int64_t stride[SUREFFT_MAX_RANK];
+    int64_t
+        imaginary; /* if not 0, the layout is planar, and its imaginary parts lie this far away */
 } sf_layout;
+
+/* The scalars of an element that lie together. The caller's strides count these. */
+static inline int sf_layout_grain(const sf_layout *layout) {
+    return layout->imaginary ? 1 : layout->width;
+}
+
+/* The distance from the real part of a complex element to its imaginary part. */
+static inline int64_t sf_layout_imaginary(const sf_layout *layout) {
+    return layout->imaginary ? layout->imaginary : 1;
+}
 
 /* The scalars from `below` before element zero to just short of `above` after it. */
 typedef struct {
@@ -38,7 +50,7 @@ sf_extent sf_extent_union(sf_extent a, sf_extent b);
 /* Lists the axes by the rising magnitude of their strides. On a tie the later axis is first. */
 void sf_layout_order(const sf_layout *layout, int order[SUREFFT_MAX_RANK]);
 
-/* Sets row-major strides with no gaps. */
+/* Sets row-major strides with no gaps. Like the next function, it interleaves complex elements. */
 void sf_layout_pack(sf_layout *layout);
 
 /* Sets strides with no gaps, in the same order of axes as `model`. */

@@ -30,6 +30,8 @@ static surefft_status check_families(const surefft_problem *given, const sf_prob
         {"SUREFFT_FORWARD_ONLY", flags & SUREFFT_FORWARD_ONLY, FOURIER | COSINE},
         {"SUREFFT_INVERSE_ONLY", flags & SUREFFT_INVERSE_ONLY, FOURIER | COSINE},
         {"spectrum_shape", sf_any_is_set(given->spectrum_shape, rank), FOURIER | COSINE},
+        {"signal_imaginary_offset", given->signal_imaginary_offset != 0, FOURIER | COSINE},
+        {"spectrum_imaginary_offset", given->spectrum_imaginary_offset != 0, FOURIER | COSINE},
         {"window", given->window != SUREFFT_NO_WINDOW, FOURIER},
         {"SUREFFT_CENTERED", flags & SUREFFT_CENTERED, FOURIER},
         {"SUREFFT_CENTERED_SIGNAL", flags & SUREFFT_CENTERED_SIGNAL, FOURIER},
@@ -153,7 +155,8 @@ static void set_windows(const surefft_problem *given, sf_problem *problem) {
 
 /* The matrices of type IV, and of the sine transform of type I, are orthogonal already. */
 static bool has_uneven_weights(surefft_kind kind) {
-    return kind && kind != SUREFFT_DCT4 && kind != SUREFFT_DST1 && kind != SUREFFT_DST4;
+    return sf_is_cosine_or_sine(kind) && kind != SUREFFT_DCT4 && kind != SUREFFT_DST1 &&
+           kind != SUREFFT_DST4;
 }
 
 static surefft_status measure_axis(const surefft_problem *given, sf_problem *problem, int axis) {
@@ -186,7 +189,9 @@ static surefft_status measure_axis(const surefft_problem *given, sf_problem *pro
 
 /* Along any other axis, the adjoint of one direction is the other direction but for its scale. */
 static bool has_own_adjoint(const sf_problem *problem, int axis) {
-    return problem->window[axis] || (axis == problem->real_axis && problem->length[axis] > 2) ||
+    const bool has_bins = axis == problem->real_axis || problem->kind[axis] == SUREFFT_R2HC ||
+                          problem->kind[axis] == SUREFFT_HC2R;
+    return problem->window[axis] || (has_bins && problem->length[axis] > 2) ||
            (has_uneven_weights(problem->kind[axis]) && !sf_has_axis(problem->orthogonal, axis));
 }
 

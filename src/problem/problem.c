@@ -16,7 +16,9 @@ sf_title sf_problem_title(const sf_problem *problem) {
     const sf_layout *signal = &problem->side[SUREFFT_SIGNAL];
     const char *kind = signal->width == 1 ? "real" : "complex";
     for (int axis = 0; axis < problem->rank && sf_problem_width(problem) == 1; axis++) {
-        kind = problem->kind[axis] >= SUREFFT_DST1   ? "sine"
+        kind = problem->kind[axis] == SUREFFT_DHT    ? "Hartley"
+               : problem->kind[axis] >= SUREFFT_R2HC ? "half-complex"
+               : problem->kind[axis] >= SUREFFT_DST1 ? "sine"
                : problem->kind[axis] >= SUREFFT_DCT1 ? "cosine"
                                                      : kind;
     }
@@ -43,7 +45,7 @@ surefft_status sf_check_range(const char *field, int64_t value, int64_t least, i
 }
 
 surefft_status sf_problem_check_fields(const surefft_problem *given) {
-    SF_TRY(sf_check_range("kind", given->kind, SUREFFT_COMPLEX, SUREFFT_DST4, ""));
+    SF_TRY(sf_check_range("kind", given->kind, SUREFFT_COMPLEX, SUREFFT_DHT, ""));
     SF_TRY(sf_check_range("precision", given->precision, SUREFFT_F32, SUREFFT_BF16, ""));
     SF_TRY(sf_check_range("window", given->window, SUREFFT_NO_WINDOW, SUREFFT_CUSTOM_WINDOW, ""));
     SF_TRY(sf_check_range("convolution", given->convolution, SUREFFT_NO_CONVOLUTION, SUREFFT_CAUSAL,
@@ -54,7 +56,7 @@ surefft_status sf_problem_check_fields(const surefft_problem *given) {
     SF_TRY(sf_check_range("threads", given->threads, 0, INT32_MAX, ""));
     for (int axis = 0; axis < given->rank; axis++) {
         SF_TRY(
-            sf_check_range("an entry of axis_kinds", given->axis_kinds[axis], 0, SUREFFT_DST4, ""));
+            sf_check_range("an entry of axis_kinds", given->axis_kinds[axis], 0, SUREFFT_DHT, ""));
     }
     if (given->flags & ~(uint32_t)KNOWN_FLAGS) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
@@ -101,7 +103,7 @@ static surefft_status choose_kinds(const surefft_problem *given, sf_problem *pro
         const bool transformed = sf_has_axis(problem->transformed, axis);
         if (own == SUREFFT_REAL || (own && !transformed)) {
             return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "axis_kinds[%d] is set, but %s", axis,
-                           transformed ? "not to a cosine or sine kind; for a real Fourier "
+                           transformed ? "not to a real-to-real kind; for a real Fourier "
                                          "transform leave it 0, and make kind SUREFFT_REAL"
                                        : "that axis is not transformed; list it in axes");
         }
@@ -146,7 +148,7 @@ double sf_problem_scale(const sf_problem *problem, sf_direction direction) {
         const int beyond = kind == SUREFFT_DCT1 ? -1 : kind == SUREFFT_DST1;
         if (sf_has_axis(problem->transformed, axis)) {
             points *= (long double)(problem->length[axis] + beyond);
-            points *= kind ? 2 : 1;
+            points *= sf_is_cosine_or_sine(kind) ? 2 : 1;
         }
     }
     const surefft_norm own = direction == SF_FORWARD ? SUREFFT_NORM_FORWARD : SUREFFT_NORM_BACKWARD;
@@ -158,7 +160,9 @@ double sf_problem_scale(const sf_problem *problem, sf_direction direction) {
 bool sf_problem_is_plain(const sf_problem *problem) {
     bool plain = !problem->convolution && !problem->gated[0] && !problem->gated[1] &&
                  !problem->reduction && !problem->centered && !problem->adjoint &&
-                 !problem->storage[SUREFFT_SIGNAL] && !problem->storage[SUREFFT_SPECTRUM];
+                 !problem->storage[SUREFFT_SIGNAL] && !problem->storage[SUREFFT_SPECTRUM] &&
+                 !problem->side[SUREFFT_SIGNAL].imaginary &&
+                 !problem->side[SUREFFT_SPECTRUM].imaginary;
     for (int axis = 0; axis < problem->rank; axis++) {
         plain &= !problem->kind[axis] && !problem->window[axis] && !problem->first[axis] &&
                  problem->side[SUREFFT_SIGNAL].length[axis] == problem->length[axis] &&

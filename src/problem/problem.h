@@ -38,7 +38,7 @@ typedef struct {
     /* The axes. */
     sf_axes transformed;
     int real_axis;                       /* the halved axis of a real transform, or -1 */
-    surefft_kind kind[SUREFFT_MAX_RANK]; /* a cosine or sine kind, or else SUREFFT_COMPLEX */
+    surefft_kind kind[SUREFFT_MAX_RANK]; /* a real-to-real kind, or else SUREFFT_COMPLEX */
     int64_t length[SUREFFT_MAX_RANK];    /* of the transform; on a batch axis, of the batch */
     /* On a transformed axis, this is where the samples that are stored start in their period. On a
      * batch axis of a convolution, it is the filter that the first member takes. On the axes that
@@ -126,6 +126,10 @@ void sf_problem_drop_direction(sf_problem *problem, sf_direction direction);
 /* The direction that multiplies by an axis's window. */
 static inline sf_direction sf_problem_windowed(const sf_problem *problem, int axis) {
     return sf_has_axis(problem->adjoint, axis) ? SF_INVERSE : SF_FORWARD;
+}
+
+static inline bool sf_is_cosine_or_sine(surefft_kind kind) {
+    return kind >= SUREFFT_DCT1 && kind <= SUREFFT_DST4;
 }
 
 /* The factor that the norm gives to a direction's output. */

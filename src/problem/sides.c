@@ -73,7 +73,8 @@ static int width_of(const surefft_problem *given, const sf_problem *problem, sur
 /* Whether a real signal's rows get room for their bins. A circular convolution's do too, so that it
  * needs no other memory. */
 static bool pads_rows(const sf_problem *problem) {
-    if (!problem->in_place || problem->real_axis < 0 || problem->strided[SUREFFT_SIGNAL]) {
+    if (!problem->in_place || problem->real_axis < 0 || problem->strided[SUREFFT_SIGNAL] ||
+        problem->side[SUREFFT_SPECTRUM].imaginary) {
         return false;
     }
     if (!problem->convolution) {
@@ -88,8 +89,9 @@ sf_layout sf_problem_room(const sf_problem *problem, surefft_side side) {
     const surefft_side partner = sf_problem_partner(problem, side);
     const sf_layout *other = &problem->side[partner];
     sf_layout room = problem->side[side];
+    room.width = sf_layout_grain(&room);
     for (int axis = 0; axis < room.rank; axis++) {
-        if (axis != problem->real_axis || room.width == other->width) {
+        if (axis != problem->real_axis || room.width == sf_layout_grain(other)) {
             room.length[axis] = sf_max(room.length[axis], other->length[axis]);
         } else {
             const int64_t scalars = sf_max(sf_product(room.length[axis], room.width),
@@ -129,10 +131,31 @@ void sf_problem_lay_out(sf_problem *problem) {
     }
 }
 
+static int64_t given_imaginary(const surefft_problem *given, surefft_side side) {
+    return side == SUREFFT_SIGNAL     ? given->signal_imaginary_offset
+           : side == SUREFFT_SPECTRUM ? given->spectrum_imaginary_offset
+                                      : 0;
+}
+
+static surefft_status check_imaginary(const sf_problem *problem, surefft_side side) {
+    const sf_layout *layout = &problem->side[side];
+    if (layout->imaginary && layout->width == 1) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "%s_imaginary_offset is set, but the %s is real; make it 0",
+                       sf_side_name(side), sf_side_name(side));
+    }
+    return sf_abs(layout->imaginary) <= SF_MAX_BYTES / problem->scalar_bytes
+               ? SUREFFT_OK
+               : SF_FAIL(SUREFFT_ERROR_TOO_LARGE,
+                         "%s_imaginary_offset reaches over 2^56 bytes; check it",
+                         sf_side_name(side));
+}
+
 static void read_side(const surefft_problem *given, sf_problem *problem, surefft_side side) {
     sf_layout *layout = &problem->side[side];
     layout->rank = given->rank;
     layout->width = width_of(given, problem, side);
+    layout->imaginary = given_imaginary(given, side);
     problem->strided[side] = sf_problem_is_strided(given, side);
     /* A filter's bins could overflow 16 bits where the result does not. */
     if (given->precision > SUREFFT_F64 && !(given->convolution && side == SUREFFT_SPECTRUM)) {
@@ -140,7 +163,7 @@ static void read_side(const surefft_problem *given, sf_problem *problem, surefft
     }
     for (int axis = 0; axis < layout->rank; axis++) {
         const int64_t stride = given_strides(given, side)[axis];
-        const int64_t magnitude = sf_product(sf_abs(stride), layout->width);
+        const int64_t magnitude = sf_product(sf_abs(stride), sf_layout_grain(layout));
         /* Nothing steps along an axis of one element, so its stride may be any number. */
         const bool unusable =
             layout->length[axis] == 1 && !sf_problem_can_step(problem, axis, magnitude);
@@ -151,6 +174,7 @@ static void read_side(const surefft_problem *given, sf_problem *problem, surefft
 surefft_status sf_problem_read_sides(const surefft_problem *given, sf_problem *problem) {
     SF_FOR_SIDES(side, problem) {
         read_side(given, problem, side);
+        SF_TRY(check_imaginary(problem, side));
     }
     SF_TRY(sf_problem_read_callbacks(given, problem));
     problem->padded_rows = pads_rows(problem);

@@ -11,8 +11,8 @@
 #include <string.h>
 
 /* A word's index in each of these lists is its value in surefft.h. */
-static const char *const kinds[] = {"c2c",  "r2c",  "dct1", "dct2", "dct3",
-                                    "dct4", "dst1", "dst2", "dst3", "dst4"};
+static const char *const kinds[] = {"c2c",  "r2c",  "dct1", "dct2", "dct3", "dct4", "dst1",
+                                    "dst2", "dst3", "dst4", "r2hc", "hc2r", "dht"};
 static const char *const precisions[] = {"f32", "f64", "f16", "bf16"};
 static const char *const windows[] = {"window=none", "window=hann", "window=hamming",
                                       "window=blackman", "window=custom"};
@@ -105,6 +105,9 @@ static void print_token(const surefft_problem *problem, char *token) {
             end = print_list(end, lists[i].label, values, problem->rank, ",");
         }
     }
+    const int64_t imaginary[] = {problem->signal_imaginary_offset,
+                                 problem->spectrum_imaginary_offset};
+    end = print_list(end, ":imaginary=", imaginary, imaginary[0] || imaginary[1] ? 2 : 0, ",");
     if (problem->window) {
         end = print_field(end, windows[problem->window]);
     }
@@ -232,6 +235,9 @@ static bool read_numbers(const char *field, surefft_problem *problem) {
     } else if (read_list(field, "grid=", 'x', values) == 2) {
         problem->grid[0] = saturate(values[0]);
         problem->grid[1] = saturate(values[1]);
+    } else if (read_list(field, "imaginary=", ',', values) == 2) {
+        problem->signal_imaginary_offset = values[0];
+        problem->spectrum_imaginary_offset = values[1];
     } else if (read_list(field, "limit=", ',', values) == 1 && values[0] >= 0) {
         problem->workspace_limit = (size_t)values[0];
     } else if (read_list(field, "memory=", ',', values) == 1 && values[0] >= 0) {
@@ -248,8 +254,8 @@ static surefft_status refuse_field(const char *field) {
     return SF_FAIL(
         SUREFFT_ERROR_ARGUMENT,
         "cannot read \"%.100s\" in the token; it takes one shape of up to 8 axes "
-        "(64x48), a kind (c2c, r2c, dct1 to dst4), f32, f64, f16 or bf16, axes=, "
-        "signal=, spectrum=, norm=, limit=, memory=, threads=, inplace, forward, "
+        "(64x48), a kind (c2c, r2c, dct1 to dst4, r2hc, hc2r, dht), f32, f64, f16 or bf16, axes=, "
+        "signal=, spectrum=, imaginary=, norm=, limit=, memory=, threads=, inplace, forward, "
         "inverse, overwrite, scratch, transposed, measure, lengths=, bins=, window=, "
         "centered, centered-signal, adjoint, power, magnitude, orthogonalize, no-orthogonalize, "
         "convolve=, "

@@ -65,7 +65,8 @@ static void describe_strides(const sf_problem *problem, surefft_problem *given) 
         if (read && !(packs && sf_layouts_same_strides(layout, &packed.side[side]))) {
             given->flags |= sf_strided_flag(side);
             for (int axis = 0; axis < problem->rank; axis++) {
-                sf_given_strides(given, side)[axis] = layout->stride[axis] / layout->width;
+                sf_given_strides(given, side)[axis] =
+                    layout->stride[axis] / sf_layout_grain(layout);
             }
         }
     }
@@ -92,6 +93,8 @@ sf_token sf_tuning_token(const sf_problem *problem) {
                                              : SUREFFT_INVERSE_ONLY;
     given.flags |= problem->runs[SF_INVERSE] || problem->convolution ? 0 : SUREFFT_FORWARD_ONLY;
     given.workspace_limit = problem->workspace_limit;
+    given.signal_imaginary_offset = signal->imaginary;
+    given.spectrum_imaginary_offset = problem->side[SUREFFT_SPECTRUM].imaginary;
     describe_strides(problem, &given);
     sf_token token;
     sf_token_format(&given, token.text);

@@ -158,7 +158,7 @@ static surefft_status read_stretch(sf_timer *timer, surefft_side side, int64_t o
     } span = {0};
     const sf_storage storage = timer->problem->storage[side];
     const int scalar_bytes = sf_side_scalar_bytes(timer->problem, side);
-    const int width = timer->problem->side[side].width;
+    const int width = sf_layout_grain(&timer->problem->side[side]);
     const char *first = timer->side[side].zero + offset * scalar_bytes;
     const size_t bytes = (size_t)(((count - 1) * step + width) * scalar_bytes);
     SF_TRY(queue_copy(timer, &span, first, bytes));
@@ -190,7 +190,7 @@ surefft_status sf_timer_sample(sf_timer *timer, sf_loaded_program loaded, sf_dir
     const surefft_side output = timer->problem->writes[direction];
     const sf_layout *layout = &timer->problem->side[output];
     const int along = densest_axis(layout);
-    const int64_t step = sf_max(sf_abs(layout->stride[along]), layout->width);
+    const int64_t step = sf_max(sf_abs(layout->stride[along]), sf_layout_grain(layout));
     const int64_t count = sf_min(layout->length[along], sf_max(1, STRETCH_SCALARS / step));
     unsigned short state[3] = {7, 8, 9};
     sample->count = 0;

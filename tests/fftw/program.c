@@ -2,6 +2,12 @@
 #include <complex.h>
 #include <fftw3.h>
 
+/* A program may have its own function of such a name, which the drop-in's log must not call. */
+void fftw_fprint_plan(fftw_plan plan, FILE *file) {
+    (void)plan;
+    fputs("the program's own", file);
+}
+
 int main(void) {
     fftw_complex *line = fftw_alloc_complex(4);
     fftw_plan plan = fftw_plan_dft_1d(4, line, line, FFTW_BACKWARD, FFTW_MEASURE);

@@ -39,7 +39,7 @@ def test_a_linked_program_and_its_log(tmp_path):
     assert (done.stdout, done.stderr) == (PRINTED, "")
     first, second = run(tmp_path / "program", SUREFFT_LOG="plans").stderr.splitlines()
     assert first.startswith("surefft: fftw plan on 1 thread: c2c:f64:4")
-    assert second.startswith("surefft: fftwf plan on 2 threads: staged through 40 bytes, r2c:f32:4")
+    assert second.startswith("surefft: fftwf plan on 2 threads: r2c:f32:4:axes=0:kinds=r2hc")
 
 
 def test_a_program_that_was_linked_with_fftw(tmp_path):

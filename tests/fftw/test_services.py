@@ -120,7 +120,7 @@ def test_real_wisdom_that_was_imported_is_exported_again():
     [
         ("call('execute', None)", "plan that is NULL"),
         ("plan('dft_3d', *[1 << 30] * 3, None, None, -1, 0)", "stopping the program"),
-        ("plan('r2r_3d', *[1 << 30] * 3, None, None, 0, 0, 0, 0)", "check its lengths"),
+        ("plan('r2r_3d', *[1 << 30] * 3, None, None, 0, 0, 0, 0)", "spans more than 2^56"),
     ],
 )
 def test_a_failure_stops_the_program_with_its_cause(call, cause):

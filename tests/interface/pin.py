@@ -56,7 +56,7 @@ def compare(header, now, adding):
 
 def check_library(library, compiler, adding):
     is_mpi = "_mpi" in Path(library).name
-    declared = set() if is_mpi else {"surefft_internal_services"}  # for libsurefft_mpi
+    declared = set() if is_mpi else {"surefft_internal_services", "surefft_internal_shortcut"}
     for header in sorted(HERE.parents[1].glob("include/*.h")):
         if ("_mpi" in header.name) == is_mpi:
             now = declarations(compiler, header)

@@ -37,6 +37,8 @@ static void cosines_and_sines(void) {
         {"dst1:20x30:axes=1:signal=-2,41:forward", "lines of 31", true},
         {"dct4:20x30:axes=1:forward", "lines of 15", false},
         {"dst4:7x167:axes=1:forward", "Bluestein", false},
+        {"r2hc:9x14:kinds=dht,-:inverse", "mapped to 14 samples", false},
+        {"r2c:9x14:imaginary=0,-80", "axis 0, lines of 9", false},
         {"dct3:19683:f64:forward", "turned.*twiddled", false},
     };
     check_examples(examples, COUNT(examples));

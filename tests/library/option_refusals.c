@@ -19,6 +19,8 @@ static void descriptions(void) {
         {"dct2:8:orthogonalize:no-orthogonalize", "has both"},
         {"dct2:8:convolve=same", "a cosine or sine kind does not go with a convolution"},
         {"8:orthogonalize", "SUREFFT_ORTHOGONALIZE does not go with a Fourier transform"},
+        {"r2c:8:imaginary=8,8", "signal_imaginary_offset is set, but the signal is real"},
+        {"8:convolve=full:imaginary=8,0", "signal_imaginary_offset does not go with a convolution"},
         {"8:correlate", "SUREFFT_CORRELATE does not go"},
         {"8:given", "SUREFFT_SPECTRUM_GIVEN does not go"},
         {"8:filter=3", "filter_shape does not go"},

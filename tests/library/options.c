@@ -110,6 +110,20 @@ static void cosines_and_sines(void) {
               LIST("1100x1:axes=1", "1x40x1x30:norm=ortho:inplace"));
 }
 
+static void half_complex_and_hartley(void) {
+    CHECK_ALL(LIST("r2hc", "hc2r", "dht"), LIST("f32:adjoint", "f64:inplace:norm=ortho"),
+              LIST("600x2:axes=1", "1100x1:axes=1", "21x45:axes=1", "7x334:axes=1", "257x5:axes=0",
+                   "3x12x9x10:axes=1,2,3", "20x130:lengths=27,132:bins=11,90", "32768", "19683"));
+}
+
+static void planar_sides(void) {
+    CHECK_ALL(PLACEMENTS,
+              LIST("imaginary=70000,70000", "imaginary=-70001,0", "f64:imaginary=0,70003"),
+              LIST("9x100:axes=1", "100x9:axes=0", "12x10x11", "12x10:kinds=dct2,-", "65536",
+                   "10007", "9x100:axes=1:lengths=0,128:centered"));
+    CHECK_ALL(PLACEMENTS, LIST("r2c:imaginary=0,70000"), LIST("9x100:axes=1", "12x10x11", "65536"));
+}
+
 #define MODES LIST("convolve=circular", "convolve=full", "convolve=same", "convolve=valid")
 
 static void convolutions(void) {
@@ -168,6 +182,8 @@ static const test_case tests[] = {
     {"windows_and_powers", windows_and_powers},
     {"sixteen_bits", sixteen_bits},
     {"cosines_and_sines", cosines_and_sines},
+    {"half_complex_and_hartley", half_complex_and_hartley},
+    {"planar_sides", planar_sides},
     {"convolutions", convolutions},
     {"filters_longer_than_the_signal", filters_longer_than_the_signal},
     {"arrays_of_one_sample_along_an_axis", arrays_of_one_sample_along_an_axis},

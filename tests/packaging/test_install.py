@@ -100,7 +100,7 @@ def test_exported_names(prefix, libraries):
     names = ["nm", "--extern-only", "--defined-only", "--format=just-symbols"]
     assert set(run(*names, libraries / "libsurefft.a").split()) == declared
     shared = set(run(*names, "--dynamic", libraries / "libsurefft.so").split())
-    assert shared == declared | {"surefft_internal_services"}  # for libsurefft_mpi
+    assert shared == declared | {"surefft_internal_services", "surefft_internal_shortcut"}
 
 
 @pytest.mark.parametrize("header", HEADERS)

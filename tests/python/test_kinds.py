@@ -34,6 +34,17 @@ def test_functions(name, kinds, norm, pad_both_ways):
         check(result, reference(name, x, kinds, s, axes, norm))
 
 
+@pytest.mark.parametrize("n", [9, 200])
+def test_half_complex_and_hartley(n):
+    x = noise((3, n), "float64")
+    bins = np.fft.fft(x)
+    half_complex = np.where(2 * np.arange(n) <= n, bins.real, -bins.imag)
+    check(surefft.rfftn(x, axes=[1], kinds="r2hc"), half_complex)
+    check(surefft.rfftn(half_complex, axes=[1], kinds="hc2r"), n * x)
+    check(surefft.irfftn(half_complex, axes=[1], kinds="r2hc"), x)
+    check(surefft.rfftn(x, axes=[1], kinds="dht"), bins.real - bins.imag)
+
+
 @pytest.mark.parametrize("kinds", [("fft", "dct2"), ("dct2", "fft"), ("dct2", "dst1"), "dct3"])
 def test_the_default_lengths_undo_a_real_transform(kinds):
     x = noise((3, 6, 8), "float32")

@@ -24,19 +24,6 @@ static double move_cost(const sf_cpu_vectors *vectors, const sf_pass *pass, int 
     return (spec->interleaved ? 1.0 : 2.0) * vectors->lanes + 2 + vectors->slowness * mixing;
 }
 
-static bool can_gather(const sf_cpu_vectors *vectors, const sf_pass *pass, const sf_line *line) {
-    const sf_loop *loop = &pass->loop[0];
-    bool can = vectors->bytes <= SF_CPU_WIDEST_GATHERING && line->stage_count == 1 &&
-               line->length > 1 && pass->twiddle_order == 0 &&
-               !sf_pattern_is_shortened(&pass->recipe.pattern) && pass->loop_count > 0 &&
-               loop->stride[SF_LOAD] != 0 && (loop->length >= vectors->lanes || loop->axis >= 0);
-    for (int end = SF_LOAD; end <= SF_STORE; end++) {
-        const sf_end *spec = &pass->recipe.pattern.end[end];
-        can &= spec->form == SF_COMPLEX && spec->interleaved;
-    }
-    return can;
-}
-
 /* The cost of `lines` lines, one in each lane. */
 static double choose_lanes(const sf_cpu_vectors *vectors, const sf_pass *pass, int64_t lines,
                            sf_cpu_recipe *recipe) {
@@ -64,20 +51,14 @@ static double choose_lanes(const sf_cpu_vectors *vectors, const sf_pass *pass, i
     const int64_t places =
         (chosen->width + across) * chosen->footprint + mixes * (pattern->length + 2);
     recipe->tile_bytes = sf_round_up(places * 2 * vectors->bytes, SF_ALIGNMENT);
-    double moves = move_cost(vectors, pass, SF_LOAD) + move_cost(vectors, pass, SF_STORE);
-    const double gathering = 1.8 * vectors->lanes;
-    recipe->gathers = can_gather(vectors, pass, &chosen->line) && gathering < moves;
-    moves = recipe->gathers ? gathering : moves;
-    /* Otherwise lines that are not neighbours are found one by one. */
-    const double overhead = recipe->gathers           ? 10
-                            : run == lines && !across ? 70 + 8 * vectors->lanes
-                                                      : 30;
+    const double moves = move_cost(vectors, pass, SF_LOAD) + move_cost(vectors, pass, SF_STORE);
+    /* Lines that are not neighbours are found one by one. */
+    const double overhead = run == lines && !across ? 70 + 8 * vectors->lanes : 30;
     return (double)lines / (double)run * (double)count *
            (cost + moves * pattern->length + overhead);
 }
 
-/* Neighbouring lines that are folded one by one each fetch the cache lines that they share. */
-static double refetching_cost(const sf_pass *pass) {
+double sf_cpu_refetching_cost(const sf_pass *pass) {
     const sf_pattern *pattern = &pass->recipe.pattern;
     double cost = 0;
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
@@ -91,8 +72,8 @@ static bool takes_whole_lines(const sf_pass *pass) {
     return pass->twiddle_order == 0 && !sf_pattern_is_shortened(&pass->recipe.pattern);
 }
 
-/* A lower bound for the two kernels that put a line in each lane. A lone line can be neither
- * gathered nor transposed with others, so it pays in full for its two ends. */
+/* A lower bound for the two kernels that put a line in each lane. A lone line cannot be
+ * transposed with others, so it pays in full for its two ends. */
 static double lanes_bound(const sf_cpu_vectors *vectors, const sf_pass *pass, int64_t lines) {
     const int length = pass->recipe.pattern.length;
     if (!takes_whole_lines(pass)) {
@@ -109,6 +90,14 @@ static double lanes_bound(const sf_cpu_vectors *vectors, const sf_pass *pass, in
 static double try_kernel(const sf_cpu_vectors *vectors, sf_cpu_kernel_kind kernel,
                          const sf_pass *pass, int64_t lines, double limit, sf_cpu_recipe *recipe) {
     const sf_pattern *pattern = &pass->recipe.pattern;
+    if (kernel == SF_CPU_DENSE || sf_pattern_is_matrix(pattern)) {
+        return kernel == SF_CPU_DENSE ? sf_cpu_dense_choose(vectors, pass, lines, recipe)
+                                      : INFINITY;
+    }
+    if (kernel == SF_CPU_INTERLEAVED) {
+        return takes_whole_lines(pass) ? sf_cpu_interleaved_choose(vectors, pass, lines, recipe)
+                                       : INFINITY;
+    }
     if (kernel == SF_CPU_LANES) {
         return choose_lanes(vectors, pass, lines, recipe);
     }
@@ -116,7 +105,7 @@ static double try_kernel(const sf_cpu_vectors *vectors, sf_cpu_kernel_kind kerne
         return takes_whole_lines(pass)
                    ? (double)lines *
                          (sf_cpu_fold_choose(vectors, pattern, limit / (double)lines, recipe) +
-                          refetching_cost(pass))
+                          sf_cpu_refetching_cost(pass))
                    : INFINITY;
     }
     const sf_cpu_units units = {
@@ -130,8 +119,8 @@ static double try_kernel(const sf_cpu_vectors *vectors, sf_cpu_kernel_kind kerne
  * likely to win comes first, since its cost cuts the others short. */
 static double choose_kernel(const sf_target *target, sf_pass *pass, int64_t lines) {
     static const sf_cpu_kernel_kind orders[2][SF_CPU_KERNELS] = {
-        {SF_CPU_LANES, SF_CPU_FOLDED, SF_CPU_MEMBERS},
-        {SF_CPU_FOLDED, SF_CPU_LANES, SF_CPU_MEMBERS}};
+        {SF_CPU_DENSE, SF_CPU_INTERLEAVED, SF_CPU_LANES, SF_CPU_FOLDED, SF_CPU_MEMBERS},
+        {SF_CPU_DENSE, SF_CPU_INTERLEAVED, SF_CPU_FOLDED, SF_CPU_LANES, SF_CPU_MEMBERS}};
     const sf_pattern *pattern = &pass->recipe.pattern;
     double least = INFINITY;
     for (int bytes = target->vector_bytes; bytes >= 16; bytes /= 2) {
@@ -141,9 +130,10 @@ static double choose_kernel(const sf_target *target, sf_pass *pass, int64_t line
         for (int i = 0; i < SF_CPU_KERNELS; i++) {
             const sf_cpu_kernel_kind kernel = orders[lines < 4][i];
             sf_cpu_recipe recipe;
-            const double cost = kernel != SF_CPU_FOLDED && by_lanes >= least
-                                    ? INFINITY
-                                    : try_kernel(&vectors, kernel, pass, lines, least, &recipe);
+            const double cost =
+                (kernel == SF_CPU_LANES || kernel == SF_CPU_MEMBERS) && by_lanes >= least
+                    ? INFINITY
+                    : try_kernel(&vectors, kernel, pass, lines, least, &recipe);
             if (cost < least) {
                 least = cost;
                 *sf_cpu_recipe_of(pass) = recipe;
@@ -265,12 +255,13 @@ bool sf_cpu_is_long_axis(const sf_builder *builder, const sf_task *task) {
     sf_pattern pattern = sf_builder_start_pass(builder, task->axis, length).recipe.pattern;
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         const sf_layout *layout = &task->view[end].layout;
-        const int64_t step = sf_abs(layout->stride[task->axis]) / layout->width;
+        const int64_t step = sf_abs(layout->stride[task->axis]) / sf_layout_grain(layout);
         if (step >= vectors.lanes && chunk_fills_lanes &&
             sf_layout_count(layout, ~(1U << task->axis)) >= vectors.lanes) {
             return true;
         }
-        pattern.end[end].interleaved = task->real_end < 0 || sf_task_is_packed(task);
+        pattern.end[end].interleaved =
+            !layout->imaginary && (task->real_end < 0 || sf_task_is_packed(task));
         pattern.end[end].contiguous = layout->stride[task->axis] == layout->width;
     }
     pattern.end[SF_STORE].form = sf_task_is_packed(task) ? SF_PACKED : SF_COMPLEX;

@@ -11,13 +11,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+typedef struct cpu_engine cpu_engine;
+
+/* What a shortcut needs of one direction. */
 typedef struct {
+    sf_cpu_job job; /* of a lone line */
+    cpu_engine *engine;
+    const sf_program *program;
+    sf_direction direction;
+} cpu_shortcut;
+
+struct cpu_engine {
     char *tables;
     sf_cpu_scratch scratch;
+    cpu_shortcut shortcut[2];
     /* Of a direction that is one pass, but for its two addresses. Working them out anew would take
      * as long as a short line does. */
     sf_arguments lone[2];
-} cpu_engine;
+};
 
 static surefft_status allocate(const sf_device *device, size_t bytes, const char *purpose,
                                char **memory) {
@@ -110,6 +121,30 @@ static surefft_status run_program(void *engine, const sf_program *program, const
     return run_schedule(engine, program, (int)run->direction, run);
 }
 
+static surefft_status run_shortcut(const void *subject, const char *from, char *to) {
+    const cpu_shortcut *way = subject;
+    sf_run run = {.side[SUREFFT_SPECTRUM].zero = to};
+    run.side[way->program->reads[way->direction]].zero = (char *)from;
+    run.side[way->program->writes[way->direction]].zero = to;
+    return run_schedule(way->engine, way->program, (int)way->direction, &run);
+}
+
+static void find_shortcut(void *subject, const sf_program *program, sf_direction direction,
+                          sf_shortcut *shortcut) {
+    cpu_engine *engine = subject;
+    cpu_shortcut *way = &engine->shortcut[direction];
+    *way = (cpu_shortcut){.engine = engine, .program = program, .direction = direction};
+    const sf_pass *pass = lone_pass(program, (int)direction);
+    sf_cpu_line_kernel *kernel = NULL;
+    if (pass) {
+        way->job = (sf_cpu_job){&pass->recipe.pattern, sf_cpu_recipe_of(pass),
+                                &engine->lone[direction], .tables = engine->tables};
+        kernel = sf_cpu_line_kernel_of(&way->job);
+    }
+    shortcut->run = kernel ? kernel : run_shortcut;
+    shortcut->subject = kernel ? (const void *)&way->job : way;
+}
+
 static void release(char *memory) {
     free(memory);
 }
@@ -121,4 +156,5 @@ const sf_backend sf_cpu_backend = {
     .load = load,
     .run = run_program,
     .unload = unload,
+    .find_shortcut = find_shortcut,
 };

@@ -37,11 +37,20 @@ typedef struct {
 /* Transforms the lines from `first` up to `end`. `memory` is the thread's own, or a team's. */
 typedef void sf_cpu_kernel(const sf_cpu_job *job, int64_t first, int64_t end, char *memory);
 
+/* Transforms the only line of a pass, with its tile on the stack, and cannot fail. It is the `run`
+ * of an sf_shortcut whose subject is the job. */
+typedef surefft_status sf_cpu_line_kernel(const void *subject, const char *from, char *to);
+
+typedef sf_cpu_line_kernel *sf_cpu_line_finder(const sf_cpu_job *job);
+
 /* Returns the target with the widest vectors that the processor has. 0 threads is the default. */
 sf_target sf_cpu_target(int64_t threads);
 
 /* Calls the kernel that the job's recipe names. */
 sf_cpu_kernel sf_cpu_run;
+
+/* Returns the job's kernel for a lone line, or NULL if it has none. */
+sf_cpu_line_finder sf_cpu_line_kernel_of;
 
 surefft_status sf_cpu_describe(const sf_device *device, surefft_device_info *info);
 

@@ -120,6 +120,101 @@ static void fill_rows(sf_column to, const sf_roots *roots, const sf_table *table
     }
 }
 
+/* ---- The interleaved kernel. In its tables, `inputs` is the complex numbers in a vector. ---- */
+
+/* The first of `count` things in a vector, where the last vector overlaps the one before. */
+static int64_t first_in_vector(int64_t vector, int64_t size, int64_t count) {
+    return sf_min(vector * size, sf_max(count - size, 0));
+}
+
+/* The first stage has, for each butterfly, the place of its columns and then the row of each one.
+ * A later stage has the place of each butterfly's first bin. */
+static void fill_offsets(const sf_table *table, int64_t number_bytes, int32_t *to) {
+    const sf_line *line = &table->line;
+    const int64_t a = line->radix[0];
+    const int64_t row_vectors = sf_divide_up(a, table->inputs);
+    const int64_t columns = line->length / a;
+    const int64_t b = line->stage_count == 3 ? line->radix[1] : 1;
+    const int64_t c = columns / b;
+    const int32_t *end = to + table->count;
+    for (int64_t v = 0; table->step == 0 && to < end; v++) {
+        const int64_t first = first_in_vector(v, table->outputs, columns);
+        *to++ = (int32_t)(first * number_bytes);
+        for (int64_t j = first; j < first + table->outputs; j++) {
+            *to++ = (int32_t)((j % c * b + j / c) * row_vectors * table->inputs * number_bytes);
+        }
+    }
+    const bool in_place = table->step + 1 < line->stage_count;
+    for (int64_t row = 0; to < end; row++) {
+        for (int64_t v = 0; v < row_vectors; v++) {
+            const int64_t k = in_place ? v * table->inputs : first_in_vector(v, table->inputs, a);
+            *to++ = (int32_t)((row * a + k) * number_bytes);
+        }
+    }
+}
+
+/* The roots of a first stage that sums, by rows of j. */
+static void fill_summed_roots(sf_column to, const sf_roots *roots, const sf_table *table) {
+    const int64_t radix = table->line.radix[0];
+    const int64_t half = radix / 2;
+    const int64_t row = sf_round_up(half, table->inputs);
+    sf_complex known[SF_CPU_LARGEST_SUMMED];
+    for (int64_t k = 0; k <= half; k++) {
+        known[k] = sf_roots_at(roots, k * (table->order / radix), to.scalar_bytes);
+        known[k == 0 ? 0 : radix - k] = known[k] * (sf_complex){1, -1};
+    }
+    for (int64_t i = 0; i < row; i++) {
+        const int64_t k =
+            1 + first_in_vector(i / table->inputs, table->inputs, half) + i % table->inputs;
+        for (int64_t j = 0, power = k; j < half; j++) {
+            sf_put(to, j * row + i, known[power]);
+            power += power + k < radix ? k : k - radix;
+        }
+    }
+}
+
+/* A later stage's twiddles: for each butterfly, a vector for each point but the first. They are
+ * conjugated if the table's `first` is set. */
+static void fill_row_roots(sf_column to, const sf_roots *roots, const sf_table *table) {
+    const sf_line *line = &table->line;
+    const int64_t a = line->radix[0];
+    const int64_t radix = line->radix[table->step];
+    const int64_t rows = table->step == 2 ? line->radix[1] : 1;
+    const int64_t step = table->order / (a * rows * radix);
+    const sf_complex signs = {1, table->first ? -1 : 1};
+    int64_t index = 0;
+    for (int64_t row = 0; row < rows; row++) {
+        for (int64_t v = 0; v * table->inputs < a; v++) {
+            const int64_t first = row * a + first_in_vector(v, table->inputs, a);
+            for (int64_t i = 1; i < radix; i++) {
+                for (int64_t k = first; k < first + table->inputs; k++) {
+                    sf_put(to, index++, signs * sf_roots_at(roots, i * k * step, to.scalar_bytes));
+                }
+            }
+        }
+    }
+}
+
+/* ---- The dense kernel ---- */
+
+/* A row for each input, in vectors of `step` outputs. A row that is too short for one ends in
+ * zeros.
+ */
+static void fill_dense(sf_column to, const sf_roots *roots, const sf_table *table) {
+    const int64_t row = sf_round_up(table->outputs, table->step);
+    for (int64_t i = 0; i < row; i++) {
+        const int64_t k =
+            first_in_vector(i / table->step, table->step, table->outputs) + i % table->step;
+        double column[SF_CPU_LONGEST_DENSE] = {0};
+        if (k < table->outputs) {
+            sf_matrix_weights(&table->matrix, roots, to.scalar_bytes, k, table->inputs, column);
+        }
+        for (int64_t j = 0; j < table->inputs; j++) {
+            sf_put_scalar(to, j * row + i, column[j]);
+        }
+    }
+}
+
 void sf_cpu_fill_table(sf_column to, const sf_roots *roots, const sf_table *table) {
     const sf_line *line = &table->line;
     int32_t *places = to.data;
@@ -129,6 +224,13 @@ void sf_cpu_fill_table(sf_column to, const sf_roots *roots, const sf_table *tabl
         fill_rows(to, roots, table, 1, table->order / 2);
     } else if (table->kind == SF_TABLE_VECTOR_ROOTS || table->kind == SF_TABLE_LANE_ROOTS) {
         recall_or_fill_fold(table, roots, to);
+    } else if (table->kind == SF_TABLE_ROW_ROOTS) {
+        (table->step == 0 ? fill_summed_roots : fill_row_roots)(to, roots, table);
+        sf_put(to, table->count - 1, (sf_complex){0, 0});
+    } else if (table->kind == SF_TABLE_OFFSETS) {
+        fill_offsets(table, 2 * (int64_t)to.scalar_bytes, places);
+    } else if (table->kind == SF_TABLE_DENSE) {
+        fill_dense(to, roots, table);
     } else if (table->kind == SF_TABLE_BINS) {
         for (int k = 0; k < table->count; k++) {
             places[sf_line_reverse(line, k) / line->radix[line->stage_count - 1]] = k;

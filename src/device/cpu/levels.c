@@ -9,29 +9,51 @@
 #include <string.h>
 #include <unistd.h>
 
-/* In the order of sf_cpu_kernel_kind, and then the one that takes a mapped pass to those. */
-#define OF_BUILD(build)                                                                            \
-    build##_run_lanes, build##_run_folded, build##_run_members, build##_run_buffered
-#define KERNELS(level) OF_BUILD(sf_kernel_##level##_float), OF_BUILD(sf_kernel_##level##_double)
+/* The kernels for one instruction set and precision. */
+typedef struct {
+    sf_cpu_kernel *kernel[SF_CPU_KERNELS];
+    sf_cpu_kernel *buffered; /* takes a mapped pass to one of those */
+    sf_cpu_line_finder *line_finder[SF_CPU_KERNELS];
+} build;
 
-sf_cpu_kernel KERNELS(baseline), KERNELS(avx2), KERNELS(avx512);
+#define DECLARE(name)                                                                              \
+    sf_cpu_kernel name##_run_lanes, name##_run_folded, name##_run_members, name##_run_dense,       \
+        name##_run_interleaved, name##_run_buffered;                                               \
+    sf_cpu_line_finder name##_find_dense_line, name##_find_interleaved_line;
+
+/* The interleaved kernel is taken from the build `narrow`. */
+#define BUILD(name, narrow)                                                                        \
+    {                                                                                              \
+        {name##_run_lanes, name##_run_folded, name##_run_members, narrow##_run_interleaved,        \
+         name##_run_dense},                                                                        \
+            name##_run_buffered,                                                                   \
+            {[SF_CPU_INTERLEAVED] = narrow##_find_interleaved_line, name##_find_dense_line},       \
+    }
+#define BUILDS(level, narrow)                                                                      \
+    BUILD(sf_kernel_##level##_float, sf_kernel_##narrow##_float),                                  \
+        BUILD(sf_kernel_##level##_double, sf_kernel_##narrow##_double)
+#define DECLARE_BUILDS(level) DECLARE(sf_kernel_##level##_float) DECLARE(sf_kernel_##level##_double)
+
+DECLARE_BUILDS(baseline)
+DECLARE_BUILDS(avx2)
+DECLARE_BUILDS(avx512)
 
 typedef struct {
     const char *name;
     int vector_bytes;
-    sf_cpu_kernel *kernel[2 * (SF_CPU_KERNELS + 1)];
+    build builds[2]; /* for float and double */
 } level;
 
 /* Each needs all that the one before it does, and has vectors twice as wide. */
 static const level levels[] = {
 #ifdef __aarch64__
-    {"neon", 16, {KERNELS(baseline)}},
+    {"neon", 16, {BUILDS(baseline, baseline)}},
 #else
-    {"baseline", 16, {KERNELS(baseline)}},
+    {"baseline", 16, {BUILDS(baseline, baseline)}},
 #endif
 #ifdef __x86_64__
-    {"avx2", 32, {KERNELS(avx2)}},
-    {"avx512", 64, {KERNELS(avx512)}},
+    {"avx2", 32, {BUILDS(avx2, avx2)}},
+    {"avx512", 64, {BUILDS(avx512, avx2)}},
 #endif
 };
 
@@ -60,12 +82,22 @@ sf_target sf_cpu_target(int64_t threads) {
                        .vector_bytes = best_level()->vector_bytes};
 }
 
-void sf_cpu_run(const sf_cpu_job *job, int64_t first, int64_t end, char *memory) {
+static const build *build_for(const sf_cpu_job *job) {
     const int scalar_bytes = job->pattern->scalar_bytes;
-    const level *found = &levels[job->recipe->lanes * scalar_bytes / 32];
-    const sf_cpu_kernel_kind kind =
-        sf_pattern_is_mapped(job->pattern) ? SF_CPU_KERNELS : job->recipe->kernel;
-    found->kernel[(scalar_bytes == 8 ? SF_CPU_KERNELS + 1 : 0) + kind](job, first, end, memory);
+    return &levels[job->recipe->lanes * scalar_bytes / 32].builds[scalar_bytes == 8];
+}
+
+void sf_cpu_run(const sf_cpu_job *job, int64_t first, int64_t end, char *memory) {
+    const build *found = build_for(job);
+    (sf_pattern_is_mapped(job->pattern) ? found->buffered : found->kernel[job->recipe->kernel])(
+        job, first, end, memory);
+}
+
+sf_cpu_line_kernel *sf_cpu_line_kernel_of(const sf_cpu_job *job) {
+    const bool is_lone = job->arguments->line_count == 1 && !sf_pattern_is_mapped(job->pattern) &&
+                         job->recipe->tile_bytes <= SF_CPU_STACK_BYTES;
+    sf_cpu_line_finder *find = build_for(job)->line_finder[job->recipe->kernel];
+    return is_lone && find ? find(job) : NULL;
 }
 
 surefft_status sf_cpu_describe(const sf_device *device, surefft_device_info *info) {

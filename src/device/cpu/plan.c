@@ -69,6 +69,12 @@ static surefft_status provide_for(sf_builder *builder, sf_pass *pass) {
     recipe->buffer.at = recipe->tile_bytes * sharers + fold_bytes;
     program->tile_bytes =
         sf_max(program->tile_bytes, recipe->tile_bytes + sf_round_up(own, SF_ALIGNMENT));
+    if (recipe->kernel == SF_CPU_DENSE) {
+        return sf_cpu_dense_add_tables(builder, pass);
+    }
+    if (recipe->kernel == SF_CPU_INTERLEAVED) {
+        return sf_cpu_interleaved_add_tables(&program->tables, pass);
+    }
     SF_TRY(sf_tables_add_for_ends(&program->tables, pass));
     return recipe->kernel == SF_CPU_FOLDED
                ? sf_cpu_fold_add_tables(builder, pass)
@@ -128,7 +134,8 @@ static double try_members(const sf_builder *builder, sf_step *step, int64_t coun
     };
     for (int i = 0; i < passes; i++) {
         units.pass[i] = &step[1 + i].pass;
-        if (sf_pattern_is_mapped(&units.pass[i]->recipe.pattern)) {
+        const sf_pattern *pattern = &units.pass[i]->recipe.pattern;
+        if (sf_pattern_is_mapped(pattern) || sf_pattern_is_matrix(pattern)) {
             return least;
         }
     }
@@ -196,12 +203,15 @@ static void print_line(FILE *out, const sf_cpu_recipe *recipe, int index, int sc
     sf_recipe_print(out, &(sf_recipe){.line = chosen->line, .tile = tile});
 }
 
-static void print_recipe(FILE *out, const sf_pass *pass) {
-    const sf_cpu_recipe *recipe = sf_cpu_recipe_of(pass);
-    const int scalar_bytes = pass->recipe.pattern.scalar_bytes;
-    if (recipe->buffer.lines > 0) {
-        sf_print(out, "buffered %d at a time: ", recipe->buffer.lines);
+static void print_interleaved(FILE *out, const sf_cpu_interleaved *recipe) {
+    fputs(recipe->stage_count > 0 ? "interleaved: radices " : "interleaved: one butterfly", out);
+    for (int s = 0; s < recipe->stage_count; s++) {
+        sf_print(out, "%s%d", s > 0 ? "·" : "", (int)recipe->stage[0][s].radix);
     }
+    fputs(recipe->summed ? ", the first by sums" : "", out);
+}
+
+static void print_stages(FILE *out, const sf_cpu_recipe *recipe, int scalar_bytes) {
     if (recipe->kernel == SF_CPU_MEMBERS) {
         sf_print(out, "transposed %d at a time: ", recipe->members.group);
     }
@@ -213,11 +223,25 @@ static void print_recipe(FILE *out, const sf_pass *pass) {
         sf_print(out, "folded to %d×%d%s: ", recipe->line[0].line.length,
                  recipe->line[1].line.length, recipe->fold.team ? " for all threads" : "");
     }
-    fputs(recipe->gathers ? "gathered: " : "", out);
     print_line(out, recipe, 0, scalar_bytes);
     if (recipe->kernel == SF_CPU_FOLDED) {
         fputs("; then ", out);
         print_line(out, recipe, 1, scalar_bytes);
+    }
+}
+
+static void print_recipe(FILE *out, const sf_pass *pass) {
+    const sf_cpu_recipe *recipe = sf_cpu_recipe_of(pass);
+    if (recipe->buffer.lines > 0) {
+        sf_print(out, "buffered %d at a time: ", recipe->buffer.lines);
+    }
+    if (recipe->kernel == SF_CPU_DENSE) {
+        sf_print(out, "a matrix of %d×%d, %s lines", recipe->dense.outputs, recipe->dense.inputs,
+                 recipe->dense.across ? "across" : "along");
+    } else if (recipe->kernel == SF_CPU_INTERLEAVED) {
+        print_interleaved(out, &recipe->interleaved);
+    } else {
+        print_stages(out, recipe, pass->recipe.pattern.scalar_bytes);
     }
     sf_print(out, "; %d lanes", recipe->lanes);
 }
@@ -232,6 +256,7 @@ const sf_planner sf_cpu_planner = {
     .is_long_axis = sf_cpu_is_long_axis,
     .can_filter = can_filter,
     .may_shorten = may_shorten,
+    .prefers_matrix = sf_cpu_prefers_matrix,
     .plan_pass = plan_pass,
     .may_chain = may_chain,
     .plan_chain = plan_chain,

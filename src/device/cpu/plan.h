@@ -26,6 +26,10 @@ bool sf_cpu_is_long_axis(const sf_builder *builder, const sf_task *task);
  * play no part, so they do not change the bits of a result. */
 double sf_cpu_choose(const sf_target *target, sf_pass *pass, int64_t lines);
 
+/* Neighbouring lines that are transformed one by one each fetch the cache lines that they share.
+ * This is that cost, for each line. */
+double sf_cpu_refetching_cost(const sf_pass *pass);
+
 /* ---- line.c: the stages for a vector of lines ---- */
 
 /* The vectors that a recipe is for. */
@@ -62,6 +66,25 @@ double sf_cpu_fold_choose(const sf_cpu_vectors *vectors, const sf_pattern *patte
 
 /* Asks for a folded pass's tables, and adds the set-up passes that complete them. */
 surefft_status sf_cpu_fold_add_tables(sf_builder *builder, sf_pass *pass);
+
+/* ---- interleaved.c: recipes with whole complex numbers in the vectors ---- */
+
+/* Returns the cost of that many lines, of which the pass must take all the points. */
+double sf_cpu_interleaved_choose(const sf_cpu_vectors *vectors, const sf_pass *pass, int64_t lines,
+                                 sf_cpu_recipe *recipe);
+
+surefft_status sf_cpu_interleaved_add_tables(sf_tables *tables, sf_pass *pass);
+
+/* ---- dense.c: recipes that multiply each line by a matrix ---- */
+
+/* Whether a task between two real sides is faster as a matrix than as maps around stages. */
+bool sf_cpu_prefers_matrix(const sf_builder *builder, const sf_task *task);
+
+/* Returns the cost of that many lines. */
+double sf_cpu_dense_choose(const sf_cpu_vectors *vectors, const sf_pass *pass, int64_t lines,
+                           sf_cpu_recipe *recipe);
+
+surefft_status sf_cpu_dense_add_tables(sf_builder *builder, sf_pass *pass);
 
 /* ---- members.c: recipes that put a whole member in each lane. See sf_cpu_members. ---- */
 

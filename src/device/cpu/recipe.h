@@ -10,15 +10,22 @@
 /* clang-format off */
 #define SF_CPU_RADICES(X)                                                                          \
     X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(20) X(32)
+#define SF_CPU_INTERLEAVED_RADICES(X) SF_CPU_RADICES(X) X(25)
 /* clang-format on */
 
-/* Vectors of more bytes than this take more shuffles to gather than they save in arithmetic. */
-#define SF_CPU_WIDEST_GATHERING 32
+/* The interleaved kernel is not built for vectors of more bytes, which short lines cannot fill. */
+#define SF_CPU_WIDEST_INTERLEAVED 32
 
 enum {
     SF_CPU_LARGEST_STRAIGHT_PRIME = 13,
-    SF_CPU_MOST_VECTORS = 16,   /* in a tile */
-    SF_CPU_BUFFERED_LINES = 256 /* the most in a buffer */
+    SF_CPU_MOST_VECTORS = 16,    /* in a tile */
+    SF_CPU_BUFFERED_LINES = 256, /* the most in a buffer */
+    SF_CPU_INTERLEAVED_STAGES = 3,
+    SF_CPU_LARGEST_IN_REGISTERS =
+        8,                        /* a lone line of 4 times 4 to this many points needs no tile */
+    SF_CPU_LARGEST_SUMMED = 127,  /* the radix of an interleaved stage that sums directly */
+    SF_CPU_LONGEST_DENSE = 96,    /* scalars in a line that is multiplied by a matrix */
+    SF_CPU_STACK_BYTES = 36 << 10 /* the largest tile that a lone line keeps on the stack */
 };
 
 /* Sizes that nearly every current core has or exceeds, less room for what else passes through. */
@@ -85,6 +92,47 @@ typedef struct {
     sf_cpu_image image[2];
 } sf_cpu_members;
 
+/* One stage of the interleaved kernel. Distances are in bytes. */
+typedef struct {
+    int64_t radix;
+    int64_t count;              /* butterflies in a group */
+    int64_t groups, group_step; /* in a line, and from one to the next in the tile */
+    int64_t pitch[2];           /* from point to point of a butterfly, by end */
+    /* Going backward, the points from 1 on are in reverse order at one end: the load of the first
+     * stage, or the store of a later one. This is added to their addresses. */
+    int64_t turn;
+    int64_t offsets, roots; /* tables, by butterfly */
+} sf_cpu_interleaved_stage;
+
+/* Whole complex numbers in the vectors: see kernels/interleaved.c. */
+typedef struct {
+    int stage_count; /* 0 if a line is one butterfly, and a vector holds a point of several lines */
+    bool summed;     /* the first stage's radix is odd, and it sums each bin directly */
+    bool buffered[2];              /* that end is not the stages' own input or output */
+    int lines;                     /* in a tile */
+    int64_t line_bytes, buffer_at; /* of each line in the tile, and of the buffer in the tile */
+    int64_t packing_roots;         /* -i w(k, 2 n) from k = 1 on, for SF_PACKED */
+    sf_cpu_interleaved_stage stage[2][SF_CPU_INTERLEAVED_STAGES]; /* forward, and backward */
+} sf_cpu_interleaved;
+
+/* Whether those stages go backward, given whether loading conjugates. That and the forward
+ * transform give the conjugate of the backward one. A packed spectrum is unpacked to suit. */
+static inline bool sf_cpu_goes_backward(const sf_pattern *pattern, bool conjugates) {
+    return conjugates || pattern->end[SF_LOAD].form == SF_PACKED;
+}
+
+/* A line's scalars times a matrix: see kernels/dense.c. Distances are in bytes. */
+typedef struct {
+    int inputs, outputs;
+    int lines;         /* that are taken at a time */
+    int mirror;        /* the length, if it is folded and `inputs` counts half of it; else 0 */
+    int skipped;       /* inputs after the first that are not read */
+    bool across;       /* the lanes hold neighbouring lines, and not one line's outputs */
+    int64_t stride[2]; /* from scalar to scalar, by end */
+    int64_t pitch;     /* from the matrix's row for one input to the next */
+    int64_t matrix;
+} sf_cpu_dense;
+
 /* A mapped end goes through a buffer of a few lines, in which the other kernels find plain complex
  * numbers: see kernels/buffered.c. Strides are in scalars. */
 typedef struct {
@@ -93,6 +141,11 @@ typedef struct {
     int64_t line_stride, point_stride;
     int64_t at, bytes; /* in the memory of a thread, or of a team */
 } sf_cpu_buffer;
+
+/* Whether the pass is the matrix of a transform between two real sides: see passes/planner.h. */
+static inline bool sf_pattern_is_matrix(const sf_pattern *pattern) {
+    return pattern->end[SF_LOAD].form == SF_REAL && pattern->end[SF_STORE].form == SF_REAL;
+}
 
 static inline bool sf_pattern_is_mapped(const sf_pattern *pattern) {
     return pattern->end[SF_LOAD].map.on || pattern->end[SF_STORE].map.on;
@@ -105,6 +158,8 @@ typedef enum {
     SF_CPU_LANES,
     SF_CPU_FOLDED,
     SF_CPU_MEMBERS,
+    SF_CPU_INTERLEAVED,
+    SF_CPU_DENSE,
     SF_CPU_KERNELS
 } sf_cpu_kernel_kind;
 
@@ -112,9 +167,12 @@ typedef struct {
     sf_cpu_kernel_kind kernel;
     int lanes; /* lines in a vector */
     bool prefetches;
-    bool gathers; /* the one stage of complex lines loads and stores them, wherever they lie */
     int64_t tile_bytes;
-    sf_cpu_line line[2]; /* the pass's lines; or a fold's columns, and its rows */
+    union {
+        sf_cpu_line line[2]; /* the pass's lines; or a fold's columns, and its rows */
+        sf_cpu_interleaved interleaved;
+        sf_cpu_dense dense;
+    };
     sf_cpu_fold fold;
     sf_cpu_members members;
     sf_cpu_buffer buffer;

@@ -54,13 +54,14 @@ static void run_lines(void *context, int64_t index, int worker) {
 static int64_t grain_of(const sf_cpu_job *job) {
     const sf_cpu_recipe *recipe = job->recipe;
     const sf_arguments *arguments = job->arguments;
-    if (recipe->kernel != SF_CPU_LANES) {
+    if (recipe->kernel == SF_CPU_FOLDED || recipe->kernel == SF_CPU_MEMBERS) {
         return recipe->kernel == SF_CPU_MEMBERS ? recipe->members.group : 1;
     }
     const int64_t run = arguments->loop_count > 1 ? arguments->loop[0].length : INT64_MAX;
     return run <= arguments->line_count / (4 * (int64_t)job->threads)
                ? run
-               : (int64_t)recipe->lanes * recipe->line[0].width;
+               : (int64_t)recipe->lanes *
+                     (recipe->kernel == SF_CPU_LANES ? recipe->line[0].width : 1);
 }
 
 static surefft_status run_pass(void *context, const sf_pass *pass, sf_arguments *arguments) {

@@ -14,7 +14,7 @@ static const char *bad_number(surefft_problem *problem, int axis, surefft_status
     (void)status;
     switch ((problem->shape[axis] + axis) % 8) {
     case 0:
-        problem->kind = SUREFFT_DST4 + 1;
+        problem->kind = SUREFFT_DHT + 1;
         return "kind is";
     case 1:
         problem->precision = SUREFFT_BF16 + 1;
@@ -66,7 +66,7 @@ static const char *foreign_option(surefft_problem *problem, int axis, surefft_st
 
 static const char *bad_kind(surefft_problem *problem, int axis, surefft_status *status) {
     (void)status;
-    problem->axis_kinds[axis] = problem->shape[axis] % 2 ? SUREFFT_REAL : SUREFFT_DST4 + 1;
+    problem->axis_kinds[axis] = problem->shape[axis] % 2 ? SUREFFT_REAL : SUREFFT_DHT + 1;
     return "axis_kinds";
 }
 

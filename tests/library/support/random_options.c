@@ -58,7 +58,7 @@ static void draw_fourier(uint64_t *state, surefft_problem *problem) {
 }
 
 static void draw_cosine(uint64_t *state, surefft_problem *problem) {
-    problem->kind = (surefft_kind)random_between(state, SUREFFT_DCT1, SUREFFT_DST4);
+    problem->kind = (surefft_kind)random_between(state, SUREFFT_DCT1, SUREFFT_DHT);
     if (one_in(state, 3)) {
         problem->flags |= one_in(state, 2) ? SUREFFT_ORTHOGONALIZE : SUREFFT_NO_ORTHOGONALIZE;
     }
@@ -68,12 +68,12 @@ static void draw_cosine(uint64_t *state, surefft_problem *problem) {
 /* Some axes get a cosine or sine kind of their own, beside Fourier axes or other such kinds. */
 static void draw_mixed(uint64_t *state, surefft_problem *problem) {
     if (one_in(state, 4)) {
-        problem->kind = (surefft_kind)random_between(state, SUREFFT_DCT1, SUREFFT_DST4);
+        problem->kind = (surefft_kind)random_between(state, SUREFFT_DCT1, SUREFFT_DHT);
     }
     for (int axis = 0; axis < problem->rank; axis++) {
         if (verify_is_listed(problem, axis) && one_in(state, 2)) {
             problem->axis_kinds[axis] =
-                (surefft_kind)random_between(state, SUREFFT_DCT1, SUREFFT_DST4);
+                (surefft_kind)random_between(state, SUREFFT_DCT1, SUREFFT_DHT);
         }
     }
     if (verify_has_kind(problem, true) && one_in(state, 3)) {

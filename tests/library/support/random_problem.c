@@ -5,6 +5,7 @@
 #include "random_options.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static void shuffle_axes(uint64_t *state, int rank, int order[SUREFFT_MAX_RANK]) {
     for (int i = 0; i < rank; i++) {
@@ -144,6 +145,43 @@ static void choose_layouts(uint64_t *state, surefft_problem *problem) {
     }
 }
 
+/* Returns an offset that puts a side's imaginary parts above or below all of its real parts, or
+ * else between them. */
+static int64_t draw_imaginary_offset(uint64_t *state, surefft_side side, surefft_problem *problem) {
+    int64_t shape[SUREFFT_MAX_RANK] = {0};
+    verify_shape(problem, side, shape);
+    int64_t *strides = verify_strides(problem, side);
+    int64_t span = 0;
+    int64_t room = 1;
+    for (int axis = 0; axis < problem->rank; axis++) {
+        span += shape[axis] * llabs(strides[axis]);
+        room *= shape[axis] > problem->shape[axis] ? shape[axis] : problem->shape[axis];
+    }
+    const bool interleaves = span > 0 && one_in(state, 4);
+    for (int axis = 0; interleaves && axis < problem->rank; axis++) {
+        strides[axis] *= 2;
+    }
+    return (one_in(state, 3) ? -1 : 1) *
+           (interleaves ? 1 : span + room + random_between(state, 1, 3));
+}
+
+static void make_planar(uint64_t *state, surefft_problem *problem) {
+    const bool is_complex = problem->kind == SUREFFT_COMPLEX;
+    if (is_complex && !one_in(state, 4)) {
+        problem->signal_imaginary_offset = draw_imaginary_offset(state, SUREFFT_SIGNAL, problem);
+    }
+    if ((is_complex || verify_real_axis(problem) >= 0) && !one_in(state, 4) &&
+        !(problem->flags & (SUREFFT_POWER | SUREFFT_MAGNITUDE))) {
+        problem->spectrum_imaginary_offset =
+            draw_imaginary_offset(state, SUREFFT_SPECTRUM, problem);
+    }
+    /* With the larger offset on both sides, lines can stay where they are in place. */
+    int64_t *offsets[] = {&problem->signal_imaginary_offset, &problem->spectrum_imaginary_offset};
+    if (llabs(*offsets[0]) > 1 && llabs(*offsets[1]) > 1 && !one_in(state, 3)) {
+        *offsets[0] = *offsets[1] = *offsets[llabs(*offsets[1]) > llabs(*offsets[0])];
+    }
+}
+
 static surefft_problem draw(uint64_t seed, int64_t elements, bool with_options) {
     uint64_t *state = &seed;
     surefft_problem problem = SUREFFT_INIT(surefft_problem);
@@ -164,6 +202,9 @@ static surefft_problem draw(uint64_t seed, int64_t elements, bool with_options) 
         random_options(state, &problem);
     }
     choose_layouts(state, &problem);
+    if (with_options && !problem.convolution && one_in(state, 5)) {
+        make_planar(state, &problem);
+    }
     return problem;
 }
 

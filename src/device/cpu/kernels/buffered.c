@@ -232,6 +232,9 @@ static void set_factors(sf_arguments *arguments, double loaded, const double sto
     arguments->factors_f64[0] = loaded;
     arguments->factors_f64[1] = stored[0];
     arguments->factors_f64[2] = stored[1];
+    for (int i = 0; i < 3; i++) {
+        arguments->factors_f32[i] = (float)arguments->factors_f64[i];
+    }
 }
 
 sf_cpu_kernel SF_NAME(run_buffered);

@@ -3,7 +3,6 @@
 #define SF_BUTTERFLIES_H
 
 #include "base/integers.h"
-#include "device/cpu/kernels/gather.h"
 #include "device/cpu/kernels/stages.h"
 
 typedef enum {
@@ -11,7 +10,6 @@ typedef enum {
     ENTERING,  /* from a panel */
     CLOSING,   /* to a panel */
     PASSING,   /* from a panel to a panel */
-    GATHERING, /* the same, where the lines are not neighbours */
     TWIDDLED,  /* in place, then twiddles */
     OPENING,   /* from a panel, then twiddles */
     RETURNING, /* twiddles first, on a convolution's way back */
@@ -20,11 +18,11 @@ typedef enum {
 } stage_kind;
 
 SF_INLINE bool loads(stage_kind kind) {
-    return kind == ENTERING || kind == PASSING || kind == GATHERING || kind == OPENING;
+    return kind == ENTERING || kind == PASSING || kind == OPENING;
 }
 
 SF_INLINE bool stores(stage_kind kind) {
-    return kind == CLOSING || kind == PASSING || kind == GATHERING;
+    return kind == CLOSING || kind == PASSING;
 }
 
 /* Where one butterfly's points come from and go to. `kind` is a constant wherever this is used. */
@@ -33,7 +31,6 @@ typedef struct {
     const char *from;
     char *to;
     int64_t from_pitch, to_pitch;
-    int64_t step[2]; /* from line to line, by end */
     const number *twiddles;
     number factors[2]; /* by end */
 } flow;
@@ -41,9 +38,7 @@ typedef struct {
 SF_INLINE point fetch(const flow *io, int i) {
     const char *address = io->from + i * io->from_pitch;
     if (loads(io->kind)) {
-        char *at[SF_LANES];
-        space_evenly(at, address, io->step[SF_LOAD]);
-        const point value = io->kind == GATHERING ? gather_point(at) : load_point(address);
+        const point value = load_point(address);
         return (point){{value.re, value.im * io->factors[SF_LOAD].im}};
     }
     const point value = {{((const lanes *)address)[0], ((const lanes *)address)[1]}};
@@ -52,12 +47,6 @@ SF_INLINE point fetch(const flow *io, int i) {
 
 SF_INLINE void deliver(const flow *io, int i, point value) {
     char *address = io->to + i * io->to_pitch;
-    if (io->kind == GATHERING) {
-        char *at[SF_LANES];
-        space_evenly(at, address, io->step[SF_STORE]);
-        scatter_point(at, scaled(value, io->factors[SF_STORE]));
-        return;
-    }
     if (stores(io->kind)) {
         store_point(address, scaled(value, io->factors[SF_STORE]));
         return;
@@ -150,7 +139,6 @@ SF_INLINE void run_stage(stage_kind kind, int radix, butterfly *code, const tile
     const panel to = stores(kind) ? *t->end[SF_STORE] : (panel){0};
     flow io = {.from_pitch = loads(kind) ? from.stride * stage->count : pitch,
                .to_pitch = stores(kind) ? to.stride * stage->count : pitch,
-               .step = {from.step, to.step},
                .factors = {from.factors, to.factors}};
     point *const points = t->points;
     lookahead *const ahead = t->ahead;
@@ -164,10 +152,6 @@ SF_INLINE void run_stage(stage_kind kind, int radix, butterfly *code, const tile
             io.kind = kind;
             io.from = loads(kind) ? from_row + sf_min(offset, from.last) : (char *)inner;
             io.to = stores(kind) ? to_row + sf_min(offset, to.last) : (char *)inner;
-            if (kind == GATHERING) {
-                io.from = from_row + offset / (int64_t)sizeof(number) * from.step;
-                io.to = to_row + offset / (int64_t)sizeof(number) * to.step;
-            }
             io.twiddles = twiddles;
             code(&io, radix, matrix);
             if (kind == FILTERING) {

@@ -73,9 +73,9 @@ SF_INLINE void scatter_point(char *const at[SF_LANES], point value) {
     store_numbers(at + SF_LANES / 2, halves.part[1]);
 }
 
-SF_INLINE void space_evenly(char *at[SF_LANES], const char *first, int64_t step) {
+SF_INLINE void space_evenly(char *at[SF_LANES / 2], const char *first, int64_t step) {
     SF_UNROLL
-    for (int line = 0; line < SF_LANES; line++) {
+    for (int line = 0; line < SF_LANES / 2; line++) {
         at[line] = (char *)first + line * step;
     }
 }

@@ -29,9 +29,8 @@ static traits traits_of(const sf_cpu_job *job, int64_t end) {
         const bool neighbours = spec->across && job->arguments->loop[0].stride[side] ==
                                                     (1 + spec->interleaved) * (int)sizeof(scalar);
         s.neighbours |= neighbours;
-        s.whole[side] = (neighbours || job->recipe->gathers) && spec->form != SF_REAL &&
-                        spec->form != SF_ONE_SIDED && !spec->indexed &&
-                        !sf_end_is_shortened(pattern, side) &&
+        s.whole[side] = neighbours && spec->form != SF_REAL && spec->form != SF_ONE_SIDED &&
+                        !spec->indexed && !sf_end_is_shortened(pattern, side) &&
                         !(side == SF_STORE && pattern->twiddled) &&
                         (job->arguments->paired_loop != 0 || job->arguments->rows % 2 == 0);
         s.by_stage[side] = s.whole[side] && spec->interleaved && spec->form == SF_COMPLEX;
@@ -46,13 +45,10 @@ SF_INLINE void find_group(const traits *s, int64_t first, group *g) {
     g->first = first;
     g->count = (int)sf_min(most, s->end - first);
     g->regular = false;
-    if ((s->neighbours || s->job->recipe->gathers) && length >= SF_LANES) {
+    if (s->neighbours && length >= SF_LANES) {
         const int64_t left = sf_min(length - first % length, s->end - first);
         g->regular = left >= SF_LANES;
         g->count = (int)(left < most + SF_LANES ? left : most);
-        if (s->job->recipe->gathers && g->regular) {
-            g->count -= g->count % SF_LANES;
-        }
     }
     g->width = (g->count + SF_LANES - 1) / SF_LANES;
     g->at = sf_locate(arguments, (uint64_t)first);
@@ -107,8 +103,7 @@ static void run_group(const traits *s, const group *g, tile *t, bundle *b, sf_lo
         panels[end] = (panel){port->data + g->at.offset[end],
                               port->stride,
                               (g->count - SF_LANES) * (int64_t)sizeof(number),
-                              {b->factor[end][0], b->factor[end][1]},
-                              s->job->recipe->gathers ? arguments->loop[0].stride[end] : 0};
+                              {b->factor[end][0], b->factor[end][1]}};
         t->end[end] = g->regular && s->by_stage[end] ? &panels[end] : NULL;
     }
     if (!g->regular || !s->whole[SF_LOAD] || !s->whole[SF_STORE]) {

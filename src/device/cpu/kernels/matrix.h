@@ -71,7 +71,7 @@ static inline void transform_columns(const sweep *s, int64_t first, int64_t end,
         const int64_t vector = index * line->width;
         const panel from = {(char *)(s->from + vector * SF_LANES),
                             breadth * (int64_t)sizeof(number),
-                            (lines - SF_LANES) * (int64_t)sizeof(number), s->factors[SF_LOAD], 0};
+                            (lines - SF_LANES) * (int64_t)sizeof(number), s->factors[SF_LOAD]};
         const tile t = {line,
                         s->job->tables,
                         (point *)s->memory + vector * line->footprint,
@@ -139,7 +139,7 @@ static void transform_rows(const sweep *s, int64_t first, int64_t end, char *til
         const int lines = lines_in_tile(line, height, index);
         const int64_t k = index * line->width * SF_LANES;
         const panel to = {(char *)(s->to + k), height * (int64_t)sizeof(number),
-                          (lines - SF_LANES) * (int64_t)sizeof(number), s->factors[SF_STORE], 0};
+                          (lines - SF_LANES) * (int64_t)sizeof(number), s->factors[SF_STORE]};
         const tile t = {
             line,        s->job->tables, (point *)tile_memory, (lines + SF_LANES - 1) / SF_LANES,
             {NULL, &to}, s->ahead};

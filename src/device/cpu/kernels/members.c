@@ -4,24 +4,6 @@
 #include "base/integers.h"
 #include "device/cpu/kernels/stages.h"
 
-#define SF_FIRST_PAIRS(i) ((i) / 4 * 4 + (i) % 2 + (i) % 4 / 2 * SF_LANES)
-#define SF_SECOND_PAIRS(i) (SF_FIRST_PAIRS(i) + SF_PIECE / 2)
-
-/* A square of SF_LANES / 2 complex numbers on a side. */
-SF_INLINE void transpose_numbers(lanes rows[SF_LANES / 2]) {
-    SF_UNROLL
-    for (int i = 0; i < SF_PIECE / 2; i++) {
-        transpose_pieces(rows + i, SF_PIECE / 2);
-    }
-    SF_UNROLL
-    for (int i = 0; SF_PIECE == 4 && i + 1 < SF_LANES / 2; i += 2) {
-        const lanes a = rows[i];
-        const lanes b = rows[i + 1];
-        rows[i] = SF_SHUFFLE(a, b, SF_FIRST_PAIRS);
-        rows[i + 1] = SF_SHUFFLE(a, b, SF_SECOND_PAIRS);
-    }
-}
-
 /* Between `count` members at `data` and an image, `grain` scalars at a time. If the members are
  * fewer than the image holds, the last is repeated. */
 SF_INLINE void move_image(const sf_cpu_image *given, int group, char *data, int count, char *image,

@@ -108,6 +108,24 @@ SF_INLINE void transpose(lanes rows[SF_LANES]) {
     }
 }
 
+#define SF_FIRST_PAIRS(i) ((i) / 4 * 4 + (i) % 2 + (i) % 4 / 2 * SF_LANES)
+#define SF_SECOND_PAIRS(i) (SF_FIRST_PAIRS(i) + SF_PIECE / 2)
+
+/* A square of SF_LANES / 2 complex numbers on a side. */
+SF_INLINE void transpose_numbers(lanes rows[SF_LANES / 2]) {
+    SF_UNROLL
+    for (int i = 0; i < SF_PIECE / 2; i++) {
+        transpose_pieces(rows + i, SF_PIECE / 2);
+    }
+    SF_UNROLL
+    for (int i = 0; SF_PIECE == 4 && i + 1 < SF_LANES / 2; i += 2) {
+        const lanes a = rows[i];
+        const lanes b = rows[i + 1];
+        rows[i] = SF_SHUFFLE(a, b, SF_FIRST_PAIRS);
+        rows[i + 1] = SF_SHUFFLE(a, b, SF_SECOND_PAIRS);
+    }
+}
+
 /* Turns bins k and n - k of a row of 2 n reals, taken as n complex numbers, into those of the row
  * itself, doubled; and with both conjugated, back. `turned` is (low - conj(high)) w(k, 2 n). */
 SF_INLINE void unpack(point *low, point *high, point turned) {

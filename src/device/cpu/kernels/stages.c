@@ -10,16 +10,11 @@ typedef void stage_runner(const tile *t, const sf_cpu_stage *stage, int first, i
         run_stage(kind, radix, butterfly_##name, t, stage, first, end);                            \
     }
 #define LIST(kind, name, radix) [kind] = run_##kind##_##name,
-#if SF_LANES * SF_SCALAR_BYTES <= SF_CPU_WIDEST_GATHERING
-#define IF_NARROW(...) __VA_ARGS__
-#else
-#define IF_NARROW(...)
-#endif
 /* clang-format off */
 #define EACH_KIND(X, name, radix)                                                                  \
     X(OPENING, name, radix) X(TWIDDLED, name, radix) X(PLAIN, name, radix)                         \
     X(CLOSING, name, radix) X(FILTERING, name, radix) X(RETURNING, name, radix)                    \
-    X(ENTERING, name, radix) X(PASSING, name, radix) IF_NARROW(X(GATHERING, name, radix))
+    X(ENTERING, name, radix) X(PASSING, name, radix)
 /* clang-format on */
 #define DEFINE_RADIX(radix) EACH_KIND(DEFINE, radix, radix)
 #define LIST_RADIX(radix) [radix] = {EACH_KIND(LIST, radix, radix)},
@@ -45,17 +40,14 @@ static void transform_at_once(const tile *t) {
     if (t->line->line.length == 1) {
         copy_panel(t, SF_LOAD);
         copy_panel(t, SF_STORE);
-    } else if (from && from->step != 0) {
-        apply(t, 0, GATHERING, -1);
     } else if (from && to && from->last % (int64_t)sizeof(point) != 0) {
         /* Vectors that overlap must both be read before either is written. */
         tile part = *t;
         part.width -= 2;
         apply(&part, 0, PASSING, -1);
         const int64_t done = part.width * (int64_t)sizeof(point);
-        const panel rest[2] = {
-            {from->data + done, from->stride, from->last - done, from->factors, 0},
-            {to->data + done, to->stride, to->last - done, to->factors, 0}};
+        const panel rest[2] = {{from->data + done, from->stride, from->last - done, from->factors},
+                               {to->data + done, to->stride, to->last - done, to->factors}};
         part = (tile){t->line, t->tables, t->points, 2, {&rest[0], &rest[1]}, t->ahead};
         apply(&part, 0, ENTERING, -1);
         copy_panel(&part, SF_STORE);

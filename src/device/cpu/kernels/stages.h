@@ -7,14 +7,12 @@
 #include "device/cpu/kernels/ahead.h"
 
 /* Lines that are neighbours in memory, so that a point of each makes up whole vectors. The first
- * and the last stage read and write these themselves. A line of one stage can also be gathered, if
- * both ends are panels of whole vectors that have a step. */
+ * and the last stage read and write these themselves. */
 typedef struct {
     char *data;
     int64_t stride; /* from point to point, in bytes */
     int64_t last;   /* to the last vector, which may overlap the one before */
     number factors; /* of each part */
-    int64_t step;   /* from line to line, if they are not neighbours after all; else 0 */
 } panel;
 
 typedef struct {

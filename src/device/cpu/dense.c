@@ -1,0 +1,128 @@
+/* Decides whether a pass is a product with a matrix, and describes that matrix: see
+ * kernels/dense.c. */
+#include "device/cpu/plan.h"
+
+#include "base/integers.h"
+#include "base/status.h"
+
+#include <math.h>
+
+/* A line of n costs n / lanes multiply-adds for each point, and a mapped pass as much as about 12.
+ */
+bool sf_cpu_prefers_matrix(const sf_builder *builder, const sf_task *task) {
+    const sf_problem *problem = builder->problem;
+    const int lanes = builder->target->vector_bytes / problem->scalar_bytes;
+    return task->axis >= 0 && problem->kind[task->axis] && !task->map[SF_STORE].reduction &&
+           !task->view[SF_LOAD].storage && !task->view[SF_STORE].storage &&
+           problem->length[task->axis] <= sf_min(12 * (int64_t)lanes, SF_CPU_LONGEST_DENSE);
+}
+
+/* Sets one end of a real Fourier transform, or returns false if its scalars are not evenly spaced.
+ */
+static bool describe_fourier_end(const sf_pass *pass, int end, int real_end, int64_t *stride) {
+    const sf_end *spec = &pass->recipe.pattern.end[end];
+    const sf_port *port = &pass->port[end];
+    if (end != real_end) {
+        *stride = 1;
+        return spec->interleaved && spec->contiguous && !spec->indexed;
+    }
+    *stride = spec->form == SF_REAL ? port->stride : port->imaginary;
+    if (pass->recipe.pattern.end[!end].form == SF_ONE_SIDED) {
+        return !spec->indexed && spec->form == SF_REAL;
+    }
+    return !spec->indexed && port->stride == 2 * port->imaginary &&
+           port->conjugate == (end == SF_STORE);
+}
+
+static bool is_spectrum(const sf_end *spec) {
+    return spec->form == SF_PACKED || spec->form == SF_ONE_SIDED;
+}
+
+/* Sets the counts and the strides, these in scalars. Returns false if no matrix does the pass. */
+static bool describe(const sf_pass *pass, sf_cpu_dense *dense) {
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    if (sf_pattern_is_matrix(pattern)) {
+        *dense =
+            (sf_cpu_dense){pattern->end[SF_LOAD].points, pattern->end[SF_STORE].points,
+                           .stride = {pass->port[SF_LOAD].stride, pass->port[SF_STORE].stride}};
+        return true;
+    }
+    const int real_end = is_spectrum(&pattern->end[SF_LOAD]) ? SF_STORE : SF_LOAD;
+    if (!is_spectrum(&pattern->end[!real_end]) || pass->real_length + 2 > SF_CPU_LONGEST_DENSE ||
+        pass->twiddle_order != 0 || sf_pattern_is_shortened(pattern)) {
+        return false;
+    }
+    /* The imaginary parts of bin 0, and of an even row's last bin, are never read. */
+    const int n = (int)pass->real_length;
+    *dense = real_end == SF_LOAD ? (sf_cpu_dense){.inputs = n, .outputs = n / 2 * 2 + 2}
+                                 : (sf_cpu_dense){.inputs = n + 1, .outputs = n, .skipped = 1};
+    return describe_fourier_end(pass, SF_LOAD, real_end, &dense->stride[SF_LOAD]) &&
+           describe_fourier_end(pass, SF_STORE, real_end, &dense->stride[SF_STORE]);
+}
+
+double sf_cpu_dense_choose(const sf_cpu_vectors *vectors, const sf_pass *pass, int64_t lines,
+                           sf_cpu_recipe *recipe) {
+    sf_cpu_dense dense;
+    if (!describe(pass, &dense)) {
+        return INFINITY;
+    }
+    const sf_loop *loop = &pass->loop[0];
+    const int64_t run = pass->loop_count == 0 ? 1 : loop->axis < 0 ? loop->length : lines;
+    dense.across = sf_pattern_is_matrix(&pass->recipe.pattern) && run >= vectors->lanes &&
+                   loop->stride[SF_LOAD] == 1 && loop->stride[SF_STORE] == 1;
+    const int64_t row_vectors = sf_divide_up(dense.outputs, vectors->lanes);
+    /* Folding takes a load and an addition for each term that remains. */
+    if (is_spectrum(&pass->recipe.pattern.end[SF_STORE]) && row_vectors > 2) {
+        dense.mirror = dense.inputs;
+        dense.inputs = dense.inputs / 2 + 1;
+    }
+    const bool scatters = dense.stride[SF_STORE] != 1 || dense.outputs < vectors->lanes;
+    /* Without FMA, a term takes two instructions. */
+    const double term = vectors->slowness * (vectors->bytes > 16 ? 0.55 : 0.8);
+    const double cost =
+        dense.across ? (double)sf_divide_up(run, vectors->lanes) / (double)run * dense.inputs *
+                           (term * dense.outputs + 2)
+                     : dense.inputs * (term * (double)(row_vectors + (dense.mirror > 0)) + 0.3) +
+                           (scatters ? 1.5 * dense.outputs : (double)row_vectors);
+    const int scalar_bytes = pass->recipe.pattern.scalar_bytes;
+    dense.stride[SF_LOAD] *= scalar_bytes;
+    dense.stride[SF_STORE] *= scalar_bytes;
+    dense.pitch = row_vectors * vectors->bytes;
+    dense.lines =
+        (int)(dense.across ? INT32_MAX
+                           : sf_min(lines, sf_round_up(SF_CPU_FIRST_CACHE / 4 / dense.pitch, 4)));
+    const int64_t bytes = dense.across
+                              ? (3 * (int64_t)dense.inputs + dense.outputs) * vectors->bytes
+                              : dense.lines * dense.pitch;
+    *recipe = (sf_cpu_recipe){.kernel = SF_CPU_DENSE,
+                              .lanes = vectors->lanes,
+                              .tile_bytes = sf_round_up(bytes, SF_ALIGNMENT),
+                              .dense = dense};
+    return 20 + (double)lines * cost;
+}
+
+surefft_status sf_cpu_dense_add_tables(sf_builder *builder, sf_pass *pass) {
+    const sf_problem *problem = builder->problem;
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    sf_cpu_recipe *recipe = sf_cpu_recipe_of(pass);
+    sf_cpu_dense *dense = &recipe->dense;
+    sf_matrix matrix = {SUREFFT_REAL, .length = pass->real_length};
+    if (sf_pattern_is_matrix(pattern)) {
+        matrix = sf_matrix_of_axis(problem, (sf_direction)builder->schedule, pass->axis);
+    } else {
+        matrix.folded = dense->mirror > 0;
+        matrix.inverse = dense->skipped > 0;
+        matrix.conjugated =
+            matrix.inverse ? !pass->port[SF_LOAD].conjugate : pass->port[SF_STORE].conjugate;
+    }
+    matrix.scale = pass->scale;
+    const int64_t row = dense->pitch / pattern->scalar_bytes;
+    const sf_table table = {SF_TABLE_DENSE,
+                            sf_matrix_order(&matrix),
+                            .step = dense->across ? row : recipe->lanes,
+                            .count = dense->inputs * row / 2,
+                            .inputs = dense->inputs,
+                            .outputs = dense->outputs,
+                            .matrix = matrix};
+    return sf_tables_add(&builder->program->tables, table, &dense->matrix);
+}
