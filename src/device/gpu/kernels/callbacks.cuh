@@ -5,8 +5,9 @@
 #include "device/gpu/kernels/complex.cuh"
 
 // The generated source defines those that the kernel uses. A real value has no imaginary part.
-__forceinline__ Complex load_by_callback(const sf_call_arguments &call, char *address);
-__forceinline__ void store_by_callback(const sf_call_arguments &call, char *address, Complex value);
+// NVRTC wants a definition of each inline function that is named, so these do not say inline.
+Complex load_by_callback(const sf_call_arguments &call, char *address);
+void store_by_callback(const sf_call_arguments &call, char *address, Complex value);
 
 template <class Type>
 constexpr unsigned bytes_in = sizeof(Type);
