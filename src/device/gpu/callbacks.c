@@ -70,6 +70,7 @@ static void print_callback(FILE *out, const surefft_callback *code, int end) {
     }
     fprintf(out, "#line 1 \"the call of the %s callback\"\n", role);
     fprintf(out,
+            "template <class sf_end>\n"
             "__forceinline__ %s %s_by_callback(const sf_call_arguments &sf_call, char "
             "*sf_address%s) {\n"
             "    return invoke_%s<sf_%s_call>([](auto... sf_given) {\n"

@@ -4,10 +4,12 @@
 
 #include "device/gpu/kernels/complex.cuh"
 
-// The generated source defines those that the kernel uses. A real value has no imaginary part.
-// NVRTC wants a definition of each inline function that is named, so these do not say inline.
-Complex load_by_callback(const sf_call_arguments &call, char *address);
-void store_by_callback(const sf_call_arguments &call, char *address, Complex value);
+// The generated source defines those that the kernel uses. They are templates, since NVRTC would
+// otherwise miss them even in a discarded branch. A real value has no imaginary part.
+template <class End>
+__forceinline__ Complex load_by_callback(const sf_call_arguments &call, char *address);
+template <class End>
+__forceinline__ void store_by_callback(const sf_call_arguments &call, char *address, Complex value);
 
 template <class Type>
 constexpr unsigned bytes_in = sizeof(Type);

@@ -129,10 +129,10 @@ inline Complex read_samples(const Tile<P> &tile, const sf_location &at, const Ac
     if constexpr (End::called) {
         const sf_call_arguments &call = tile.arguments.port[SF_LOAD].call;
         if (re.exists) {
-            value = load_by_callback(call, re.address);
+            value = load_by_callback<End>(call, re.address);
         }
         if (End::reals && has_samples<1>(end) && im.exists) {
-            value.im = load_by_callback(call, im.address).re;
+            value.im = load_by_callback<End>(call, im.address).re;
         }
     } else {
         value = read_widened<policy_of<P, End>()>(end, end.storage, re, im, ALIGNMENT == ALIGNED);
@@ -211,10 +211,10 @@ inline void write_samples(const Tile<P> &tile, const sf_location &at, const Acce
     if constexpr (End::called) {
         const sf_call_arguments &call = tile.arguments.port[SF_STORE].call;
         if (has_samples<0>(end) && re.exists) {
-            store_by_callback(call, re.address, {parts.a, parts.b});
+            store_by_callback<End>(call, re.address, {parts.a, parts.b});
         }
         if (End::reals && has_samples<1>(end) && im.exists) {
-            store_by_callback(call, im.address, {parts.b, 0});
+            store_by_callback<End>(call, im.address, {parts.b, 0});
         }
     } else if (end.storage == SF_AS_COMPUTED) {
         write_stored(tile, re, im, parts, whole);
