@@ -1,7 +1,7 @@
 """Layers of neural networks on a GPU, beside the same layers on torch.fft and jax.numpy.fft.
 
-Times are of eager calls, forward and backward unless they say otherwise. Memory is the peak in
-PyTorch's pool beyond the inputs, and for surefft also its plans. Set SUREFFT_COMPILE=wait.
+Times are of eager calls, forward and backward, but forward alone for gated and jax. Memory is the
+peak in PyTorch's pool beyond the inputs, and for surefft also its plans. Set SUREFFT_COMPILE=wait.
 """
 
 import argparse
@@ -53,6 +53,14 @@ def torch_convolution(u: Any, k: Any, padding: int = 2) -> Any:
     return torch.fft.irfft(product, n)[..., : u.shape[-1]].to(u.dtype)
 
 
+def gated(u: Any, k: Any, before: Any, after: Any) -> Any:
+    return surefft.convolve(u, k, "circular", axes=-1, before=before, after=after)
+
+
+def torch_gated(u: Any, k: Any, before: Any, after: Any) -> Any:
+    return after * torch_convolution(before * u, k, padding=1)
+
+
 def cases() -> Iterator[Case]:
     for n in (85, 211):
         inputs = [((20, 32, n, n), torch.float32), ((32, 32, 2 * MODES, MODES), torch.complex64)]
@@ -61,6 +69,9 @@ def cases() -> Iterator[Case]:
     for shape in [(64, 768, 1 << power) for power in range(10, 15)] + long:
         lines = [(shape, torch.bfloat16), ((1, *shape[1:]), torch.bfloat16)]
         yield Case("causal", causal, torch_convolution, lines)
+    for n in (4096, 16384, 32768):
+        signal, taps = ((64, 768, n), torch.bfloat16), ((1, 768, n), torch.bfloat16)
+        yield Case("gated", gated, torch_gated, [signal, taps, signal, signal], backward=False)
 
 
 def work(case: Case) -> list[Callable[[], Any]]:

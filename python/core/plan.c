@@ -44,14 +44,15 @@ static bool read_problem(PyObject *arguments, surefft_problem *problem,
         !read_callback(load, &callbacks[0], &problem->load) ||
         !read_callback(store, &callbacks[1], &problem->store) ||
         !PyArg_ParseTuple(
-            fields, "iiiIO&O&sLO&O&O&O&O&iiO&O&O&(ii)nO&O&", &problem->kind, &problem->precision,
-            &problem->norm, &problem->flags, read_numbers, &shape, read_numbers, &axes,
-            &problem->device, &threads, read_numbers, &strides[SUREFFT_SIGNAL], read_numbers,
-            &strides[SUREFFT_SPECTRUM], read_array, problem->lengths, read_array,
+            fields, "iiiIO&O&sLO&O&O&O&O&iiO&O&O&(ii)nO&O&O&O&", &problem->kind,
+            &problem->precision, &problem->norm, &problem->flags, read_numbers, &shape,
+            read_numbers, &axes, &problem->device, &threads, read_numbers, &strides[SUREFFT_SIGNAL],
+            read_numbers, &strides[SUREFFT_SPECTRUM], read_array, problem->lengths, read_array,
             problem->spectrum_shape, read_array, kinds, &problem->window, &problem->convolution,
             read_array, problem->filter_shape, read_numbers, &strides[SUREFFT_FILTER], read_array,
             problem->result_strides, &problem->grid[0], &problem->grid[1], &memory_limit,
-            read_array, problem->result_start, read_array, problem->result_shape)) {
+            read_array, problem->result_start, read_array, problem->result_shape, read_array,
+            problem->before_strides, read_array, problem->after_strides)) {
         return false;
     }
     problem->flags |= more_flags | (strides[SUREFFT_SIGNAL].count ? SUREFFT_SIGNAL_STRIDED : 0) |
@@ -76,12 +77,17 @@ static bool read_problem(PyObject *arguments, surefft_problem *problem,
 
 surefft_status create_held_plan(const surefft_problem *problem, held_plan *held) {
     *held = (held_plan){.info = SUREFFT_INIT(surefft_plan_info),
+                        .flags = problem->flags,
                         .side_count = problem->convolution ? 4 : 2};
     surefft_status status = surefft_plan_create(problem, &held->plan);
     status = status ? status : surefft_plan_get_info(held->plan, &held->info);
-    for (int side = 0; side < held->side_count && !status; side++) {
+    for (int side = 0; side <= SUREFFT_AFTER && !status; side++) {
         held->sides[side] = (surefft_layout)SUREFFT_INIT(surefft_layout);
-        status = surefft_plan_get_layout(held->plan, (surefft_side)side, &held->sides[side]);
+        if (side < held->side_count ||
+            (side == SUREFFT_BEFORE && problem->flags & SUREFFT_GATE_BEFORE) ||
+            (side == SUREFFT_AFTER && problem->flags & SUREFFT_GATE_AFTER)) {
+            status = surefft_plan_get_layout(held->plan, (surefft_side)side, &held->sides[side]);
+        }
     }
     return status;
 }

@@ -16,22 +16,25 @@ typedef enum {
 typedef struct {
     surefft_plan *plan;
     surefft_plan_info info;
-    int side_count;
-    surefft_layout sides[SUREFFT_RESULT + 1];
+    uint32_t flags;
+    int side_count; /* without the gates, whose layouts are empty unless the plan has them */
+    surefft_layout sides[SUREFFT_AFTER + 1];
 } held_plan;
 
-/* The arrays of a run. Only a convolution has the last. */
+/* The arrays of a run. Only a convolution has the last three, and its gates may be null. */
 enum {
     OUTPUT,
     INPUT,
     FACTORS,
+    BEFORE,
+    AFTER,
     MOST_ARRAYS
 };
 
 /* Neither of these needs the GIL. The plan is the caller's to destroy, even after a failure. */
 surefft_status create_held_plan(const surefft_problem *problem, held_plan *held);
 surefft_status run_operation(const surefft_plan *plan, operation asked,
-                             const surefft_buffer *arrays, const surefft_run_options *options);
+                             const surefft_buffer *arrays, surefft_run_options *options);
 
 /* What one callback is given in a run. It starts as zeros. */
 typedef struct {

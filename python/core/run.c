@@ -5,11 +5,11 @@ static const surefft_side sides_of[][MOST_ARRAYS] = {
     [FORWARD] = {SUREFFT_SPECTRUM, SUREFFT_SIGNAL},
     [INVERSE] = {SUREFFT_SIGNAL, SUREFFT_SPECTRUM},
     [TRANSFORM_FILTER] = {SUREFFT_SPECTRUM, SUREFFT_FILTER},
-    [CONVOLVE] = {SUREFFT_RESULT, SUREFFT_SIGNAL, SUREFFT_SPECTRUM},
+    [CONVOLVE] = {SUREFFT_RESULT, SUREFFT_SIGNAL, SUREFFT_SPECTRUM, SUREFFT_BEFORE, SUREFFT_AFTER},
 };
 
 surefft_status run_operation(const surefft_plan *plan, operation asked,
-                             const surefft_buffer *arrays, const surefft_run_options *options) {
+                             const surefft_buffer *arrays, surefft_run_options *options) {
     switch (asked) {
     case FORWARD:
         return surefft_forward(plan, &arrays[INPUT], &arrays[OUTPUT], options);
@@ -18,6 +18,8 @@ surefft_status run_operation(const surefft_plan *plan, operation asked,
     case TRANSFORM_FILTER:
         return surefft_transform_filter(plan, &arrays[INPUT], &arrays[OUTPUT], options);
     default:
+        options->before = arrays[BEFORE].data ? &arrays[BEFORE] : NULL;
+        options->after = arrays[AFTER].data ? &arrays[AFTER] : NULL;
         return surefft_convolve(plan, &arrays[INPUT], &arrays[FACTORS], &arrays[OUTPUT], options);
     }
 }
@@ -34,10 +36,8 @@ static surefft_buffer wrap_side(const surefft_layout *side, char *zero, bool on_
 enum {
     OPERATION,
     ON_GPU,
-    SOURCE,
-    TO,
-    SPECTRUM,
-    SCRATCH,
+    ARRAYS, /* their addresses: the output first */
+    SCRATCH = ARRAYS + MOST_ARRAYS,
     STREAM,
     WAITS,
     NUMBERS
@@ -58,8 +58,6 @@ PyObject *plan_run(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_s
         return NULL;
     }
     const operation asked = (operation)(uintptr_t)given[OPERATION];
-    void *const zeros[] = {
-        [OUTPUT] = given[TO], [INPUT] = given[SOURCE], [FACTORS] = given[SPECTRUM]};
     surefft_run_options options = SUREFFT_INIT(surefft_run_options);
     options.stream = given[STREAM];
     const surefft_buffer scratch = surefft_wrap(given[SCRATCH], held->info.scratch_bytes);
@@ -73,7 +71,9 @@ PyObject *plan_run(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_s
     }
     surefft_buffer arrays[MOST_ARRAYS];
     for (int i = 0; i < MOST_ARRAYS; i++) {
-        arrays[i] = wrap_side(&held->sides[sides_of[asked][i]], zeros[i], given[ON_GPU]);
+        const bool is_filter = i == FACTORS && held->flags & SUREFFT_FILTER_GIVEN;
+        const surefft_side side = is_filter ? SUREFFT_FILTER : sides_of[asked][i];
+        arrays[i] = wrap_side(&held->sides[side], given[ARRAYS + i], given[ON_GPU]);
     }
     PyThreadState *thread = PyEval_SaveThread();
     surefft_status status = run_operation(held->plan, asked, arrays, &options);

@@ -152,7 +152,8 @@ static surefft_buffer wrap(const xla_buffer *buffer, bool on_gpu) {
 static void *run(const xla_frame *frame, const held_plan *held, bool on_gpu, void *stream) {
     surefft_buffer arrays[MOST_ARRAYS] = {[OUTPUT] = wrap(frame->outputs.buffers[0], on_gpu)};
     for (int i = 0; i < frame->inputs.count; i++) {
-        arrays[INPUT + i] = wrap(frame->inputs.buffers[i], on_gpu);
+        const bool skips_before = INPUT + i == BEFORE && !(held->flags & SUREFFT_GATE_BEFORE);
+        arrays[INPUT + i + skips_before] = wrap(frame->inputs.buffers[i], on_gpu);
     }
     const size_t bytes = on_gpu ? held->info.scratch_bytes : 0;
     xla_allocation memory = {{sizeof memory, NULL}, frame->context, bytes, 16, NULL};

@@ -2,7 +2,7 @@
 
 import functools
 import sys
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeAlias
 
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from . import _core, _graphs, _torch
 
 Array: TypeAlias = Any
+Allocator: TypeAlias = Callable[[Array], Array]
 Shape: TypeAlias = tuple[int, ...]
 # The address of element zero; the type, or "" if the C library cannot read the array as it lies;
 # the GPU, or HOST; the shape; the strides, in elements; whether it may be written.
@@ -57,6 +58,10 @@ class Library:
         """Only a library that `keeps_order` is given strides. They leave no gaps."""
         return np.empty(shape, _NUMPY_TYPES.get(dtype, dtype))
 
+    def allocator(self, shape: Shape, dtype: str, strides: Shape, gpu: int) -> Allocator:
+        """`empty` as a function of `like` alone, which is on that GPU."""
+        return lambda like: self.empty(shape, dtype, like, strides)
+
     def readable(self, x: Array) -> Array:
         """A copy in the type that SciPy would compute in."""
         if x.dtype.kind not in "fc":
@@ -76,6 +81,9 @@ class Library:
             copy[...] = 0
         copy[corner] = x[corner]
         return copy
+
+    def broadcast(self, x: Array, shape: Shape) -> Array:
+        return self.module.broadcast_to(x, shape)
 
     def conjugate(self, x: Array) -> Array:
         """In place, where arrays are mutable."""
@@ -211,10 +219,6 @@ class Torch(Library):
         self.stream = getattr(module._C, "_cuda_getCurrentRawStream", None)  # type: ignore[method-assign, assignment]
         self._export = module.to_dlpack
         self._types = vars(module)
-        self._tensor = module.Tensor
-        # Compiled programs allocate by this function, which takes half the time of the public ones.
-        self._empty_on_gpu = module._C._dynamo.guards._empty_strided_cuda
-        self._current_gpu = getattr(module._C, "_cuda_getDevice", int)
 
     def accept(self, x: Array) -> Array:
         if self.is_plain(x):
@@ -227,10 +231,30 @@ class Torch(Library):
         return _core.view(self._export(x))
 
     def empty(self, shape: Shape, dtype: str, like: Array, strides: Shape = ()) -> Array:
-        strides = strides or _row_major(shape)
-        if type(like) is self._tensor and like.is_cuda and like.get_device() == self._current_gpu():
-            return self._empty_on_gpu(shape, strides, self._types[dtype])
-        return like.new_empty_strided(shape, strides, dtype=self._types[dtype])
+        # This is a microsecond faster than new_empty.
+        return like.new_empty_strided(shape, strides or _row_major(shape), dtype=self._types[dtype])
+
+    def allocator(self, shape: Shape, dtype: str, strides: Shape, gpu: int) -> Allocator:
+        usual = super().allocator(shape, dtype, strides, gpu)
+        if gpu < 0:
+            return usual
+        # Compiled programs allocate by this function, which takes half the time of the public ones.
+        empty, current_gpu = (
+            self.module._C._dynamo.guards._empty_strided_cuda,
+            self.module._C._cuda_getDevice,
+        )
+        tensor, steps, element = (
+            self.module.Tensor,
+            strides or _row_major(shape),
+            self._types[dtype],
+        )
+
+        def allocate(like: Array) -> Array:
+            if type(like) is tensor and current_gpu() == gpu:
+                return empty(shape, steps, element)
+            return usual(like)
+
+        return allocate
 
     def readable(self, x: Array) -> Array:
         if x.is_complex():
@@ -389,11 +413,11 @@ def host_array(x: Any) -> NDArray[Any]:
     return values
 
 
-def take(library: Library, x: Any) -> tuple[Array, View]:
+def take(library: Library, x: Any, dtypes: Container[str] = COMPUTED) -> tuple[Array, View]:
     """The array that the C library is to read, which is `x` itself if that can be."""
     x = library.accept(x)
     view = library.view(x)
-    if view[1] not in COMPUTED:
+    if view[1] not in dtypes:
         x = library.readable(x)
         view = library.view(x)
     return x, view

@@ -11,7 +11,7 @@ from ._arguments import (
     integers,
     thread_count,
 )
-from ._arrays import COMPLEX_OF, REAL_OF, Array, Shape, library_of
+from ._arrays import COMPLEX_OF, REAL_OF, Array, Shape, library_of, take
 from ._convolve_operator import NARROW, ONE_KIND, STORED, Convolve, mode_stretch
 from ._devices import Device, device_name
 from ._operator import Framework, computed_type, framework_of, holds_integers, remembered
@@ -29,6 +29,8 @@ def convolve(
     mode: Mode = "full",
     axes: Integers = None,
     *,
+    before: Any = None,
+    after: Any = None,
     dim: Integers = None,
     workers: int | None = None,
     out: Array | None = None,
@@ -37,9 +39,11 @@ def convolve(
     """As scipy.signal.fftconvolve. `dim` is another name for `axes`.
 
     The mode "circular" has the shape of `in1` as its period, and "causal" gives the start of the
-    full result, with the shape of `in1`.
+    full result, with the shape of `in1`. The gates `before` and `after` are arrays that multiply
+    `in1` and the result, element by element, at no cost in memory.
     """
-    return _once([in1, in2], mode, either_axes(axes, None, dim), False, workers, out, device)
+    axes = either_axes(axes, None, dim)
+    return _once([in1, in2, before, after], mode, axes, False, workers, out, device)
 
 
 def correlate(
@@ -48,6 +52,8 @@ def correlate(
     mode: Mode = "full",
     axes: Integers = None,
     *,
+    before: Any = None,
+    after: Any = None,
     dim: Integers = None,
     workers: int | None = None,
     out: Array | None = None,
@@ -57,7 +63,8 @@ def correlate(
 
     The mode "circular" has lag zero at index zero.
     """
-    return _once([in1, in2], mode, either_axes(axes, None, dim), True, workers, out, device)
+    axes = either_axes(axes, None, dim)
+    return _once([in1, in2, before, after], mode, axes, True, workers, out, device)
 
 
 class _Job(NamedTuple):
@@ -80,9 +87,10 @@ def _once(
     framework = framework_of(*arrays) if out is None else None
     if framework is None:
         return _run(request, arrays, out)
-    if not all(framework.owns(x) for x in arrays):
+    given = arrays[:2] + [x for x in arrays[2:] if x is not None]
+    if not all(framework.owns(x) for x in given):
         raise TypeError(ONE_KIND)
-    types = tuple([_stored_type(framework, x) for x in arrays])
+    types = tuple([_stored_type(framework, x) for x in given])
     shapes = [framework.shape_of(x) for x in arrays[:2]]
     job = _resolve(request, *shapes, types, framework.autocasts(arrays[0]))
     return framework.compose(_apply, job, *arrays)
@@ -94,12 +102,23 @@ def _stored_type(framework: Framework, x: Array) -> str:
 
 
 def _apply(framework: Framework, job: _Job, *arrays: Array) -> Array:
-    signal, filter = arrays
-    integral = all(holds_integers(framework, x) for x in arrays)
+    signal, filter, *gates = arrays
+    integral = all(x is None or holds_integers(framework, x) for x in arrays)
     signal = framework.converted(signal, job.signal_type)
     filter = framework.converted(_useful_taps(job.operator, signal, filter), job.filter_type)
-    result = framework.apply(job.operator, signal, filter)
+    gates = [
+        x if x is None else framework.converted(_of_rank(x, signal.ndim), job.signal_type)
+        for x in gates
+    ]
+    result = framework.apply(job.operator, signal, filter, *gates)
     return framework.rounded(result) if integral else result
+
+
+def _of_rank(gate: Array, rank: int) -> Array:
+    """A gate with fewer axes than the signal has the last ones, as in broadcasting."""
+    if gate.ndim > rank:
+        raise ValueError(f"a gate has {gate.ndim} axes, but the signal has only {rank}")
+    return gate if gate.ndim == rank else gate[(None,) * (rank - gate.ndim)]
 
 
 def _useful_taps(operator: Convolve, signal: Array, filter: Array) -> Array:
@@ -117,21 +136,20 @@ def _useful_taps(operator: Convolve, signal: Array, filter: Array) -> Array:
 @uncompiled
 def _run(request: _Request, given: list[Any], out: Array | None) -> Array:
     library = library_of(given[0])
-    if any(type(library_of(x)) is not type(library) for x in given):
+    arrays = {i: x for i, x in enumerate(given) if i < 2 or x is not None}
+    if any(type(library_of(x)) is not type(library) for x in arrays.values()):
         raise TypeError(ONE_KIND)
-    arrays = [library.accept(x) for x in given]
-    integral = all(map(library.holds_integers, arrays))
-    views = [library.view(x) for x in arrays]
-    for i, view in enumerate(views):
-        if view[1] not in STORED:
-            arrays[i] = library.readable(arrays[i])
-            views[i] = library.view(arrays[i])
-    types = tuple(view[1] for view in views)
+    views, integral = {}, True
+    for i, x in arrays.items():
+        x = library.accept(x)
+        integral = integral and library.holds_integers(x)
+        arrays[i], views[i] = take(library, x if i < 2 else _of_rank(x, arrays[0].ndim), STORED)
+    types = tuple(view[1] for view in views.values())
     job = _resolve(request, views[0][3], views[1][3], types, library.autocasts(arrays[0]))
-    for i, view in enumerate(views):
+    for i, view in views.items():
         if view[1] != (wanted := job.filter_type if i == 1 else job.signal_type):
             arrays[i] = library.padded(arrays[i], view[3], wanted)
-    result = job.operator.run(library, *arrays, out=out)
+    result = job.operator.run(library, *map(arrays.get, range(len(given))), out=out)
     return library.rounded(result) if integral else result
 
 

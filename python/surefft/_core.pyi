@@ -51,6 +51,9 @@ ORTHOGONALIZE: Final[int]
 NO_ORTHOGONALIZE: Final[int]
 CORRELATE: Final[int]
 SPECTRUM_GIVEN: Final[int]
+GATE_BEFORE: Final[int]
+GATE_AFTER: Final[int]
+FILTER_GIVEN: Final[int]
 COMPILE_AS_NEEDED: Final[int]
 COMPILE_IN_BACKGROUND: Final[int]
 COMPILE_NEVER: Final[int]
@@ -102,9 +105,11 @@ def plan_run(
     plan: object,
     operation: int,
     on_gpu: bool,
-    source: int,
     to: int,
+    source: int,
     spectrum: int,
+    before: int,
+    after: int,
     scratch: int,
     stream: int,
     wait: bool,

@@ -113,6 +113,9 @@ class _Lowering(Jax):
         x = x[common_corner(x.shape, shape)].astype(dtype)
         return jnp.pad(x, [(0, wanted - n) for wanted, n in zip(shape, x.shape, strict=True)])
 
+    def broadcast(self, x: Array, shape: Shape) -> Array:
+        return jnp.broadcast_to(x, shape)
+
     def defer(self, step: Step, arrays: Sequence[Array], weights: bytes) -> Array:
         if not step.points:
             return jnp.zeros(step.shape, step.dtype)

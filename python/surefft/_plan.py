@@ -212,7 +212,7 @@ class Plan:
 
         def work() -> None:
             operation = _core.INVERSE if inverse else _core.FORWARD
-            _run.run(self._plan, operation, library, gpu, source, to, 0, None, data)
+            _run.run(self._plan, operation, library, gpu, source, to, _run.NO_FACTORS, None, data)
 
         points = math.prod(shape)
         # A callback may have effects that the caller sees, so its run never goes on aside.

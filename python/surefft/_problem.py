@@ -45,3 +45,5 @@ class Problem(NamedTuple):
     memory_limit: int = 0
     result_start: Shape = ()
     result_shape: Shape = ()
+    before_strides: Shape = ()
+    after_strides: Shape = ()

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 from . import _core
 from ._arrays import Array, Library, Shape
@@ -13,6 +13,8 @@ from ._problem import Problem
 
 # Fewer points take under a tenth of a second, and starting a thread would show in their time.
 LONG_RUN_POINTS = 1 << 23
+Factors: TypeAlias = tuple[int, int, int]
+NO_FACTORS = (0, 0, 0)
 
 
 class Side(NamedTuple):
@@ -62,21 +64,22 @@ def run(
     gpu: int,
     source: int,
     to: int,
-    spectrum: int,
+    factors: Factors,
     like: Array,
     data: tuple[Data, ...] = (),
 ) -> None:
     """Given `like`, a run on a GPU takes its scratch from that array's pool.
 
-    A captured run is given none, so that the C library makes some that the graph owns. `data` is
-    that of the load and the store callback.
+    A captured run is given none, so that the C library makes some that the graph owns. `factors`
+    are the addresses of a convolution's spectrum and its two gates. `data` is that of the load and
+    the store callback.
     """
     passed = [each.passed for each in data] if data else ()
     if gpu == HOST:
         # The run waits for a stream, in case that is still filling a callback's data.
         stream = max(each.stream for each in data) if data else 0
         _core.plan_run(
-            plan.handle, operation, False, source, to, spectrum, 0, stream, False, *passed
+            plan.handle, operation, False, to, source, *factors, 0, stream, False, *passed
         )
         return
     address = 0
@@ -85,7 +88,7 @@ def run(
         scratch = library.empty((-(-plan.scratch_bytes // 4),), "float32", like)
         address = library.address(scratch)
     _core.plan_run(
-        plan.handle, operation, True, source, to, spectrum, address, stream, waits, *passed
+        plan.handle, operation, True, to, source, *factors, address, stream, waits, *passed
     )
 
 

@@ -40,10 +40,14 @@ def perform(
     out: Array | None,
     spectrum: Array | None = None,
     weights: bytes = b"",
+    before: Array | None = None,
+    after: Array | None = None,
 ) -> Array:
-    """`source` is the address of `x`. A convolution also reads `spectrum`, a window `weights`."""
+    """`source` is the address of `x`. A convolution also reads `spectrum` and its gates."""
     if library.defers:
-        return library.defer(step, [x] if spectrum is None else [x, spectrum], weights)
+        return library.defer(
+            step, [array for array in (x, spectrum, before, after) if array is not None], weights
+        )
     problem = step.problem
     if out is not None:
         result = out
@@ -56,10 +60,13 @@ def perform(
         to = library.address(result)
 
     plan = _cache.plan_for(problem, weights)
-    factors = 0 if spectrum is None else library.address(spectrum)
+    factors = _run.NO_FACTORS
+    if spectrum is not None:
+        gates = [0 if gate is None else library.address(gate) for gate in (before, after)]
+        factors = library.address(spectrum), gates[0], gates[1]
     if gpu == HOST and step.points >= _run.LONG_RUN_POINTS and out is None and step.interruptible:
         arguments = plan, step.operation, library, gpu, source, to, factors, result
-        _run.run_aside(functools.partial(_run_cached, *arguments), x, spectrum)
+        _run.run_aside(functools.partial(_run_cached, *arguments), x, spectrum, before, after)
     elif step.points:
         _run_cached(plan, step.operation, library, gpu, source, to, factors, result)
     if out is not None:
@@ -75,14 +82,17 @@ def repeater(step: Step, library: Library, gpu: int) -> Callable[[Array, int], A
     """
     on_gpu = gpu != HOST
     find_plan: Callable[[], _run.CorePlan | None] = type(None)
+    allocate = library.allocator(step.shape, step.dtype, step.strides, gpu)
 
     def repeat(x: Array, source: int) -> Array:
         nonlocal find_plan
         if (plan := find_plan()) and _cache.reuse(plan):
-            result = library.empty(step.shape, step.dtype, x, step.strides)
+            result = allocate(x)
             to, stream = library.address(result), library.stream(gpu) if on_gpu else 0
             try:
-                _core.plan_run(plan.handle, step.operation, on_gpu, source, to, 0, 0, stream, False)
+                _core.plan_run(
+                    plan.handle, step.operation, on_gpu, to, source, 0, 0, 0, 0, stream, False
+                )
                 return result
             except RuntimeError:  # `perform` replaces a plan that is lost, or else fails again.
                 pass
@@ -109,18 +119,18 @@ def _run_cached(
     gpu: int,
     source: int,
     to: int,
-    spectrum: int,
+    factors: _run.Factors,
     like: Array,
 ) -> None:
     """Replaces a plan that a reset has ended, and charges the cache for what the run leaves."""
     try:
-        _run.run(plan, operation, library, gpu, source, to, spectrum, like)
+        _run.run(plan, operation, library, gpu, source, to, factors, like)
     except RuntimeError:
         if not _core.plan_is_lost(plan.handle):
             raise
         _cache.drop(plan)
         plan = _cache.plan_for(plan.problem, plan.weights)
-        _run.run(plan, operation, library, gpu, source, to, spectrum, like)
+        _run.run(plan, operation, library, gpu, source, to, factors, like)
     finally:
         if gpu == HOST and plan.device != "cpu":
             _cache.charge(plan)

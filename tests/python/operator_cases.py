@@ -66,6 +66,22 @@ def convolutions():
                 yield case(name, REAL, (1, 3), (4, 7), mode=mode)
 
 
+def gated(name, mode, dtype, *shapes, gates=("before", "after")):
+    def call(u, k, *arrays):
+        return getattr(surefft, name)(u, k, mode, -1, **dict(zip(gates, arrays, strict=True)))
+
+    words = ["gated", name, mode, dtype, *gates, *("x".join(map(str, shape)) for shape in shapes)]
+    return pytest.param(Case(call, list(shapes), dtype), id="-".join(words))
+
+
+def gates():
+    for name in ("convolve", "correlate"):
+        yield gated(name, "causal", REAL, (2, 4), (1, 4), (2, 4), (2, 4))
+        yield gated(name, "full", COMPLEX, (1, 3), (2, 2), (2, 3), (4,))
+        yield gated(name, "circular", COMPLEX, (2, 3), (1, 2), (), gates=("before",))
+        yield gated(name, "valid", REAL, (1, 5), (1, 2), (2, 1), gates=("after",))
+
+
 def spectrograms():
     for output in ("power", "magnitude", "complex"):
         for norm in NORMS:
@@ -80,6 +96,8 @@ def options():
         for centered in (True, "signal", "both"):
             yield case(f"{family}2", dtype, (5, 4), s=(4, 6), bins=(3, 2), centered=centered)
         yield case(f"{family}n", dtype, (3, 2, 3), kinds=("dst3", "fft", "dct2"), norm="ortho")
+    for kinds in (("r2hc", "hc2r"), ("hc2r", "dht"), ("dht", "r2hc")):
+        yield case("rfftn", REAL, (3, 4), kinds=kinds)
     yield case("fft", REAL, (2, 3))
     yield case("dct", COMPLEX, (2, 3), n=5, bins=4, orthogonalize=True)
     yield case("idst", REAL, (2, 3), n=5, norm="ortho", orthogonalize=False)
@@ -91,7 +109,7 @@ def options():
     yield pytest.param(windowed, id="spectrogram-learnt-window")
 
 
-ALL = [*fourier(), *cosines(), *convolutions(), *spectrograms(), *options()]
+ALL = [*fourier(), *cosines(), *convolutions(), *gates(), *spectrograms(), *options()]
 
 # One for each way through the code, for checks that take long. Every first axis is a batch axis.
 FEW = [
@@ -101,6 +119,7 @@ FEW = [
     case("hfft", COMPLEX, (4, 5)),
     case("idct", REAL, (4, 6), type=3),
     case("convolve", REAL, (4, 3, 6), (1, 3, 6), mode="causal", axes=-1),
+    gated("convolve", "causal", REAL, (4, 2, 5), (1, 2, 5), (4, 2, 5), (4, 2, 5)),
     case("correlate", COMPLEX, (4, 7), (4, 3), mode="same", dim=1),
     case("spectrogram", REAL, (4, 20), frame=6, hop=4),
 ]

@@ -1,6 +1,7 @@
 """Convolution and correlation against scipy.signal's direct sums."""
 
 import copy
+import functools
 import itertools
 import pickle
 
@@ -182,6 +183,32 @@ def test_out(dtype, mode):
     assert (whole[..., 0] == 7).all()
     assert surefft.convolve(x, h, mode, out=x) is x
     check(x, expected)
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+@pytest.mark.parametrize("taps", [3, 20, 45])
+def test_causal_and_gates(name, dtype, taps):
+    x, h = noise((4, 20), dtype), noise((1, taps), dtype, seed=2)
+    call = functools.partial(getattr(surefft, name), in2=h, mode="causal", axes=1)
+    check(call(x), direct(name, x, h, "full")[:, :20])
+    one, other = noise((4, 40), dtype, seed=3)[:, ::-2], noise((20, 4), dtype, seed=4).T
+    for before, after in [(one, other), (one[0], other[:, :1]), (one[0, 0], other[:1, :1])]:
+        check(call(x, before=before, after=after), after * call(before * x))
+        check(call(x, before=before), call(before * x))
+        check(call(x, after=after), after * call(x))
+    check(call(x[:1], after=other), other * call(x[:1]))
+    with pytest.raises(ValueError, match=r"after must broadcast to the shape \(4, 20\)"):
+        call(x, after=other[:, :19])
+
+
+def test_16_bits_are_kept():
+    x, h, gate = noise((4, 50), "float16"), noise((1, 9), "float16", 2), noise(50, "float16", 3)
+    exact = gate * direct("convolve", gate * x.astype(float), h, "same")
+    result = surefft.convolve(x, h, "same", 1, before=gate, after=gate)
+    assert result.dtype == "float16"
+    assert np.linalg.norm(result - exact) <= 2**-11 * np.linalg.norm(exact)
+    assert surefft.convolve(x, h.astype("float32")).dtype == "float32"
 
 
 def test_empty_batch():

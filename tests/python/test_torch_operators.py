@@ -330,7 +330,7 @@ def test_kept_convolution(mode, correlate):
     assert kept.spectrum.grad.any()
 
 
-@pytest.mark.parametrize("name", ["fno"])
+@pytest.mark.parametrize("name", ["fno", "hyena"])
 def test_examples_learn(name, capsys):
     torch.manual_seed(0)
     runpy.run_path(Path(__file__).parents[2] / f"examples/{name}.py", run_name="__main__")
