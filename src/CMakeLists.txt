@@ -33,7 +33,7 @@ target_compile_definitions(surefft_core PRIVATE SF_VERSION="${PROJECT_VERSION}")
 set(objects $<TARGET_OBJECTS:surefft_core>)
 
 add_executable(surefft_generate device/cpu/generate.c butterfly/butterfly.c base/integers.c base/roots.c
-               base/status.c)
+               base/status.c base/text.c)
 target_link_libraries(surefft_generate PRIVATE m)
 set_target_properties(surefft_generate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(butterflies cpu_butterflies.inc interleaved_butterflies.inc)

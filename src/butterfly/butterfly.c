@@ -11,9 +11,11 @@
 
 #include "base/integers.h"
 #include "base/roots.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <stdatomic.h>
+#include <string.h>
 
 typedef struct {
     long double factor;
@@ -214,37 +216,58 @@ void sf_butterfly_visit(sf_butterfly butterfly, sf_operation_visitor *visit, voi
     }
 }
 
-/* In hexadecimal with a whole mantissa: exact, and free of the locale's decimal mark. */
-static void print_constant(FILE *out, double constant) {
-    int exponent;
-    const double fraction = frexp(fabs(constant), &exponent);
-    fprintf(out, "%s(scalar)0x%llxp%d", constant < 0 ? "-" : "",
-            (unsigned long long)ldexp(fraction, 53), exponent - 53);
+/* A kernel's source is printed whenever it is looked for on disk. A large butterfly has thousands
+ * of statements, so each is put together in memory, which is quicker than fprintf. The functions
+ * that do so return the end of what they wrote. */
+enum {
+    STATEMENT_BYTES = 128
+};
+
+static char *write_variable(char *at, const char *before, int name, const char *after) {
+    return stpcpy(sf_write_integer(stpcpy(stpcpy(at, before), "t"), name), after);
 }
 
-/* Prints the rest of a statement, with a variable before the term unless it is SF_NO_VARIABLE. */
-static void print_sum(FILE *out, int addend, sf_term term) {
+/* In hexadecimal with a whole mantissa: exact, and free of the locale's decimal mark. */
+static char *write_constant(char *at, double constant) {
+    int exponent;
+    const uint64_t mantissa = (uint64_t)(frexp(fabs(constant), &exponent) * 0x1p53);
+    at = stpcpy(at, constant < 0 ? "-(scalar)0x" : "(scalar)0x");
+    for (int shift = 52; shift >= 0; shift -= 4) {
+        *at++ = "0123456789abcdef"[mantissa >> shift & 15];
+    }
+    return sf_write_integer(stpcpy(at, "p"), exponent - 53);
+}
+
+/* Writes the rest of a statement, with a variable before the term unless it is SF_NO_VARIABLE. */
+static char *write_sum(char *at, int addend, sf_term term) {
     if (addend != SF_NO_VARIABLE) {
-        fprintf(out, "t%d %c ", addend, term.factor < 0 ? '-' : '+');
+        at = write_variable(at, "", addend, term.factor < 0 ? " - " : " + ");
     } else if (term.factor < 0) {
-        fputc('-', out);
+        *at++ = '-';
     }
     if (fabs(term.factor) != 1) {
-        print_constant(out, fabs(term.factor));
-        fputs(" * ", out);
+        at = stpcpy(write_constant(at, fabs(term.factor)), " * ");
     }
-    fprintf(out, "t%d;\n", term.variable);
+    return write_variable(at, "", term.variable, ";\n");
+}
+
+static void print_sum(FILE *out, int addend, sf_term term) {
+    char text[STATEMENT_BYTES];
+    write_sum(text, addend, term);
+    fputs(text, out);
 }
 
 static void print_operation(void *out, const sf_operation *operation) {
-    fprintf(out, "    const scalar t%d = ", operation->result);
+    char text[STATEMENT_BYTES];
+    char *at = write_variable(text, "    const scalar ", operation->result, " = ");
     if (operation->addend == SF_NO_VARIABLE || fabs(operation->term.factor) == 1) {
-        print_sum(out, operation->addend, operation->term);
-        return;
+        write_sum(at, operation->addend, operation->term);
+    } else {
+        at = write_constant(stpcpy(at, "fma("), operation->term.factor);
+        at = write_variable(at, ", ", operation->term.variable, ", ");
+        write_variable(at, "", operation->addend, ");\n");
     }
-    fputs("fma(", out);
-    print_constant(out, operation->term.factor);
-    fprintf(out, ", t%d, t%d);\n", operation->term.variable, operation->addend);
+    fputs(text, out);
 }
 
 void sf_butterfly_print(FILE *out, sf_butterfly butterfly) {
@@ -294,7 +317,9 @@ static number merge(builder *p, value re, value im) {
     fetch(p, inner.name);
     const value sum = {outer.factor, p->names++};
     fprintf(p->out, "    const lanes t%d = plus_imaginary(t%d, ", sum.name, outer.name);
-    print_constant(p->out, (double)(inner.factor / outer.factor));
+    char ratio[STATEMENT_BYTES];
+    write_constant(ratio, (double)(inner.factor / outer.factor));
+    fputs(ratio, p->out);
     fprintf(p->out, ", t%d);\n", inner.name);
     return is_real ? (number){sum, zero} : (number){zero, sum};
 }
