@@ -108,10 +108,13 @@ class Case:
     def plan_cufft(self, cufft: ctypes.CDLL, called: bool) -> Run:
         handle, rank = ctypes.c_int(), len(self.shape) - 1
         check(cufft.cufftCreate(ctypes.byref(handle)))
-        for kind, wrapper in FOR_CUFFT.items() if called else ():
-            code = lto_ir_of(self.source + wrapper)
-            size, info = ctypes.c_size_t(len(code)), ctypes.byref(address(self.window))
-            check(cufft.cufftXtSetJITCallback(handle, b"call%d" % kind, code, size, kind, info))
+        # cuFFT may read all of these as late as when it plans.
+        info = ctypes.byref(address(self.window))
+        wrappers = FOR_CUFFT.items() if called else ()
+        pieces = [(kind, b"call%d" % kind, lto_ir_of(self.source + it)) for kind, it in wrappers]
+        for kind, name, code in pieces:
+            size = ctypes.c_size_t(len(code))
+            check(cufft.cufftXtSetJITCallback(handle, name, code, size, kind, info))
         lengths, work = (ctypes.c_int * rank)(*self.shape[1:]), ctypes.byref(ctypes.c_size_t())
         layouts = (None, 1, 1) * 2
         check(cufft.cufftMakePlanMany(handle, rank, lengths, *layouts, R2C, self.shape[0], work))

@@ -6,7 +6,6 @@
 #include "lto_ir.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #define SOURCE(definition)                                                                         \
     "typedef unsigned long long offset;\n"                                                         \
@@ -24,11 +23,15 @@ static const char *const sources[] = {
     SOURCE("void store##type(void *a, offset i, V v, void *f, void *) { ((V *)a)[i] = by(v, f); }"),
 };
 
+/* What the library is given stays valid, in case NVIDIA's reads it only when it plans. */
+static const char *const names[2][4] = {{"load0", "load1", "load2", "load3"},
+                                        {"store0", "store1", "store2", "store3"}};
 static const float factors[] = {2, -4};
 
 result scaling_set(const trial *subject, __typeof__(cufftXtSetJITCallback) *set, int handle) {
     static lto_ir code[2];
     static float *on_gpu;
+    static void *information[2][3];
     if (!on_gpu) {
         code[0] = lto_ir_compile(sources[0]);
         code[1] = lto_ir_compile(sources[1]);
@@ -40,11 +43,11 @@ result scaling_set(const trial *subject, __typeof__(cufftXtSetJITCallback) *set,
     for (int end = 0; end < 2 && outcome == RESULT_SUCCESS; end++) {
         const int type = (trial_is_real(subject, end) ? CALLBACK_REAL : 0) |
                          (subject->type >= TYPE_Z2Z ? CALLBACK_DOUBLE : 0);
-        char name[32];
-        snprintf(name, sizeof name, "%s%d", end ? "store" : "load", type);
-        outcome =
-            set(handle, name, code[end].data, code[end].bytes, type | (end ? CALLBACK_STORES : 0),
-                (void *[]){on_gpu + end, on_gpu + end, on_gpu + end});
+        for (int gpu = 0; gpu < 3; gpu++) {
+            information[end][gpu] = on_gpu + end;
+        }
+        outcome = set(handle, names[end][type], code[end].data, code[end].bytes,
+                      type | (end ? CALLBACK_STORES : 0), information[end]);
     }
     return outcome;
 }
