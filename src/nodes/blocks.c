@@ -23,6 +23,7 @@ void sf_layout_pack_alike(sf_layout *layout, const sf_layout *model) {
         distinct.length[axis] = model->stride[axis] ? layout->length[axis] : 1;
     }
     sf_layout_pack_like(&distinct, model);
+    layout->imaginary = 0;
     for (int axis = 0; axis < layout->rank; axis++) {
         layout->stride[axis] =
             distinct.stride[axis] * ((model->stride[axis] > 0) - (model->stride[axis] < 0));

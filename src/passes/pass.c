@@ -185,6 +185,15 @@ static bool gate_keeps_pairs(const sf_map *map, const sf_port *port) {
     return !map->gate || map->lead * port->gate.pitch + port->gate.imaginary == 1;
 }
 
+/* Complex numbers in scratch always have, but real rows that are taken in pairs may not. */
+static bool has_even_strides(const sf_pass *pass, int end) {
+    int64_t strides = pass->port[end].offset | pass->port[end].stride;
+    for (int d = 0; d < pass->loop_count; d++) {
+        strides |= pass->loop[d].stride[end];
+    }
+    return strides % 2 == 0;
+}
+
 void sf_pass_arrange(sf_pass *pass, int real_end) {
     /* A tile is a run of lines, so the fastest loop serves the end that depends on it. */
     sort_loops(pass, SF_STORE);
@@ -218,9 +227,10 @@ void sf_pass_arrange(sf_pass *pass, int real_end) {
                             sf_map_keeps_pairs(&spec->map) &&
                             gate_keeps_pairs(&spec->map, &pass->port[end]);
         spec->contiguous = pass->port[end].stride == (spec->interleaved ? 2 : 1);
-        spec->aligned = spec->interleaved &&
-                        (sf_is_called(spec->map.storage) ||
-                         (pass->port[end].array > SF_TAPS && !spec->map.reals && !spec->map.gate));
+        spec->aligned =
+            spec->interleaved && (sf_is_called(spec->map.storage) ||
+                                  (pass->port[end].array > SF_TAPS && !spec->map.reals &&
+                                   !spec->map.gate && has_even_strides(pass, end)));
     }
     pattern->end[SF_STORE].plain &= whole_scale(pass) == 1;
     pattern->int_indices = sf_max(pass->real_length, pass->twiddle_order) < 1 << 29;
