@@ -32,8 +32,10 @@ static const char *const usual_tokens[] = {
     "r2c:f64:20011",                  /* one long convolution */
     /* Chains. */
     "r2c:f32:37x12x20:axes=1,2:inplace", /* through shared memory */
-    "r2c:f32:601x141x225:axes=1,2",      /* planes through the cache */
-    "c2c:f32:301x32768:axes=1:inplace",  /* long lines through it */
+    "r2c:f32:601x141x225:axes=1,2",      /* planes through that of a cluster */
+    "c2c:f32:301x32768:axes=1:inplace",  /* and long lines */
+    "r2c:f32:71x525x567:axes=1,2",       /* planes through the cache */
+    "c2c:f32:61x163840:axes=1:inplace",  /* and long lines */
     /* Options around the transform. */
     "r2c:f32:30x400:axes=1:signal=160,1:window=hann:power",   /* a spectrogram */
     "c2c:bf16:12x20:lengths=16,24:centered",                  /* padded, in 16 bits */

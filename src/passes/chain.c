@@ -34,16 +34,31 @@ static int64_t cut_to_unit(sf_view *view, sf_axes inside, const int *order) {
     return sf_abs(view->unit_stride) >= widest ? units : 0;
 }
 
-/* In shared memory every pitch is odd, so that neighbouring lines fall in different banks. */
-static void pack_unit(sf_view *view, sf_axes inside, const int *order) {
+/* In shared memory every pitch is odd, so that neighbouring lines fall in different banks. A large
+ * unit may be shared by several blocks, which exchange whole sectors. Its slowest pitch is an odd
+ * number of those. */
+static void pack_unit(sf_view *view, sf_axes inside, const int *order, int scalar_bytes) {
+    enum {
+        SECTOR_BYTES = 32,
+        LARGE_BYTES = 1 << 16
+    };
     sf_layout *layout = &view->layout;
+    const int64_t points = sf_layout_count(layout, inside);
+    const int64_t point_bytes = (int64_t)layout->width * scalar_bytes;
     int64_t pitch = 1;
+    int64_t packed = 1;
     view->offset = 0;
     for (const int *axis = order; axis < order + layout->rank; axis++) {
-        layout->length[*axis] = sf_has_axis(inside, *axis) ? layout->length[*axis] : 1;
-        pitch |= view->medium == SF_SHARED && layout->length[*axis] > 1;
+        const int64_t length = layout->length[*axis] =
+            sf_has_axis(inside, *axis) ? layout->length[*axis] : 1;
+        packed = sf_product(packed, length);
+        if (view->medium == SF_SHARED && length > 1 && pitch > 1) {
+            const bool exchanged = packed == points && points > LARGE_BYTES / point_bytes;
+            const int64_t step = exchanged ? SECTOR_BYTES / point_bytes : 1;
+            pitch = (sf_divide_up(sf_min(pitch, SF_MAX_BYTES), step) | 1) * step;
+        }
         layout->stride[*axis] = layout->width * pitch;
-        pitch = sf_product(pitch, layout->length[*axis]);
+        pitch = sf_product(pitch, length);
     }
     view->unit_stride = sf_product(2, sf_divide_up(sf_min(pitch, SF_MAX_BYTES), 2 / layout->width));
 }
@@ -78,7 +93,7 @@ surefft_status sf_builder_open_chain(sf_builder *builder, sf_medium medium, sf_a
         return SF_NOT_APPLICABLE;
     }
     if (own) {
-        pack_unit(between, inside, order);
+        pack_unit(between, inside, order, builder->problem->scalar_bytes);
     }
     const int64_t scalars = own ? between->unit_stride
                                 : between->layout.width * sf_layout_count(&between->layout, inside);

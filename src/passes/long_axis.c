@@ -185,7 +185,8 @@ static surefft_status open_scratch(sf_builder *builder, sf_task *task, series *s
     const sf_axes own = 1U << task->axis;
     SF_TRY(medium == SF_MEMORY ? sf_builder_open_chunks(builder, task->view, ~own, lines)
                                : SUREFFT_OK);
-    s->scratch = (sf_view){.array = SF_LINES, .layout = task->view[SF_STORE].layout};
+    s->scratch = (sf_view){.array = medium == SF_SHARED ? SF_BLOCK_MEMORY : SF_LINES,
+                           .layout = task->view[SF_STORE].layout};
     s->scratch.layout.width = 2;
     s->scratch.layout.length[task->axis] = size;
     if (medium != SF_MEMORY) {
@@ -336,6 +337,9 @@ surefft_status sf_build_long_axis(sf_builder *builder, sf_task task) {
     const sf_digits digits = sf_digits_choose(target, scalar_bytes, task.length);
     if (digits.count > 0) {
         offer(&decision, digits);
+    }
+    if (digits.count == 2) {
+        decision.route[decision.count++] = (sf_route){.medium = SF_SHARED, .digits = digits};
     }
     /* A digit that nearly fills a tile can be slower than three passes that convolve the line. */
     const bool crowded = target->planner->filters_digits &&

@@ -71,7 +71,6 @@ typedef struct {
     int mirrors;     /* it is a digit of a long real row, so bins past the middle are found by their
                         mirrors */
     int unpacks;     /* the filtered line is a packed real row, whose own bins are multiplied */
-    int small;       /* there are too few lines to fill a GPU, so the time is mostly latency */
     int int_indices; /* indices in the long line fit an int, even when doubled */
     int real_digit;  /* the pass's real_digit if storing needs it, or else 0 */
     /* What lies within a member does not change with the batch, so all loops but the last are
@@ -88,14 +87,16 @@ typedef struct {
     int bytes;
     /* On a GPU only. */
     int threads;
-    int blocks;        /* that should fit on a multiprocessor, which caps the registers */
-    int separate[2];   /* that end is a phase of its own, not part of the first or last stage */
-    int two_threads;   /* the last stage has two threads to a butterfly: see two_threads.cuh */
-    int burst;         /* points that a thread loads before it uses the first */
-    int prefetch;      /* each block asks the cache for the tile that will take its place */
-    int twiddle_split; /* how twiddles are factored: see twiddles.cuh */
-    int besides;       /* bytes of shared memory that the block needs for something else */
-    int carve_out;     /* the percentage of a multiprocessor's shared memory that the blocks need */
+    int blocks;         /* that should fit on a multiprocessor, which caps the registers */
+    int separate[2];    /* that end is a phase of its own, not part of the first or last stage */
+    int two_threads;    /* the last stage has two threads to a butterfly: see two_threads.cuh */
+    int burst;          /* points that a thread loads before it uses the first */
+    int prefetch;       /* each block asks the cache for the tile that will take its place */
+    int prefetch_bytes; /* or if not 0, for the data that far ahead: see device/gpu/prefetch.c */
+    int prefetch_first; /* it does the latter before its own loads, not after them */
+    int twiddle_split;  /* how twiddles are factored: see twiddles.cuh */
+    int besides;        /* bytes of shared memory that the block needs for something else */
+    int carve_out; /* the percentage of a multiprocessor's shared memory that the blocks need */
     /* In a chain through a cluster, and otherwise 0: see device/gpu/cluster.c. */
     int cluster;        /* the blocks that share a unit */
     int slab_bytes;     /* of the unit, in each block */

@@ -32,7 +32,8 @@ void sf_recipe_print(FILE *out, const sf_recipe *recipe) {
     sf_print(out, "; tiles of %d lines, %d bytes", tile->lines, tile->bytes);
     if (tile->threads > 0) {
         sf_print(out, ", %d threads, %d resident%s%s%s%s", tile->threads, tile->blocks,
-                 tile->prefetch ? ", prefetch" : "", tile->two_threads ? ", halved" : "",
+                 tile->prefetch || tile->prefetch_bytes ? ", prefetch" : "",
+                 tile->two_threads ? ", halved" : "",
                  tile->separate[SF_LOAD] ? ", staged load" : "",
                  tile->separate[SF_STORE] ? ", staged store" : "");
     }

@@ -25,6 +25,7 @@ typedef struct {
     int registers, resident_threads, resident_blocks;
     int f64_slowdown; /* how many f32 operations take the time of one f64 operation */
     int processors;
+    int memory_speed;    /* the bytes for each cycle of a multiprocessor, in percent of an H100's */
     int largest_cluster; /* of blocks that reach one another's shared memory */
 } sf_target;
 
@@ -102,7 +103,7 @@ enum {
 
 enum {
     SF_MAX_DIGITS = 8,
-    SF_MAX_ROUTES = 12
+    SF_MAX_ROUTES = 6
 };
 
 /* A line too long for a tile is a product of lengths that fit, which are its *digits*. */

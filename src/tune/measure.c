@@ -19,8 +19,9 @@ enum {
 
 _Static_assert(MOST_ROUTES + MOST_DESIGNS + FINE_ROUTES <= SF_MOST_TRIALS, "too many trials");
 
-/* How far the model may be wrong, and how much designs may change the order of two routes. */
-static const double model_margin = 1.6, route_margin = 1.15;
+/* How far the model is often wrong, how far it may be about a whole width of tile, and how much
+ * designs may change the order of two routes. */
+static const double model_margin = 1.6, width_margin = 2.5, route_margin = 1.15;
 
 static bool has_signatures_of(const sf_program *program, const sf_program *other) {
     bool same = program->kernel_count == other->kernel_count;
@@ -96,36 +97,61 @@ static surefft_status propose_routes(sf_measurement *measurement) {
     return SUREFFT_OK;
 }
 
-/* The model's favourites often differ only in their threads, and are wrong together. */
-static bool is_alike(const sf_design *a, const sf_design *b) {
-    bool alike = true;
-    for (int i = 0; alike && i < a->count; i++) {
-        alike = a->recipe[i].tile.lines == b->recipe[i].tile.lines &&
-                a->recipe[i].tile.two_threads == b->recipe[i].tile.two_threads &&
-                memcmp(&a->recipe[i].line, &b->recipe[i].line, sizeof(sf_line)) == 0;
+/* Whether a candidate is the best of those with its widths of tile. */
+static bool leads_its_width(const sf_candidates *list, int index) {
+    const sf_design *design = &list->candidate[index].design;
+    for (const sf_candidate *earlier = list->candidate; earlier < list->candidate + index;
+         earlier++) {
+        bool same = earlier->design.recipe->tile.cluster == design->recipe->tile.cluster;
+        for (int i = 0; i < design->count; i++) {
+            same &= earlier->design.recipe[i].tile.lines == design->recipe[i].tile.lines;
+        }
+        if (same) {
+            return false;
+        }
     }
-    return alike;
+    return true;
 }
 
-static surefft_status propose_designs(sf_measurement *measurement, int route, int kernel,
-                                      int most) {
+static bool is_favourite(const sf_candidates *list, int index) {
+    int alike = 0;
+    for (int earlier = 0; earlier < index; earlier++) {
+        alike +=
+            sf_designs_are_alike(&list->candidate[index].design, &list->candidate[earlier].design);
+    }
+    return alike < MOST_ALIKE &&
+           list->candidate[index].cost <= model_margin * list->candidate->cost;
+}
+
+/* Proposes the candidates that `is_wanted` picks, until there are `end` trials. */
+static surefft_status propose_some(sf_measurement *measurement, int route, int kernel,
+                                   const sf_candidates *list,
+                                   bool (*is_wanted)(const sf_candidates *, int), int end) {
     const sf_program *base = &measurement->trial[route].program;
-    const int end = measurement->count + most;
-    sf_candidates list;
-    surefft_status status = sf_design_list(&measurement->device->target, &base->design[kernel],
-                                           NULL, model_margin, &list);
-    for (int i = 0; status == SUREFFT_OK && i < list.count && measurement->count < end; i++) {
-        sf_design design = list.candidate[i].design;
-        int alike = 0;
-        for (int earlier = 0; earlier < i; earlier++) {
-            alike += is_alike(&design, &list.candidate[earlier].design);
-        }
-        if (alike < MOST_ALIKE) {
+    for (int i = 0; i < list->count && measurement->count < end; i++) {
+        if (is_wanted(list, i)) {
+            sf_design design = list->candidate[i].design;
             sf_design_finish(&measurement->device->target, &design);
             const sf_advice advice = {base->decision_count, 1, base->decision, &design};
-            status = propose(measurement, &advice, route, kernel);
+            SF_TRY(propose(measurement, &advice, route, kernel));
         }
     }
+    return SUREFFT_OK;
+}
+
+/* Up to half of the trials go to other widths of tile, even if the model dislikes them. */
+static surefft_status propose_designs(sf_measurement *measurement, int route, int kernel,
+                                      int most) {
+    const sf_design *signature = &measurement->trial[route].program.design[kernel];
+    const int start = measurement->count;
+    sf_candidates list;
+    surefft_status status =
+        sf_design_list(&measurement->device->target, signature, NULL, width_margin, &list);
+    status =
+        status ? status
+               : propose_some(measurement, route, kernel, &list, leads_its_width, start + most / 2);
+    status = status ? status
+                    : propose_some(measurement, route, kernel, &list, is_favourite, start + most);
     free(list.candidate);
     return status;
 }

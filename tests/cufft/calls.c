@@ -176,8 +176,8 @@ static void work_areas(void) {
 
 /* These planes are chained through the cache, whose counters are scratch. */
 static void counters_need_no_work_area(void) {
-    const trial planes = {.type = TYPE_C2C, .rank = 2, .n = {256, 256}, .batch = 1000};
-    const surefft_problem same = test_problem("c2c:f32:1000x256x256:axes=1,2");
+    const trial planes = {.type = TYPE_C2C, .rank = 2, .n = {512, 512}, .batch = 250};
+    const surefft_problem same = test_problem("c2c:f32:250x512x512:axes=1,2");
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
     use_primary_context();
     EXPECT_OK(surefft_workspace(&same, &info));

@@ -89,12 +89,13 @@ static void with_staging(void) {
 
 /* These planes are chained through the cache, with counters that every launch must find cleared. */
 static void with_counters(void) {
-    const int members = test_is_emulated() ? 9 : 400;
-    const surefft_problem same = test_problem("r2c:f32:%dx150x210:axes=1,2:forward", members);
+    const int members = test_is_emulated() ? 9 : 60;
+    const int rows = test_is_emulated() ? 180 : 1440;
+    const surefft_problem same = test_problem("r2c:f32:%dx%dx210:axes=1,2:forward", members, rows);
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
     EXPECT_OK(surefft_workspace(&same, &info));
     EXPECT(info.scratch_bytes > 0);
-    expect_update_holds((trial){TYPE_R2C, 2, {150, 210}, .batch = members}, false);
+    expect_update_holds((trial){TYPE_R2C, 2, {rows, 210}, .batch = members}, false);
 }
 
 static const test_case tests[] = {

@@ -33,18 +33,21 @@ int attribute_value(int attribute) {
     const struct {
         int attribute, value;
     } known[] = {
-        {16, machine.processors},            // MULTIPROCESSOR_COUNT
-        {38, machine.l2_bytes},              // L2_CACHE_SIZE
-        {39, model.threads},                 // MAX_THREADS_PER_MULTIPROCESSOR
-        {75, model.architecture / 10},       // COMPUTE_CAPABILITY_MAJOR
-        {76, model.architecture % 10},       // COMPUTE_CAPABILITY_MINOR
-        {81, model.shared_kib * 1024},       // MAX_SHARED_MEMORY_PER_MULTIPROCESSOR
-        {82, 65536},                         // MAX_REGISTERS_PER_MULTIPROCESSOR
-        {87, model.f64_slowdown},            // SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO
-        {88, machine.reaches_pageable},      // PAGEABLE_MEMORY_ACCESS
-        {97, model.block_shared_kib * 1024}, // MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
-        {106, model.blocks},                 // MAX_BLOCKS_PER_MULTIPROCESSOR
-        {111, reserved_shared_bytes()},      // RESERVED_SHARED_MEMORY_PER_BLOCK
+        {13, 1980000},                         // CLOCK_RATE
+        {16, machine.processors},              // MULTIPROCESSOR_COUNT
+        {36, 2619000},                         // MEMORY_CLOCK_RATE
+        {37, 5120 * machine.processors / 132}, // GLOBAL_MEMORY_BUS_WIDTH
+        {38, machine.l2_bytes},                // L2_CACHE_SIZE
+        {39, model.threads},                   // MAX_THREADS_PER_MULTIPROCESSOR
+        {75, model.architecture / 10},         // COMPUTE_CAPABILITY_MAJOR
+        {76, model.architecture % 10},         // COMPUTE_CAPABILITY_MINOR
+        {81, model.shared_kib * 1024},         // MAX_SHARED_MEMORY_PER_MULTIPROCESSOR
+        {82, 65536},                           // MAX_REGISTERS_PER_MULTIPROCESSOR
+        {87, model.f64_slowdown},              // SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO
+        {88, machine.reaches_pageable},        // PAGEABLE_MEMORY_ACCESS
+        {97, model.block_shared_kib * 1024},   // MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
+        {106, model.blocks},                   // MAX_BLOCKS_PER_MULTIPROCESSOR
+        {111, reserved_shared_bytes()},        // RESERVED_SHARED_MEMORY_PER_BLOCK
     };
     for (const auto &entry : known) {
         if (entry.attribute == attribute) {

@@ -17,11 +17,12 @@
 static const char *const tokens[] = {
     "r2c:f32:6x48:inplace", /* real rows packed and unpacked, and a strided axis */
     "r2c:f64:4x15:axes=1:forward",
-    "c2c:f32:107:forward",              /* Bluestein */
-    "c2c:f64:97:forward",               /* Rader */
-    "c2c:f32:32768:forward",            /* several passes */
-    "c2c:f32:999x14009:axes=1:forward", /* chained through the cache, with a filter */
-    "dct2:f16:6x48:forward",            /* maps, and 16-bit storage */
+    "c2c:f32:107:forward",                   /* Bluestein */
+    "c2c:f64:97:forward",                    /* Rader */
+    "c2c:f32:65536:forward",                 /* several passes */
+    "c2c:f32:9999x128x160:axes=1,2:forward", /* from sm_90 on, a cluster that prefetches */
+    "c2c:f32:999x14009:axes=1:forward",      /* chained through the cache, with a filter */
+    "dct2:f16:6x48:forward",                 /* maps, and 16-bit storage */
     "r2c:bf16:4x40:axes=1:window=hann:magnitude",
     "r2c:f64:4x40:axes=1:convolve=same:filter=1,3:given", /* a product */
 };

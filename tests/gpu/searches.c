@@ -50,14 +50,16 @@ static void for_each_design(void (*check)(const char *, const sf_target *, const
     }
 }
 
-static void check_bound(const char *token, const sf_target *target, const sf_recipe *recipe) {
+static void check_bound(const char *token, const sf_target *target, const sf_design *design,
+                        int pass) {
+    const sf_recipe *recipe = &design->recipe[pass];
+    const sf_workload workload = sf_workload_of_pass(design, pass);
     sf_phases phases;
     sf_bound bound;
     sf_recipe_phases(recipe, &phases);
-    sf_bound_create(target, recipe, &phases, &bound);
-    const double cost = sf_model_cost(target, recipe, &phases);
-    EXPECT_THAT(!sf_bound_exceeds(target, &recipe->pattern, &bound, recipe->tile.threads,
-                                  recipe->tile.blocks, cost),
+    sf_bound_create(target, workload, recipe, &phases, &bound);
+    const double cost = sf_model_cost(target, workload, recipe, &phases);
+    EXPECT_THAT(!sf_bound_exceeds(target, &bound, recipe->tile.threads, recipe->tile.blocks, cost),
                 "%s: a recipe of length %d costs less than its bound", token, recipe->line.length);
 }
 
@@ -66,7 +68,7 @@ static void check_against_all(const char *token, const sf_target *target, const 
     if (EXPECT_OK(sf_design_list(target, chosen, NULL, INFINITY, &all)) && EXPECT(all.count > 0)) {
         for (const sf_candidate *c = all.candidate; c < all.candidate + all.count; c++) {
             for (int i = 0; i < c->design.count; i++) {
-                check_bound(token, target, &c->design.recipe[i]);
+                check_bound(token, target, &c->design, i);
             }
         }
         sf_design_finish(target, &all.candidate->design);

@@ -13,7 +13,7 @@ enum {
 };
 
 /* Too long for one block, so that its passes hand the line on through scratch. */
-#define LONG_LINE "c2c:f32:32768:forward"
+#define LONG_LINE "c2c:f32:65536:forward"
 
 /* A run on any other stream would miss the input, or be missed by the copy of the output. */
 static void a_run_keeps_its_place_in_the_stream(void) {

@@ -18,18 +18,25 @@ typedef struct {
 /* Planes that stay where they are, and long lines in a ring that goes round several times. For the
  * emulator's few lines that takes a limit. */
 static chain plan_chain(int which) {
-    const int members = test_is_emulated() ? 9 : 400;
+    /* On a real GPU the units must also be too large for a cluster. */
+    const bool emulated = test_is_emulated();
+    const int members = emulated ? 9 : 60;
+    const int points = emulated ? 32768 : 196608;
     const bool ring = which == 1;
     chain made;
     snprintf(made.token, sizeof made.token,
-             ring ? "c2c:f32:%dx32768:axes=1:forward%s" : "r2c:f32:%dx150x210:axes=1,2:forward%s",
-             members, ring && test_is_emulated() ? ":limit=600000" : "");
+             ring ? "c2c:f32:%dx%d:axes=1:forward%s" : "r2c:f32:%dx%dx210:axes=1,2:forward%s",
+             members,
+             ring       ? points
+             : emulated ? 180
+                        : 1440,
+             ring && emulated ? ":limit=600000" : "");
     use_primary_context();
     made.plan = plan_for(made.token);
     EXPECT_THAT(strstr(surefft_plan_text(made.plan), "through the cache"),
                 "%s is no longer a chain", made.token);
     EXPECT_THAT(!ring ||
-                    2 * scratch_bytes_of(made.plan) < (size_t)members * sizeof(float[32768][2]),
+                    2 * scratch_bytes_of(made.plan) < (size_t)(members * points) * sizeof(float[2]),
                 "the ring of %s no longer goes round", made.token);
     return made;
 }

@@ -45,12 +45,12 @@ static void real_rows(void) {
 
 static void long_axes(void) {
     static const example examples[] = {
-        {"c2c:f32:32768:inplace", "twiddled.*scratch [^\n]* -> output", false},
+        {"c2c:f32:65536:inplace", "twiddled.*scratch [^\n]* -> output", false},
         {"c2c:f32:29791x3:axes=0:signal=-3,1", "twiddled", true},
         {"c2c:f64:146969:forward", "twiddled.*twiddled", false},
         {"r2c:f32:65536:inplace", "mirrored half spectrum", false},
         {"r2c:f64:16875x2:axes=0", "mirrored half spectrum", true},
-        {"c2c:f32:3x32768:axes=1:limit=400000:scratch", "for every 1 along axis 0", false},
+        {"c2c:f32:3x163840:axes=1:limit=1500000:scratch", "for every 1 along axis 0", false},
     };
     check_examples(examples, COUNT(examples));
 }

@@ -23,14 +23,16 @@ static void through_shared_memory(void) {
     check_examples(examples, COUNT(examples));
 }
 
-/* The tokens lack their batch, which must be enough to overflow a GPU's cache. */
-static void check_large(const example *members, int count) {
-    const int batch = device_is_cpu() || test_is_emulated() ? 7 : 331;
+/* The tokens lack their batch, which must be enough to overflow a GPU's cache. The emulated GPU has
+ * a tiny cache and no clusters, so there a unit need only be too large for one block. */
+static void check_large(const example *small, const example *large, int count) {
+    const bool real = !device_is_cpu() && !test_is_emulated();
+    const example *members = real ? large : small;
     token tokens[MOST_EXAMPLES];
     example examples[MOST_EXAMPLES];
     for (int i = 0; i < count; i++) {
-        snprintf(tokens[i].text, sizeof tokens[i].text, "%.7s:%dx%s", members[i].token, batch,
-                 members[i].token + 8);
+        snprintf(tokens[i].text, sizeof tokens[i].text, "%.7s:%dx%s", members[i].token,
+                 real ? 131 : 7, members[i].token + 8);
         examples[i] = members[i];
         examples[i].token = tokens[i].text;
     }
@@ -38,23 +40,56 @@ static void check_large(const example *members, int count) {
 }
 
 static void planes_through_the_cache(void) {
-    static const example members[] = {
-        {"c2c:f32:128x120:axes=1,2:inplace", "through the cache", true},
-        {"r2c:f32:141x225:axes=1,2:inplace", "through the cache.*two real rows", false},
-        {"r2c:f64:100x170:axes=1,2", "through the cache", false},
-        {"c2c:f32:107x150:axes=1,2:forward", "through the cache.*Bluestein", false},
+    static const example small[] = {
+        {"c2c:f32:160x120:axes=1,2:inplace", "through the cache", true},
+        {"r2c:f32:175x225:axes=1,2:inplace", "through the cache.*two real rows", false},
+        {"r2c:f64:120x170:axes=1,2", "through the cache", false},
+        {"c2c:f32:107x180:axes=1,2:forward", "through the cache.*Bluestein", false},
     };
-    check_large(members, COUNT(members));
+    static const example large[] = {
+        {"c2c:f32:400x384:axes=1,2:inplace", "through the cache", true},
+        {"r2c:f32:525x567:axes=1,2:inplace", "through the cache.*two real rows", false},
+        {"r2c:f64:400x384:axes=1,2", "through the cache", false},
+        {"c2c:f32:107x960:axes=1,2:forward", "through the cache.*Bluestein", false},
+    };
+    check_large(small, large, COUNT(small));
 }
 
 static void long_lines_through_the_cache(void) {
-    static const example members[] = {
+    static const example small[] = {
         {"c2c:f32:32768:axes=1:inplace", "through the cache.*twiddled", true},
         {"r2c:f32:65536:axes=1", "through the cache.*mirrored", false},
         {"c2c:f32:14009:axes=1:norm=ortho", "through the cache.*convolution", false},
         {"r2c:f64:7013:axes=1:inplace", "through the cache.*convolution", true},
     };
-    check_large(members, COUNT(members));
+    static const example large[] = {
+        {"c2c:f32:163840:axes=1:inplace", "through the cache.*twiddled", true},
+        {"r2c:f32:327680:axes=1", "through the cache.*mirrored", false},
+        {"c2c:f32:28001:axes=1:norm=ortho", "through the cache.*convolution", false},
+        {"r2c:f64:14009:axes=1:inplace", "through the cache.*convolution", true},
+    };
+    check_large(small, large, COUNT(small));
+}
+
+/* The emulator's blocks prefetch by reading both ends of each range, so a stray one faults. */
+static void large_launches_prefetch(void) {
+    static const example small[] = {
+        {"c2c:f32:301x1000:axes=1:forward", "resident, prefetch", true},
+        {"r2c:f32:2x1499x151:axes=1,2:inplace:inverse", "1 resident, prefetch", false},
+        {"r2c:f32:11x141x225:axes=1,2:forward", "clusters of.*prefetch", false},
+    };
+    static const example large[] = {
+        {"c2c:f32:10001x1000:axes=1:forward", "resident, prefetch", true},
+        {"r2c:f32:13x1499x1201:axes=1,2:inplace:inverse", "1 resident, prefetch", false},
+        {"r2c:f32:601x141x225:axes=1,2:forward", "clusters of.*prefetch", false},
+    };
+    surefft_device_info info = SUREFFT_INIT(surefft_device_info);
+    EXPECT_OK(surefft_device_get_info(test_device(), &info));
+    if (strcmp(info.architecture, "sm_90") != 0) {
+        test_skip("these examples were chosen for sm_90");
+        return;
+    }
+    check_examples(test_is_emulated() ? small : large, COUNT(small));
 }
 
 /* Lines whose convolution has three digits. With little shared memory, those are shorter. */
@@ -82,11 +117,11 @@ static void staged_in_the_output(void) {
     static const example emulated[] = {
         {"r2c:f32:300x30x3x4x6:axes=1,2,3,4:inverse:limit=60000",
          "-> end of the output.*-> staging", true},
-        {"r2c:f32:5x2x128x255:axes=2,3:inverse:limit=160000",
+        {"r2c:f32:5x2x150x255:axes=2,3:inverse:limit=180000",
          "the cache.*-> end of the output.*-> staging", false},
     };
     static const example real[] = {
-        {"r2c:f32:331x220x301:axes=1,2:inverse", "the cache.*-> end of the output.*-> staging",
+        {"r2c:f32:131x525x567:axes=1,2:inverse", "the cache.*-> end of the output.*-> staging",
          true},
         {"r2c:f64:9x7x50x60x70:axes=2,3,4:inverse", "-> end of the output.*-> staging", false},
     };
@@ -96,6 +131,7 @@ static void staged_in_the_output(void) {
 static const test_case tests[] = {
     {"through_shared_memory", through_shared_memory},
     {"planes_through_the_cache", planes_through_the_cache},
+    {"large_launches_prefetch", large_launches_prefetch},
     {"long_lines_through_the_cache", long_lines_through_the_cache},
     {"within_a_convolved_line", within_a_convolved_line},
     {"staged_in_the_output", staged_in_the_output},

@@ -78,7 +78,7 @@ static void far_members(void) {
     check_far("c2c:f32:3x32768:axes=1", "2200000001,1", NULL);
     if (!device_is_cpu()) { /* The limit has room for one line at a time, but not for a CPU's tiles.
                              */
-        check_far("c2c:f32:3x32768:axes=1:limit=400000", "2200000001,1", NULL);
+        check_far("c2c:f32:3x163840:axes=1:limit=1500000", "2200000001,1", NULL);
     }
 }
 

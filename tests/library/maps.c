@@ -117,7 +117,7 @@ static void signals_on_one_rung(void) {
         {"c2c:f64:3x49:axes=1:convolve=same:filter=3,80:correlate", "lines of 90", false},
         {"r2c:2x61001:axes=1:convolve=full:filter=1,900:correlate", "61001 samples", false},
         {"r2c:3x63000:axes=1:convolve=full:filter=1,2001:correlate", "63000 samples", true},
-        {"c2c:29001:convolve=valid:filter=700", "28302 samples", false},
+        {"c2c:29001:convolve=valid:filter=14000", "15002 samples", false},
         {"c2c:32000:convolve=valid:filter=30011", "1990 samples", false},
         {"r2c:230x231:convolve=same:filter=5,7", "231 samples.*230 samples", false},
         {"r2c:250x249:convolve=same:filter=5,7", "249 samples.*250 samples", false},

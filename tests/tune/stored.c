@@ -4,6 +4,7 @@
 #include "tune/measure.h"
 #include "tune/record.h"
 #include "tune/store.h"
+#include "verify.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -143,6 +144,72 @@ static void recalled_programs_are_right(void) {
     folder_remove(&temporary);
 }
 
+static bool has_cluster(const void *size, int pass, int group_units, const sf_recipe *recipe) {
+    (void)pass;
+    (void)group_units;
+    return recipe->tile.cluster == *(const int *)size;
+}
+
+/* Chains all of a problem's passes in clusters of one size, whatever the model says. */
+static void store_in_clusters(const char *token, int size) {
+    surefft_plan *plan = dry_plan(token);
+    const sf_target *target = &plan->devices.device->target;
+    sf_program usual, routed, result;
+    EXPECT_OK(sf_program_create(&plan->problem, target, NULL, &usual));
+    for (sf_decision *d = usual.decision; d < usual.decision + usual.decision_count; d++) {
+        for (int route = 0; route < d->count; route++) {
+            d->taken = d->route[route].medium == SF_SHARED ? route : d->taken;
+        }
+    }
+    sf_advice advice = {usual.decision_count, 0, usual.decision, NULL};
+    EXPECT_OK(sf_program_create(&plan->problem, target, &advice, &routed));
+    for (sf_design *d = routed.design; d < routed.design + routed.kernel_count; d++) {
+        EXPECT_THAT(sf_design_choose(target, &(sf_sieve){has_cluster, &size}, d) == SUREFFT_OK,
+                    "%s has no design with clusters of %d", token, size);
+    }
+    advice =
+        (sf_advice){routed.decision_count, routed.kernel_count, routed.decision, routed.design};
+    EXPECT_OK(sf_program_create(&plan->problem, target, &advice, &result));
+    store(token, &result);
+    sf_program_destroy(&result);
+    sf_program_destroy(&routed);
+    sf_program_destroy(&usual);
+    surefft_plan_destroy(plan);
+}
+
+static void clusters_are_right(void) {
+    static const struct {
+        const char *token;
+        int size;
+    } cases[] = {
+        {"c2c:f32:3x67x47:axes=1,2:forward", 1},      /* a convolution loads from the slab */
+        {"r2c:f32:3x141x225:axes=1,2:inplace", 8},    /* the last block has a row with no partner */
+        {"r2c:f64:2x50x94:axes=1,2:inverse", 4},      /* columns are written to the other blocks */
+        {"c2c:f32:2x10x12x32:axes=1,2,3:inverse", 2}, /* three passes, some of a single stage */
+        {"c2c:f32:2x32768:axes=1:inplace:forward", 8},
+        {"r2c:f32:2x65536:axes=1", 8},
+        {"c2c:f32:3x64x48:axes=1,2:convolve=circular:filter=1,64,48:given", 4},
+    };
+    surefft_plan *probe = dry_plan(PLANES);
+    const int largest = probe->devices.device->target.largest_cluster;
+    surefft_plan_destroy(probe);
+    if (largest < 8) {
+        test_skip("this GPU has no clusters");
+        return;
+    }
+    const folder temporary = begin_with_own_file();
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        store_in_clusters(cases[i].token, cases[i].size);
+        EXPECT(strstr(summarise(cases[i].token, SUREFFT_DRY_RUN).text, "in clusters of"));
+        EXPECT_THAT(is_tuned(cases[i].token), "%s", cases[i].token);
+        const surefft_problem problem = test_problem("%s", cases[i].token);
+        const verify_result result =
+            verify_problem(&problem, (verify_options){.seed = i + 1, .general = true});
+        EXPECT_THAT(result.passed, "%s: %s", cases[i].token, result.message);
+    }
+    folder_remove(&temporary);
+}
+
 static void like_descriptions_share_an_entry(void) {
     const folder temporary = begin_with_own_file();
     store_unusual(PLANES, 1);
@@ -260,6 +327,7 @@ static const test_case tests[] = {
     {"every_kind_of_program_is_recalled", every_kind_of_program_is_recalled},
     {"records_tell_designs_apart", records_tell_designs_apart},
     {"recalled_programs_are_right", recalled_programs_are_right},
+    {"clusters_are_right", clusters_are_right},
     {"like_descriptions_share_an_entry", like_descriptions_share_an_entry},
     {"entries_apply_in_any_spelling", entries_apply_in_any_spelling},
     {"children_take_stored_entries", children_take_stored_entries},

@@ -2,11 +2,33 @@
 #include "device/cuda/context.h"
 
 #include "base/integers.h"
+#include "base/memo.h"
 #include "base/status.h"
 #include "device/cuda/compiler.h"
 #include "device/gpu/plan.h"
 
+#include <math.h>
 #include <stdio.h>
+
+/* The driver asks the hardware for its clocks, which is slow, so the answer is remembered. */
+static surefft_status find_memory_speed(int ordinal, sf_target *target) {
+    static const double h100_bytes = 12.83; /* for each cycle of a multiprocessor */
+    const sf_memo_key key = {"memory speed", &ordinal, sizeof ordinal};
+    if (sf_memo_find(key, &target->memory_speed, sizeof target->memory_speed)) {
+        return SUREFFT_OK;
+    }
+    int clock = 0;
+    int memory_clock = 0;
+    int bits = 0;
+    SF_TRY(SF_CUDA(cuDeviceGetAttribute, &clock, CU_DEVICE_KILOHERTZ, ordinal));
+    SF_TRY(SF_CUDA(cuDeviceGetAttribute, &memory_clock, CU_DEVICE_MEMORY_KILOHERTZ, ordinal));
+    SF_TRY(SF_CUDA(cuDeviceGetAttribute, &bits, CU_DEVICE_MEMORY_BITS, ordinal));
+    /* Data moves twice in a cycle. Steps of a tenth keep the plans of like cards the same. */
+    const double bytes = 2.0 * memory_clock * bits / 8 / clock / target->processors;
+    target->memory_speed = 10 * (int)fmin(30, fmax(1, round(10 * bytes / h100_bytes)));
+    sf_memo_keep(key, &target->memory_speed, sizeof target->memory_speed);
+    return SUREFFT_OK;
+}
 
 surefft_status sf_cuda_find(sf_device *device) {
     const int ordinal = device->ordinal;
@@ -42,6 +64,7 @@ surefft_status sf_cuda_find(sf_device *device) {
     }
     target->architecture = 10 * major + minor;
     target->largest_cluster = sf_largest_cluster(target->architecture, target->processors);
+    SF_TRY(find_memory_speed(ordinal, target));
     SF_TRY(SF_CUDA(cuDeviceTotalMem, &device->memory_bytes, ordinal));
     sf_compiler_identity identity;
     return sf_compiler_identify(target->architecture, false, &identity);

@@ -88,6 +88,10 @@ static surefft_status launch_chain(void *context, const sf_step *step, sf_chain_
     }
     const sf_chain_arguments *chain = &arguments->chain;
     const sf_kernel *kernel = to->engine->kernels[step[1].pass.kernel];
+    /* The first pass may prefetch from later groups. */
+    arguments->pass[0].line_count =
+        ((int64_t)(chain->groups - 1) * chain->group_units + chain->last_units) *
+        chain->link[0].unit_lines;
     /* The kernel's passes end after their first loop: see SF_KEPT_LOOPS. */
     const size_t kept = offsetof(sf_arguments, loop[1]);
     for (int i = 1; i < step->chain.count; i++) {

@@ -40,6 +40,7 @@ surefft_status sf_target_for_architecture(int architecture, sf_target *target) {
                 .f64_slowdown = architectures[i].f64_slowdown,
                 .processors = architectures[i].processors,
                 .largest_cluster = sf_largest_cluster(architecture, architectures[i].processors),
+                .memory_speed = 100,
                 .cache_bytes = architectures[i].cache_mib << 20,
             };
             return SUREFFT_OK;

@@ -123,10 +123,9 @@ static void space_out(const sf_recipe *tight, const int *unknowns, int banks, sf
         recipe->line.gap[stage] = tight->line.gap[stage] + unknowns[stage];
     }
     const int footprint = sf_line_footprint(&recipe->line);
-    const int point_bytes = 2 * recipe->pattern.scalar_bytes;
     sf_tile *tile = &recipe->tile;
     tile->pitch = footprint + ((unknowns[stages] - footprint) & (banks - 1));
-    tile->bytes = tight->tile.bytes + (tile->pitch - tight->tile.pitch) * tile->lines * point_bytes;
+    tile->bytes = (int)sf_recipe_tile_bytes(recipe);
 }
 
 static void avoid_conflicts(const sf_target *target, sf_recipe *recipe) {
@@ -177,6 +176,7 @@ void sf_design_finish(const sf_target *target, sf_design *design) {
     design->tile_bytes = design->carve_out = 0;
     for (sf_recipe *recipe = design->recipe; recipe < design->recipe + design->count; recipe++) {
         avoid_conflicts(target, recipe);
+        sf_recipe_choose_prefetch(target, design, recipe);
         recipe->tile.carve_out = sf_model_carve_out(target, &recipe->tile);
         design->tile_bytes = (int)sf_max(design->tile_bytes, sf_round_up(recipe->tile.bytes, 16));
         design->carve_out = (int)sf_max(design->carve_out, recipe->tile.carve_out);

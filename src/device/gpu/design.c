@@ -11,11 +11,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const int thread_counts[] = {64, 96, 128, 160, 192, 256, 320, 384, 512, 768, 1024};
+/* A cluster's tiles have no choice of size, so they also get the last few of these counts. */
+static const int thread_counts[] = {64,  96,  128,  160, 192, 256, 320, 384,
+                                    512, 768, 1024, 224, 288, 448, 640};
 static const int block_counts[] = {1, 2, 3, 4, 5, 6, 8, 10, 12, 16};
 
 enum {
     THREAD_COUNTS = SF_COUNT(thread_counts),
+    CLUSTERS_THREAD_COUNTS = 4,
     BLOCK_COUNTS = SF_COUNT(block_counts),
     BLOCK_SIZES = THREAD_COUNTS * BLOCK_COUNTS,
     /* A recipe is tried with the most blocks that it allows, and this many counts below that. */
@@ -25,7 +28,8 @@ enum {
 
 int sf_design_find(const sf_design *designs, int count, const sf_design *signature) {
     for (const sf_design *design = designs; design < designs + count; design++) {
-        bool same = memcmp(design, signature, offsetof(sf_design, recipe)) == 0;
+        bool same = memcmp(design, signature, offsetof(sf_design, recipe)) == 0 &&
+                    memcmp(&design->workload, &signature->workload, sizeof(sf_workload)) == 0;
         for (int i = 0; same && i < signature->count; i++) {
             same = memcmp(&design->recipe[i].pattern, &signature->recipe[i].pattern,
                           sizeof(sf_pattern)) == 0;
@@ -35,6 +39,18 @@ int sf_design_find(const sf_design *designs, int count, const sf_design *signatu
         }
     }
     return -1;
+}
+
+bool sf_designs_are_alike(const sf_design *a, const sf_design *b) {
+    bool alike = true;
+    for (int i = 0; alike && i < a->count; i++) {
+        const sf_recipe *one = &a->recipe[i];
+        const sf_recipe *other = &b->recipe[i];
+        alike = one->tile.lines == other->tile.lines && one->tile.cluster == other->tile.cluster &&
+                one->tile.two_threads == other->tile.two_threads &&
+                memcmp(&one->line, &other->line, sizeof(sf_line)) == 0;
+    }
+    return alike;
 }
 
 typedef struct {
@@ -50,6 +66,7 @@ typedef struct {
     surefft_status status;
     sf_design design; /* the one being put together */
     int pass;
+    double unit_bytes_moved;     /* by a whole chain */
     entry (*best)[SF_MAX_CHAIN]; /* in a chain, by block size and pass */
 } search;
 
@@ -77,6 +94,11 @@ static void offer(search *s, double cost) {
     }
 }
 
+/* A large launch has no use for small blocks, but a sieve may still ask for one. */
+static bool wants_large_blocks(const search *s) {
+    return sf_is_large(s->design.workload) && !s->sieve;
+}
+
 static bool is_allowed(const search *s, const sf_recipe *recipe) {
     return !s->sieve || s->sieve->allows(s->sieve->context, s->pass, s->design.group_units, recipe);
 }
@@ -85,11 +107,10 @@ static bool is_allowed(const search *s, const sf_recipe *recipe) {
  */
 static void try_threads(search *s, sf_recipe *recipe, const sf_phases *phases) {
     sf_tile *tile = &recipe->tile;
-    const sf_pattern *pattern = &recipe->pattern;
+    const sf_workload workload = s->design.workload;
     sf_bound bound;
-    sf_bound_create(s->target, recipe, phases, &bound);
-    if (sf_bound_exceeds(s->target, pattern, &bound, 1024, s->target->resident_blocks,
-                         cost_limit(s))) {
+    sf_bound_create(s->target, workload, recipe, phases, &bound);
+    if (sf_bound_exceeds(s->target, &bound, 1024, s->target->resident_blocks, cost_limit(s))) {
         return;
     }
     uint64_t offered = 0; /* bit w: w warps */
@@ -111,10 +132,9 @@ static void try_threads(search *s, sf_recipe *recipe, const sf_phases *phases) {
         tile->threads = 32 * warps;
         if (offered >> warps & 1 && sf_model_occupy(s->target, phases, recipe) &&
             is_allowed(s, recipe) &&
-            !sf_bound_exceeds(s->target, pattern, &bound, tile->threads, tile->blocks,
-                              cost_limit(s))) {
+            !sf_bound_exceeds(s->target, &bound, tile->threads, tile->blocks, cost_limit(s))) {
             s->design.recipe[0] = *recipe;
-            offer(s, sf_model_cost(s->target, recipe, phases));
+            offer(s, sf_model_cost(s->target, workload, recipe, phases));
         }
     }
 }
@@ -135,12 +155,30 @@ static bool suits(const sf_recipe *recipe, const sf_phases *phases) {
            (all <= 64.0 * threads * phases->count || threads >= 512);
 }
 
+/* Returns the cost from which on the pass in hand is of no use at a block size. A cluster's chain
+ * takes at least as long as any one of its passes. */
+static double pass_limit(const search *s, const sf_recipe *recipe, int size, double paid_lines) {
+    if (s->pass > 0 && s->best[size][s->pass - 1].cost == 0) {
+        return 0;
+    }
+    const double best = s->best[size][s->pass].cost;
+    const double own = best > 0 ? best / paid_lines : INFINITY;
+    if (recipe->tile.cluster == 0) {
+        return own;
+    }
+    const sf_pattern *pattern = &recipe->pattern;
+    const double bytes = s->design.unit_lines[s->pass] *
+                         (sf_end_bytes(pattern, SF_LOAD) + sf_end_bytes(pattern, SF_STORE));
+    return fmin(own, cost_limit(s) * s->unit_bytes_moved / bytes);
+}
+
 static void try_block_sizes(search *s, sf_recipe *recipe, const sf_phases *phases,
                             double paid_lines) {
     sf_tile *tile = &recipe->tile;
+    const sf_workload workload = sf_workload_of_pass(&s->design, s->pass);
     sf_bound bound;
-    sf_bound_create(s->target, recipe, phases, &bound);
-    for (int t = 0; t < THREAD_COUNTS; t++) {
+    sf_bound_create(s->target, workload, recipe, phases, &bound);
+    for (int t = 0; t < THREAD_COUNTS - (tile->cluster > 0 ? 0 : CLUSTERS_THREAD_COUNTS); t++) {
         tile->threads = thread_counts[t];
         if (!suits(recipe, phases) || !sf_model_occupy(s->target, phases, recipe)) {
             continue;
@@ -152,16 +190,16 @@ static void try_block_sizes(search *s, sf_recipe *recipe, const sf_phases *phase
             }
             tried++;
             entry *best = &s->best[t * BLOCK_COUNTS + b][s->pass];
-            if (best->cost > 0 &&
-                sf_bound_exceeds(s->target, &recipe->pattern, &bound, tile->threads,
-                                 block_counts[b], best->cost / paid_lines)) {
+            const double limit = pass_limit(s, recipe, t * BLOCK_COUNTS + b, paid_lines);
+            if (limit == 0 ||
+                sf_bound_exceeds(s->target, &bound, tile->threads, block_counts[b], limit)) {
                 continue;
             }
             sf_model_set_blocks(s->target, recipe, block_counts[b]);
             if (!is_allowed(s, recipe)) {
                 continue;
             }
-            const double cost = sf_model_cost(s->target, recipe, phases) * paid_lines;
+            const double cost = sf_model_cost(s->target, workload, recipe, phases) * paid_lines;
             if (best->cost == 0 || cost < best->cost) {
                 *best = (entry){cost, *recipe};
             }
@@ -172,6 +210,10 @@ static void try_block_sizes(search *s, sf_recipe *recipe, const sf_phases *phase
 static void try_widths(void *context, sf_recipe *recipe, const sf_phases *phases) {
     search *s = context;
     const int group_lines = s->design.unit_lines[s->pass] * s->design.group_units;
+    if (recipe->tile.cluster > 0) {
+        try_block_sizes(s, recipe, phases, 1);
+        return;
+    }
     if (s->design.medium == SF_SHARED) {
         for (int parts = 1; parts <= 4 && parts <= group_lines; parts *= 2) {
             recipe->tile.lines = (int)sf_divide_up(group_lines, parts);
@@ -188,7 +230,7 @@ static void try_widths(void *context, sf_recipe *recipe, const sf_phases *phases
         const int64_t bytes = (int64_t)recipe->tile.lines * recipe->tile.pitch * point_bytes;
         /* A larger tile gains nothing, and for a smaller one a block costs more than its work. */
         const int most = across && run * point_bytes <= 256 ? s->target->block_shared_bytes : 65536;
-        const int least = pattern->small ? 2048 : 4096;
+        const int least = wants_large_blocks(s) ? 4096 : 2048;
         if (run > 1 && bytes > most) {
             break;
         }
@@ -200,15 +242,15 @@ static void try_widths(void *context, sf_recipe *recipe, const sf_phases *phases
     }
 }
 
-static void search_group(search *s) {
+/* Each pass starts from its own one of the tiles. */
+static void search_chain(search *s, const sf_tile tiles[SF_MAX_CHAIN]) {
     sf_design *design = &s->design;
     for (s->pass = 0; s->pass < design->count; s->pass++) {
         for (int size = 0; size < BLOCK_SIZES; size++) {
             s->best[size][s->pass].cost = 0;
         }
-        sf_recipe start = {.pattern = design->recipe[s->pass].pattern};
-        start.tile.besides =
-            design->medium == SF_SHARED ? design->group_units * design->unit_bytes : JOB_BYTES;
+        const sf_recipe start = {.pattern = design->recipe[s->pass].pattern,
+                                 .tile = tiles[s->pass]};
         sf_recipe_arrange(s->target, &start, try_widths, s);
     }
     for (int size = 0; size < BLOCK_SIZES; size++) {
@@ -218,6 +260,46 @@ static void search_group(search *s) {
         }
         if (found == design->count) {
             offer(s, sf_design_cost(s->target, design, &(sf_counts){0}));
+        }
+    }
+}
+
+static void search_beside(search *s, int bytes) {
+    const sf_tile tile = {.besides = bytes};
+    search_chain(s, (sf_tile[SF_MAX_CHAIN]){tile, tile, tile});
+}
+
+/* Smaller groups cost more than their work, and larger ones leave few blocks. */
+static void search_groups(search *s) {
+    const int unit_bytes = s->design.unit_bytes;
+    const int least = wants_large_blocks(s) ? 1 << 12 : 1 << 9;
+    for (int units = 1; units == 1 ? unit_bytes <= s->target->block_shared_bytes / 2
+                                   : units * unit_bytes <= 1 << 15;
+         units *= 2) {
+        s->design.group_units = units;
+        if (units * unit_bytes >= least) {
+            search_beside(s, units * unit_bytes);
+        }
+    }
+}
+
+/* Clusters of other sizes than powers of two were measured to be no faster. Nor are any clusters
+ * for lines with a large prime factor, whose arithmetic takes longer than their way to memory. */
+static void search_clusters(search *s) {
+    int largest = s->target->largest_cluster;
+    for (int i = 0; i < s->design.count; i++) {
+        largest =
+            sf_rough_part(s->design.recipe[i].pattern.length, SF_MAX_PRIME_RADIX) > 1 ? 1 : largest;
+    }
+    s->unit_bytes_moved =
+        sf_design_end_bytes(&s->design, SF_LOAD) + sf_design_end_bytes(&s->design, SF_STORE);
+    const int least = wants_large_blocks(s) ? 1 << 14 : 1 << 12;
+    s->design.group_units = 1;
+    for (int blocks = 1; blocks <= largest; blocks *= 2) {
+        sf_tile tiles[SF_MAX_CHAIN];
+        if (sf_cluster_split(&s->design, blocks, tiles) && tiles->slab_bytes >= least &&
+            tiles->slab_bytes <= sf_largest_slab(s->target)) {
+            search_chain(s, tiles);
         }
     }
 }
@@ -236,17 +318,10 @@ surefft_status sf_design_list(const sf_target *target, const sf_design *signatur
         return SF_OUT_OF_MEMORY(BLOCK_SIZES * sizeof *s.best, "planning");
     }
     if (signature->medium == SF_CACHE) {
-        search_group(&s);
-    }
-    /* Smaller groups cost more than their work, and larger ones leave few blocks. */
-    const int least = signature->recipe[0].pattern.small ? 1 << 9 : 1 << 12;
-    for (int units = 1; signature->medium == SF_SHARED &&
-                        (units == 1 || units * signature->unit_bytes <= 8 * least);
-         units *= 2) {
-        s.design.group_units = units;
-        if (units * signature->unit_bytes >= least) {
-            search_group(&s);
-        }
+        search_beside(&s, JOB_BYTES);
+    } else {
+        search_groups(&s);
+        search_clusters(&s);
     }
     free(s.best);
     return s.status;

@@ -38,6 +38,21 @@ surefft_status sf_design_choose(const sf_target *target, const sf_sieve *sieve, 
 /* Chooses the line and the tile for recipe->pattern, as a pass outside any program. */
 surefft_status sf_recipe_choose(const sf_target *target, sf_recipe *recipe);
 
+/* Whether two designs for one signature have the same stages and tiles. The model's favourites
+ * often differ only in their threads, and are wrong together. */
+bool sf_designs_are_alike(const sf_design *a, const sf_design *b);
+
+/* ---- cluster.c ---- */
+
+/* A block holds its slab in registers for a moment, and the general kernel has it beside a tile. */
+static inline int sf_largest_slab(const sf_target *target) {
+    return (int)sf_min(target->registers * 4 * 9 / 16, target->block_shared_bytes * 2 / 3);
+}
+
+/* Starts the tiles of a chain through shared memory whose unit is shared by that many blocks. It
+ * sets their lines and slabs, or returns false if the unit cannot be cut so. */
+bool sf_cluster_split(const sf_design *signature, int blocks, sf_tile tiles[SF_MAX_CHAIN]);
+
 /* ---- recipe.c ---- */
 
 /* Returns the most complex points that one line may take up in a tile. A sixteenth of shared memory

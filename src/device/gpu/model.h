@@ -16,8 +16,10 @@ typedef struct {
     int arithmetic, shared, table; /* for each item: instructions, and accesses of either kind */
     int scattered;                 /* of the shared accesses, those at places from Rader's table */
     int global[2];                 /* for each item: loads and stores */
-    int run[2]; /* how many neighbouring items touch neighbouring points of their line */
+    int run[2];       /* how many neighbouring items touch neighbouring points of their line */
+    bool permuted[2]; /* that end's points are taken in the order of Rader's table */
     int registers;
+    bool holds_all; /* it goes between a slab and the tile, so it reads all before it writes */
 } sf_phase;
 
 /* Returns how many threads the phase has work for. */
@@ -33,6 +35,21 @@ typedef struct {
     int count;
     sf_phase phase[SF_MAX_PHASES];
 } sf_phases;
+
+static inline bool sf_is_large(sf_workload workload) {
+    return workload.count == 0;
+}
+
+/* Returns the workload of one of a design's passes, which counts lines. */
+static inline sf_workload sf_workload_of_pass(const sf_design *design, int pass) {
+    const int lines = design->count > 1 ? design->unit_lines[pass] : 1;
+    return (sf_workload){design->workload.count * lines, design->workload.footprint};
+}
+
+/* Whether an end of a recipe lies in a slab: see cluster.c. */
+static inline bool sf_end_is_in_slab(const sf_recipe *recipe, int end) {
+    return recipe->tile.cluster > 0 && recipe->pattern.end[end].medium == SF_SHARED;
+}
 
 /* ---- phases.c ---- */
 
@@ -62,14 +79,18 @@ int sf_recipe_twiddle_places(const sf_recipe *recipe);
 
 /* ---- occupancy.c ---- */
 
-/* Returns the complex numbers that the lines take in shared memory: none if there is one phase. */
+/* Returns the complex numbers that the lines take in shared memory, or a slab in their place. The
+ * lines take none if there is one phase. */
 int sf_recipe_shared_places(const sf_recipe *recipe);
+
+/* Returns the shared memory of the whole tile, with its twiddles and locations. */
+int64_t sf_recipe_tile_bytes(const sf_recipe *recipe);
 
 /* Sets the tile's bytes, and the most blocks that can be resident, from its lines, pitch and
  * threads. Returns false if not even one block fits. */
 bool sf_model_occupy(const sf_target *target, const sf_phases *phases, sf_recipe *recipe);
 
-/* Sets the tile's resident blocks, and the prefetch and the burst that go with them. */
+/* Sets the tile's resident blocks, and the burst that goes with them. */
 void sf_model_set_blocks(const sf_target *target, sf_recipe *recipe, int blocks);
 
 /* Returns the registers that each of the tile's threads may have. */
@@ -86,7 +107,7 @@ int sf_model_carve_out(const sf_target *target, const sf_tile *tile);
 /* ---- model.c ---- */
 
 enum {
-    SF_MODEL_TERMS = 37
+    SF_MODEL_TERMS = 48
 };
 
 /* How much of each of the model's terms some work asks of a multiprocessor. */
@@ -102,16 +123,28 @@ static inline bool sf_pattern_shares_spectrum(const sf_pattern *pattern) {
 /* Returns the bytes that one end loads or stores for each line. */
 double sf_end_bytes(const sf_pattern *pattern, int end);
 
+/* Likewise for each line of a lone pass, or each unit of a chain. */
+static inline double sf_design_end_bytes(const sf_design *design, int end) {
+    const int pass = end == SF_LOAD ? 0 : design->count - 1;
+    return sf_end_bytes(&design->recipe[pass].pattern, end) *
+           (design->count > 1 ? design->unit_lines[pass] : 1);
+}
+
 /* Predicts the time of one pass alone, whose phases are known. */
-double sf_model_cost(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases);
+double sf_model_cost(const sf_target *target, sf_workload workload, const sf_recipe *recipe,
+                     const sf_phases *phases);
 
 /* The part of sf_model_cost that is known once a tile has its lines. It gives a lower bound for
  * each block size at a small fraction of the work, so most recipes are never costed. */
 typedef struct {
-    double bytes;      /* that the tile moves */
+    sf_workload workload;
+    double tiles; /* in the workload */
+    int cluster;
+    double scale;      /* from a tile's weighted counts to sweeps */
     double arithmetic; /* as that term counts it */
-    double issue;      /* the first resource's use */
-    double cubes;      /* of the next three resources' uses */
+    double issue;      /* that resource's use */
+    double own;        /* the powers of the other uses of a multiprocessor, added up */
+    double shared;     /* likewise of the cache and device memory, already in sweeps */
     double latency;    /* of a block, without its rounds */
     int count;
     int items[SF_MAX_PHASES];
@@ -119,27 +152,26 @@ typedef struct {
         code[SF_MAX_PHASES]; /* what one round adds to latency, and to code */
 } sf_bound;
 
-void sf_bound_create(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases,
-                     sf_bound *bound);
+void sf_bound_create(const sf_target *target, sf_workload workload, const sf_recipe *recipe,
+                     const sf_phases *phases, sf_bound *bound);
 
 /* Whether sf_model_cost is sure to exceed `cost` with at most that many threads and blocks. */
-bool sf_bound_exceeds(const sf_target *target, const sf_pattern *pattern, const sf_bound *bound,
-                      int threads, int blocks, double cost);
+bool sf_bound_exceeds(const sf_target *target, const sf_bound *bound, int threads, int blocks,
+                      double cost);
 
 /* Predicts a design's time, in sweeps of what its first pass loads and its last one stores. It
  * leaves in `counts` what the weights multiply. */
 double sf_design_cost(const sf_target *target, const sf_design *design, sf_counts *counts);
 
-/* Returns the number of points under which a pass counts as `small`. */
-int64_t sf_model_small_points(const sf_target *target);
+/* ---- prefetch.c ---- */
 
-/* Returns the bytes that a small pass is taken to move. One that moves less is hardly quicker. */
-double sf_model_typical_bytes(const sf_target *target, const sf_pattern *pattern);
+/* Sets whether and how one of a design's recipes asks the cache for data ahead of time. */
+void sf_recipe_choose_prefetch(const sf_target *target, const sf_design *design, sf_recipe *recipe);
 
 /* ---- banks.c ---- */
 
 /* Gives each tile the gaps and the pitch that have the fewest bank conflicts and cost no resident
- * block, and then sets the design's shared memory. */
+ * block, and its prefetch, and then sets the design's shared memory. */
 void sf_design_finish(const sf_target *target, sf_design *design);
 
 #endif

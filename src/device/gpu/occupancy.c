@@ -2,10 +2,20 @@
 #include "base/integers.h"
 #include "device/gpu/general.h"
 
-static int registers_wanted(const sf_phases *phases) {
+/* Returns more than any thread can have if a phase cannot hold all of its points. */
+static int registers_wanted(const sf_recipe *recipe, const sf_phases *phases) {
+    enum {
+        MOST = 255
+    };
     int most = 0;
-    for (int i = 0; i < phases->count; i++) {
-        most = (int)sf_max(most, phases->phase[i].registers);
+    for (const sf_phase *phase = phases->phase; phase < phases->phase + phases->count; phase++) {
+        const int others = phase->holds_all ? sf_phase_deal(phase, &recipe->tile).rounds - 1 : 0;
+        const int held = others * phase->points * recipe->pattern.scalar_bytes / 2;
+        const int wanted = phase->registers + held + 2 * phase->holds_all;
+        if (others > 0 && (phase->two_threads || wanted > MOST)) {
+            return INT16_MAX;
+        }
+        most = (int)sf_max(most, sf_min(wanted, MOST));
     }
     return most;
 }
@@ -26,7 +36,16 @@ int sf_recipe_shared_places(const sf_recipe *recipe) {
     const sf_tile *tile = &recipe->tile;
     const int phases =
         recipe->line.stage_count + tile->separate[SF_LOAD] + tile->separate[SF_STORE];
-    return phases > 1 ? tile->lines * tile->pitch : 0;
+    return (int)sf_max(phases > 1 ? tile->lines * tile->pitch : 0,
+                       sf_divide_up(tile->slab_bytes, 2 * recipe->pattern.scalar_bytes));
+}
+
+int64_t sf_recipe_tile_bytes(const sf_recipe *recipe) {
+    const int64_t lines = recipe->tile.lines;
+    const int64_t places =
+        sf_recipe_shared_places(recipe) + lines * sf_recipe_twiddle_places(recipe);
+    return places * 2 * recipe->pattern.scalar_bytes +
+           recipe->pattern.located * lines * (int)sizeof(sf_location);
 }
 
 static int64_t shared_needed(const sf_target *target, const sf_tile *tile) {
@@ -57,12 +76,6 @@ void sf_model_set_blocks(const sf_target *target, sf_recipe *recipe, int blocks)
     const int point_bytes = 2 * pattern->scalar_bytes;
     sf_tile *tile = &recipe->tile;
     tile->blocks = blocks;
-    /* Other kernels are limited by memory, and there a prefetch only gets in the way. */
-    tile->prefetch = recipe->line.method == SF_BLUESTEIN && blocks <= 2 && !pattern->located &&
-                     !pattern->end[SF_LOAD].hook && !pattern->end[SF_LOAD].map.on &&
-                     tile->besides == 0 && !pattern->small;
-    tile->prefetch |= pattern->product && pattern->filtered &&
-                      !sf_pattern_shares_spectrum(pattern) && !pattern->small;
     /* A point in flight takes its own registers, and about one more for addresses. */
     const int spare = sf_model_registers(target, tile) - 20;
     tile->burst = (int)sf_min(spare / (point_bytes / 4 + 1), 384 / point_bytes);
@@ -70,10 +83,7 @@ void sf_model_set_blocks(const sf_target *target, sf_recipe *recipe, int blocks)
 
 bool sf_model_occupy(const sf_target *target, const sf_phases *phases, sf_recipe *recipe) {
     sf_tile *tile = &recipe->tile;
-    const int64_t places =
-        sf_recipe_shared_places(recipe) + (int64_t)tile->lines * sf_recipe_twiddle_places(recipe);
-    const int64_t bytes = places * 2 * recipe->pattern.scalar_bytes +
-                          (int64_t)recipe->pattern.located * tile->lines * (int)sizeof(sf_location);
+    const int64_t bytes = sf_recipe_tile_bytes(recipe);
     if (sf_max(sf_round_up(bytes, 16) + tile->besides, sf_general_least_bytes(recipe)) >
         target->block_shared_bytes) {
         return false;
@@ -82,7 +92,7 @@ bool sf_model_occupy(const sf_target *target, const sf_phases *phases, sf_recipe
     /* A hundredth is kept for the gaps, which are chosen later. */
     const int shared =
         tile->bytes + tile->bytes / 100 + tile->besides + target->reserved_shared_bytes + 128;
-    const int registers = (int)sf_max(32, sf_round_up(sf_min(registers_wanted(phases), 255), 8));
+    const int registers = (int)sf_max(32, sf_round_up(registers_wanted(recipe, phases), 8));
     const int warps = target->registers / 4 / (32 * registers) * 4;
     const int threads = (int)sf_min(32 * warps, target->resident_threads);
     const int blocks = (int)sf_min(sf_min(target->resident_blocks, threads / tile->threads),

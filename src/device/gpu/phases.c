@@ -28,10 +28,11 @@ static void make_global(const sf_recipe *recipe, sf_phase *phase, int end, int p
     phase->across = spec->across;
     phase->global[end] = points * (spec->interleaved ? 1 : sf_end_parts(spec));
     phase->run[end] = run;
+    phase->holds_all |= sf_end_is_in_slab(recipe, end);
     phase->in_bin_order |= end == SF_STORE;
-    phase->arithmetic +=
-        points * ((spec->plain ? 0 : 2) + (spec->stride || spec->hook ? 0 : 4) +
-                  (twiddled ? 8 : 0) + (spec->indexed ? 6 : 0) + 4 * spec->factors);
+    phase->arithmetic += points * ((spec->plain ? 0 : 2) + (spec->stride || spec->hook ? 0 : 4) +
+                                   (recipe->tile.slab_points[end] ? 3 : 0) + (twiddled ? 8 : 0) +
+                                   (spec->indexed ? 6 : 0) + 4 * spec->factors);
     phase->registers += spec->map.on && !spec->interleaved ? 8 : 0;
     phase->table += points * (twiddled + spec->factors + (spec->map.weighting != SF_UNWEIGHTED));
     phase->arithmetic +=
@@ -114,6 +115,7 @@ static void finish_stage(const sf_recipe *recipe, sf_phase *phase, int end, bool
     if (global) {
         const bool scattered = outer && line->method == SF_RADER;
         phase->table += scattered ? points : 0;
+        phase->permuted[end] = scattered;
         make_global(recipe, phase, end, points, scattered ? 1 : phase->items);
     }
 }

@@ -19,9 +19,7 @@ static surefft_status find_design(const sf_builder *builder, sf_design *design) 
         sf_target target;
         sf_design signature;
     } asked = {*builder->target, *design};
-    const sf_memo_key key = {"GPU design", &asked,
-                             offsetof(struct question, signature.recipe) +
-                                 (size_t)design->count * sizeof(sf_recipe)};
+    const sf_memo_key key = {"GPU design", &asked, sizeof asked};
     if (advised >= 0) {
         *design = advice->design[advised];
     } else if (!sf_memo_find(key, design, sizeof *design)) {
@@ -32,18 +30,49 @@ static surefft_status find_design(const sf_builder *builder, sf_design *design) 
     return design->recipe[0].tile.threads > 0 ? SUREFFT_OK : SF_NOT_APPLICABLE;
 }
 
-/* Completes a design from the passes' patterns, for that many lines of the first in all, and gives
- * the passes their recipes and tables. */
+/* Returns the lines or units that a design is chosen for, given the bytes that each touches. The
+ * batch is rounded to a power of two, so that many batch sizes share one search and one kernel.
+ * Small batches all share one, since a launch takes longer than their work. */
+static double round_count(const sf_builder *builder, int64_t count, double bytes) {
+    const sf_problem *problem = builder->problem;
+    const int64_t members =
+        sf_layout_count(&problem->side[SUREFFT_SPECTRUM], ~problem->transformed);
+    const int64_t batch = members > 0 && count % members == 0 ? members : count;
+    const int64_t each = count / batch;
+    const double least = (batch > 1 ? 12288.0 : 1024.0) * builder->target->processors;
+    double rounded = (double)each * exp2(round(log2((double)batch)));
+    while (rounded * bytes < least) {
+        rounded *= 2;
+    }
+    return rounded;
+}
+
+static sf_workload find_workload(const sf_builder *builder, const sf_design *design,
+                                 const sf_step *passes, int64_t count) {
+    const sf_target *target = builder->target;
+    const sf_array from = passes->pass.port[SF_LOAD].array;
+    const sf_array to = passes[design->count - 1].pass.port[SF_STORE].array;
+    const bool in_place =
+        from == to || (builder->problem->in_place && from <= SF_OUTPUT && to <= SF_OUTPUT);
+    const double bytes = sf_design_end_bytes(design, SF_STORE) +
+                         (in_place ? 0 : sf_design_end_bytes(design, SF_LOAD));
+    const double rounded = round_count(builder, sf_max(count, 1), bytes);
+    const double share = rounded * bytes * (double)builder->repetitions / target->cache_bytes;
+    /* The chunks of a large array can still be too small to fill the device. */
+    const bool fills = rounded * bytes >= 32.0 * target->processors * target->resident_threads;
+    return share > 1.5 && fills ? (sf_workload){0}
+                                : (sf_workload){(int)rounded, 10 * (int)round(10 * fmin(share, 1))};
+}
+
+/* Completes a design from the passes' patterns, for that many lines of a lone pass or units of a
+ * chain, and gives the passes their recipes and tables. */
 static surefft_status add_kernel(sf_builder *builder, sf_design *design, sf_step *passes,
-                                 int64_t lines) {
+                                 int64_t count) {
     sf_program *program = builder->program;
-    const sf_pattern *first = &design->recipe[0].pattern;
-    const sf_pattern *last = &design->recipe[design->count - 1].pattern;
-    const int64_t points = sf_product(lines, passes->pass.recipe.pattern.length);
     for (int i = 0; i < design->count; i++) {
         design->recipe[i].pattern = passes[i].pass.recipe.pattern;
-        design->recipe[i].pattern.small = points < sf_model_small_points(builder->target);
     }
+    design->workload = find_workload(builder, design, passes, count);
     SF_TRY(find_design(builder, design));
     int kernel;
     SF_TRY(sf_program_add_kernel(program, design, &kernel));
@@ -52,12 +81,9 @@ static surefft_status add_kernel(sf_builder *builder, sf_design *design, sf_step
         passes[i].pass.recipe = design->recipe[i];
         SF_TRY(sf_tables_add_for_pass(&program->tables, &passes[i].pass));
     }
-    const double last_lines =
-        design->count == 1 ? 1
-                           : (double)design->unit_lines[design->count - 1] / design->unit_lines[0];
-    const double bytes = fmax(
-        sf_model_typical_bytes(builder->target, first),
-        (double)lines * (sf_end_bytes(first, SF_LOAD) + last_lines * sf_end_bytes(last, SF_STORE)));
+    const double bytes =
+        (double)(sf_is_large(design->workload) ? count : design->workload.count) *
+        (sf_design_end_bytes(design, SF_LOAD) + sf_design_end_bytes(design, SF_STORE));
     sf_builder_schedule(builder)->cost +=
         (double)builder->repetitions *
         (launch_bytes + bytes * sf_design_cost(builder->target, design, &(sf_counts){0}));
@@ -72,7 +98,8 @@ static surefft_status plan_pass(sf_builder *builder, sf_step *step) {
 static bool may_chain(const sf_builder *builder, sf_medium medium) {
     const sf_target *target = builder->target;
     if (medium == SF_SHARED) {
-        return builder->chain.unit_bytes <= target->block_shared_bytes / 2;
+        return builder->chain.unit_bytes <=
+               (int64_t)target->largest_cluster * sf_largest_slab(target);
     }
     /* Blocks can wait for one another from sm_70 on. */
     if (target->architecture < 70 || builder->staging_budget < SF_COUNTER_BYTES) {
@@ -104,8 +131,7 @@ static surefft_status plan_chain(sf_builder *builder, sf_step *step) {
                   load->form == SF_COMPLEX && !load->map.on;
     double *cost = &sf_builder_schedule(builder)->cost;
     const double before = *cost;
-    SF_TRY(add_kernel(builder, &design, step + 1,
-                      sf_product(builder->chain.units, design.unit_lines[0])));
+    SF_TRY(add_kernel(builder, &design, step + 1, builder->chain.units));
     if (chain->medium == SF_SHARED) {
         chain->arguments.group_units = (unsigned)design.group_units;
         return SUREFFT_OK;

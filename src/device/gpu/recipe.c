@@ -86,7 +86,12 @@ static void try_ends(sf_recipe *recipe, sf_arrangement_visitor *visit, void *con
         least[end] = sf_form_mixes(ends[end].form) || ends[end].hook == SF_TILE_HOOK;
         /* A bundle's lines store where one another's points were, so a barrier must come first. */
         least[end] |= end == SF_STORE && recipe->pattern.bundle && recipe->line.stage_count == 1;
-        most[end] = least[end] || !ends[end].across;
+        /* Rader's point 0 is loaded and stored after the others, when a slab would be gone. */
+        least[end] |= recipe->line.method == SF_RADER && sf_end_is_in_slab(recipe, end);
+        /* Lines that lie close together lose by being read in the order of Rader's table. */
+        const bool close =
+            sf_abs(ends[end].stride) * recipe->pattern.scalar_bytes <= 128 && ends[end].stride != 0;
+        most[end] = least[end] || !ends[end].across || (recipe->line.method == SF_RADER && close);
     }
     tile->pitch = sf_line_footprint(&recipe->line) | 1;
     for (tile->separate[0] = least[0]; tile->separate[0] <= most[0]; tile->separate[0]++) {

@@ -3,6 +3,7 @@
 // time. Nothing is reordered, and every butterfly is a forward one: see src/passes/fill.c.
 #pragma once
 
+#include "device/gpu/kernels/prefetch.cuh"
 #include "device/gpu/kernels/stages.cuh"
 
 // A butterfly of a convolution's stage.

@@ -160,37 +160,6 @@ inline void load_items(const Tile<P> &tile, PointOf point_of, Work work) {
     }
 }
 
-// With few blocks on a multiprocessor nothing hides the wait for a tile's loads, so each block asks
-// the second-level cache for its successor's points, which it fetches 64 bytes at a time.
-template <class P>
-inline void prefetch_successor(const Tile<P> &tile) {
-    using End = typename P::Load;
-    if constexpr (P::prefetch) {
-        constexpr unsigned step = 64 / sizeof(Complex);
-        constexpr unsigned line_step = End::across ? step : 1;
-        constexpr unsigned point_step = End::across ? 1 : step;
-        constexpr unsigned lines = (P::lines + line_step - 1) / line_step;
-        constexpr unsigned points = (End::points + point_step - 1) / point_step;
-        const Frame frame = {
-            {tile.arguments.port[SF_LOAD].data, tile.arguments.port[SF_STORE].data},
-            tile.first_line + tile.arguments.lookahead,
-            tile.arguments.line_count};
-        if (frame.first_line >= frame.end_line) {
-            return;
-        }
-        const Tile<P> next(tile.arguments, frame, tile.places, tile.hooks);
-#pragma unroll 1
-        for (unsigned number = threadIdx.x; number < lines * points; number += P::threads) {
-            const unsigned line = (End::across ? number % lines : number / points) * line_step;
-            const unsigned point = (End::across ? number / lines : number % points) * point_step;
-            const Access access = find_point<P, End>(next, next.locate(line), {point});
-            if (access.exists) {
-                prefetch(access.address);
-            }
-        }
-    }
-}
-
 // Once the tile is loaded, drops from the cache the whole 128 bytes that its lines cover.
 template <class P>
 inline void discard_spent(const Tile<P> &tile) {

@@ -115,6 +115,18 @@ inline void prefetch(const char *address) {
     asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 }
 
+// Asks for the whole units of 16 bytes within a range, by one instruction that sm_90 brought.
+inline void prefetch(const char *address, unsigned bytes) {
+#if __CUDA_ARCH__ >= 900
+    const unsigned skipped = -(unsigned long long)address % 16;
+    if (bytes >= skipped + 16) {
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;"
+                     :
+                     : "l"(address + skipped), "r"((bytes - skipped) / 16 * 16));
+    }
+#endif
+}
+
 // The 128 bytes may hold anything afterwards.
 inline void discard(char *address) {
 #if __CUDA_ARCH__ >= 800
@@ -134,6 +146,11 @@ inline Entry read_constant(const Entry *entry) {
 }
 
 inline void prefetch(const char *) {
+}
+
+// The range must lie within an allocation, which the emulator checks if both ends are read.
+inline void prefetch(const volatile char *address, unsigned bytes) {
+    (void)(address[0] + address[bytes - 1]);
 }
 
 #endif

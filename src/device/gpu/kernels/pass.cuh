@@ -8,6 +8,9 @@
 // Follows the phase that loads. What is done here waits behind the tile's own loads.
 template <class P>
 inline void after_loading(const Tile<P> &tile) {
+    if constexpr (P::prefetch_bytes > 0 && !P::prefetch_first) {
+        prefetch_ahead(tile);
+    }
     if constexpr (P::twiddled) {
         look_up_twiddles(tile);
     }
@@ -103,6 +106,9 @@ inline void store_separately(const Tile<P> &tile) {
 
 template <class P>
 inline void transform(const Tile<P> &tile) {
+    if constexpr (P::prefetch_bytes > 0 && P::prefetch_first) {
+        prefetch_ahead(tile);
+    }
     if constexpr (P::Load::separate) {
         load_separately(tile);
         after_loading(tile);

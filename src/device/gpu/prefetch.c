@@ -1,0 +1,60 @@
+/* Decides which kernels ask the second-level cache for data ahead of time: see
+ * kernels/prefetch.cuh. Only large launches do, since the others find much of their data there
+ * anyway. */
+#include "device/gpu/model.h"
+
+enum {
+    /* Data should arrive just before it is loaded. Asked for much earlier, it is evicted again. */
+    NEAR_BYTES = 1500000,
+    FAR_BYTES = 3000000,
+    LEAST_RUN_BYTES = 256
+};
+
+/* Whether the lines of the first loop are loaded from one range of memory with hardly any gaps, or
+ * from one such range for each row. */
+static bool loads_runs(const sf_pattern *pattern) {
+    const sf_end *load = &pattern->end[SF_LOAD];
+    if (pattern->located || pattern->bundle || load->hook || load->map.on || load->indexed ||
+        load->medium != SF_MEMORY || load->stride <= 0) {
+        return false;
+    }
+    const int64_t step = pattern->loop[0].stride[SF_LOAD];
+    const int64_t lines = pattern->fixed_loops > 0 ? pattern->loop[0].length : INT32_MAX;
+    if (load->across) {
+        return step > 0 && step <= 4 && lines * step * pattern->scalar_bytes >= LEAST_RUN_BYTES;
+    }
+    const double fill = sf_end_bytes(pattern, SF_LOAD) / (double)(step * pattern->scalar_bytes);
+    return load->contiguous && fill >= 0.75 && fill <= 1 &&
+           lines * step * pattern->scalar_bytes >= LEAST_RUN_BYTES;
+}
+
+/* With one or two blocks on a multiprocessor, Bluestein's long arithmetic leaves memory idle. */
+static bool waits_for_successor(const sf_design *design, const sf_recipe *recipe) {
+    const sf_end *load = &recipe->pattern.end[SF_LOAD];
+    return design->count == 1 && recipe->line.method == SF_BLUESTEIN && recipe->tile.blocks <= 2 &&
+           !recipe->pattern.located && !load->hook && !load->map.on;
+}
+
+void sf_recipe_choose_prefetch(const sf_target *target, const sf_design *design,
+                               sf_recipe *recipe) {
+    const sf_pattern *pattern = &recipe->pattern;
+    const sf_end *load = &pattern->end[SF_LOAD];
+    sf_tile *tile = &recipe->tile;
+    if (!sf_is_large(design->workload)) {
+        return;
+    }
+    const bool successor = waits_for_successor(design, recipe);
+    /* A lone block would hold up its own loads by asking first. Rows that lie across lines take so
+     * many requests that only such a block gains. A chain through the cache has no room to spare.
+     */
+    const bool alone = design->count == 1 && tile->blocks == 1;
+    const bool gains = load->across ? alone && !load->aliased
+                                    : !successor && (design->count == 1 || tile->cluster > 0);
+    if (target->architecture >= 90 && !pattern->product && gains && loads_runs(pattern)) {
+        tile->prefetch_first = tile->blocks > 1;
+        tile->prefetch_bytes = tile->prefetch_first ? NEAR_BYTES : FAR_BYTES;
+    } else {
+        tile->prefetch = successor || (pattern->product && pattern->filtered &&
+                                       !sf_pattern_shares_spectrum(pattern));
+    }
+}
