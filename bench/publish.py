@@ -30,7 +30,9 @@ MEANINGS = {
     "smooth": "small prime factors",
     "pow2": "powers of two",
     "latency": "small problems",
+    "everyday": "arrays of 0.5 to 70 MB",
     "random": "random shapes",
+    "random-everyday": "random shapes of 1 to 60 MB",
 }
 
 # The plot has no background, and these show on both white and nearly black.

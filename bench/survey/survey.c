@@ -3,9 +3,9 @@
  *
  *     surefft-survey BEST OTHERS SEED < bench/survey.txt > survey.tsv
  *
- * For each kernel of each route it takes the BEST designs that the model likes most, and OTHERS
- * drawn from those that it thinks at most 1.6 times as slow. Every output is compared with that of
- * the default plan. */
+ * For each kernel of each route it takes the BEST designs that the model likes most and that are
+ * not alike, and OTHERS drawn from those that it thinks at most twice as slow. Every output is
+ * compared with that of the default plan. */
 #include "api/devices.h"
 #include "base/integers.h"
 #include "base/status.h"
@@ -20,7 +20,7 @@
 
 enum {
     MOST_TRIALS = 1 << 13,
-    RUNS = 4
+    RUNS = 6
 };
 
 /* A program, and the one of its kernels that is timed; -1 for all of them together. */
@@ -36,6 +36,8 @@ static struct {
     const sf_device *device;
     sf_timer timer;
     cu_result (*attribute)(int *, int, cu_function);
+    cu_result (*wait_for_value)(cu_stream, volatile unsigned *, unsigned, unsigned);
+    volatile unsigned *releases; /* in pinned memory: see time_run */
     int trial_count;
     trial trials[MOST_TRIALS];
     sf_sample expected, found;
@@ -77,16 +79,34 @@ static int find_kernel(const trial *t, const sf_design *signature) {
     return sf_design_find(t->program.design, t->program.kernel_count, signature);
 }
 
+/* Returns the first candidate after the `taken` ones that is like none of those, if there is one.
+ */
+static int find_unlike(const sf_candidates *list, int taken) {
+    for (int i = taken; i < list->count; i++) {
+        bool alike = false;
+        for (int earlier = 0; earlier < taken; earlier++) {
+            alike |=
+                sf_designs_are_alike(&list->candidate[i].design, &list->candidate[earlier].design);
+        }
+        if (!alike) {
+            return i;
+        }
+    }
+    return taken;
+}
+
 static void add_designs(const trial *route, const sf_design *signature) {
     sf_candidates list;
-    require(sf_design_list(&survey.device->target, signature, NULL, 1.6, &list));
+    require(sf_design_list(&survey.device->target, signature, NULL, 2, &list));
     sf_candidate *all = list.candidate;
-    const int plausible = list.count;
-    for (int i = 0; i < sf_min(survey.best + survey.others, plausible); i++) {
+    for (int i = 0; i < sf_min(survey.best + survey.others, list.count); i++) {
         /* The square favours the better ones. */
-        const int drawn = i < survey.best ? i : i + (int)(pow(drand48(), 2) * (plausible - i));
-        sf_design design = all[drawn].design;
-        all[drawn] = all[i];
+        const int drawn = i < survey.best ? find_unlike(&list, i)
+                                          : i + (int)(pow(drand48(), 2) * (list.count - i));
+        const sf_candidate taken = all[drawn];
+        memmove(all + i + 1, all + i, (size_t)(drawn - i) * sizeof *all);
+        all[i] = taken;
+        sf_design design = taken.design;
         sf_design_finish(&survey.device->target, &design);
         const sf_advice advice = {route->program.decision_count, 1, route->program.decision,
                                   &design};
@@ -199,17 +219,33 @@ static surefft_status count_chain(void *bytes, const sf_step *step, sf_chain_run
     return SUREFFT_OK;
 }
 
-/* The shortest of a few runs, in seconds. */
+/* The stream waits until the whole run is queued, so that the host's time does not count. */
+static double time_run(const trial *t, void *engine) {
+    const sf_timer *timer = &survey.timer;
+    void *stream = timer->resources.stream[SF_COMPUTING].handle;
+    sf_run run = {.direction = direction_of(t), .scratch = timer->scratch, .stream = stream};
+    memcpy(run.side, timer->side, sizeof run.side);
+    require(
+        sf_driver_status(survey.wait_for_value(stream, survey.releases, *survey.releases + 1, 0),
+                         "cuStreamWaitValue32"));
+    require(SF_DEVICE(record, survey.device, timer->events[0], stream));
+    require(sf_cuda_backend.run(engine, &t->program, &run));
+    require(SF_DEVICE(record, survey.device, timer->events[1], stream));
+    ++*survey.releases;
+    float milliseconds = 0;
+    require(SF_DEVICE(finish, survey.device, stream));
+    require(SF_DEVICE(measure, survey.device, survey.timer.events, &milliseconds));
+    return milliseconds / 1e3;
+}
+
+/* The shortest of a few runs, in seconds, less the time that an empty kernel takes. */
 static double time_runs(const trial *t, void *engine) {
+    static const double empty_seconds = 3e-6;
     double least = INFINITY;
-    for (int i = 0; i < RUNS * (bytes_of(t->problem) < 50 << 20 ? 10 : 1); i++) {
-        double seconds = 0;
-        require(sf_timer_time(&survey.timer,
-                              (sf_loaded_program){&t->program, survey.device, engine},
-                              direction_of(t), 1, &seconds));
-        least = fmin(least, seconds);
+    for (int i = 0; i < RUNS; i++) {
+        least = fmin(least, time_run(t, engine));
     }
-    return least;
+    return least - empty_seconds;
 }
 
 static void print_kernel(const trial *t, const sf_cuda_engine *engine, double sweeps) {
@@ -229,7 +265,8 @@ static void print_kernel(const trial *t, const sf_cuda_engine *engine, double sw
                      sf_kernel_function(engine->kernels[t->kernel]));
     sf_counts counts;
     const double predicted = sf_design_cost(&survey.device->target, design, &counts);
-    printf("\t%d\t%d\t%.3f\t%.3f", registers, spilled, sweeps, predicted);
+    printf("\t%d\t%d\t%.3f\t%.3f\t%s", registers, spilled, sweeps, predicted,
+           sf_is_large(design->workload) ? "large" : "short");
     for (int term = 0; term < SF_MODEL_TERMS; term++) {
         printf("\t%.5g", counts.term[term]);
     }
@@ -278,7 +315,13 @@ static void start_device(void) {
     require(sf_devices_open(&devices));
     survey.device = devices.device;
     require(sf_context_enter(&((sf_cuda_engine *)survey.device->state)->context, &(sf_visit){0}));
-    *(void **)&survey.attribute = dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuFuncGetAttribute");
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
+    *(void **)&survey.attribute = dlsym(driver, "cuFuncGetAttribute");
+    *(void **)&survey.wait_for_value = dlsym(driver, "cuStreamWaitValue32_v2");
+    char *pinned = NULL;
+    require(SF_CUDA(cuMemHostAlloc, &pinned, sizeof *survey.releases, 0));
+    survey.releases = (unsigned *)pinned;
+    *survey.releases = 0;
 }
 
 int main(int argc, char **argv) {
