@@ -47,3 +47,12 @@ class Problem(NamedTuple):
     result_shape: Shape = ()
     before_strides: Shape = ()
     after_strides: Shape = ()
+
+    def with_shapes(self, shape: Shape, spectrum_shape: Shape) -> "Problem":
+        """As `_replace`, which takes several times as long."""
+        fields = list(self)
+        fields[_SHAPE], fields[_SPECTRUM_SHAPE] = shape, spectrum_shape
+        return tuple.__new__(Problem, fields)
+
+
+_SHAPE, _SPECTRUM_SHAPE = map(Problem._fields.index, ("shape", "spectrum_shape"))

@@ -2,11 +2,13 @@
 
 import functools
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
+from . import _core
 from ._arguments import Integers, Norm, integers
 from ._arrays import COMPUTED, Array, Library, Shape, library_of, take, view_output
-from ._devices import Device, device_name
+from ._devices import HOST, Device, device_name
 from ._job import Centered, Family, Job, Request, resolve
 from ._kinds import Kinds
 from ._operator import Framework, computed_type, framework_of, on_axes_of, remembered
@@ -15,6 +17,7 @@ from ._torch import is_compiling, uncompiled
 from ._transform_operator import Copy, prepare
 
 _resolve = remembered(resolve)
+_MODEL_SHAPE = (3,)  # the shortest line that has fewer bins than samples if it is real
 
 
 def transform(
@@ -69,9 +72,13 @@ def _run(
     prepared = _prepare(request, dtype, shape, strides, spare, library, gpu)
     if prepared is None:
         return _unchanged(x, out, shape, dtype, gpu)
-    job, step, copy, repeat = prepared
-    if repeat and out is None:
-        return repeat(x, source)
+    if prepared.repeat and out is None:
+        return prepared.repeat(x, source)
+    job, step, copy = prepared.job, prepared.step, prepared.copy
+    if prepared.is_simple and out is None and (prepared.has_run or gpu != HOST):
+        prepared.repeat = repeater(step, library, gpu)
+        return prepared.repeat(x, source)
+    prepared.has_run = True
     if job.cuts:
         x = x[job.part(len(shape))]
         source = library.address(x)
@@ -85,6 +92,18 @@ def _run(
     return library.conjugate(result) if job.conjugates_output else result
 
 
+@dataclass(slots=True)
+class _Prepared:
+    job: Job
+    step: Step
+    copy: Copy | None
+    is_simple: bool  # the call is only its step
+    # This does all of a simple call. On the host it is made only once the call comes again, since
+    # making it would show in the time of a short line that never does.
+    repeat: Callable[[Array, int], Array] | None = None
+    has_run: bool = False
+
+
 @functools.lru_cache(maxsize=1024)
 def _prepare(
     request: Request,
@@ -94,8 +113,12 @@ def _prepare(
     spare: bool,
     library: Library,
     gpu: int,
-) -> tuple[Job, Step, Copy | None, Callable[[Array, int], Array] | None] | None:
-    """The last item does all of a call that is only its step."""
+) -> _Prepared | None:
+    family, s, _, _, _, bins, _, _, _ = request
+    is_line = len(shape) == 1 and gpu == HOST and s is None and bins is None
+    if is_line and shape > _MODEL_SHAPE and not (family.inverse and family.kind == _core.REAL):
+        model = _prepare(request, dtype, _MODEL_SHAPE, strides, spare, library, gpu)
+        return model and _with_length(model, shape)
     job = resolve(request, dtype, shape)
     if job is None:
         return None
@@ -104,7 +127,30 @@ def _prepare(
     step, copy = prepare(job.transform, job.input_type, read, strides, library, gpu, copies, spare)
     is_offset = any(start for _, start, _ in job.cuts) if job.cuts else False
     is_simple = not (is_offset or copy or spare or job.conjugates_output)
-    return job, step, copy, repeater(step, library, gpu) if is_simple else None
+    return _Prepared(job, step, copy, is_simple)
+
+
+def _with_length(model: _Prepared, shape: Shape) -> _Prepared:
+    """The call of a whole line, from that of a line of another length.
+
+    It takes a fraction of the time of resolving the arguments again, which counts where each length
+    comes only once. The model's job serves as it is, since it cuts nothing.
+    """
+    step, copy, problem = model.step, model.copy, model.step.problem
+    bins = shape if problem.spectrum_shape == _MODEL_SHAPE else (shape[0] // 2 + 1,)
+    step = Step(
+        problem.with_shapes(shape, bins),
+        step.operation,
+        bins,
+        step.dtype,
+        shape[0],
+        step.replaces_input,
+        step.interruptible,
+        step.strides,
+    )
+    return _Prepared(
+        model.job, step, copy and Copy(shape, copy.dtype, copy.strides), model.is_simple
+    )
 
 
 def _unchanged(x: Array, out: Array | None, shape: Shape, dtype: str, gpu: int) -> Array:

@@ -193,3 +193,12 @@ def test_a_lone_bin_is_a_lone_sample(name):
 def test_an_empty_axis_is_named(name):
     with pytest.raises(ValueError, match="axis 1 has length 0"):
         getattr(surefft, name)(np.ones((3, 0)))
+
+
+@pytest.mark.parametrize("name", ["fft", "ifft", "rfft", "ihfft", "hfft", "dct", "idst"])
+def test_whole_lines_of_many_lengths_and_their_repeats(name):
+    ours, theirs = getattr(surefft, name), getattr(scipy.fft, name)
+    for n in (2, 3, 4, 5, 30, 4, 4):
+        x = noise((2 * n,), "float64")[::2]
+        check(ours(x), theirs(x))
+        check(ours(x.copy(), overwrite_x=True), theirs(x))

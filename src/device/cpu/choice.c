@@ -147,7 +147,8 @@ static double choose_kernel(const sf_target *target, sf_pass *pass, int64_t line
     return least;
 }
 
-static sf_cpu_buffer buffer_for(const sf_pattern *pattern, int64_t lines) {
+static sf_cpu_buffer buffer_for(const sf_pass *pass, int64_t lines) {
+    const sf_pattern *pattern = &pass->recipe.pattern;
     const int64_t point_bytes = 2 * (int64_t)pattern->scalar_bytes;
     int64_t points = 0;
     bool across = false;
@@ -157,14 +158,18 @@ static sf_cpu_buffer buffer_for(const sf_pattern *pattern, int64_t lines) {
             across |= spec->across;
         }
     }
-    /* A short line would make short loops. */
-    across |= points <= 16;
+    /* The copies loop along a line or across a run of lines, and neither loop should be short. */
+    const int64_t run = pass->loop[0].axis < 0 ? pass->loop[0].length : lines;
+    across = (across || points <= 16) && run >= sf_min(points, 8);
     /* Whole vectors of lines, and a few cache lines of a strided axis, if the cache has room. */
     int64_t count = across ? 256 / point_bytes : 16;
     while (count < SF_CPU_BUFFERED_LINES && count * points * point_bytes < SF_CPU_FIRST_CACHE / 2) {
         count *= 2;
     }
-    while (count > 1 && count * points * point_bytes > SF_CPU_SECOND_CACHE) {
+    /* Half-empty vectors, and cache lines that are fetched many times, cost more than a large
+     * buffer. */
+    while (count > 1 && count * points * point_bytes >
+                            (across && count <= 8 ? SF_CPU_LARGEST_TILE : SF_CPU_SECOND_CACHE)) {
         count /= 2;
     }
     count = sf_min(count, lines);
@@ -204,7 +209,7 @@ double sf_cpu_choose(const sf_target *target, sf_pass *pass, int64_t lines) {
     if (!sf_pattern_is_mapped(pattern)) {
         return choose_kernel(target, pass, lines);
     }
-    const sf_cpu_buffer buffer = buffer_for(pattern, lines);
+    const sf_cpu_buffer buffer = buffer_for(pass, lines);
     sf_pass inner = *pass;
     inner.recipe.pattern = sf_cpu_buffered_pattern(pattern, &buffer);
     double copying = 0; /* in cycles, for each line */

@@ -7,6 +7,13 @@
 
 #include <math.h>
 
+/* The errors of a sum of equal terms, as in a constant signal, add up in step. These many terms
+ * keep them within the contract's bounds, which allow cosines twice as much. */
+enum {
+    MOST_FOURIER_TERMS = 25,
+    MOST_COSINE_TERMS = 48
+};
+
 /* A line of n costs n / lanes multiply-adds for each point, and a mapped pass as much as about 12.
  */
 bool sf_cpu_prefers_matrix(const sf_builder *builder, const sf_task *task) {
@@ -14,7 +21,7 @@ bool sf_cpu_prefers_matrix(const sf_builder *builder, const sf_task *task) {
     const int lanes = builder->target->vector_bytes / problem->scalar_bytes;
     return task->axis >= 0 && problem->kind[task->axis] && !task->map[SF_STORE].reduction &&
            !task->view[SF_LOAD].storage && !task->view[SF_STORE].storage &&
-           problem->length[task->axis] <= sf_min(12 * (int64_t)lanes, SF_CPU_LONGEST_DENSE);
+           problem->length[task->axis] <= sf_min(12 * (int64_t)lanes, MOST_COSINE_TERMS);
 }
 
 /* Sets one end of a real Fourier transform, or returns false if its scalars are not evenly spaced.
@@ -75,6 +82,9 @@ double sf_cpu_dense_choose(const sf_cpu_vectors *vectors, const sf_pass *pass, i
     if (is_spectrum(&pass->recipe.pattern.end[SF_STORE]) && row_vectors > 2) {
         dense.mirror = dense.inputs;
         dense.inputs = dense.inputs / 2 + 1;
+    }
+    if (dense.inputs > MOST_FOURIER_TERMS && !sf_pattern_is_matrix(&pass->recipe.pattern)) {
+        return INFINITY;
     }
     const bool scatters = dense.stride[SF_STORE] != 1 || dense.outputs < vectors->lanes;
     /* Without FMA, a term takes two instructions. */

@@ -56,7 +56,9 @@ static void try_later_stages(int numbers, int rest, double calling, factoring fi
 
 static factoring factor(int length, int numbers, double calling) {
     factoring best = {.cost = INFINITY};
-    for (int i = 0; i < SF_COUNT(radices); i++) {
+    /* Only the sums take a prime that is no radix. */
+    const int rough = (int)sf_rough_part(length, SF_CPU_LARGEST_STRAIGHT_PRIME);
+    for (int i = 0; i < SF_COUNT(radices) && rough == 1; i++) {
         const int radix = radices[i];
         const int columns = length / radix;
         if (radix * columns == length && radix >= numbers && columns >= sf_max(numbers, 2)) {
@@ -66,8 +68,8 @@ static factoring factor(int length, int numbers, double calling) {
         }
     }
     const int odd = length >> __builtin_ctz((unsigned)length);
-    for (int radix = 2 * numbers + 1; radix <= sf_min(odd, SF_CPU_LARGEST_SUMMED); radix += 2) {
-        if (odd % radix == 0) {
+    for (int radix = rough; radix <= sf_min(odd, SF_CPU_LARGEST_SUMMED); radix += 2 * rough) {
+        if (radix > 2 * numbers && odd % radix == 0) {
             const int half = radix / 2;
             const int columns = length / radix;
             const double vectors = (double)sf_divide_up(half, numbers);
@@ -156,7 +158,9 @@ static double choose_stages(const sf_cpu_vectors *vectors, const sf_pattern *pat
     if (!isinf(best.cost)) {
         lay_out(vectors, pattern, best, lines, recipe);
     }
-    return (double)lines * (best.cost + ends);
+    /* Large butterflies ask for memory in bursts, which overlap less well with their arithmetic. */
+    const bool waits = bytes >= TILE_BYTES && sf_product(lines, bytes) > SF_CPU_THIRD_CACHE;
+    return (double)lines * (best.cost + ends) * (waits ? 1.4 : 1);
 }
 
 /* The cost where each line is one butterfly. */

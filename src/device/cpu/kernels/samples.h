@@ -137,6 +137,60 @@ SF_INLINE void copy_strip(manner how, strip s) {
     }
 }
 
+/* The even lanes of one vector, and the odd lanes of another. */
+#define SF_IN_TURN(i) ((i) + (i) % 2 * SF_LANES)
+
+/* Copies one part of a vector of neighbouring lines' points. `both` has their two parts. */
+SF_INLINE void copy_part(bool storing, int part, char *samples, char *both, scalar sign) {
+    const lanes low = load_lanes(both);
+    const lanes high = load_lanes(both + sizeof(lanes));
+    if (storing) {
+        store_lanes(samples, unzip(low, high).part[part] * sign);
+        return;
+    }
+    const lanes value = load_lanes(samples) * sign;
+    const point twice = zip(value, value);
+    store_lanes(both, part ? SF_SHUFFLE(low, twice.part[0], SF_IN_TURN)
+                           : SF_SHUFFLE(twice.part[0], low, SF_IN_TURN));
+    store_lanes(both + sizeof(lanes), part ? SF_SHUFFLE(high, twice.part[1], SF_IN_TURN)
+                                           : SF_SHUFFLE(twice.part[1], high, SF_IN_TURN));
+}
+
+/* Copies one part of `rows` strips across the buffer, whose samples lie `step` bytes apart, and
+ * whose points `pitch` scalars. Such strips are short, so this does without a call for each. */
+SF_INLINE void copy_strips(bool storing, int part, strip s, int64_t rows, int64_t step,
+                           int64_t pitch) {
+    const int64_t vectors = s.step == sizeof(scalar) ? s.count / SF_LANES * SF_LANES : 0;
+    for (; rows > 0; rows--, s.samples += step, s.points += pitch) {
+        for (int64_t i = 0; i < vectors; i += SF_LANES) {
+            char *samples = s.samples + i * (int64_t)sizeof(scalar);
+            __builtin_prefetch(samples + ROWS_AHEAD * step);
+            copy_part(storing, part, samples, (char *)(s.points - part + 2 * i), s.sign);
+        }
+        for (int64_t i = vectors; i < s.count; i++) {
+            /* This keeps the compiler from preparing vectors for so few scalars. */
+            __asm__("" : "+r"(i));
+            scalar *sample = (scalar *)(s.samples + i * s.step);
+            if (storing) {
+                *sample = s.sign * s.points[2 * i];
+            } else {
+                s.points[2 * i] = s.sign * *sample;
+            }
+        }
+    }
+}
+
+static void copy_strips_of(bool storing, int part, strip s, int64_t rows, int64_t step,
+                           int64_t pitch) {
+    if (storing) {
+        part ? copy_strips(true, 1, s, rows, step, pitch)
+             : copy_strips(true, 0, s, rows, step, pitch);
+    } else {
+        part ? copy_strips(false, 1, s, rows, step, pitch)
+             : copy_strips(false, 0, s, rows, step, pitch);
+    }
+}
+
 /* How many lines from this one on follow the fastest loop. */
 static int evenly_spaced(const batch *b, int first) {
     const sf_loop_arguments *loop = &b->arguments->loop[0];
@@ -150,7 +204,7 @@ static int evenly_spaced(const batch *b, int first) {
 }
 
 /* Strips go the way of the buffer: across some of the lines, or along one. */
-static void copy_run(const batch *b, run r, int64_t offset, scalar *points) {
+static void copy_run(const batch *b, run r, int part, int64_t offset, scalar *points) {
     const manner how = {b->spec->map.storage, 1 + b->spec->interleaved, b->end == SF_STORE};
     const int64_t step = r.step * b->arguments->port[b->end].mirror;
     const bool across = b->buffer->across;
@@ -161,6 +215,10 @@ static void copy_run(const batch *b, run r, int64_t offset, scalar *points) {
                    .points = points + line * b->buffer->line_stride,
                    .count = across ? lines : r.count,
                    .sign = r.negated ? -1 : 1};
+        if (across && how.parts == 1 && how.storage == SF_AS_COMPUTED) {
+            copy_strips_of(how.storing, part, s, r.count, step, b->buffer->point_stride);
+            continue;
+        }
         for (int64_t left = across ? r.count : 1;;
              s.samples += step, s.points += b->buffer->point_stride) {
             for (int64_t at = 0; left > ROWS_AHEAD && at < sf_min(lines * s.step, 256); at += 64) {
@@ -206,7 +264,7 @@ static void move_samples(const batch *b) {
             const int64_t offset = r.exists ? (r.index - start) * port->mirror + apart : 0;
             scalar *points = b->points + j * b->buffer->point_stride + part;
             if (r.exists) {
-                copy_run(b, r, offset, points);
+                copy_run(b, r, part, offset, points);
             } else if (b->end == SF_LOAD) {
                 clear_run(b, r.count, points);
             }

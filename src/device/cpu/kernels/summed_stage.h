@@ -19,7 +19,9 @@ SF_INLINE void sum_bins(int count, const sf_cpu_interleaved_stage *stage, const 
     const int64_t half = stage->radix / 2;
     const int64_t pitch = stage->pitch[SF_LOAD];
     const int64_t row_of_roots = sf_divide_up(half, NUMBERS) * VECTOR_BYTES;
+    /* Bin 0 has two sums that take turns, since the errors of equal terms add up in step. */
     lanes total = broadcast_number(from);
+    lanes other = {0};
     point sums[MOST_SUMS];
     SF_UNROLL
     for (int v = 0; v < count; v++) {
@@ -29,7 +31,9 @@ SF_INLINE void sum_bins(int count, const sf_cpu_interleaved_stage *stage, const 
     for (int64_t j = 1; j <= half; j++, roots += row_of_roots) {
         const lanes low = broadcast_number(from + stage->turn + j * pitch);
         const lanes high = broadcast_number(from + stage->turn + (stage->radix - j) * pitch);
-        total += low + high;
+        const lanes longer = other + (low + high);
+        other = total;
+        total = longer;
         SF_UNROLL
         for (int v = 0; v < count; v++) {
             const point root = load_parts(roots + v * VECTOR_BYTES);
@@ -37,6 +41,7 @@ SF_INLINE void sum_bins(int count, const sf_cpu_interleaved_stage *stage, const 
             sums[v].im += (low - high) * root.im;
         }
     }
+    total += other;
     memcpy(row, &total, NUMBER_BYTES);
     SF_UNROLL
     for (int v = 0; v < count; v++) {
