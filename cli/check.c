@@ -46,6 +46,9 @@ static const char *const usual_tokens[] = {
     "r2c:f32:2x20001:axes=1:convolve=causal:filter=2,40",     /* and in blocks */
     "r2c:bf16:3x4x100:axes=2:convolve=causal:filter=1,4,100:before:after",       /* with gates */
     "r2c:f32:9x4x100:axes=2:convolve=same:filter=9,4,7:keep=1,0,0:filter-given", /* summed */
+    /* Frames, and a zoom. */
+    "r2c:f32:2x1x700:axes=2:frame=40:hop=16:window=hann",
+    "r2c:f32:4x100:axes=1:bins=0,60:chirp-start=1/7:chirp-step=1/1000",
     /* A kind for each axis. */
     "r2c:f32:12x10x16:kinds=-,-,dct2",    /* of a real signal */
     "c2c:f32:12x16:kinds=dst2,-",         /* and of a complex one */

@@ -71,6 +71,13 @@ module surefft
     integer(c_int), parameter, public :: SUREFFT_VALID = 4
     integer(c_int), parameter, public :: SUREFFT_CAUSAL = 5
 
+    integer(c_int), parameter, public :: SUREFFT_PAD_REFLECT = 0
+    integer(c_int), parameter, public :: SUREFFT_PAD_ZEROS = 1
+    integer(c_int), parameter, public :: SUREFFT_PAD_EDGE = 2
+    integer(c_int), parameter, public :: SUREFFT_PAD_WRAP = 3
+    integer(c_int), parameter, public :: SUREFFT_PAD_ODD = 4
+    integer(c_int), parameter, public :: SUREFFT_PAD_NONE = 5
+
     ! Bits of surefft_problem%flags, to be joined with ior
     integer(c_int), parameter, public :: SUREFFT_IN_PLACE = shiftl(1, 0)
     integer(c_int), parameter, public :: SUREFFT_FORWARD_ONLY = shiftl(1, 1)
@@ -143,7 +150,7 @@ module surefft
     end type
 
     type, bind(c), public :: surefft_problem
-        integer(c_size_t) :: size = 944
+        integer(c_size_t) :: size = 1048
         integer(c_int) :: kind = 0
         integer(c_int) :: precision = 0
         integer(c_int) :: norm = 0
@@ -177,6 +184,14 @@ module surefft
         integer(c_int64_t) :: after_strides(SUREFFT_MAX_RANK) = 0
         integer(c_int64_t) :: signal_imaginary_offset = 0
         integer(c_int64_t) :: spectrum_imaginary_offset = 0
+        integer(c_int64_t) :: frame = 0
+        integer(c_int64_t) :: hop = 0
+        integer(c_int) :: padding = 0
+        integer(c_int32_t) :: reserved = 0
+        integer(c_int64_t) :: chirp_start(2) = 0
+        integer(c_int64_t) :: chirp_step(2) = 0
+        integer(c_int64_t) :: chirp_radius(2) = 0
+        integer(c_int64_t) :: chirp_growth(2) = 0
     end type
 
     type, bind(c), public :: surefft_plan_info

@@ -141,6 +141,16 @@ typedef enum surefft_convolution {
     SUREFFT_CAUSAL = 5    /* the first n of the full result */
 } surefft_convolution;
 
+/* How a short-time transform extends the signal a b c d, by half a frame at each end. */
+typedef enum surefft_padding {
+    SUREFFT_PAD_REFLECT = 0, /* c b | a b c d | c b */
+    SUREFFT_PAD_ZEROS = 1,
+    SUREFFT_PAD_EDGE = 2, /* a a | a b c d | d d */
+    SUREFFT_PAD_WRAP = 3, /* c d | a b c d | a b */
+    SUREFFT_PAD_ODD = 4,  /* 2a - c, 2a - b | a b c d | 2d - c, 2d - b */
+    SUREFFT_PAD_NONE = 5  /* the first frame starts at sample 0, and is not centered on it */
+} surefft_padding;
+
 /* Bits of surefft_problem.flags. */
 enum {
     SUREFFT_IN_PLACE = 1 << 0,         /* signal and spectrum share their element zero */
@@ -311,6 +321,22 @@ typedef struct surefft_problem {
      * lies so many real numbers from its real part, and the side's strides count real numbers. */
     int64_t signal_imaginary_offset;
     int64_t spectrum_imaginary_offset;
+
+    /* A frame that is not 0 makes a short-time transform along the one transformed axis. The
+     * spectrum has its frames along the axis before that one, where the signal has length 1. There
+     * `spectrum_shape` may set their number. The window, `lengths` and the norm are those of a
+     * frame. The inverse adds up the windowed frames, and divides by the sum of the squared
+     * windows. */
+    int64_t frame;
+    int64_t hop; /* the samples from one frame to the next; 0: half a frame, rounded up */
+    surefft_padding padding;
+    int32_t reserved; /* zero */
+
+    /* A step that is not {0, 0} makes a chirp z-transform along the one transformed axis. Bin k of
+     * `spectrum_shape` is the sum of x[t] z^-t, at z = exp(radius + k growth + 2 pi i (start + k
+     * step)). Each of the four is a fraction: its numerator, and then its denominator, of at most
+     * 2^58. The spectrum is complex, and there is no inverse but the adjoint. */
+    int64_t chirp_start[2], chirp_step[2], chirp_radius[2], chirp_growth[2];
 } surefft_problem;
 
 /* A packed problem over every axis, on the best device. Set more fields in the result at will. */

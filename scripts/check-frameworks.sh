@@ -28,7 +28,7 @@ check() {
 
 check tests/python/test_torch_operators.py &
 failed=0
-check tests/python/test_{jax_operators,libraries,tracers,frequencies}.py || failed=1
+check tests/python/test_{jax_operators,libraries,tracers,frequencies,recordings}.py || failed=1
 check tests/docs/test_examples.py -k frameworks || failed=1
 wait $! || failed=1
 exit $failed

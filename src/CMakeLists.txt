@@ -6,7 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS api/*.c base/*.c butterfly/*.c device/*.c de
      device/cuda/*.c device/gpu/*.c nodes/*.c pairs/*.c passes/*.c problem/*.c tune/*.c)
 list(FILTER sources EXCLUDE REGEX "device/(cpu/generate|cuda/subprocess_main).c$")
 file(GLOB device_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-     device/gpu/kernels/* pairs/kernels/*.cuh pairs/shared/*.h)
+     device/gpu/kernels/* nodes/kernels/* pairs/kernels/*.cuh pairs/shared/*.h)
 list(APPEND device_files base/storage.h passes/arguments.h)
 add_custom_command(
   OUTPUT device_files.c

@@ -1,6 +1,7 @@
 /* Chooses how to check a problem, by its size. */
 #include "verify.h"
 
+#include "composite.h"
 #include "methods.h"
 
 #include <stdio.h>
@@ -63,6 +64,9 @@ static bool has_parts(const verify_trial *trial) {
 }
 
 static verify_result verify_plan(const surefft_problem *problem, verify_options options) {
+    if (verify_is_composite(problem)) {
+        return verify_composite(problem, options);
+    }
     verify_result result = {0};
     verify_trial trial;
     result.passed =

@@ -37,6 +37,7 @@ static bool read_problem(PyObject *arguments, surefft_problem *problem,
     numbers axes;
     numbers strides[SUREFFT_FILTER + 1];
     int64_t kinds[SUREFFT_MAX_RANK];
+    int64_t chirp[SUREFFT_MAX_RANK];
     long long threads = 0;
     Py_ssize_t memory_limit = 0;
     if (!PyArg_ParseTuple(arguments, "O!Iy#|OO", &PyTuple_Type, &fields, &more_flags, &window,
@@ -44,7 +45,7 @@ static bool read_problem(PyObject *arguments, surefft_problem *problem,
         !read_callback(load, &callbacks[0], &problem->load) ||
         !read_callback(store, &callbacks[1], &problem->store) ||
         !PyArg_ParseTuple(
-            fields, "iiiIO&O&sLO&O&O&O&O&iiO&O&O&(ii)nO&O&O&O&", &problem->kind,
+            fields, "iiiIO&O&sLO&O&O&O&O&iiO&O&O&(ii)nO&O&O&O&(LLi)O&", &problem->kind,
             &problem->precision, &problem->norm, &problem->flags, read_numbers, &shape,
             read_numbers, &axes, &problem->device, &threads, read_numbers, &strides[SUREFFT_SIGNAL],
             read_numbers, &strides[SUREFFT_SPECTRUM], read_array, problem->lengths, read_array,
@@ -52,7 +53,8 @@ static bool read_problem(PyObject *arguments, surefft_problem *problem,
             read_array, problem->filter_shape, read_numbers, &strides[SUREFFT_FILTER], read_array,
             problem->result_strides, &problem->grid[0], &problem->grid[1], &memory_limit,
             read_array, problem->result_start, read_array, problem->result_shape, read_array,
-            problem->before_strides, read_array, problem->after_strides)) {
+            problem->before_strides, read_array, problem->after_strides, &problem->frame,
+            &problem->hop, &problem->padding, read_array, chirp)) {
         return false;
     }
     problem->flags |= more_flags | (strides[SUREFFT_SIGNAL].count ? SUREFFT_SIGNAL_STRIDED : 0) |
@@ -62,6 +64,11 @@ static bool read_problem(PyObject *arguments, surefft_problem *problem,
     problem->memory_limit = (size_t)memory_limit;
     problem->window_count = (size_t)window_bytes / sizeof(double);
     problem->window_values = window_bytes ? (const void *)window : NULL;
+    int64_t *const fractions[] = {problem->chirp_start, problem->chirp_step, problem->chirp_radius,
+                                  problem->chirp_growth};
+    for (int i = 0; i < SUREFFT_MAX_RANK; i++) {
+        fractions[i / 2][i % 2] = chirp[i];
+    }
     problem->rank = shape.count;
     problem->axis_count = axes.count;
     for (int axis = 0; axis < SUREFFT_MAX_RANK; axis++) {

@@ -3,6 +3,7 @@
 from . import _core, _operator, scipy_backend
 from ._cache import CacheInfo, cache_clear, cache_info, set_cache_limit
 from ._callbacks import Callback
+from ._chirp import czt, zoom_fft
 from ._convolve import convolve, correlate
 from ._cosines import dct, dctn, dst, dstn, idct, idctn, idst, idstn
 from ._frequencies import fftfreq, fftshift, ifftshift, next_fast_len, rfftfreq
@@ -31,6 +32,7 @@ from ._kept_convolution import Convolution
 from ._pairs import correlate_pairs
 from ._plan import Plan
 from ._spectrogram import spectrogram
+from ._stft import istft, stft
 
 __version__ = _core.version()
 _operator.register_with_imported_frameworks()
@@ -45,6 +47,7 @@ __all__ = [
     "convolve",
     "correlate",
     "correlate_pairs",
+    "czt",
     "dct",
     "dctn",
     "dst",
@@ -72,6 +75,7 @@ __all__ = [
     "irfft",
     "irfft2",
     "irfftn",
+    "istft",
     "next_fast_len",
     "pair_from_index",
     "rfft",
@@ -81,4 +85,6 @@ __all__ = [
     "scipy_backend",
     "set_cache_limit",
     "spectrogram",
+    "stft",
+    "zoom_fft",
 ]

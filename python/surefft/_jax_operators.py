@@ -73,6 +73,12 @@ class _Jax:
     def broadcast(self, x: Array, shape: Shape) -> Array:
         return jnp.broadcast_to(x, shape)
 
+    def joined(self, arrays: list[Array]) -> Array:
+        return jnp.concatenate(arrays, -1)
+
+    def flipped(self, x: Array) -> Array:
+        return x[..., ::-1]
+
     def frames(self, x: Array, axis: int, frame: int, hop: int) -> Array:
         starts = jnp.arange(0, x.shape[axis] - frame + 1, hop)
         return jnp.take(x, starts[:, None] + jnp.arange(frame)[None], axis, mode="clip")

@@ -106,6 +106,12 @@ class Framework(Protocol):
 
     def broadcast(self, x: Array, shape: Shape) -> Array: ...
 
+    def joined(self, arrays: list[Array]) -> Array:
+        """End to end along the last axis."""
+
+    def flipped(self, x: Array) -> Array:
+        """With its last axis reversed."""
+
     def frames(self, x: Array, axis: int, frame: int, hop: int) -> Array:
         """The negative `axis` becomes two: the frames, and then the samples of each."""
 

@@ -47,6 +47,8 @@ class Problem(NamedTuple):
     result_shape: Shape = ()
     before_strides: Shape = ()
     after_strides: Shape = ()
+    framing: Shape = (0, 0, 0)  # the frame, the hop and the padding
+    chirp: Shape = ()  # its start, step, radius and growth, each as a numerator and a denominator
 
     def with_shapes(self, shape: Shape, spectrum_shape: Shape) -> "Problem":
         """As `_replace`, which takes several times as long."""

@@ -139,6 +139,9 @@ def _run_cached(
 @functools.lru_cache(maxsize=1024)
 def _placed(step: Step, strides: Shape, in_place: bool) -> Problem:
     problem = step.problem
+    if len(strides) < len(problem.shape):  # The signal of a short-time transform has no frames.
+        axis = problem.axes[0]
+        strides = (*strides[:axis], 0, *strides[axis:])
     flags = problem.flags & ~_core.IN_PLACE
     if in_place:
         flags = flags & ~_core.OVERWRITE_INPUT | _core.IN_PLACE

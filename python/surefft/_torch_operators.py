@@ -78,6 +78,12 @@ class _Torch:
     def broadcast(self, x: Array, shape: Shape) -> Array:
         return x.expand(shape)
 
+    def joined(self, arrays: list[Array]) -> Array:
+        return torch.cat(arrays, -1)
+
+    def flipped(self, x: Array) -> Array:
+        return x.flip(-1)
+
     def frames(self, x: Array, axis: int, frame: int, hop: int) -> Array:
         return x.unfold(axis, frame, hop).movedim(-1, axis)
 

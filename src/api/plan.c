@@ -281,6 +281,9 @@ surefft_status surefft_plan_get_info(const surefft_plan *plan, surefft_plan_info
         ours.lengths[axis] =
             sf_has_axis(plan->problem.transformed, axis) ? plan->problem.length[axis] : 0;
     }
+    if (plan->problem.frame) {
+        ours.lengths[plan->problem.time_axis - 1] = 0;
+    }
     sf_struct_write(SF_STRUCT(surefft_plan_info), info, &ours);
     return SUREFFT_OK;
 }

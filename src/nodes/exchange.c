@@ -62,9 +62,10 @@ static sf_problem describe_child(const sf_exchange *exchange, sf_direction direc
 
 static bool differ_only_in_direction(const sf_problem *a, const sf_problem *b) {
     bool same = a->transformed == b->transformed && a->convolution == b->convolution &&
-                a->blocked == b->blocked && a->reduction == b->reduction &&
-                a->in_place == b->in_place && a->overwrites == b->overwrites &&
-                memcmp(a->first, b->first, sizeof a->first) == 0;
+                a->blocked == b->blocked &&
+                sf_problem_is_composite(a) == sf_problem_is_composite(b) &&
+                a->reduction == b->reduction && a->in_place == b->in_place &&
+                a->overwrites == b->overwrites && memcmp(a->first, b->first, sizeof a->first) == 0;
     for (int side = 0; side < SF_SIDES; side++) {
         same &= a->storage[side] == b->storage[side] &&
                 memcmp(&a->side[side], &b->side[side], sizeof(sf_layout)) == 0;

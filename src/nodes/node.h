@@ -28,11 +28,16 @@ struct sf_node {
     sf_tuning tuning;
 };
 
-/* A list of passes on one device. Every child is one of these. */
+/* Every node on one device starts with this. Every child is such a node. */
 typedef struct {
     sf_node node;
     sf_problem problem;
     const sf_device *device;
+} sf_local;
+
+/* A list of passes. */
+typedef struct {
+    sf_local local;
     sf_program program;
     void *engine;
 } sf_passes;
@@ -40,7 +45,8 @@ typedef struct {
 extern const sf_node_kind sf_passes_kind;
 
 /* Plans passes from stored tuning, by measuring if `measures` is set, or else from the cost model.
- * The device must outlive the node. Destroy the node even after a failure. */
+ * A composite problem gets a parent of passes: see parent.h. The device must outlive the node.
+ * Destroy the node even after a failure. */
 surefft_status sf_node_create(const sf_problem *problem, const sf_device *device, bool measures,
                               sf_node **node);
 

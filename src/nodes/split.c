@@ -106,7 +106,8 @@ static void cut_one_axis(sf_split *split, int holders) {
     const int second = first_long_axis(problem, first);
     split->grid[0] = holders;
     split->grid[1] = 1;
-    const bool slabs = batch < 0 && !sf_problem_holds_spectra(problem) && first >= 0 && second >= 0;
+    const bool slabs = batch < 0 && !problem->frame && !sf_problem_holds_spectra(problem) &&
+                       first >= 0 && second >= 0;
     cut_axes(split, problem->empty ? -1 : slabs ? first : batch, slabs ? second : -1, -1);
 }
 

@@ -4,7 +4,8 @@
 #include <string.h>
 
 static bool have_one_shape(const sf_problem *problem, surefft_side a, surefft_side b) {
-    return !problem->blocked && problem->side[a].width == problem->side[b].width &&
+    return !problem->blocked && !sf_problem_is_composite(problem) &&
+           problem->side[a].width == problem->side[b].width &&
            problem->storage[a] == problem->storage[b] &&
            memcmp(problem->side[a].length, problem->side[b].length, sizeof problem->length) == 0;
 }
@@ -207,8 +208,9 @@ static sf_group group_at(const sf_split *split, int index) {
     return group;
 }
 
-static bool takes_blocks(const sf_problem *problem, sf_direction direction) {
-    return problem->blocked && direction == SF_CONVOLVE;
+/* Whether a direction cannot be taken a group of axes at a time. */
+static bool is_one_step(const sf_problem *problem, sf_direction direction) {
+    return sf_problem_is_composite(problem) || (problem->blocked && direction == SF_CONVOLVE);
 }
 
 /* The holders keep their own cuts where those go between blocks or members, and else take a blocked
@@ -226,21 +228,26 @@ static sf_cuts cuts_between_blocks(const sf_split *split) {
     return lines;
 }
 
-/* With `copies`, the result is made in the work array, and a second step copies it from there. */
-static void add_blocked_steps(sf_exchange *exchange, bool copies) {
+/* With `copies`, the output is made in the work array, and a second step copies it from there. */
+static void add_whole_step(sf_exchange *exchange, sf_direction direction, bool copies) {
     const sf_split *split = &exchange->split;
-    const sf_group all = {split->problem->transformed, 0, true, true};
-    sf_exchange_schedule *schedule = &exchange->schedule[SF_CONVOLVE];
-    add_step(exchange, SF_CONVOLVE, all, cuts_between_blocks(split), SUREFFT_SIGNAL, SF_FORWARD);
+    const surefft_side output = split->problem->writes[direction];
+    sf_exchange_schedule *schedule = &exchange->schedule[direction];
+    schedule->step[schedule->count++] =
+        (sf_exchange_step){.problem = sf_problem_select_whole(split->problem),
+                           .direction = direction,
+                           .lines = cuts_between_blocks(split),
+                           .end_count = output == SUREFFT_RESULT ? SF_MOST_ENDS : SF_FACTOR,
+                           .side = {split->problem->reads[direction], output, SUREFFT_SPECTRUM},
+                           .array[SF_FACTOR] = SUREFFT_SPECTRUM};
     if (copies) {
         sf_exchange_step *copy = &schedule->step[schedule->count++];
-        *copy =
-            (sf_exchange_step){.problem = sf_problem_select_copy(split->problem, SUREFFT_RESULT),
-                               .direction = SF_INVERSE,
-                               .lines = split->signal,
-                               .end_count = SF_FACTOR,
-                               .side = {SUREFFT_SPECTRUM, SUREFFT_SIGNAL}};
-        schedule->step->problem.storage[SUREFFT_RESULT] = copy->problem.storage[SUREFFT_SPECTRUM] =
+        *copy = (sf_exchange_step){.problem = sf_problem_select_copy(split->problem, output),
+                                   .direction = SF_INVERSE,
+                                   .lines = split->signal,
+                                   .end_count = SF_FACTOR,
+                                   .side = {SUREFFT_SPECTRUM, SUREFFT_SIGNAL}};
+        schedule->step->problem.storage[output] = copy->problem.storage[SUREFFT_SPECTRUM] =
             SF_AS_COMPUTED;
     }
 }
@@ -253,8 +260,8 @@ static void add_steps(sf_exchange *exchange, sf_direction direction, int64_t pie
     const surefft_side output = split.problem->writes[direction];
     sf_exchange_schedule *schedule = &exchange->schedule[direction];
     schedule->count = 0;
-    if (takes_blocks(split.problem, direction)) {
-        add_blocked_steps(exchange, copies);
+    if (is_one_step(split.problem, direction)) {
+        add_whole_step(exchange, direction, copies);
         split.group_count = 0;
     } else if (copies) {
         sf_split_add_group(&split, 0, split.problem->summed ? split.lines[0] : split.spectrum);
@@ -361,10 +368,10 @@ static bool can_hold(const sf_exchange *exchange, sf_direction direction, int ar
 static bool choose_between(sf_exchange *exchange, sf_direction direction) {
     const sf_problem *problem = exchange->split.problem;
     sf_exchange_schedule *schedule = &exchange->schedule[direction];
-    const bool blocks = takes_blocks(problem, direction);
+    const bool whole = is_one_step(problem, direction);
     schedule->work = (sf_layout){.rank = problem->rank,
-                                 .width = blocks ? problem->side[SUREFFT_RESULT].width
-                                                 : sf_problem_width(problem)};
+                                 .width = whole ? problem->side[problem->writes[direction]].width
+                                                : sf_problem_width(problem)};
     for (int i = 0; i < schedule->count - 1; i++) {
         const sf_exchange_step *step = &schedule->step[i];
         for (int axis = 0; axis < problem->rank; axis++) {
@@ -372,7 +379,7 @@ static bool choose_between(sf_exchange *exchange, sf_direction direction) {
             schedule->work.length[axis] = sf_max(schedule->work.length[axis], length);
         }
     }
-    if (blocks) {
+    if (whole) {
         return wait_in(exchange, direction, SF_WORK_ARRAY);
     }
     const surefft_side input = problem->reads[direction];

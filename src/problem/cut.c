@@ -175,3 +175,12 @@ sf_problem sf_problem_select_copy(const sf_problem *whole, surefft_side side) {
     memcpy(own.length, whole->side[side].length, sizeof own.length);
     return own;
 }
+
+sf_problem sf_problem_select_whole(const sf_problem *whole) {
+    sf_problem own = *whole;
+    own.in_place = own.overwrites = false;
+    memset(own.strided, 0, sizeof own.strided);
+    memset(own.overlaps, 0, sizeof own.overlaps);
+    memset(own.runs, 0, sizeof own.runs);
+    return own;
+}

@@ -38,6 +38,8 @@ static surefft_status check_families(const surefft_problem *given, const sf_prob
         {"SUREFFT_ADJOINT", flags & SUREFFT_ADJOINT, FOURIER | COSINE},
         {"SUREFFT_POWER", flags & SUREFFT_POWER, FOURIER},
         {"SUREFFT_MAGNITUDE", flags & SUREFFT_MAGNITUDE, FOURIER},
+        {"frame", given->frame != 0, FOURIER},
+        {"a chirp", sf_has_chirp(given), FOURIER},
         {"SUREFFT_ORTHOGONALIZE", flags & SUREFFT_ORTHOGONALIZE, COSINE},
         {"SUREFFT_NO_ORTHOGONALIZE", flags & SUREFFT_NO_ORTHOGONALIZE, COSINE},
         {"SUREFFT_CORRELATE", flags & SUREFFT_CORRELATE, CONVOLUTION},
@@ -97,6 +99,10 @@ surefft_status sf_problem_check_options(const surefft_problem *given, const sf_p
                 "the %s has strides, but flags lacks SUREFFT_GATE_%s; set that too, or clear them",
                 sf_side_name(gate), before ? "BEFORE" : "AFTER");
         }
+    }
+    if (given->frame == 0 && (given->hop || given->padding)) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "hop or padding is set, but frame is 0; set that too, or clear them");
     }
     return check_families(given, problem);
 }

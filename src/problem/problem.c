@@ -51,6 +51,8 @@ surefft_status sf_problem_check_fields(const surefft_problem *given) {
     SF_TRY(sf_check_range("convolution", given->convolution, SUREFFT_NO_CONVOLUTION, SUREFFT_CAUSAL,
                           ""));
     SF_TRY(sf_check_range("norm", given->norm, SUREFFT_NORM_BACKWARD, SUREFFT_NORM_NONE, ""));
+    SF_TRY(sf_check_range("padding", given->padding, SUREFFT_PAD_REFLECT, SUREFFT_PAD_NONE, ""));
+    SF_TRY(sf_check_range("reserved", given->reserved, 0, 0, ""));
     SF_TRY(sf_check_range("rank", given->rank, 1, SUREFFT_MAX_RANK, ""));
     SF_TRY(sf_check_range("axis_count", given->axis_count, 0, SUREFFT_MAX_RANK, ""));
     SF_TRY(sf_check_range("threads", given->threads, 0, INT32_MAX, ""));
@@ -158,10 +160,10 @@ double sf_problem_scale(const sf_problem *problem, sf_direction direction) {
 }
 
 bool sf_problem_is_plain(const sf_problem *problem) {
-    bool plain = !problem->convolution && !problem->gated[0] && !problem->gated[1] &&
-                 !problem->reduction && !problem->centered && !problem->adjoint &&
-                 !problem->storage[SUREFFT_SIGNAL] && !problem->storage[SUREFFT_SPECTRUM] &&
-                 !problem->side[SUREFFT_SIGNAL].imaginary &&
+    bool plain = !problem->convolution && !sf_problem_is_composite(problem) && !problem->gated[0] &&
+                 !problem->gated[1] && !problem->reduction && !problem->centered &&
+                 !problem->adjoint && !problem->storage[SUREFFT_SIGNAL] &&
+                 !problem->storage[SUREFFT_SPECTRUM] && !problem->side[SUREFFT_SIGNAL].imaginary &&
                  !problem->side[SUREFFT_SPECTRUM].imaginary;
     for (int axis = 0; axis < problem->rank; axis++) {
         plain &= !problem->kind[axis] && !problem->window[axis] && !problem->first[axis] &&
@@ -179,6 +181,7 @@ static surefft_status check_padded_size(const sf_problem *problem) {
         bytes = sf_product(bytes, sf_max(problem->length[axis], 1));
         SF_FOR_SIDES(side, problem) {
             can_step &= !sf_has_axis(problem->transformed, axis) ||
+                        (problem->frame && axis != problem->time_axis) ||
                         sf_problem_can_step(problem, axis, problem->side[side].stride[axis]);
         }
     }
@@ -195,6 +198,9 @@ static surefft_status check_padded_size(const sf_problem *problem) {
 static const char *exclusion(const surefft_problem *given, const sf_problem *problem,
                              sf_direction direction) {
     const uint32_t flags = given->flags;
+    if (sf_has_chirp(given) && direction != (problem->is_adjoint ? SF_INVERSE : SF_FORWARD)) {
+        return "a chirp, which has an adjoint but no inverse";
+    }
     if (direction == SF_FORWARD) {
         return flags & SUREFFT_INVERSE_ONLY     ? "SUREFFT_INVERSE_ONLY"
                : flags & SUREFFT_SPECTRUM_GIVEN ? "SUREFFT_SPECTRUM_GIVEN"
@@ -202,7 +208,8 @@ static const char *exclusion(const surefft_problem *given, const sf_problem *pro
                                                 : NULL;
     }
     for (int axis = 0; axis < problem->rank; axis++) {
-        if (problem->length[axis] < given->shape[axis] && !problem->convolution) {
+        if (problem->length[axis] < given->shape[axis] && !problem->convolution &&
+            !problem->frame) {
             return "lengths below the signal's shape";
         }
     }
@@ -244,7 +251,7 @@ surefft_status sf_problem_check_direction(const sf_problem *problem, sf_directio
 void sf_problem_drop_direction(sf_problem *problem, sf_direction direction) {
     problem->runs[direction] = false;
     for (int axis = 0; axis < problem->rank; axis++) {
-        if (direction == sf_problem_windowed(problem, axis)) {
+        if (direction == sf_problem_windowed(problem, axis) && !sf_problem_is_composite(problem)) {
             problem->window[axis] = SUREFFT_NO_WINDOW;
             problem->window_values[axis] = NULL;
         }
@@ -278,6 +285,41 @@ static surefft_norm norm_of(const surefft_problem *given) {
                                                            : SUREFFT_NORM_FORWARD;
 }
 
+/* A composite problem takes its measures from an ordinary transform. */
+static surefft_status measure_composite(const surefft_problem *given, sf_problem *problem) {
+    const bool chirps = sf_has_chirp(given);
+    if (sf_listed_count(given) != 1) {
+        return SF_FAIL(
+            SUREFFT_ERROR_ARGUMENT,
+            "a %stransform runs along one axis, but %d are transformed; list one in axes",
+            chirps ? "chirp z-" : "short-time ", sf_listed_count(given));
+    }
+    const bool planar = given->signal_imaginary_offset || given->spectrum_imaginary_offset;
+    if (given->load || given->store || planar) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "%s does not go with a %stransform; leave it out",
+                       planar ? "a planar side" : "a callback",
+                       chirps ? "chirp z-" : "short-time ");
+    }
+    problem->time_axis = sf_listed_axis(given, 0);
+    problem->is_adjoint = given->flags & SUREFFT_ADJOINT;
+    surefft_problem ordinary;
+    SF_TRY((chirps ? sf_problem_describe_chirp : sf_problem_describe_frames)(given, problem,
+                                                                             &ordinary));
+    SF_TRY(check_shape(&ordinary, problem));
+    SF_TRY(sf_problem_measure_transform(&ordinary, problem));
+    (chirps ? sf_problem_finish_chirp : sf_problem_finish_frames)(given, problem);
+    return SUREFFT_OK;
+}
+
+static surefft_status measure(const surefft_problem *given, sf_problem *problem) {
+    if (given->frame || sf_has_chirp(given)) {
+        return measure_composite(given, problem);
+    }
+    SF_TRY(check_shape(given, problem));
+    return given->convolution ? sf_problem_measure_convolution(given, problem)
+                              : sf_problem_measure_transform(given, problem);
+}
+
 surefft_status sf_problem_create(const surefft_problem *given, sf_problem *problem) {
     SF_TRY(sf_problem_check_fields(given));
     *problem = (sf_problem){
@@ -297,9 +339,7 @@ surefft_status sf_problem_create(const surefft_problem *given, sf_problem *probl
     SF_TRY(choose_axes(given, problem));
     SF_TRY(choose_kinds(given, problem));
     SF_TRY(sf_problem_check_options(given, problem));
-    SF_TRY(check_shape(given, problem));
-    SF_TRY(given->convolution ? sf_problem_measure_convolution(given, problem)
-                              : sf_problem_measure_transform(given, problem));
+    SF_TRY(measure(given, problem));
     SF_TRY(sf_problem_read_sides(given, problem));
     SF_TRY(sf_problem_is_plain(problem) ? SUREFFT_OK : check_padded_size(problem));
     problem->clears_padding = problem->padded_rows && !problem->strided[SUREFFT_SPECTRUM] &&

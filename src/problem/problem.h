@@ -32,6 +32,15 @@ typedef struct {
 } sf_callback;
 
 typedef struct {
+    int64_t numerator, denominator;
+} sf_fraction;
+
+/* The contour of a chirp z-transform, as in surefft_problem. Otherwise it is all zero. */
+typedef struct {
+    sf_fraction start, step, radius, growth;
+} sf_chirp;
+
+typedef struct {
     int rank;
     int scalar_bytes; /* of one real number in arithmetic */
 
@@ -51,6 +60,15 @@ typedef struct {
     sf_axes blocked;  /* a convolution's axes that are cut into overlapping blocks of `length` */
     surefft_window window[SUREFFT_MAX_RANK];
     const double *window_values[SUREFFT_MAX_RANK]; /* of a custom window; they are not copied */
+
+    /* A short-time or a chirp z-transform is *composite*, and runs along one axis. The frames of
+     * the first lie along the axis before that, which counts as transformed since it cannot be cut.
+     */
+    int time_axis;
+    int64_t frame, hop; /* a frame of 0 is none */
+    surefft_padding padding;
+    sf_chirp chirp;
+    bool is_adjoint;
 
     /* What is done to the bins. */
     surefft_norm norm;
@@ -118,6 +136,10 @@ static inline bool sf_problem_applies_gate(const sf_problem *problem, sf_directi
     const bool before = gate == SUREFFT_BEFORE;
     return sf_problem_has_side(problem, (int)gate) &&
            (before ? problem->reads[direction] == SUREFFT_SIGNAL : direction == SF_INVERSE);
+}
+
+static inline bool sf_problem_is_composite(const sf_problem *problem) {
+    return problem->frame > 0 || problem->chirp.step.denominator > 0;
 }
 
 /* Drops one direction, and a window that only that direction applies. */
@@ -188,6 +210,11 @@ static inline bool sf_problem_can_step(const sf_problem *problem, int axis, int6
 /* The bytes that one real number of a side takes in memory. */
 static inline int sf_side_scalar_bytes(const sf_problem *problem, surefft_side side) {
     return sf_stored_bytes(problem->storage[side], problem->scalar_bytes);
+}
+
+/* The bytes from one element of a side to the next along an axis. */
+static inline int64_t sf_side_step(const sf_problem *problem, surefft_side side, int axis) {
+    return problem->side[side].stride[axis] * sf_side_scalar_bytes(problem, side);
 }
 
 /* Checks the fields that a token needs, which is less than a plan does. */
@@ -292,8 +319,29 @@ sf_problem sf_problem_select(const sf_problem *whole, surefft_side signal, sf_gr
 /* The convolution along the last group of a series, with no strides and no direction yet. */
 sf_problem sf_problem_select_product(const sf_problem *whole, sf_group group);
 
+/* The whole problem out of place, with no direction yet. Its strides no longer count as given. */
+sf_problem sf_problem_select_whole(const sf_problem *whole);
+
 /* A copy of one side, as the inverse transform along no axis. It has no strides yet. */
 sf_problem sf_problem_select_copy(const sf_problem *whole, surefft_side side);
+
+/* ---- frames.c and chirp.c ---- */
+
+/* Each reads its own fields, and describes the ordinary transform whose measures the problem takes.
+ */
+surefft_status sf_problem_describe_frames(const surefft_problem *given, sf_problem *problem,
+                                          surefft_problem *frames);
+surefft_status sf_problem_describe_chirp(const surefft_problem *given, sf_problem *problem,
+                                         surefft_problem *line);
+
+/* Each then corrects the lengths of the sides. */
+void sf_problem_finish_frames(const surefft_problem *given, sf_problem *problem);
+void sf_problem_finish_chirp(const surefft_problem *given, sf_problem *problem);
+
+/* The samples by which a short-time transform pads each end of its signal. */
+static inline int64_t sf_problem_before(const sf_problem *problem) {
+    return problem->padding == SUREFFT_PAD_NONE ? 0 : problem->frame / 2;
+}
 
 /* ---- blocks.c ---- */
 
@@ -312,6 +360,11 @@ static inline bool sf_any_is_set(const int64_t *values, int rank) {
         set |= values[axis] != 0;
     }
     return set;
+}
+
+static inline bool sf_has_chirp(const surefft_problem *given) {
+    return sf_any_is_set(given->chirp_start, 2) || sf_any_is_set(given->chirp_step, 2) ||
+           sf_any_is_set(given->chirp_radius, 2) || sf_any_is_set(given->chirp_growth, 2);
 }
 
 /* How many axes a description lists, and the one at a place in that list, counted from 0. */

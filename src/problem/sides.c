@@ -65,8 +65,8 @@ static int width_of(const surefft_problem *given, const sf_problem *problem, sur
     if (side != SUREFFT_SPECTRUM) {
         return given->kind == SUREFFT_COMPLEX ? 2 : 1;
     }
-    const bool stays_real =
-        given->kind != SUREFFT_COMPLEX && problem->real_axis < 0 && !problem->convolution;
+    const bool stays_real = given->kind != SUREFFT_COMPLEX && problem->real_axis < 0 &&
+                            !problem->convolution && !sf_has_chirp(given);
     return problem->reduction || stays_real ? 1 : 2;
 }
 
@@ -74,7 +74,7 @@ static int width_of(const surefft_problem *given, const sf_problem *problem, sur
  * needs no other memory. */
 static bool pads_rows(const sf_problem *problem) {
     if (!problem->in_place || problem->real_axis < 0 || problem->strided[SUREFFT_SIGNAL] ||
-        problem->side[SUREFFT_SPECTRUM].imaginary) {
+        problem->side[SUREFFT_SPECTRUM].imaginary || problem->frame) {
         return false;
     }
     if (!problem->convolution) {
@@ -84,9 +84,10 @@ static bool pads_rows(const sf_problem *problem) {
 }
 
 /* In place, the array holds either side. Its real and complex rows then take the same even number
- * of scalars. */
+ * of scalars. The sides of a composite problem are each packed. */
 sf_layout sf_problem_room(const sf_problem *problem, surefft_side side) {
-    const surefft_side partner = sf_problem_partner(problem, side);
+    const surefft_side partner =
+        sf_problem_is_composite(problem) ? side : sf_problem_partner(problem, side);
     const sf_layout *other = &problem->side[partner];
     sf_layout room = problem->side[side];
     room.width = sf_layout_grain(&room);

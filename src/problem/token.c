@@ -18,6 +18,8 @@ static const char *const windows[] = {"window=none", "window=hann", "window=hamm
                                       "window=blackman", "window=custom"};
 static const char *const modes[] = {"convolve=none", "convolve=circular", "convolve=full",
                                     "convolve=same", "convolve=valid",    "convolve=causal"};
+static const char *const paddings[] = {"pad=reflect", "pad=zeros", "pad=edge",
+                                       "pad=wrap",    "pad=odd",   "pad=none"};
 static const char *const norms[] = {"norm=backward", "norm=ortho", "norm=forward", "norm=none"};
 
 static const struct {
@@ -67,6 +69,20 @@ static const struct {
     {"after-strides=", "strides of the after gate", offsetof(surefft_problem, after_strides), 0},
 };
 
+/* The fields that are one number, or a fraction. */
+static const struct {
+    const char *label;
+    size_t offset;
+    int count;
+} numbers[] = {
+    {"frame=", offsetof(surefft_problem, frame), 1},
+    {"hop=", offsetof(surefft_problem, hop), 1},
+    {"chirp-start=", offsetof(surefft_problem, chirp_start), 2},
+    {"chirp-step=", offsetof(surefft_problem, chirp_step), 2},
+    {"chirp-radius=", offsetof(surefft_problem, chirp_radius), 2},
+    {"chirp-growth=", offsetof(surefft_problem, chirp_growth), 2},
+};
+
 static char *print_field(char *end, const char *word) {
     return stpcpy(stpcpy(end, ":"), word);
 }
@@ -108,6 +124,16 @@ static void print_token(const surefft_problem *problem, char *token) {
     const int64_t imaginary[] = {problem->signal_imaginary_offset,
                                  problem->spectrum_imaginary_offset};
     end = print_list(end, ":imaginary=", imaginary, imaginary[0] || imaginary[1] ? 2 : 0, ",");
+    for (int i = 0; i < SF_COUNT(numbers); i++) {
+        const int64_t *values = (const int64_t *)((const char *)problem + numbers[i].offset);
+        if (sf_any_is_set(values, numbers[i].count)) {
+            *end++ = ':';
+            end = print_list(end, numbers[i].label, values, numbers[i].count, "/");
+        }
+    }
+    if (problem->padding) {
+        end = print_field(end, paddings[problem->padding]);
+    }
     if (problem->window) {
         end = print_field(end, windows[problem->window]);
     }
@@ -157,6 +183,8 @@ static bool read_word(const char *field, surefft_problem *problem) {
         problem->window = (surefft_window)found;
     } else if ((found = find_word(field, modes, SF_COUNT(modes))) >= 0) {
         problem->convolution = (surefft_convolution)found;
+    } else if ((found = find_word(field, paddings, SF_COUNT(paddings))) >= 0) {
+        problem->padding = (surefft_padding)found;
     }
     for (int i = 0; i < SF_COUNT(flags); i++) {
         if (strcmp(field, flags[i].word) == 0) {
@@ -224,6 +252,13 @@ static int32_t saturate(int64_t value) {
 
 static bool read_numbers(const char *field, surefft_problem *problem) {
     int64_t values[SUREFFT_MAX_RANK];
+    for (int i = 0; i < SF_COUNT(numbers); i++) {
+        if (read_list(field, numbers[i].label, '/', values) == numbers[i].count) {
+            memcpy((char *)problem + numbers[i].offset, values,
+                   (size_t)numbers[i].count * sizeof *values);
+            return true;
+        }
+    }
     int count;
     if (problem->rank == 0 && (count = read_list(field, "", 'x', problem->shape))) {
         problem->rank = count;
@@ -260,7 +295,8 @@ static surefft_status refuse_field(const char *field) {
         "centered, centered-signal, adjoint, power, magnitude, orthogonalize, no-orthogonalize, "
         "convolve=, "
         "correlate, given, filter-given, filter=, filter-strides=, result=, start=, keep=, before, "
-        "after, before-strides=, after-strides=, kinds= (-,-,dct2) and "
+        "after, before-strides=, after-strides=, frame=, hop=, pad=, chirp-start=, "
+        "chirp-step= (1/1000), chirp-radius=, chirp-growth=, kinds= (-,-,dct2) and "
         "grid= (2x2), between colons",
         field);
 }

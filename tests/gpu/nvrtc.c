@@ -8,6 +8,7 @@
 #include "device/gpu/general.h"
 #include "device/gpu/long_tables.h"
 #include "lto_ir.h"
+#include "nodes/parent.h"
 #include "process.h"
 #include "test.h"
 
@@ -46,7 +47,10 @@ static void expect_compiles(const gpu *target, sf_kernel_spec spec, const char *
 
 static void compile_common(void *target, int index) {
     expect_compiles(target,
-                    index == 0 ? sf_long_table_spec() : sf_general_spec(&(sf_target){0}, 4 * index),
+                    index == 0 ? sf_long_table_spec()
+                    : index < 3
+                        ? sf_general_spec(&(sf_target){0}, 4 * index)
+                        : sf_parent_kernel_spec(index == 3 ? &sf_frames_kind : &sf_chirp_kind),
                     "a kernel that serves every shape");
 }
 
@@ -81,7 +85,7 @@ static bool has_compiler(int architecture) {
 static void compile_for(gpu target) {
     if (has_compiler(target.architecture)) {
         run_in_threads(sizeof tokens / sizeof *tokens, compile_plan, &target);
-        run_in_threads(3, compile_common, &target);
+        run_in_threads(5, compile_common, &target);
     }
 }
 

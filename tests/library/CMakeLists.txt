@@ -66,3 +66,7 @@ surefft_test(header cpu library_header)
 surefft_test(ignored_status cpu ${CMAKE_C_COMPILER} -I${PROJECT_SOURCE_DIR}/include -S -o /dev/null
              ${CMAKE_CURRENT_SOURCE_DIR}/ignored_status.c)
 set_property(TEST ignored_status.cpu PROPERTY PASS_REGULAR_EXPRESSION "-Wunused-result")
+
+add_executable(library_composite composite.c)
+target_link_libraries(library_composite PRIVATE library_support test_support)
+surefft_test(composite "cpu;emulator;gpu" library_composite)

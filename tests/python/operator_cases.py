@@ -89,6 +89,27 @@ def spectrograms():
             yield case("spectrogram", COMPLEX, (7, 2), frame=3, axis=0, output=output, norm=norm)
 
 
+def short_times():
+    for pad_mode in ("reflect", "zeros", "edge", "wrap", "odd"):
+        yield case("stft", REAL, (2, 7), frame=4, hop=2, pad_mode=pad_mode)
+    yield case("stft", COMPLEX, (8, 2), frame=3, n=4, axis=0, center=False, norm="ortho")
+    yield case("stft", REAL, (8,), frame=3, hop=4, window=(1, 3, 2))
+    yield case("istft", COMPLEX, (2, 4, 3), frame=4, hop=2)
+    yield case("istft", COMPLEX, (3, 3, 2), frame=3, hop=1, length=9, axis=0, window=(1, 3, 2))
+    learnt = {
+        "stft": (lambda x, w: surefft.stft(x, 4, 3, window=w, pad_mode="odd"), (9,)),
+        "istft": (lambda x, w: surefft.istft(x, 4, 3, window=2 + w * w), (3, 3)),
+    }
+    for name, (function, shape) in learnt.items():
+        yield pytest.param(Case(function, [shape, (4,)], REAL), id=f"{name}-learnt-window")
+    yield case("czt", COMPLEX, (2, 5), m=3, w=0.99j, a=0.6 + 0.9j)
+    yield case("zoom_fft", REAL, (5, 2), fn=(0.1, 0.4), m=7, axis=0)
+
+
+def there_and_back(x):
+    return surefft.istft(surefft.stft(x, 8, 3, window="hamming"), 8, 3)
+
+
 def options():
     for family, dtype in FAMILIES.items():
         yield case(family, dtype, (2, 3), n=7)
@@ -109,7 +130,15 @@ def options():
     yield pytest.param(windowed, id="spectrogram-learnt-window")
 
 
-ALL = [*fourier(), *cosines(), *convolutions(), *gates(), *spectrograms(), *options()]
+ALL = [
+    *fourier(),
+    *cosines(),
+    *convolutions(),
+    *gates(),
+    *spectrograms(),
+    *short_times(),
+    *options(),
+]
 
 # One for each way through the code, for checks that take long. Every first axis is a batch axis.
 FEW = [
@@ -122,6 +151,8 @@ FEW = [
     gated("convolve", "causal", REAL, (4, 2, 5), (1, 2, 5), (4, 2, 5), (4, 2, 5)),
     case("correlate", COMPLEX, (4, 7), (4, 3), mode="same", dim=1),
     case("spectrogram", REAL, (4, 20), frame=6, hop=4),
+    case("stft", REAL, (4, 20), frame=6, hop=4),
+    pytest.param(Case(there_and_back, [(4, 20)], REAL), id="stft-istft"),
 ]
 
 
