@@ -13,6 +13,7 @@ typedef struct command {
 
 extern const command fft_command, ifft_command, rfft_command, irfft_command;
 extern const command dct_command, dst_command, convolve_command, spectrum_command;
+extern const command stft_command, istft_command, zoom_command, czt_command;
 extern const command correlate_command, plan_command, check_command, tune_command, devices_command,
     pair_command, run_command;
 
@@ -42,6 +43,8 @@ extern const char *const pair_orders[];
     "  Direction    forward or inverse (that one only); norm=backward|ortho|forward|none\n"        \
     "  Spectrum     lengths= and bins= (one for each axis); centered; power or magnitude;\n"       \
     "               window=hann|hamming|blackman|custom\n"                                         \
+    "  Frames       frame=; hop=; pad=reflect|zeros|edge|wrap|odd|none\n"                          \
+    "  Chirp        chirp-start=, chirp-step=, chirp-radius= and chirp-growth=, such as 1/1000\n"  \
     "  Convolution  convolve=circular|full|same|valid; filter= (its shape); correlate;\n"          \
     "               filter-strides= and result= (strides); given (the filter's spectrum)\n"        \
     "  Resources    limit= (bytes of workspace); scratch (the caller supplies it); threads=;\n"    \

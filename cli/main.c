@@ -9,10 +9,10 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &fft_command,       &ifft_command, &rfft_command,     &irfft_command,
-    &dct_command,       &dst_command,  &convolve_command, &spectrum_command,
-    &correlate_command, &plan_command, &check_command,    &tune_command,
-    &devices_command,   &pair_command, &run_command,      NULL,
+    &fft_command,      &ifft_command,     &rfft_command,      &irfft_command, &dct_command,
+    &dst_command,      &stft_command,     &istft_command,     &zoom_command,  &czt_command,
+    &convolve_command, &spectrum_command, &correlate_command, &plan_command,  &check_command,
+    &tune_command,     &devices_command,  &pair_command,      &run_command,   NULL,
 };
 
 static void print_overview(FILE *stream) {

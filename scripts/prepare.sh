@@ -45,7 +45,7 @@ build)
     compiles "${CXX:-c++}" c++ cstdio || missing="$missing g++"
     has cmake || missing="$missing cmake"
     # Only `surefft spectrum` needs it, and says so if it is missing.
-    compiles "${CC:-cc}" c png.h || (install_packages libpng-dev) || true
+    /sbin/ldconfig -p | grep -q /libgd.so.3 || (install_packages libgd3) || true
     # Likewise, only the command's reading of sound files needs this.
     compiles "${CC:-cc}" c sndfile.h || (install_packages libsndfile1-dev) || true
     ;;
@@ -53,7 +53,7 @@ test)
     "$here/test-python.sh" "$2" >/dev/null || install_test_tools "$2"
     has_python "os, sysconfig; os.stat(sysconfig.get_path('include') + '/Python.h')" ||
         missing="$missing python3-dev"
-    compiles "${CC:-cc}" c png.h || missing="$missing libpng-dev"
+    /sbin/ldconfig -p | grep -q /libgd.so.3 || missing="$missing libgd3"
     # The FFTW drop-in is compared with these libraries.
     for library in fftw3:double fftw3f:single; do
         /sbin/ldconfig -p | grep -q "/lib${library%:*}.so.3" ||

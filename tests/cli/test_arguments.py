@@ -7,7 +7,7 @@ import pytest
 from harness import assert_close, assert_refused, surefft
 
 COMMANDS = ["fft", "ifft", "rfft", "irfft", "correlate", "plan", "check", "devices", "run"]
-COMMANDS += ["dct", "dst", "convolve", "spectrum", "tune", "pair"]
+COMMANDS += ["dct", "dst", "convolve", "spectrum", "tune", "pair", "stft", "istft", "zoom", "czt"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -183,7 +183,8 @@ def test_sound_in_each_subcommand():
     assert_close(run("convolve right.wav stereo.wav"), filtered, 2)
     squares = np.array([np.convolve(channel, channel) for channel in CHANNELS])
     assert_close(run("convolve stereo.wav stereo.wav"), squares, 2)
-    picture = run("spectrum right.npy", "out.png")
+    picture = run("spectrum right.npy --rate 8000", "out.png")
+    assert picture != run("spectrum right.npy", "out.png")
     assert run("spectrum right.wav", "out.png") == picture
     assert run("spectrum stereo.wav --channel 1", "out.png") == picture
 
@@ -193,7 +194,6 @@ def test_sound_refusals():
     Path("fast.wav").write_bytes(wav(SAMPLES, 16000))
     assert_refused("8000 Hz, and fast.wav at 16000 Hz", "convolve", "in.wav", "fast.wav")
     assert_refused("resample", "correlate", "in.wav", "--with", "fast.wav")
-    assert_refused("choose one with --channel", "spectrum", "in.wav", output="out.png")
     assert_refused("has 2 channels", "spectrum", "in.wav", "--channel", "2", output="out.png")
     assert_refused("only the time axis", "fft", "in.wav", "--n", "2,8")
     assert_refused("no samples", "fft", "-", input=wav(SAMPLES[:0]))
@@ -288,12 +288,13 @@ def test_time_axis(order):
         ("correlate tall.npy", "out.npy"),
         ("rfft tall.npy --frame 2", "out.npy"),
         ("convolve tall.npy line.npy", "out.npy"),
-        ("spectrum tall.npy", "out.png"),
+        ("spectrum broad.npy", "out.png"),
     ],
 )
 def test_note_on_samples_by_channels(line, output):
     np.save("tall.npy", CHANNELS.T)
     np.save("line.npy", np.ones(3))
+    np.save("broad.npy", np.ones((600, 9)))
     note = run_with_note(line, output)
     assert "which looks like samples" in note
     assert "--time-axis 0" in note
