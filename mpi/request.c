@@ -14,6 +14,11 @@ static surefft_status check_layout(const surefft_problem *problem) {
                            "clear them, and ask surefft_mpi_plan_get_part");
         }
     }
+    if (problem->signal_imaginary_offset || problem->spectrum_imaginary_offset) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "the problem has a planar side, but over MPI the plan lays out each part; "
+                       "clear its imaginary offset");
+    }
     if (problem->flags & SUREFFT_CALLER_SCRATCH) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "flags has SUREFFT_CALLER_SCRATCH, but an MPI plan owns its scratch; clear "

@@ -43,7 +43,7 @@ static void descriptions(void) {
     } while (0)
 
 static void fields(void) {
-    EXPECT_FIELD_REFUSED(kind, 10, "kind is 10");
+    EXPECT_FIELD_REFUSED(kind, 13, "kind is 13");
     EXPECT_FIELD_REFUSED(precision, 4, "precision is 4");
     EXPECT_FIELD_REFUSED(norm, 4, "norm is 4");
     EXPECT_FIELD_REFUSED(rank, 0, "rank is 0");

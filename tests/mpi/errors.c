@@ -53,6 +53,7 @@ static void ranks_disagree(void) {
 static void bad_problems(void) {
     EXPECT_BLAME(create_with_last("13x0x9"), SUREFFT_ERROR_ARGUMENT, "axis 1 has length 0");
     EXPECT_BLAME(create_with_last("4x4:signal=1,4"), SUREFFT_ERROR_ARGUMENT, "has strides");
+    EXPECT_BLAME(create_with_last("4x4:imaginary=16,16"), SUREFFT_ERROR_ARGUMENT, "a planar side");
     EXPECT_BLAME(create_with_last("4x4:scratch"), SUREFFT_ERROR_ARGUMENT, "owns its scratch");
     EXPECT_BLAME(create_with_last("4000000x4000000x4000000"), SUREFFT_ERROR_TOO_LARGE, "2^56");
     EXPECT_BLAME(create_with_last("r2c:f32:13x10x9:limit=10"), SUREFFT_ERROR_WORKSPACE_LIMIT, "10");

@@ -134,6 +134,7 @@ static void random_problems(void) {
         problem.flags &= ~(uint32_t)(SUREFFT_SIGNAL_STRIDED | SUREFFT_SPECTRUM_STRIDED |
                                      SUREFFT_FILTER_STRIDED | SUREFFT_CALLER_SCRATCH);
         problem.flags |= one_in(&state, 3) ? SUREFFT_TRANSPOSED : 0;
+        problem.signal_imaginary_offset = problem.spectrum_imaginary_offset = 0;
         for (int axis = 0; axis < SUREFFT_MAX_RANK; axis++) {
             problem.signal_strides[axis] = problem.spectrum_strides[axis] = 0;
             problem.filter_strides[axis] = problem.result_strides[axis] = 0;
