@@ -45,6 +45,8 @@ static void sweep_token(const char *token, int summed) {
     sweep((scenario){.name = token,
                      .play = transform,
                      .subject = &chosen,
+                     .frees = chosen.problem.frame == 0, /* the scratch of its filter's transform */
+
                      .landmark = strcmp(test_device(), "cpu") == 0 ? NULL : "cuLaunchKernelEx"});
 }
 
