@@ -86,9 +86,6 @@ surefft_status sf_builder_map_end(sf_builder *builder, const sf_task *task, int 
     pass->port[end].mirror = task->axis >= 0 ? view->layout.stride[task->axis] : 0;
     pass->port[end].samples = map->samples;
     pass->port[end].imaginary = !map->one_row;
-    if (map->gate && builder->chain.open) {
-        return SF_NOT_APPLICABLE;
-    }
     if (map->gate) {
         pass->port[end].gate.offset = builder->offset[SUREFFT_BEFORE + end];
         pass->port[end].gate.pitch = sf_builder_gate_stride(builder, end, task->axis);
@@ -138,9 +135,11 @@ void sf_builder_connect(const sf_builder *builder, sf_pass *pass, const sf_view 
             });
     }
     if (builder->chain.open) {
+        pass->unit_filter = pass->recipe.pattern.product ? builder->chain.filter_stride : 0;
         sf_pass_add_loop(pass, (sf_loop){.length = 1,
                                          .axis = SF_UNITS,
                                          .stride = {from->unit_stride, to->unit_stride},
+                                         .filter = pass->unit_filter,
                                          .gate = {pass->port[SF_LOAD].gate.unit_stride,
                                                   pass->port[SF_STORE].gate.unit_stride}});
     }

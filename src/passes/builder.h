@@ -37,8 +37,8 @@ typedef struct {
         bool open;
         int step; /* the index of the chain's own step */
         int64_t units, unit_bytes;
-        int64_t gate_stride[2]; /* from unit to unit */
-        sf_array ring;          /* the scratch in which units wait, or SF_ARRAYS if there is none */
+        int64_t gate_stride[2], filter_stride; /* from unit to unit */
+        sf_array ring; /* the scratch in which units wait, or SF_ARRAYS if there is none */
     } chain;
 } sf_builder;
 
@@ -123,6 +123,10 @@ sf_axes sf_separable_axes(const sf_problem *problem, const sf_view ends[2], bool
 
 /* Writes the schedule of a convolution that has blocked axes. */
 surefft_status sf_build_blocks(sf_builder *builder);
+
+/* Whether those can also take the lines through a product and back, with one pass for all three
+ * steps of the last digit. */
+bool sf_can_filter_long_axis(const sf_builder *builder, const sf_task *task);
 
 /* ---- spectra.c ---- */
 

@@ -34,6 +34,32 @@ static int64_t cut_to_unit(sf_view *view, sf_axes inside, const int *order) {
     return sf_abs(view->unit_stride) >= widest ? units : 0;
 }
 
+/* Finds how the spectrum and the gates move from unit to unit. Returns whether each gate moves by
+ * one stride. A caller whose passes multiply must have seen to that for the spectrum. */
+static bool find_unit_strides(sf_builder *builder, const sf_layout *layout, sf_axes inside,
+                              const int *order) {
+    int64_t first[3] = {0};
+    bool even = true;
+    int64_t units = 1;
+    for (const int *axis = order; axis < order + layout->rank; axis++) {
+        if (layout->length[*axis] == 1 || sf_has_axis(inside, *axis)) {
+            continue;
+        }
+        const int64_t strides[] = {sf_builder_gate_stride(builder, SF_LOAD, *axis),
+                                   sf_builder_gate_stride(builder, SF_STORE, *axis),
+                                   sf_builder_bin_stride(builder, *axis)};
+        for (int i = 0; i < SF_COUNT(strides); i++) {
+            first[i] = units == 1 ? strides[i] : first[i];
+            even &= i == 2 || (strides[i] % units == 0 && strides[i] / units == first[i]);
+        }
+        units *= layout->length[*axis];
+    }
+    builder->chain.gate_stride[SF_LOAD] = first[0];
+    builder->chain.gate_stride[SF_STORE] = first[1];
+    builder->chain.filter_stride = first[2];
+    return even;
+}
+
 /* In shared memory every pitch is odd, so that neighbouring lines fall in different banks. A large
  * unit may be shared by several blocks, which exchange whole sectors. Its slowest pitch is an odd
  * number of those. */
@@ -86,6 +112,9 @@ surefft_status sf_builder_open_chain(sf_builder *builder, sf_medium medium, sf_a
     }
     int order[SUREFFT_MAX_RANK];
     sf_layout_order(&view[SF_STORE].layout, order);
+    if (!find_unit_strides(builder, &view[SF_STORE].layout, inside, order)) {
+        return SF_NOT_APPLICABLE;
+    }
     between->medium = medium;
     const int64_t units = cut_to_unit(&view[SF_LOAD], inside, order);
     if (units == 0 || cut_to_unit(&view[SF_STORE], inside, order) == 0 ||

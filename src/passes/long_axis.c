@@ -6,7 +6,8 @@
  * half of their bins; its inverse does the same from the other end. A length with a prime factor
  * that no tile holds is Bluestein's convolution: all digits forward, then all back, with no
  * transposition. Some devices do the last digit both ways in one pass, and can chain that pass with
- * the digit before it. */
+ * the digit before it. They do the same for a convolution with the caller's spectrum, so two digits
+ * take three passes. */
 #include "base/integers.h"
 #include "base/status.h"
 #include "passes/planner.h"
@@ -32,6 +33,7 @@ typedef struct {
     sf_view scratch;
     series_end end[2];
     double scale;
+    sf_multiplier product; /* of the first pass, which then goes both ways */
 } series;
 
 /* A digit's weight in the index of the input, which has its first digit highest, or of the output,
@@ -102,6 +104,12 @@ static surefft_status set_end(sf_builder *builder, const series *s, int digit, i
     if (view) {
         spec->points = (int)sf_min(spec->points, sf_divide_up(t->count, port->step));
         SF_TRY(sf_builder_map_end(builder, s->task, end, pass));
+        if (builder->target->planner->opens_maps && spec->map.on && t->form < SF_PACKED &&
+            t->factors < 0 &&
+            sf_rough_part(pass->recipe.pattern.length, SF_SMALLEST_CONVOLVED - 1) == 1) {
+            sf_end_halve(spec,
+                         sf_divide_up(sf_min(sf_map_reach(&spec->map), t->count), port->step));
+        }
     }
     spec->factors = t->factors >= 0;
     spec->indexed = spec->factors || t->form == SF_MIRRORED || spec->map.on;
@@ -120,7 +128,9 @@ static void add_loops(const sf_builder *builder, const series *s, int digit, sf_
             .axis = -1,
             .stride = {stride_of(s, digit, SF_LOAD, along), stride_of(s, digit, SF_STORE, along)},
             .weight = weighted ? weight_of(s, digit, along) : 0,
-            .filter = pattern->filtered ? s->place[along] : 0,
+            .filter = !pattern->filtered ? 0
+                      : pattern->product ? weight_of(s, digit, along) * pass->bin_pitch
+                                         : s->place[along],
             .pairable = true,
         };
         if (s->place[along] == s->unit_place) {
@@ -151,6 +161,15 @@ static surefft_status add_pass(sf_builder *builder, const series *s, int digit, 
     pass.twiddle_step = sf_digits_product(digits, 0, digit);
     pass.recipe.pattern.filtered = filter >= 0;
     pass.table[SF_FILTER] = sf_max(filter, 0);
+    if (s->product && digit == 0) {
+        sf_pattern *pattern = &pass.recipe.pattern;
+        pass.bin_pitch = sf_builder_bin_stride(builder, s->axis);
+        pass.table[SF_LOAD_WEIGHTS] = builder->multiplier_offset;
+        pattern->filtered = true;
+        pattern->product = s->product;
+        pattern->mirrors = s->real_digit >= 0;
+        pattern->bin_stride = natural_weight(s, SF_LOAD, 0) * pass.bin_pitch;
+    }
     SF_TRY(set_end(builder, s, digit, SF_LOAD, &pass));
     SF_TRY(set_end(builder, s, digit, SF_STORE, &pass));
     add_loops(builder, s, digit, &pass);
@@ -176,6 +195,24 @@ static void reverse(series *s) {
     }
 }
 
+/* The units of a chain find their filters one stride apart. Unless they share a filter, they
+ * therefore lie along one axis, the longest. This returns the others, along which it is repeated.
+ */
+static sf_axes axes_outside_chain(const sf_builder *builder, const sf_task *task) {
+    const sf_layout *layout = &task->view[SF_STORE].layout;
+    sf_axes axes = sf_all_axes(layout->rank) & ~(1U << task->axis);
+    if (!task->product || sf_builder_shares_spectrum(builder, ~axes)) {
+        return 0;
+    }
+    int longest = __builtin_ctz(axes);
+    for (int axis = longest; axis < layout->rank; axis++) {
+        longest = sf_has_axis(axes, axis) && layout->length[axis] > layout->length[longest]
+                      ? axis
+                      : longest;
+    }
+    return axes & ~(1U << longest);
+}
+
 /* Either a chain's ring bounds the scratch, or repeats over chunks do. A chunk has as many lines as
  * the budget allows, laid out like the lines of the output. */
 static surefft_status open_scratch(sf_builder *builder, sf_task *task, series *s,
@@ -183,16 +220,15 @@ static surefft_status open_scratch(sf_builder *builder, sf_task *task, series *s
     const int64_t size = place_digits(s);
     const int64_t lines = builder->line_budget / (size * 2 * builder->problem->scalar_bytes);
     const sf_axes own = 1U << task->axis;
-    SF_TRY(medium == SF_MEMORY ? sf_builder_open_chunks(builder, task->view, ~own, lines)
-                               : SUREFFT_OK);
+    SF_TRY(medium == SF_MEMORY
+               ? sf_builder_open_chunks(builder, task->view, ~own, lines)
+               : sf_builder_open_chunks(builder, task->view, axes_outside_chain(builder, task), 1));
     s->scratch = (sf_view){.array = medium == SF_SHARED ? SF_BLOCK_MEMORY : SF_LINES,
                            .layout = task->view[SF_STORE].layout};
     s->scratch.layout.width = 2;
     s->scratch.layout.length[task->axis] = size;
     if (medium != SF_MEMORY) {
-        return task->product && !sf_builder_shares_spectrum(builder, own)
-                   ? SF_NOT_APPLICABLE
-                   : sf_builder_open_chain(builder, medium, own, task->view, &s->scratch, true);
+        return sf_builder_open_chain(builder, medium, own, task->view, &s->scratch, true);
     }
     sf_layout_pack_like(&s->scratch.layout, &task->view[SF_STORE].layout);
     sf_builder_reserve(builder, SF_LINES, 2 * sf_layout_count(&s->scratch.layout, ~0U));
@@ -200,9 +236,9 @@ static surefft_status open_scratch(sf_builder *builder, sf_task *task, series *s
 }
 
 static series_end caller_end(const sf_task *task, int end, sf_form spectrum_form, int64_t factors) {
-    const sf_form form = task->real_end < 0      ? SF_COMPLEX
-                         : end == task->real_end ? SF_REAL
-                                                 : spectrum_form;
+    const sf_form form = task->real_end < 0              ? SF_COMPLEX
+                         : sf_task_is_real_at(task, end) ? SF_REAL
+                                                         : spectrum_form;
     const int64_t count = form == SF_ONE_SIDED ? task->length / 2 + 1 : task->length;
     return (series_end){&task->view[end], form, task->conjugate[end], count, factors};
 }
@@ -217,6 +253,25 @@ static surefft_status build_product(sf_builder *builder, sf_task *task, series *
     s->end[SF_STORE] = caller_end(task, SF_STORE, SF_MIRRORED, -1);
     SF_TRY(open_scratch(builder, task, s, medium));
     return add_passes(builder, s, 0, s->digits.count);
+}
+
+/* All digits but the last go forward. The way back starts with that one, and lies in scratch as the
+ * inverse transform of a spectrum would. */
+static surefft_status build_both_ways(sf_builder *builder, sf_task *task, series *s,
+                                      sf_medium medium) {
+    const int count = s->digits.count;
+    s->real_digit = task->real_end < 0 ? -1 : 0;
+    SF_TRY(open_scratch(builder, task, s, medium));
+    series back = *s;
+    reverse(&back);
+    back.real_digit = task->real_end < 0 ? -1 : count - 1;
+    back.product = task->product;
+    task->product = SF_NO_PRODUCT;
+    s->end[SF_LOAD] = caller_end(task, SF_LOAD, SF_COMPLEX, -1);
+    back.end[SF_LOAD] = (series_end){.factors = -1};
+    back.end[SF_STORE] = caller_end(task, SF_STORE, SF_COMPLEX, -1);
+    SF_TRY(add_passes(builder, s, 0, count - 1));
+    return add_passes(builder, &back, 0, count);
 }
 
 /* Asks for the filter, and the first time, for the passes that transform it where it lies. */
@@ -317,10 +372,10 @@ static surefft_status build_route(sf_builder *builder, const sf_route *route, co
     };
     sf_builder inner = *builder;
     const bool convolved = sf_digits_product(&s.digits, 0, s.digits.count) > task.length;
-    SF_TRY((convolved ? build_convolution : build_product)(&inner, &task, &s, route->medium));
-    if (inner.chain.open) {
-        return sf_builder_close_chain(&inner);
-    }
+    SF_TRY((convolved        ? build_convolution
+            : task.both_ways ? build_both_ways
+                             : build_product)(&inner, &task, &s, route->medium));
+    SF_TRY(inner.chain.open ? sf_builder_close_chain(&inner) : SUREFFT_OK);
     sf_builder_close_chunks(&inner);
     return SUREFFT_OK;
 }
@@ -328,6 +383,20 @@ static surefft_status build_route(sf_builder *builder, const sf_route *route, co
 static void offer(sf_decision *decision, sf_digits digits) {
     decision->route[decision->count++] = (sf_route){.medium = SF_MEMORY, .digits = digits};
     decision->route[decision->count++] = (sf_route){.medium = SF_CACHE, .digits = digits};
+}
+
+/* A digit with a prime factor that needs a convolution of its own is left to the other routes. */
+bool sf_can_filter_long_axis(const sf_builder *builder, const sf_task *task) {
+    const sf_planner *planner = builder->target->planner;
+    if (!planner->filters_digits || !planner->is_long_axis(builder, task) ||
+        sf_rough_part(task->length, SF_MAX_PRIME_RADIX) > 1) {
+        return false;
+    }
+    const sf_digits digits =
+        sf_digits_choose(builder->target, builder->problem->scalar_bytes, task->length);
+    return digits.count > 0 &&
+           planner->can_filter(
+               builder, &(sf_task){.length = digits.length[digits.count - 1], .real_end = -1});
 }
 
 surefft_status sf_build_long_axis(sf_builder *builder, sf_task task) {

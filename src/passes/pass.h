@@ -173,6 +173,7 @@ typedef struct {
     sf_loop bundle;
     int64_t real_length, real_digit, rows, partner_weight;
     int64_t twiddle_order, twiddle_step, bin_pitch;
+    int64_t unit_filter; /* in a chain, the bins from one unit's filter to the next */
     double scale;
     int64_t table[SF_TABLE_ROLES]; /* offsets among the plan's tables, in bytes */
     int axis;                      /* for printing; -1 for a copy */

@@ -180,7 +180,8 @@ static void list_convolution(const sf_builder *builder, sf_task_list *tasks, boo
     back.product = tasks->problem->correlates ? SF_TIMES_CONJUGATE : SF_TIMES_SPECTRUM;
     there.view[SF_LOAD] = there.view[SF_STORE] = tasks->ends[SF_STORE];
     back.both_ways = (count > 1 || !misplaced) && there.axis >= 0 &&
-                     (builder->target->planner->can_filter(builder, &there));
+                     (builder->target->planner->can_filter(builder, &there) ||
+                      sf_can_filter_long_axis(builder, &there));
     if (back.both_ways) {
         back.conjugate[SF_LOAD] = false;
         back.map[SF_LOAD] = there.map[SF_LOAD];

@@ -82,10 +82,14 @@ static void skip_piece(const sf_step *step, sf_chain_run *arguments) {
     const int64_t units = (int64_t)arguments->chain.groups * arguments->chain.group_units;
     for (int i = 0; i < step->chain.count; i++) {
         const sf_link_arguments *link = &arguments->chain.link[i];
+        const sf_pass *pass = &step[1 + i].pass;
+        const void **bins = &arguments->pass[i].table[SF_LOAD_WEIGHTS];
+        *bins =
+            (const char *)*bins + units * pass->unit_filter * 2 * pass->recipe.pattern.scalar_bytes;
         for (int end = SF_LOAD; end <= SF_STORE; end++) {
             arguments->pass[i].port[end].data +=
                 link->slotted[end] ? 0 : arguments->chain.groups * link->stride[end];
-            sf_chain_move_gate(&step[1 + i].pass, end, units, &arguments->pass[i].port[end]);
+            sf_chain_move_gate(pass, end, units, &arguments->pass[i].port[end]);
         }
     }
 }

@@ -56,7 +56,11 @@ static void convolutions(void) {
         {"r2c:1x50x1:axes=0,1:convolve=full:filter=4,6,3:correlate", "convolution:\n  axis 1",
          false},
         {"r2c:1x40:convolve=same:filter=4,1:inplace", "copy.*times the spectrum", false},
-        {"c2c:32768:convolve=circular:given:correlate", "times the spectrum\\).*twiddled", false},
+        {"c2c:32768:convolve=circular:given:correlate", "twiddled.*and back", false},
+        {"r2c:3x59049:axes=1:convolve=circular:filter=3,59049:given", "two real rows.*and back",
+         true},
+        {"r2c:bf16:2x2x32768:axes=2:convolve=causal:filter=1,2,32768:given", "bf16.*and back.*bf16",
+         false},
     };
     check_examples(examples, COUNT(examples));
 }
@@ -66,7 +70,7 @@ static void gates(void) {
         {"r2c:bf16:3x5x64:axes=2:convolve=circular:filter=1,5,64:before:after:given",
          "kernels: 1\n.*gated.*and back.*gated", true},
         {"r2c:7x6x9:axes=1,2:convolve=circular:before:after:after-strides=0,1,-6:given",
-         "two real rows[^\n]*gated", false},
+         "shared memory.*two real rows[^\n]*gated", false},
         {"c2c:3x32768:axes=1:convolve=circular:before:after:given", "twiddled.*gated", false},
         {"c2c:f64:12x10x14:convolve=same:filter=3,3,3:before:after:memory=100000", "gated", false},
     };
