@@ -48,6 +48,10 @@ def call_of(owner: Any, index: int) -> Callable[[], Any]:
     function, shape, dtype, view, axes = CASES[index]
     torch.manual_seed(index)
     x = VIEWS[view](torch.randn(shape, dtype=getattr(torch, dtype), device="cuda"))
+    if function.startswith("irfft"):
+        # Libraries differ on a spectrum that no real signal has, so these bins are made zero.
+        halved = x.movedim(axes[-1] if axes else -1, 0)
+        halved[0] = halved[-1] = 0
     return partial(getattr(owner, function), x, *(() if axes is None else (None, axes)))
 
 

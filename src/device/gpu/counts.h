@@ -37,14 +37,14 @@ enum {
 
     /* Device memory. */
     BYTES,
+    CROWDED,       /* bytes, weighted by how full shared memory is */
+    LONG_TABLES,   /* bytes of a long line's factors and filter */
+    CRAMPED,       /* bytes, if the first-level cache is */
+    EVICTED,       /* bytes that a chain meant to keep in the cache */
     LOAD_SEGMENTS, /* runs of a strided axis */
     STORE_SEGMENTS,
     SHORT_LOADS, /* of a sector or less along a line */
-    CROWDED,     /* bytes, weighted by how full shared memory is */
-    LONG_TABLES, /* bytes of a long line's factors and filter */
     ALIASED_SEGMENTS,
-    CRAMPED, /* bytes, if the first-level cache is */
-    EVICTED, /* bytes that a chain meant to keep in the cache */
 
     /* The network between the blocks of a cluster. */
     LOADED_SECTORS,

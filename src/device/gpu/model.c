@@ -40,7 +40,7 @@ static double power(sf_workload workload, double use) {
 /* What weighted counts are multiplied by to give sweeps. */
 typedef struct {
     double own; /* for the resources of one multiprocessor */
-    double cache, memory, latency;
+    double cache, memory, segments, latency;
 } scales;
 
 /* The counts move that many bytes. */
@@ -52,7 +52,9 @@ static scales scales_of_card(const sf_target *target, sf_workload workload, doub
         sf_is_large(workload) ? 1 : fmin(1, fmax(0, (workload.footprint - 40) / 60.0));
     const double memory = missed * 100 / target->memory_speed + (1 - missed) * 0.65 * cache;
     const double sweep = WAVE_BYTES / bytes;
-    return (scales){sweep, sweep * cache, sweep * memory, sweep};
+    /* Faster memory moves more bytes, but is no quicker to go from one row to another. */
+    const double segments = sf_is_large(workload) ? fmax(1, memory) : memory;
+    return (scales){sweep, sweep * cache, sweep * memory, sweep * segments, sweep};
 }
 
 /* Adjusts a card's scales for a launch of that many blocks, or 0 if it is large. */
@@ -76,11 +78,11 @@ static inline scales spread(const sf_target *target, scales scale, double blocks
     return scale;
 }
 
-static double scale_of_term(const scales *scale, int term) {
-    return term >= SERIAL                           ? scale->latency
-           : term >= BYTES && term < LOADED_SECTORS ? scale->memory
-           : term >= CACHE_BYTES && term < BYTES    ? scale->cache
-                                                    : scale->own;
+/* Multiplies the terms from `first` up to `end` by a factor. */
+static void scale_terms(sf_counts *counts, int first, int end, double factor) {
+    for (int term = first; term < end; term++) {
+        counts->term[term] *= factor;
+    }
 }
 
 /* Compiling a larger radix takes so long that it must be clearly faster. */
@@ -98,12 +100,14 @@ static double sweeps_of(sf_workload workload, const sf_recipe *recipe, scales sc
                         sf_counts *counts) {
     static const int resources[] = {0,      SHARED_WAVES, CACHE_BYTES, BYTES, LOADED_SECTORS,
                                     SERIAL, TERMS};
+    scale_terms(counts, 0, CACHE_BYTES, scale.own);
+    scale_terms(counts, CACHE_BYTES, BYTES, scale.cache);
+    scale_terms(counts, BYTES, LOAD_SEGMENTS, scale.memory);
+    scale_terms(counts, LOAD_SEGMENTS, LOADED_SECTORS, scale.segments);
+    scale_terms(counts, LOADED_SECTORS, SERIAL, scale.own);
+    scale_terms(counts, SERIAL, TERMS, scale.latency);
     double sum = 0;
     for (int i = 0; i + 1 < SF_COUNT(resources); i++) {
-        const double factor = scale_of_term(&scale, resources[i]);
-        for (int term = resources[i]; term < resources[i + 1]; term++) {
-            counts->term[term] *= factor;
-        }
         sum += power(workload, weigh(workload, counts->term, resources[i], resources[i + 1]));
     }
     return (sf_is_large(workload) ? cbrt(sum) : sqrt(sum)) * (1 + 0.001 * excess_radix(recipe));
@@ -140,8 +144,10 @@ void sf_bound_create(const sf_target *target, sf_workload workload, const sf_rec
     bound->issue = weigh(workload, terms, 0, SHARED_WAVES);
     bound->own = power(workload, weigh(workload, terms, SHARED_WAVES, CACHE_BYTES)) +
                  power(workload, weigh(workload, terms, LOADED_SECTORS, SERIAL));
-    bound->shared = power(workload, scale.cache * weigh(workload, terms, CACHE_BYTES, BYTES)) +
-                    power(workload, scale.memory * weigh(workload, terms, BYTES, LOADED_SECTORS));
+    bound->shared =
+        power(workload, scale.cache * weigh(workload, terms, CACHE_BYTES, BYTES)) +
+        power(workload, scale.memory * weigh(workload, terms, BYTES, LOAD_SEGMENTS) +
+                            scale.segments * weigh(workload, terms, LOAD_SEGMENTS, LOADED_SECTORS));
     bound->latency = weigh(workload, terms, SERIAL, TERMS);
     bound->count = phases->count;
     for (int i = 0; i < phases->count; i++) {

@@ -8,8 +8,13 @@
 
 #include <math.h>
 
-/* A launch takes about as long as a sweep over this many bytes, with its ramps up and down. */
-static const double launch_bytes = 8e6;
+/* These times are in the bytes that a sweep moves meanwhile. A large launch adds its ramps up and
+ * down. The model counts those of a short one, which adds only the gap between two kernels, but
+ * takes at least as long as the host needs to queue it. */
+static const double ramp_bytes = 8e6, gap_bytes = 3.5e6, queueing_bytes = 1e7;
+
+/* Batches that touch fewer bytes for each multiprocessor take less time than a launch. */
+static const double small_batch_bytes = 12288;
 
 /* A search reads only the target and the signature. One that finds nothing leaves no threads. */
 static surefft_status find_design(const sf_builder *builder, sf_design *design) {
@@ -39,7 +44,7 @@ static double round_count(const sf_builder *builder, int64_t count, double bytes
         sf_layout_count(&problem->side[SUREFFT_SPECTRUM], ~problem->transformed);
     const int64_t batch = members > 0 && count % members == 0 ? members : count;
     const int64_t each = count / batch;
-    const double least = (batch > 1 ? 12288.0 : 1024.0) * builder->target->processors;
+    const double least = (batch > 1 ? small_batch_bytes : 1024) * builder->target->processors;
     double rounded = (double)each * exp2(round(log2((double)batch)));
     while (rounded * bytes < least) {
         rounded *= 2;
@@ -64,6 +69,21 @@ static sf_workload find_workload(const sf_builder *builder, const sf_design *des
                                 : (sf_workload){(int)rounded, 10 * (int)round(10 * fmin(share, 1))};
 }
 
+/* A route is priced for the true count, since one block more can mean one wave more. Small batches
+ * keep their round count, so that they also share a route. */
+static double launch_cost(const sf_target *target, sf_design design, int64_t count) {
+    const double each =
+        sf_design_end_bytes(&design, SF_LOAD) + sf_design_end_bytes(&design, SF_STORE);
+    if (sf_is_large(design.workload)) {
+        return ramp_bytes + (double)count * each * sf_design_cost(target, &design, &(sf_counts){0});
+    }
+    if (design.workload.count * each > 4 * small_batch_bytes * target->processors) {
+        design.workload.count = (int)sf_max(count, 1);
+    }
+    const double sweeps = sf_design_cost(target, &design, &(sf_counts){0});
+    return fmax(queueing_bytes, gap_bytes + design.workload.count * each * sweeps);
+}
+
 /* Completes a design from the passes' patterns, for that many lines of a lone pass or units of a
  * chain, and gives the passes their recipes and tables. */
 static surefft_status add_kernel(sf_builder *builder, sf_design *design, sf_step *passes,
@@ -81,12 +101,8 @@ static surefft_status add_kernel(sf_builder *builder, sf_design *design, sf_step
         passes[i].pass.recipe = design->recipe[i];
         SF_TRY(sf_tables_add_for_pass(&program->tables, &passes[i].pass));
     }
-    const double bytes =
-        (double)(sf_is_large(design->workload) ? count : design->workload.count) *
-        (sf_design_end_bytes(design, SF_LOAD) + sf_design_end_bytes(design, SF_STORE));
     sf_builder_schedule(builder)->cost +=
-        (double)builder->repetitions *
-        (launch_bytes + bytes * sf_design_cost(builder->target, design, &(sf_counts){0}));
+        (double)builder->repetitions * launch_cost(builder->target, *design, count);
     return SUREFFT_OK;
 }
 

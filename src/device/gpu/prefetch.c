@@ -15,7 +15,7 @@ enum {
 static bool loads_runs(const sf_pattern *pattern) {
     const sf_end *load = &pattern->end[SF_LOAD];
     if (pattern->located || pattern->bundle || load->hook || load->map.on || load->indexed ||
-        load->medium != SF_MEMORY || load->stride <= 0) {
+        load->medium != SF_MEMORY) {
         return false;
     }
     const int64_t step = pattern->loop[0].stride[SF_LOAD];
@@ -35,26 +35,42 @@ static bool waits_for_successor(const sf_design *design, const sf_recipe *recipe
            !recipe->pattern.located && !load->hook && !load->map.on;
 }
 
+/* Whether a kernel gains by asking for the runs of later blocks. A chain through the cache has no
+ * room there to spare. Lines that lie side by side take many requests, which pay only where a few
+ * blocks leave memory idle. */
+static bool gains_by_runs(const sf_target *target, const sf_design *design,
+                          const sf_recipe *recipe) {
+    const sf_end *load = &recipe->pattern.end[SF_LOAD];
+    const sf_tile *tile = &recipe->tile;
+    if (recipe->pattern.product || recipe->pattern.filtered || !loads_runs(&recipe->pattern)) {
+        return false;
+    }
+    if (!load->across) {
+        return target->architecture >= 90 && !waits_for_successor(design, recipe) &&
+               (design->count == 1 || tile->cluster > 0);
+    }
+    if (design->count > 1 || load->aliased || tile->blocks > 2) {
+        return false;
+    }
+    return tile->blocks == 1 ||
+           (recipe->line.method != SF_BLUESTEIN &&
+            sf_design_cost(target, design, &(sf_counts){0}) * target->memory_speed > 125);
+}
+
 void sf_recipe_choose_prefetch(const sf_target *target, const sf_design *design,
                                sf_recipe *recipe) {
     const sf_pattern *pattern = &recipe->pattern;
-    const sf_end *load = &pattern->end[SF_LOAD];
     sf_tile *tile = &recipe->tile;
     if (!sf_is_large(design->workload)) {
         return;
     }
-    const bool successor = waits_for_successor(design, recipe);
-    /* A lone block would hold up its own loads by asking first. Rows that lie across lines take so
-     * many requests that only such a block gains. A chain through the cache has no room to spare.
-     */
-    const bool alone = design->count == 1 && tile->blocks == 1;
-    const bool gains = load->across ? alone && !load->aliased
-                                    : !successor && (design->count == 1 || tile->cluster > 0);
-    if (target->architecture >= 90 && !pattern->product && gains && loads_runs(pattern)) {
-        tile->prefetch_first = tile->blocks > 1;
+    if (gains_by_runs(target, design, recipe)) {
+        /* A large request holds up the block's own loads, so it comes after them. */
+        tile->prefetch_first = tile->blocks > 1 && !pattern->end[SF_LOAD].across;
         tile->prefetch_bytes = tile->prefetch_first ? NEAR_BYTES : FAR_BYTES;
     } else {
-        tile->prefetch = successor || (pattern->product && pattern->filtered &&
-                                       !sf_pattern_shares_spectrum(pattern));
+        tile->prefetch =
+            waits_for_successor(design, recipe) ||
+            (pattern->product && pattern->filtered && !sf_pattern_shares_spectrum(pattern));
     }
 }

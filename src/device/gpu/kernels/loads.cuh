@@ -75,9 +75,12 @@ inline void read_group(const Tile<P> &tile, unsigned first, PointOf point_of,
             const bool exists = Share::padded || Share::exists(first + g);
             const Item item = Share::at(first + g);
             const sf_location at = tile.locate(exists || !P::located ? item.line : 0);
+            if (exists) {
 #pragma unroll
-            for (unsigned i = 0; i < LIVE && exists; i++) {
-                v[g][i] = read_point<P, decltype(alignment)::value>(tile, at, point_of(item, i));
+                for (unsigned i = 0; i < LIVE; i++) {
+                    v[g][i] =
+                        read_point<P, decltype(alignment)::value>(tile, at, point_of(item, i));
+                }
             }
         }
     });

@@ -47,8 +47,9 @@ struct Runs {
     static constexpr unsigned length = P::fixed_loops > 0 ? P::loop[0].length : wanted;
     static constexpr unsigned count = (length + wanted - 1) / wanted;
     static constexpr unsigned width = (length + count - 1) / count;
-    static constexpr unsigned last_line_bytes =
-        End::across ? sizeof(scalar) : End::points * End::stride;
+    // A whole run takes one bulk request. So many of those would hold a block up that rows are
+    // asked for 64 bytes at a time instead.
+    static constexpr unsigned requests = End::across ? (width * step + 63) / 64 : 1;
 
     // The pieces are numbered run by run, and each line stands for an equal share of them.
     static unsigned long long first_piece(unsigned long long line) {
@@ -64,12 +65,13 @@ inline void prefetch_ahead(const Tile<P> &tile) {
         P::prefetch_bytes / (R::rows * R::step) + (R::rows > 1 ? R::width : 0);
     constexpr unsigned most = P::lines * R::rows * R::count / R::length + 1;
     const sf_arguments &arguments = tile.arguments;
-    // A warp asks for one piece at a time, so neighbouring pieces go to different warps.
+    // A warp makes one bulk request at a time, so neighbouring ones go to different warps.
+    const unsigned own =
+        P::Load::across ? threadIdx.x : threadIdx.x % 32 * (P::threads / 32) + threadIdx.x / 32;
 #pragma unroll 1
-    for (unsigned i = threadIdx.x % 32 * (P::threads / 32) + threadIdx.x / 32; i < most;
-         i += P::threads) {
+    for (unsigned i = own; i < most * R::requests; i += P::threads) {
         const unsigned long long first = tile.lines_before + tile.first_line + ahead;
-        const unsigned long long piece = R::first_piece(first) + i;
+        const unsigned long long piece = R::first_piece(first) + i / R::requests;
         const unsigned long long run = piece / R::rows;
         const unsigned start = run % R::count * R::width;
         const long long line = run / R::count * R::length + start;
@@ -80,8 +82,12 @@ inline void prefetch_ahead(const Tile<P> &tile) {
                 {arguments.port[SF_LOAD].data, arguments.port[SF_STORE].data}, line, line + 1};
             const Tile<P> later(arguments, frame, tile.places, tile.hooks);
             const Point row = {(unsigned)(piece % R::rows)};
-            prefetch(find_point<P, typename P::Load>(later, later.locate(0), row).address,
-                     (lines - 1) * R::step + R::last_line_bytes);
+            const char *from = find_point<P, typename P::Load>(later, later.locate(0), row).address;
+            if constexpr (P::Load::across) {
+                prefetch(from + i % R::requests * 64);
+            } else {
+                prefetch(from, (lines - 1) * R::step + P::Load::points * P::Load::stride);
+            }
         }
     }
 }
