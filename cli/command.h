@@ -40,13 +40,16 @@ extern const char *const pair_orders[];
     "  Precision    f32, f64, f16, bf16\n"                                                         \
     "  Layout       axes=; signal= and spectrum= (strides); inplace; overwrite (the input);\n"     \
     "               imaginary=240,240 (the offsets of planar sides' imaginary parts)\n"            \
-    "  Direction    forward or inverse (that one only); norm=backward|ortho|forward|none\n"        \
+    "  Direction    forward or inverse (that one only); norm=backward|ortho|forward|none;\n"       \
+    "               adjoint\n"                                                                     \
     "  Spectrum     lengths= and bins= (one for each axis); centered; power or magnitude;\n"       \
-    "               window=hann|hamming|blackman|custom\n"                                         \
+    "               window=hann|hamming|blackman|custom; centered-signal\n"                        \
     "  Frames       frame=; hop=; pad=reflect|zeros|edge|wrap|odd|none\n"                          \
     "  Chirp        chirp-start=, chirp-step=, chirp-radius= and chirp-growth=, such as 1/1000\n"  \
-    "  Convolution  convolve=circular|full|same|valid; filter= (its shape); correlate;\n"          \
-    "               filter-strides= and result= (strides); given (the filter's spectrum)\n"        \
+    "  Convolution  convolve=circular|full|same|valid|causal; filter= (its shape); correlate;\n"   \
+    "               filter-strides= and result= (strides); given (the filter's spectrum);\n"       \
+    "               filter-given; start= and keep= (a part of the result, or a sum);\n"            \
+    "               before and after (gates), with before-strides= and after-strides=\n"           \
     "  Resources    limit= (bytes of workspace); scratch (the caller supplies it); threads=;\n"    \
     "               memory= (GPU bytes for host arrays); measure (as `surefft tune` does);\n"      \
     "               on a list of GPUs, grid=2x2 (its parts) and transposed (the spectrum)\n"
