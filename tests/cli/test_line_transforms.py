@@ -49,6 +49,13 @@ def test_zoom():
     assert_close(result_of(f"zoom {band} --bins 30 --time-axis 0", x.T), expected[:, :30].T, 2)
 
 
+@pytest.mark.emulator
+def test_members_go_through_a_gpu_in_pieces():
+    x = random_array((40, 3000), "f4")
+    spectra = result_of("stft --frame 16 --memory-limit 600K", x)
+    assert_close(spectra, short_time(x, scipy.signal.get_window("hann", 16), 8))
+
+
 def test_czt():
     x = random_array(20, "c8")
     assert_close(result_of("czt", x), np.fft.fft(x.astype(complex)), 2)

@@ -2,6 +2,8 @@
  * which the contract's bound asks for. */
 #include "trial.h"
 
+#include <complex.h>
+#include <math.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -128,6 +130,51 @@ static void other_communicators(void) {
     MPI_Comm_free(&half);
 }
 
+/* Packs this rank's part of an array of three axes. */
+static size_t take_part(const surefft_part *part, const int64_t *shape, const float complex *whole,
+                        float complex *packed) {
+    const int64_t count = ranks_count(part), *own = part->shape, *start = part->start;
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t row =
+            (start[0] + i / own[2] / own[1]) * shape[1] + start[1] + i / own[2] % own[1];
+        packed[i] = whole[row * shape[2] + start[2] + i % own[2]];
+    }
+    return (size_t)count * sizeof *packed;
+}
+
+/* The ranks together must give what one process does. */
+static void short_time_and_chirp(void) {
+    static const char *const tokens[] = {"5x1x40:axes=2:frame=8:bins=5,11,8",
+                                         "1x1x40:axes=2:frame=8:bins=1,11,8",
+                                         "5x2x40:axes=2:chirp-step=1/99:bins=5,2,30"};
+    float complex whole[2][440], own[440], found[440];
+    for (int i = 0; i < COUNT(own); i++) {
+        whole[0][i] = sinf((float)(i * i)) + I * cosf((float)i);
+    }
+    for (int i = 0; i < COUNT(tokens); i++) {
+        const surefft_problem problem = test_problem("%s", tokens[i]);
+        surefft_buffer at[] = {surefft_wrap(whole[0], sizeof own),
+                               surefft_wrap(whole[1], sizeof own)};
+        surefft_plan *alone = NULL;
+        EXPECT_OK(surefft_plan_create(&problem, &alone));
+        EXPECT_OK(surefft_forward(alone, &at[0], &at[1], NULL));
+        surefft_plan_destroy(alone);
+
+        surefft_mpi_plan *plan = NULL;
+        EXPECT_OK(surefft_mpi_plan_create(&problem, MPI_COMM_WORLD, NULL, &plan));
+        const surefft_part parts[] = {ranks_part(plan, SUREFFT_SIGNAL, world_rank),
+                                      ranks_part(plan, SUREFFT_SPECTRUM, world_rank)};
+        at[0] = surefft_wrap(own, take_part(&parts[0], problem.shape, whole[0], own));
+        at[1] = surefft_wrap(found, sizeof found);
+        EXPECT_OK(surefft_mpi_forward(plan, &at[0], &at[1]));
+        take_part(&parts[1], problem.spectrum_shape, whole[1], own);
+        for (int64_t j = 0; j < ranks_count(&parts[1]); j++) {
+            EXPECT(cabsf(found[j] - own[j]) < 1e-5F);
+        }
+        surefft_mpi_plan_destroy(plan);
+    }
+}
+
 static surefft_mpi_plan *plan_dry(const char *token) {
     surefft_problem problem = test_problem("%s", token);
     problem.flags |= SUREFFT_DRY_RUN;
@@ -198,6 +245,7 @@ static const test_case tests[] = {
     {"rounds_overlap", rounds_overlap},
     {"bytes_sent", bytes_sent},
     {"other_communicators", other_communicators},
+    {"short_time_and_chirp", short_time_and_chirp},
     {"automatic_grid", automatic_grid},
     {"workspace_is_small", workspace_is_small},
     {"the_need_that_is_named_is_enough", the_need_that_is_named_is_enough},
