@@ -178,6 +178,24 @@ static void a_plan_outlives_a_green_context(void) {
     expect_no_leak(before);
 }
 
+/* The plan is made for the whole GPU, and its largest clusters must still fit a share of it. */
+static void clusters_run_in_a_green_context(void) {
+    static const char token[] = "c2c:f32:32768:forward";
+    void *green = green_context_begin();
+    if (!green) {
+        return;
+    }
+    surefft_plan *plan = plan_for(token);
+    const char *text = surefft_plan_text(plan);
+    EXPECT_THAT(!strstr(text, "sm_90") || strstr(text, "clusters of 8"), "%s", text);
+    job work = job_create(plan, token);
+    EXPECT_OK(job_run(&work, NULL, NULL));
+    EXPECT(job_is_done(&work, NULL));
+    job_destroy(&work);
+    surefft_plan_destroy(plan);
+    green_context_end(green);
+}
+
 /* A whole number of pages, so that the driver cannot round the allocation up. */
 static void an_allocation_shorter_than_claimed_is_refused(void) {
     use_primary_context();
@@ -284,6 +302,7 @@ static const test_case tests[] = {
     {"a_buffer_may_not_run_into_the_next_allocation",
      a_buffer_may_not_run_into_the_next_allocation},
     {"a_peers_memory_is_accepted", a_peers_memory_is_accepted},
+    {"clusters_run_in_a_green_context", clusters_run_in_a_green_context},
     {"a_plan_outlives_a_green_context", a_plan_outlives_a_green_context},
     {"an_allocation_shorter_than_claimed_is_refused",
      an_allocation_shorter_than_claimed_is_refused},
