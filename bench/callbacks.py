@@ -108,7 +108,7 @@ class Case:
     def plan_cufft(self, cufft: ctypes.CDLL, called: bool) -> Run:
         handle, rank = ctypes.c_int(), len(self.shape) - 1
         check(cufft.cufftCreate(ctypes.byref(handle)))
-        # cuFFT may read all of these as late as when it plans.
+        # cuFFT reads these only when it plans.
         info = ctypes.byref(address(self.window))
         wrappers = FOR_CUFFT.items() if called else ()
         pieces = [(kind, b"call%d" % kind, lto_ir_of(self.source + it)) for kind, it in wrappers]

@@ -49,17 +49,29 @@ def test_same_values(client, allocator, tmp_path, monkeypatch):
 
 
 def test_jit_callbacks_of_cupy(tmp_path):
+    """NumPy is the reference, since with cuFFT 12.0 itself CuPy 14.2 fails to plan these."""
     if not importlib.util.find_spec("cupy"):
         pytest.skip("cupy is not installed")
     script = CLIENTS / "with_cupy_callbacks.py"
-    theirs, _ = run(script, tmp_path / "theirs.npz")
     ours, log = run(script, tmp_path / "ours.npz", os.environ["SUREFFT_COMMAND"], "run", "--")
-    assert log.count(" runs ") == len(theirs.files) == 4
-    compare("cupy", ours, theirs)
+    assert log.count(" runs ") == 4
+    weights = ours["weights"].astype(float)
+    loaded = ours["pairs"] * weights
+
+    def stored(values):
+        return 1j * (values + np.arange(values.size).reshape(values.shape) % 3)
+
+    wanted = {
+        "fft": stored(np.fft.fft(loaded)),
+        "ifft2": stored(np.fft.ifft2(loaded, norm="forward")) / loaded[0].size,
+        "irfft": np.fft.irfft(loaded),
+        "rfft": stored(np.fft.rfft(weights)),
+    }
+    compare("cupy", ours, {name: value.astype(ours[name].dtype) for name, value in wanted.items()})
 
 
 def compare(client, ours, theirs):
-    for name in theirs.files:
+    for name in theirs:
         # Each side errs by a few roundings, in each of up to three transforms.
         bound = 20 * np.finfo(theirs[name].dtype).eps
         wanted = theirs[name].astype(complex)  # the norm would overflow 16 bits

@@ -23,7 +23,7 @@ static const char *const sources[] = {
     SOURCE("void store##type(void *a, offset i, V v, void *f, void *) { ((V *)a)[i] = by(v, f); }"),
 };
 
-/* What the library is given stays valid, in case NVIDIA's reads it only when it plans. */
+/* What the library is given stays valid, since NVIDIA's reads it only when it plans. */
 static const char *const names[2][4] = {{"load0", "load1", "load2", "load3"},
                                         {"store0", "store1", "store2", "store3"}};
 static const float factors[] = {2, -4};
