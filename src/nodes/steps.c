@@ -178,19 +178,12 @@ static void add_factor(sf_exchange_step *step, surefft_side side) {
     step->array[step->end_count++] = (int)side;
 }
 
-static void add_step(sf_exchange *exchange, sf_direction direction, sf_group group, sf_cuts lines,
-                     surefft_side signal, sf_direction own) {
-    const sf_split *split = &exchange->split;
-    const bool multiplies = split->problem->writes[direction] == SUREFFT_RESULT && group.last;
-    sf_exchange_schedule *schedule = &exchange->schedule[direction];
-    sf_exchange_step *step = &schedule->step[schedule->count++];
-    *step = (sf_exchange_step){
-        .direction = multiplies ? SF_CONVOLVE : own, .lines = lines, .end_count = SF_FACTOR};
-    step->problem = multiplies ? sf_problem_select_product(split->problem, group)
-                               : sf_problem_select(split->problem, signal, group);
+/* Finds the sides that a step reads, writes and multiplies by, from its problem and direction. */
+static void list_ends(sf_exchange_step *step) {
     step->side[SF_SOURCE] = step->problem.reads[step->direction];
     step->side[SF_DESTINATION] = step->problem.writes[step->direction];
-    if (multiplies) {
+    step->end_count = SF_FACTOR;
+    if (step->side[SF_DESTINATION] == SUREFFT_RESULT) {
         add_factor(step, sf_problem_factor(&step->problem));
     }
     for (surefft_side gate = SUREFFT_BEFORE; gate <= SUREFFT_AFTER; gate++) {
@@ -198,6 +191,18 @@ static void add_step(sf_exchange *exchange, sf_direction direction, sf_group gro
             add_factor(step, gate);
         }
     }
+}
+
+static void add_step(sf_exchange *exchange, sf_direction direction, sf_group group, sf_cuts lines,
+                     surefft_side signal, sf_direction own) {
+    const sf_split *split = &exchange->split;
+    const bool multiplies = split->problem->writes[direction] == SUREFFT_RESULT && group.last;
+    sf_exchange_schedule *schedule = &exchange->schedule[direction];
+    sf_exchange_step *step = &schedule->step[schedule->count++];
+    *step = (sf_exchange_step){.direction = multiplies ? SF_CONVOLVE : own, .lines = lines};
+    step->problem = multiplies ? sf_problem_select_product(split->problem, group)
+                               : sf_problem_select(split->problem, signal, group);
+    list_ends(step);
 }
 
 static sf_group group_at(const sf_split *split, int index) {
@@ -236,17 +241,14 @@ static void add_whole_step(sf_exchange *exchange, sf_direction direction, bool c
     schedule->step[schedule->count++] =
         (sf_exchange_step){.problem = sf_problem_select_whole(split->problem),
                            .direction = direction,
-                           .lines = cuts_between_blocks(split),
-                           .end_count = output == SUREFFT_RESULT ? SF_MOST_ENDS : SF_FACTOR,
-                           .side = {split->problem->reads[direction], output, SUREFFT_SPECTRUM},
-                           .array[SF_FACTOR] = SUREFFT_SPECTRUM};
+                           .lines = cuts_between_blocks(split)};
+    list_ends(schedule->step);
     if (copies) {
         sf_exchange_step *copy = &schedule->step[schedule->count++];
         *copy = (sf_exchange_step){.problem = sf_problem_select_copy(split->problem, output),
                                    .direction = SF_INVERSE,
-                                   .lines = split->signal,
-                                   .end_count = SF_FACTOR,
-                                   .side = {SUREFFT_SPECTRUM, SUREFFT_SIGNAL}};
+                                   .lines = split->signal};
+        list_ends(copy);
         schedule->step->problem.storage[output] = copy->problem.storage[SUREFFT_SPECTRUM] =
             SF_AS_COMPUTED;
     }

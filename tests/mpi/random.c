@@ -103,6 +103,7 @@ static void named_problems(void) {
         "r2c:9x10x12:convolve=circular:inplace",
         "c2c:9x10x12:lengths=12,0,16:centered:bins=7,0,0",
         "r2c:9x10x12:kinds=dct2,-,-:transposed",
+        "r2c:1400:convolve=same:lengths=64:filter=9:before:after",
     };
     for (int i = 0; i < COUNT(tokens); i++) {
         check_over_ranks(test_problem("%s", tokens[i]),
