@@ -194,7 +194,10 @@ static char *zero_for_shortcut(const surefft_plan *plan, const sf_shortcut *shor
 static surefft_status run_transform(const surefft_plan *plan, sf_direction direction,
                                     const surefft_buffer *input, const surefft_buffer *output,
                                     const surefft_run_options *options) {
-    if (plan && !options && !plan->devices.near_gpus && plan->shortcut[direction].run) {
+    if (!plan) {
+        return sf_require(plan, "plan");
+    }
+    if (!options && !plan->devices.near_gpus && plan->shortcut[direction].run) {
         const sf_shortcut *shortcut = &plan->shortcut[direction];
         const char *from = zero_for_shortcut(plan, shortcut, SF_LOAD, input);
         char *to = zero_for_shortcut(plan, shortcut, SF_STORE, output);

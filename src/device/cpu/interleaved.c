@@ -99,7 +99,7 @@ static void lay_out(const sf_cpu_vectors *vectors, const sf_pattern *pattern, fa
     made->buffered[SF_LOAD] = is_buffered(&pattern->end[SF_LOAD]);
     made->buffered[SF_STORE] = is_buffered(&pattern->end[SF_STORE]) || c == 1;
     made->line_bytes = b * c * row;
-    made->lines = (int)sf_max(1, sf_min(lines, TILE_BYTES / made->line_bytes));
+    made->lines = (int)sf_max(1, sf_min(lines, TILE_BYTES / sf_max(made->line_bytes, 1)));
     made->buffer_at = sf_round_up(made->lines * made->line_bytes, SF_ALIGNMENT);
     recipe->tile_bytes =
         made->buffer_at * (1 + (made->buffered[SF_LOAD] || made->buffered[SF_STORE]));

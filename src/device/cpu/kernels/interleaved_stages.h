@@ -14,9 +14,9 @@ typedef enum {
     /* The others take whole lines. */
     NEIGHBOURS, /* the lines of a vector follow one another in memory */
     GATHERED,   /* they lie anywhere */
-    /* The points of each line are contiguous. Four lines in a vector are worth transposing in
-     * registers. With fewer, the factors would be a quarter of the work, so they must be those of
-     * an unscaled transform. */
+    /* The points of each line are contiguous, and are transposed to be stored as whole vectors.
+     * With fewer than four lines in a vector the factors would be a quarter of the work, so they
+     * must be those of an unscaled transform. */
     TRANSPOSED,
     UNSCALED,
     ALONG = NUMBERS > 2 ? TRANSPOSED : UNSCALED
@@ -52,16 +52,16 @@ SF_INLINE void find_numbers(const flow *io, int end, int64_t offset, char *at[NU
 
 SF_INLINE lanes fetch(const flow *io, int i) {
     char *at[NUMBERS];
-    if (io->kind == ALONG) {
+    if (io->kind == TRANSPOSED) {
         const int first = i == io->radix - 1 ? i - 1 : i / 2 * 2;
         find_numbers(io, SF_LOAD, first * NUMBER_BYTES, at);
-        const lanes value = load_one_of_two(at, i - first);
-        return io->kind == UNSCALED ? value : value * io->factors[SF_LOAD];
+        return load_one_of_two(at, i - first) * io->factors[SF_LOAD];
     }
-    const int64_t offset = (io->kind == FIRST && i > 0 ? io->turn : 0) + i * io->pitch[SF_LOAD];
-    if (io->kind == GATHERED) {
+    const bool turns = io->kind == FIRST || io->kind == UNSCALED;
+    const int64_t offset = (turns && i > 0 ? io->turn : 0) + i * io->pitch[SF_LOAD];
+    if (io->kind == GATHERED || io->kind == UNSCALED) {
         find_numbers(io, SF_LOAD, offset, at);
-        return load_numbers(at) * io->factors[SF_LOAD];
+        return io->kind == UNSCALED ? load_numbers(at) : load_numbers(at) * io->factors[SF_LOAD];
     }
     const lanes value = load_lanes(io->from + offset);
     if (io->kind == LATER || io->kind == LATER_SCALED) {
@@ -87,7 +87,7 @@ SF_INLINE void store_if_complete(const flow *io, int k, int index) {
     SF_UNROLL
     for (int i = 0; i < NUMBERS; i++) {
         store_lanes(io->rows[SF_STORE][i] +
-                        (io->kind == TRANSPOSED ? first : index * NUMBERS) * NUMBER_BYTES,
+                        (io->kind == ALONG ? first : index * NUMBERS) * NUMBER_BYTES,
                     square[i]);
     }
 }
@@ -97,7 +97,7 @@ SF_INLINE void deliver(flow *io, int k, lanes value) {
     if (io->kind != FIRST && io->kind != LATER && io->kind != UNSCALED) {
         value *= io->factors[SF_STORE];
     }
-    if (io->kind == FIRST || io->kind == TRANSPOSED) {
+    if (io->kind == FIRST || io->kind == ALONG) {
         const int last = (io->radix - 1) / NUMBERS;
         io->bins[k] = value;
         io->delivered |= (uint64_t)1 << k;
@@ -105,7 +105,7 @@ SF_INLINE void deliver(flow *io, int k, lanes value) {
         if (k / NUMBERS != last) {
             store_if_complete(io, k, last);
         }
-    } else if (io->kind == GATHERED || io->kind == UNSCALED) {
+    } else if (io->kind == GATHERED) {
         char *at[NUMBERS];
         find_numbers(io, SF_STORE, offset, at);
         store_numbers(at, value);
@@ -198,7 +198,7 @@ SF_INLINE void run_grid(stage_kind kind, int radix, butterfly *code, const sf_ar
                .factors = {each(1, factors[0]), broadcast_number(factors + 1)}};
     if (kind == UNSCALED && factors[0] < 0) {
         io.turn = radix * (int64_t)NUMBER_BYTES;
-        io.pitch[SF_STORE] = -NUMBER_BYTES;
+        io.pitch[SF_LOAD] = -NUMBER_BYTES;
     }
     for (int64_t run = 0; run < grid.runs; run++) {
         io.from = grid.data[SF_LOAD] + run * grid.run_step[SF_LOAD];

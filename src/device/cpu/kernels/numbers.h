@@ -20,7 +20,7 @@ enum {
 #define SF_REAL_PART(i) ((i) & ~1)
 #define SF_IMAGINARY_PART(i) ((i) | 1)
 #define SF_MIRROR(i) ((i) ^ (SF_LANES - 2))
-#define SF_EITHER(i) (i) % 2 ? im : re
+#define SF_EITHER(i) ((i) % 2 ? im : re)
 
 SF_INLINE lanes each(scalar re, scalar im) {
     return (lanes){SF_JOIN(SF_FROM_, SF_LANES)(SF_EITHER, 0)};
