@@ -65,8 +65,14 @@ class Transform(Operator):
         return on_axes_of(shapes[0], self.axes, self.samples if self.inverse else self.bins), dtype
 
     def result_order(self, shape: Shape, strides: Shape) -> Shape:
-        """A padded result may be far larger than the input, whose order then matters little."""
-        return memory_order(shape, strides) if self.read() == self.unpadded() else ()
+        """The input's order saves a transpose, except in two cases.
+
+        A padded result may be far larger than the input, whose order then matters little. And a
+        transform of the last axis alone is faster if it writes its lines without gaps.
+        """
+        if self.axes == (-1,) or self.read() != self.unpadded():
+            return ()
+        return memory_order(shape, strides)
 
     def run(self, library: Library, *arrays: Array) -> Array:
         (x,) = arrays

@@ -60,9 +60,10 @@ def test_strides(library):
         ("fft", "complex64", {"axis": 0}, (1, 2, 0)),
         ("fft2", "float32", {}, (1, 2, 0)),
         ("rfftn", "float32", {"s": (3, 4)}, (1, 2, 0)),
-        ("hfft", "complex64", {}, (1, 2, 0)),
-        ("dct", "float16", {}, (1, 2, 0)),
-        ("fft", "complex64", {"n": 9}, (0, 1, 2)),
+        ("hfft", "complex64", {"axis": 1}, (1, 2, 0)),
+        ("dct", "float16", {"axis": 0}, (1, 2, 0)),
+        ("fft", "complex64", {}, (0, 1, 2)),
+        ("fft", "complex64", {"n": 9, "axis": 0}, (0, 1, 2)),
     ],
 )
 def test_a_result_keeps_the_inputs_memory_order(library, name, dtype, options, order):
