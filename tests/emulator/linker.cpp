@@ -60,6 +60,8 @@ EXPORT int __nvJitLinkAddData_13_0(Job *job, int, const char *data, size_t bytes
 
 EXPORT int __nvJitLinkComplete_13_0(Job *job) {
     const char *const options[] = {job->target.c_str()};
+    // A hidden function that nothing defines is an error at once, as any is to nvJitLink.
+    job->program.source.insert(0, "#pragma GCC visibility push(hidden)\n");
     return nvrtcCompileProgram(&job->program, 1, options) == 0 ? 0 : INVALID_INPUT;
 }
 
