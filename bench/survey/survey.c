@@ -318,6 +318,9 @@ static void start_device(void) {
     void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
     *(void **)&survey.attribute = dlsym(driver, "cuFuncGetAttribute");
     *(void **)&survey.wait_for_value = dlsym(driver, "cuStreamWaitValue32_v2");
+    if (!survey.attribute || !survey.wait_for_value) {
+        require(SF_FAIL(SUREFFT_ERROR_NO_DEVICE, "the survey needs a real GPU"));
+    }
     char *pinned = NULL;
     require(SF_CUDA(cuMemHostAlloc, &pinned, sizeof *survey.releases, 0));
     survey.releases = (unsigned *)pinned;
