@@ -9,10 +9,12 @@
 
 /* Returns the instructions of a convolution of two digits, given the sum of their lines' costs.
  * Both digits are done twice, and moving a point three times is worth about 120. Strided lines
- * suffer long before they fill a tile, and rows only then. */
+ * suffer long before they fill a tile, the more so once 32 of them take more than a third of it,
+ * and rows only when they fill it. */
 static double convolution_cost(int capacity, int outer, int inner, double line_costs) {
-    return (double)outer * inner *
-           (2 * line_costs + 120 + (1500.0 * outer + 100.0 * inner) / capacity);
+    const double crowding =
+        1500.0 * outer + 1500 * fmax(0, outer - capacity / 96.0) + 100.0 * inner;
+    return (double)outer * inner * (2 * line_costs + 120 + crowding / capacity);
 }
 
 typedef struct {
