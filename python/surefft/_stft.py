@@ -1,5 +1,6 @@
 """The short-time Fourier transform and its inverse."""
 
+import functools
 from dataclasses import replace
 from operator import index
 from typing import Any, Literal, TypeAlias, get_args
@@ -18,7 +19,7 @@ from ._arrays import COMPLEX_OF, REAL_OF, Array, Shape, library_of, take
 from ._devices import Device, device_name
 from ._operator import Framework, computed_type, framework_of
 from ._options import Window, read_window
-from ._step import perform
+from ._step import Step, perform
 from ._stft_by_frames import with_window_array
 from ._stft_operator import ShortTime, step_of
 from ._torch import is_compiling, uncompiled
@@ -204,6 +205,14 @@ def _apply(framework: Framework, operator: ShortTime, x: Array, *window: Array) 
     )
 
 
+@functools.lru_cache(maxsize=256)
+def _direct_step(
+    operator: ShortTime, window: int, dtype: str, shape: Shape, strides: Shape, gpu: int
+) -> Step:
+    fitted = replace(_fitted(operator, shape, dtype), window=window)
+    return step_of(fitted, dtype, shape, strides, gpu)
+
+
 @uncompiled
 def _run(operator: ShortTime, x: Any, window: Any, out: Array | None) -> Array:
     library = library_of(x)
@@ -214,7 +223,5 @@ def _run(operator: ShortTime, x: Any, window: Any, out: Array | None) -> Array:
     if hasattr(window, "__cuda_array_interface__"):
         window = window.tolist()
     number, weights = read_window(window, {0: operator.frame})
-    step = step_of(
-        replace(_fitted(operator, shape, dtype), window=number), dtype, shape, strides, gpu
-    )
+    step = _direct_step(operator, number, dtype, shape, strides, gpu)
     return perform(step, library, x, source, gpu, out, weights=weights)
