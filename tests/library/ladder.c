@@ -17,11 +17,12 @@ typedef struct {
 } kernels;
 
 static void add_kernels(kernels *all, const surefft_plan *plan) {
+    const size_t code_bytes = offsetof(sf_design, workload); /* all that a kernel's text shows */
     const sf_program *program = &((const sf_passes *)plan->node)->program;
     for (int k = 0; k < program->kernel_count && EXPECT(all->count < MOST_KERNELS); k++) {
         int index = 0;
         all->design[all->count] = program->design[k];
-        while (memcmp(&all->design[index], &program->design[k], sizeof(sf_design)) != 0) {
+        while (memcmp(&all->design[index], &program->design[k], code_bytes) != 0) {
             index++;
         }
         all->count += index == all->count;

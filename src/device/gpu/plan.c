@@ -45,7 +45,11 @@ static double round_count(const sf_builder *builder, int64_t count, double bytes
     const int64_t batch = members > 0 && count % members == 0 ? members : count;
     const int64_t each = count / batch;
     const double least = (batch > 1 ? small_batch_bytes : 1024) * builder->target->processors;
-    double rounded = (double)each * exp2(round(log2((double)batch)));
+    /* The rows of a plane on the ladder change in number with its signal, so they are rounded up.
+     */
+    const bool varies = problem->laddered && __builtin_popcount(problem->transformed) > 1;
+    const double lines = varies ? exp2(ceil(log2((double)each))) : (double)each;
+    double rounded = lines * exp2(round(log2((double)batch)));
     while (rounded * bytes < least) {
         rounded *= 2;
     }
