@@ -232,14 +232,17 @@ double sf_cpu_choose(const sf_target *target, sf_pass *pass, int64_t lines) {
  * mapped points, and their tiles can outweigh a fold where workspace is short. */
 static bool digits_beat_fold(const sf_builder *builder, const sf_task *task,
                              const sf_pattern *pattern, const sf_cpu_recipe *recipe) {
+    const bool is_plain = sf_problem_is_plain(builder->problem);
+    /* In f64, arithmetic outweighs the maps of a real-to-real kind. */
+    const bool is_worth_mapping = builder->problem->kind[task->axis] && pattern->scalar_bytes == 8;
     if (recipe->fold.method != SF_BLUESTEIN || builder->line_budget < SF_CPU_LINE_BUDGET ||
-        !sf_problem_is_plain(builder->problem) || !pattern->end[SF_LOAD].contiguous ||
+        !(is_plain || is_worth_mapping) || !pattern->end[SF_LOAD].contiguous ||
         !pattern->end[SF_STORE].contiguous) {
         return false;
     }
     const sf_digits digits = sf_digits_choose(builder->target, pattern->scalar_bytes, task->length);
     return (digits.count > 0 && task->length / digits.length[0] >= 2 * recipe->lanes) ||
-           (!sf_task_is_packed(task) &&
+           (is_plain && !sf_task_is_packed(task) &&
             (int64_t)recipe->fold.padded * pattern->scalar_bytes >= SF_CPU_THIRD_CACHE);
 }
 
