@@ -41,7 +41,6 @@ SHAPES = {
     "array.npy": (5, 1000),
     "eeg.npy": (4, 2048),
     "day2.npy": (3, 9000),
-    "stack.npy": (3, 1001),
     "sound.npy": (16000,),
     "blur.npy": (3, 3, 3),
     "pulse.npy": (31,),

@@ -55,7 +55,8 @@ def test_fields_of_a_tensor():
     assert view_of() == (256, "float32", _devices.HOST, (3, 5), (5, 1), True)
     assert view_of(byte_offset=12)[0] == 268
     assert [view_of(device_type=kind, device_id=4)[2] for kind in (2, 3, 13)] == [4, -1, 4]
-    assert view_of(byte_offset=2)[1] == view_of(lanes=4)[1] == view_of(code=0)[1] == ""
+    assert view_of(code=0)[1] == "int32"  # which a callback may read
+    assert view_of(byte_offset=2)[1] == view_of(lanes=4)[1] == view_of(code=3)[1] == ""
     with pytest.raises(TypeError, match="neither"):
         view_of(device_type=10)
     for name in (b"used_dltensor", b"dltensor_versioned"):
