@@ -6,6 +6,7 @@ Each contender is a process of its own, which transforms or convolves the same c
 lengths. A last one times the first result of random shapes with SUREFFT_COMPILE=background.
 """
 
+import gc
 import importlib
 import json
 import math
@@ -66,6 +67,7 @@ def time_first_results(count: int) -> list[tuple[float, str]]:
     cupy.empty(int(4 * MOST_BYTES), cupy.uint8)  # so that CuPy's pool has room for the results
     for dtype in ("float32", "float64"):
         surefft.rfft(memory[:64].view(dtype))
+    gc.freeze()  # or one call would pay for a collection of all that the imports made
     times = []
     for _ in range(count):
         dtype = np.dtype(random.choice(["float32", "complex64", "float64", "complex128"]))

@@ -74,29 +74,6 @@ def with_cupy() -> None:
     volume("cupy", cupy.random.standard_normal(VOLUME, dtype="float32"), cupy, wait, peak)
 
 
-def beside_torch(torch: Any) -> None:
-    """Short calls, whose time is the host's, and arrays whose axes are not in row-major order."""
-    for name, shape, dtype, transposed, axis, calls in (
-        ("fft", (1024,), torch.complex64, False, (-1,), 2000),
-        ("rfft", (1024,), torch.float32, False, (-1,), 2000),
-        ("fft", (8192, 4096), torch.complex64, True, (0,), 20),
-        ("fft", (8192, 4096), torch.complex64, True, (1,), 20),
-        ("fft2", (4096, 4096), torch.complex64, True, (), 20),
-        ("rfft2", (4096, 4096), torch.float32, True, (), 20),
-    ):
-        x = torch.randn(shape, dtype=dtype, device="cuda")
-        arguments = (x.T, None, *axis) if transposed else (x,)
-        ours, theirs = (
-            seconds(partial(getattr(owner, name), *arguments), torch.cuda.synchronize, calls)
-            for owner in (surefft, torch.fft)
-        )
-        call = f"{name}(x.T{''.join(f', axis={n}' for n in axis)})" if transposed else f"{name}(x)"
-        print(
-            f"torch: {call} of {shape} takes {ours * 1e6:.1f} us, "
-            f"torch.fft {theirs * 1e6:.1f} us: {theirs / ours:.2f}"
-        )
-
-
 def with_torch() -> None:
     torch = importlib.import_module("torch")
 
@@ -107,7 +84,6 @@ def with_torch() -> None:
 
     overhead("torch", torch.ones(64, dtype=torch.complex64, device="cuda"), torch.cuda.synchronize)
     volume("torch", torch.randn(VOLUME, device="cuda"), torch, torch.cuda.synchronize, peak)
-    beside_torch(torch)
 
 
 if __name__ == "__main__":
