@@ -170,7 +170,7 @@ def test_sh(example, prefix):
         pytest.skip(f"{example.name}: {why_not_run(commands_of(example)[-1])}")
     script = "\n".join(commands).replace(PREFIX, str(prefix))
     skip_if_fortran_is_missing("\n".join(commands))
-    for name in re.findall(r"(?<!-o )\b\w+\.npy", script):
+    for name in re.findall(r"(?<!-o )(?<!--add-to )(?<!--counts )\b\w+\.npy", script):
         np.save(name, np.random.default_rng(0).random(SHAPES.get(name, (64, 600)), np.float32))
     write_recordings(script)
     run("bash", "-exuo", "pipefail", "-c", script)
