@@ -4,7 +4,7 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
 
-.PHONY: all demo test sanitize lint clean
+.PHONY: all demo test test-slow sanitize lint clean
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -17,10 +17,12 @@ demo: all
 	$(BUILD)/bin/surefft-demo
 
 # The build has to find what the tests need, MPI among it.
-test:
+test: LABELS = -LE slow
+test-slow: LABELS = -L slow
+test test-slow:
 	@scripts/prepare.sh test $(BUILD)
 	@$(MAKE) all
-	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure $(CTEST_FLAGS)
+	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure $(LABELS) $(CTEST_FLAGS)
 
 # Two more builds, which borrow the first one's emulator and the kernels that it has compiled.
 sanitize: all

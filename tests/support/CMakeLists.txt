@@ -50,6 +50,11 @@ function(surefft_test name devices)
   endforeach()
 endfunction()
 
+# `make test` leaves such a test to `make test-slow`.
+function(mark_slow test)
+  set_property(TEST ${test} APPEND PROPERTY LABELS slow)
+endfunction()
+
 # An emulated GPU on which a megabyte is a large array.
 set(small_gpu SUREFFT_EMULATOR_L2_KIB=512 SUREFFT_EMULATOR_PROCESSORS=2 CACHE INTERNAL "")
 
