@@ -8,7 +8,8 @@ if(SUREFFT_SANITIZE STREQUAL thread)
   # The reference would take most of the time.
   target_compile_options(verify PRIVATE -fno-sanitize=all -O2)
 elseif(SUREFFT_SANITIZE)
-  set(tests algorithms.emulator chains.emulator cufft_calls.emulator cufft_descriptors.emulator
+  set(tests algorithms.emulator callbacks.cpu callbacks.emulator chains.emulator composite.cpu
+    cufft_calls.emulator cufft_callbacks.emulator cufft_descriptors.emulator
     far.cpu faults_graphs.emulator fuzz_cache.cpu fuzz_npy.cpu fuzz_token.cpu fuzz_tuning.cpu
     gpu_contexts.emulator gpu_graphs.emulator interface.cpu pairs_refusals.cpu pairs_runs.cpu
     pairs_runs.emulator random.cpu refusals.cpu refusals.emulator split_lists.emulator
