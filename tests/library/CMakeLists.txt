@@ -72,3 +72,7 @@ set_property(TEST ignored_status.cpu PROPERTY PASS_REGULAR_EXPRESSION "-Wunused-
 add_executable(library_composite composite.c)
 target_link_libraries(library_composite PRIVATE library_support test_support)
 surefft_test(composite "cpu;emulator;gpu" library_composite)
+
+foreach(test options.cpu lengths_c2c_f64.cpu lengths_r2c_f64.cpu)
+  mark_slow(${test})
+endforeach()
