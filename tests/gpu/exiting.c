@@ -71,6 +71,17 @@ static void expect_with_empty_cache(const char *test, const char *moment) {
     folder_remove(&cache);
 }
 
+/* Runs the test again in a child with an empty cache, and returns true only in that child. */
+static bool continues_in_child(const char *test) {
+    if (!can_compile()) {
+        return false;
+    }
+    if (!is_child()) {
+        expect_with_empty_cache(test, "");
+    }
+    return is_child();
+}
+
 static void at_any_moment(void) {
     if (!can_compile()) {
         return;
@@ -108,11 +119,7 @@ static void join_waiter(void) {
 
 /* The destructor of a static pool of threads does this. */
 static void a_handler_joins_a_thread_that_waits(void) {
-    if (!can_compile()) {
-        return;
-    }
-    if (!is_child()) {
-        expect_with_empty_cache(__func__, "");
+    if (!continues_in_child(__func__)) {
         return;
     }
     alarm(20);
@@ -139,11 +146,7 @@ static void request_and_wait(void) {
 
 /* An exit handler does this if it runs one shape many times. */
 static void a_handler_requests_a_kernel_and_waits(void) {
-    if (!can_compile()) {
-        return;
-    }
-    if (!is_child()) {
-        expect_with_empty_cache(__func__, "");
+    if (!continues_in_child(__func__)) {
         return;
     }
     alarm(20);
@@ -248,11 +251,7 @@ static void count_signal(int number) {
 }
 
 static void signals_do_not_pass_between_program_and_compiler(void) {
-    if (!can_compile()) {
-        return;
-    }
-    if (!is_child()) {
-        expect_with_empty_cache(__func__, "");
+    if (!continues_in_child(__func__)) {
         return;
     }
     alarm(60);
@@ -270,11 +269,7 @@ static void signals_do_not_pass_between_program_and_compiler(void) {
 
 /* A daemon may have closed its standard input, and may ignore its children. */
 static void a_daemon_gets_the_binary_that_its_own_nvrtc_gives(void) {
-    if (!can_compile()) {
-        return;
-    }
-    if (!is_child()) {
-        expect_with_empty_cache(__func__, "");
+    if (!continues_in_child(__func__)) {
         return;
     }
     alarm(60);
