@@ -1,4 +1,4 @@
-"""What a Python call adds to the C call; on a GPU, also calls beside CuPy's and PyTorch's."""
+"""What a Python call adds to the C call; on a GPU, also rfftn beside CuPy's and PyTorch's."""
 
 import argparse
 import importlib
