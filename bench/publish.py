@@ -1,4 +1,4 @@
-"""Turns the output of surefft-bench on a GPU into the tables and plot of docs/performance.md.
+"""Turns the output of surefft-bench on a GPU into the tables and plot of docs/performance/gpu.md.
 
     python3 bench/publish.py suite.tsv [more.tsv ...] [--peers peers.tsv]
 
@@ -21,7 +21,7 @@ from statistics import geometric_mean
 
 Row = dict[str, str]
 
-PAGE = Path(__file__).resolve().parent.parent / "docs" / "performance.md"
+PAGE = Path(__file__).resolve().parent.parent / "docs" / "performance" / "gpu.md"
 PROBLEM = ("kind", "precision", "shape", "batch")
 FIGURES = ("ms", "peer_ms", "sweeps", "workspace_mb", "peer_workspace_mb", "error", "bound")
 MEANINGS = {
@@ -231,7 +231,9 @@ def main() -> None:
     )
     parser.add_argument("results", type=Path, nargs="+", help="output of surefft-bench")
     parser.add_argument("--peers", type=Path, help="a suite with a further column vkfft_sweeps")
-    parser.add_argument("--page", type=Path, default=PAGE, help="instead of docs/performance.md")
+    parser.add_argument(
+        "--page", type=Path, default=PAGE, help="instead of docs/performance/gpu.md"
+    )
     arguments = parser.parse_args()
     try:
         publish(arguments.results, arguments.peers, arguments.page)

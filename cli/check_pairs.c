@@ -144,7 +144,7 @@ static bool run(trial *t, const surefft_pairs_plan *plan, uint64_t seed) {
     return surefft_pairs_run(plan, &signals, &result, NULL) == SUREFFT_OK;
 }
 
-/* The bounds are those of docs/pairs.md. */
+/* The bounds are those of docs/reference/pairs.md. */
 static verify_result judge(trial *t) {
     for (int n = 0; t->chosen->whitened && n < SIGNALS * t->chosen->windows; n++) {
         keep_signs(window_of(t, 0, n), t->chosen->samples);

@@ -1,6 +1,7 @@
 """usage: check_includes.py FILE...
 
-Checks, from the repository's root, that the files keep to the layers of docs/architecture.md:
+Checks that the files keep to the layers of docs/internals/architecture.md. Run it from the
+repository's root.
 
 - A folder of src/ includes only itself and the folders to the right of it among the arrows.
 - Outside src/, only the folders of CLIENTS include its headers.
@@ -22,7 +23,7 @@ DRIVER_FOLDER = "src/device/cuda"
 
 
 def read_levels() -> dict[Path, int]:
-    page = Path("docs/architecture.md").read_text(encoding="utf-8")
+    page = Path("docs/internals/architecture.md").read_text(encoding="utf-8")
     [arrows] = re.findall(r"^api -> .*", page, re.MULTILINE)
     groups = [group.split(", ") for group in arrows.split(" -> ")]
     return {Path("src", name): level for level, group in enumerate(groups) for name in group}
@@ -53,7 +54,7 @@ def wrong_includes(file: Path, levels: dict[Path, int]) -> Iterator[str]:
             if layer != own and (not layer or levels[layer] <= levels[own]):
                 yield f"{file} includes {header}, but no arrow leads there from {own}"
     elif file.is_relative_to("src"):
-        yield f"{file}: give its folder a place among the arrows of docs/architecture.md"
+        yield f"{file}: give its folder a place among the arrows of docs/internals/architecture.md"
     elif not any(file.is_relative_to(client) for client in CLIENTS):
         for header in private_includes(file):
             yield f"{file} includes {header}, which is private; use the headers of include/"

@@ -1,4 +1,5 @@
-/* A problem as one word, such as "r2c:f32:8x64x64:axes=1,2:inplace". See docs/command.md. */
+/* A problem as one word, such as "r2c:f32:8x64x64:axes=1,2:inplace". docs/reference/tokens.md lists
+ * the fields. */
 #ifndef SF_TOKEN_H
 #define SF_TOKEN_H
 

@@ -1,5 +1,6 @@
-/* The text of a tuning file: see docs/tuning.md. An entry is kept as its tidied lines, from "gpu"
- * to "end", so that one which means nothing to this release is still written back whole. */
+/* The text of a tuning file: see docs/reference/tuning-file.md. An entry is kept as its tidied
+ * lines, from "gpu" to "end", so that one which means nothing to this release is still written back
+ * whole. */
 #ifndef SF_ENTRIES_H
 #define SF_ENTRIES_H
 

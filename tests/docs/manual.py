@@ -15,7 +15,7 @@ class Example:
     line: int
     language: str
     text: str
-    name: str  # "guide/a-transform.c"; the next of that language under that heading has "-2"
+    name: str  # "c/a-transform.c"; the next of that language under that heading has "-2"
 
 
 def read_page(page):

@@ -3,7 +3,7 @@
 #include "test.h"
 
 enum {
-    MOST_BYTES = 70000 /* as docs/compiling.md says */
+    MOST_BYTES = 70000 /* as docs/reference/compiling.md says */
 };
 
 static void count_operation(void *count, const sf_operation *operation) {

@@ -89,7 +89,7 @@ static void rounds_overlap(void) {
     }
 }
 
-/* docs/mpi.md gives this formula for each exchange among G ranks: (G - 1) / G of a part. */
+/* docs/guides/mpi.md gives this formula for each exchange among G ranks: (G - 1) / G of a part. */
 static void bytes_sent(void) {
     for (int i = 0; i < 4; i++) {
         const int columns = i % 2 && world_size % 2 == 0 ? 2 : 1;

@@ -139,7 +139,7 @@ static void a_dry_run_can_only_be_inspected(void) {
     surefft_pairs_destroy(plan);
 }
 
-/* The bound is that of docs/pairs.md. */
+/* The bound is that of docs/reference/pairs.md. */
 static void expect_bounded(const char *device, const int64_t shape[3],
                            surefft_pairs_output output) {
     surefft_pairs_problem problem =

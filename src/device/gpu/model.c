@@ -12,7 +12,7 @@
 
 #include <math.h>
 
-/* The first of each pair is for large launches. See docs/performance.md for the fitting. */
+/* The first of each pair is for large launches. See docs/internals/gpu.md for the fitting. */
 static const double weights[TERMS][2] = {
 #include "device/gpu/weights.inc"
 };
