@@ -38,7 +38,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   surefft_test(kernels_neon cpu ${here}/neon.sh ${CMAKE_COMMAND} ${PROJECT_SOURCE_DIR}
                ${CMAKE_CURRENT_BINARY_DIR}/aarch64 ${SUREFFT_WERROR})
   set_tests_properties(${scripts} kernels_neon.cpu PROPERTIES SKIP_RETURN_CODE 77)
-  mark_slow(kernels_neon.cpu)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   surefft_test(kernels_neon cpu ${here}/kernels.sh neon examples.txt ${command})
 else()

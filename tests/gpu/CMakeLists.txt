@@ -41,8 +41,6 @@ foreach(name disk_cache searches exiting nvrtc)
 endforeach()
 target_sources(gpu_nvrtc PRIVATE support/lto_ir.c)
 set_tests_properties(gpu_exiting.cpu gpu_nvrtc.cpu PROPERTIES SKIP_RETURN_CODE 77)
-mark_slow(gpu_nvrtc.cpu)
-mark_slow(gpu_compiling.emulator)
 
 # Toolkits for the search to choose among. The last cannot compile, as if it lacked its builtins.
 set(toolkits ${CMAKE_CURRENT_BINARY_DIR}/toolkits)

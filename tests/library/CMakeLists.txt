@@ -27,7 +27,6 @@ surefft_test(chains "cpu;emulator;gpu" library_chains)
 surefft_test(chains_sm_75 emulator library_chains within_a_convolved_line)
 set_property(TEST chains.emulator chains_sm_75.emulator APPEND PROPERTY ENVIRONMENT ${small_gpu})
 set_property(TEST chains_sm_75.emulator APPEND PROPERTY ENVIRONMENT SUREFFT_EMULATOR_ARCHITECTURE=75)
-mark_slow(chains_sm_75.emulator)
 surefft_test(interface cpu library_interface)
 surefft_test(workspace cpu library_workspace)
 surefft_test(volume cpu library_volume ramp random_data)
@@ -55,7 +54,6 @@ foreach(architecture 52 75)
                direct convolutions real_rows long_axes long_convolutions staging)
   set_property(TEST algorithms_sm_${architecture}.emulator
                APPEND PROPERTY ENVIRONMENT SUREFFT_EMULATOR_ARCHITECTURE=${architecture})
-  mark_slow(algorithms_sm_${architecture}.emulator)
 endforeach()
 
 enable_language(CXX)
@@ -72,7 +70,3 @@ set_property(TEST ignored_status.cpu PROPERTY PASS_REGULAR_EXPRESSION "-Wunused-
 add_executable(library_composite composite.c)
 target_link_libraries(library_composite PRIVATE library_support test_support)
 surefft_test(composite "cpu;emulator;gpu" library_composite)
-
-foreach(test options.cpu lengths_c2c_f64.cpu lengths_r2c_f64.cpu)
-  mark_slow(${test})
-endforeach()

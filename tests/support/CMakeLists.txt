@@ -8,6 +8,22 @@ target_link_libraries(test_allocator PUBLIC test_support)
 set(SUREFFT_EMULATOR_BUILD "" CACHE PATH
   "Another build, whose emulator and compiled kernels the tests use in place of their own")
 
+# `make test` leaves these to `make test-slow`.
+set(slow_tests
+  algorithms_sm_52.emulator
+  algorithms_sm_75.emulator
+  chains_sm_75.emulator
+  faults_tuning.emulator
+  gpu_compiling.emulator
+  gpu_nvrtc.cpu
+  kernels_neon.cpu
+  lengths_c2c_f64.cpu
+  lengths_r2c_f64.cpu
+  options.cpu
+  release.cpu
+  split_options.emulator
+  PARENT_SCOPE)
+
 # Keeps the targets that a test's command names, so that they alone can be built.
 function(note_programs test)
   foreach(word ${ARGN})
@@ -47,12 +63,10 @@ function(surefft_test name devices)
       set_tests_properties(${name}.gpu PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu)
     endif()
     set_tests_properties(${name}.${device} PROPERTIES ENVIRONMENT "${environment}" LABELS ${device})
+    if(${name}.${device} IN_LIST slow_tests)
+      set_property(TEST ${name}.${device} APPEND PROPERTY LABELS slow)
+    endif()
   endforeach()
-endfunction()
-
-# `make test` leaves such a test to `make test-slow`.
-function(mark_slow test)
-  set_property(TEST ${test} APPEND PROPERTY LABELS slow)
 endfunction()
 
 # An emulated GPU on which a megabyte is a large array.
