@@ -10,10 +10,15 @@ MAKEFLAGS += --no-print-directory
 
 all:
 	@scripts/prepare.sh build
-	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+	cmake -S . -B $(BUILD) -DSUREFFT_TESTS=ON $(CMAKE_FLAGS)
 	MAKEFLAGS=-s cmake --build $(BUILD) --parallel $(JOBS)
 
-demo: all
+# Builds only the library and the demo. A new build directory is configured without the tests, which
+# would need a C++ compiler; `make` turns them on, and reuses what was compiled here.
+demo:
+	@scripts/prepare.sh demo
+	cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/cmake_install.cmake),,-DSUREFFT_TESTS=OFF) $(CMAKE_FLAGS)
+	MAKEFLAGS=-s cmake --build $(BUILD) --parallel $(JOBS) --target surefft-demo
 	$(BUILD)/bin/surefft-demo
 
 # The build has to find what the tests need, MPI among it.

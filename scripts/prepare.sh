@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: prepare.sh build|lint, or prepare.sh test BUILD_DIRECTORY
+# usage: prepare.sh demo|build|lint, or prepare.sh test BUILD_DIRECTORY
 # Installs what that step lacks, with apt and pip. If nothing is missing it does nothing, and needs
 # neither root nor a network.
 set -eu
@@ -38,12 +38,20 @@ install_test_tools() {
         -r "$here/../tests/requirements.txt"
 }
 
+# All that the library itself needs.
+find_library_tools() {
+    compiles "${CC:-cc}" c stdio.h || missing="$missing gcc libc6-dev"
+    has cmake || missing="$missing cmake"
+}
+
 missing=
 case "${1-}" in
+demo)
+    find_library_tools
+    ;;
 build)
-    compiles "${CC:-cc}" c stdio.h || missing="$missing gcc libc6-dev"
+    find_library_tools
     compiles "${CXX:-c++}" c++ cstdio || missing="$missing g++"
-    has cmake || missing="$missing cmake"
     # Only `surefft spectrum` needs it, and says so if it is missing.
     /sbin/ldconfig -p | grep -q /libgd.so.3 || (install_packages libgd3) || true
     # Likewise, only the command's reading of sound files needs this.
@@ -74,7 +82,7 @@ lint)
     has clang-tidy || missing="$missing clang-tidy"
     ;;
 *)
-    echo "usage: $0 build|lint, or $0 test BUILD_DIRECTORY" >&2
+    echo "usage: $0 demo|build|lint, or $0 test BUILD_DIRECTORY" >&2
     exit 2
     ;;
 esac
