@@ -26,6 +26,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* The portable wheel is built with headers older than this call, which most kernels have. */
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+
 /* The files, in the order of the descriptors that they have in the compiler. */
 enum {
     INPUT,
@@ -102,11 +107,9 @@ UNINSTRUMENTED static bool keep_only(const int files[FILES]) {
             return false;
         }
     }
-#ifdef SYS_close_range
     if (syscall(SYS_close_range, FILES, ~0U, 0) == 0) {
         return true;
     }
-#endif
     for (int i = FILES, most = getdtablesize(); i < most && i < MOST_DESCRIPTORS; i++) {
         syscall(SYS_close, i);
     }
