@@ -5,8 +5,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static bool tune(const char *token, const char *device) {
     surefft_problem problem = SUREFFT_INIT(surefft_problem);
@@ -50,17 +48,6 @@ static bool tune_all(char **tokens, int count, const char *device) {
     return succeeded(surefft_tuning_export(NULL)) && all;
 }
 
-/* The library replaces a regular file, even one that the shell has opened for appending. */
-static bool check_standard_output(int tokens) {
-    if (tokens > 0) {
-        return FAIL("--export - would mix the results with the times that are printed; export them "
-                    "in a second command");
-    }
-    struct stat status;
-    return fstat(STDOUT_FILENO, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
-           FAIL("--export - cannot append to a file; export to a new one, and merge with --import");
-}
-
 static int run(const command *self, char **words) {
     const char *device = NULL, *from = NULL, *to = NULL;
     const option options[] = {
@@ -78,12 +65,12 @@ static int run(const command *self, char **words) {
         return EXIT_USAGE;
     }
     from = from && options_is_dash(from) ? "/dev/stdin" : from;
-    if (to && options_is_dash(to)) {
-        if (!check_standard_output(count)) {
-            return EXIT_USAGE;
-        }
-        to = "/dev/stdout";
+    if (to && options_is_dash(to) && count > 0) {
+        report("--export - would mix the results with the times that are printed; export them in a "
+               "second command");
+        return EXIT_USAGE;
     }
+    to = to && options_is_dash(to) ? "/dev/stdout" : to;
     for (int i = 0; i < count; i++) {
         surefft_problem problem = SUREFFT_INIT(surefft_problem);
         if (!succeeded(surefft_token_parse(words[i], &problem))) {

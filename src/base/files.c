@@ -26,6 +26,34 @@ void sf_make_folders(char *path) {
     }
 }
 
+/* Follows the path's links, until one of them lies in this process's folder of descriptors. */
+int sf_descriptor_named(const char *path) {
+    enum {
+        MOST_LINKS = 40 /* as in Linux */
+    };
+    char own[PATH_MAX];
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%s", path);
+    const bool has_folder = realpath("/proc/self/fd", own);
+    for (int links = 0; has_folder && links < MOST_LINKS; links++) {
+        char link[PATH_MAX] = "";
+        if (readlink(name, link, sizeof link - 1) < 0) {
+            break;
+        }
+        char *slash = strrchr(name, '/');
+        char *last = slash ? slash + 1 : name;
+        const long number = strtol(last, NULL, 10);
+        char folder[PATH_MAX];
+        *last = '\0';
+        if (realpath(slash ? name : ".", folder) && strcmp(folder, own) == 0) {
+            return (int)number;
+        }
+        char *start = *link == '/' ? name : last;
+        snprintf(start, sizeof name - (size_t)(start - name), "%s", link);
+    }
+    return -1;
+}
+
 /* A write past the process's limit on files raises SIGXFSZ, which must not end the program. */
 static bool write_and_close(FILE *file, bool durable, sf_printer *print, const void *subject) {
     sigset_t too_large;
@@ -41,6 +69,19 @@ static bool write_and_close(FILE *file, bool durable, sf_printer *print, const v
     pthread_sigmask(SIG_SETMASK, &usual, NULL);
     errno = cause;
     return written;
+}
+
+bool sf_descriptor_write(int descriptor, sf_printer *print, const void *subject) {
+    const int duplicate = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    FILE *file = duplicate < 0 ? NULL : fdopen(duplicate, "w");
+    if (file) {
+        sf_stream_make_private(file);
+        return write_and_close(file, false, print, subject);
+    }
+    if (duplicate >= 0) {
+        close(duplicate);
+    }
+    return false;
 }
 
 bool sf_file_replace(const char *path, int mode, bool durable, sf_printer *print,

@@ -163,6 +163,11 @@ static bool write_file(const char *path, const sf_entries *entries) {
         return sf_file_replace(path, -1, true, print_file, entries);
     }
     if (S_ISREG(old.st_mode)) {
+        /* Others may have written to it already, or the shell may have opened it for appending. */
+        const int descriptor = sf_descriptor_named(path);
+        if (descriptor >= 0) {
+            return sf_descriptor_write(descriptor, print_file, entries);
+        }
         /* A link to the file stays a link, and the file keeps its mode. */
         char resolved[PATH_MAX];
         return sf_file_replace(realpath(path, resolved) ? resolved : path,

@@ -52,10 +52,18 @@ def test_standard_streams():
     surefft("tune", "--import", "-", input=SAMPLE.read_bytes())
     assert "problem " in OWN.read_text()
     assert surefft("tune", "--export", "-") == OWN.read_text()
-    Path("all.txt").write_text("earlier")
-    with open("all.txt", "a") as stream:
-        assert subprocess.call([COMMAND, "tune", "--export", "-"], stdout=stream) == 2
-    assert Path("all.txt").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("mode", ["a", "w"])
+@pytest.mark.parametrize("name", ["-", "/dev/stdout", "/dev/fd/1", "link"])
+def test_an_export_to_a_descriptor_keeps_what_others_write(name, mode):
+    OWN.write_text(SAMPLE.read_text())
+    Path("link").symlink_to("/dev/stdout")
+    with open("all.txt", mode) as stream:
+        print("# before", file=stream, flush=True)
+        subprocess.run([COMMAND, "tune", "--export", name], stdout=stream, check=True)
+        print("# after", file=stream)
+    assert Path("all.txt").read_text() == f"# before\n{SAMPLE.read_text()}# after\n"
 
 
 def test_the_cpu_has_nothing_to_measure():
