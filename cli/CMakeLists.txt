@@ -3,8 +3,8 @@ add_executable(surefft_command
   correlate.c correlate_inputs.c correlate_run.c destination.c devices.c element.c extension.c
   fold.c frames.c input.c launch.c line_transform.c main.c mapping.c mapping_faults.c npy_header.c
   npy_read.c npy_write.c options.c other_format.c output.c pair.c picture.c plan.c progress.c raw.c
-  report.c request.c run.c sound_file.c spectrum.c spool.c stft.c table.c temporary.c transform.c
-  transform_commands.c tune.c window.c)
+  report.c request.c run.c sound_file.c spectrum.c spectrum_inputs.c spectrum_run.c spool.c stft.c
+  table.c temporary.c transform.c transform_commands.c tune.c window.c)
 set_target_properties(surefft_command PROPERTIES OUTPUT_NAME surefft)
 target_link_libraries(surefft_command PRIVATE verify surefft m ${CMAKE_DL_LIBS})
 

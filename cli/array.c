@@ -24,6 +24,10 @@ int array_axis(const array *values, int axis) {
     return values->column_major ? values->rank - 1 - axis : axis;
 }
 
+int64_t array_length(const array *values, int64_t axis) {
+    return values->shape[array_axis(values, (int)axis)];
+}
+
 bool array_allocate(array *values) {
     values->data = calloc(values->bytes ? values->bytes : 1, 1);
     return values->data ||

@@ -27,6 +27,9 @@ bool array_pack(array *values);
 /* Turns the user's number for an axis into its place in `shape`, or back. */
 int array_axis(const array *values, int axis);
 
+/* The length of the axis that the user knows by this number. */
+int64_t array_length(const array *values, int64_t axis);
+
 /* Points a described array at zeroed memory, which the caller frees. */
 bool array_allocate(array *values);
 

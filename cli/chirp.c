@@ -14,7 +14,8 @@ typedef struct {
     bool has_ratio;
 } contour;
 
-/* The last convergent of a number's continued fraction that the library takes. */
+/* Approximates a number by a fraction: the last convergent of its continued fraction whose terms are
+ * small enough for the library. */
 static void set_fraction(long double value, int64_t fraction[2]) {
     const long double most = 0x1p58L / (floorl(fabsl(value)) + 1);
     long double number = fabsl(value), divisor = 1, before[] = {0, 1}, last[] = {1, 0};
@@ -80,7 +81,7 @@ static bool read_point(const char *name, const char *text, int sign, int64_t tur
         return FAIL("%s must not be 0", name);
     }
     set_fraction(sign * atan2l(parts[1], parts[0]) / (2 * acosl(-1)), turns);
-    /* Rounding takes a point this far from the unit circle. */
+    /* A point that misses the unit circle only by rounding is taken to lie on it. */
     set_fraction(fabsl(size) > 2 * DBL_EPSILON ? sign * size : 0, logarithm);
     return true;
 }

@@ -17,8 +17,8 @@ extern const command stft_command, istft_command, zoom_command, czt_command;
 extern const command correlate_command, plan_command, check_command, tune_command, devices_command,
     pair_command, run_command;
 
-/* The names of surefft_pair_order, ended by NULL. */
-extern const char *const pair_orders[];
+/* The names of surefft_pair_order and of NumPy's norms, each ended by NULL. */
+extern const char *const pair_orders[], *const norm_names[];
 
 #define DEVICES_HELP                                                                               \
     "  --device D    auto (default: the first GPU, else the CPU), cpu, cuda:N, or a list\n"        \

@@ -10,8 +10,8 @@ typedef struct {
     /* Paths, or NULL. The taper may also be "hann". */
     const char *signals[2], *list, *taper, *weights, *mask, *earlier, *output, *counts;
     input_format format; /* of both files of signals */
-    double
-        rate; /* in hertz, which is then the unit of the problem's band; 0: a sound file's, or 1 */
+    /* The sampling rate, in the unit of the problem's band. 0 stands for a sound file's, or 1. */
+    double rate;
     size_t scalar_bytes;           /* 0: the input's */
     int64_t window, overlap;       /* in samples; a window of 0 is the whole signal */
     int64_t first, count;          /* a count of -1 is all the rest */

@@ -4,6 +4,7 @@
 #include "npy_write.h"
 #include "progress.h"
 #include "report.h"
+#include "run.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -120,7 +121,7 @@ static void show_progress(void *subject, double fraction) {
 }
 
 static surefft_buffer on_host(void *data, size_t bytes) {
-    return (surefft_buffer){sizeof(surefft_buffer), data, bytes, 0, SUREFFT_MEMORY_HOST, 0};
+    return run_buffer(&(array){.data = data, .bytes = bytes});
 }
 
 /* Each lag of integers is an integer, and so is the height of a peak, unless the samples or their

@@ -81,8 +81,8 @@ bool input_note_tall(const input_format *format, const npy_file *file, const cha
     if (format->time_axis || file->rate || stored->rank != 2) {
         return false;
     }
-    const int64_t rows = stored->shape[array_axis(stored, 0)];
-    const int64_t columns = stored->shape[array_axis(stored, 1)];
+    const int64_t rows = array_length(stored, 0);
+    const int64_t columns = array_length(stored, 1);
     const bool tall = columns > 0 && rows >= TALL_ROWS && rows / TALL_RATIO >= columns;
     if (tall) {
         report("note: %s is %" PRId64 " × %" PRId64 ", which looks like samples × channels, but %s",

@@ -1,3 +1,5 @@
+/* Whatever the array's rank, the library sees four axes: those outside the time axis in memory, those
+ * inside it, the frames and the time axis itself. */
 #include "line_transform.h"
 
 #include "extension.h"
@@ -19,11 +21,8 @@ bool line_transform_parse(line_transform *self, char **words, const option *opti
            extension_check(self->output_path, ".npy");
 }
 
-static int64_t length_of(const array *values, int axis) {
-    return values->shape[array_axis(values, axis)];
-}
-
-/* Gives one side the input's axes, but for the `taken` from `time` on, which become its own. */
+/* Describes the signal or the spectrum. It has the input's axes, except that the `taken` axes from
+ * `time` on are replaced by the last `given` lengths of `shape`. */
 static bool lay_out(const array *input, int time, int taken, const int64_t *shape, int given,
                     array *side, int64_t *strides) {
     side->column_major = input->column_major;
@@ -32,9 +31,9 @@ static bool lay_out(const array *input, int time, int taken, const int64_t *shap
         return FAIL("the result would have more than %d dimensions", ARRAY_MAX_RANK);
     }
     for (int axis = 0; axis < side->rank; axis++) {
-        side->shape[array_axis(side, axis)] = axis < time ? length_of(input, axis)
+        side->shape[array_axis(side, axis)] = axis < time ? array_length(input, axis)
                                               : axis >= time + given
-                                                  ? length_of(input, axis - given + taken)
+                                                  ? array_length(input, axis - given + taken)
                                                   : shape[LINE_RANK - given + axis - time];
     }
     if (!array_pack(side)) {
@@ -72,11 +71,11 @@ static bool describe_input(line_transform *self, const npy_file *source, int *ti
     for (int axis = 0; axis < input->rank; axis++) {
         const bool outer = (axis < *time) != input->column_major;
         problem->shape[outer ? LINE_OUTER : LINE_INNER] *=
-            axis < *time || axis > *time + inverse ? length_of(input, axis) : 1;
+            axis < *time || axis > *time + inverse ? array_length(input, axis) : 1;
     }
     int64_t *shape = inverse ? problem->spectrum_shape : problem->shape;
-    shape[LINE_FRAMES] = inverse ? length_of(input, *time) : 1;
-    shape[LINE_TIME] = length_of(input, *time + inverse);
+    shape[LINE_FRAMES] = inverse ? array_length(input, *time) : 1;
+    shape[LINE_TIME] = array_length(input, *time + inverse);
     return true;
 }
 

@@ -19,10 +19,10 @@ typedef struct line_transform {
     request transform; /* its device, direction and window */
     input_format format;
     const char *output_path, *memory_limit;
-    /* Its kind and the input's lengths along LINE_FRAMES and LINE_TIME are set before `complete`.
-     */
     surefft_problem problem;
-    /* Sets the result's lengths along those two axes, and all else that the input decides. */
+    /* Is called once the problem has its kind, and the input's lengths along LINE_FRAMES and
+     * LINE_TIME. It sets the result's lengths along those axes, and all else that the input decides.
+     */
     bool (*complete)(struct line_transform *self, const npy_file *source);
 } line_transform;
 

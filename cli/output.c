@@ -10,7 +10,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -65,8 +64,7 @@ static FILE *open_replacement(output *file, const char *folder) {
     int temporary = temporary_create(folder, 0600);
     file->renames = temporary >= 0 && imitate(temporary, file->existing);
     if (temporary < 0 && (errno == EACCES || errno == EPERM || errno == EROFS)) {
-        const char *elsewhere = getenv("TMPDIR");
-        temporary = temporary_create(elsewhere && *elsewhere ? elsewhere : "/tmp", 0600);
+        temporary = temporary_create(temporary_folder(), 0600);
     }
     return stream_of(temporary);
 }

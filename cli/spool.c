@@ -3,6 +3,7 @@
 #include "spool.h"
 
 #include "report.h"
+#include "temporary.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -15,14 +16,9 @@ enum {
     MOST_PIPE_BYTES = 1 << 30 /* so that a pipe with no end does not fill the disk */
 };
 
-static const char *folder(void) {
-    const char *named = getenv("TMPDIR");
-    return named && *named ? named : "/tmp";
-}
-
 static bool report_failure(const npy_file *file) {
     return FAIL("cannot hold a copy of %s in %s: %s; set TMPDIR to another folder", file->path,
-                folder(), strerror(errno));
+                temporary_folder(), strerror(errno));
 }
 
 bool spool_write(const npy_file *file, FILE *spool, const void *data, size_t bytes) {
@@ -31,7 +27,7 @@ bool spool_write(const npy_file *file, FILE *spool, const void *data, size_t byt
 
 bool spool_replace(npy_file *file, spool_filler *fill, void *source) {
     char name[PATH_MAX];
-    snprintf(name, sizeof name, "%s/.surefft-XXXXXX", folder());
+    snprintf(name, sizeof name, "%s/.surefft-XXXXXX", temporary_folder());
     const int descriptor = mkstemp(name);
     FILE *spool = descriptor >= 0 && unlink(name) == 0 ? fdopen(descriptor, "w+b") : NULL;
     if (!spool) {

@@ -44,7 +44,6 @@ static bool count_samples(line_transform *self, const npy_file *source) {
 
 static int run(const command *self, char **words) {
     static const char *const paddings[] = {"reflect", "zeros", "edge", "wrap", "odd", "none", NULL};
-    static const char *const norms[] = {"backward", "ortho", "forward", NULL};
     const bool inverse = self == &istft_command;
     line_transform line = {.transform = {.inverse = inverse, .window = SUREFFT_HANN},
                            .problem = SUREFFT_INIT(surefft_problem),
@@ -71,7 +70,7 @@ static int run(const command *self, char **words) {
         !options_read_number("--n", n, 1, &problem->lengths[LINE_TIME]) ||
         !options_read_number("--length", length, 1, &problem->shape[LINE_TIME]) ||
         !options_read_choice("--pad", pad, paddings, &padding) ||
-        !options_read_choice("--norm", norm, norms, &scaling)) {
+        !options_read_choice("--norm", norm, norm_names, &scaling)) {
         return EXIT_USAGE;
     }
     window_choose(window, &line.transform);

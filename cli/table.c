@@ -63,7 +63,7 @@ void table_close(table *self) {
 }
 
 int64_t table_length(const table *self, int axis) {
-    return self->values.shape[array_axis(&self->values, axis)];
+    return array_length(&self->values, axis);
 }
 
 int64_t table_stride(const table *self, int axis) {

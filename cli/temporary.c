@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -24,6 +25,11 @@ typedef struct {
 static temporary_file files[MOST_FILES];
 static atomic_bool delaying;
 static atomic_int delayed_signal;
+
+const char *temporary_folder(void) {
+    const char *named = getenv("TMPDIR");
+    return named && *named ? named : "/tmp";
+}
 
 static temporary_file *find(int descriptor) {
     for (temporary_file *file = files; file < files + MOST_FILES; file++) {

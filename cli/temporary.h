@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+/* The folder for files that need not lie beside another: TMPDIR, or else /tmp. */
+const char *temporary_folder(void);
+
 /* Creates the file in `folder`. Returns its descriptor, or -1 with errno set. */
 int temporary_create(const char *folder, mode_t mode);
 

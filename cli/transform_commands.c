@@ -11,6 +11,11 @@ enum {
     MOST_OPTIONS = 20
 };
 
+const char *const norm_names[] = {[SUREFFT_NORM_BACKWARD] = "backward",
+                                  [SUREFFT_NORM_ORTHO] = "ortho",
+                                  [SUREFFT_NORM_FORWARD] = "forward",
+                                  NULL};
+
 typedef struct {
     input_format format;
     const char *output_path;
@@ -18,10 +23,6 @@ typedef struct {
 
 /* Reads the options that every transform has. The command's own are left as text. */
 static bool read_common(char **words, const option *own, request *asked, files *named) {
-    static const char *const norms[] = {[SUREFFT_NORM_BACKWARD] = "backward",
-                                        [SUREFFT_NORM_ORTHO] = "ortho",
-                                        [SUREFFT_NORM_FORWARD] = "forward",
-                                        NULL};
     const char *axes = NULL, *lengths = NULL, *kept = NULL, *norm = NULL, *limit = NULL;
     option options[MOST_OPTIONS] = {
         {"-o", &named->output_path, false}, {"--axes", &axes, false},
@@ -43,7 +44,7 @@ static bool read_common(char **words, const option *own, request *asked, files *
         !options_read_list("--n", lengths, &asked->lengths) ||
         !options_read_list("--keep", kept, &asked->kept) ||
         !options_read_bytes("--memory-limit", limit, &asked->memory_limit) ||
-        !options_read_choice("--norm", norm, norms, &norm_index)) {
+        !options_read_choice("--norm", norm, norm_names, &norm_index)) {
         return false;
     }
     asked->norm = (surefft_norm)norm_index;

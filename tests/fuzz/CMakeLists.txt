@@ -4,7 +4,8 @@ set(cli ${PROJECT_SOURCE_DIR}/cli)
 set(npy_sources
   ${cli}/array.c ${cli}/element.c ${cli}/npy_header.c ${cli}/npy_read.c
   ${cli}/options.c ${cli}/other_format.c ${cli}/progress.c)
-set(input_sources ${npy_sources} ${cli}/input.c ${cli}/raw.c ${cli}/sound_file.c ${cli}/spool.c)
+set(input_sources ${npy_sources} ${cli}/input.c ${cli}/raw.c ${cli}/sound_file.c ${cli}/spool.c
+  ${cli}/temporary.c)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 
 foreach(name cache input npy token tuning)
