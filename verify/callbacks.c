@@ -65,9 +65,10 @@ static const surefft_callback *callbacks_of(const surefft_problem *problem, bool
     const bool real = !of_spectrum ? real_signal
                                    : problem->flags & (SUREFFT_POWER | SUREFFT_MAGNITUDE) ||
                                          (real_signal && verify_real_axis(problem) < 0);
-    return problem->precision == SUREFFT_F32 ? real ? real_f32 : complex_f32
-           : real                            ? real_f64
-                                             : complex_f64;
+    if (problem->precision == SUREFFT_F32) {
+        return real ? real_f32 : complex_f32;
+    }
+    return real ? real_f64 : complex_f64;
 }
 
 static bool can_run(surefft_problem problem, uint32_t direction) {

@@ -3,6 +3,7 @@
 #include "composite.h"
 
 #include "image.h"
+#include "matrix.h"
 #include "tally.h"
 #include "values.h"
 
@@ -16,9 +17,10 @@ enum {
     POOLED_MEMBERS = 32
 };
 
-static const double most_terms =
-    0x1p32;                             /* in the sums of one direction, which then take a minute */
-static const double few_terms = 0x1p22; /* after which no more runs are pooled */
+/* The direct sums of one direction take a minute with this many terms. */
+static const double most_terms = 0x1p32;
+/* No more runs are pooled once they have cost this many terms. */
+static const double few_terms = 0x1p22;
 
 typedef struct {
     surefft_problem problem;
@@ -53,7 +55,6 @@ static int64_t member_points(const trial *t, int side) {
 }
 
 static bool open_side(trial *t, surefft_side side) {
-    static const verify_scalar scalars[] = {VERIFY_F32, VERIFY_F64, VERIFY_F16, VERIFY_BF16};
     const surefft_problem *problem = &t->problem;
     const bool real = side == SUREFFT_SIGNAL ? problem->kind == SUREFFT_REAL
                                              : problem->flags & (SUREFFT_POWER | SUREFFT_MAGNITUDE);
@@ -64,7 +65,7 @@ static bool open_side(trial *t, surefft_side side) {
     verify_array *array = &t->side[side];
     *array = (verify_array){.rank = problem->rank,
                             .width = real ? 1 : 2,
-                            .scalar = scalars[problem->precision],
+                            .scalar = verify_scalar_of(problem->precision),
                             .count = 1};
     for (int axis = 0; axis < problem->rank; axis++) {
         array->shape[axis] = side == SUREFFT_SIGNAL                       ? problem->shape[axis]
@@ -85,15 +86,19 @@ static bool open_side(trial *t, surefft_side side) {
                        is_present(t, t->image[side]->zero)));
 }
 
+static bool open_scratch(trial *t, size_t bytes) {
+    const verify_scalar scalar = t->problem.precision == SUREFFT_F64 ? VERIFY_F64 : VERIFY_F32;
+    return succeeded(t, verify_image_create(t->plan, &(surefft_layout){.bytes = bytes}, scalar,
+                                            t->options, &t->scratch)) &&
+           is_present(t, t->scratch.zero);
+}
+
 static bool open_trial(trial *t) {
     surefft_problem *problem = &t->problem;
     if (problem->window == SUREFFT_CUSTOM_WINDOW && !problem->window_values) {
         problem->window_count =
             (size_t)(problem->frame ? problem->frame : problem->shape[verify_time_axis(problem)]);
-        problem->window_values = t->window = calloc(problem->window_count + 1, sizeof(double));
-        for (size_t i = 0; t->window && i < problem->window_count; i++) {
-            t->window[i] = 1 + verify_random(t->options.seed, (int64_t)i, VERIFY_F64) / 2;
-        }
+        problem->window_values = t->window = verify_random_window(problem->window_count, t->options.seed);
     }
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
     if (!succeeded(t, surefft_plan_create(problem, &t->plan)) ||
@@ -104,15 +109,11 @@ static bool open_trial(trial *t) {
     t->options.on_host |= problem->memory_limit > 0 || surefft_plan_part_count(t->plan) > 1;
     const double points =
         (double)(problem->frame ? t->line.length : t->line.samples + t->line.bins);
-    t->result.bound = 2 * (problem->precision == SUREFFT_F64 ? 3 * 0x1p-53 : 2 * 0x1p-24) *
-                      sqrt(1 + log2(points)) * verify_line_condition(&t->line);
+    t->result.bound = 2 * verify_bound(problem->precision, points) * verify_line_condition(&t->line);
     return open_side(t, SUREFFT_SIGNAL) && open_side(t, SUREFFT_SPECTRUM) &&
            is_present(t, t->input = calloc((size_t)(t->side[0].count + t->side[1].count + 1),
                                            sizeof(wide))) &&
-           (!(problem->flags & SUREFFT_CALLER_SCRATCH) ||
-            succeeded(t, verify_image_create(t->plan,
-                                             &(surefft_layout){.bytes = info.scratch_bytes + 8},
-                                             VERIFY_F64, t->options, &t->scratch)));
+           (!(problem->flags & SUREFFT_CALLER_SCRATCH) || open_scratch(t, info.scratch_bytes));
 }
 
 /* Where a point of a member lies in one side. */
@@ -128,11 +129,14 @@ static int64_t offset_of(const trial *t, int side, int64_t member, int64_t point
     return offset;
 }
 
-/* A direction reads the side with its own number. */
+/* `read` is the side that the run reads: the signal going forward, and the spectrum going back. */
 static bool run(trial *t, int read, uint64_t seed) {
     const int64_t points = member_points(t, read);
     verify_image_poison(t->image[SUREFFT_SIGNAL]);
     verify_image_poison(t->image[SUREFFT_SPECTRUM]);
+    if (t->scratch.zero) {
+        verify_image_poison(&t->scratch);
+    }
     verify_fill_random(&t->side[read], t->image[read]->zero, seed);
     for (int64_t i = 0; i < t->side[read].count; i++) {
         t->input[i] =
@@ -143,15 +147,16 @@ static bool run(trial *t, int read, uint64_t seed) {
     options.scratch = t->scratch.zero ? &t->scratch.buffer : NULL;
     return succeeded(t, verify_image_upload(t->plan, t->image[0])) &&
            succeeded(t, verify_image_upload(t->plan, t->image[1])) &&
+           succeeded(t, verify_image_upload(t->plan, &t->scratch)) &&
            succeeded(t, (read ? surefft_inverse : surefft_forward)(t->plan, &t->image[read]->buffer,
                                                                    &t->image[!read]->buffer,
                                                                    &options)) &&
            succeeded(t, verify_image_download(t->plan, t->image[0])) &&
-           succeeded(t, verify_image_download(t->plan, t->image[1]));
+           succeeded(t, verify_image_download(t->plan, t->image[1])) &&
+           succeeded(t, verify_image_download(t->plan, &t->scratch));
 }
 
 static bool compare(trial *t, int read, int64_t member, verify_tally *tally) {
-    const uint32_t flags = t->problem.flags;
     memcpy(t->values[read], t->input + member * member_points(t, read),
            (size_t)member_points(t, read) * sizeof(wide));
     memset(t->values[!read], 0, (size_t)member_points(t, !read) * sizeof(wide));
@@ -159,10 +164,7 @@ static bool compare(trial *t, int read, int64_t member, verify_tally *tally) {
         return is_present(t, NULL);
     }
     for (int64_t point = 0; point < member_points(t, !read); point++) {
-        const wide sum = t->values[!read][point];
-        const wide expected = flags & SUREFFT_POWER       ? (wide){wide_energy(sum), 0}
-                              : flags & SUREFFT_MAGNITUDE ? (wide){sqrtl(wide_energy(sum)), 0}
-                                                          : sum;
+        const wide expected = verify_reduce(t->problem.flags, t->values[!read][point]);
         verify_tally_add(tally, &t->side[!read], t->image[!read]->zero,
                          offset_of(t, !read, member, point), expected);
     }
@@ -178,6 +180,12 @@ static bool check_the_rest(trial *t, int read, uint64_t seed) {
         return fail(t, "the input was changed");
     }
     int64_t byte;
+    if (t->scratch.zero) {
+        verify_image_erase_buffer(&t->scratch);
+        if (verify_image_find_damage(&t->scratch, &byte)) {
+            return fail(t, "memory outside the scratch was changed");
+        }
+    }
     verify_image_erase(t->image[0], &t->side[0]);
     verify_image_erase(t->image[1], &t->side[1]);
     return !(verify_image_find_damage(t->image[0], &byte) ||

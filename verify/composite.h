@@ -16,7 +16,7 @@ static inline int verify_time_axis(const surefft_problem *problem) {
                : 0;
 }
 
-/* As verify_problem, on one kind of kernel. */
+/* Checks the problem as verify_problem does, but does not repeat it on the general kernel. */
 verify_result verify_composite(const surefft_problem *problem, verify_options options);
 
 /* ---- composite_sums.c ---- */

@@ -187,8 +187,7 @@ static int width_of(const surefft_problem *problem, surefft_side side) {
 }
 
 static verify_scalar scalar_of(const surefft_problem *problem, surefft_side side) {
-    static const verify_scalar scalars[] = {VERIFY_F32, VERIFY_F64, VERIFY_F16, VERIFY_BF16};
-    const verify_scalar stored = scalars[problem->precision];
+    const verify_scalar stored = verify_scalar_of(problem->precision);
     const bool widened = problem->convolution && side == SUREFFT_SPECTRUM;
     return widened && stored != VERIFY_F64 ? VERIFY_F32 : stored;
 }
@@ -259,10 +258,9 @@ surefft_status verify_geometry_create(const surefft_problem *problem, const sure
         geometry->side[side] = array_of(geometry, (surefft_side)side);
     }
     find_scales(geometry);
-    const double unit = problem->precision == SUREFFT_F64 ? 3 * 0x1p-53 : 2 * 0x1p-24;
     const int allowance = verify_has_kind(problem, true) || problem->convolution ? 2 : 1;
     geometry->bound =
-        allowance * unit * sqrt(1 + log2((double)geometry->points * (double)geometry->terms.count));
+        allowance * verify_bound(problem->precision, (double)geometry->points * (double)geometry->terms.count);
     return status;
 }
 

@@ -71,6 +71,13 @@ void verify_image_erase(const verify_image *image, const verify_array *array) {
     verify_fill_poison(array, image->zero);
 }
 
+void verify_image_erase_buffer(const verify_image *image) {
+    const int bytes = verify_scalar_bytes(image->whole.scalar);
+    const verify_array used =
+        verify_array_flat(((int64_t)image->buffer.bytes + bytes - 1) / bytes, image->whole.scalar);
+    verify_image_erase(image, &used);
+}
+
 bool verify_image_find_damage(const verify_image *image, int64_t *byte) {
     int64_t offset;
     if (!verify_find_damage(&image->whole, image->host.data, &offset)) {

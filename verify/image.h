@@ -27,4 +27,7 @@ void verify_image_poison(const verify_image *image);
 void verify_image_erase(const verify_image *image, const verify_array *array);
 bool verify_image_find_damage(const verify_image *image, int64_t *byte);
 
+/* Puts the poison back over all but the guards, as for a scratch, whose contents are arbitrary. */
+void verify_image_erase_buffer(const verify_image *image);
+
 #endif

@@ -130,12 +130,14 @@ int64_t verify_angle(const verify_matrix *matrix, int64_t output, int64_t input)
     return angle < 0 ? angle + turn : angle;
 }
 
-wide verify_finish(const verify_geometry *geometry, verify_direction direction, wide sum) {
-    const wide value = wide_scale(sum, geometry->scale[direction]);
-    const uint32_t flags = geometry->problem.flags;
+wide verify_reduce(uint32_t flags, wide value) {
     return flags & SUREFFT_POWER       ? (wide){wide_energy(value), 0}
            : flags & SUREFFT_MAGNITUDE ? (wide){sqrtl(wide_energy(value)), 0}
                                        : value;
+}
+
+wide verify_finish(const verify_geometry *geometry, verify_direction direction, wide sum) {
+    return verify_reduce(geometry->problem.flags, wide_scale(sum, geometry->scale[direction]));
 }
 
 static long double mean_square(const verify_matrix *matrix, int64_t length,

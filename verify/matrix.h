@@ -54,6 +54,9 @@ static inline wide verify_wave_of(verify_wave wave, wide root) {
                         0};
 }
 
+/* The value itself, or its power or magnitude if the problem's flags ask for one. */
+wide verify_reduce(uint32_t flags, wide value);
+
 /* What is stored for a sum over every axis: it is scaled, and may become a power or magnitude. */
 wide verify_finish(const verify_geometry *geometry, verify_direction direction, wide sum);
 

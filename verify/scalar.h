@@ -4,6 +4,8 @@
 
 #include "wide.h"
 
+#include <surefft.h>
+
 /* An IEEE type has the number of its bytes. */
 typedef enum {
     VERIFY_F16 = 2,
@@ -11,6 +13,16 @@ typedef enum {
     VERIFY_F32 = 4,
     VERIFY_F64 = 8
 } verify_scalar;
+
+static inline verify_scalar verify_scalar_of(surefft_precision precision) {
+    static const verify_scalar scalars[] = {VERIFY_F32, VERIFY_F64, VERIFY_F16, VERIFY_BF16};
+    return scalars[precision];
+}
+
+/* The contract's bound on the relative error of a Fourier transform of so many points. */
+static inline double verify_bound(surefft_precision precision, double points) {
+    return (precision == SUREFFT_F64 ? 3 * 0x1p-53 : 2 * 0x1p-24) * sqrt(1 + log2(points));
+}
 
 static inline int verify_scalar_bytes(verify_scalar scalar) {
     return scalar == VERIFY_BF16 ? 2 : (int)scalar;

@@ -106,13 +106,9 @@ static bool decide_direction(verify_trial *trial, verify_direction direction) {
                 direction_names[direction], surefft_status_name(status));
 }
 
-/* Values that stay away from zero, so that every sample counts. */
 static bool invent_window(verify_trial *trial, surefft_problem *problem) {
     problem->window_count = verify_window_count(problem);
-    problem->window_values = trial->window = calloc(problem->window_count + 1, sizeof(double));
-    for (size_t i = 0; trial->window && i < problem->window_count; i++) {
-        trial->window[i] = 1 + verify_random(trial->seed, (int64_t)i, VERIFY_F64) / 2;
-    }
+    problem->window_values = trial->window = verify_random_window(problem->window_count, trial->seed);
     return trial->window || verify_trial_out_of_memory(trial);
 }
 
@@ -194,10 +190,7 @@ static bool check_scratch(verify_trial *trial) {
     if (!succeeded(trial, verify_image_download(trial->plan, scratch))) {
         return false;
     }
-    const int bytes = verify_scalar_bytes(scratch->whole.scalar);
-    const verify_array used = verify_array_flat(
-        ((int64_t)scratch->buffer.bytes + bytes - 1) / bytes, scratch->whole.scalar);
-    verify_image_erase(scratch, &used);
+    verify_image_erase_buffer(scratch);
     return check_poison(trial, scratch, "scratch");
 }
 

@@ -4,6 +4,7 @@
 #include "parallel.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -144,4 +145,12 @@ bool verify_find_damage(const verify_array *array, const void *zero, int64_t *of
         }
     }
     return false;
+}
+
+double *verify_random_window(size_t count, uint64_t seed) {
+    double *weights = calloc(count + 1, sizeof *weights);
+    for (size_t i = 0; weights && i < count; i++) {
+        weights[i] = 1 + verify_random(seed, (int64_t)i, VERIFY_F64) / 2;
+    }
+    return weights;
 }

@@ -28,6 +28,10 @@ static inline wide verify_random_element(const verify_array *array, uint64_t see
 
 void verify_fill_random(const verify_array *array, void *zero, uint64_t seed);
 
+/* Random weights for a custom window, which stay away from zero so that every sample counts. The
+ * caller frees them. NULL if memory runs out. */
+double *verify_random_window(size_t count, uint64_t seed);
+
 /* The relative L2 distance of the array from `factor` times its random input; NaN if any is. */
 double verify_distance(const verify_array *array, const void *zero, uint64_t seed,
                        long double factor);
