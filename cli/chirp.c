@@ -14,8 +14,8 @@ typedef struct {
     bool has_ratio;
 } contour;
 
-/* Approximates a number by a fraction: the last convergent of its continued fraction whose terms are
- * small enough for the library. */
+/* Approximates a number by a fraction: the last convergent of its continued fraction whose terms
+ * are small enough for the library. */
 static void set_fraction(long double value, int64_t fraction[2]) {
     const long double most = 0x1p58L / (floorl(fabsl(value)) + 1);
     long double number = fabsl(value), divisor = 1, before[] = {0, 1}, last[] = {1, 0};

@@ -1,5 +1,5 @@
-/* Whatever the array's rank, the library sees four axes: those outside the time axis in memory, those
- * inside it, the frames and the time axis itself. */
+/* Whatever the array's rank, the library sees four axes: those outside the time axis in memory,
+ * those inside it, the frames and the time axis itself. */
 #include "line_transform.h"
 
 #include "extension.h"

@@ -21,7 +21,8 @@ typedef struct line_transform {
     const char *output_path, *memory_limit;
     surefft_problem problem;
     /* Is called once the problem has its kind, and the input's lengths along LINE_FRAMES and
-     * LINE_TIME. It sets the result's lengths along those axes, and all else that the input decides.
+     * LINE_TIME. It sets the result's lengths along those axes, and all else that the input
+     * decides.
      */
     bool (*complete)(struct line_transform *self, const npy_file *source);
 } line_transform;

@@ -78,8 +78,8 @@ static int run(const command *self, char **words) {
         return EXIT_FAILURE;
     }
     output sink;
-    const bool done =
-        output_open(asked.output_path, &sink) && output_close(&sink, spectrum_draw(&asked, &source, &sink));
+    const bool done = output_open(asked.output_path, &sink) &&
+                      output_close(&sink, spectrum_draw(&asked, &source, &sink));
     npy_close(&source);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,5 +1,5 @@
-/* What the parts of `surefft spectrum` share. It draws a recording's spectrograms, or the spectrum of
- * an image or of a volume's central slice, and works in double precision. */
+/* What the parts of `surefft spectrum` share. It draws a recording's spectrograms, or the spectrum
+ * of an image or of a volume's central slice, and works in double precision. */
 #ifndef CLI_SPECTRUM_H
 #define CLI_SPECTRUM_H
 

@@ -45,7 +45,8 @@ static void choose_frames(request *asked, int64_t samples) {
 static bool choose_slice(const drawing *asked, array *input, integer_list *axes, int64_t *start) {
     int cut = 0;
     for (int i = 1; i < axes->count; i++) {
-        cut = array_length(input, axes->values[i]) < array_length(input, axes->values[cut]) ? i : cut;
+        cut =
+            array_length(input, axes->values[i]) < array_length(input, axes->values[cut]) ? i : cut;
     }
     if (asked->axis) {
         const int64_t given = asked->transform.axes.values[0];
@@ -70,7 +71,8 @@ static int guess_time_axis(const array *input) {
         return -1;
     }
     const int time = array_length(input, 1) >= array_length(input, 0);
-    return array_length(input, 1 - time) <= FEW_CHANNELS && array_length(input, time) >= MANY_SAMPLES
+    return array_length(input, 1 - time) <= FEW_CHANNELS &&
+                   array_length(input, time) >= MANY_SAMPLES
                ? time
                : -1;
 }

@@ -72,7 +72,8 @@ bool spectrum_draw(drawing *asked, const npy_file *source, const output *sink) {
     array wanted;
     int64_t start[ARRAY_MAX_RANK] = {0};
     job work;
-    if (!spectrum_choose(asked, source, &wanted, start) || !request_resolve(transform, &wanted, &work)) {
+    if (!spectrum_choose(asked, source, &wanted, start) ||
+        !request_resolve(transform, &wanted, &work)) {
         return false;
     }
     array *input = job_input(transform, &work), *powers = job_result(transform, &work);

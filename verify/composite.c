@@ -98,7 +98,8 @@ static bool open_trial(trial *t) {
     if (problem->window == SUREFFT_CUSTOM_WINDOW && !problem->window_values) {
         problem->window_count =
             (size_t)(problem->frame ? problem->frame : problem->shape[verify_time_axis(problem)]);
-        problem->window_values = t->window = verify_random_window(problem->window_count, t->options.seed);
+        problem->window_values = t->window =
+            verify_random_window(problem->window_count, t->options.seed);
     }
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
     if (!succeeded(t, surefft_plan_create(problem, &t->plan)) ||
@@ -109,7 +110,8 @@ static bool open_trial(trial *t) {
     t->options.on_host |= problem->memory_limit > 0 || surefft_plan_part_count(t->plan) > 1;
     const double points =
         (double)(problem->frame ? t->line.length : t->line.samples + t->line.bins);
-    t->result.bound = 2 * verify_bound(problem->precision, points) * verify_line_condition(&t->line);
+    t->result.bound =
+        2 * verify_bound(problem->precision, points) * verify_line_condition(&t->line);
     return open_side(t, SUREFFT_SIGNAL) && open_side(t, SUREFFT_SPECTRUM) &&
            is_present(t, t->input = calloc((size_t)(t->side[0].count + t->side[1].count + 1),
                                            sizeof(wide))) &&

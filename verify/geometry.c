@@ -260,7 +260,8 @@ surefft_status verify_geometry_create(const surefft_problem *problem, const sure
     find_scales(geometry);
     const int allowance = verify_has_kind(problem, true) || problem->convolution ? 2 : 1;
     geometry->bound =
-        allowance * verify_bound(problem->precision, (double)geometry->points * (double)geometry->terms.count);
+        allowance *
+        verify_bound(problem->precision, (double)geometry->points * (double)geometry->terms.count);
     return status;
 }
 

@@ -108,7 +108,8 @@ static bool decide_direction(verify_trial *trial, verify_direction direction) {
 
 static bool invent_window(verify_trial *trial, surefft_problem *problem) {
     problem->window_count = verify_window_count(problem);
-    problem->window_values = trial->window = verify_random_window(problem->window_count, trial->seed);
+    problem->window_values = trial->window =
+        verify_random_window(problem->window_count, trial->seed);
     return trial->window || verify_trial_out_of_memory(trial);
 }
 

@@ -19,7 +19,8 @@ void sf_make_folders(char *path);
 /* Returns the descriptor that a path such as /dev/stdout or /dev/fd/3 stands for, or else -1. */
 int sf_descriptor_named(const char *path);
 
-/* Writes what `print` writes at the descriptor's position, and leaves it open. A failure sets errno.
+/* Writes what `print` writes at the descriptor's position, and leaves it open. A failure sets
+ * errno.
  */
 bool sf_descriptor_write(int descriptor, sf_printer *print, const void *subject);
 
