@@ -9,8 +9,9 @@
 #include <string.h>
 
 enum {
-    START_BYTES = 32,    /* more than the longest signature */
-    TEXT_BYTES = 1 << 20 /* the most that are read to tell text from binary */
+    START_BYTES = 32,     /* more than the longest signature */
+    TEXT_BYTES = 1 << 20, /* the most that are read to tell text from binary */
+    BYTES_PER_STRAY = 32  /* fewer would take more short files of raw numbers for text */
 };
 
 /* In a signature, # stands for any digit and ? for any byte. */
@@ -61,14 +62,25 @@ static bool matches(const char *signature, const unsigned char *start, size_t by
     return true;
 }
 
+/* Text has no control characters, and is UTF-8, or UTF-16 as Windows writes it. A few bytes may be
+ * neither, as when a table's heading has the unit µV in an older encoding. */
 static bool is_text(FILE *stream, const unsigned char *start, size_t bytes) {
-    for (size_t i = 0; i < TEXT_BYTES; i++) {
-        const int next = i < bytes ? start[i] : getc(stream);
-        if (!isprint(next) && !isspace(next)) {
-            return next == EOF;
+    const size_t mark = matches("\xff\xfe", start, bytes) ? 2 : 0;
+    size_t i = mark, strays = 0;
+    int awaited = 0; /* the bytes that a character of UTF-8 still lacks */
+    for (int next; i < TEXT_BYTES && (next = i < bytes ? start[i] : getc(stream)) != EOF; i++) {
+        if (mark && i % 2) {
+            strays += next != 0;
+        } else if (iscntrl(next) && !isspace(next)) {
+            return false;
+        } else if (awaited > 0 && (next & 0xc0) == 0x80) {
+            awaited--;
+        } else {
+            strays += awaited > 0 || (next & 0xc0) == 0x80;
+            awaited = (next >= 0xc0) + (next >= 0xe0) + (next >= 0xf0);
         }
     }
-    return true;
+    return i > mark && (strays + (awaited > 0)) * BYTES_PER_STRAY <= i;
 }
 
 /* Text comes first, since a table of numbers may start as an EDF file does. */

@@ -95,6 +95,14 @@ def test_raw_is_one_line_by_default_and_may_be_mapped():
         ("--dtype int16", wav(SAMPLES[:4]), 1, "is a WAV file, and --dtype is for raw"),
         ("--dtype int16", b"\x93NUMPY\1\0", 1, "is a .npy file, and --dtype is for raw"),
         ("--dtype float32", b"1,2\n3,4\n", 1, "is text"),
+        *[
+            ("--dtype int16", ("t,\xb5V\n" + "1,2\n" * 20).encode(encoding), 1, "is text")
+            for encoding in ("utf-8", "utf-8-sig", "utf-16", "latin-1")
+        ],
+        ("", "1,\u22122\n".encode(), 1, "is text"),
+        ("", np.float32([0.1] * 100).tobytes(), 1, "give --dtype"),
+        ("", np.float64([1 / 3] * 100).tobytes(), 1, "give --dtype"),
+        ("", np.int16([-257] + [0] * 99).tobytes(), 1, "give --dtype"),
         ("", np.int16([-1, 144] * 500).tobytes(), 1, "give --dtype"),
         ("", np.int16([1025, 144] * 500).tobytes(), 1, "give --dtype"),
         ("--dtype float", b"", 2, "--dtype takes"),
