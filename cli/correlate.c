@@ -173,9 +173,13 @@ static bool write_files(const correlation_request *asked, correlation *work) {
     if (asked->counts && !output_open(asked->counts, &counts)) {
         return false;
     }
-    const bool done =
-        output_open(asked->output, &sink) &&
-        output_close(&sink, correlation_run(asked, work, &sink, asked->counts ? &counts : NULL));
+    bool done = output_open(asked->output, &sink);
+    if (done) {
+        const bool apart = !asked->counts || !output_is_same(&sink, &counts) ||
+                           FAIL("--counts needs a file of its own");
+        done = output_close(
+            &sink, apart && correlation_run(asked, work, &sink, asked->counts ? &counts : NULL));
+    }
     return asked->counts ? output_close(&counts, done) : done;
 }
 

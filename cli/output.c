@@ -113,6 +113,24 @@ bool output_open(const char *path, output *file) {
     return file->stream != NULL;
 }
 
+/* Returns the result's name, and finds the folder that is to hold it. An output that is written
+ * directly has no name, and stands for its own folder. */
+static const char *find_place(const output *file, struct stat *folder) {
+    const char *slash = strrchr(file->target, '/');
+    const char *name = slash ? slash + 1 : file->target;
+    char path[PATH_MAX + 1];
+    snprintf(path, sizeof path, "%.*s.", (int)(name - file->target), file->target);
+    return (*name ? stat(path, folder) : fstat(fileno(file->stream), folder)) == 0 ? name : NULL;
+}
+
+bool output_is_same(const output *first, const output *second) {
+    struct stat folders[2];
+    const char *names[] = {find_place(first, &folders[0]), find_place(second, &folders[1])};
+    return names[0] && names[1] && strcmp(names[0], names[1]) == 0 &&
+           !S_ISCHR(folders[0].st_mode) && folders[0].st_dev == folders[1].st_dev &&
+           folders[0].st_ino == folders[1].st_ino;
+}
+
 /* An attempt to take too much would fill the disk before it failed. */
 bool output_check_space(const output *file, size_t bytes) {
     struct stat status;

@@ -17,6 +17,9 @@ typedef struct {
 /* The path `-` is standard output. */
 bool output_open(const char *path, output *file);
 
+/* Whether one output would replace the other, or be mixed with it, however the two are spelt. */
+bool output_is_same(const output *first, const output *second);
+
 /* Refuses a result that the file's disk has no room for. */
 bool output_check_space(const output *file, size_t bytes);
 

@@ -169,6 +169,7 @@ def test_a_terminal_shows_progress():
         ("47 of float32", "in.npy --add-to in.npy", 1),
         ("workspace_limit is 100", "in.npy --workspace-limit 100", 1),
         ("too little space", "tall.npy", 1),
+        ("a file of its own", "in.npy --counts ./out.npy", 1),
         ("--overlap needs", "in.npy --window 8 --overlap 8", 2),
         ("--window takes", "in.npy --window 0", 2),
         ("--max-lag takes", "in.npy --max-lag -1", 2),
@@ -245,6 +246,7 @@ def test_only_sums_of_integers_are_rounded():
     assert_close(correlate(x, "--add-to", "old.npy"), expected + 0.25)
 
 
+@pytest.mark.gpu
 def test_ambient_noise_options():
     x = random_array((4, 3, 50), "f8") + np.linspace(0, 3, 50)
     weights = np.linspace(1, 2, 26)
@@ -264,6 +266,7 @@ def test_ambient_noise_options():
     assert_refused("--rate", "correlate", "in.npy", "--band", "0.2,2")
 
 
+@pytest.mark.gpu
 def test_counts_follow_their_stack():
     x = random_array((3, 40), "f4")
     x[1, 15] = np.nan

@@ -28,6 +28,7 @@ def test_stft_and_back(dtype, order, axis):
     assert_close(np.moveaxis(back, axis, -1), x.astype(complex), 2)
 
 
+@pytest.mark.gpu
 @pytest.mark.parametrize(("pad", "mode"), [("zeros", "constant"), ("wrap", "wrap"), ("none", None)])
 def test_stft_options(pad, mode):
     x, window = random_array(105, "f8"), np.linspace(1, 2, 9)
@@ -56,6 +57,7 @@ def test_members_go_through_a_gpu_in_pieces():
     assert_close(spectra, short_time(x, scipy.signal.get_window("hann", 16), 8))
 
 
+@pytest.mark.gpu
 def test_czt():
     x = random_array(20, "c8")
     assert_close(result_of("czt", x), np.fft.fft(x.astype(complex)), 2)
