@@ -10,11 +10,12 @@ window along the rows, and the store callback stores magnitudes. Times are in mi
 import ctypes
 import importlib
 import math
-import statistics
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+
+from timing import print_versions, seconds
 
 import surefft
 
@@ -146,16 +147,6 @@ class Case:
         return self.plan_kernels()
 
 
-def milliseconds(run: Run) -> float:
-    events = [cupy.cuda.Event() for _ in range(23)]
-    for event in events:
-        run()
-        event.record()
-    events[-1].synchronize()
-    pairs = zip(events[2:], events[3:], strict=False)
-    return float(statistics.median(cupy.cuda.get_elapsed_time(*pair) for pair in pairs))
-
-
 def time_case(case: Case, runs: list[Run]) -> list[float]:
     """Every contender with callbacks must give the magnitudes of the three kernels."""
     runs[-1]()
@@ -165,13 +156,14 @@ def time_case(case: Case, runs: list[Run]) -> list[float]:
         run()
         if not abs(case.magnitudes - wanted).max() <= 1e-5 * wanted.max():
             print(f"the result of {name} is wrong")
-    return [milliseconds(run) for run in runs]
+    return [1e3 * seconds(run, cupy.cuda.Device(0).synchronize, 10, 5) for run in runs]
 
 
 def main(drop_in: str, shapes: list[str]) -> None:
     # NVIDIA's comes first, since its bare name would find ours once that is loaded.
     nvidia = ctypes.CDLL("libcufft.so.12")
     libraries = [ctypes.CDLL(drop_in), nvidia]
+    print_versions(surefft, cupy)
     cases = [Case(shape, libraries) for shape in shapes]
     with ThreadPoolExecutor() as pool:
         plans = [[pool.submit(case.plan, i) for i in range(len(CONTENDERS))] for case in cases]

@@ -6,10 +6,10 @@ Times that client's rfftn of a 1499x329x225 f32 volume, from the call until the 
 import importlib
 import statistics
 import sys
-import time
 from typing import Callable
 
 import numpy as np
+from timing import elapsed, print_versions
 
 SHAPE = (1499, 329, 225)
 RUNS = 21
@@ -29,14 +29,9 @@ def prepare(client: str) -> Callable[[], object]:
     return lambda: (module.fft.rfftn(volume), module.cuda.runtime.deviceSynchronize())
 
 
-def milliseconds(transform: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    transform()
-    return 1e3 * (time.perf_counter() - start)
-
-
 def report(client: str, transform: Callable[[], object]) -> None:
-    times = [milliseconds(transform) for _ in range(RUNS)]
+    times = [1e3 * elapsed(transform) for _ in range(RUNS)]
+    print_versions(sys.modules[client])
     print(f"{client}: median {statistics.median(times):.3f} ms, least {min(times):.3f} ms")
 
 

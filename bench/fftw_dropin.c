@@ -48,6 +48,7 @@ typedef struct {
     int (*export_wisdom_to_filename)(const char *path);
     void (*execute)(void *plan);
     void (*destroy_plan)(void *plan);
+    const char *version;
 } interface;
 
 static interface interfaces[2][2]; /* by library and precision */
@@ -74,7 +75,7 @@ static void load(int library, int precision, const char *folder) {
     require(handle && FIND(plan_guru64_dft) && FIND(plan_guru64_dft_r2c) &&
                 FIND(plan_guru64_dft_c2r) && FIND(plan_guru64_r2r) && FIND(execute) &&
                 FIND(import_wisdom_from_filename) && FIND(export_wisdom_to_filename) &&
-                FIND(destroy_plan),
+                FIND(destroy_plan) && FIND(version),
             path, "cannot be loaded");
 #undef FIND
 }
@@ -254,6 +255,7 @@ int main(int count, char **arguments) {
         load(OURS, precision, folder);
     }
     move_wisdom(false);
+    printf("# peer: %s\n", interfaces[THEIRS][SUREFFT_F32].version);
     printf("%-44s%12s%12s%8s\n", "Nanoseconds for a run", "drop-in", "FFTW", "ratio");
     for (int i = 1; i < count; i++) {
         compare_group(arguments[i]);

@@ -7,6 +7,7 @@ quantum-espresso-data, and bart; a program that is missing is left out. Each run
 two libraries take turns, and the least processor time of a whole run counts.
 """
 
+import ctypes
 import os
 import re
 import resource
@@ -98,6 +99,8 @@ def compare(name: str, program: Program, launcher: list[str], rounds: int) -> bo
 def main(command: str, rounds: str = "3") -> bool:
     launcher = [str(Path(command).resolve()), "run", "--fftw", "--"]
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    version = ctypes.c_char.in_dll(ctypes.CDLL("libfftw3.so.3"), "fftw_version")
+    print("# peer:", ctypes.string_at(ctypes.addressof(version)).decode())
     print(f"{'Seconds':18}{'FFTW':>8}{'drop-in':>9}{'ratio':>7}{'difference':>12}")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

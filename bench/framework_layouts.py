@@ -13,7 +13,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from python_calls import seconds
+from timing import print_versions, seconds
 
 import surefft
 
@@ -79,6 +79,7 @@ def compare(command: str) -> None:
         for index in range(len(CASES)):
             call_of(surefft, index)()
         dropin.stdout.readline()
+        print_versions(surefft, torch)
         print("call\tshape\tview\taxes\ttorch_us\tsurefft_us\tratio\tdropin_us\tratio\tdifference")
         for index, (function, shape, _, view, axes) in enumerate(CASES):
             peer, own = call_of(torch.fft, index), call_of(surefft, index)

@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import torch
-from python_calls import seconds
+from timing import print_versions, seconds
 
 import surefft
 
@@ -140,12 +140,14 @@ def compare_with_jax() -> None:
             f"jax {name} of {shape}, forward: {ours * 1e6:.1f} us, jax.numpy.fft "
             f"{theirs * 1e6:.1f} us: {theirs / ours:.2f}"
         )
+    print_versions(jax)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="fno, causal, gated or jax; by default all")
     names = parser.parse_args().names
+    print_versions(surefft, torch)
     for case in cases():
         if case.name in names or not names:
             compare(case)

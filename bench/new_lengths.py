@@ -14,6 +14,7 @@ import time
 
 import numpy as np
 import scipy.fft
+from timing import print_versions
 
 import surefft
 
@@ -56,6 +57,7 @@ def time_case(name: str, dtype: str, lengths: list[int], order: str, seed: int) 
 
 
 def compare(seed: str) -> None:
+    print_versions(surefft, scipy)
     print(f"{'Mean microseconds for a call':41}", *(f"{order:>22}" for order in ORDERS))
     print(f"{'':41}" + f"{'surefft':>9}{'SciPy':>7}{'ratio':>7}" * len(ORDERS))
     for least, most in RANGES:

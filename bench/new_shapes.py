@@ -14,12 +14,13 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import scipy.fft
+from timing import elapsed, print_versions
 
 import surefft
 
@@ -30,11 +31,9 @@ MOST_BYTES = 30e6
 
 
 def seconds_of(function: Callable[..., Any], *arguments: Any) -> float:
-    cupy.cuda.Device().synchronize()
-    start = time.perf_counter()
-    function(*arguments)
-    cupy.cuda.Device().synchronize()
-    return time.perf_counter() - start
+    wait = cupy.cuda.Device().synchronize
+    wait()
+    return elapsed(partial(function, *arguments), wait)
 
 
 def convolve_by_cupy(clip: Any, taps: Any) -> Any:
@@ -88,6 +87,8 @@ def in_process(prefix: list[str], arguments: list[str], **settings: str) -> Any:
 
 
 def compare(command: str, count: int) -> None:
+    importlib.import_module("cupy.cuda.cufft").getVersion()  # which loads the library
+    print_versions(surefft, cupy)
     print(f"{count} lengths from 44,100 to 441,000: seconds in all, and for the last half")
     for job in ("rfft", "convolve"):
         for name, prefix, library in (

@@ -26,6 +26,7 @@ static float input[2 * LONGEST], output[2 * LONGEST];
 
 static struct {
     void *(*plan_dft_1d)(int length, void *input, void *output, int sign, unsigned flags);
+    const char *version;
     void (*execute)(void *plan);
     void (*destroy_plan)(void *plan);
 } fftw;
@@ -96,7 +97,11 @@ int main(int count, char **arguments) {
     void *library = bench_library_open((const char *[]){"libfftw3f.so.3", NULL});
     const bool has_fftw = library && BENCH_FIND(library, "fftwf_", fftw, plan_dft_1d) &&
                           BENCH_FIND(library, "fftwf_", fftw, execute) &&
-                          BENCH_FIND(library, "fftwf_", fftw, destroy_plan);
+                          BENCH_FIND(library, "fftwf_", fftw, destroy_plan) &&
+                          BENCH_FIND(library, "fftwf_", fftw, version);
+    if (has_fftw) {
+        printf("# peer: %s\n", fftw.version);
+    }
     printf("Median microseconds\n%8s%20s%20s%20s%20s\n", "length", "plan, run, destroy",
            "plan a new batch", "run", has_fftw ? "FFTW_ESTIMATE" : "(no FFTW)");
     for (int i = 1; i < count || i == 1; i++) {

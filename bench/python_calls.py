@@ -2,33 +2,18 @@
 
 import argparse
 import importlib
-import statistics
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 from unittest import mock
 
 import numpy as np
+from timing import print_versions, seconds
 
 import surefft
 from surefft import _core
 
 VOLUME = (1499, 329, 225)
-
-
-def seconds(
-    call: Callable[[], object], wait: Callable[[], object], calls: int, count: int = 11
-) -> float:
-    """The median of `count` rounds, after one to warm up."""
-    rounds = []
-    for _ in range(1 + count):
-        start = time.perf_counter()
-        for _ in range(calls):
-            call()
-        wait()
-        rounds.append((time.perf_counter() - start) / calls)
-    return statistics.median(rounds[1:])
 
 
 def overhead(name: str, x: Any, wait: Callable[[], object]) -> None:
@@ -72,6 +57,7 @@ def with_cupy() -> None:
 
     overhead("cupy", cupy.asarray(np.ones(64, "complex64")), wait)
     volume("cupy", cupy.random.standard_normal(VOLUME, dtype="float32"), cupy, wait, peak)
+    print_versions(cupy)
 
 
 def with_torch() -> None:
@@ -84,12 +70,14 @@ def with_torch() -> None:
 
     overhead("torch", torch.ones(64, dtype=torch.complex64, device="cuda"), torch.cuda.synchronize)
     volume("torch", torch.randn(VOLUME, device="cuda"), torch, torch.cuda.synchronize, peak)
+    print_versions(torch)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gpu", action="store_true", help="needs CuPy and PyTorch")
     on_gpu = parser.parse_args().gpu
+    print_versions(surefft, np)
     overhead("numpy", np.ones(64, "complex64"), lambda: None)
     if on_gpu:
         with_cupy()

@@ -10,13 +10,13 @@ work on the machine can slow all of a few turns. The exit status is 1 if any sti
 import math
 import statistics
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 import scipy.fft
+from timing import least_seconds, print_versions
 
 import surefft
 
@@ -51,20 +51,9 @@ def draw_call(random: np.random.Generator) -> tuple[str, Any, dict[str, Any]]:
     return name + "n", x, options | {"axes": sorted(axes)}
 
 
-def least_seconds(calls: list[Callable[[], object]], turns: int) -> list[float]:
-    least = [math.inf] * len(calls)
-    for _ in range(turns):
-        for which, call in enumerate(calls):
-            repeats = 1 + int(5e-5 / least[which])
-            start = time.perf_counter()
-            for _ in range(repeats):
-                call()
-            least[which] = min(least[which], (time.perf_counter() - start) / repeats)
-    return least
-
-
 def main(count: int = 3000, seed: int = 1) -> bool:
     random = np.random.default_rng(seed)
+    print_versions(surefft, scipy)
     results = []
     for _ in range(count):
         name, x, options = draw_call(random)

@@ -4,28 +4,18 @@ import argparse
 from collections.abc import Callable
 
 import torch
+from timing import print_versions, seconds
 
 import surefft
-
-
-def milliseconds(call: Callable[[], torch.Tensor]) -> float:
-    """The median of nine calls, after one that plans."""
-    times = []
-    for _ in range(10):
-        start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-        start.record()
-        call()
-        end.record()
-        end.synchronize()
-        times.append(start.elapsed_time(end))
-    return float(sorted(times[1:])[4])
 
 
 def compare(
     name: str, ours: Callable[[], torch.Tensor], theirs: Callable[[], torch.Tensor]
 ) -> None:
     difference = (ours() - theirs()).norm() / theirs().norm()
-    our_time, their_time = milliseconds(ours), milliseconds(theirs)
+    our_time, their_time = (
+        1e3 * seconds(call, torch.cuda.synchronize, 1, 9) for call in (ours, theirs)
+    )
     print(
         f"{name}: surefft {our_time:.3f} ms, torch {their_time:.3f} ms, "
         f"{their_time / our_time:.2f} times as fast; they differ by {difference:.1e}"
@@ -39,6 +29,7 @@ def main() -> None:
     parser.add_argument("--hop", type=int, default=160)
     given = parser.parse_args()
     samples, frame, hop = given.samples, given.frame, given.hop
+    print_versions(surefft, torch)
     x = torch.randn(samples, device="cuda")
     window = torch.hann_window(frame, device="cuda")
     compare(

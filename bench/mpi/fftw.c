@@ -25,6 +25,7 @@ static struct {
     real_planner *mpi_plan_dft_c2r;
     void (*execute)(void *plan);
     void (*destroy_plan)(void *plan);
+    const char *version;
 } fftw;
 
 static void *plans[2];
@@ -43,7 +44,11 @@ static bool load(surefft_precision precision) {
         (const char *[]){single ? "libfftw3f_mpi.so.3" : "libfftw3_mpi.so.3", NULL});
     return library && FIND(mpi_init) && FIND(set_timelimit) && FIND(mpi_local_size_transposed) &&
            FIND(mpi_plan_dft) && FIND(mpi_plan_dft_r2c) && FIND(mpi_plan_dft_c2r) &&
-           FIND(execute) && FIND(destroy_plan);
+           FIND(execute) && FIND(destroy_plan) && FIND(version);
+}
+
+const char *bench_fftw_version(void) {
+    return fftw.version;
 }
 
 /* A slab along `axis`, which is also the slowest in memory. */

@@ -8,6 +8,9 @@
  * library is missing on any rank, or cannot plan. Destroy it either way. */
 bool bench_fftw_create(bench_array *array, double planning_seconds);
 
+/* Is known once a plan has been created. */
+const char *bench_fftw_version(void);
+
 /* `from` is the side that is read. */
 void bench_fftw_run(surefft_side from);
 

@@ -128,6 +128,9 @@ static bool compare_with_fftw(const surefft_problem *problem, double planning_se
     if (ready) {
         const timing peer = measure(&c, start);
         report("FFTW", &peer, library);
+        if (world_rank == 0) {
+            printf("# peer: %s\n", bench_fftw_version());
+        }
     } else if (world_rank == 0) {
         puts("  FFTW     did not run; it needs libfftw3-mpi3 on Debian");
     }

@@ -20,7 +20,7 @@ enum {
     INDEX_LAUNCHES = 20 /* in each run, since one takes hardly longer than its launch */
 };
 
-/* That without windows is the index. */
+/* A case with no windows times the numbering of pairs alone. */
 static const struct {
     const char *name;
     pairs_task task;
@@ -209,12 +209,13 @@ int bench_pairs(const surefft_device_info *device, const char *text) {
         !device_open(device, bench_kernels_cu, "surefft_index.h", bench_surefft_index_h)) {
         return EXIT_FAILURE;
     }
-    const bool has_peer = pipeline_open(device);
+    const char *peer = pipeline_open(device);
     printf("# surefft %s on %s: %s\n", surefft_version(), device->device, device->model);
-    puts(has_peer
-             ? "# peer: cuFFT and cuBLAS, or for index the float formula; ratio is its time over "
-               "ours"
-             : "# no peer but for index: put cuFFT's and cuBLAS's directory in LD_LIBRARY_PATH");
+    if (peer) {
+        printf("# peer: %s, or for index the float formula; ratio is its time over ours\n", peer);
+    } else {
+        puts("# no peer but for index: put cuFFT's and cuBLAS's directory in LD_LIBRARY_PATH");
+    }
     puts("case\tms\tpeer_ms\tratio\tworkspace_mb\tpeer_workspace_mb\twrong\tpeer_wrong\terror\t"
          "peer_error\tbound\tok");
     bool right = true;
@@ -222,7 +223,7 @@ int bench_pairs(const surefft_device_info *device, const char *text) {
         outcome found = {{NAN, NAN}, {NAN, NAN}, {NAN, NAN}, {NAN, NAN}, NAN};
         if (is_chosen(i, text)) {
             cases[i].task.windows > 0
-                ? measure_pairs(&cases[i].task, device->device, has_peer, &found)
+                ? measure_pairs(&cases[i].task, device->device, peer != NULL, &found)
                 : measure_index(&found);
             right &= print_case(cases[i].name, &found);
         }

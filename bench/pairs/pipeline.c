@@ -8,6 +8,7 @@
 #include "peer.h"
 
 #include <math.h>
+#include <stdio.h>
 
 enum {
     AS_IS = 0,
@@ -17,6 +18,7 @@ enum {
 
 /* As in cublas_api.h, less the prefix. */
 static struct {
+    int (*GetProperty)(int which, int *value);
     int (*Create_v2)(void **handle);
     int (*CgemmStridedBatched)(void *handle, int a_form, int b_form, int m, int n, int k,
                                const float *alpha, const void *a, int a_pitch, long long a_stride,
@@ -29,12 +31,23 @@ static void *handle;
 #define FIND(function) BENCH_FIND(library, "cublas", cublas, function)
 #define CALL(table, function, ...) device_succeeded(table.function(__VA_ARGS__), #table #function)
 
-bool pipeline_open(const surefft_device_info *device) {
+const char *pipeline_open(const surefft_device_info *device) {
     void *library = bench_library_open((const char *[]){
         "libcublas.so.13", "libcublas.so.12", "/usr/local/cuda/lib64/libcublas.so.13",
         "/usr/local/cuda/lib64/libcublas.so.12", NULL});
-    return bench_cufft.open(device) && library && FIND(Create_v2) && FIND(CgemmStridedBatched) &&
-           CALL(cublas, Create_v2, &handle);
+    const char *cufft_version = bench_cufft.open(device);
+    if (!(cufft_version && library && FIND(GetProperty) && FIND(Create_v2) &&
+          FIND(CgemmStridedBatched) && CALL(cublas, Create_v2, &handle))) {
+        return NULL;
+    }
+    int parts[3] = {0};
+    for (int part = 0; part < 3; part++) {
+        cublas.GetProperty(part, &parts[part]);
+    }
+    static char versions[128];
+    snprintf(versions, sizeof versions, "cuFFT %s and cuBLAS %d.%d.%d", cufft_version, parts[0],
+             parts[1], parts[2]);
+    return versions;
 }
 
 typedef struct {

@@ -17,8 +17,8 @@ typedef struct {
     int smoothing;
 } pairs_task;
 
-/* False if cuFFT or cuBLAS is missing. */
-bool pipeline_open(const surefft_device_info *device);
+/* Returns the names and versions of cuFFT and cuBLAS, or NULL if either is missing. */
+const char *pipeline_open(const surefft_device_info *device);
 
 /* The time with the best of several tiles, in milliseconds, and the memory that it takes with that
  * one. It leaves its result in the task's. NaN if it fails. */

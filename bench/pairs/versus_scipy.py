@@ -19,6 +19,7 @@ from functools import partial
 from typing import Any, Callable
 
 import numpy as np
+import scipy
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft, signal
@@ -141,7 +142,8 @@ def main() -> None:
         ("windowed lags", LAGS, True, windowed_lags, lambda x: signal_lags(windows_of(x))),
         ("coherence", COHERENCE, True, coherence, signal_coherence),
     ]
-    print(f"# {THREADS} threads\ncase\tms\tscipy_ms\tratio\tscipy_signal_ms\tdifference")
+    print(f"# {THREADS} threads; scipy {scipy.__version__}, numpy {np.__version__}")
+    print("case\tms\tscipy_ms\tratio\tscipy_signal_ms\tdifference")
     for name, output, windowed, vectorised, plain in cases:
         variants = (partial(ours, library, output, windowed), vectorised)
         turns = [[timed(work, x)[0] for work in variants] for _ in range(RUNS)]
