@@ -6,13 +6,7 @@ set -euo pipefail
 build=$(cd "$1" && pwd)
 cd "$(dirname "$0")/.."
 tools=$build/frameworks
-requirements=tests/python/requirements.txt
-
-if ! cmp -s "$requirements" "$tools/installed.txt"; then
-    "$(scripts/find-python.sh "venv, ensurepip, tomllib")" -m venv --clear "$tools"
-    "$tools/bin/pip" install --quiet --disable-pip-version-check --no-compile -r "$requirements"
-    cp "$requirements" "$tools/installed.txt"
-fi
+scripts/make-environment.sh "$tools" tests/python/requirements.txt
 
 export PYTHONPATH=$build/python SUREFFT_BUILD=$build SUREFFT_TEST_LABEL=cpu CC=${CC:-cc}
 export PYTHONPYCACHEPREFIX=$tools/bytecode TORCHINDUCTOR_CACHE_DIR=$tools/inductor

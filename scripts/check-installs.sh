@@ -1,47 +1,74 @@
 #!/bin/bash
-# usage: check-installs.sh [wheel] [sdist] [git] [fetch]
-# Installs the last commit in each of those ways, by default all, and uses it outside the checkout.
-# Each builds the library afresh, which is too slow for `make test`.
+# usage: check-installs.sh [wheel] [sdist] [git] [fetch] [FILE.whl]
+# Installs the last commit in each of those ways, by default the first four, and uses it outside the
+# checkout. Each builds the library afresh, which is too slow for `make test`. The wheel is the
+# portable one of build-wheel.sh, which needs micromamba; one that is built already may be named.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cd "$work"
-git clone --quiet "$root" source
-"$("$root/scripts/find-python.sh" "venv, ensurepip, tomllib")" -m venv environment
-export PATH="$work/environment/bin:$PATH" PIP_DISABLE_PIP_VERSION_CHECK=1
-pip install --quiet build
+git clone --quiet "$root" "$work/source"
+python=$("$root/scripts/find-python.sh" "venv, ensurepip, tomllib")
+export PIP_DISABLE_PIP_VERSION_CHECK=1
+unset PYTHONPATH LD_LIBRARY_PATH
 
-check_package() {
-    pip install --quiet --no-cache-dir "$1"
-    python source/examples/volume.py
-    surefft check r2c:f32:13x10x9:inplace
-    surefft run -- grep -q site-packages/surefft/lib/surefft/libcufft.so.12 /proc/self/maps
-    surefft run --fftw -- python source/tests/fftw/preloaded.py
-    pip uninstall --quiet --yes surefft
+# PyTorch takes 6 GB, so every environment borrows the one that check-frameworks.sh uses.
+make_environment() {
+    "$root/scripts/make-environment.sh" "$root/build/frameworks" "$root/tests/python/requirements.txt"
+    "$python" -m venv --clear "$work/environment"
+    local packages=("$work"/environment/lib/python*/site-packages)
+    echo "$root"/build/frameworks/lib/python*/site-packages >"$packages/frameworks.pth"
 }
 
-for way in ${*:-wheel sdist git fetch}; do
+without_compiler() (
+    cd "$work"
+    PATH=$work/environment/bin exec "$@"
+)
+
+check_wheel() {
+    make_environment
+    without_compiler pip install --quiet "$(realpath "$1")"
+    without_compiler python source/tests/packaging/installed.py
+}
+
+check_source() {
+    make_environment
+    "$work/environment/bin/pip" install --quiet --no-cache-dir "$1"
+    without_compiler python source/tests/packaging/installed.py
+}
+
+quietly() {
+    "$@" >"$work/log" 2>&1 || { cat "$work/log"; exit 1; }
+}
+
+[ $# -gt 0 ] || set -- wheel sdist git fetch
+for way in "$@"; do
     case $way in
+    *.whl)
+        check_wheel "$way"
+        ;;
     wheel)
-        python -m build --wheel --outdir dist source >build.log || { cat build.log; exit 1; }
-        check_package dist/*.whl
+        quietly "$work/source/scripts/build-wheel.sh" "$work/dist"
+        check_wheel "$work"/dist/*.whl
         ;;
     sdist)
-        python -m build --sdist --outdir dist source >build.log || { cat build.log; exit 1; }
-        check_package dist/*.tar.gz
+        "$python" -m venv "$work/builder"
+        "$work/builder/bin/pip" install --quiet build
+        quietly "$work/builder/bin/python" -m build --sdist --outdir "$work/dist" "$work/source"
+        check_source "$work"/dist/*.tar.gz
         ;;
     git)
-        check_package "git+file://$work/source"
+        check_source "git+file://$work/source"
         ;;
     fetch)
-        cmake -S source/tests/packaging/outside -B outside -DSOURCE="$work/source" >/dev/null
-        cmake --build outside --parallel "$(nproc)" >/dev/null
-        outside/with_shared
-        outside/with_static
+        quietly cmake -S "$work/source/tests/packaging/outside" -B "$work/outside" \
+            -DSOURCE="$work/source"
+        quietly cmake --build "$work/outside" --parallel "$(nproc)"
+        "$work/outside/with_shared"
+        "$work/outside/with_static"
         ;;
     *)
-        echo "usage: $0 [wheel] [sdist] [git] [fetch]" >&2
+        echo "usage: $0 [wheel] [sdist] [git] [fetch] [FILE.whl]" >&2
         exit 2
         ;;
     esac

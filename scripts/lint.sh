@@ -6,15 +6,6 @@ set -euo pipefail
 build=$1
 jobs=$2
 tools=$build/lint-tools
-requirements=scripts/lint-requirements.txt
-
-install_tools() {
-    if ! cmp -s "$requirements" "$tools/installed.txt"; then
-        "$(scripts/find-python.sh "venv, ensurepip")" -m venv --clear "$tools"
-        "$tools/bin/pip" install --quiet --disable-pip-version-check -r "$requirements"
-        cp "$requirements" "$tools/installed.txt"
-    fi
-}
 
 # The project's own files with any of the given endings, such as 'c|h'. A build directory is known
 # by its cache, whatever its name.
@@ -73,7 +64,7 @@ check_python_types() {
     sources 'py|pyi' | sed '/^tests\//d' | xargs --no-run-if-empty "$tools/bin/mypy"
 }
 
-install_tools
+scripts/make-environment.sh "$tools" scripts/lint-requirements.txt
 failed=
 for check in format includes tidy python_style python_format python_types; do
     echo "lint: $check"
