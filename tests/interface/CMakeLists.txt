@@ -12,3 +12,6 @@ add_custom_target(pin_interface python3 ${pin} add ${compiler} ${libraries} VERB
 
 surefft_test(fortran_module cpu ${CMAKE_COMMAND} -E env CC=${CMAKE_C_COMPILER} ${run_pytest}
   ${CMAKE_CURRENT_SOURCE_DIR}/test_fortran.py)
+
+surefft_test(release "cpu;gpu" ${CMAKE_COMMAND} -E env CC=${CMAKE_C_COMPILER} MPICC=${MPI_C_COMPILER}
+  MPIEXEC=${MPIEXEC_EXECUTABLE} ${mpi_settings} ${run_pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_release.py)

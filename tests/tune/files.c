@@ -1,4 +1,5 @@
-/* Importing and exporting. version-1.txt must open in every release: never change it. */
+/* Importing and exporting. version-1.txt and release-0.1.0.txt must open in every release: never
+ * change them. */
 #include "support.h"
 
 #include <glob.h>
@@ -32,6 +33,23 @@ static void version_1_opens(void) {
     /* These keep the default, and so apply whatever the planner has become. */
     EXPECT(summarise("64", SUREFFT_DRY_RUN).info.tuned_seconds == 5e-6);
     EXPECT(is_tuned("r2c:f64:4x6x8:axes=2,0:signal=1,4,24:inverse:overwrite:limit=9000000"));
+    folder_remove(&temporary);
+}
+
+/* Release 0.1.0 wrote this file, with routes and designs from its own planner that were not its
+ * defaults. Only the times are invented. */
+static void released_choices_apply(void) {
+    const folder temporary = begin_with_own_file();
+    const char *path = SAMPLES "/release-0.1.0.txt";
+    const contents written = read_text(path);
+    EXPECT_OK(surefft_tuning_import(path));
+    EXPECT(holds(OWN, written.text));
+    int entries = 0;
+    for (const char *line = written.text; (line = strstr(line + 1, "\nproblem ")); entries++) {
+        char token[SUREFFT_TOKEN_BYTES] = "";
+        EXPECT_THAT(sscanf(line, " problem %2047s", token) == 1 && is_tuned(token), "%s", token);
+    }
+    EXPECT(entries == 10);
     folder_remove(&temporary);
 }
 
@@ -158,6 +176,7 @@ static void the_environment_places_the_file(void) {
 
 static const test_case tests[] = {
     {"version_1_opens", version_1_opens},
+    {"released_choices_apply", released_choices_apply},
     {"saved_forms_read_alike", saved_forms_read_alike},
     {"bad_files_change_nothing", bad_files_change_nothing},
     {"a_rewrite_keeps_the_rest", a_rewrite_keeps_the_rest},
