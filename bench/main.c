@@ -22,7 +22,7 @@ static const char usage[] =
     "                group, c2c or r2c, f32 or f64, shape (64x48) and batch, between tabs,\n"
     "                and optionally the placement: in-place (the default) or out-of-place\n"
     "  --group G     only the cases of this group. Two groups stand apart from the suite:\n"
-    "                pairs (on a GPU; its cases are peaks, stacked and index), and\n"
+    "                pairs (on a GPU: peaks, stacked, whitened, smoothed and index), and\n"
     "                options (lines, circular, same, spectrogram, dct and gated)\n"
     "  --case TEXT   only the cases whose shape contains this text. For `options` it may be\n"
     "                a problem's token, such as r2c:f32:4000x4000:convolve=same:filter=9,9\n"
