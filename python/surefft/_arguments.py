@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core, _problem
-from ._arrays import Shape
+from ._layouts import Shape
 
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ._arguments import type_name
-from ._arrays import library_of, meaningful, packed_strides
+from ._arrays import library_of
 from ._devices import HOST
+from ._layouts import meaningful, packed_strides
 
 # The types that an array's elements may have, with their sizes.
 _ELEMENT_BYTES = {

@@ -12,21 +12,13 @@ import numpy as np
 
 from . import _core, _problem
 from ._arguments import checked_axis, either_axes, size, thread_count
-from ._arrays import (
-    COMPLEX_OF,
-    COMPUTED,
-    REAL_OF,
-    Array,
-    Library,
-    Shape,
-    library_of,
-    take,
-    view_input,
-)
+from ._arrays import library_of, take, view_input
 from ._devices import HOST, Device, device_for, device_name
-from ._operator import Framework, Operator, computed_type, framework_of, on_axes_of
+from ._layouts import Shape, on_axes_of
+from ._library import COMPLEX_OF, COMPUTED, REAL_OF, Array, Library
+from ._operator import Framework, Operator, computed_type, framework_of
 from ._step import Step, perform
-from ._torch import uncompiled
+from ._torch_compiler import uncompiled
 
 _MOST_DENOMINATOR = 1 << 58
 # A magnitude this near 1 is what rounding makes of a point on the unit circle.

@@ -11,11 +11,13 @@ from ._arguments import (
     integers,
     thread_count,
 )
-from ._arrays import COMPLEX_OF, REAL_OF, Array, Shape, library_of, take
+from ._arrays import library_of, take
 from ._convolve_operator import NARROW, ONE_KIND, STORED, Convolve, mode_stretch
 from ._devices import Device, device_name
+from ._layouts import Shape
+from ._library import COMPLEX_OF, REAL_OF, Array
 from ._operator import Framework, computed_type, framework_of, holds_integers, remembered
-from ._torch import uncompiled
+from ._torch_compiler import uncompiled
 
 Mode: TypeAlias = Literal["circular", "full", "same", "valid", "causal"]
 _MODES = get_args(Mode)

@@ -16,19 +16,12 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
 from . import _core, _problem
-from ._arrays import (
-    COMPLEX_OF,
-    COMPUTED,
-    REAL_OF,
-    Array,
-    Library,
-    Shape,
-    meaningful,
-    view_input,
-)
+from ._arrays import view_input
 from ._cache import plan_for
 from ._devices import HOST, device_for
-from ._operator import Framework, Operator, on_axes_of
+from ._layouts import Shape, meaningful, on_axes_of
+from ._library import COMPLEX_OF, COMPUTED, REAL_OF, Array, Library
+from ._operator import Framework, Operator
 from ._problem import Problem
 from ._run import CorePlan
 from ._step import Step, perform

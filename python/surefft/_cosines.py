@@ -5,10 +5,10 @@ from typing import Any, Protocol
 
 from . import _core
 from ._arguments import Integers, Norm, either_axes, integers, orthogonalize_flag, size
-from ._arrays import Array
 from ._devices import Device
 from ._functions import publish
 from ._job import Family
+from ._library import Array
 from ._transform import transform
 
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from ._arguments import Integers, checked_axis, either_axes, integers, size
-from ._arrays import Array, host_array
+from ._arrays import host_array
+from ._library import Array
 
 
 def fftshift(x: Any, axes: Integers = None, *, dim: Integers = None) -> Array:

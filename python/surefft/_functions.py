@@ -5,11 +5,11 @@ from operator import index
 from typing import Any, Protocol, TypeVar
 
 from ._arguments import Integers, Norm, either_axes, integers, size
-from ._arrays import Array
 from ._core import COMPLEX, REAL
 from ._devices import Device
 from ._job import Centered, Family
 from ._kinds import Kinds
+from ._library import Array
 from ._transform import transform
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])

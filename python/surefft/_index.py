@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._arguments import choice_number
 from ._arrays import host_array
-from ._torch import uncompiled
+from ._torch_compiler import uncompiled
 
 Order: TypeAlias = Literal["upper", "upper-diag", "lower", "lower-diag"]
 

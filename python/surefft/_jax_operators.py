@@ -16,8 +16,10 @@ from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
 
 from . import _cache, _core, _jax_sharding
-from ._arrays import Array, Jax, Shape, View, common_corner, meaningful, packed_strides
 from ._devices import HOST
+from ._jax_arrays import Jax
+from ._layouts import Shape, common_corner, meaningful, packed_strides
+from ._library import Array, View
 from ._operator import Operator
 from ._step import Step
 

@@ -12,8 +12,9 @@ from jax.experimental.custom_partitioning import custom_partitioning
 from jax.interpreters import mlir
 from jax.sharding import NamedSharding, PartitionSpec
 
-from ._arrays import Array, Shape
-from ._operator import Operator, on_axes_of
+from ._layouts import Shape, on_axes_of
+from ._library import Array
+from ._operator import Operator
 
 
 def _batch_axes(axes: Shape, rank: int) -> Shape:

@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from . import _core
 from ._arguments import Norm, checked_axes, checked_axis, norm_number, thread_count
-from ._arrays import COMPLEX_OF, REAL_OF, Shape
 from ._kinds import OPPOSITE_KINDS, Kinds, cosine_axes
+from ._layouts import Shape
+from ._library import COMPLEX_OF, REAL_OF
 from ._transform_operator import Transform
 
 Centered: TypeAlias = bool | Literal["spectrum", "signal", "both"]

@@ -9,16 +9,18 @@ from numpy.typing import DTypeLike
 
 from . import _core, _graphs, _problem
 from ._arguments import Integers, byte_limit, choice_number, integers, thread_count, type_name
-from ._arrays import COMPLEX_OF, Array, Library, Shape, View, library_of, take, take_noting_integers
+from ._arrays import library_of, take, take_noting_integers
 from ._cache import plan_for
 from ._convolve import Mode, common_type, convolve, correlate, listed_axes
 from ._convolve_operator import ONE_KIND, convolving_step, mode_stretch
 from ._devices import HOST, Device, device_for
 from ._functions import fftn, ifftn, irfftn, rfftn
+from ._layouts import Shape
+from ._library import COMPLEX_OF, Array, Library, View
 from ._operator import Framework, computed_type, framework_of, holds_integers
 from ._problem import Problem
 from ._step import Step, perform
-from ._torch import uncompiled
+from ._torch_compiler import uncompiled
 
 
 class Convolution:

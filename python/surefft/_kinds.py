@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, TypeAlias, get_args
 
 from . import _core
-from ._arrays import Shape
+from ._layouts import Shape
 
 Kind: TypeAlias = Literal[
     "fft", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4", "r2hc", "hc2r", "dht"

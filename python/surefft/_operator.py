@@ -12,8 +12,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol, TypeVar
 
-from ._arrays import COMPUTED, Array, Jax, Library, Shape, Torch, library_of
-from ._torch import is_compiling
+from ._arrays import library_of
+from ._jax_arrays import Jax
+from ._layouts import Shape
+from ._library import COMPUTED, Array, Library
+from ._torch_arrays import Torch
+from ._torch_compiler import is_compiling
 
 _Result = TypeVar("_Result")
 
@@ -175,11 +179,3 @@ def remembered(function: Callable[..., _Result]) -> Callable[..., _Result]:
         return function(*arguments)
 
     return call
-
-
-def on_axes_of(shape: Shape, axes: Shape, lengths: Shape) -> Shape:
-    """`shape`, with these lengths on these axes."""
-    changed = list(shape)
-    for place, axis in enumerate(axes):
-        changed[axis] = lengths[place]
-    return tuple(changed)

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._arguments import check_choice, choice_number
-from ._arrays import Shape, host_array
+from ._arrays import host_array
+from ._layouts import Shape
 
 WindowName: TypeAlias = Literal["hann", "hamming", "blackman"]
 Window: TypeAlias = WindowName | ArrayLike | Sequence[ArrayLike] | None

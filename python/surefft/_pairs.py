@@ -10,21 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _cache, _core
 from ._arguments import check_choice, choice_number, thread_count
-from ._arrays import (
-    COMPLEX_OF,
-    NUMPY,
-    Array,
-    Library,
-    Mask,
-    Shape,
-    View,
-    host_array,
-    library_of,
-    split_mask,
-    take_noting_integers,
-)
+from ._arrays import NUMPY, Mask, host_array, library_of, split_mask, take_noting_integers
 from ._devices import HOST, Device, device_for
 from ._index import Order
+from ._layouts import Shape
+from ._library import COMPLEX_OF, Array, Library, View
 from ._options import WindowName
 from ._pairs_plan import (
     NO_BUFFER,
@@ -35,7 +25,7 @@ from ._pairs_plan import (
     host_buffer,
     run_pairs,
 )
-from ._torch import uncompiled
+from ._torch_compiler import uncompiled
 
 Output: TypeAlias = Literal["lags", "peak", "spectra", "coherence"]
 

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _cache, _core, _run
-from ._arrays import Array, Library, Shape, View
 from ._devices import HOST
+from ._layouts import Shape
+from ._library import Array, Library, View
 
 # The lowest address, the bytes from there, the offset of element zero, and whether on a GPU.
 Buffer: TypeAlias = tuple[int, int, int, bool]

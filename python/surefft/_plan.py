@@ -18,21 +18,14 @@ from ._arguments import (
     thread_count,
     type_name,
 )
-from ._arrays import (
-    COMPLEX_OF,
-    REAL_OF,
-    Array,
-    Shape,
-    library_of,
-    meaningful,
-    readable_as,
-    view_output,
-)
+from ._arrays import library_of, readable_as, view_output
 from ._callbacks import Callback, Data, checked_callback
 from ._devices import HOST, Device, device_for, device_name
 from ._kinds import Kinds, axis_kinds, cosine_axes
+from ._layouts import Shape, meaningful
+from ._library import COMPLEX_OF, REAL_OF, Array
 from ._options import Output, Window, on_axes, read_window, spectrum_flags
-from ._torch import uncompiled
+from ._torch_compiler import uncompiled
 
 Compiling: TypeAlias = Literal["wait", "as-needed", "in-background", "never"]
 Direction: TypeAlias = Literal["forward", "inverse"]

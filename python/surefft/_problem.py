@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from . import _core
-from ._arrays import Shape
+from ._layouts import Shape
 
 PRECISION_OF = {
     "float32": _core.F32,

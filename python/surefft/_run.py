@@ -6,9 +6,10 @@ from concurrent.futures import Future
 from typing import NamedTuple, Self, TypeAlias
 
 from . import _core
-from ._arrays import Array, Library, Shape
 from ._callbacks import Code, Data
 from ._devices import HOST
+from ._layouts import Shape
+from ._library import Array, Library
 from ._problem import Problem
 
 # Fewer points take under a tenth of a second, and starting a thread would show in their time.

@@ -10,22 +10,14 @@ import numpy as np
 
 from . import _core, _problem
 from ._arguments import Norm, checked_axis, either_axes, norm_number, size, thread_count
-from ._arrays import (
-    COMPLEX_OF,
-    COMPUTED,
-    REAL_OF,
-    Array,
-    Library,
-    Shape,
-    library_of,
-    take,
-    view_input,
-)
+from ._arrays import library_of, take, view_input
 from ._devices import HOST, Device, device_for, device_name
-from ._operator import Framework, Operator, computed_type, framework_of, on_axes_of, remembered
+from ._layouts import Shape, on_axes_of
+from ._library import COMPLEX_OF, COMPUTED, REAL_OF, Array, Library
+from ._operator import Framework, Operator, computed_type, framework_of, remembered
 from ._options import Output, Window, on_axes, read_window, spectrum_flags
 from ._step import Step, perform
-from ._torch import uncompiled
+from ._torch_compiler import uncompiled
 from ._transform_operator import Transform
 
 _REDUCTIONS = _core.POWER | _core.MAGNITUDE

@@ -6,8 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from . import _cache, _core, _run
-from ._arrays import Array, Library, Shape, view_output
+from ._arrays import view_output
 from ._devices import HOST
+from ._layouts import Shape
+from ._library import Array, Library
 from ._problem import Problem
 
 _OUTPUT_STRIDES = {

@@ -15,14 +15,16 @@ from ._arguments import (
     size,
     thread_count,
 )
-from ._arrays import COMPLEX_OF, REAL_OF, Array, Shape, library_of, take
+from ._arrays import library_of, take
 from ._devices import Device, device_name
+from ._layouts import Shape
+from ._library import COMPLEX_OF, REAL_OF, Array
 from ._operator import Framework, computed_type, framework_of
 from ._options import Window, read_window
 from ._step import Step, perform
 from ._stft_by_frames import with_window_array
 from ._stft_operator import ShortTime, step_of
-from ._torch import is_compiling, uncompiled
+from ._torch_compiler import is_compiling, uncompiled
 
 PadMode: TypeAlias = Literal[
     "reflect", "even", "zeros", "constant", "edge", "replicate", "wrap", "circular", "odd"

@@ -5,7 +5,7 @@ added by the framework's own functions, around an ordinary transform.
 """
 
 from . import _core
-from ._arrays import Array
+from ._library import Array
 from ._operator import Framework
 from ._stft_operator import ShortTime
 from ._transform_operator import Transform

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from . import _core, _problem
-from ._arrays import COMPLEX_OF, COMPUTED, REAL_OF, Array, Library, Shape, view_input
+from ._arrays import view_input
 from ._devices import HOST, device_for
+from ._layouts import Shape
+from ._library import COMPLEX_OF, COMPUTED, REAL_OF, Array, Library
 from ._operator import Framework, Operator
 from ._step import Step, perform
 

@@ -15,9 +15,11 @@ import torch
 from torch._functorch.utils import enable_single_level_autograd_function
 from torch.autograd import forward_ad
 
-from ._arrays import Array, Shape, Torch, packed_strides
+from ._layouts import Shape, packed_strides
+from ._library import Array
 from ._operator import Operator
-from ._torch import is_compiling, plainness, uncompiled
+from ._torch_arrays import Torch, plainness
+from ._torch_compiler import is_compiling, uncompiled
 
 _SCHEMA_TYPES: dict[Any, str] = {bool: "bool", int: "SymInt", str: "str", Shape: "SymInt[]"}
 _REGISTRY = torch.library.Library("surefft", "DEF")

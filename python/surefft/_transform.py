@@ -7,13 +7,15 @@ from typing import Any
 
 from . import _core
 from ._arguments import Integers, Norm, integers
-from ._arrays import COMPUTED, Array, Library, Shape, library_of, take, view_output
+from ._arrays import library_of, take, view_output
 from ._devices import HOST, Device, device_name
 from ._job import Centered, Family, Job, Request, resolve
 from ._kinds import Kinds
-from ._operator import Framework, computed_type, framework_of, on_axes_of, remembered
+from ._layouts import Shape, on_axes_of
+from ._library import COMPUTED, Array, Library
+from ._operator import Framework, computed_type, framework_of, remembered
 from ._step import Step, perform, repeater
-from ._torch import is_compiling, uncompiled
+from ._torch_compiler import is_compiling, uncompiled
 from ._transform_operator import Copy, prepare
 
 _resolve = remembered(resolve)

@@ -6,18 +6,11 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
 from . import _core, _problem
-from ._arrays import (
-    COMPLEX_OF,
-    REAL_OF,
-    Array,
-    Library,
-    Shape,
-    memory_order,
-    packed_strides,
-    view_input,
-)
+from ._arrays import view_input
 from ._devices import HOST, device_for
-from ._operator import Framework, Operator, on_axes_of
+from ._layouts import Shape, memory_order, on_axes_of, packed_strides
+from ._library import COMPLEX_OF, REAL_OF, Array, Library
+from ._operator import Framework, Operator
 from ._step import Step, perform
 
 # A plan that pads serves one length of input. Below this a padded copy is cheap, and lets signals

@@ -12,7 +12,7 @@ import scipy.fft
 from samples import check, noise
 
 import surefft
-from surefft import _arrays, _core, _devices, _graphs
+from surefft import _arrays, _core, _cupy_arrays, _devices, _graphs
 
 Numbers = ctypes.c_int64 * 2
 new_capsule = ctypes.PYFUNCTYPE(
@@ -143,7 +143,7 @@ def test_cupy_memory_of_a_capture_lasts_as_long_as_its_array_and_its_graph(graph
         UnownedMemory=lambda _address, _size, owner, _device: owner,
         MemoryPointer=lambda memory, _offset: memory,
     )
-    library = _arrays.CuPy(SimpleNamespace(cuda=cuda))
+    library = _cupy_arrays.CuPy(SimpleNamespace(cuda=cuda))
     owners = {"graph": _graphs.Holdings()}
     scope = SecondGpu(), 7, owners["graph"]
     with library._for_graph(*scope), library._for_graph(*scope):
