@@ -26,6 +26,7 @@ PyObject *raise_status(surefft_status status);
 int add_constants(PyObject *module);
 
 PyObject *view(PyObject *module, PyObject *exporter);
+PyObject *view_by_table(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
 PyObject *address_of(PyObject *module, PyObject *exporter);
 PyObject *plan_create(PyObject *module, PyObject *arguments);
 PyObject *token(PyObject *module, PyObject *arguments);

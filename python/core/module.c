@@ -48,6 +48,7 @@ static PyObject *version(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothin
 static PyMethodDef functions[] = {
     {"version", version, METH_NOARGS, NULL},
     {"view", view, METH_O, NULL},
+    {"view_by_table", (PyCFunction)(void (*)(void))view_by_table, METH_FASTCALL, NULL},
     {"address", address_of, METH_O, NULL},
     {"plan_create", plan_create, METH_VARARGS, NULL},
     {"token", token, METH_VARARGS, NULL},

@@ -1,4 +1,4 @@
-/* Where an array's elements lie, from a DLPack capsule or the buffer protocol. */
+/* Where an array's elements lie, from DLPack or the buffer protocol. */
 #include "core.h"
 
 #include <string.h>
@@ -13,6 +13,14 @@ typedef struct {
     const int64_t *shape, *strides; /* in elements; no strides means packed */
     uint64_t byte_offset;
 } dlpack_tensor;
+
+/* The start of a class's `__dlpack_c_exchange_api__`, in major version 1. */
+typedef struct {
+    uint32_t major, minor;
+    void *older;
+    void *unused[3];
+    int (*describe)(PyObject *array, dlpack_tensor *tensor); /* raises if it returns other than 0 */
+} dlpack_table;
 
 enum {
     DLPACK_CPU = 1,
@@ -131,6 +139,22 @@ PyObject *view(PyObject *Py_UNUSED(module), PyObject *exporter) {
     PyObject *result = view_buffer(&buffer);
     PyBuffer_Release(&buffer);
     return result;
+}
+
+/* The arguments are the table of the array's class, and the array. */
+PyObject *view_by_table(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_ssize_t count) {
+    if (count != 2) {
+        return PyErr_Format(PyExc_TypeError, "view_by_table takes 2 arguments");
+    }
+    const dlpack_table *table = PyCapsule_GetPointer(arguments[0], "dlpack_exchange_api");
+    while (table && table->major > 1) {
+        table = table->older;
+    }
+    if (!table || !table->describe) {
+        return PyErr_Format(PyExc_TypeError, "the array's library lacks version 1 of DLPack");
+    }
+    dlpack_tensor tensor;
+    return table->describe(arguments[1], &tensor) == 0 ? view_tensor(&tensor) : NULL;
 }
 
 PyObject *address_of(PyObject *Py_UNUSED(module), PyObject *exporter) {

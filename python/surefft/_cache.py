@@ -1,8 +1,8 @@
 """The plans of recent calls, bounded in bytes. The least recently used go first.
 
-A small plan on the CPU is *on trial* until it is used again, and only the newest few of those stay.
+A small plan on the CPU is *on trial* until it is needed again, and only the newest such plan stays.
 Fresh pages of memory cost a plan about as much as the planning does, so a program whose lengths
-never repeat should reuse the memory of its old plans.
+never repeat should reuse the memory of its old plans, while that is in the processor's caches.
 
 JAX's programs keep their plans in the extension (xla_plans.h), and once used get half the limit.
 """
@@ -20,9 +20,8 @@ from ._run import CorePlan
 
 # Charged for each plan's own structures and kernels, so that their number is bounded too.
 _PLAN_BYTES = 1 << 17
-_MOST_ON_TRIAL = 16
 _LARGEST_ON_TRIAL = 1 << 20  # bytes of workspace; a larger plan is too slow to make twice
-_MOST_TRIED = 1 << 14
+_MOST_TRIED = 1 << 14  # hashes, which take about 1 MB
 
 
 class Kept(Protocol):
@@ -30,7 +29,6 @@ class Kept(Protocol):
 
     problem: Any
     weights: bytes
-    is_reused: bool
 
     def held_bytes(self) -> int: ...
 
@@ -53,9 +51,10 @@ class _Cache:
         self.plans: dict[tuple[Hashable, bytes], Any] = {}
         # The bytes that each plan is charged, in the order of their latest use.
         self.sizes: OrderedDict[Kept, int] = OrderedDict()
-        # The hash of the problem of each plan that is on trial, the oldest first.
-        self.on_trial: OrderedDict[Kept, int] = OrderedDict()
-        # The hashes of the problems whose plans went unused. Their next plans get no trial.
+        # The plan on trial is in neither of those. Its bytes are not a part of `self.bytes`.
+        self.trial: CorePlan | None = None
+        self.trial_bytes = 0
+        # The hashes of the problems that have had a trial. Their next plans are kept.
         self.tried: set[int] = set()
         self.bytes = 0
         self.lock = threading.RLock()
@@ -63,84 +62,68 @@ class _Cache:
     def find(self, problem: Problem, weights: bytes = b"") -> CorePlan | None:
         return self.plans.get((problem, weights))
 
-    def reuse(self, plan: CorePlan) -> bool:
-        """Makes it the latest in use. Returns False if the cache has dropped it."""
-        try:
-            self.sizes.move_to_end(plan)
-        except KeyError:
-            return False
-        plan.is_reused = True
-        return True
-
     def get(self, problem: Problem, weights: bytes = b"") -> CorePlan:
-        plan = self.find(problem, weights)
-        if plan and self.reuse(plan):
-            return plan
-        plan = CorePlan(problem, weights, _core.COMPILE_AS_NEEDED)
-        size = plan.table_bytes + plan.scratch_bytes
-        with self.lock:
-            if plan.device != "cpu" or size > _LARGEST_ON_TRIAL:
-                self.keep(plan, plan.held_bytes())
-            elif self.keep(plan, size) and (name := hash(problem)) not in self.tried:
-                self.on_trial[plan] = name
-                if len(self.on_trial) > _MOST_ON_TRIAL:
-                    self.end_trial(*self.on_trial.popitem(last=False))
+        plan: CorePlan | None = self.plans.get((problem, weights))
+        if plan:
+            try:
+                self.sizes.move_to_end(plan)
+                return plan
+            except KeyError:  # Another thread has just dropped it.
+                pass
+        plan = self.trial
+        if not (plan and plan.problem == problem and plan.weights == weights):
+            plan = CorePlan(problem, weights, _core.COMPILE_AS_NEEDED)
+            size = plan.table_bytes + plan.scratch_bytes
+            is_small = plan.device == "cpu" and size <= _LARGEST_ON_TRIAL
+            if is_small and (name := hash(problem)) not in self.tried:
+                self.start_trial(plan, name, _PLAN_BYTES + len(weights) + size)
+                return plan
+        self.charge(plan)
         return plan
 
     def get_other(
         self, kind: Callable[[Any, bytes], _Kept], problem: Hashable, weights: bytes
     ) -> _Kept:
         """As `get`, for a plan of another kind, which has no trial."""
-        plan: _Kept | None = self.plans.get((problem, weights))
-        if plan:
-            plan.is_reused = True
-        plan = plan or kind(problem, weights)
+        plan: _Kept = self.plans.get((problem, weights)) or kind(problem, weights)
         self.charge(plan)
         return plan
 
-    def end_trial(self, plan: Kept, name: int) -> None:
-        if not plan.is_reused:
-            self.forget(plan)
+    def start_trial(self, plan: CorePlan, name: int, size: int) -> None:
+        with self.lock:
             if len(self.tried) == _MOST_TRIED:
                 self.tried.clear()
             self.tried.add(name)
-
-    def keep(self, plan: Kept, held_bytes: int) -> bool:
-        """Returns whether the limit has room for the plan, which replaces any equal one."""
-        size = _PLAN_BYTES + len(plan.weights) + held_bytes
-        key = plan.problem, plan.weights
-        if key in self.plans:
-            self.forget(self.plans[key])
-        if size > self.limit:
-            return False
-        if self.bytes + size > self.limit:
-            self.shrink(self.limit - size)
-        self.sizes[plan] = size
-        self.plans[key] = plan
-        self.bytes += size
-        return True
-
-    def forget(self, plan: Kept) -> None:
-        self.plans.pop((plan.problem, plan.weights), None)
-        self.on_trial.pop(plan, None)
-        self.bytes -= self.sizes.pop(plan, 0)
+            if self.bytes + size <= self.limit:
+                self.trial, self.trial_bytes = plan, size
 
     def charge(self, plan: Kept) -> None:
-        """Keeps the plan, if the limit has room for all that it holds at this moment."""
+        """Keeps the plan in place of any equal one, if the limit has room for all it holds."""
+        size = _PLAN_BYTES + len(plan.weights) + plan.held_bytes()
         with self.lock:
-            self.keep(plan, plan.held_bytes())
+            self.drop(plan)
+            if size <= self.limit:
+                self.shrink(self.limit - size)
+                self.sizes[plan] = size
+                self.plans[plan.problem, plan.weights] = plan
+                self.bytes += size
 
     def drop(self, plan: Kept) -> None:
+        """Forgets the plan, or any equal one."""
         with self.lock:
-            if kept := self.plans.get((plan.problem, plan.weights)):
-                self.forget(kept)
+            if plan is self.trial:
+                self.trial, self.trial_bytes = None, 0
+            if kept := self.plans.pop((plan.problem, plan.weights), None):
+                self.bytes -= self.sizes.pop(kept, 0)
 
     def shrink(self, most: int) -> None:
         with self.lock:
+            if self.bytes + self.trial_bytes > most:
+                self.trial, self.trial_bytes = None, 0
             while self.sizes and self.bytes > most:
                 plan, size = self.sizes.popitem(last=False)
                 self.bytes -= size
-                self.forget(plan)
+                self.plans.pop((plan.problem, plan.weights), None)
 
     def set_limit(self, whole: int) -> None:
         with self.lock:
@@ -162,7 +145,9 @@ class _Cache:
 
 _cache = _Cache(limit=512 << 20)
 plan_for, other_plan, charge, drop = _cache.get, _cache.get_other, _cache.charge, _cache.drop
-kept_plan, reuse = _cache.find, _cache.reuse
+kept_plan = _cache.find
+# Makes a plan the latest in use, or raises KeyError if the cache has dropped it.
+note_use = _cache.sizes.move_to_end
 os.register_at_fork(after_in_child=_cache.recover_from_fork)
 
 
@@ -176,7 +161,8 @@ def cache_info() -> CacheInfo:
     """How many plans are kept, the bytes that they hold, and the most that they may."""
     with _cache.lock:
         plans, held = _cache.xla_plans()
-        return CacheInfo(len(_cache.plans) + plans, _cache.bytes + held, _cache.whole_limit)
+        plans += len(_cache.plans) + bool(_cache.trial)
+        return CacheInfo(plans, held + _cache.bytes + _cache.trial_bytes, _cache.whole_limit)
 
 
 def cache_clear() -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from . import _core, _problem
 from ._arguments import checked_axis, either_axes, size, thread_count
 from ._arrays import library_of, take, view_input
-from ._devices import HOST, Device, device_for, device_name
+from ._devices import Device, device_for, device_name, scratch_flag
 from ._layouts import Shape, on_axes_of
 from ._library import COMPLEX_OF, COMPUTED, REAL_OF, Array, Library
 from ._operator import Framework, Operator, computed_type, framework_of
@@ -113,7 +113,7 @@ def _describe(x: Any, m: int | None, axis: Any, workers: int | None, device: Dev
             f"x must have a sample, and m be at least 1; they are {shape[axis]} and {bins}"
         )
     name = "" if device is None else device_name(device)
-    return Chirp((axis,), shape[axis], bins, (), True, False, name, thread_count(workers))
+    return Chirp((axis,), name, thread_count(workers), shape[axis], bins, (), True, False)
 
 
 def _call(operator: "Chirp", x: Any, out: Array | None) -> Array:
@@ -145,8 +145,6 @@ class Chirp(Operator):
     contour: Shape  # as Problem.chirp
     real: bool  # whether the signal is
     transposed: bool  # it is the adjoint, from the bins to the samples
-    device: str  # empty for the array's own
-    threads: int
 
     def result(self, shapes: list[Shape], dtype: str) -> tuple[Shape, str]:
         if self.transposed:
@@ -178,7 +176,7 @@ def _step(operator: Chirp, dtype: str, shape: Shape, strides: Shape, gpu: int) -
         _core.REAL if operator.real else _core.COMPLEX,
         _problem.PRECISION_OF[dtype],
         _core.NORM_BACKWARD,
-        (_core.ADJOINT if back else 0) | (0 if gpu == HOST else _core.CALLER_SCRATCH),
+        (_core.ADJOINT if back else 0) | scratch_flag(gpu),
         on_axes_of(shape, axes, (operator.samples,)),
         axes,
         device_for(gpu, operator.device or None),

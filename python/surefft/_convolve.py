@@ -186,7 +186,7 @@ def _resolve(
     mode, axes, correlates, device, workers = request
     chosen = tuple([axis - len(shape) for axis in listed_axes(shape, taps, axes)])
     number = choice_number("mode", mode, _MODES)
-    operator = Convolve(chosen, number, correlates, (), (), (), (), device, thread_count(workers))
+    operator = Convolve(chosen, device, thread_count(workers), number, correlates, (), (), (), ())
     common = common_type(list(types))
     if autocasts and types[0] in NARROW and common == "float32":
         return _Job(operator, types[0], types[1] if types[1] == types[0] else common)

@@ -18,7 +18,7 @@ from typing import ClassVar, NamedTuple
 from . import _core, _problem
 from ._arrays import view_input
 from ._cache import plan_for
-from ._devices import HOST, device_for
+from ._devices import device_for, scratch_flag
 from ._layouts import Shape, meaningful, on_axes_of
 from ._library import COMPLEX_OF, COMPUTED, REAL_OF, Array, Library
 from ._operator import Framework, Operator
@@ -66,8 +66,6 @@ class Convolve(Operator):
     counts: Shape
     periods: Shape  # of a circular one
     summed: Shape  # the batch axes along which the members' results are added up
-    device: str  # empty for the arrays' own
-    threads: int
 
     def result(self, shapes: list[Shape], dtype: str) -> tuple[Shape, str]:
         signal, taps = shapes[:2]
@@ -207,7 +205,7 @@ def _problem_of(operator: Convolve, shape: Shape, dtype: str, filter: Layout, gp
         _core.COMPLEX if dtype in REAL_OF else _core.REAL,
         _problem.PRECISION_OF[filter.dtype],
         _core.NORM_BACKWARD,
-        _core.CORRELATE * operator.correlates | (0 if gpu == HOST else _core.CALLER_SCRATCH),
+        _core.CORRELATE * operator.correlates | scratch_flag(gpu),
         shape,
         axes,
         device_for(gpu, operator.device or None),

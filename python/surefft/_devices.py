@@ -3,6 +3,8 @@
 import sys
 from typing import Any, TypeAlias
 
+from . import _core
+
 # A name such as "cuda:0", the `device` of any library's array, or a list of those.
 Device: TypeAlias = Any
 
@@ -27,6 +29,11 @@ def device_name(device: Device) -> str:
     raise TypeError(
         f'device must be a name such as "cpu" or "cuda:0", or an array\'s device; it is {device!r}'
     )
+
+
+def scratch_flag(gpu: int) -> int:
+    """A run on a GPU's arrays takes its scratch from their library's pool, not from the plan."""
+    return 0 if gpu == HOST else _core.CALLER_SCRATCH
 
 
 def device_for(gpu: int, device: Device) -> str:

@@ -20,7 +20,7 @@ from ._devices import HOST
 from ._jax_arrays import Jax
 from ._layouts import Shape, common_corner, meaningful, packed_strides
 from ._library import Array, View
-from ._operator import Operator
+from ._operator import Operator, operator_kinds
 from ._step import Step
 
 _TARGET = "surefft"
@@ -225,5 +225,5 @@ def _register(kind: type[Operator]) -> None:
 
 jax.ffi.register_ffi_target(_TARGET, _core.xla_handler(False), platform="cpu")
 jax.ffi.register_ffi_target(_TARGET, _core.xla_handler(True), platform="CUDA")
-for _kind in Operator.__subclasses__():
+for _kind in operator_kinds():
     _register(_kind)

@@ -172,6 +172,8 @@ def resolve(request: Request, dtype: str, shape: Shape) -> Job | None:
     samples, stored = (written, read) if family.inverse else (read, written)
     transform = Transform(
         tuple([axis - len(shape) for axis in listed]),
+        device,
+        thread_count(workers),
         tuple([cosines.get(axis, 0) for axis in listed]) if cosines else (0,) * len(listed),
         tuple(samples.values()),
         tuple(lengths.values()),
@@ -181,8 +183,6 @@ def resolve(request: Request, dtype: str, shape: Shape) -> Job | None:
         _OPPOSITE_NORMS.get(scaling, scaling) if family.conjugated else scaling,
         flags,
         _core.NO_WINDOW,
-        device,
-        thread_count(workers),
     )
     input_type = spectrum_type if family.inverse else signal_type
     conjugates = family.conjugated and family.inverse, family.conjugated and not family.inverse

@@ -13,7 +13,7 @@ from ._arrays import library_of, take, take_noting_integers
 from ._cache import plan_for
 from ._convolve import Mode, common_type, convolve, correlate, listed_axes
 from ._convolve_operator import ONE_KIND, convolving_step, mode_stretch
-from ._devices import HOST, Device, device_for
+from ._devices import HOST, Device, device_for, scratch_flag
 from ._functions import fftn, ifftn, irfftn, rfftn
 from ._layouts import Shape
 from ._library import COMPLEX_OF, Array, Library, View
@@ -199,7 +199,7 @@ class Convolution:
             _core.REAL if self._type in COMPLEX_OF else _core.COMPLEX,
             _problem.PRECISION_OF[self._type],
             _core.NORM_BACKWARD,
-            flags | (0 if self._gpu == HOST else _core.CALLER_SCRATCH),
+            flags | scratch_flag(self._gpu),
             self._shape,
             axes,
             device_for(self._gpu, device),

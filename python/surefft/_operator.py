@@ -1,14 +1,14 @@
 """Operators: the calls that PyTorch and JAX can differentiate, batch, trace and compile.
 
 An operator is a frozen dataclass that says what to compute. `_torch_operators` and `_jax_operators`
-each register every subclass of `Operator`, and are imported only if their framework is in use.
+each register all the `operator_kinds`, and are imported only if their framework is in use.
 """
 
 import contextlib
 import functools
 import importlib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol, TypeVar
 
@@ -37,6 +37,8 @@ class Operator:
     linear: ClassVar[bool] = True
 
     axes: Shape
+    device: str  # empty for the array's own
+    threads: int
 
     def result_axes(self) -> Shape:
         """The axes of the result that are not in the batch."""
@@ -75,6 +77,12 @@ class Operator:
     def expanded(self, framework: "Framework", *arrays: Array) -> Array:
         """The same result by linear operators and the framework's functions, for derivatives."""
         raise NotImplementedError
+
+
+def operator_kinds(base: type[Operator] = Operator) -> Iterator[type[Operator]]:
+    """A subclass without a name only holds what several others share."""
+    for kind in base.__subclasses__():
+        yield from [kind] if hasattr(kind, "name") else operator_kinds(kind)
 
 
 class Framework(Protocol):

@@ -253,6 +253,7 @@ def correlate_pairs(
         counts=tuple(map(len, tables)),
     )
     plan = _cache.other_plan(PairsPlan, problem, b"".join(table.tobytes() for table in tables))
+    plan.calls += 1
     count = plan.rows - first if count is None else operator.index(count)
     if not 0 <= first <= first + count <= plan.rows:
         raise ValueError(f"there are {plan.rows} pairs, so none from {first} to {first + count}")

@@ -46,7 +46,8 @@ class PairsPlan:
 
     def __init__(self, problem: PairsProblem, weights: bytes) -> None:
         """`weights` holds the three tables, whose entries all have 8 bytes."""
-        self.problem, self.weights, self.is_reused = problem, weights, False
+        self.problem, self.weights = problem, weights
+        self.calls = 0  # that have taken it from the cache
         parts = np.split(np.frombuffer(weights, np.int64).copy(), np.cumsum(problem.counts[:2]))
         tables = [(host_buffer(part)[0], n) for part, n in zip(parts, problem.counts, strict=True)]
         made = _core.pairs_create(*problem[:-1], *tables)
@@ -106,7 +107,7 @@ def run_pairs(
         _run_on_gpus(plan, library, inputs, outputs, rows, arrays)
     except RuntimeError:
         _cache.drop(plan)
-        if not plan.is_reused:
+        if plan.calls == 1:
             raise
         # The plan may be older than a reset of its GPU.
         fresh = PairsPlan(plan.problem, plan.weights)
@@ -127,7 +128,7 @@ def _run_on_gpus(
         buffers = (*inputs, NO_BUFFER, *outputs)
         _run.run_aside(partial(run, buffers, rows.start, len(rows), False, 0, False), *arrays)
     else:
-        scratch = library.empty((-(-plan.run_bytes // 4),), "float32", arrays[0])
+        scratch = library.empty(*_run.scratch_array(plan.run_bytes), arrays[0])
         buffers = (*inputs, buffer_of(library.view(scratch)), *outputs)
         run(buffers, rows.start, len(rows), False, library.stream(gpu), library.waits)
     _cache.charge(plan)  # A run on host memory leaves pinned buffers with the plan.

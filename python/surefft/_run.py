@@ -39,7 +39,6 @@ class CorePlan:
         `codes` are those of the load and the store callback.
         """
         self.problem, self.weights, self.compiling, self.codes = problem, weights, compiling, codes
-        self.is_reused = False  # whether the cache has handed it out again
         made = _core.plan_create(problem, compiling, weights, *codes)
         self.handle, self.table_bytes, self.scratch_bytes, self.device, self.lengths = made
 
@@ -56,6 +55,11 @@ class CorePlan:
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return CorePlan, (self.problem, self.weights, self.compiling, self.codes)
+
+
+def scratch_array(size: int) -> tuple[Shape, str]:
+    """The shape and the type of an array that has at least `size` bytes."""
+    return (-(-size // 4),), "float32"
 
 
 def run(
@@ -86,7 +90,7 @@ def run(
     address = 0
     stream, waits = library.stream(gpu), library.waits
     if plan.scratch_bytes and like is not None and _core.capture_id(stream) is None:
-        scratch = library.empty((-(-plan.scratch_bytes // 4),), "float32", like)
+        scratch = library.empty(*scratch_array(plan.scratch_bytes), like)
         address = library.address(scratch)
     _core.plan_run(
         plan.handle, operation, True, to, source, *factors, address, stream, waits, *passed

@@ -1,24 +1,21 @@
 """The spectra of a signal's frames, which are read where they lie."""
 
-import functools
 import math
 from dataclasses import dataclass, replace
 from operator import index
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from . import _core, _problem
-from ._arguments import Norm, checked_axis, either_axes, norm_number, size, thread_count
-from ._arrays import library_of, take, view_input
-from ._devices import HOST, Device, device_for, device_name
-from ._layouts import Shape, on_axes_of
-from ._library import COMPLEX_OF, COMPUTED, REAL_OF, Array, Library
-from ._operator import Framework, Operator, computed_type, framework_of, remembered
-from ._options import Output, Window, on_axes, read_window, spectrum_flags
-from ._step import Step, perform
-from ._torch_compiler import uncompiled
-from ._transform_operator import Transform
+from ._arguments import Norm, checked_axis, either_axes, norm_number, thread_count
+from ._devices import Device, device_for, device_name, scratch_flag
+from ._frames import Framed, call, framing
+from ._layouts import Shape, on_axes_of, spliced
+from ._library import COMPLEX_OF, REAL_OF, Array
+from ._operator import Framework, remembered
+from ._options import Output, Window, on_axes, spectrum_flags
+from ._step import Step
 
 _REDUCTIONS = _core.POWER | _core.MAGNITUDE
 
@@ -46,106 +43,76 @@ def spectrogram(
     transformed as by rfft if `x` is real, else as by fft. `centered` orders a complex signal's bins
     as fftshift does.
     """
-    hop, n = None if hop is None else size(hop), None if n is None else size(n)
     axis, name = index(either_axes(axis, -1, dim)), "" if device is None else device_name(device)
-    operator = _described(axis, size(frame), hop, n, norm, output, centered, name, workers)
-    on_gpu = getattr(window, "is_cuda", False)  # A plan takes only weights that are on the host.
-    framework = framework_of(x, window, always=on_gpu) if out is None else None
-    if framework is None:
-        return _run(operator, x, window, out)
-    operator = _fitted(operator, framework.shape_of(x))
-    frame = operator.frame
-    if window is None or isinstance(window, str) or framework.is_constant(window):
-        number, weights = read_window(window, {0: frame})
-        text = weights.hex() if number == _core.CUSTOM_WINDOW else ""
-        return framework.compose(_apply, replace(operator, window=number, weights=text), x)
-    dtype = computed_type(framework, x)
-    window = framework.asarray(window, REAL_OF.get(dtype, dtype), x)
-    if window.shape != (frame,):
-        raise ValueError(f"window must be a name or {frame} weights; its shape is {window.shape}")
-    return framework.compose(_apply, operator, x, window)
+    operator = _described(axis, name, workers, framing(frame, hop, n), norm, output, centered)
+    return call(operator, x, window, out, _with_window_array)
 
 
 @remembered
 def _described(
     axis: int,
-    frame: int,
-    hop: int | None,
-    n: int | None,
+    device: str,
+    workers: int | None,
+    lengths: tuple[int, int, int],
     norm: Norm,
     output: Output,
     centered: bool,
-    device: str,
-    workers: int | None,
 ) -> "Spectrogram":
-    """It has no window yet."""
-    hop, n = (frame + 1) // 2 if hop is None else hop, frame if n is None else n
     scaling, flags = norm_number(norm), spectrum_flags(output, centered)
     threads = thread_count(workers)
-    return Spectrogram((axis,), frame, hop, n, scaling, flags, _core.NO_WINDOW, "", device, threads)
+    return Spectrogram((axis,), device, threads, *lengths, scaling, flags, _core.NO_WINDOW, "")
 
 
-def _fitted(operator: "Spectrogram", shape: Shape) -> "Spectrogram":
-    """Checks the arguments against the signal's shape, and counts the axis from the end."""
-    axis, frame = checked_axis(operator.axes[0], len(shape)), operator.frame
-    if not 1 <= frame <= shape[axis]:
-        raise ValueError(
-            f"frame must be from 1 to the {shape[axis]} samples of x on axis {axis}; it is {frame}"
-        )
-    if operator.hop < 1:
-        raise ValueError(f"hop must be at least 1; it is {operator.hop}")
-    if operator.n < frame:
-        raise ValueError(f"n must be at least the frame's {frame} samples; it is {operator.n}")
-    return operator if operator.axes[0] < 0 else replace(operator, axes=(axis - len(shape),))
-
-
-def _apply(framework: Framework, operator: "Spectrogram", x: Array, *window: Array) -> Array:
-    x = framework.converted(x, computed_type(framework, x))
-    return operator.expanded(framework, x, *window) if window else framework.apply(operator, x)
-
-
-@uncompiled
-def _run(operator: "Spectrogram", x: Any, window: Window, out: Array | None) -> Array:
-    library = library_of(x)
-    x, (source, dtype, gpu, shape, strides, _) = take(library, x)
-    number, weights = read_window(window, {0: operator.frame})
-    step = _step(operator, number, dtype, shape, strides, gpu)
-    return perform(step, library, x, source, gpu, out, weights=weights)
+def _with_window_array(framework: Framework, operator: "Spectrogram", *arrays: Array) -> Array:
+    return operator.expanded(framework, *arrays)
 
 
 @dataclass(frozen=True)
-class Spectrogram(Operator):
+class Spectrogram(Framed):
     """It is one pass. Only for a derivative are the frames' complex spectra stored."""
 
     name: ClassVar[str] = "spectrogram"
     linear: ClassVar[bool] = False
 
-    frame: int
-    hop: int
-    n: int
-    norm: int
-    flags: int
-    window: int
-    weights: str  # the bytes of a custom window, in hexadecimal
-    device: str  # empty for the array's own
-    threads: int
+    def fitted(self, shape: Shape, dtype: str) -> Self:
+        axis = checked_axis(self.axes[0], len(shape))
+        if self.frame > shape[axis]:
+            raise ValueError(
+                f"frame must be from 1 to the {shape[axis]} samples of x on axis {axis}; "
+                f"it is {self.frame}"
+            )
+        return self if self.axes[0] < 0 else replace(self, axes=(axis - len(shape),))
 
     def result_axes(self) -> Shape:
         return self.axes[0] - 1, self.axes[0]
 
     def result(self, shapes: list[Shape], dtype: str) -> tuple[Shape, str]:
         frames = (shapes[0][self.axes[0]] - self.frame) // self.hop + 1
-        shape = _split(shapes[0], self.axes[0], frames, self._bins(dtype))
+        bins = self.n // 2 + 1 if dtype in COMPLEX_OF else self.n
+        shape = spliced(shapes[0], self.axes, (frames, bins))
         return shape, (REAL_OF if self.flags & _REDUCTIONS else COMPLEX_OF).get(dtype, dtype)
 
-    def _bins(self, dtype: str) -> int:
-        return self.n // 2 + 1 if dtype in COMPLEX_OF else self.n
-
-    def run(self, library: Library, *arrays: Array) -> Array:
-        (x,) = arrays
-        source, dtype, gpu, shape, strides, _ = view_input(library, x, COMPUTED)
-        step = _step(self, self.window, dtype, shape, strides, gpu)
-        return perform(step, library, x, source, gpu, None, weights=bytes.fromhex(self.weights))
+    def step(self, dtype: str, shape: Shape, strides: Shape, gpu: int) -> Step:
+        """To the C library, the frames are a batch of lines that overlap."""
+        (axis,) = axes = self.fitted(shape, dtype).axes
+        bins, result_type = self.result([shape], dtype)
+        frames = bins[axis - 1]
+        leap = self.hop * strides[axis] if frames > 1 else 0
+        padded = (self.n,) if self.n > self.frame else None
+        problem = _problem.Problem(
+            _core.REAL if dtype in COMPLEX_OF else _core.COMPLEX,
+            _problem.PRECISION_OF[dtype],
+            self.norm,
+            self.flags | _core.FORWARD_ONLY | scratch_flag(gpu),
+            spliced(shape, axes, (frames, self.frame)),
+            axes,
+            device_for(gpu, self.device or None),
+            self.threads,
+            signal_strides=spliced(strides, axes, (leap, strides[axis])),
+            lengths=on_axes(padded, "n", (axis % len(bins),), len(bins)),
+            window=self.window,
+        )
+        return Step(problem, _core.FORWARD, bins, result_type, math.prod(bins))
 
     def expanded(self, framework: Framework, *arrays: Array) -> Array:
         """It may also be given the window as an array, which then has a gradient too."""
@@ -157,51 +124,7 @@ class Spectrogram(Operator):
         frames = framework.frames(x, axis, self.frame, self.hop)
         for window in windows:
             frames = frames * window.reshape(on_axes_of((1,) * frames.ndim, self.axes, (-1,)))
-        transform = Transform(
-            self.axes,
-            kinds=(0,),
-            samples=(self.frame,),
-            lengths=(self.n,),
-            bins=(self._bins(dtype),),
-            real=dtype in COMPLEX_OF,
-            inverse=False,
-            norm=self.norm,
-            flags=self.flags & _core.CENTERED,
-            window=_core.NO_WINDOW if windows else self.window,
-            device=self.device,
-            threads=self.threads,
-        )
-        spectra = framework.apply(transform, frames)
+        spectra = framework.apply(self.frame_transform(axis, dtype in COMPLEX_OF), frames)
         if self.flags & _core.POWER:
             return spectra.real**2 + spectra.imag**2
         return abs(spectra) if self.flags & _core.MAGNITUDE else spectra
-
-
-def _split(values: Shape, axis: int, outer: int, inner: int) -> Shape:
-    axis %= len(values)
-    return (*values[:axis], outer, inner, *values[axis + 1 :])
-
-
-@functools.lru_cache(maxsize=64)
-def _step(
-    operator: Spectrogram, window: int, dtype: str, shape: Shape, strides: Shape, gpu: int
-) -> Step:
-    operator = _fitted(operator, shape)
-    (axis,), frame, n = operator.axes, operator.frame, operator.n
-    bins, result_type = operator.result([shape], dtype)
-    frames = bins[axis - 1]
-    leap = operator.hop * strides[axis] if frames > 1 else 0
-    problem = _problem.Problem(
-        _core.REAL if dtype in COMPLEX_OF else _core.COMPLEX,
-        _problem.PRECISION_OF[dtype],
-        operator.norm,
-        operator.flags | _core.FORWARD_ONLY | (0 if gpu == HOST else _core.CALLER_SCRATCH),
-        _split(shape, axis, frames, frame),
-        (axis,),
-        device_for(gpu, operator.device or None),
-        operator.threads,
-        signal_strides=_split(strides, axis, leap, strides[axis]),
-        lengths=on_axes((n,) if n > frame else None, "n", (axis % len(bins),), len(bins)),
-        window=window,
-    )
-    return Step(problem, _core.FORWARD, bins, result_type, math.prod(bins))

@@ -4,12 +4,13 @@ import functools
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from . import _cache, _core, _run
 from ._arrays import view_output
 from ._devices import HOST
 from ._layouts import Shape
-from ._library import Array, Library
+from ._library import Allocator, Array, Library
 from ._problem import Problem
 
 _OUTPUT_STRIDES = {
@@ -76,42 +77,89 @@ def perform(
     return result
 
 
-def repeater(step: Step, library: Library, gpu: int) -> Callable[[Array, int], Array]:
-    """Returns `perform` for an input and its address, into a new array, with the least overhead.
+class Copy(NamedTuple):
+    """The arguments of `Library.padded`."""
 
-    In a short call on a GPU, each function and each look-up shows in the time. So once a plan has
-    served, and if its runs are simple, it is run directly for as long as the cache keeps it.
+    shape: Shape
+    dtype: str
+    strides: Shape
+
+
+class Repeater:
+    """Performs one step into new arrays, with the least overhead. The step may read a `copy`.
+
+    In a short call on a GPU, each function and each look-up shows in the time. So from its third
+    run on, a plan whose runs are simple is run directly, for as long as the cache keeps it.
     """
-    on_gpu = gpu != HOST
-    find_plan: Callable[[], _run.CorePlan | None] = type(None)
-    allocate = library.allocator(step.shape, step.dtype, step.strides, gpu)
 
-    def repeat(x: Array, source: int) -> Array:
-        nonlocal find_plan
-        if (plan := find_plan()) and _cache.reuse(plan):
-            result = allocate(x)
-            to, stream = library.address(result), library.stream(gpu) if on_gpu else 0
-            try:
-                _core.plan_run(
-                    plan.handle, step.operation, on_gpu, to, source, 0, 0, 0, 0, stream, False
-                )
-                return result
-            except RuntimeError:  # `perform` replaces a plan that is lost, or else fails again.
-                pass
-        result = perform(step, library, x, source, gpu, None)
-        plan = _cache.kept_plan(step.problem)
-        if (
-            plan
-            and step.points
-            and step.interruptible
-            and not (step.replaces_input or library.waits)
-        ):
-            is_short = plan.device == "cpu" and step.points < _run.LONG_RUN_POINTS
-            if not plan.scratch_bytes if on_gpu else is_short:
-                find_plan = weakref.ref(plan)
+    __slots__ = (
+        "_allocate",
+        "_allocate_scratch",
+        "_find_plan",
+        "_has_run",
+        "copy",
+        "gpu",
+        "library",
+        "step",
+    )
+    _allocate: Allocator
+    _allocate_scratch: Allocator | None
+
+    def __init__(self, step: Step, copy: Copy | None, library: Library, gpu: int) -> None:
+        self.step, self.copy, self.library, self.gpu = step, copy, library, gpu
+        self._find_plan: Callable[[], _run.CorePlan | None] | None = None
+        self._has_run = False
+
+    def run(self, x: Array, source: int) -> Array:
+        """`source` is the address of `x`."""
+        if self._find_plan is None or (plan := self._find_plan()) is None:
+            return self._perform(x, source)
+        library, gpu, step = self.library, self.gpu, self.step
+        try:
+            _cache.note_use(plan)
+            read, start = x, source
+            if self.copy:
+                read = library.padded(x, *self.copy)
+                start = library.address(read)
+            result = read if step.replaces_input else self._allocate(x)
+            on_gpu, stream, space = gpu != HOST, 0, 0
+            if on_gpu:
+                stream = library.stream(gpu)
+                if self._allocate_scratch and _core.capture_id(stream) is None:
+                    scratch = self._allocate_scratch(x)
+                    space = library.address(scratch)
+            to = library.address(result)
+            _core.plan_run(
+                plan.handle, step.operation, on_gpu, to, start, 0, 0, 0, space, stream, False
+            )
+            return result
+        except (KeyError, RuntimeError):  # The cache has dropped the plan, or its GPU was reset.
+            return self._perform(x, source)
+
+    def _perform(self, x: Array, source: int) -> Array:
+        library = self.library
+        if self.copy:
+            x = library.padded(x, *self.copy)
+            source = library.address(x)
+        result = perform(self.step, library, x, source, self.gpu, None)
+        if self._has_run and not library.waits:
+            self._remember_plan()
+        self._has_run = True
         return result
 
-    return repeat
+    def _remember_plan(self) -> None:
+        library, gpu, step = self.library, self.gpu, self.step
+        plan = _cache.kept_plan(step.problem)
+        if not plan or not step.points:
+            return
+        if gpu == HOST and (plan.device != "cpu" or step.points >= _run.LONG_RUN_POINTS):
+            return
+        self._allocate = library.allocator(step.shape, step.dtype, step.strides, gpu)
+        scratch = _run.scratch_array(plan.scratch_bytes)
+        self._allocate_scratch = (
+            library.allocator(*scratch, (), gpu) if plan.scratch_bytes else None
+        )
+        self._find_plan = weakref.ref(plan)
 
 
 def _run_cached(

@@ -1,30 +1,17 @@
 """The short-time Fourier transform and its inverse."""
 
-import functools
 from dataclasses import replace
 from operator import index
 from typing import Any, Literal, TypeAlias, get_args
 
 from . import _core
-from ._arguments import (
-    Norm,
-    check_choice,
-    checked_axis,
-    either_axes,
-    norm_number,
-    size,
-    thread_count,
-)
-from ._arrays import library_of, take
+from ._arguments import Norm, check_choice, either_axes, norm_number, size, thread_count
 from ._devices import Device, device_name
-from ._layouts import Shape
-from ._library import COMPLEX_OF, REAL_OF, Array
-from ._operator import Framework, computed_type, framework_of
-from ._options import Window, read_window
-from ._step import Step, perform
+from ._frames import call, framing
+from ._library import Array
+from ._options import Window
 from ._stft_by_frames import with_window_array
-from ._stft_operator import ShortTime, step_of
-from ._torch_compiler import is_compiling, uncompiled
+from ._stft_operator import ShortTime
 
 PadMode: TypeAlias = Literal[
     "reflect", "even", "zeros", "constant", "edge", "replicate", "wrap", "circular", "odd"
@@ -70,7 +57,7 @@ def stft(
     check_choice("pad_mode", pad_mode, get_args(PadMode))
     padding = _PADDINGS[pad_mode] if center else _core.PAD_NONE
     operator = _describe(either_axes(axis, -1, dim), frame, hop, n, padding, norm, workers, device)
-    return _call(operator, x, window, out)
+    return call(operator, x, window, out, with_window_array)
 
 
 def istft(
@@ -99,12 +86,8 @@ def istft(
     operator = _describe(either_axes(axis, -1, dim), frame, hop, n, padding, norm, workers, device)
     if length is not None and size(length) < 1:
         raise ValueError(f"length must be at least 1; it is {length}")
-    return _call(
-        replace(operator, inverse=True, samples=0 if length is None else size(length)),
-        spectra,
-        window,
-        out,
-    )
+    operator = replace(operator, inverse=True, samples=0 if length is None else size(length))
+    return call(operator, spectra, window, out, with_window_array)
 
 
 def _describe(
@@ -118,112 +101,18 @@ def _describe(
     device: Device,
 ) -> ShortTime:
     """The operator, but for what follows from its input and its window."""
-    frame = size(frame)
-    hop = (frame + 1) // 2 if hop is None else size(hop)
-    n = frame if n is None else size(n)
-    if frame < 1 or hop < 1:
-        raise ValueError(f"frame and hop must be at least 1; they are {frame} and {hop}")
-    if n < frame:
-        raise ValueError(f"n must be at least the frame's {frame} samples; it is {n}")
     return ShortTime(
         (index(axis),),
-        frame,
-        hop,
-        n,
-        padding,
+        "" if device is None else device_name(device),
+        thread_count(workers),
+        *framing(frame, hop, n),
+        norm=norm_number(norm),
+        flags=0,
+        window=_core.NO_WINDOW,
+        weights="",
+        padding=padding,
         samples=0,
         frames=0,
         real=True,
         inverse=False,
-        flags=0,
-        norm=norm_number(norm),
-        window=_core.NO_WINDOW,
-        weights="",
-        device="" if device is None else device_name(device),
-        threads=thread_count(workers),
     )
-
-
-def _fitted(operator: ShortTime, shape: Shape, dtype: str) -> ShortTime:
-    """Takes the lengths and the kind from the input, and counts the axes from the end."""
-    rank = len(shape) - operator.inverse
-    axis = checked_axis(operator.axes[0], rank) - rank
-    frame, hop, padded = operator.frame, operator.hop, 2 * operator.before()
-    if not operator.inverse:
-        if shape[axis] < max(frame - padded, 1):
-            raise ValueError(f"x has {shape[axis]} samples, too few for a frame of {frame}")
-        frames = (shape[axis] + padded - frame) // hop + 1
-        return replace(
-            operator, axes=(axis,), samples=shape[axis], frames=frames, real=dtype in COMPLEX_OF
-        )
-    frames, bins = shape[axis - 1], shape[axis]
-    real = bool(bins == operator.n // 2 + 1)
-    if frames < 1 or not (real or bins == operator.n):
-        raise ValueError(
-            f"spectra must have frames, and then {operator.n // 2 + 1} or {operator.n} bins; "
-            f"along those axes its shape is ({frames}, {bins})"
-        )
-    samples = operator.samples or max((frames - 1) * hop + frame - padded, 1)
-    return replace(operator, axes=(axis - 1, axis), samples=samples, frames=frames, real=real)
-
-
-def _call(operator: ShortTime, x: Any, window: Window, out: Array | None) -> Array:
-    on_gpu = getattr(window, "is_cuda", False)  # A plan takes only weights that are on the host.
-    framework = framework_of(x, window, always=on_gpu) if out is None else None
-    if framework is None:
-        return _run(operator, x, window, out)
-    dtype = computed_type(framework, x)
-    operator = _fitted(operator, framework.shape_of(x), dtype)
-    if _is_fixed(framework, window):
-        number, weights = read_window(window, {0: operator.frame})
-        text = weights.hex() if number == _core.CUSTOM_WINDOW else ""
-        return framework.compose(_apply, replace(operator, window=number, weights=text), x)
-    window = framework.asarray(window, REAL_OF.get(dtype, dtype), x)
-    if window.shape != (operator.frame,):
-        raise ValueError(
-            f"window must be a name or {operator.frame} weights; its shape is {window.shape}"
-        )
-    return framework.compose(_apply, operator, x, window)
-
-
-def _is_fixed(framework: Framework, window: Window) -> bool:
-    """Whether a plan may keep the window's values."""
-    if window is None or isinstance(window, str) or framework.is_constant(window):
-        return True
-    return (
-        not is_compiling()
-        and not getattr(window, "is_cuda", False)
-        and framework_of(window) is None
-    )
-
-
-def _apply(framework: Framework, operator: ShortTime, x: Array, *window: Array) -> Array:
-    dtype = computed_type(framework, x)
-    x = framework.converted(x, COMPLEX_OF.get(dtype, dtype) if operator.inverse else dtype)
-    return (
-        with_window_array(framework, operator, x, *window)
-        if window
-        else framework.apply(operator, x)
-    )
-
-
-@functools.lru_cache(maxsize=256)
-def _direct_step(
-    operator: ShortTime, window: int, dtype: str, shape: Shape, strides: Shape, gpu: int
-) -> Step:
-    fitted = replace(_fitted(operator, shape, dtype), window=window)
-    return step_of(fitted, dtype, shape, strides, gpu)
-
-
-@uncompiled
-def _run(operator: ShortTime, x: Any, window: Any, out: Array | None) -> Array:
-    library = library_of(x)
-    x, view = take(library, x)
-    if operator.inverse and view[1] in COMPLEX_OF:
-        x, view = take(library, library.padded(x, view[3], COMPLEX_OF[view[1]]))
-    source, dtype, gpu, shape, strides, _ = view
-    if hasattr(window, "__cuda_array_interface__"):
-        window = window.tolist()
-    number, weights = read_window(window, {0: operator.frame})
-    step = _direct_step(operator, number, dtype, shape, strides, gpu)
-    return perform(step, library, x, source, gpu, out, weights=weights)

@@ -8,26 +8,12 @@ from . import _core
 from ._library import Array
 from ._operator import Framework
 from ._stft_operator import ShortTime
-from ._transform_operator import Transform
 
 
 def with_window_array(framework: Framework, operator: ShortTime, x: Array, window: Array) -> Array:
     """It works along the last axes, to which it moves those of the operator."""
     axis = operator.axes[-1]
-    transform = Transform(
-        (-1,),
-        kinds=(0,),
-        samples=(operator.frame,),
-        lengths=(operator.n,),
-        bins=(operator.bins(),),
-        real=operator.real,
-        inverse=operator.inverse,
-        norm=operator.norm,
-        flags=0,
-        window=_core.NO_WINDOW,
-        device=operator.device,
-        threads=operator.threads,
-    )
+    transform = operator.frame_transform(-1, operator.real, operator.inverse)
     for _ in operator.axes:
         x = _moved(x, operator.axes[0], -1)
     if not operator.inverse:

@@ -1,39 +1,30 @@
 """The short-time transform, its inverse and their adjoints, as one operator."""
 
-import functools
 import math
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from . import _core, _problem
-from ._arrays import view_input
-from ._devices import HOST, device_for
-from ._layouts import Shape
-from ._library import COMPLEX_OF, COMPUTED, REAL_OF, Array, Library
-from ._operator import Framework, Operator
-from ._step import Step, perform
+from ._arguments import checked_axis
+from ._devices import device_for, scratch_flag
+from ._frames import Framed
+from ._layouts import Shape, spliced
+from ._library import COMPLEX_OF, REAL_OF, Array
+from ._operator import Framework
+from ._step import Step
 
 
 @dataclass(frozen=True)
-class ShortTime(Operator):
+class ShortTime(Framed):
     """Its axes are that of the samples, or for the inverse those of the frames and the bins."""
 
     name: ClassVar[str] = "stft"
 
-    frame: int
-    hop: int
-    n: int
     padding: int
     samples: int
     frames: int
     real: bool  # whether the signal is
     inverse: bool
-    flags: int
-    norm: int
-    window: int
-    weights: str  # the bytes of a custom window, in hexadecimal
-    device: str  # empty for the array's own
-    threads: int
 
     def before(self) -> int:
         """The samples of padding at each end."""
@@ -42,6 +33,30 @@ class ShortTime(Operator):
     def bins(self) -> int:
         return self.n // 2 + 1 if self.real else self.n
 
+    def input_type(self, dtype: str) -> str:
+        return COMPLEX_OF.get(dtype, dtype) if self.inverse else dtype
+
+    def fitted(self, shape: Shape, dtype: str) -> Self:
+        """Takes the lengths and the kind from the input, and counts the axes from the end."""
+        rank = len(shape) - self.inverse
+        axis = checked_axis(self.axes[0], rank) - rank
+        frame, hop, padded = self.frame, self.hop, 2 * self.before()
+        if not self.inverse:
+            if shape[axis] < max(frame - padded, 1):
+                raise ValueError(f"x has {shape[axis]} samples, too few for a frame of {frame}")
+            frames = (shape[axis] + padded - frame) // hop + 1
+            real = dtype in COMPLEX_OF
+            return replace(self, axes=(axis,), samples=shape[axis], frames=frames, real=real)
+        frames, bins = shape[axis - 1], shape[axis]
+        real = bool(bins == self.n // 2 + 1)
+        if frames < 1 or not (real or bins == self.n):
+            raise ValueError(
+                f"spectra must have frames, and then {self.n // 2 + 1} or {self.n} bins; "
+                f"along those axes its shape is ({frames}, {bins})"
+            )
+        samples = self.samples or max((frames - 1) * hop + frame - padded, 1)
+        return replace(self, axes=(axis - 1, axis), samples=samples, frames=frames, real=real)
+
     def result_axes(self) -> Shape:
         axis = self.axes[-1]
         return (axis,) if self.inverse else (axis - 1, axis)
@@ -49,15 +64,41 @@ class ShortTime(Operator):
     def result(self, shapes: list[Shape], dtype: str) -> tuple[Shape, str]:
         if self.inverse:
             signal_type = REAL_OF[dtype] if self.real else dtype
-            return _with_lengths(shapes[0], self.axes, (self.samples,)), signal_type
-        shape = _with_lengths(shapes[0], self.axes, (self.frames, self.bins()))
+            return spliced(shapes[0], self.axes, (self.samples,)), signal_type
+        shape = spliced(shapes[0], self.axes, (self.frames, self.bins()))
         return shape, COMPLEX_OF.get(dtype, dtype)
 
-    def run(self, library: Library, *arrays: Array) -> Array:
-        (x,) = arrays
-        source, dtype, gpu, shape, strides, _ = view_input(library, x, COMPUTED)
-        step = step_of(replace(self, weights=""), dtype, shape, strides, gpu)
-        return perform(step, library, x, source, gpu, None, weights=bytes.fromhex(self.weights))
+    def step(self, dtype: str, shape: Shape, strides: Shape, gpu: int) -> Step:
+        """To the C library, the signal has an axis of length 1 where the spectrum has frames."""
+        axes, inverse = self.axes, self.inverse
+        read = (self.frames, self.bins()) if inverse else (self.samples,)
+        reads_real = self.real and not inverse
+        if shape != spliced(shape, axes, read) or (dtype in COMPLEX_OF) != reads_real:
+            raise ValueError(
+                f"the transform reads {read} along the axes {axes}, "
+                f"but the array has the shape {shape} of {dtype}"
+            )
+        direction = _core.INVERSE_ONLY if inverse else _core.FORWARD_ONLY
+        zeros = (0,) * len(shape)
+        problem = _problem.Problem(
+            _core.REAL if self.real else _core.COMPLEX,
+            _problem.PRECISION_OF[dtype],
+            self.norm,
+            self.flags | direction | scratch_flag(gpu),
+            spliced(shape, axes, (1, self.samples)),
+            axes[-1:],
+            device_for(gpu, self.device or None),
+            self.threads,
+            signal_strides=() if inverse else spliced(strides, axes, (0, strides[axes[0]])),
+            spectrum_strides=strides if inverse else (),
+            lengths=spliced(zeros, axes, (0, self.n)),
+            spectrum_shape=spliced(zeros, axes, (self.frames, 0)),
+            window=self.window,
+            framing=(self.frame, self.hop, self.padding),
+        )
+        operation = _core.INVERSE if inverse else _core.FORWARD
+        points = math.prod(spliced(shape, axes, (self.frames, self.n)))
+        return Step(problem, operation, *self.result([shape], dtype), points)
 
     def adjoint(
         self, framework: Framework, gradient: Array, position: int, *arrays: Array
@@ -69,46 +110,3 @@ class ShortTime(Operator):
             flags=self.flags ^ _core.ADJOINT,
         )
         return framework.apply(opposite, gradient)
-
-
-def _with_lengths(values: Shape, axes: Shape, lengths: Shape) -> Shape:
-    """Puts these lengths in the place of some neighbouring axes, which count from the end."""
-    return (*values[: axes[0]], *lengths, *values[len(values) + axes[-1] + 1 :])
-
-
-@functools.lru_cache(maxsize=256)
-def step_of(operator: ShortTime, dtype: str, shape: Shape, strides: Shape, gpu: int) -> Step:
-    """To the C library, the signal has an axis of length 1 where the spectrum has its frames."""
-    axes, inverse = operator.axes, operator.inverse
-    read = (operator.frames, operator.bins()) if inverse else (operator.samples,)
-    if shape != _with_lengths(shape, axes, read) or (dtype in COMPLEX_OF) != (
-        operator.real and not inverse
-    ):
-        raise ValueError(
-            f"the transform reads {read} along the axes {axes}, "
-            f"but the array has the shape {shape} of {dtype}"
-        )
-    result_shape, result_type = operator.result([shape], dtype)
-    zeros = (0,) * len(shape)
-    problem = _problem.Problem(
-        _core.REAL if operator.real else _core.COMPLEX,
-        _problem.PRECISION_OF[dtype],
-        operator.norm,
-        operator.flags
-        | (_core.INVERSE_ONLY if inverse else _core.FORWARD_ONLY)
-        | (0 if gpu == HOST else _core.CALLER_SCRATCH),
-        _with_lengths(shape, axes, (1, operator.samples)),
-        axes[-1:],
-        device_for(gpu, operator.device or None),
-        operator.threads,
-        signal_strides=() if inverse else _with_lengths(strides, axes, (0, strides[axes[0]])),
-        spectrum_strides=strides if inverse else (),
-        lengths=_with_lengths(zeros, axes, (0, operator.n)),
-        spectrum_shape=_with_lengths(zeros, axes, (operator.frames, 0)),
-        window=operator.window,
-        framing=(operator.frame, operator.hop, operator.padding),
-    )
-    points = math.prod(_with_lengths(shape, axes, (operator.frames, operator.n)))
-    return Step(
-        problem, _core.INVERSE if inverse else _core.FORWARD, result_shape, result_type, points
-    )

@@ -26,7 +26,9 @@ class Torch(Library):
         self.address = module.Tensor.data_ptr  # type: ignore[method-assign]
         # The public current_stream() builds an object, which costs more than a launch.
         self.stream = getattr(module._C, "_cuda_getCurrentRawStream", None)  # type: ignore[method-assign, assignment]
-        self._export = module.to_dlpack
+        # Releases from 2.10 on have DLPack's table of C functions, which saves making a capsule.
+        if table := getattr(module.Tensor, "__dlpack_c_exchange_api__", None):
+            self.view = functools.partial(_core.view_by_table, table)  # type: ignore[method-assign]
         self._types = vars(module)
 
     def accept(self, x: Array) -> Array:
@@ -37,7 +39,7 @@ class Torch(Library):
         return x.resolve_conj().resolve_neg() if x.is_conj() or x.is_neg() else x
 
     def view(self, x: Array) -> View:
-        return _core.view(self._export(x))
+        return _core.view(self.module.to_dlpack(x))
 
     def empty(self, shape: Shape, dtype: str, like: Array, strides: Shape = ()) -> Array:
         # This is a microsecond faster than new_empty.

@@ -17,28 +17,40 @@ from torch.autograd import forward_ad
 
 from ._layouts import Shape, packed_strides
 from ._library import Array
-from ._operator import Operator
+from ._operator import Operator, operator_kinds
 from ._torch_arrays import Torch, plainness
 from ._torch_compiler import is_compiling, uncompiled
 
 _SCHEMA_TYPES: dict[Any, str] = {bool: "bool", int: "SymInt", str: "str", Shape: "SymInt[]"}
+_TYPE_NAMES = {
+    dtype: str(dtype).removeprefix("torch.")
+    for dtype in vars(torch).values()
+    if type(dtype) is torch.dtype
+}
 _REGISTRY = torch.library.Library("surefft", "DEF")
 _LIBRARY = Torch(torch)
-_is_plain = plainness(torch)
+_is_plain, _has_storage = plainness(torch), torch._C._has_storage
 
 
 class _Torch:
     """A `Framework`."""
 
     def apply(self, operator: Operator, *arrays: Array) -> Array:
-        if is_compiling() or not all(map(_needs_at_most_autograd, arrays)):
+        if is_compiling():
             return _dispatch(operator, arrays)
+        requires_grad = False
+        for x in arrays:
+            if x is not None:
+                # The gradients that autograd passes back may be wrapped, or zeros without memory.
+                if not _is_plain(x, True) or not _has_storage(x) or x._is_zerotensor():
+                    return _dispatch(operator, arrays)
+                requires_grad = requires_grad or x.requires_grad
         # The dispatcher would call back into Python twice, which doubles a short call's time.
-        if not _has_derivative(arrays):
+        if not (requires_grad and torch.is_grad_enabled()):
             return operator.run(_LIBRARY, *arrays)
         if not operator.linear:
             return operator.expanded(self, *arrays)
-        return SurefftOperator.apply(operator, functools.partial(operator.run, _LIBRARY), *arrays)
+        return SurefftOperator.apply(operator, None, *arrays)
 
     def compose(self, function: Callable[..., Array], job: Any, *arrays: Array) -> Array:
         return function(self, job, *arrays)
@@ -47,11 +59,12 @@ class _Torch:
         return isinstance(x, torch.Tensor)
 
     def shape_of(self, x: Array) -> Shape:
+        shape = tuple(x.shape)
         # Under torch.jit.trace the sizes are tensors.
-        return tuple(int(n) if isinstance(n, torch.Tensor) else n for n in x.shape)
+        return tuple(map(int, shape)) if shape and type(shape[0]) is torch.Tensor else shape
 
     def type_of(self, x: Array) -> str:
-        return str(x.dtype)[len("torch.") :]
+        return _TYPE_NAMES[x.dtype]
 
     def integer_type(self) -> str:
         return "float64"
@@ -66,8 +79,7 @@ class _Torch:
         return torch.as_tensor(values, dtype=getattr(torch, dtype), device=like.device)
 
     def converted(self, x: Array, dtype: str) -> Array:
-        wanted = getattr(torch, dtype)
-        return x if x.dtype == wanted else x.to(wanted)
+        return x if _TYPE_NAMES[x.dtype] == dtype else x.to(getattr(torch, dtype))
 
     def conjugated(self, x: Array) -> Array:
         if torch._C._are_functorch_transforms_active():  # vmap has no rule for conj_physical.
@@ -93,17 +105,6 @@ class _Torch:
 TORCH = _Torch()
 
 
-def _needs_at_most_autograd(x: Array) -> bool:
-    """The gradients that autograd passes back may be wrapped or be zeros without memory."""
-    return x is None or (
-        _is_plain(x, may_require_grad=True) and torch._C._has_storage(x) and not x._is_zerotensor()
-    )
-
-
-def _has_derivative(arrays: tuple[Array, ...]) -> bool:
-    return torch.is_grad_enabled() and any(x is not None and x.requires_grad for x in arrays)
-
-
 def _dispatch(operator: Operator, arrays: tuple[Array, ...]) -> Array:
     fields = [getattr(operator, name) for name in operator.__match_args__]
     return getattr(torch.ops.surefft, operator.name).default(*arrays, *fields)
@@ -113,20 +114,26 @@ class SurefftOperator(torch.autograd.function._SingleLevelFunction):  # type: ig
     """The derivatives of a linear operator. Its name shows in a result's `grad_fn`."""
 
     @staticmethod
-    def forward(context: Any, operator: Operator, run: Callable[..., Array], *arrays: Array) -> Any:
+    def forward(
+        context: Any, operator: Operator, run: Callable[..., Array] | None, *arrays: Array
+    ) -> Array:
+        """Plain tensors need no `run`, since the operator's own serves."""
         context.operator = operator
         context.set_materialize_grads(False)
         if len(arrays) > 1:
             context.save_for_backward(*arrays)
             context.save_for_forward(*arrays)
-        return run(*arrays)
+        return run(*arrays) if run else operator.run(_LIBRARY, *arrays)
 
     @staticmethod
     @uncompiled
     def backward(context: Any, gradient: Array) -> tuple[Array, ...]:
+        operator = context.operator
+        if len(operator.inputs) == 1 and gradient is not None:
+            return None, None, operator.adjoint(TORCH, gradient, 0)
         arrays = context.saved_tensors
         gradients = [
-            context.operator.adjoint(TORCH, gradient, position, *arrays)
+            operator.adjoint(TORCH, gradient, position, *arrays)
             if needed and gradient is not None
             else None
             for position, needed in enumerate(context.needs_input_grad[2:])
@@ -205,9 +212,8 @@ class _Kernels:
         if operator.linear:
             with enable_single_level_autograd_function():
                 return SurefftOperator.apply(operator, run_below, *arrays)
-        if _has_derivative(arrays) or any(
-            x is not None and _split_dual(x).tangent is not None for x in arrays
-        ):
+        given = [x for x in arrays if x is not None]
+        if any((records and x.requires_grad) or _split_dual(x).tangent is not None for x in given):
             return operator.expanded(TORCH, *arrays)
         return run_below(*arrays)
 
@@ -227,5 +233,5 @@ def _register(kind: type[Operator]) -> None:
     torch.library.register_vmap(f"surefft::{kind.name}", kernels.batch, lib=_REGISTRY)
 
 
-for _kind in Operator.__subclasses__():
+for _kind in operator_kinds():
     _register(_kind)

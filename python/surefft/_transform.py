@@ -1,7 +1,6 @@
 """The one path that every function of scipy.fft's kind takes."""
 
 import functools
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,9 +13,9 @@ from ._kinds import Kinds
 from ._layouts import Shape, on_axes_of
 from ._library import COMPUTED, Array, Library
 from ._operator import Framework, computed_type, framework_of, remembered
-from ._step import Step, perform, repeater
+from ._step import Copy, Repeater, Step, perform
 from ._torch_compiler import is_compiling, uncompiled
-from ._transform_operator import Copy, prepare
+from ._transform_operator import prepare
 
 _resolve = remembered(resolve)
 _MODEL_SHAPE = (3,)  # the shortest line that has fewer bins than samples if it is real
@@ -74,13 +73,9 @@ def _run(
     prepared = _prepare(request, dtype, shape, strides, spare, library, gpu)
     if prepared is None:
         return _unchanged(x, out, shape, dtype, gpu)
-    if prepared.repeat and out is None:
-        return prepared.repeat(x, source)
-    job, step, copy = prepared.job, prepared.step, prepared.copy
-    if prepared.is_simple and out is None and (prepared.has_run or gpu != HOST):
-        prepared.repeat = repeater(step, library, gpu)
-        return prepared.repeat(x, source)
-    prepared.has_run = True
+    if prepared.is_simple and out is None:
+        return prepared.repeater.run(x, source)
+    job, step, copy = prepared.job, prepared.repeater.step, prepared.repeater.copy
     if job.cuts:
         x = x[job.part(len(shape))]
         source = library.address(x)
@@ -97,13 +92,8 @@ def _run(
 @dataclass(slots=True)
 class _Prepared:
     job: Job
-    step: Step
-    copy: Copy | None
-    is_simple: bool  # the call is only its step
-    # This does all of a simple call. On the host it is made only once the call comes again, since
-    # making it would show in the time of a short line that never does.
-    repeat: Callable[[Array, int], Array] | None = None
-    has_run: bool = False
+    repeater: Repeater
+    is_simple: bool  # the call is only what the repeater does
 
 
 @functools.lru_cache(maxsize=1024)
@@ -126,10 +116,10 @@ def _prepare(
         return None
     read = on_axes_of(shape, job.transform.axes, job.transform.read()) if job.cuts else shape
     copies = job.input_type != dtype or job.conjugates_input
-    step, copy = prepare(job.transform, job.input_type, read, strides, library, gpu, copies, spare)
+    repeater = prepare(job.transform, job.input_type, read, strides, library, gpu, copies, spare)
     is_offset = any(start for _, start, _ in job.cuts) if job.cuts else False
-    is_simple = not (is_offset or copy or spare or job.conjugates_output)
-    return _Prepared(job, step, copy, is_simple)
+    is_simple = not (is_offset or spare or job.conjugates_input or job.conjugates_output)
+    return _Prepared(job, repeater, is_simple and not (job.cuts and repeater.copy))
 
 
 def _with_length(model: _Prepared, shape: Shape) -> _Prepared:
@@ -138,7 +128,8 @@ def _with_length(model: _Prepared, shape: Shape) -> _Prepared:
     It takes a fraction of the time of resolving the arguments again, which counts where each length
     comes only once. The model's job serves as it is, since it cuts nothing.
     """
-    step, copy, problem = model.step, model.copy, model.step.problem
+    step, copy = model.repeater.step, model.repeater.copy
+    problem = step.problem
     bins = shape if problem.spectrum_shape == _MODEL_SHAPE else (shape[0] // 2 + 1,)
     step = Step(
         problem.with_shapes(shape, bins),
@@ -150,9 +141,8 @@ def _with_length(model: _Prepared, shape: Shape) -> _Prepared:
         step.interruptible,
         step.strides,
     )
-    return _Prepared(
-        model.job, step, copy and Copy(shape, copy.dtype, copy.strides), model.is_simple
-    )
+    copy = copy and Copy(shape, copy.dtype, copy.strides)
+    return _Prepared(model.job, Repeater(step, copy, model.repeater.library, HOST), model.is_simple)
 
 
 def _unchanged(x: Array, out: Array | None, shape: Shape, dtype: str, gpu: int) -> Array:

@@ -3,15 +3,15 @@
 import functools
 import math
 from dataclasses import dataclass, replace
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from . import _core, _problem
 from ._arrays import view_input
-from ._devices import HOST, device_for
+from ._devices import device_for, scratch_flag
 from ._layouts import Shape, memory_order, on_axes_of, packed_strides
 from ._library import COMPLEX_OF, REAL_OF, Array, Library
 from ._operator import Framework, Operator
-from ._step import Step, perform
+from ._step import Copy, Repeater, Step
 
 # A plan that pads serves one length of input. Below this a padded copy is cheap, and lets signals
 # of many lengths share a plan, which takes far longer to make than to run.
@@ -23,7 +23,7 @@ _SMALL_SHARE = 8
 
 @dataclass(frozen=True)
 class Transform(Operator):
-    """The four fields after `axes` have a number for each of them."""
+    """Its first four fields have a number for each of `axes`."""
 
     name: ClassVar[str] = "transform"
 
@@ -36,8 +36,6 @@ class Transform(Operator):
     norm: int
     flags: int
     window: int  # a named one
-    device: str  # empty for the array's own
-    threads: int
 
     def read(self) -> Shape:
         return self.bins if self.inverse else self.samples
@@ -69,14 +67,13 @@ class Transform(Operator):
 
     def run(self, library: Library, *arrays: Array) -> Array:
         (x,) = arrays
+        source, dtype, gpu, shape, strides, _ = view_input(library, x, self._input_types)
+        return _prepared(self, dtype, shape, strides, library, gpu).run(x, source)
+
+    @functools.cached_property
+    def _input_types(self) -> tuple[str, str]:
         is_real = self.real and not (self.inverse and self.halves())
-        types = ("float32", "float64") if is_real else ("complex64", "complex128")
-        source, dtype, gpu, shape, strides, _ = view_input(library, x, types)
-        step, copy = _prepared(self, dtype, shape, strides, library, gpu)
-        if copy:
-            x = library.padded(x, *copy)
-            source = library.address(x)
-        return perform(step, library, x, source, gpu, None)
+        return ("float32", "float64") if is_real else ("complex64", "complex128")
 
     def adjoint(
         self, framework: Framework, gradient: Array, position: int, *arrays: Array
@@ -100,14 +97,6 @@ class Transform(Operator):
         return framework.apply(replace(self, samples=self.bins, bins=self.samples), gradient)
 
 
-class Copy(NamedTuple):
-    """The arguments of `Library.padded`."""
-
-    shape: Shape
-    dtype: str
-    strides: Shape
-
-
 def prepare(
     transform: Transform,
     dtype: str,
@@ -117,7 +106,7 @@ def prepare(
     gpu: int,
     copies: bool = False,
     spare: bool = False,
-) -> tuple[Step, Copy | None]:
+) -> Repeater:
     """The step reads a copy of the input if the caller `copies` it, or if that suits the padding.
 
     A `spare` input may be overwritten.
@@ -144,7 +133,7 @@ def prepare(
     in_place = spare and copies and (shape, dtype) == (result_shape, result_type)
     flags = transform.flags | (_core.INVERSE_ONLY if inverse else _core.FORWARD_ONLY)
     flags |= _core.IN_PLACE if in_place else _core.OVERWRITE_INPUT if spare else 0
-    flags |= 0 if gpu == HOST else _core.CALLER_SCRATCH
+    flags |= scratch_flag(gpu)
     signal_shape, bins = (result_shape, read) if inverse else (shape, transform.bins)
     zeros = (0,) * len(shape)
     # Keywords would show in the time of a short line's first transform.
@@ -167,7 +156,7 @@ def prepare(
     operation = _core.INVERSE if inverse else _core.FORWARD
     output = result_shape, result_type
     step = Step(problem, operation, *output, points, in_place, copies or not spare, written)
-    return step, Copy(shape, dtype, strides) if copies else None
+    return Repeater(step, Copy(shape, dtype, strides) if copies else None, library, gpu)
 
 
 _prepared = functools.lru_cache(maxsize=1024)(prepare)

@@ -79,7 +79,7 @@ def test_cache_keeps_small_plans_only_if_they_come_again():
     surefft.set_cache_limit(1 << 30)
     for _ in range(2):
         surefft.fft(np.ones(699), workers=3)
-    for kept in (1 + 16, 1 + 40):
+    for kept in (1 + 1, 1 + 40):
         for n in range(700, 740):
             surefft.fft(np.ones(n), workers=3)
         assert surefft.cache_info().plans == kept

@@ -108,3 +108,11 @@ def test_jax_tracers(call):
             transform(lambda x: call(x, plain))(plain)
     with pytest.raises(TypeError, match="outside jit"):
         jax.jit(lambda: CALLS["plan"](plain, plain))()
+
+
+def test_torch_tangent_of_a_window_that_a_plan_would_keep(torch, plain):
+    forward_ad = torch.autograd.forward_ad
+    for function in (surefft.stft, surefft.spectrogram):
+        out = function(plain, 8, window=plain)
+        with forward_ad.dual_level(), pytest.raises(RuntimeError, match="tangent"):
+            function(plain, 8, window=forward_ad.make_dual(plain.clone(), plain), out=out)
