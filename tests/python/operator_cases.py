@@ -92,6 +92,10 @@ def spectrograms():
 def short_times():
     for pad_mode in ("reflect", "zeros", "edge", "wrap", "odd"):
         yield case("stft", REAL, (2, 7), frame=4, hop=2, pad_mode=pad_mode)
+    for norm in NORMS:
+        for frame in (4, 5):
+            yield case("stft", REAL, (7,), frame=frame, hop=3, norm=norm)
+            yield case("istft", COMPLEX, (3, 3), frame=frame, hop=2, norm=norm)
     yield case("stft", COMPLEX, (8, 2), frame=3, n=4, axis=0, center=False, norm="ortho")
     yield case("stft", REAL, (8,), frame=3, hop=4, window=(1, 3, 2))
     yield case("istft", COMPLEX, (2, 4, 3), frame=4, hop=2)
@@ -103,6 +107,8 @@ def short_times():
     for name, (function, shape) in learnt.items():
         yield pytest.param(Case(function, [shape, (4,)], REAL), id=f"{name}-learnt-window")
     yield case("czt", COMPLEX, (2, 5), m=3, w=0.99j, a=0.6 + 0.9j)
+    yield case("czt", REAL, (4,), m=6)
+    yield case("zoom_fft", COMPLEX, (4,), fn=0.5, m=2, endpoint=True)
     yield case("zoom_fft", REAL, (5, 2), fn=(0.1, 0.4), m=7, axis=0)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import scipy.signal
 from numpy.lib.stride_tricks import sliding_window_view
-from samples import DEVICE, check, noise
+from samples import DEVICE, check, needs_gpu, noise
 
 import surefft
 
@@ -21,14 +21,20 @@ PADS = {
 }
 
 
-def test_a_bad_sample_stays_in_its_blocks():
+@pytest.fixture(params=["cpu", pytest.param(DEVICE, id="on_a_card", marks=needs_gpu)])
+def device(request):
+    """These arrays are too long for the emulator, which runs the tests named through_a_gpu."""
+    return request.param
+
+
+def test_a_bad_sample_stays_in_its_blocks(device):
     x, taps = noise(200000, "float32"), noise(255, "float32", seed=2)
-    clean = surefft.convolve(x, taps, "same")
+    clean = surefft.convolve(x, taps, "same", device=device)
     check(clean, scipy.signal.oaconvolve(x, taps, "same"))
-    (block,) = surefft.Convolution(taps, x.shape, "same").lengths
+    (block,) = surefft.Convolution(taps, x.shape, "same", device=device).lengths
     assert block <= 8192
     x[50000], x[150000] = np.nan, 1e20
-    spoiled = np.flatnonzero(surefft.convolve(x, taps, "same") != clean)
+    spoiled = np.flatnonzero(surefft.convolve(x, taps, "same", device=device) != clean)
     assert {50000, 150000} <= set(spoiled)
     assert np.minimum(abs(spoiled - 50000), abs(spoiled - 150000)).max() < block
 
@@ -43,28 +49,28 @@ def test_an_image_in_strips_and_in_place():
 
 @pytest.mark.parametrize("pad_mode", PADS)
 @pytest.mark.parametrize(("frame", "hop", "dtype"), [(400, 160, "float32"), (15, 4, "complex128")])
-def test_stft_and_back(pad_mode, frame, hop, dtype):
+def test_stft_and_back(pad_mode, frame, hop, dtype, device):
     x = noise((2, 30001), dtype)
     padded = np.pad(x, [(0, 0), (frame // 2,) * 2], **{"mode": "reflect", **PADS[pad_mode]})
     frames = sliding_window_view(padded, frame, axis=1)[:, ::hop] * scipy.signal.get_window(
         "hann", frame
     )
-    spectra = surefft.stft(x, frame, hop, pad_mode=pad_mode)
+    spectra = surefft.stft(x, frame, hop, pad_mode=pad_mode, device=device)
     check(
         spectra, (np.fft.fft if "complex" in dtype else np.fft.rfft)(frames).astype(spectra.dtype)
     )
-    back = surefft.istft(spectra, frame, hop, 30001)
+    back = surefft.istft(spectra, frame, hop, 30001, device=device)
     check(back, x)
-    assert np.array_equal(back, surefft.istft(spectra, frame, hop, 30001, workers=1))
+    assert np.array_equal(back, surefft.istft(spectra, frame, hop, 30001, workers=1, device=device))
 
 
-def test_the_inverse_of_changed_spectra_is_scipys():
+def test_the_inverse_of_changed_spectra_is_scipys(device):
     spectra, window = noise((30, 33), "complex128"), scipy.signal.get_window("tukey", 50)
     expected = scipy.signal.istft(
         spectra.T / window.sum(), window=window, noverlap=30, nperseg=50, nfft=64
     )[1]
-    check(surefft.istft(spectra, 50, 20, window=window, n=64), expected)
-    longer = surefft.istft(spectra, 50, 20, 700, window=window, n=64)
+    check(surefft.istft(spectra, 50, 20, window=window, n=64, device=device), expected)
+    longer = surefft.istft(spectra, 50, 20, 700, window=window, n=64, device=device)
     check(longer[:580], expected)
     assert longer[604] != 0
     assert not longer[605:].any()
@@ -87,9 +93,9 @@ def test_axes_and_outputs():
 
 
 @pytest.mark.parametrize("dtype", ["float64", "complex128", "int16"])
-def test_czt_and_zoom_are_scipys(dtype):
+def test_czt_and_zoom_are_scipys(dtype, device):
     x = (100 * noise((40, 3), "complex128" if "complex" in dtype else "float64")).astype(dtype)
-    check(surefft.czt(x, axis=0), np.fft.fft(x, axis=0))
+    check(surefft.czt(x, axis=0, device=device), np.fft.fft(x, axis=0))
     calls = [
         ("czt", (25, 0.999 * np.exp(-0.1j), 0.9 + 0.3j), {}),
         ("czt", (1,), {}),
@@ -97,22 +103,20 @@ def test_czt_and_zoom_are_scipys(dtype):
         ("zoom_fft", ([-3, 7.5], 61), {"fs": 44.1, "endpoint": True}),
     ]
     for name, arguments, options in calls:
-        ours, theirs = (
-            getattr(module, name)(x, *arguments, axis=0, **options)
-            for module in (surefft, scipy.signal)
-        )
+        ours = getattr(surefft, name)(x, *arguments, axis=0, device=device, **options)
+        theirs = getattr(scipy.signal, name)(x, *arguments, axis=0, **options)
         assert ours.shape == theirs.shape
         assert np.linalg.norm(ours - theirs) < 1e-13 * np.linalg.norm(theirs)
-    check(surefft.czt([3.0], 4), np.full(4, 3, complex))
+    check(surefft.czt([3.0], 4, device=device), np.full(4, 3, complex))
 
 
-def test_a_long_zoom_keeps_its_angles():
+def test_a_long_zoom_keeps_its_angles(device):
     """The phase of the last sample is 10^5 turns, of which a double would lose five digits."""
     x = np.zeros(200001)
     x[-1] = 1
     turns = [(Fraction(20000) + Fraction(k, 7)) * 200000 / 44100 % 1 for k in range(700)]
     check(
-        surefft.zoom_fft(x, [20000, 20100], 700, fs=44100),
+        surefft.zoom_fft(x, [20000, 20100], 700, fs=44100, device=device),
         np.exp(-2j * np.pi * np.array(turns, float)),
     )
 
@@ -155,7 +159,7 @@ def test_stft_is_pytorchs(pad_mode):
         check(back.movedim(0, 2).numpy(force=True), x.numpy(force=True))
 
 
-@pytest.mark.skipif(DEVICE == "cpu", reason="the device under test is the CPU")
+@needs_gpu
 def test_stft_through_a_gpu():
     x = noise((2, 100), "float32")
     check(surefft.istft(surefft.stft(x, 8, device=DEVICE), 8, device=DEVICE), x)
