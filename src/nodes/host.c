@@ -236,6 +236,24 @@ static surefft_status prepare(sf_host *host) {
     return SUREFFT_OK;
 }
 
+/* Pieces are packed on the GPUs, so no pass reaches the padding of the caller's rows. */
+static void clear_padding(const host_run *run) {
+    const sf_problem *problem = run->host->settings.problem;
+    const int axis = problem->real_axis;
+    sf_box padding = run->steps.holdings.part->box[SUREFFT_SIGNAL];
+    padding.length[axis] = 2 - problem->length[axis] % 2;
+    char *first = run->steps.holdings.run->side[SUREFFT_SIGNAL].zero +
+                  problem->length[axis] * problem->scalar_bytes;
+    const sf_block rows = sf_block_of_side(problem, SUREFFT_SIGNAL, &padding, first);
+    double source[2] = {0, 0};
+    sf_block zeros = sf_block_of_side(problem, SUREFFT_SIGNAL, &padding, (char *)source);
+    for (int other = 0; other < axis; other++) {
+        zeros.layout.stride[other] = 0;
+    }
+    const sf_transfer transfer = sf_transfer_create(&zeros, &rows, true);
+    sf_transfer_on_host(&transfer, 0, transfer.bytes, NULL, run->host->pinned->threads);
+}
+
 /* All memory is taken before anything is written. Slots can be most of a GPU, so they are not kept
  * between runs. */
 static surefft_status take_steps(host_run *run) {
@@ -255,6 +273,9 @@ static surefft_status take_steps(host_run *run) {
         return SF_OUT_OF_MEMORY(bytes, "the array between its steps");
     }
     SF_TRY(sf_exchange_take_steps(&run->steps));
+    if (host->settings.problem->clears_padding && run->steps.direction == SF_INVERSE) {
+        clear_padding(run);
+    }
     for (int index = 0; index < exchange->worker_count; index++) {
         exchange->devices[index].backend->release(host->pinned[index].resources.scratch);
         host->pinned[index].resources.scratch = NULL;

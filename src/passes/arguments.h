@@ -84,6 +84,13 @@ typedef enum {
     SF_MAGNITUDE
 } sf_reduction;
 
+/* Where a pass stores the zeros that pad a real row: see sf_problem.clears_padding. */
+typedef enum {
+    SF_CLEARS_NOTHING,
+    SF_CLEARS_AFTER_LINE, /* each line holds whole rows */
+    SF_CLEARS_AFTER_ROW   /* the lines are pieces of a long row, whose first line does it */
+} sf_clearing;
+
 /* What the pass at which a convolution turns round multiplies by. */
 typedef enum {
     SF_NO_PRODUCT,

@@ -95,6 +95,12 @@ static inline bool sf_task_is_mapped_at(const sf_task *task, int end) {
     return task->map[end].on || task->view[end].storage != SF_AS_COMPUTED;
 }
 
+/* Whether this end of a task stores the output's real rows, and must set their padding to 0. */
+static inline bool sf_task_clears_padding(const sf_builder *builder, const sf_task *task, int end) {
+    return builder->problem->clears_padding && end == SF_STORE && task->real_end == end &&
+           task->view[end].array == SF_OUTPUT;
+}
+
 /* ---- axes.c, which calls on short_axis.c, self_sorting.c and long_axis.c ---- */
 
 /* Appends the steps of one direction to the schedule. */

@@ -103,6 +103,8 @@ static surefft_status set_end(sf_builder *builder, const series *s, int digit, i
     spec->plain = !view && !t->conjugate;
     if (view) {
         spec->points = (int)sf_min(spec->points, sf_divide_up(t->count, port->step));
+        spec->clears =
+            sf_task_clears_padding(builder, s->task, end) ? SF_CLEARS_AFTER_ROW : SF_CLEARS_NOTHING;
         SF_TRY(sf_builder_map_end(builder, s->task, end, pass));
         if (builder->target->planner->opens_maps && spec->map.on && t->form < SF_PACKED &&
             t->factors < 0 &&
@@ -120,7 +122,8 @@ static surefft_status set_end(sf_builder *builder, const series *s, int digit, i
 /* One for each of the other digits, and those of the views. */
 static void add_loops(const sf_builder *builder, const series *s, int digit, sf_pass *pass) {
     const sf_pattern *pattern = &pass->recipe.pattern;
-    const bool weighted = pattern->twiddled || pattern->end[SF_STORE].indexed;
+    const bool weighted =
+        pattern->twiddled || pattern->end[SF_STORE].indexed || pattern->end[SF_STORE].clears;
     sf_loop units = {0};
     for (int along = 0; along < s->digits.count; along++) {
         const sf_loop loop = {

@@ -29,10 +29,10 @@ typedef struct {
     int aliased;     /* the end is `across`, with points a multiple of 2 KiB apart */
     sf_hook hook;
     sf_medium medium;
+    sf_clearing clears;
     int plain;   /* nothing is ever scaled or conjugated here */
     int aligned; /* every point is known to be aligned to a whole complex number */
     int spent;   /* nothing reads the points again, so the cache need not write them to memory */
-    int pads;    /* a point of 0 is stored after the last: see sf_problem.clears_padding */
     int swap;    /* if not 0, point j lies at (j % swap) (points / swap) + j / swap */
     /* These are the sf_port's distances if the kernel has them as constants, or else 0. */
     int stride, imaginary, partner, mirror, gate_pitch;

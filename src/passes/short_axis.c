@@ -34,8 +34,8 @@ static surefft_status set_end(sf_builder *builder, const sf_task *task, int end,
     port->stride = task->axis >= 0 ? view->layout.stride[task->axis] : 0;
     port->conjugate = task->conjugate[end];
     spec->plain = view->medium != SF_MEMORY && !port->conjugate;
-    spec->pads = builder->problem->clears_padding && end == SF_STORE && task->real_end == end &&
-                 view->array == SF_OUTPUT;
+    spec->clears =
+        sf_task_clears_padding(builder, task, end) ? SF_CLEARS_AFTER_LINE : SF_CLEARS_NOTHING;
     SF_TRY(sf_builder_map_end(builder, task, end, pass));
     if (sf_task_is_real_at(task, end) && sf_task_is_packed(task)) {
         port->imaginary = port->stride;

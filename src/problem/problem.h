@@ -91,8 +91,9 @@ typedef struct {
     bool in_place;
     bool overwrites;  /* a run may destroy its input, as it always may in place */
     bool padded_rows; /* in place, a real signal's rows have room for their bins */
-    /* A GPU's inverse sets that padding to 0. What it would leave there depends on its passes, and
-     * cuFFT's programs compare the whole buffer of one GPU with that of several. */
+    /* A GPU plan's inverse sets that padding to 0. Over several axes it would otherwise hold
+     * whatever the passes left there, and cuFFT's programs compare the whole buffer of one GPU with
+     * that of several. */
     bool clears_padding;
     bool empty;
     sf_callback callback[2]; /* for loading and for storing, on the sides whose storage is called */

@@ -201,7 +201,59 @@ static void exchanges_are_direct_where_they_can_be(void) {
     }
 }
 
+/* Whether every row of a buffer in the host's memory ends in zeros. */
+static bool has_padding_of_zeros(const surefft_buffer *buffer, int64_t length) {
+    const int64_t pitch = length / 2 * 2 + 2;
+    bool zeros = true;
+    for (int64_t i = 0; i < (int64_t)(buffer->bytes / sizeof(float)); i++) {
+        zeros &= i % pitch < length || ((const float *)buffer->data)[i] == 0;
+    }
+    return zeros;
+}
+
+static void expect_cleared_padding(int devices, const char *token, uint32_t flags) {
+    surefft_problem problem = test_problem("%s", token);
+    problem.device = device_list(devices);
+    problem.flags |= SUREFFT_IN_PLACE | SUREFFT_INVERSE_ONLY | flags;
+    const int64_t length = problem.shape[problem.rank - 1];
+    surefft_plan *plan = NULL;
+    if (!EXPECT_OK(surefft_plan_create(&problem, &plan))) {
+        return;
+    }
+    sample values = sample_create(token, SUREFFT_SPECTRUM);
+    surefft_buffer data = allocated(plan, SUREFFT_SPECTRUM);
+    EXPECT_OK(surefft_copy_in(plan, SUREFFT_SPECTRUM, &data, values.input, values.input_bytes));
+    EXPECT_OK(surefft_inverse(plan, &data, &data, NULL));
+    EXPECT_OK(surefft_copy_out(plan, SUREFFT_SIGNAL, &data, values.output, values.output_bytes));
+    expect_sample(&values);
+    for (int i = 0; i < devices; i++) {
+        const surefft_buffer *part = devices > 1 ? (const surefft_buffer *)data.data + i : &data;
+        const surefft_buffer copy = host_buffer(malloc(part->bytes), part->bytes);
+        EXPECT_OK(surefft_copy_bytes(plan, &copy, part));
+        EXPECT_THAT(has_padding_of_zeros(&copy, length), "%s, part %d of %d", token, i, devices);
+        free(copy.data);
+    }
+    const surefft_buffer on_host = host_buffer(values.input, values.input_bytes);
+    EXPECT_OK(surefft_inverse(plan, &on_host, &on_host, NULL));
+    EXPECT_THAT(has_padding_of_zeros(&on_host, length), "%s on the host", token);
+    surefft_free(&data);
+    sample_destroy(&values);
+    surefft_plan_destroy(plan);
+}
+
+/* The rows are short, long, and long with a large prime factor, each even and odd. Compiling is
+ * slow on the emulator, so there all but one take the general kernel. */
+static void a_real_inverse_clears_the_padding(void) {
+    static const char *const tokens[] = {"r2c:4x3x8",   "r2c:4x5",     "r2c:2x65536",
+                                         "r2c:2x32805", "r2c:2x60022", "r2c:2x30011"};
+    for (int i = 0; i < 2 * (int)(sizeof tokens / sizeof *tokens); i++) {
+        const bool compiles = !test_is_emulated() || i == 4;
+        expect_cleared_padding(1 + i % 2, tokens[i / 2], compiles ? 0 : SUREFFT_COMPILE_NEVER);
+    }
+}
+
 static const test_case tests[] = {
+    {"a_real_inverse_clears_the_padding", a_real_inverse_clears_the_padding},
     {"no_member_is_lost", no_member_is_lost},
     {"batches", batches},
     {"slabs", slabs},

@@ -86,7 +86,7 @@ static sf_general_end describe_end(const sf_recipe *recipe, int which) {
         .plain = end->plain != 0,
         .across = end->across != 0,
         .mapped = map->on != 0,
-        .pads = end->pads != 0,
+        .clears = (unsigned char)end->clears,
         .storage = (unsigned char)map->storage,
         .weighting = (unsigned char)map->weighting,
         .reduction = (unsigned char)map->reduction,

@@ -91,7 +91,7 @@ static void print_end(FILE *out, const sf_recipe *recipe, int end) {
     print_constant(out, "swap", spec->swap);
     print_constant(out, "plain", spec->plain);
     print_constant(out, "aligned", spec->aligned);
-    print_constant(out, "pads", spec->pads);
+    print_constant(out, "clears", spec->clears);
     print_constant(out, "called", sf_is_called(spec->map.storage));
     print_constant(out, "complete", spec->map.complete);
     print_constant(out, "mapped", spec->map.on);

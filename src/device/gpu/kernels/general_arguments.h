@@ -34,7 +34,7 @@ typedef struct {
     long long lead;
     sf_indexing_arguments indexing[2];
     unsigned points, pairs, swap;
-    unsigned char form, indexed, factors, interleaved, plain, across, mapped, pads;
+    unsigned char form, indexed, factors, interleaved, plain, across, mapped, clears;
     unsigned char storage, weighting, reduction, gate, gate_storage, one_row, spacing;
     unsigned char in_block; /* its medium is SF_SHARED */
     unsigned short slab_points;

@@ -45,14 +45,26 @@ struct Outlet {
             });
         } else if (!end.mapped) {
             write(access.exists, access.address, value);
-            if (end.pads) {
-                const long long stride =
-                    End::stride ? End::stride : tile.arguments.port[SF_STORE].stride;
-                write(access.exists && point.index + 1 == end.points, access.address + stride,
-                      {0, 0});
-            }
+            clear_padding(point, access);
         } else if constexpr (End::may_map) {
             write_samples(tile, at, access, value, is_whole());
+        }
+    }
+
+    // A real row of odd length has one number of padding, and one of even length has two.
+    void clear_padding(Point point, const Access &access) const {
+        const auto &end = tile.end(End());
+        if (end.clears == SF_CLEARS_AFTER_LINE) {
+            const long long stride =
+                End::stride ? End::stride : tile.arguments.port[SF_STORE].stride;
+            write(access.exists && point.index + 1 == end.points, access.address + stride, {0, 0});
+        } else if (end.clears == SF_CLEARS_AFTER_ROW) {
+            const Hint<policy_of<P, End>()> hint = {};
+            const long long length = tile.arguments.real_length;
+            const bool first = access.exists && point.index == 0 && at.coordinate == 0;
+            char *padding = access.address + length * sizeof(scalar);
+            store_if(hint, first, padding, scalar(0));
+            store_if(hint, first && length % 2 == 0, padding + sizeof(scalar), scalar(0));
         }
     }
 
