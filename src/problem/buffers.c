@@ -109,12 +109,11 @@ static surefft_status check_apart(const sf_problem *problem, const sf_region sid
 surefft_status sf_regions_check_placement(const sf_problem *problem, sf_direction direction,
                                           const sf_region sides[SF_SIDES]) {
     static const char separate[] = "; use separate buffers";
-    surefft_side output = SUREFFT_SPECTRUM;
+    const surefft_side output = sf_problem_output(problem);
     if (problem->convolution) {
         if (direction == SF_FORWARD) {
             return check_apart(problem, sides, SUREFFT_FILTER, SUREFFT_SPECTRUM, separate);
         }
-        output = SUREFFT_RESULT;
         SF_FOR_SIDES(factor, problem) {
             if (factor == sf_problem_factor(problem) || factor >= SUREFFT_BEFORE) {
                 SF_TRY(check_apart(problem, sides, SUREFFT_RESULT, factor, separate));

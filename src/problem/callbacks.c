@@ -61,9 +61,7 @@ surefft_status sf_problem_read_callbacks(const surefft_problem *given, sf_proble
     }
     const bool inverse = !given->convolution && given->flags & SUREFFT_INVERSE_ONLY;
     const surefft_side input = inverse ? SUREFFT_SPECTRUM : SUREFFT_SIGNAL;
-    const surefft_side output = given->convolution ? SUREFFT_RESULT
-                                : inverse          ? SUREFFT_SIGNAL
-                                                   : SUREFFT_SPECTRUM;
+    const surefft_side output = inverse ? SUREFFT_SIGNAL : sf_problem_output(problem);
     SF_TRY(given->load ? read_callback(given->load, problem, 0, input) : SUREFFT_OK);
     SF_TRY(given->store ? read_callback(given->store, problem, 1, output) : SUREFFT_OK);
     if (problem->in_place &&

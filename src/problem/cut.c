@@ -113,7 +113,6 @@ sf_problem sf_problem_select(const sf_problem *whole, surefft_side signal, sf_gr
         .adjoint = whole->adjoint & group.axes,
         .norm = whole->norm,
         .reduction = group.last ? whole->reduction : 0,
-        .side_count = 2,
         .side = {{.rank = whole->rank, .width = group.first ? whole->side[signal].width : width},
                  {.rank = whole->rank,
                   .width = group.last ? whole->side[SUREFFT_SPECTRUM].width : width}},
@@ -143,7 +142,6 @@ sf_problem sf_problem_select_product(const sf_problem *whole, sf_group group) {
     own.summed = whole->summed;
     own.reversed = whole->reversed;
     own.blocked = whole->blocked & group.axes;
-    own.side_count = SF_SIDES;
     own.side[SUREFFT_FILTER] = sf_problem_select(whole, SUREFFT_FILTER, group).side[SUREFFT_SIGNAL];
     own.side[SUREFFT_RESULT] = back.side[SUREFFT_SIGNAL];
     own.storage[SUREFFT_FILTER] = whole->storage[SUREFFT_FILTER];
@@ -165,7 +163,6 @@ sf_problem sf_problem_select_copy(const sf_problem *whole, surefft_side side) {
         .rank = whole->rank,
         .scalar_bytes = whole->scalar_bytes,
         .real_axis = -1,
-        .side_count = 2,
         .side = {whole->side[side], whole->side[side]},
         .storage = {whole->storage[side], whole->storage[side]},
         .workspace_limit = whole->workspace_limit,

@@ -331,7 +331,6 @@ surefft_status sf_problem_create(const surefft_problem *given, sf_problem *probl
         .correlates = given->flags & SUREFFT_CORRELATE,
         .takes_filter = given->flags & SUREFFT_FILTER_GIVEN,
         .reduction = given->flags & (SUREFFT_POWER | SUREFFT_MAGNITUDE),
-        .side_count = given->convolution ? SF_SIDES : 2,
         .in_place = given->flags & SUREFFT_IN_PLACE,
         .overwrites = given->flags & (SUREFFT_IN_PLACE | SUREFFT_OVERWRITE_INPUT),
         .workspace_limit = given->workspace_limit,

@@ -81,8 +81,7 @@ typedef struct {
     uint32_t reduction;                     /* SUREFFT_POWER, SUREFFT_MAGNITUDE or 0 */
 
     /* The sides. */
-    int side_count; /* without the gates */
-    bool gated[2];  /* it has SUREFFT_BEFORE, and SUREFFT_AFTER */
+    bool gated[2]; /* it has SUREFFT_BEFORE, and SUREFFT_AFTER */
     sf_layout side[SF_SIDES];
     sf_extent extent[SF_SIDES];
     sf_storage storage[SF_SIDES];
@@ -108,8 +107,13 @@ typedef struct {
 surefft_status sf_problem_create(const surefft_problem *given, sf_problem *problem);
 
 static inline bool sf_problem_has_side(const sf_problem *problem, int side) {
-    return side < SUREFFT_BEFORE ? side < problem->side_count
-                                 : problem->gated[side - SUREFFT_BEFORE];
+    return side >= SUREFFT_BEFORE ? problem->gated[side - SUREFFT_BEFORE]
+                                  : side <= SUREFFT_SPECTRUM || problem->convolution;
+}
+
+/* The side that is made from the signal: a transform's spectrum, or a convolution's result. */
+static inline surefft_side sf_problem_output(const sf_problem *problem) {
+    return problem->convolution ? SUREFFT_RESULT : SUREFFT_SPECTRUM;
 }
 
 /* The side after this one among those that the problem has, or else SF_SIDES. */

@@ -46,7 +46,7 @@ void sf_problem_add_gate(sf_problem *problem, surefft_side gate, surefft_side ga
 }
 
 surefft_side sf_problem_partner(const sf_problem *problem, surefft_side side) {
-    const surefft_side output = problem->convolution ? SUREFFT_RESULT : SUREFFT_SPECTRUM;
+    const surefft_side output = sf_problem_output(problem);
     return !problem->in_place       ? side
            : side == SUREFFT_SIGNAL ? output
            : side == output         ? SUREFFT_SIGNAL

@@ -81,7 +81,7 @@ static double error_bound(const sf_problem *problem) {
     const double roundoff = problem->scalar_bytes == sizeof(float) ? 0x2p-24 : 0x3p-53;
     return (sf_problem_is_plain(problem) ? 1 : 2) * roundoff * sqrt(1 + log2(points)) +
            roundings[sf_max(problem->storage[SUREFFT_SIGNAL],
-                            problem->storage[problem->side_count - 1])];
+                            problem->storage[sf_problem_output(problem)])];
 }
 
 /* Each may be as far from the truth as the contract allows. */

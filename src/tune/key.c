@@ -99,7 +99,7 @@ sf_token sf_tuning_token(const sf_problem *problem) {
     sf_token token;
     sf_token_format(&given, token.text);
     /* Only the child of an exchange can have 16 bits on one side alone. */
-    const sf_storage other = problem->storage[problem->side_count - 1];
+    const sf_storage other = problem->storage[sf_problem_output(problem)];
     const size_t used = strlen(token.text);
     if (other != storage) {
         snprintf(token.text + used, sizeof token.text - used, ":stored=%d,%d", storage, other);
