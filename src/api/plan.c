@@ -176,8 +176,7 @@ static void find_shortcuts(surefft_plan *plan) {
         sf_shortcut *shortcut = &plan->shortcut[direction];
         shortcut->in_place = problem->in_place;
         for (int end = SF_LOAD; end <= SF_STORE; end++) {
-            const surefft_side side =
-                (end == SF_LOAD ? problem->reads : problem->writes)[direction];
+            const surefft_side side = sf_side_at(problem, direction, end);
             const int64_t scalar = sf_side_scalar_bytes(problem, side);
             shortcut->below[end] = (size_t)(problem->extent[side].below * scalar);
             shortcut->above[end] = (size_t)(problem->extent[side].above * scalar);

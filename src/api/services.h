@@ -5,6 +5,7 @@
 
 #include "api/plan.h"
 #include "base/cores.h"
+#include "problem/description.h"
 
 typedef struct {
     void (*set_message)(const char *text);

@@ -1,7 +1,7 @@
 /* The entry points for tokens, and for the tuning files that hold them. */
 #include "api/structs.h"
 #include "base/status.h"
-#include "problem/problem.h"
+#include "problem/description.h"
 #include "problem/token.h"
 #include "tune/store.h"
 

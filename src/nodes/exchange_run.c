@@ -169,8 +169,7 @@ surefft_status sf_exchange_take_steps(sf_exchange_run *run) {
         if (sf_exchange_is_batch(exchange)) {
             run_members(run, worker);
         } else {
-            run->resources[worker].scratch +=
-                -(uintptr_t)run->resources[worker].scratch % SF_ALIGNMENT;
+            run->resources[worker].scratch = sf_aligned(run->resources[worker].scratch);
         }
     }
     for (run->step = schedule->step; run->step < schedule->step + schedule->count; run->step++) {

@@ -95,7 +95,7 @@ static surefft_status separate(sf_exchange_run *steps) {
 /* The most that one member of a group takes in a slot, were it the only group. */
 static int64_t member_bytes(const sf_problem *problem, sf_axes axes) {
     const bool has_real = problem->real_axis < 0 || sf_has_axis(axes, problem->real_axis);
-    const sf_group group = {axes, has_real ? 0 : 1U << problem->real_axis, has_real, true};
+    const sf_axis_group group = {axes, has_real ? 0 : 1U << problem->real_axis, has_real, true};
     const sf_problem own = problem->convolution ? sf_problem_select_product(problem, group)
                                                 : sf_problem_select(problem, SUREFFT_SIGNAL, group);
     return sf_member_bytes(&own, SF_INVERSE);

@@ -104,10 +104,6 @@ surefft_status sf_parent_find_window(const sf_parent *parent, int64_t samples, d
     return sf_tables_fill(&one, NULL, (char *)*weights);
 }
 
-static char *aligned(char *scratch) {
-    return scratch ? scratch + -(uintptr_t)scratch % SF_ALIGNMENT : NULL;
-}
-
 /* Some work, and the run that it belongs to. */
 typedef struct {
     const sf_parent *parent;
@@ -119,7 +115,7 @@ static surefft_status queue_job(const sf_cuda_engine *engine, const void *subjec
                                 cu_stream stream) {
     (void)stream; /* it is the run's */
     const job *own = subject;
-    return own->work(&(sf_parent_run){own->parent, own->run, engine->tables, aligned(scratch)});
+    return own->work(&(sf_parent_run){own->parent, own->run, engine->tables, sf_aligned(scratch)});
 }
 
 static surefft_status submit(const job *own) {
@@ -139,7 +135,7 @@ static surefft_status submit(const job *own) {
     char *scratch = run->scratch.begin;
     SF_TRY(scratch ? SUREFFT_OK : sf_cpu_scratch_take(&parent->scratch, &scratch));
     const surefft_status status =
-        own->work(&(sf_parent_run){parent, run, parent->tables, aligned(scratch)});
+        own->work(&(sf_parent_run){parent, run, parent->tables, sf_aligned(scratch)});
     if (!run->scratch.begin) {
         sf_cpu_scratch_return(&parent->scratch, scratch);
     }
@@ -285,10 +281,7 @@ surefft_status sf_parent_create(const sf_parent_kind *kind, const sf_problem *pr
             break;
         }
         if (budget == 0) {
-            return SF_FAIL(SUREFFT_ERROR_WORKSPACE_LIMIT,
-                           "%s needs at least %zu bytes of workspace, but workspace_limit is %zu; "
-                           "raise it, or set it to 0 for no limit",
-                           sf_problem_title(problem).text, needed, limit);
+            return sf_problem_refuse_workspace(problem, needed);
         }
         drop_children(parent);
     }

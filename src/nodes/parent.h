@@ -77,11 +77,6 @@ surefft_status sf_parent_run_child(const sf_parent_run *run, sf_node *child, sf_
 surefft_status sf_parent_run_kernel(const sf_parent_run *run, int64_t members, int64_t count,
                                     void *job);
 
-/* The longest of the fewest even pieces of `length` that have at most `most`, or else 1. */
-static inline int64_t sf_even_piece(int64_t length, int64_t most) {
-    return sf_divide_up(length, sf_divide_up(length, sf_max(most, 1)));
-}
-
 /* The members that go through scratch together. */
 typedef struct {
     sf_box box;

@@ -193,8 +193,8 @@ static void list_ends(sf_exchange_step *step) {
     }
 }
 
-static void add_step(sf_exchange *exchange, sf_direction direction, sf_group group, sf_cuts lines,
-                     surefft_side signal, sf_direction own) {
+static void add_step(sf_exchange *exchange, sf_direction direction, sf_axis_group group,
+                     sf_cuts lines, surefft_side signal, sf_direction own) {
     const sf_split *split = &exchange->split;
     const bool multiplies = split->problem->writes[direction] == SUREFFT_RESULT && group.last;
     sf_exchange_schedule *schedule = &exchange->schedule[direction];
@@ -205,8 +205,8 @@ static void add_step(sf_exchange *exchange, sf_direction direction, sf_group gro
     list_ends(step);
 }
 
-static sf_group group_at(const sf_split *split, int index) {
-    sf_group group = {split->group[index], 0, index == 0, index == split->group_count - 1};
+static sf_axis_group group_at(const sf_split *split, int index) {
+    sf_axis_group group = {split->group[index], 0, index == 0, index == split->group_count - 1};
     for (int i = 0; i < index; i++) {
         group.before |= split->group[i];
     }

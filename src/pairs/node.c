@@ -105,7 +105,7 @@ void sf_pairs_node_destroy(sf_pairs_node *node) {
 sf_pairs_job sf_pairs_job_of(const sf_pairs_run *run, const char *tables, char *scratch) {
     const sf_pairs_node *node = run->node;
     const sf_pairs *pairs = node->pairs;
-    scratch += -(uintptr_t)scratch % SF_ALIGNMENT;
+    scratch = sf_aligned(scratch);
     sf_pairs_job job = {
         .method = pairs->method,
         .pitch = node->pitch,

@@ -2,6 +2,7 @@
 #include "pairs/problem.h"
 
 #include "base/status.h"
+#include "problem/description.h"
 
 #include <float.h>
 #include <math.h>

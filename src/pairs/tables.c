@@ -3,6 +3,7 @@
 
 #include "base/status.h"
 #include "pairs/problem.h"
+#include "problem/description.h"
 
 #include <inttypes.h>
 #include <math.h>

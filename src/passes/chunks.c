@@ -39,10 +39,9 @@ surefft_status sf_builder_open_chunks(sf_builder *builder, sf_view view[2], sf_a
     for (int i = 0; i < whole.rank; i++) {
         const int axis = order[i];
         if (sf_has_axis(axes, axis)) {
-            const int64_t pieces = sf_divide_up(whole.length[axis], sf_max(most, 1));
-            const int64_t chunk = sf_divide_up(whole.length[axis], pieces);
+            const int64_t chunk = sf_even_piece(whole.length[axis], most);
             view[SF_LOAD].layout.length[axis] = view[SF_STORE].layout.length[axis] = chunk;
-            most = pieces > 1 ? 1 : most / chunk;
+            most = chunk < whole.length[axis] ? 1 : most / chunk;
         }
     }
     for (int i = whole.rank - 1; i >= 0; i--) {

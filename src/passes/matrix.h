@@ -1,6 +1,6 @@
 /* The matrices of the real transforms, for a device that multiplies short lines by them. */
-#ifndef SF_MATRIX_OF_KIND_H
-#define SF_MATRIX_OF_KIND_H
+#ifndef SF_PASSES_MATRIX_H
+#define SF_PASSES_MATRIX_H
 
 #include "base/roots.h"
 #include "problem/problem.h"
@@ -11,8 +11,9 @@ typedef struct {
     surefft_kind kind;
     int64_t length;
     double scale; /* that of its task, with the factors that cosine.c gives it */
-    int edge; /* the square of the weight that moves from edge inputs to edge outputs: see cosine.c
-               */
+    /* The square of the weight that moves from the edge inputs to the edge outputs: see cosine.c.
+     */
+    int edge;
     bool inverse;
     bool conjugated; /* its bins are */
     bool folded; /* each sample will be added to its mirror image, so sample n / 2 counts half */

@@ -1,6 +1,13 @@
 /* How a kernel finds the index of an element that it gives to a callback.
  *
- * Passes know only addresses. In most layouts each stride clears all the smaller ones, so an
+ * A callback is a part of a map, as a window and a gate are (see map.h), and the map finds the
+ * address of each sample for all three. Only the index is found here. It could be carried through
+ * the loops with strides, as a gate's offset is. But an end may have both a gate and a callback, so
+ * the index would need strides of its own in the arguments of every kernel, and in every repeat and
+ * chain. Strides by which the index did not run on would also keep loops from merging and passes
+ * from being chained. Deriving the index from the address costs other kernels nothing.
+ *
+ * In most layouts each stride clears all the smaller ones, so an
  * element's distance from the lowest one is a number in mixed radix, whose *digits* are its indices
  * along the axes. For 3 rows of 5 floats that are padded to 6, the distance 52 is 2 × 24 + 1 × 4,
  * and so the index is 2 × 5 + 1. Neighbouring axes that are packed make one digit.

@@ -68,11 +68,10 @@ typedef struct {
     int filtered; /* the line is convolved rather than transformed: see SF_CYCLIC */
     sf_multiplier product;
     sf_long bin_stride; /* in the caller's spectrum, in complex numbers */
-    int mirrors;     /* it is a digit of a long real row, so bins past the middle are found by their
-                        mirrors */
-    int unpacks;     /* the filtered line is a packed real row, whose own bins are multiplied */
-    int int_indices; /* indices in the long line fit an int, even when doubled */
-    int real_digit;  /* the pass's real_digit if storing needs it, or else 0 */
+    int mirrors;        /* the line is part of a long real row, whose spectrum ends at its middle */
+    int unpacks;        /* the filtered line is a packed real row, whose own bins are multiplied */
+    int int_indices;    /* indices in the long line fit an int, even when doubled */
+    int real_digit;     /* the pass's real_digit if storing needs it, or else 0 */
     /* What lies within a member does not change with the batch, so all loops but the last are
      * usually fixed. If they are not, a tile's lines are `located` once, into shared memory. */
     int located;

@@ -46,7 +46,7 @@ size_t sf_program_scratch_bytes(const sf_program *program) {
 static void number_elements(const sf_problem *problem, sf_direction direction,
                             sf_program *program) {
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
-        const surefft_side side = (end == SF_LOAD ? problem->reads : problem->writes)[direction];
+        const surefft_side side = sf_side_at(problem, direction, end);
         if (sf_is_called(problem->storage[side])) {
             program->numbering[end] = sf_numbering_create(problem, side, end);
         }
@@ -91,10 +91,7 @@ static surefft_status fit(const sf_builder *builder) {
         }
         least = needed < least ? needed : least;
     }
-    return SF_FAIL(SUREFFT_ERROR_WORKSPACE_LIMIT,
-                   "%s needs at least %zu bytes of workspace, but workspace_limit is %zu; raise "
-                   "it, or set it to 0 for no limit",
-                   sf_problem_title(builder->problem).text, least, limit);
+    return sf_problem_refuse_workspace(builder->problem, least);
 }
 
 surefft_status sf_program_create(const sf_problem *problem, const sf_target *target,

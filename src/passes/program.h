@@ -152,6 +152,11 @@ typedef struct {
     const sf_design *design;
 } sf_advice;
 
+/* The side that a direction loads from, or stores to. */
+static inline surefft_side sf_side_at(const sf_problem *problem, sf_direction direction, int end) {
+    return end == SF_LOAD ? problem->reads[direction] : problem->writes[direction];
+}
+
 /* Plans a problem on a target. The advice may be NULL. On failure there is nothing to destroy. */
 surefft_status sf_program_create(const sf_problem *problem, const sf_target *target,
                                  const sf_advice *advice, sf_program *program);

@@ -75,9 +75,8 @@ static void choose_chunk(const sf_builder *builder, int64_t most[SUREFFT_MAX_RAN
     for (int i = 0; i < 2 * problem->rank; i++) {
         const int axis = order[i % problem->rank];
         if (sf_has_axis(cut & (i < problem->rank ? problem->summed : ~problem->summed), axis)) {
-            const int64_t pieces = sf_divide_up(problem->length[axis], sf_max(room, 1));
-            most[axis] = sf_divide_up(problem->length[axis], pieces);
-            room = pieces > 1 ? 1 : room / most[axis];
+            most[axis] = sf_even_piece(problem->length[axis], room);
+            room = most[axis] < problem->length[axis] ? 1 : room / most[axis];
         }
     }
 }
@@ -86,7 +85,8 @@ static void choose_chunk(const sf_builder *builder, int64_t most[SUREFFT_MAX_RAN
 static surefft_status build_transform(sf_builder builder, const sf_problem *chunk,
                                       surefft_side side, sf_array array, const sf_layout *spectra) {
     const bool back = side == SUREFFT_RESULT;
-    sf_problem own = sf_problem_select(chunk, side, (sf_group){chunk->transformed, 0, true, true});
+    sf_problem own =
+        sf_problem_select(chunk, side, (sf_axis_group){chunk->transformed, 0, true, true});
     own.side[SUREFFT_SIGNAL] = chunk->side[side];
     own.side[SUREFFT_BEFORE] = chunk->side[SUREFFT_BEFORE];
     own.side[SUREFFT_AFTER] = chunk->side[SUREFFT_AFTER];

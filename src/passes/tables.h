@@ -60,8 +60,7 @@ typedef struct {
     int64_t bytes;
 } sf_tables;
 
-/* Sample i of a named window of n is term[0] + term[1] cos(2 pi i / n) + term[2] cos(4 pi i / n).
- */
+/* Of n samples, a named window has term[0] + term[1] cos(2 pi i / n) + term[2] cos(4 pi i / n). */
 extern const long double sf_window_terms[][3];
 
 static inline sf_table sf_window_table(surefft_window window, int64_t samples,
@@ -120,5 +119,10 @@ surefft_status sf_tables_fill(const sf_tables *tables, sf_table_filler *own, cha
 enum {
     SF_ALIGNMENT = 128
 };
+
+/* Returns the first address from `memory` on that has this alignment. NULL stays NULL. */
+static inline char *sf_aligned(char *memory) {
+    return memory ? memory + -(uintptr_t)memory % SF_ALIGNMENT : NULL;
+}
 
 #endif

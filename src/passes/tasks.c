@@ -224,7 +224,7 @@ void sf_tasks_hull(const sf_task_list *tasks, int first, int end, sf_axes axes, 
 
 sf_view sf_builder_view(const sf_builder *builder, sf_direction direction, int end) {
     const sf_problem *problem = builder->problem;
-    const surefft_side side = (end == SF_LOAD ? problem->reads : problem->writes)[direction];
+    const surefft_side side = sf_side_at(problem, direction, end);
     sf_view view = {.array = builder->ends[end],
                     .layout = sf_numbering_layout(problem, side, end),
                     .offset = builder->offset[side],

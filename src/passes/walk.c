@@ -14,11 +14,11 @@ sf_addresses sf_program_addresses(const sf_program *program, int schedule,
         addresses.array[SF_TAPS] = sides[SUREFFT_FILTER].zero;
         addresses.array[SF_LOAD_GATE] = sides[SUREFFT_BEFORE].zero;
         addresses.array[SF_STORE_GATE] = sides[SUREFFT_AFTER].zero;
-        char *tail = addresses.array[SF_OUTPUT] + program->tail_offset;
-        addresses.array[SF_OUTPUT_TAIL] = tail + -(uintptr_t)tail % SF_ALIGNMENT;
+        addresses.array[SF_OUTPUT_TAIL] =
+            sf_aligned(addresses.array[SF_OUTPUT] + program->tail_offset);
     }
     if (scratch) {
-        addresses.array[SF_INPUT_COPY] = scratch + -(uintptr_t)scratch % SF_ALIGNMENT;
+        addresses.array[SF_INPUT_COPY] = sf_aligned(scratch);
         addresses.array[SF_STAGING] = addresses.array[SF_INPUT_COPY] + program->copy_bytes;
         addresses.array[SF_LINES] = addresses.array[SF_STAGING] + program->staging_bytes;
         char *rest = addresses.array[SF_LINES] + program->line_bytes;

@@ -5,7 +5,7 @@
  *
  * The choice depends on neither the device, the precision nor the strides, so that a kept spectrum
  * serves any plan of the same shapes. */
-#include "problem/problem.h"
+#include "problem/description.h"
 
 #include <math.h>
 

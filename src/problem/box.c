@@ -18,6 +18,10 @@ void sf_box_cut(sf_box *box, int axis, int64_t count, int64_t index) {
     box->length[axis] = least + (index < longer);
 }
 
+int64_t sf_even_piece(int64_t length, int64_t most) {
+    return sf_divide_up(length, sf_divide_up(length, sf_max(most, 1)));
+}
+
 sf_box sf_box_intersection(const sf_box *a, const sf_box *b) {
     sf_box common = {.rank = a->rank};
     for (int axis = 0; axis < a->rank; axis++) {

@@ -20,6 +20,10 @@ sf_box sf_box_of(int rank, const int64_t *length);
  * does not divide, the first runs are one longer. */
 void sf_box_cut(sf_box *box, int axis, int64_t count, int64_t index);
 
+/* Cuts a length into the fewest even pieces of at most `most`, and returns the longest. A `most`
+ * below 1 counts as 1. */
+int64_t sf_even_piece(int64_t length, int64_t most);
+
 sf_box sf_box_intersection(const sf_box *a, const sf_box *b);
 int64_t sf_box_count(const sf_box *box);
 

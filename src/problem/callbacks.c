@@ -1,7 +1,7 @@
 /* A problem's callbacks. A side that has one is stored as the callback alone knows how, so it is
  * treated much like a side of 16 bits: see sf_storage. */
 #include "base/status.h"
-#include "problem/problem.h"
+#include "problem/description.h"
 
 enum {
     MOST_ELEMENT_BYTES = 64,

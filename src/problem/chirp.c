@@ -1,6 +1,6 @@
 /* The contour and the shapes of a chirp z-transform. */
 #include "base/status.h"
-#include "problem/problem.h"
+#include "problem/description.h"
 
 #include <inttypes.h>
 #include <math.h>

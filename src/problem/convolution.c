@@ -3,7 +3,7 @@
  * Where the period is shorter, the axis is cut into blocks: see blocks.c. */
 #include "base/integers.h"
 #include "base/status.h"
-#include "problem/problem.h"
+#include "problem/description.h"
 
 #include <inttypes.h>
 

@@ -70,7 +70,7 @@ void sf_problem_cut(sf_problem *problem, const sf_box *members) {
     }
 }
 
-static void select_axis(const sf_problem *whole, surefft_side signal, sf_group group, int axis,
+static void select_axis(const sf_problem *whole, surefft_side signal, sf_axis_group group, int axis,
                         sf_problem *own) {
     const int64_t stored = whole->side[signal].length[axis];
     const int64_t bins = whole->side[SUREFFT_SPECTRUM].length[axis];
@@ -100,7 +100,7 @@ static void select_axis(const sf_problem *whole, surefft_side signal, sf_group g
 
 /* The result has only the options that are copied here or in select_axis. What applies to the
  * finished spectrum, such as its power, goes to the last group alone. */
-sf_problem sf_problem_select(const sf_problem *whole, surefft_side signal, sf_group group) {
+sf_problem sf_problem_select(const sf_problem *whole, surefft_side signal, sf_axis_group group) {
     const int width = sf_problem_width(whole);
     sf_problem own = {
         .rank = whole->rank,
@@ -133,7 +133,7 @@ sf_problem sf_problem_select(const sf_problem *whole, surefft_side signal, sf_gr
     return own;
 }
 
-sf_problem sf_problem_select_product(const sf_problem *whole, sf_group group) {
+sf_problem sf_problem_select_product(const sf_problem *whole, sf_axis_group group) {
     sf_problem own = sf_problem_select(whole, SUREFFT_SIGNAL, group);
     const sf_problem back = sf_problem_select(whole, SUREFFT_RESULT, group);
     own.convolution = whole->convolution;

@@ -1,7 +1,7 @@
 /* The shapes of a short-time transform. It is measured as the transform of its frames, and then its
  * signal becomes the one that they are cut from. */
 #include "base/status.h"
-#include "problem/problem.h"
+#include "problem/description.h"
 
 #include <inttypes.h>
 

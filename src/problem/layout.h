@@ -11,8 +11,8 @@ typedef struct {
     int width; /* scalars in an element */
     int64_t length[SUREFFT_MAX_RANK];
     int64_t stride[SUREFFT_MAX_RANK];
-    int64_t
-        imaginary; /* if not 0, the layout is planar, and its imaginary parts lie this far away */
+    /* If this is not 0 the layout is planar, and its imaginary parts lie this far away. */
+    int64_t imaginary;
 } sf_layout;
 
 /* The scalars of an element that lie together. The caller's strides count these. */

@@ -2,7 +2,7 @@
  * those follow the lengths of a transform's sides. */
 #include "base/integers.h"
 #include "base/status.h"
-#include "problem/problem.h"
+#include "problem/description.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -105,16 +105,6 @@ surefft_status sf_problem_check_options(const surefft_problem *given, const sf_p
                        "hop or padding is set, but frame is 0; set that too, or clear them");
     }
     return check_families(given, problem);
-}
-
-surefft_status sf_check_length(const char *field, int axis, int64_t value, int64_t least,
-                               int64_t most, const char *reason) {
-    if (value == 0 || (value >= least && value <= most)) {
-        return SUREFFT_OK;
-    }
-    return SF_FAIL(value > SF_MAX_BYTES ? SUREFFT_ERROR_TOO_LARGE : SUREFFT_ERROR_ARGUMENT,
-                   "%s[%d] is %" PRId64 ", but %s; make it 0, or at %s %" PRId64, field, axis,
-                   value, reason, value < least ? "least" : "most", value < least ? least : most);
 }
 
 /* The samples that a window covers along an axis. Cosine and sine axes have no window. */

@@ -61,9 +61,8 @@ typedef struct {
     surefft_window window[SUREFFT_MAX_RANK];
     const double *window_values[SUREFFT_MAX_RANK]; /* of a custom window; they are not copied */
 
-    /* A short-time or a chirp z-transform is *composite*, and runs along one axis. The frames of
-     * the first lie along the axis before that, which counts as transformed since it cannot be cut.
-     */
+    /* A short-time or a chirp z-transform is *composite*, and runs along one axis. Frames lie
+     * along the axis before that one, which counts as transformed since it cannot be cut. */
     int time_axis;
     int64_t frame, hop; /* a frame of 0 is none */
     surefft_padding padding;
@@ -222,19 +221,15 @@ static inline int64_t sf_side_step(const sf_problem *problem, surefft_side side,
     return problem->side[side].stride[axis] * sf_side_scalar_bytes(problem, side);
 }
 
-/* Checks the fields that a token needs, which is less than a plan does. */
-surefft_status sf_problem_check_fields(const surefft_problem *given);
-
-/* Refuses a field that is out of range. `where` is empty, or a condition that ends in a space. */
-surefft_status sf_check_range(const char *field, int64_t value, int64_t least, int64_t most,
-                              const char *where);
-
 /* A problem's name in messages, such as "in-place real transform of 8×8×8". */
 typedef struct {
     char text[256];
 } sf_title;
 
 sf_title sf_problem_title(const sf_problem *problem);
+
+/* Reports that the problem needs `least` bytes of workspace, which is over its limit. */
+surefft_status sf_problem_refuse_workspace(const sf_problem *problem, size_t least);
 
 /* ---- sides.c ---- */
 
@@ -243,16 +238,6 @@ extern const char *const sf_side_names[SF_SIDES];
 static inline const char *sf_side_name(surefft_side side) {
     return sf_side_names[side];
 }
-
-/* The description's strides for a side, and the flag, if any, that says that their zeros are meant.
- */
-int64_t *sf_given_strides(surefft_problem *given, surefft_side side);
-uint32_t sf_strided_flag(surefft_side side);
-
-bool sf_problem_is_strided(const surefft_problem *given, surefft_side side);
-
-/* Completes sides that have only their lengths, with the description's types and strides. */
-surefft_status sf_problem_read_sides(const surefft_problem *given, sf_problem *problem);
 
 /* Gives the problem a gate with the lengths and the width of one of its sides. */
 void sf_problem_add_gate(sf_problem *problem, surefft_side gate, surefft_side gated,
@@ -278,9 +263,6 @@ sf_extent sf_problem_buffer_extent(const sf_problem *problem, surefft_side side)
 /* ---- callbacks.c ---- */
 
 extern const char *const sf_callback_names[2];
-
-/* Gives the description's callbacks to their sides, which have their lengths and types. */
-surefft_status sf_problem_read_callbacks(const surefft_problem *given, sf_problem *problem);
 
 static inline bool sf_problem_has_callbacks(const sf_problem *problem) {
     return problem->callback[0].code || problem->callback[1].code;
@@ -314,15 +296,15 @@ typedef struct {
     sf_axes axes;
     sf_axes before; /* the axes of the earlier groups, along which the data is a spectrum already */
     bool first, last;
-} sf_group;
+} sf_axis_group;
 
 /* The transform of one group, with every option of its axes. `signal` is the side that the series
  * starts from: the signal, or in a convolution the filter or the result. The other axes become the
  * batch. The sides have no strides yet, and no direction runs yet. */
-sf_problem sf_problem_select(const sf_problem *whole, surefft_side signal, sf_group group);
+sf_problem sf_problem_select(const sf_problem *whole, surefft_side signal, sf_axis_group group);
 
 /* The convolution along the last group of a series, with no strides and no direction yet. */
-sf_problem sf_problem_select_product(const sf_problem *whole, sf_group group);
+sf_problem sf_problem_select_product(const sf_problem *whole, sf_axis_group group);
 
 /* The whole problem out of place, with no direction yet. Its strides no longer count as given. */
 sf_problem sf_problem_select_whole(const sf_problem *whole);
@@ -330,68 +312,15 @@ sf_problem sf_problem_select_whole(const sf_problem *whole);
 /* A copy of one side, as the inverse transform along no axis. It has no strides yet. */
 sf_problem sf_problem_select_copy(const sf_problem *whole, surefft_side side);
 
-/* ---- frames.c and chirp.c ---- */
-
-/* Each reads its own fields, and describes the ordinary transform whose measures the problem takes.
- */
-surefft_status sf_problem_describe_frames(const surefft_problem *given, sf_problem *problem,
-                                          surefft_problem *frames);
-surefft_status sf_problem_describe_chirp(const surefft_problem *given, sf_problem *problem,
-                                         surefft_problem *line);
-
-/* Each then corrects the lengths of the sides. */
-void sf_problem_finish_frames(const surefft_problem *given, sf_problem *problem);
-void sf_problem_finish_chirp(const surefft_problem *given, sf_problem *problem);
+/* ---- Frames, blocks and convolutions ---- */
 
 /* The samples by which a short-time transform pads each end of its signal. */
 static inline int64_t sf_problem_before(const sf_problem *problem) {
     return problem->padding == SUREFFT_PAD_NONE ? 0 : problem->frame / 2;
 }
 
-/* ---- blocks.c ---- */
-
-/* Chooses the axes that are convolved in blocks, among those that have no length from the caller.
- * Every axis must have been measured as a whole. */
-void sf_problem_choose_blocks(const surefft_problem *given, sf_problem *problem);
-
 /* The samples of the result that one block gives along a blocked axis. */
 int64_t sf_problem_hop(const sf_problem *problem, int axis);
-
-/* ---- options.c ---- */
-
-static inline bool sf_any_is_set(const int64_t *values, int rank) {
-    bool set = false;
-    for (int axis = 0; axis < rank; axis++) {
-        set |= values[axis] != 0;
-    }
-    return set;
-}
-
-static inline bool sf_has_chirp(const surefft_problem *given) {
-    return sf_any_is_set(given->chirp_start, 2) || sf_any_is_set(given->chirp_step, 2) ||
-           sf_any_is_set(given->chirp_radius, 2) || sf_any_is_set(given->chirp_growth, 2);
-}
-
-/* How many axes a description lists, and the one at a place in that list, counted from 0. */
-static inline int sf_listed_count(const surefft_problem *given) {
-    return given->axis_count ? given->axis_count : given->rank;
-}
-
-static inline int sf_listed_axis(const surefft_problem *given, int place) {
-    return given->axis_count ? (given->axes[place] + given->rank) % given->rank : place;
-}
-
-/* Refuses options that do not go together. */
-surefft_status sf_problem_check_options(const surefft_problem *given, const sf_problem *problem);
-
-/* Sets the lengths of a transform's two sides, and the options of each of its axes. */
-surefft_status sf_problem_measure_transform(const surefft_problem *given, sf_problem *problem);
-
-/* Refuses a field that is out of range on an axis. 0 is always allowed. */
-surefft_status sf_check_length(const char *field, int axis, int64_t value, int64_t least,
-                               int64_t most, const char *reason);
-
-/* ---- convolution.c ---- */
 
 /* Where a linear convolution's result starts in a period of `length`, if the signal starts at 0 and
  * the result at sample `start` of the full one. A correlation's lags start below zero. */
@@ -400,8 +329,5 @@ static inline int64_t sf_problem_place(const sf_problem *problem, int axis, int6
     const int64_t length = problem->length[axis];
     return (start + (problem->correlates ? length - (taps - 1) : 0)) % length;
 }
-
-/* Sets the lengths of the transform and of all four sides. */
-surefft_status sf_problem_measure_convolution(const surefft_problem *given, sf_problem *problem);
 
 #endif

@@ -1,7 +1,7 @@
 /* The layouts of a problem's sides. */
 #include "base/integers.h"
 #include "base/status.h"
-#include "problem/problem.h"
+#include "problem/description.h"
 
 #include <string.h>
 

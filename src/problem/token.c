@@ -4,7 +4,7 @@
 #include "base/integers.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "problem/problem.h"
+#include "problem/description.h"
 
 #include <inttypes.h>
 #include <stdio.h>

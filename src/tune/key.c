@@ -1,4 +1,5 @@
 /* Describes a canonical problem again, in one fixed spelling. */
+#include "problem/description.h"
 #include "problem/token.h"
 #include "tune/tune.h"
 
