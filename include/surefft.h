@@ -6,6 +6,10 @@
  *     surefft_forward(plan, &data, &data, NULL);
  *     surefft_plan_destroy(plan);
  *
+ * The sections are errors, problems, plans, buffers, runs, convolutions, tuning and devices. A
+ * plain transform needs only the fields of surefft_problem up to `memory_limit`. The later ones are
+ * options, and each is off while it is zero.
+ *
  * Every function may be called from any thread. A function that fails returns a status other than
  * SUREFFT_OK, and surefft_last_error() says why. The library never exits or aborts, and prints only
  * if the variable SUREFFT_LOG asks for that. */
@@ -120,8 +124,8 @@ typedef enum surefft_norm {
     SUREFFT_NORM_NONE = 3      /* neither is scaled, as in cuFFT and FFTW */
 } surefft_norm;
 
-/* What the forward transform multiplies the signal by, along every transformed axis. The named ones
- * are periodic, as SciPy's get_window gives them, and as long as the part of the axis that is read.
+/* What the forward transform multiplies the signal by, along every transformed axis. A named
+ * window is periodic, as in SciPy's get_window, and as long as the part of the axis that is read.
  */
 typedef enum surefft_window {
     SUREFFT_NO_WINDOW = 0,
@@ -170,8 +174,7 @@ enum {
     SUREFFT_POWER = 1 << 11,     /* the spectrum is real: each bin's re^2 + im^2. Forward only. */
     SUREFFT_MAGNITUDE = 1 << 12, /* likewise, its square root */
 
-    /* SciPy's `orthogonalize`, for cosines and sines. By default it goes with SUREFFT_NORM_ORTHO.
-     */
+    /* SciPy's `orthogonalize` for cosines and sines, which by default SUREFFT_NORM_ORTHO sets. */
     SUREFFT_ORTHOGONALIZE = 1 << 13,
     SUREFFT_NO_ORTHOGONALIZE = 1 << 14,
 
@@ -218,7 +221,7 @@ typedef struct surefft_elements {
 /* Bits of surefft_callback.flags. */
 enum {
     /* The function has the signature of a cuFFT callback: it gets the whole array and an offset in
-     * it. What it touches there is its own affair, so that buffer is not checked. */
+     * it. It may touch any part of the array, so that buffer is not checked. */
     SUREFFT_CUFFT_SIGNATURE = 1 << 0
 };
 
@@ -232,9 +235,10 @@ enum {
  * callback's choice. The plan keeps a copy of this struct and of its code. */
 typedef struct surefft_callback {
     size_t size;
-    void (*function)(
-        const surefft_elements *elements); /* for the CPU; threads may share the work */
-    const char *source;                    /* for a GPU: CUDA C++ that includes no header */
+    /* For the CPU. Several threads may call it at once. */
+    void (*function)(const surefft_elements *elements);
+    /* For a GPU: CUDA C++ that includes no header. */
+    const char *source;
     /* For a GPU: NVRTC's LTO-IR, or nvcc's fatbin of it. Without source, it holds the function
      * itself, which is extern "C" and takes pointers to void. */
     const void *lto_ir;
@@ -535,11 +539,12 @@ SUREFFT_CHECKED surefft_status surefft_wait(const surefft_plan *plan);
 
 /* ---- Convolutions ---- */
 
-/* A convolution's plan runs by these two functions. The spectrum is NumPy's fftn or
- * rfftn of the filter at the plan's lengths, in f32 if the other sides have 16 bits. Keep it for
- * any number of runs, or write it yourself; it may be on the GPU while the other sides are on the
- * host. In place, signal and result share their element zero, and by default a real circular
- * convolution's rows are padded as a transform's. */
+/* A convolution's plan runs by these two functions. The spectrum is NumPy's fftn or rfftn of the
+ * filter at the plan's lengths, in f32 if the other sides have 16 bits. Keep it for any number of
+ * runs, or write it yourself; it may be on the GPU while the other sides are on the host. With
+ * SUREFFT_FILTER_GIVEN, pass the filter itself as `spectrum`. In place, signal and result share
+ * their element zero, and by default a real circular convolution's rows are padded as a
+ * transform's. */
 SUREFFT_CHECKED surefft_status surefft_transform_filter(const surefft_plan *plan,
                                                         const surefft_buffer *filter,
                                                         const surefft_buffer *spectrum,
