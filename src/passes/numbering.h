@@ -4,8 +4,8 @@
  * address of each sample for all three. Only the index is found here. It could be carried through
  * the loops with strides, as a gate's offset is. But an end may have both a gate and a callback, so
  * the index would need strides of its own in the arguments of every kernel, and in every repeat and
- * chain. Strides by which the index did not run on would also keep loops from merging and passes
- * from being chained. Deriving the index from the address costs other kernels nothing.
+ * chain. In a layout that is not row-major, those strides would also keep loops from merging and
+ * passes from being chained. Deriving the index from the address costs other kernels nothing.
  *
  * In most layouts each stride clears all the smaller ones, so an
  * element's distance from the lowest one is a number in mixed radix, whose *digits* are its indices
