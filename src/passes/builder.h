@@ -120,6 +120,10 @@ surefft_status sf_build_self_sorting(sf_builder *builder, sf_task task);
 /* Adds several passes, through scratch, for an axis whose lines fit no tile. */
 surefft_status sf_build_long_axis(sf_builder *builder, sf_task task);
 
+/* Whether sf_build_long_axis can take a task's lines forward, through a product and back, with one
+ * pass that does all three for the last digit. */
+bool sf_can_filter_long_axis(const sf_builder *builder, const sf_task *task);
+
 /* Returns the batch axes along which members can be taken from one view to the other a few at a
  * time. In place, these are the axes along which one member's output cannot land on another's
  * input. */
@@ -129,10 +133,6 @@ sf_axes sf_separable_axes(const sf_problem *problem, const sf_view ends[2], bool
 
 /* Writes the schedule of a convolution that has blocked axes. */
 surefft_status sf_build_blocks(sf_builder *builder);
-
-/* Whether those can also take the lines through a product and back, with one pass for all three
- * steps of the last digit. */
-bool sf_can_filter_long_axis(const sf_builder *builder, const sf_task *task);
 
 /* ---- spectra.c ---- */
 

@@ -18,13 +18,13 @@ static void rank(ranking *list, int room, const sf_line *line, double cost) {
     if (list->count == room && cost >= list->cost[room - 1]) {
         return;
     }
-    int slot = list->count < room ? list->count++ : room - 1;
-    for (; slot > 0 && list->cost[slot - 1] > cost; slot--) {
-        list->cost[slot] = list->cost[slot - 1];
-        list->line[slot] = list->line[slot - 1];
+    int place = list->count < room ? list->count++ : room - 1;
+    for (; place > 0 && list->cost[place - 1] > cost; place--) {
+        list->cost[place] = list->cost[place - 1];
+        list->line[place] = list->line[place - 1];
     }
-    list->cost[slot] = cost;
-    list->line[slot] = *line;
+    list->cost[place] = cost;
+    list->line[place] = *line;
 }
 
 /* Completes `line` with further stages. Only the fewest stages and one more are of interest: the
@@ -141,11 +141,11 @@ static int list_smooth(int64_t part, int largest, int least, int64_t most,
     if (part > most || count == MOST_PADDINGS) {
         return count;
     }
-    int slot = count;
-    for (; slot > 0 && lengths[slot - 1] > part; slot--) {
-        lengths[slot] = lengths[slot - 1];
+    int place = count;
+    for (; place > 0 && lengths[place - 1] > part; place--) {
+        lengths[place] = lengths[place - 1];
     }
-    lengths[slot] = (int)part;
+    lengths[place] = (int)part;
     return count + 1;
 }
 

@@ -31,11 +31,12 @@ static sf_digits deal(const int *primes, int prime_count, int count) {
     }
     for (int i = prime_count - 1; i >= 0; i--) {
         const int64_t length = digits.length[count - 1] * primes[i];
-        int slot = count - 1;
-        for (; slot > 0 && sf_line_room(digits.length[slot - 1]) < sf_line_room(length); slot--) {
-            digits.length[slot] = digits.length[slot - 1];
+        int place = count - 1;
+        for (; place > 0 && sf_line_room(digits.length[place - 1]) < sf_line_room(length);
+             place--) {
+            digits.length[place] = digits.length[place - 1];
         }
-        digits.length[slot] = length;
+        digits.length[place] = length;
     }
     return digits;
 }

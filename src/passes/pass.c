@@ -21,12 +21,12 @@ static int64_t remoteness(const sf_loop *loop, int end) {
 static void sort_loops(sf_pass *pass, int end) {
     for (int next = 1; next < pass->loop_count; next++) {
         const sf_loop loop = pass->loop[next];
-        int slot = next;
-        for (; slot > 0 && remoteness(&pass->loop[slot - 1], end) > remoteness(&loop, end);
-             slot--) {
-            pass->loop[slot] = pass->loop[slot - 1];
+        int place = next;
+        for (; place > 0 && remoteness(&pass->loop[place - 1], end) > remoteness(&loop, end);
+             place--) {
+            pass->loop[place] = pass->loop[place - 1];
         }
-        pass->loop[slot] = loop;
+        pass->loop[place] = loop;
     }
 }
 
@@ -40,15 +40,15 @@ static bool is_across(const sf_pass *pass, int end) {
 static void gather_shared_filters(sf_pass *pass) {
     for (sf_loop *next = pass->loop + 1; next < pass->loop + pass->loop_count; next++) {
         const sf_loop loop = *next;
-        sf_loop *slot = next;
-        for (; loop.filter == 0 && loop.axis != SF_UNITS && slot > pass->loop &&
-               slot[-1].filter != 0 && !slot[-1].pairable &&
-               sf_abs(slot[-1].stride[SF_LOAD]) >= SF_LONG_STRIDE &&
-               sf_abs(slot[-1].stride[SF_STORE]) >= SF_LONG_STRIDE;
-             slot--) {
-            *slot = slot[-1];
+        sf_loop *place = next;
+        for (; loop.filter == 0 && loop.axis != SF_UNITS && place > pass->loop &&
+               place[-1].filter != 0 && !place[-1].pairable &&
+               sf_abs(place[-1].stride[SF_LOAD]) >= SF_LONG_STRIDE &&
+               sf_abs(place[-1].stride[SF_STORE]) >= SF_LONG_STRIDE;
+             place--) {
+            *place = place[-1];
         }
-        *slot = loop;
+        *place = loop;
     }
 }
 

@@ -34,11 +34,11 @@ sf_extent sf_extent_union(sf_extent a, sf_extent b) {
 void sf_layout_order(const sf_layout *layout, int order[SUREFFT_MAX_RANK]) {
     for (int axis = 0; axis < layout->rank; axis++) {
         const int64_t stride = sf_abs(layout->stride[axis]);
-        int slot = axis;
-        for (; slot > 0 && sf_abs(layout->stride[order[slot - 1]]) >= stride; slot--) {
-            order[slot] = order[slot - 1];
+        int place = axis;
+        for (; place > 0 && sf_abs(layout->stride[order[place - 1]]) >= stride; place--) {
+            order[place] = order[place - 1];
         }
-        order[slot] = axis;
+        order[place] = axis;
     }
 }
 
@@ -76,13 +76,13 @@ static void lattice_add(lattice *points, int64_t length, int64_t stride) {
     if (length < 2) {
         return;
     }
-    int slot = points->count++;
-    for (; slot > 0 && points->stride[slot - 1] > sf_abs(stride); slot--) {
-        points->length[slot] = points->length[slot - 1];
-        points->stride[slot] = points->stride[slot - 1];
+    int place = points->count++;
+    for (; place > 0 && points->stride[place - 1] > sf_abs(stride); place--) {
+        points->length[place] = points->length[place - 1];
+        points->stride[place] = points->stride[place - 1];
     }
-    points->length[slot] = length;
-    points->stride[slot] = sf_abs(stride);
+    points->length[place] = length;
+    points->stride[place] = sf_abs(stride);
 }
 
 /* The two parts of a planar layout are one more dimension. */
