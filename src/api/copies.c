@@ -5,19 +5,19 @@
 #include "device/cuda/memory.h"
 
 /* The packed array of one side. For a rank it holds that rank's part alone. */
-static sf_block packed_block(const surefft_plan *plan, surefft_side side, char *first) {
+static sf_subarray packed_subarray(const surefft_plan *plan, surefft_side side, char *first) {
     const sf_problem *problem = plan->messenger ? &plan->part->problem : &plan->problem;
     const sf_box whole = sf_box_of(problem->rank, problem->side[side].length);
-    sf_block block =
-        sf_block_of_side(problem, side, plan->messenger ? &plan->part->box[side] : &whole, first);
-    sf_layout_pack(&block.layout);
-    return block;
+    sf_subarray subarray = sf_subarray_of_side(
+        problem, side, plan->messenger ? &plan->part->box[side] : &whole, first);
+    sf_layout_pack(&subarray.layout);
+    return subarray;
 }
 
 static surefft_status check_packed(const surefft_plan *plan, surefft_side side,
                                    const sf_run *arrays, sf_region packed) {
-    const sf_block block = packed_block(plan, side, NULL);
-    const size_t needed = (size_t)sf_block_bytes(&block);
+    const sf_subarray subarray = packed_subarray(plan, side, NULL);
+    const size_t needed = (size_t)sf_subarray_bytes(&subarray);
     if (needed == 0) {
         return SUREFFT_OK;
     }
@@ -61,14 +61,14 @@ static surefft_status check_copy(const surefft_plan *plan, surefft_side side,
 
 static surefft_status copy_parts(const surefft_plan *plan, surefft_side side, const sf_run *arrays,
                                  char *packed, bool inward) {
-    const sf_block whole = packed_block(plan, side, packed);
+    const sf_subarray whole = packed_subarray(plan, side, packed);
     SF_TRY(sf_devices_wait(&plan->devices));
     for (int part = 0; part < plan->devices.count; part++) {
         const sf_part *held = &plan->part[part];
-        sf_block own =
-            sf_block_of_side(&held->problem, side, &held->box[side], arrays[part].side[side].zero);
+        sf_subarray own = sf_subarray_of_side(&held->problem, side, &held->box[side],
+                                              arrays[part].side[side].zero);
         own.device = &plan->devices.device[part];
-        SF_TRY(own.first ? sf_block_copy_now(&own, &whole, inward) : SUREFFT_OK);
+        SF_TRY(own.first ? sf_subarray_copy_now(&own, &whole, inward) : SUREFFT_OK);
     }
     return sf_devices_wait(&plan->devices);
 }
@@ -135,10 +135,10 @@ surefft_status sf_devices_copy_bytes(const sf_devices *devices, const surefft_bu
                            (sf_region){.begin = source.data, .bytes = source.bytes})) {
         return SF_FAIL(SUREFFT_ERROR_OVERLAP, "to overlaps from; use separate memory");
     }
-    const sf_block other = sf_block_of_bytes(source.data, source.bytes);
-    sf_block own = sf_block_of_bytes(target.data, source.bytes);
+    const sf_subarray other = sf_subarray_of_bytes(source.data, source.bytes);
+    sf_subarray own = sf_subarray_of_bytes(target.data, source.bytes);
     own.device = devices->device;
-    SF_TRY(sf_block_copy_now(&own, &other, true));
+    SF_TRY(sf_subarray_copy_now(&own, &other, true));
     return sf_devices_wait(devices);
 }
 

@@ -16,7 +16,7 @@ static void raise_to(size_t *most, size_t value) {
     *most = value > *most ? value : *most;
 }
 
-size_t sf_slot_offset(const sf_exchange_step *step, const sf_problem *child, int end) {
+size_t sf_slot_offset(const sf_superstep *step, const sf_problem *child, int end) {
     size_t offset = 0;
     for (int before = 0; before < sf_min(end, step->end_count); before++) {
         if (step->moves[before] && !(step->in_place && before == SF_SOURCE)) {
@@ -27,7 +27,7 @@ size_t sf_slot_offset(const sf_exchange_step *step, const sf_problem *child, int
 }
 
 static sf_problem describe_child(const sf_exchange *exchange, sf_direction direction,
-                                 const sf_exchange_step *step, int64_t holder, const sf_part *part,
+                                 const sf_superstep *step, int64_t holder, const sf_part *part,
                                  const sf_box *piece) {
     const sf_problem *whole = exchange->split.problem;
     sf_problem child = step->problem;
@@ -42,8 +42,8 @@ static sf_problem describe_child(const sf_exchange *exchange, sf_direction direc
         } else if (step->moves[end]) {
             sf_layout_pack_like(layout, &order);
         } else {
-            const sf_block held =
-                sf_exchange_block(exchange, direction, step->array[end], holder, part);
+            const sf_subarray held =
+                sf_exchange_subarray(exchange, direction, step->array[end], holder, part);
             memcpy(layout->stride, held.layout.stride, sizeof layout->stride);
             layout->imaginary = held.layout.imaginary;
         }
@@ -73,7 +73,7 @@ static bool differ_only_in_direction(const sf_problem *a, const sf_problem *b) {
     return same;
 }
 
-/* A step and the one that undoes it often share a child, and so its tables. */
+/* A superstep and the one that undoes it often share a child, and so its tables. */
 static surefft_status find_child(sf_worker *worker, const sf_problem *problem,
                                  sf_direction direction, int *index) {
     for (*index = 0; *index < worker->child_count; ++*index) {
@@ -89,8 +89,8 @@ static surefft_status find_child(sf_worker *worker, const sf_problem *problem,
     return SUREFFT_OK;
 }
 
-int sf_worker_child(const sf_worker *worker, const sf_exchange_step *step, const sf_box *members) {
-    const sf_piece_shape shape = sf_step_shape(step, members);
+int sf_worker_child(const sf_worker *worker, const sf_superstep *step, const sf_box *members) {
+    const sf_piece_shape shape = sf_superstep_shape(step, members);
     for (int i = 0; i < worker->assignment_count; i++) {
         const sf_assignment *own = &worker->assignment[i];
         if (own->step == step && memcmp(&own->shape, &shape, sizeof shape) == 0) {
@@ -102,7 +102,7 @@ int sf_worker_child(const sf_worker *worker, const sf_exchange_step *step, const
 
 /* Returns the index of the next piece that may have a new shape. The longer pieces come first along
  * each axis, and only the few at either end of a blocked one can reach beyond the signal. */
-static int64_t next_sample(const sf_exchange_step *step, int64_t index) {
+static int64_t next_sample(const sf_superstep *step, int64_t index) {
     int64_t weight = 1;
     index++;
     for (int axis = step->problem.rank - 1; axis >= 0; weight *= step->cuts[axis--]) {
@@ -118,17 +118,17 @@ static surefft_status assign_pieces(sf_exchange *exchange, int index, const sf_p
                                     sf_direction direction, int number) {
     sf_worker *worker = &exchange->worker[index];
     const int64_t holder = sf_worker_holder(exchange, index);
-    const sf_exchange_step *step = &exchange->schedule[direction].step[number];
+    const sf_superstep *step = &exchange->schedule[direction].step[number];
     const sf_box all = sf_box_of(step->problem.rank, step->cuts);
     /* Where the workers take the pieces in turn, there may be none for the later ones. */
     const int64_t pieces =
         exchange->transport->from_host && index >= sf_box_count(&all) ? 0 : sf_box_count(&all);
     for (int64_t sample = 0; sample < pieces; sample = next_sample(step, sample)) {
-        const sf_box piece = sf_step_piece(exchange, step, holder, sample);
+        const sf_box piece = sf_superstep_piece(exchange, step, holder, sample);
         if (sf_box_count(&piece) > 0 && sf_worker_child(worker, step, &piece) < 0) {
             const sf_problem problem =
                 describe_child(exchange, direction, step, holder, part, &piece);
-            sf_assignment own = {step, sf_step_shape(step, &piece), -1};
+            sf_assignment own = {step, sf_superstep_shape(step, &piece), -1};
             SF_TRY(find_child(worker, &problem, step->direction, &own.child));
             SF_TRY(sf_append((void *)&worker->assignment, &worker->assignment_count, &own,
                              sizeof own));
@@ -148,8 +148,9 @@ static surefft_status describe_children(sf_exchange *exchange, int index, const 
         SF_TRY(assign_pieces(exchange, index, part, direction, i));
     }
     if (schedule->work.width > 0 && !exchange->transport->from_host) {
-        const sf_block work = sf_exchange_block(exchange, direction, SF_WORK_ARRAY, holder, part);
-        raise_to(&worker->work_bytes, aligned((size_t)sf_block_bytes(&work)));
+        const sf_subarray work =
+            sf_exchange_subarray(exchange, direction, SF_WORK_ARRAY, holder, part);
+        raise_to(&worker->work_bytes, aligned((size_t)sf_subarray_bytes(&work)));
     }
     return SUREFFT_OK;
 }
@@ -164,14 +165,14 @@ static void count_runs(sf_worker *worker, const sf_child *child, int64_t runs, s
     raise_to(&worker->scratch_bytes, slot_bytes + child->node->scratch_bytes);
 }
 
-/* The times count every round of a step as its first piece. */
+/* The times count every round of a superstep as its first piece. */
 static void count_direction(const sf_exchange *exchange, sf_worker *worker,
                             sf_direction direction) {
     if (sf_exchange_is_batch(exchange) && worker->child && worker->child->problem.runs[direction]) {
         count_runs(worker, worker->child, 1, 0);
     }
     for (int i = 0; i < exchange->schedule[direction].count; i++) {
-        const sf_exchange_step *step = &exchange->schedule[direction].step[i];
+        const sf_superstep *step = &exchange->schedule[direction].step[i];
         const size_t slots =
             worker->slot_bytes[direction][i] * (size_t)sf_min(exchange->slots, step->rounds);
         int64_t runs = step->rounds;
@@ -276,7 +277,7 @@ surefft_status sf_exchange_plan(sf_exchange *exchange, int64_t piece_bytes, int 
     for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
         if (!sf_exchange_is_batch(exchange) && problem->runs[direction] &&
             sf_problem_has_work(problem, direction)) {
-            sf_exchange_list_steps(exchange, direction, piece_bytes);
+            sf_exchange_list_supersteps(exchange, direction, piece_bytes);
         }
     }
     for (int index = 0; index < exchange->worker_count; index++) {
@@ -301,25 +302,10 @@ surefft_status sf_exchange_load(sf_exchange *exchange, bool with_scratch) {
     return SUREFFT_OK;
 }
 
-int64_t sf_step_bytes_sent(const sf_exchange *exchange, sf_direction direction,
-                           const sf_exchange_step *step, int64_t holder) {
-    int64_t bytes = 0;
-    for (int end = 0; end < step->end_count; end++) {
-        for (int64_t peer = 0; peer < sf_split_holders(&exchange->split); peer++) {
-            const bool scatters = end == SF_DESTINATION;
-            const sf_box members = sf_step_members(exchange, step, scatters ? holder : peer);
-            const sf_box sent =
-                sf_step_share(exchange, direction, step, end, &members, scatters ? peer : holder);
-            bytes += peer != holder ? sf_step_box_bytes(step, end, &sent) : 0;
-        }
-    }
-    return bytes;
-}
-
 static void print_step(FILE *out, const sf_exchange *exchange, int worker, sf_direction direction,
                        int index) {
-    const sf_exchange_step *step = &exchange->schedule[direction].step[index];
-    const sf_box first = sf_step_piece(exchange, step, sf_worker_holder(exchange, worker), 0);
+    const sf_superstep *step = &exchange->schedule[direction].step[index];
+    const sf_box first = sf_superstep_piece(exchange, step, sf_worker_holder(exchange, worker), 0);
     fputs(__builtin_popcount(step->problem.transformed) == 1 ? "  axis" : "  axes", out);
     for (int axis = 0; axis < step->problem.rank; axis++) {
         if (sf_has_axis(step->problem.transformed, axis)) {
@@ -330,7 +316,7 @@ static void print_step(FILE *out, const sf_exchange *exchange, int worker, sf_di
             step->moves[SF_SOURCE] ? "gather, " : "",
             sf_worker_child(&exchange->worker[worker], step, &first) + 1,
             step->moves[SF_DESTINATION] ? ", scatter" : "",
-            sf_step_bytes_sent(exchange, direction, step, sf_worker_holder(exchange, worker)));
+            sf_superstep_bytes_sent(exchange, direction, step, sf_worker_holder(exchange, worker)));
 }
 
 void sf_exchange_print(FILE *out, const sf_exchange *exchange, int worker) {

@@ -1,21 +1,22 @@
-/* Takes the steps of an exchange. Each worker gathers on its inward stream, runs its children on
- * its computing stream, and scatters on its outward stream. Between steps only the computing stream
- * has work, so that is the one which a transport keeps in order. */
+/* Takes the supersteps of an exchange. Each worker gathers on its inward stream, runs its children
+ * on its computing stream, and scatters on its outward stream. Between supersteps only the
+ * computing stream has work, so that is the one which a transport keeps in order. */
 #include "base/status.h"
 #include "nodes/exchange.h"
 
-sf_block sf_run_block(const sf_exchange_run *run, const sf_holdings *holdings, int index, int end) {
+sf_subarray sf_run_subarray(const sf_exchange_run *run, const sf_holdings *holdings, int index,
+                            int end) {
     const sf_exchange *exchange = run->exchange;
     const int array = run->step->array[end];
-    sf_block block = sf_exchange_block(exchange, run->direction, array,
-                                       sf_worker_holder(exchange, index), &holdings->part[index]);
+    sf_subarray subarray = sf_exchange_subarray(
+        exchange, run->direction, array, sf_worker_holder(exchange, index), &holdings->part[index]);
     if (array == SF_WORK_ARRAY) {
-        block.first = run->host_work ? run->host_work : run->resources[index].scratch;
+        subarray.first = run->host_work ? run->host_work : run->resources[index].scratch;
     } else {
-        block.first = holdings->run[index].side[array < SF_SIDES ? array : SUREFFT_RESULT].zero;
+        subarray.first = holdings->run[index].side[array < SF_SIDES ? array : SUREFFT_RESULT].zero;
     }
-    block.device = holdings->device ? &holdings->device[index] : NULL;
-    return block;
+    subarray.device = holdings->device ? &holdings->device[index] : NULL;
+    return subarray;
 }
 
 /* A worker's piece in one round. */
@@ -27,12 +28,12 @@ typedef struct {
 
 static piece find_piece(const sf_exchange_run *run, int index, int64_t round) {
     const sf_exchange *exchange = run->exchange;
-    const sf_exchange_step *step = run->step;
+    const sf_superstep *step = run->step;
     const sf_worker *worker = &exchange->worker[index];
     const int64_t holder = sf_worker_holder(exchange, index);
     const int64_t number =
         exchange->transport->from_host ? round * exchange->worker_count + index : round;
-    piece found = {.members = sf_step_piece(exchange, step, holder, number)};
+    piece found = {.members = sf_superstep_piece(exchange, step, holder, number)};
     if (sf_box_count(&found.members) > 0) {
         const int64_t slot_bytes =
             (int64_t)
@@ -45,31 +46,31 @@ static piece find_piece(const sf_exchange_run *run, int index, int64_t round) {
     return found;
 }
 
-sf_block sf_run_slot(const sf_exchange_run *run, int worker, int64_t round, int end) {
-    const sf_exchange_step *step = run->step;
+sf_subarray sf_run_slot(const sf_exchange_run *run, int worker, int64_t round, int end) {
+    const sf_superstep *step = run->step;
     const piece own = find_piece(run, worker, round);
     if (!own.child || end >= step->end_count || !step->moves[end]) {
-        return (sf_block){.box.rank = step->problem.rank};
+        return (sf_subarray){.box.rank = step->problem.rank};
     }
     const sf_problem *child = &own.child->problem;
     const surefft_side side = step->side[end];
-    const sf_box box = sf_step_box(step, end, &own.members);
+    const sf_box box = sf_superstep_box(step, end, &own.members);
     char *first = own.slot + sf_slot_offset(step, child, end) +
                   child->extent[side].below * sf_side_scalar_bytes(child, side);
-    sf_block block = sf_block_of_side(child, side, &box, first);
-    block.device = run->holdings.device ? &run->holdings.device[worker] : NULL;
-    return block;
+    sf_subarray subarray = sf_subarray_of_side(child, side, &box, first);
+    subarray.device = run->holdings.device ? &run->holdings.device[worker] : NULL;
+    return subarray;
 }
 
 void sf_run_copy(sf_exchange_run *run, const sf_holdings *holdings, int worker, int64_t round,
                  int end) {
     const bool scatters = end == SF_DESTINATION;
-    const sf_block slot = sf_run_slot(run, worker, round, end);
+    const sf_subarray slot = sf_run_slot(run, worker, round, end);
     void *stream = run->resources[worker].stream[scatters ? SF_OUTWARD : SF_INWARD].handle;
     for (int index = 0; index < holdings->count && sf_box_count(&slot.box) > 0; index++) {
-        const sf_block held = sf_run_block(run, holdings, index, end);
-        SF_UNLESS_FAILED(run, sf_block_copy(scatters ? &held : &slot, scatters ? &slot : &held,
-                                            &run->exchange->devices[worker], stream));
+        const sf_subarray held = sf_run_subarray(run, holdings, index, end);
+        SF_UNLESS_FAILED(run, sf_subarray_copy(scatters ? &held : &slot, scatters ? &slot : &held,
+                                               &run->exchange->devices[worker], stream));
     }
 }
 
@@ -95,7 +96,7 @@ static sf_call_arguments call_for(const sf_exchange_run *run, int worker, int en
 }
 
 static surefft_status compute(const sf_exchange_run *run, int worker, int64_t round) {
-    const sf_exchange_step *step = run->step;
+    const sf_superstep *step = run->step;
     const piece own = find_piece(run, worker, round);
     if (!own.child) {
         return SUREFFT_OK;
@@ -103,10 +104,11 @@ static surefft_status compute(const sf_exchange_run *run, int worker, int64_t ro
     char *zero[SF_SIDES] = {0};
     sf_call_arguments calls[2] = {0};
     for (int end = 0; end < step->end_count; end++) {
-        const sf_box box = sf_step_box(step, end, &own.members);
-        const sf_block block = step->moves[end] ? sf_run_slot(run, worker, round, end)
-                                                : sf_run_block(run, &run->holdings, worker, end);
-        zero[step->side[end]] = sf_block_within(&block, &box).first;
+        const sf_box box = sf_superstep_box(step, end, &own.members);
+        const sf_subarray subarray = step->moves[end]
+                                         ? sf_run_slot(run, worker, round, end)
+                                         : sf_run_subarray(run, &run->holdings, worker, end);
+        zero[step->side[end]] = sf_subarray_within(&subarray, &box).first;
         if (end <= SF_DESTINATION) {
             calls[end] = call_for(run, worker, end, &box);
         }
@@ -115,10 +117,10 @@ static surefft_status compute(const sf_exchange_run *run, int worker, int64_t ro
                         run->resources[worker].stream[SF_COMPUTING].handle);
 }
 
-/* Makes one of a worker's streams follow another, in a step that uses more than one. */
+/* Makes one of a worker's streams follow another, in a superstep that uses more than one. */
 static void follow(sf_exchange_run *run, int worker, int later, int earlier) {
     const sf_stream *stream = run->resources[worker].stream;
-    if (sf_step_moves(run->step)) {
+    if (sf_superstep_moves(run->step)) {
         SF_UNLESS_FAILED(run, sf_stream_follow(&run->exchange->devices[worker],
                                                stream[later].handle, &stream[earlier]));
     }
@@ -133,7 +135,7 @@ static surefft_status act(void *context, sf_action action, int64_t round) {
         }
         if (action == SF_COMPUTE) {
             SF_UNLESS_FAILED(run, compute(run, worker, round));
-        } else if (sf_step_moves(run->step)) {
+        } else if (sf_superstep_moves(run->step)) {
             SF_TRY(run->exchange->transport->move(run, worker, action, round));
         }
         if (action == SF_FINISH_GATHER) {
@@ -162,7 +164,7 @@ static void run_members(sf_exchange_run *run, int worker) {
     }
 }
 
-surefft_status sf_exchange_take_steps(sf_exchange_run *run) {
+surefft_status sf_exchange_take_supersteps(sf_exchange_run *run) {
     const sf_exchange *exchange = run->exchange;
     const sf_exchange_schedule *schedule = &exchange->schedule[run->direction];
     for (int worker = 0; worker < exchange->worker_count; worker++) {

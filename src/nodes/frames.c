@@ -18,18 +18,18 @@ _Static_assert((int)SF_PAD_ODD == (int)SUREFFT_PAD_ODD, "the kernel agrees with 
  * recovered. PyTorch draws the line at the same place. */
 static const double least_weight = 1e-11;
 
-/* How one direction is carried out. */
+/* The chunks and the children of one direction. */
 typedef struct {
     sf_chunk members;
     int64_t frames; /* of a chunk; 0 going forward if only the edges go through scratch */
     int64_t edge;   /* the frames at each edge that have a place of their own in scratch, or 0 */
     sf_node *chunk_child, *edge_child;
     sf_node *middle_child; /* for the frames between the edges, going forward */
-} stage;
+} schedule;
 
 typedef struct {
     sf_parent parent;
-    stage stage[2];
+    schedule schedule[2];
     sf_frames_job job;   /* with all that is the same in every run */
     int64_t gain_offset; /* among the tables, which start with the window */
 } frames_node;
@@ -84,7 +84,7 @@ static surefft_status add_packed_child(sf_parent *parent, sf_direction direction
     return frames > 0 ? sf_parent_add_child(parent, child, role, node) : SUREFFT_OK;
 }
 
-static surefft_status add_middle_child(sf_parent *parent, stage *own) {
+static surefft_status add_middle_child(sf_parent *parent, schedule *own) {
     const sf_problem *whole = &parent->local.problem;
     const sf_box all = sf_problem_members(whole);
     sf_problem child = describe_child(whole, SF_FORWARD, &all, count_frames(whole) - 2 * own->edge);
@@ -98,7 +98,7 @@ static surefft_status add_middle_child(sf_parent *parent, stage *own) {
 
 /* Chooses the frames of a chunk and of the edges, given how many scratch should hold. */
 static void choose_frames(const frames_node *node, sf_direction direction, int64_t most,
-                          stage *own) {
+                          schedule *own) {
     const sf_problem *problem = &node->parent.local.problem;
     const sf_frames_job *job = &node->job;
     const int64_t frames = count_frames(problem);
@@ -123,13 +123,13 @@ static void choose_frames(const frames_node *node, sf_direction direction, int64
     own->edge = folds && own->frames < frames ? edge : 0;
 }
 
-static surefft_status plan_stage(frames_node *node, sf_direction direction, int64_t budget) {
+static surefft_status plan_direction(frames_node *node, sf_direction direction, int64_t budget) {
     sf_parent *parent = &node->parent;
     const sf_problem *problem = &parent->local.problem;
     const int64_t frame_bytes = node->job.frame * node->job.width * problem->scalar_bytes;
     const int64_t most = problem->in_place ? SF_MAX_BYTES : budget / frame_bytes;
-    stage *own = &node->stage[direction];
-    *own = (stage){0};
+    schedule *own = &node->schedule[direction];
+    *own = (schedule){0};
     choose_frames(node, direction, most, own);
     const int64_t held = own->frames + 2 * own->edge;
     own->members = sf_chunk_choose(problem, most / sf_max(held, 1));
@@ -172,7 +172,7 @@ static surefft_status plan(sf_parent *parent, int64_t budget) {
         sf_round_up(node->job.gain_count * (int64_t)sizeof(double), SF_ALIGNMENT);
     parent->own_scratch_bytes = 0;
     for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
-        SF_TRY(problem->runs[direction] ? plan_stage(node, direction, budget) : SUREFFT_OK);
+        SF_TRY(problem->runs[direction] ? plan_direction(node, direction, budget) : SUREFFT_OK);
     }
     return SUREFFT_OK;
 }
@@ -235,14 +235,14 @@ __attribute__((flatten)) static void take_block(void *job, int64_t block, int wo
 /* A run's work on one chunk of members. */
 typedef struct {
     const sf_parent_run *run;
-    const stage *stage;
+    const schedule *schedule;
     sf_frames_job job;
 } chunk;
 
 static surefft_status run_kernel(chunk *own, int64_t first, int64_t count) {
     own->job.first = first;
     own->job.count = count;
-    return sf_parent_run_kernel(own->run, own->stage->members.count, count, &own->job);
+    return sf_parent_run_kernel(own->run, own->schedule->members.count, count, &own->job);
 }
 
 /* Transforms frames between `samples` and the spectrum, from frame `first` on. */
@@ -261,36 +261,36 @@ static surefft_status cut(chunk *own, sf_node *child, int64_t first, int64_t cou
 }
 
 static surefft_status go_forward(chunk *own, int64_t frames) {
-    const stage *shape = own->stage;
-    for (int side = 0; side < 2 && shape->edge > 0; side++) {
-        SF_TRY(cut(own, shape->edge_child, side * (frames - shape->edge), shape->edge));
+    const schedule *sizes = own->schedule;
+    for (int side = 0; side < 2 && sizes->edge > 0; side++) {
+        SF_TRY(cut(own, sizes->edge_child, side * (frames - sizes->edge), sizes->edge));
     }
-    for (int64_t first = 0; first < frames && shape->frames > 0; first += shape->frames) {
-        SF_TRY(cut(own, shape->chunk_child, sf_min(first, frames - shape->frames), shape->frames));
+    for (int64_t first = 0; first < frames && sizes->frames > 0; first += sizes->frames) {
+        SF_TRY(cut(own, sizes->chunk_child, sf_min(first, frames - sizes->frames), sizes->frames));
     }
     return SUREFFT_OK;
 }
 
 static surefft_status come_back(chunk *own, int64_t frames) {
-    const stage *shape = own->stage;
+    const schedule *sizes = own->schedule;
     sf_frames_job *job = &own->job;
-    const int64_t frame_bytes = shape->members.count * job->frame * job->width * job->scalar_bytes;
+    const int64_t frame_bytes = sizes->members.count * job->frame * job->width * job->scalar_bytes;
     job->held[0] = job->held[1] = job->held[2] =
-        (sf_held_frames){own->run->scratch, 0, shape->frames};
-    for (int side = 0; side < 2 && shape->edge > 0; side++) {
+        (sf_held_frames){own->run->scratch, 0, sizes->frames};
+    for (int side = 0; side < 2 && sizes->edge > 0; side++) {
         sf_held_frames *edge = &job->held[1 + side];
         *edge =
-            (sf_held_frames){own->run->scratch + (shape->frames + side * shape->edge) * frame_bytes,
-                             side * (frames - shape->edge), shape->edge};
-        SF_TRY(transform(own->run, shape->edge_child, edge->data, edge->first));
+            (sf_held_frames){own->run->scratch + (sizes->frames + side * sizes->edge) * frame_bytes,
+                             side * (frames - sizes->edge), sizes->edge};
+        SF_TRY(transform(own->run, sizes->edge_child, edge->data, edge->first));
     }
     for (int64_t done = 0, first = 0; done < job->samples;
-         first += shape->frames - (job->overlap - 1)) {
-        first = job->held[0].first = sf_min(first, frames - shape->frames);
-        const int64_t next = first + shape->frames;
+         first += sizes->frames - (job->overlap - 1)) {
+        first = job->held[0].first = sf_min(first, frames - sizes->frames);
+        const int64_t next = first + sizes->frames;
         const int64_t end =
             next == frames ? job->samples : sf_min(job->samples, next * job->hop - job->before);
-        SF_TRY(transform(own->run, shape->chunk_child, own->run->scratch, first));
+        SF_TRY(transform(own->run, sizes->chunk_child, own->run->scratch, first));
         SF_TRY(run_kernel(own, done, end - done));
         done = end;
     }
@@ -302,11 +302,11 @@ static surefft_status take_chunk(const sf_parent_run *run) {
     const sf_problem *problem = &node->parent.local.problem;
     const sf_direction direction = run->run->direction;
     const bool divides = has_gains(problem, direction);
-    chunk own = {run, &node->stage[direction], node->job};
+    chunk own = {run, &node->schedule[direction], node->job};
     sf_frames_job *job = &own.job;
     job->adds = direction == SF_INVERSE;
     job->signal = run->run->side[SUREFFT_SIGNAL].zero;
-    job->members = sf_chunk_members(problem, &own.stage->members, SUREFFT_SIGNAL);
+    job->members = sf_chunk_members(problem, &own.schedule->members, SUREFFT_SIGNAL);
     job->padding = divides ? SF_PAD_ZEROS : job->padding;
     job->window = divides || job->adds ? (const double *)run->tables : NULL;
     job->gains = divides ? (const double *)(run->tables + node->gain_offset) : NULL;
@@ -316,7 +316,7 @@ static surefft_status take_chunk(const sf_parent_run *run) {
 static surefft_status queue(const sf_parent_run *run) {
     const frames_node *node = (const frames_node *)run->parent;
     const sf_problem *problem = &node->parent.local.problem;
-    const stage *own = &node->stage[run->run->direction];
+    const schedule *own = &node->schedule[run->run->direction];
     if (own->middle_child) {
         const int64_t time = own->edge * node->job.hop - node->job.before;
         char *samples = run->run->side[SUREFFT_SIGNAL].zero +

@@ -1,6 +1,6 @@
-/* An exchange whose transport is pinned memory. Each step takes the whole array to the GPUs and
- * back, and transforms as many axes as fit in a piece together. The steps are planned for the room
- * that the GPUs have, and are kept for later runs. */
+/* An exchange whose transport is pinned memory. Each superstep takes the whole array to the GPUs
+ * and back, and transforms as many axes as fit in a piece together. The supersteps are planned for
+ * the room that the GPUs have, and are kept for later runs. */
 #include "nodes/host.h"
 
 #include "base/arrays.h"
@@ -24,72 +24,72 @@ struct sf_host {
 };
 
 typedef struct {
-    sf_exchange_run steps;
+    sf_exchange_run common;
     sf_host *host;
     const sf_holdings *spectrum;
     const surefft_run_options *options;
 } host_run;
 
 static surefft_status move_end(host_run *run, int worker, bool starts, int64_t round, int end) {
-    sf_exchange_run *steps = &run->steps;
+    sf_exchange_run *common = &run->common;
     sf_pinned *pinned = &run->host->pinned[worker];
-    const sf_block slot = sf_run_slot(steps, worker, round, end);
+    const sf_subarray slot = sf_run_slot(common, worker, round, end);
     if (sf_box_count(&slot.box) == 0) {
         return SUREFFT_OK;
     }
     if (!starts) {
         return end == SF_DESTINATION ? sf_pinned_finish_download(pinned) : SUREFFT_OK;
     }
-    if (run->spectrum && steps->step->array[end] == SUREFFT_SPECTRUM) {
-        sf_run_copy(steps, run->spectrum, worker, round, end);
-        return steps->failure;
+    if (run->spectrum && common->step->array[end] == SUREFFT_SPECTRUM) {
+        sf_run_copy(common, run->spectrum, worker, round, end);
+        return common->failure;
     }
-    const sf_block array = sf_run_block(steps, &steps->holdings, 0, end);
+    const sf_subarray array = sf_run_subarray(common, &common->holdings, 0, end);
     return end == SF_DESTINATION ? sf_pinned_start_download(pinned, &array, &slot)
                                  : sf_pinned_upload(pinned, &slot, &array);
 }
 
 static void report(const host_run *run, int64_t rounds) {
-    const sf_exchange_step *step = run->steps.step;
-    const sf_exchange_schedule *schedule = &run->steps.exchange->schedule[run->steps.direction];
+    const sf_superstep *step = run->common.step;
+    const sf_exchange_schedule *schedule = &run->common.exchange->schedule[run->common.direction];
     const double done = (double)(step - schedule->step) + (double)rounds / (double)step->rounds;
     if (run->options->progress) {
         run->options->progress(run->options->progress_context, done / schedule->count);
     }
 }
 
-static surefft_status move(sf_exchange_run *steps, int worker, sf_action action, int64_t round) {
-    host_run *run = (host_run *)steps;
+static surefft_status move(sf_exchange_run *common, int worker, sf_action action, int64_t round) {
+    host_run *run = (host_run *)common;
     const bool starts = action == SF_START_GATHER || action == SF_START_SCATTER;
-    SF_TRY(steps->failure);
+    SF_TRY(common->failure);
     for (int end = 0; end < SF_MOST_ENDS; end++) {
         SF_TRY(sf_action_moves(action, end) ? move_end(run, worker, starts, round, end)
                                             : SUREFFT_OK);
     }
-    if (action == SF_FINISH_SCATTER && worker == steps->exchange->worker_count - 1) {
+    if (action == SF_FINISH_SCATTER && worker == common->exchange->worker_count - 1) {
         report(run, round + 1);
     }
     return SUREFFT_OK;
 }
 
-/* A step that changes no value need not cross to a GPU. */
-static bool copy_within_host(sf_exchange_run *steps) {
-    const host_run *run = (host_run *)steps;
-    if (steps->step->problem.transformed || !sf_problem_is_plain(&steps->step->problem) ||
-        !steps->step->in_place || run->spectrum) {
+/* A superstep that changes no value need not cross to a GPU. */
+static bool copy_within_host(sf_exchange_run *common) {
+    const host_run *run = (host_run *)common;
+    if (common->step->problem.transformed || !sf_problem_is_plain(&common->step->problem) ||
+        !common->step->in_place || run->spectrum) {
         return false;
     }
-    const sf_block from = sf_run_block(steps, &steps->holdings, 0, SF_SOURCE);
-    const sf_block to = sf_run_block(steps, &steps->holdings, 0, SF_DESTINATION);
+    const sf_subarray from = sf_run_subarray(common, &common->holdings, 0, SF_SOURCE);
+    const sf_subarray to = sf_run_subarray(common, &common->holdings, 0, SF_DESTINATION);
     const sf_transfer transfer = sf_transfer_create(&from, &to, true);
     sf_transfer_on_host(&transfer, 0, transfer.bytes, NULL, run->host->pinned->threads);
-    report(run, steps->step->rounds);
+    report(run, common->step->rounds);
     return true;
 }
 
-/* The host has waited for every piece of the step already. */
-static surefft_status separate(sf_exchange_run *steps) {
-    return steps->failure;
+/* The host has waited for every piece of the superstep already. */
+static surefft_status separate(sf_exchange_run *common) {
+    return common->failure;
 }
 
 /* The most that one member of a group takes in a slot, were it the only group. */
@@ -124,7 +124,7 @@ static void group_axes(sf_exchange *exchange, int64_t most_bytes) {
     sf_split_add_group(split, group, split->signal);
 }
 
-/* Chooses the fewest steps, and then the largest pieces, that fit. Fewer slots give up some
+/* Chooses the fewest supersteps, and then the largest pieces, that fit. Fewer slots give up some
  * overlap, so they come into question only once the pieces are single members. If nothing fits, the
  * exchange is the smallest that there is. */
 static surefft_status fit(sf_exchange *exchange, size_t room) {
@@ -240,13 +240,13 @@ static surefft_status prepare(sf_host *host) {
 static void clear_padding(const host_run *run) {
     const sf_problem *problem = run->host->settings.problem;
     const int axis = problem->real_axis;
-    sf_box padding = run->steps.holdings.part->box[SUREFFT_SIGNAL];
+    sf_box padding = run->common.holdings.part->box[SUREFFT_SIGNAL];
     padding.length[axis] = 2 - problem->length[axis] % 2;
-    char *first = run->steps.holdings.run->side[SUREFFT_SIGNAL].zero +
+    char *first = run->common.holdings.run->side[SUREFFT_SIGNAL].zero +
                   problem->length[axis] * problem->scalar_bytes;
-    const sf_block rows = sf_block_of_side(problem, SUREFFT_SIGNAL, &padding, first);
+    const sf_subarray rows = sf_subarray_of_side(problem, SUREFFT_SIGNAL, &padding, first);
     double source[2] = {0, 0};
-    sf_block zeros = sf_block_of_side(problem, SUREFFT_SIGNAL, &padding, (char *)source);
+    sf_subarray zeros = sf_subarray_of_side(problem, SUREFFT_SIGNAL, &padding, (char *)source);
     for (int other = 0; other < axis; other++) {
         zeros.layout.stride[other] = 0;
     }
@@ -256,24 +256,24 @@ static void clear_padding(const host_run *run) {
 
 /* All memory is taken before anything is written. Slots can be most of a GPU, so they are not kept
  * between runs. */
-static surefft_status take_steps(host_run *run) {
+static surefft_status take_supersteps(host_run *run) {
     sf_host *host = run->host;
     SF_TRY(prepare(host));
-    const sf_exchange *exchange = run->steps.exchange = host->exchange;
+    const sf_exchange *exchange = run->common.exchange = host->exchange;
     for (int index = 0; index < exchange->worker_count; index++) {
         sf_resources *resources = &host->pinned[index].resources;
         SF_TRY(SF_DEVICE(allocate, &exchange->devices[index], exchange->worker[index].scratch_bytes,
                          "pieces of the array", &resources->scratch));
-        run->steps.resources[index] = *resources;
+        run->common.resources[index] = *resources;
     }
-    const sf_layout *work = &exchange->schedule[run->steps.direction].work;
+    const sf_layout *work = &exchange->schedule[run->common.direction].work;
     const size_t bytes =
         (size_t)(sf_layout_count(work, ~0U) * work->width * host->settings.problem->scalar_bytes);
-    if (bytes > 0 && !(run->steps.host_work = sf_pages_allocate(bytes, SF_ALIGNMENT))) {
-        return SF_OUT_OF_MEMORY(bytes, "the array between its steps");
+    if (bytes > 0 && !(run->common.host_work = sf_pages_allocate(bytes, SF_ALIGNMENT))) {
+        return SF_OUT_OF_MEMORY(bytes, "the array between its axes");
     }
-    SF_TRY(sf_exchange_take_steps(&run->steps));
-    if (host->settings.problem->clears_padding && run->steps.direction == SF_INVERSE) {
+    SF_TRY(sf_exchange_take_supersteps(&run->common));
+    if (host->settings.problem->clears_padding && run->common.direction == SF_INVERSE) {
         clear_padding(run);
     }
     for (int index = 0; index < exchange->worker_count; index++) {
@@ -294,12 +294,12 @@ surefft_status sf_host_run(sf_host *host, const sf_run *run, const sf_holdings *
         {.direction = run->direction, .holdings = {1, &whole, run, NULL}}, host, spectrum, options};
     pthread_mutex_lock(&host->lock);
     sf_outcome outcome;
-    sf_outcome_keep(&outcome, take_steps(&own));
+    sf_outcome_keep(&outcome, take_supersteps(&own));
     if (outcome.status != SUREFFT_OK) {
         forget(host);
     }
     pthread_mutex_unlock(&host->lock);
-    free(own.steps.host_work);
+    free(own.common.host_work);
     return sf_outcome_report(&outcome);
 }
 

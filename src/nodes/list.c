@@ -99,7 +99,7 @@ static surefft_status queue_run(sf_exchange_run *run, int owner, bool capturing)
                    : SUREFFT_OK);
     }
     SF_TRY(barrier(run));
-    SF_TRY(sf_exchange_take_steps(run));
+    SF_TRY(sf_exchange_take_supersteps(run));
     for (int i = 0; i < run->exchange->worker_count; i++) {
         SF_TRY(owner < 0 || owner == i
                    ? SF_DEVICE(await, &devices[i], caller, stream_of(run, 0)->event)
@@ -145,8 +145,8 @@ static void print(FILE *out, const sf_node *node) {
     const sf_exchange_schedule *schedule = &exchange->schedule[direction];
     int64_t bytes = 0;
     for (int i = 0; i < schedule->count * exchange->worker_count; i++) {
-        bytes += sf_step_bytes_sent(exchange, direction, &schedule->step[i % schedule->count],
-                                    i / schedule->count);
+        bytes += sf_superstep_bytes_sent(exchange, direction, &schedule->step[i % schedule->count],
+                                         i / schedule->count);
     }
     sf_split_print(out, &exchange->split);
     fprintf(out, "a run exchanges %" PRId64 " bytes\n", bytes);

@@ -9,7 +9,8 @@
 enum {
     /* Scratch of this size stays in the cache between the steps that write it and read it. */
     GPU_BUDGET = 16 << 20,
-    CPU_BUDGET = 2 << 20 /* for any number of threads, which must not change the bits */
+    CPU_BUDGET = 2 << 20,    /* for any number of threads, which must not change the bits */
+    THREAD_OUTPUTS = 1 << 14 /* computing this many takes about as long as waking a thread */
 };
 
 surefft_status sf_parent_add_child(sf_parent *parent, sf_problem problem, const char *role,
@@ -39,9 +40,8 @@ surefft_status sf_parent_run_kernel(const sf_parent_run *run, int64_t members, i
         return sf_kernel_launch(engine->kernels[0], blocks, job,
                                 (sf_start){.stream = run->run->stream});
     }
-    /* Waking a thread takes about as long as 2^14 outputs. */
     const int64_t threads =
-        sf_min(parent->local.device->target.threads, 1 + (members * count >> 14));
+        sf_min(parent->local.device->target.threads, 1 + members * count / THREAD_OUTPUTS);
     sf_parallel_for(blocks, (int)threads, parent->kind->take_block, job);
     return SUREFFT_OK;
 }

@@ -86,7 +86,7 @@ static surefft_status work_on_strip(const sf_pinned *pinned, int way, int64_t nu
     return SUREFFT_OK;
 }
 
-surefft_status sf_pinned_upload(sf_pinned *pinned, const sf_block *to, const sf_block *from) {
+surefft_status sf_pinned_upload(sf_pinned *pinned, const sf_subarray *to, const sf_subarray *from) {
     const sf_transfer transfer = sf_transfer_create(from, to, true);
     if (goes_directly(pinned, &transfer)) {
         return queue_rows(pinned, SF_INWARD, &transfer);
@@ -106,8 +106,8 @@ static surefft_status ask_for_strip(const sf_pinned *pinned, int64_t number) {
                : SUREFFT_OK;
 }
 
-surefft_status sf_pinned_start_download(sf_pinned *pinned, const sf_block *to,
-                                        const sf_block *from) {
+surefft_status sf_pinned_start_download(sf_pinned *pinned, const sf_subarray *to,
+                                        const sf_subarray *from) {
     pinned->download = sf_transfer_create(to, from, false);
     if (goes_directly(pinned, &pinned->download)) {
         const sf_transfer direct = pinned->download;

@@ -1,10 +1,10 @@
-/* Copies between host memory and a packed block on one GPU. A GPU copies only pinned memory while
- * it and the host do other work. So the data crosses in *strips*, through two small rings of pinned
- * buffers that the host's threads pack and unpack. An array that is pinned goes directly. */
+/* Copies between host memory and a packed subarray on one GPU. A GPU copies only pinned memory
+ * while it and the host do other work. So the data crosses in *strips*, through two small rings of
+ * pinned buffers that the host's threads pack and unpack. An array that is pinned goes directly. */
 #ifndef SF_PINNED_H
 #define SF_PINNED_H
 
-#include "nodes/blocks.h"
+#include "nodes/subarrays.h"
 
 enum {
     SF_STRIPS = 3 /* in each ring */
@@ -33,12 +33,12 @@ static inline size_t sf_pinned_bytes(const sf_pinned *pinned) {
 }
 
 /* Queues a copy on the inward stream. */
-surefft_status sf_pinned_upload(sf_pinned *pinned, const sf_block *to, const sf_block *from);
+surefft_status sf_pinned_upload(sf_pinned *pinned, const sf_subarray *to, const sf_subarray *from);
 
-/* Start a copy on the outward stream, and block until it is done. One copy must finish before the
- * next starts. */
-surefft_status sf_pinned_start_download(sf_pinned *pinned, const sf_block *to,
-                                        const sf_block *from);
+/* Start a copy on the outward stream, and block until it is done. One copy must finish before
+ * the next starts. */
+surefft_status sf_pinned_start_download(sf_pinned *pinned, const sf_subarray *to,
+                                        const sf_subarray *from);
 surefft_status sf_pinned_finish_download(sf_pinned *pinned);
 
 #endif

@@ -54,35 +54,37 @@ typedef enum {
     PACK,
     SEND,
     UNPACK
-} phase;
+} handling;
 
-/* Takes one phase of the message between a block and a peer. *buffer moves past the message. */
-static surefft_status visit_peer(sf_exchange_run *run, bool scatters, phase now,
-                                 const sf_block *block, int peer, char **buffer) {
+/* Receives, packs, sends or unpacks the message between a subarray and a peer. *buffer moves past
+ * the message. */
+static surefft_status visit_peer(sf_exchange_run *run, bool scatters, handling now,
+                                 const sf_subarray *subarray, int peer, char **buffer) {
     const ranks_node *ranks = (const ranks_node *)run->exchange;
-    sf_block message = *block;
+    sf_subarray message = *subarray;
     sf_layout_pack(&message.layout);
-    if (!has_direct_messages(ranks) || !sf_layouts_same_strides(&message.layout, &block->layout)) {
+    if (!has_direct_messages(ranks) ||
+        !sf_layouts_same_strides(&message.layout, &subarray->layout)) {
         message.first = *buffer;
-        *buffer += sf_block_bytes(&message);
+        *buffer += sf_subarray_bytes(&message);
     }
-    const int64_t bytes = now == RECEIVE || now == SEND ? sf_block_bytes(&message) : 0;
+    const int64_t bytes = now == RECEIVE || now == SEND ? sf_subarray_bytes(&message) : 0;
     for (int64_t done = 0; done < bytes; done += ranks->message_limit) {
         SF_TRY(ranks->messenger->post(ranks->messenger->context, scatters, now == SEND,
                                       message.first + done,
                                       (int)sf_min(ranks->message_limit, bytes - done), peer));
     }
-    if ((now == PACK || now == UNPACK) && message.first != block->first) {
+    if ((now == PACK || now == UNPACK) && message.first != subarray->first) {
         const sf_stream *stream = &run->resources->stream[scatters ? SF_OUTWARD : SF_INWARD];
-        SF_UNLESS_FAILED(run, sf_block_copy(now == PACK ? &message : block,
-                                            now == PACK ? block : &message, run->exchange->devices,
-                                            stream->handle));
+        SF_UNLESS_FAILED(run, sf_subarray_copy(now == PACK ? &message : subarray,
+                                               now == PACK ? subarray : &message,
+                                               run->exchange->devices, stream->handle));
     }
     return SUREFFT_OK;
 }
 
 static surefft_status visit_peers(sf_exchange_run *run, sf_action action, int64_t round,
-                                  phase now) {
+                                  handling now) {
     const ranks_node *ranks = (const ranks_node *)run->exchange;
     const sf_messenger *messenger = ranks->messenger;
     const bool scatters = action > SF_COMPUTE;
@@ -92,17 +94,18 @@ static surefft_status visit_peers(sf_exchange_run *run, sf_action action, int64_
         if (!sf_action_moves(action, end) || !run->step->moves[end]) {
             continue;
         }
-        const sf_block own = place == IN_SLOT ? sf_run_slot(run, 0, round, end)
-                                              : sf_run_block(run, &run->holdings, 0, end);
+        const sf_subarray own = place == IN_SLOT ? sf_run_slot(run, 0, round, end)
+                                                 : sf_run_subarray(run, &run->holdings, 0, end);
         for (int distance = 1; distance < messenger->size; distance++) {
             const int peer = peer_at(messenger, distance);
-            const sf_box piece = sf_step_piece(run->exchange, run->step,
-                                               place == IN_SLOT ? messenger->rank : peer, round);
-            const sf_box box = sf_step_share(run->exchange, run->direction, run->step, end, &piece,
-                                             place == IN_SLOT ? peer : messenger->rank);
+            const sf_box piece = sf_superstep_piece(
+                run->exchange, run->step, place == IN_SLOT ? messenger->rank : peer, round);
+            const sf_box box =
+                sf_superstep_share(run->exchange, run->direction, run->step, end, &piece,
+                                   place == IN_SLOT ? peer : messenger->rank);
             if (sf_box_count(&box) > 0) {
-                const sf_block block = sf_block_within(&own, &box);
-                SF_TRY(visit_peer(run, scatters, now, &block, peer, &buffer));
+                const sf_subarray subarray = sf_subarray_within(&own, &box);
+                SF_TRY(visit_peer(run, scatters, now, &subarray, peer, &buffer));
             }
         }
     }
@@ -142,7 +145,7 @@ static surefft_status run_ranks(sf_node *node, const sf_run *runs) {
                            .holdings = {1, exchange->parts, runs, NULL},
                            .resources = {exchange->worker->resources},
                            .failure = SF_DEVICE(wait, exchange->devices)};
-    return sf_exchange_end_run(exchange, sf_exchange_take_steps(&run));
+    return sf_exchange_end_run(exchange, sf_exchange_take_supersteps(&run));
 }
 
 static surefft_status load(sf_node *node, bool with_scratch) {
@@ -181,11 +184,11 @@ static void destroy(sf_node *node) {
 
 /* The most bytes that a worker's pieces can share with a holder in one round. */
 static int64_t most_shared(const ranks_node *ranks, sf_direction direction,
-                           const sf_exchange_step *step, int end, int worker, int holder) {
-    const sf_box members = sf_step_members(&ranks->exchange, step, worker);
-    const sf_box first = sf_step_piece(&ranks->exchange, step, worker, 0);
-    const sf_box largest = sf_step_box(step, end, &first);
-    sf_box shared = sf_step_share(&ranks->exchange, direction, step, end, &members, holder);
+                           const sf_superstep *step, int end, int worker, int holder) {
+    const sf_box members = sf_superstep_members(&ranks->exchange, step, worker);
+    const sf_box first = sf_superstep_piece(&ranks->exchange, step, worker, 0);
+    const sf_box largest = sf_superstep_box(step, end, &first);
+    sf_box shared = sf_superstep_share(&ranks->exchange, direction, step, end, &members, holder);
     for (int axis = 0; axis < shared.rank; axis++) {
         /* Along a blocked axis, a later piece may read more of the signal than the first. */
         const int64_t overlap = end == SF_SOURCE && sf_has_axis(step->problem.blocked, axis)
@@ -194,11 +197,11 @@ static int64_t most_shared(const ranks_node *ranks, sf_direction direction,
         shared.length[axis] = sf_min(shared.length[axis],
                                      overlap ? first.length[axis] + overlap : largest.length[axis]);
     }
-    return sf_step_box_bytes(step, end, &shared);
+    return sf_superstep_box_bytes(step, end, &shared);
 }
 
-static void reserve_messages(ranks_node *ranks, sf_direction direction,
-                             const sf_exchange_step *step, bool scatters) {
+static void reserve_messages(ranks_node *ranks, sf_direction direction, const sf_superstep *step,
+                             bool scatters) {
     sf_messenger *messenger = ranks->messenger;
     int64_t messages = 0;
     for (int place = IN_SLOT; place <= IN_ARRAY; place++) {

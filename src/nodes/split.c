@@ -68,8 +68,8 @@ static void cut_axes(sf_split *split, int a, int b, int c) {
     split->packs = rows || columns;
 }
 
-/* A convolution that holds spectra takes one step, with the axes that it sums or transforms whole.
- */
+/* A convolution that holds spectra takes one superstep. No axis that it sums or transforms may be
+ * cut there. */
 static void keep_joined_axes_whole(sf_split *split) {
     const sf_problem *problem = split->problem;
     sf_cuts lines = split->signal;
@@ -121,7 +121,10 @@ int64_t sf_split_most_bins(const sf_split *split, sf_cuts cuts) {
     return sf_box_count(&box);
 }
 
-/* The elements that the busiest holder transforms and exchanges. */
+/* Slabs do two axes while a plane is in the cache, so they win unless they leave holders idle. */
+static const double pencil_penalty = 1.25;
+
+/* Returns the elements that the busiest holder transforms and exchanges. */
 static double cost(const sf_split *split) {
     double sum = 0;
     for (int i = 0; i < split->group_count; i++) {
@@ -135,8 +138,7 @@ static double cost(const sf_split *split) {
             }
         }
     }
-    /* Slabs do two axes while a plane is in the cache, so they win unless they idle holders. */
-    return split->grid[1] > 1 ? 1.25 * sum : sum;
+    return split->grid[1] > 1 ? pencil_penalty * sum : sum;
 }
 
 surefft_status sf_split_create(sf_split *split, int holders, const int32_t grid[2]) {

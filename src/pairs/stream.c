@@ -80,7 +80,7 @@ static surefft_status open_share(share *own, int index, int count) {
 /* The place of one chunk of the result or of the counts, on the GPU and in the caller's array. */
 typedef struct {
     bool copied;
-    sf_block slot, rows;
+    sf_subarray slot, rows;
 } chunk_place;
 
 /* Finds that place, and points the chunk's run at it. */
@@ -93,8 +93,8 @@ static chunk_place place_chunk(const share *own, surefft_pairs_array array, int6
     part->array[array].zero += bytes_of(own, array, (copied ? round % SLOTS : round) * own->chunk);
     const size_t bytes = bytes_of(own, array, part->options.count);
     const size_t before = bytes_of(own, array, part->options.first - own->whole->options.first);
-    return (chunk_place){copied, sf_block_of_bytes(part->array[array].zero, bytes),
-                         sf_block_of_bytes(own->whole->array[array].zero + before, bytes)};
+    return (chunk_place){copied, sf_subarray_of_bytes(part->array[array].zero, bytes),
+                         sf_subarray_of_bytes(own->whole->array[array].zero + before, bytes)};
 }
 
 static surefft_status start_download(sf_pinned *pinned, const chunk_place *place) {
@@ -159,8 +159,8 @@ static surefft_status run_chunks(const sf_cuda_engine *engine, const void *subje
                : sf_pinned_open(pinned, &node->device, strip_bytes, node->pairs->given.threads));
     for (int array = 0; array < SUREFFT_PAIRS_RESULT; array++) {
         const sf_region given = own->whole->array[array];
-        const sf_block to = sf_block_of_bytes(own->run.array[array].begin, given.bytes);
-        const sf_block from = sf_block_of_bytes(given.begin, given.bytes);
+        const sf_subarray to = sf_subarray_of_bytes(own->run.array[array].begin, given.bytes);
+        const sf_subarray from = sf_subarray_of_bytes(given.begin, given.bytes);
         SF_TRY(is_copied(own, array) ? sf_pinned_upload(pinned, &to, &from) : SUREFFT_OK);
     }
     return sf_pipeline_run(sf_divide_up(own->run.options.count, own->chunk), SLOTS, act, own);

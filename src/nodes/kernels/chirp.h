@@ -17,8 +17,7 @@ enum {
 typedef struct {
     int stores; /* it writes the caller's array, and else reads it */
     int scalar_bytes, width;
-    int kept; /* what is stored of each product; a real array that keeps values gets their real
-                 parts */
+    int kept; /* what is stored of each product; of a value, a real array gets the real part */
     sf_storage storage;
     char *array;
     long long stride; /* in scalars */

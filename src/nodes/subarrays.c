@@ -1,5 +1,5 @@
-/* Narrows blocks to boxes, and copies between them. */
-#include "nodes/blocks.h"
+/* Narrows subarrays to boxes, and copies between them. */
+#include "nodes/subarrays.h"
 
 #include "base/pool.h"
 #include "base/status.h"
@@ -12,9 +12,10 @@ enum {
     SHARE_BYTES = 256 << 10
 };
 
-sf_block sf_block_of_side(const sf_problem *problem, surefft_side side, const sf_box *box,
-                          char *first) {
-    return (sf_block){*box, problem->side[side], sf_side_scalar_bytes(problem, side), first, NULL};
+sf_subarray sf_subarray_of_side(const sf_problem *problem, surefft_side side, const sf_box *box,
+                                char *first) {
+    return (sf_subarray){*box, problem->side[side], sf_side_scalar_bytes(problem, side), first,
+                         NULL};
 }
 
 void sf_layout_pack_alike(sf_layout *layout, const sf_layout *model) {
@@ -30,27 +31,27 @@ void sf_layout_pack_alike(sf_layout *layout, const sf_layout *model) {
     }
 }
 
-sf_block sf_block_of_bytes(char *first, size_t bytes) {
+sf_subarray sf_subarray_of_bytes(char *first, size_t bytes) {
     const int64_t count = (int64_t)bytes;
-    return (sf_block){sf_box_of(1, &count), {1, 1, {count}, {1}, 0}, 1, first, NULL};
+    return (sf_subarray){sf_box_of(1, &count), {1, 1, {count}, {1}, 0}, 1, first, NULL};
 }
 
-sf_block sf_block_within(const sf_block *block, const sf_box *box) {
-    sf_block inner = *block;
-    inner.box = sf_box_intersection(&block->box, box);
-    const bool moves = block->first && sf_box_count(&inner.box) > 0;
+sf_subarray sf_subarray_within(const sf_subarray *subarray, const sf_box *box) {
+    sf_subarray inner = *subarray;
+    inner.box = sf_box_intersection(&subarray->box, box);
+    const bool moves = subarray->first && sf_box_count(&inner.box) > 0;
     for (int axis = 0; axis < box->rank; axis++) {
         inner.layout.length[axis] = inner.box.length[axis];
         if (moves) {
-            const int64_t steps = inner.box.start[axis] - block->box.start[axis];
-            inner.first += steps * block->layout.stride[axis] * block->scalar_bytes;
+            const int64_t steps = inner.box.start[axis] - subarray->box.start[axis];
+            inner.first += steps * subarray->layout.stride[axis] * subarray->scalar_bytes;
         }
     }
     return inner;
 }
 
-int64_t sf_block_bytes(const sf_block *block) {
-    return sf_box_count(&block->box) * block->layout.width * block->scalar_bytes;
+int64_t sf_subarray_bytes(const sf_subarray *subarray) {
+    return sf_box_count(&subarray->box) * subarray->layout.width * subarray->scalar_bytes;
 }
 
 /* Joins the axis to the runs, or to the last loop, where the strides allow that. */
@@ -68,10 +69,11 @@ static void add_loop(sf_transfer *t, int64_t length, const int64_t stride[2]) {
     t->bytes *= length;
 }
 
-/* An axis along which both blocks stand still is copied once, and one along which both go backwards
- * is copied from its other end. */
-sf_transfer sf_transfer_create(const sf_block *far, const sf_block *near, bool to_near) {
-    const sf_block ends[2] = {sf_block_within(far, &near->box), sf_block_within(near, &far->box)};
+/* An axis along which both subarrays stand still is copied once, and one along which both go
+ * backwards is copied from its other end. */
+sf_transfer sf_transfer_create(const sf_subarray *far, const sf_subarray *near, bool to_near) {
+    const sf_subarray ends[2] = {sf_subarray_within(far, &near->box),
+                                 sf_subarray_within(near, &far->box)};
     if (sf_box_count(&ends[0].box) == 0) {
         return (sf_transfer){0};
     }
@@ -176,24 +178,23 @@ void sf_transfer_on_host(const sf_transfer *transfer, int64_t first, int64_t byt
                     &(stretch){transfer, first, bytes, strip});
 }
 
-/* Returns the real parts of a complex block, or its imaginary parts. */
-static sf_block parts_of(sf_block block, bool imaginary) {
-    if (imaginary && block.first) {
-        block.first += sf_layout_imaginary(&block.layout) * block.scalar_bytes;
+/* Returns the real parts of a complex subarray, or its imaginary parts. */
+static sf_subarray parts_of(sf_subarray subarray, bool imaginary) {
+    if (imaginary && subarray.first) {
+        subarray.first += sf_layout_imaginary(&subarray.layout) * subarray.scalar_bytes;
     }
-    block.layout.width = 1;
-    block.layout.imaginary = 0;
-    return block;
+    subarray.layout.width = 1;
+    subarray.layout.imaginary = 0;
+    return subarray;
 }
 
-surefft_status sf_block_copy(const sf_block *to, const sf_block *from, const sf_device *device,
-                             void *stream) {
-    /* A GPU copies only rows that rise in memory, and imaginary parts may lie below the real ones.
-     */
+surefft_status sf_subarray_copy(const sf_subarray *to, const sf_subarray *from,
+                                const sf_device *device, void *stream) {
+    /* A GPU copies only rows that rise in memory, and imaginary parts may lie below real ones. */
     if (to->layout.imaginary || from->layout.imaginary) {
         for (int part = 0; part < 2; part++) {
-            const sf_block ends[2] = {parts_of(*to, part), parts_of(*from, part)};
-            SF_TRY(sf_block_copy(&ends[0], &ends[1], device, stream));
+            const sf_subarray ends[2] = {parts_of(*to, part), parts_of(*from, part)};
+            SF_TRY(sf_subarray_copy(&ends[0], &ends[1], device, stream));
         }
         return SUREFFT_OK;
     }
@@ -206,32 +207,35 @@ surefft_status sf_block_copy(const sf_block *to, const sf_block *from, const sf_
                              (sf_rows){.to_device = to->device, .from_device = from->device});
 }
 
-/* The subject is the block to fill, the block to read, and the one of those that has the device. */
+/* The subject is the subarray to fill, the subarray to read, and the one of those that has the
+ * device. */
 static surefft_status queue_copy(const void *subject, void *stream) {
-    const sf_block *const *block = subject;
-    return sf_block_copy(block[0], block[1], block[2]->device, stream);
+    const sf_subarray *const *subarray = subject;
+    return sf_subarray_copy(subarray[0], subarray[1], subarray[2]->device, stream);
 }
 
-static surefft_status copy_and_wait(const sf_block *own, const sf_block *on_host, bool inward) {
-    const sf_block *blocks[] = {inward ? own : on_host, inward ? on_host : own, own};
+static surefft_status copy_and_wait(const sf_subarray *own, const sf_subarray *on_host,
+                                    bool inward) {
+    const sf_subarray *subarrays[] = {inward ? own : on_host, inward ? on_host : own, own};
     const sf_backend *backend = own->device->backend;
-    return backend->run_now ? backend->run_now(own->device, queue_copy, blocks)
-                            : queue_copy(blocks, NULL);
+    return backend->run_now ? backend->run_now(own->device, queue_copy, subarrays)
+                            : queue_copy(subarrays, NULL);
 }
 
-/* A GPU copies rows that rise in memory. So a block in another order than the host's goes through a
- * packed one that has its order. */
-surefft_status sf_block_copy_now(const sf_block *own, const sf_block *on_host, bool inward) {
-    sf_block middle = *own;
+/* A GPU copies rows that rise in memory. So a subarray in another order than the host's goes
+ * through a packed one that has its order. */
+surefft_status sf_subarray_copy_now(const sf_subarray *own, const sf_subarray *on_host,
+                                    bool inward) {
+    sf_subarray middle = *own;
     sf_layout row_major = own->layout;
     sf_layout_pack_alike(&middle.layout, &own->layout);
     sf_layout_pack(&row_major);
     if (!own->device->backend->copy || sf_layouts_same_strides(&middle.layout, &row_major)) {
         return copy_and_wait(own, on_host, inward);
     }
-    char *memory = malloc((size_t)sf_block_bytes(&middle));
+    char *memory = malloc((size_t)sf_subarray_bytes(&middle));
     if (!memory) {
-        return SF_OUT_OF_MEMORY(sf_block_bytes(&middle), "reordering the array");
+        return SF_OUT_OF_MEMORY(sf_subarray_bytes(&middle), "reordering the array");
     }
     middle.device = NULL;
     middle.first = memory + sf_layout_extent(&middle.layout, ~0U).below * middle.scalar_bytes;

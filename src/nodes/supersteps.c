@@ -1,4 +1,5 @@
-/* The geometry of an exchange: its steps, their pieces, and where the data waits between them. */
+/* Lists the supersteps of an exchange, cuts them into pieces, and chooses where the data waits
+ * between them. */
 #include "nodes/exchange.h"
 
 #include <string.h>
@@ -40,105 +41,6 @@ int64_t sf_member_bytes(const sf_problem *problem, sf_direction direction) {
            (own_filters ? side_bytes(problem, sf_problem_factor(problem)) : 0);
 }
 
-/* Parts are row-major. On the host, a side that overlaps itself has no order to follow. */
-sf_layout sf_exchange_order(const sf_exchange *exchange) {
-    const sf_problem *problem = exchange->split.problem;
-    if (!exchange->transport->from_host) {
-        return (sf_layout){.rank = problem->rank};
-    }
-    return problem->side[problem->convolution                  ? SUREFFT_RESULT
-                         : problem->overlaps[SUREFFT_SPECTRUM] ? SUREFFT_SIGNAL
-                                                               : SUREFFT_SPECTRUM];
-}
-
-sf_box sf_step_members(const sf_exchange *exchange, const sf_exchange_step *step, int64_t holder) {
-    return sf_split_box(&exchange->split, step->lines, sf_problem_members(&step->problem).length,
-                        holder);
-}
-
-sf_box sf_step_piece(const sf_exchange *exchange, const sf_exchange_step *step, int64_t holder,
-                     int64_t index) {
-    sf_box piece = sf_step_members(exchange, step, holder);
-    for (int axis = piece.rank - 1; axis >= 0; axis--) {
-        sf_box_cut(&piece, axis, step->cuts[axis], index % step->cuts[axis]);
-        index /= step->cuts[axis];
-    }
-    piece.length[0] *= index == 0;
-    return piece;
-}
-
-sf_box sf_step_box(const sf_exchange_step *step, int end, const sf_box *members) {
-    return sf_box_count(members) > 0 ? sf_problem_box(&step->problem, step->side[end], members)
-                                     : *members;
-}
-
-sf_piece_shape sf_step_shape(const sf_exchange_step *step, const sf_box *members) {
-    const sf_box source = sf_step_box(step, SF_SOURCE, members);
-    sf_piece_shape shape = {0};
-    for (int axis = 0; axis < members->rank; axis++) {
-        shape.members[axis] = members->length[axis];
-        shape.source[axis] = source.length[axis];
-        shape.lead[axis] =
-            sf_has_axis(step->problem.blocked, axis)
-                ? members->start[axis] - source.start[axis] + step->problem.first[axis]
-                : 0;
-    }
-    return shape;
-}
-
-int64_t sf_step_box_bytes(const sf_exchange_step *step, int end, const sf_box *box) {
-    return sf_box_count(box) * step->problem.side[step->side[end]].width *
-           sf_side_scalar_bytes(&step->problem, step->side[end]);
-}
-
-/* The lengths of a whole array, and how it is cut. */
-static sf_layout whole_array(const sf_exchange *exchange, sf_direction direction, int array,
-                             sf_cuts *cuts) {
-    const sf_split *split = &exchange->split;
-    *cuts = array == SF_WORK_ARRAY      ? split->between
-            : array == SUREFFT_SPECTRUM ? split->spectrum
-                                        : split->signal;
-    if (array != SF_PADDED_RESULT) {
-        return array == SF_WORK_ARRAY ? exchange->schedule[direction].work
-                                      : split->problem->side[array];
-    }
-    sf_layout padded = split->problem->side[SUREFFT_RESULT];
-    padded.length[split->problem->real_axis] = padded.length[split->problem->real_axis] / 2 + 1;
-    padded.width = 2;
-    return padded;
-}
-
-static sf_box held_box(const sf_exchange *exchange, sf_direction direction, int array,
-                       int64_t holder) {
-    sf_cuts cuts;
-    const sf_layout whole = whole_array(exchange, direction, array, &cuts);
-    return sf_split_box(&exchange->split, cuts, whole.length, holder);
-}
-
-sf_box sf_step_share(const sf_exchange *exchange, sf_direction direction,
-                     const sf_exchange_step *step, int end, const sf_box *members, int64_t holder) {
-    const sf_box needed = sf_step_box(step, end, members);
-    const sf_box held = held_box(exchange, direction, step->array[end], holder);
-    return sf_box_intersection(&needed, &held);
-}
-
-sf_block sf_exchange_block(const sf_exchange *exchange, sf_direction direction, int array,
-                           int64_t holder, const sf_part *part) {
-    if (array < SF_SIDES) {
-        return sf_block_of_side(&part->problem, (surefft_side)array, &part->box[array], NULL);
-    }
-    sf_block block = {held_box(exchange, direction, array, holder),
-                      exchange->schedule[direction].work, part->problem.scalar_bytes, NULL, NULL};
-    if (array == SF_PADDED_RESULT) {
-        block.layout = sf_problem_as_workspace(&part->problem, SUREFFT_RESULT);
-    } else {
-        const sf_layout order = sf_exchange_order(exchange);
-        memcpy(block.layout.length, block.box.length, sizeof block.box.length);
-        sf_layout_pack_like(&block.layout, &order);
-    }
-    return block;
-}
-
 /* The most pieces into which some members can be cut along an axis. */
 static int64_t count_along(const sf_problem *problem, const sf_box *members, int axis) {
     return sf_has_axis(problem->blocked, axis)
@@ -149,8 +51,8 @@ static int64_t count_along(const sf_problem *problem, const sf_box *members, int
 
 /* Keeps the fastest axes whole, for long runs in copies. So at most one batch axis is cut unevenly,
  * and a worker's pieces have few shapes. */
-static void cut_into_pieces(sf_exchange *exchange, sf_exchange_step *step, int64_t piece_bytes) {
-    const sf_box members = sf_step_members(exchange, step, 0);
+static void cut_into_pieces(sf_exchange *exchange, sf_superstep *step, int64_t piece_bytes) {
+    const sf_box members = sf_superstep_members(exchange, step, 0);
     const sf_layout model = sf_exchange_order(exchange);
     const int sharers = exchange->transport->from_host ? exchange->worker_count : 1;
     int64_t count = 1;
@@ -173,13 +75,14 @@ static void cut_into_pieces(sf_exchange *exchange, sf_exchange_step *step, int64
     step->rounds = sf_divide_up(step->rounds, sharers);
 }
 
-static void add_factor(sf_exchange_step *step, surefft_side side) {
+static void add_factor(sf_superstep *step, surefft_side side) {
     step->side[step->end_count] = side;
     step->array[step->end_count++] = (int)side;
 }
 
-/* Finds the sides that a step reads, writes and multiplies by, from its problem and direction. */
-static void list_ends(sf_exchange_step *step) {
+/* Finds the sides that a superstep reads, writes and multiplies by, from its problem and direction.
+ */
+static void list_ends(sf_superstep *step) {
     step->side[SF_SOURCE] = step->problem.reads[step->direction];
     step->side[SF_DESTINATION] = step->problem.writes[step->direction];
     step->end_count = SF_FACTOR;
@@ -198,8 +101,8 @@ static void add_step(sf_exchange *exchange, sf_direction direction, sf_axis_grou
     const sf_split *split = &exchange->split;
     const bool multiplies = split->problem->writes[direction] == SUREFFT_RESULT && group.last;
     sf_exchange_schedule *schedule = &exchange->schedule[direction];
-    sf_exchange_step *step = &schedule->step[schedule->count++];
-    *step = (sf_exchange_step){.direction = multiplies ? SF_CONVOLVE : own, .lines = lines};
+    sf_superstep *step = &schedule->step[schedule->count++];
+    *step = (sf_superstep){.direction = multiplies ? SF_CONVOLVE : own, .lines = lines};
     step->problem = multiplies ? sf_problem_select_product(split->problem, group)
                                : sf_problem_select(split->problem, signal, group);
     list_ends(step);
@@ -233,21 +136,22 @@ static sf_cuts cuts_between_blocks(const sf_split *split) {
     return lines;
 }
 
-/* With `copies`, the output is made in the work array, and a second step copies it from there. */
+/* With `copies`, the output is made in the work array, and a second superstep copies it from there.
+ */
 static void add_whole_step(sf_exchange *exchange, sf_direction direction, bool copies) {
     const sf_split *split = &exchange->split;
     const surefft_side output = split->problem->writes[direction];
     sf_exchange_schedule *schedule = &exchange->schedule[direction];
     schedule->step[schedule->count++] =
-        (sf_exchange_step){.problem = sf_problem_select_whole(split->problem),
-                           .direction = direction,
-                           .lines = cuts_between_blocks(split)};
+        (sf_superstep){.problem = sf_problem_select_whole(split->problem),
+                       .direction = direction,
+                       .lines = cuts_between_blocks(split)};
     list_ends(schedule->step);
     if (copies) {
-        sf_exchange_step *copy = &schedule->step[schedule->count++];
-        *copy = (sf_exchange_step){.problem = sf_problem_select_copy(split->problem, output),
-                                   .direction = SF_INVERSE,
-                                   .lines = split->signal};
+        sf_superstep *copy = &schedule->step[schedule->count++];
+        *copy = (sf_superstep){.problem = sf_problem_select_copy(split->problem, output),
+                               .direction = SF_INVERSE,
+                               .lines = split->signal};
         list_ends(copy);
         schedule->step->problem.storage[output] = copy->problem.storage[SUREFFT_SPECTRUM] =
             SF_AS_COMPUTED;
@@ -292,7 +196,7 @@ static bool share_memory(const sf_problem *problem, int a, int b) {
 
 /* Whether every piece writes only where no other piece reads. `cut` has the axes that tell the
  * pieces apart. */
-static bool lines_up(sf_block source, sf_block destination, sf_axes cut) {
+static bool lines_up(sf_subarray source, sf_subarray destination, sf_axes cut) {
     if (sf_box_count(&source.box) == 0 || sf_box_count(&destination.box) == 0) {
         return true;
     }
@@ -307,8 +211,7 @@ static bool lines_up(sf_block source, sf_block destination, sf_axes cut) {
     return alike && sf_layouts_separate(&source.layout, &destination.layout, cut);
 }
 
-static bool is_safe(const sf_exchange *exchange, sf_direction direction,
-                    const sf_exchange_step *step) {
+static bool is_safe(const sf_exchange *exchange, sf_direction direction, const sf_superstep *step) {
     const sf_split *split = &exchange->split;
     const int *array = step->array;
     if (array[0] == array[1] || !share_memory(split->problem, array[0], array[1])) {
@@ -327,19 +230,20 @@ static bool is_safe(const sf_exchange *exchange, sf_direction direction,
     for (int64_t holder = 0; safe && holder < sf_split_holders(split); holder++) {
         sf_part part;
         sf_split_part(split, holder, &part);
-        safe = lines_up(sf_exchange_block(exchange, direction, array[0], holder, &part),
-                        sf_exchange_block(exchange, direction, array[1], holder, &part), cut);
+        safe = lines_up(sf_exchange_subarray(exchange, direction, array[0], holder, &part),
+                        sf_exchange_subarray(exchange, direction, array[1], holder, &part), cut);
     }
     return safe;
 }
 
-/* Lets the data wait in an array between the steps, and returns whether no piece harms another. */
+/* Lets the data wait in an array between the supersteps, and returns whether no piece harms
+ * another. */
 static bool wait_in(sf_exchange *exchange, sf_direction direction, int array) {
     const sf_problem *problem = exchange->split.problem;
     sf_exchange_schedule *schedule = &exchange->schedule[direction];
     bool safe = true;
     for (int i = 0; i < schedule->count; i++) {
-        sf_exchange_step *step = &schedule->step[i];
+        sf_superstep *step = &schedule->step[i];
         step->array[SF_SOURCE] = i == 0 ? (int)problem->reads[direction] : array;
         step->array[SF_DESTINATION] =
             i == schedule->count - 1 ? (int)problem->writes[direction] : array;
@@ -355,7 +259,7 @@ static bool can_hold(const sf_exchange *exchange, sf_direction direction, int ar
     const sf_layout *work = &exchange->schedule[direction].work;
     const surefft_side side = side_of(array);
     sf_cuts cuts;
-    const sf_layout whole = whole_array(exchange, direction, array, &cuts);
+    const sf_layout whole = sf_exchange_array(exchange, direction, array, &cuts);
     const sf_axes cut = sf_split_axes(split, cuts);
     bool can = whole.width == work->width && !problem->storage[side] && !problem->overlaps[side] &&
                sf_split_same_cuts(split, cuts, split->between);
@@ -375,7 +279,7 @@ static bool choose_between(sf_exchange *exchange, sf_direction direction) {
                                  .width = whole ? problem->side[problem->writes[direction]].width
                                                 : sf_problem_width(problem)};
     for (int i = 0; i < schedule->count - 1; i++) {
-        const sf_exchange_step *step = &schedule->step[i];
+        const sf_superstep *step = &schedule->step[i];
         for (int axis = 0; axis < problem->rank; axis++) {
             const int64_t length = step->problem.side[step->side[SF_DESTINATION]].length[axis];
             schedule->work.length[axis] = sf_max(schedule->work.length[axis], length);
@@ -399,22 +303,22 @@ static bool choose_between(sf_exchange *exchange, sf_direction direction) {
     return wait_in(exchange, direction, SF_WORK_ARRAY);
 }
 
-static void make_one_piece(sf_exchange_step *step) {
+static void make_one_piece(sf_superstep *step) {
     for (int axis = 0; axis < step->problem.rank; axis++) {
         step->rounds = step->cuts[axis] = 1;
     }
 }
 
 /* An end is moved unless every worker holds all that it needs there. */
-static void choose_moves(const sf_exchange *exchange, sf_direction direction,
-                         sf_exchange_step *step) {
+static void choose_moves(const sf_exchange *exchange, sf_direction direction, sf_superstep *step) {
     for (int end = 0; end < step->end_count; end++) {
         step->moves[end] = exchange->transport->from_host;
         for (int64_t holder = 0; !step->moves[end] && holder < sf_split_holders(&exchange->split);
              holder++) {
-            const sf_box members = sf_step_members(exchange, step, holder);
-            const sf_box needed = sf_step_box(step, end, &members);
-            const sf_box held = sf_step_share(exchange, direction, step, end, &members, holder);
+            const sf_box members = sf_superstep_members(exchange, step, holder);
+            const sf_box needed = sf_superstep_box(step, end, &members);
+            const sf_box held =
+                sf_superstep_share(exchange, direction, step, end, &members, holder);
             step->moves[end] = sf_box_count(&held) < sf_box_count(&needed);
         }
     }
@@ -427,15 +331,16 @@ static void choose_moves(const sf_exchange *exchange, sf_direction direction,
      * axis. */
     const bool has_planes = exchange->devices->target.cache_bytes == 0 && !step->problem.blocked &&
                             __builtin_popcount(step->problem.transformed) > 1;
-    if (!sf_step_moves(step) && !has_planes) {
+    if (!sf_superstep_moves(step) && !has_planes) {
         make_one_piece(step);
     }
 }
 
-/* A lone step cannot work in place if its pieces would overwrite each other's input. It then gets
- * another group, of no axes, which only copies. A step that transforms the filter too cannot be
- * divided so, and is left whole to the first holder. */
-void sf_exchange_list_steps(sf_exchange *exchange, sf_direction direction, int64_t piece_bytes) {
+/* A lone superstep cannot work in place if its pieces would overwrite each other's input. It then
+ * gets another group, of no axes, which only copies. A superstep that transforms the filter too
+ * cannot be divided so, and is left whole to the first holder. */
+void sf_exchange_list_supersteps(sf_exchange *exchange, sf_direction direction,
+                                 int64_t piece_bytes) {
     add_steps(exchange, direction, piece_bytes, false);
     const bool safe = choose_between(exchange, direction);
     sf_exchange_schedule *schedule = &exchange->schedule[direction];
