@@ -5,7 +5,7 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 
 add_library(dropin_objects OBJECT
   block.c callbacks.c descriptor.c descriptor_execution.c descriptor_memory.c driver.c execution.c
-  handles.c oversized.c plan.c planning.c report.c settings.c transform.c)
+  handles.c oversized.c plan.c planning.c report.c run.c settings.c transform.c)
 target_link_libraries(dropin_objects PUBLIC surefft Threads::Threads ${CMAKE_DL_LIBS})
 
 foreach(major 11 12)

@@ -84,12 +84,12 @@ static result set_callback(plan *self, const char *name, const void *lto_ir, siz
 }
 
 result cufftXtSetJITCallback(int handle, JIT_CALLBACK_PARAMETERS) {
-    RETURN_FROM_STEP(STEP_CALLBACK, handle,
+    RETURN_FROM_CALL(CALL_CALLBACK, handle,
                      set_callback(self, name, lto_ir, bytes, type, caller_info));
 }
 
 result __cufftXtSetJITCallback_12_7(int handle, JIT_CALLBACK_PARAMETERS) {
-    RETURN_FROM_STEP(STEP_CALLBACK, handle,
+    RETURN_FROM_CALL(CALL_CALLBACK, handle,
                      set_callback(self, name, lto_ir, bytes, type, caller_info));
 }
 
@@ -113,7 +113,7 @@ static result set_shared_size(plan *self, int type, size_t bytes) {
 }
 
 result cufftXtSetCallbackSharedSize(int handle, int type, size_t bytes) {
-    RETURN_FROM_STEP(STEP_SHARED_SIZE, handle, set_shared_size(self, type, bytes));
+    RETURN_FROM_CALL(CALL_SHARED_SIZE, handle, set_shared_size(self, type, bytes));
 }
 
 /* NVIDIA's shared library refuses these two in the same way. */
@@ -124,7 +124,7 @@ static result refuse_pointer(void) {
 }
 
 result cufftXtSetCallback(int handle) {
-    RETURN_FROM_STEP(STEP_CALLBACK, handle, refuse_pointer());
+    RETURN_FROM_CALL(CALL_CALLBACK, handle, refuse_pointer());
 }
 
 result cufftXtClearCallback(void) {

@@ -107,7 +107,7 @@ static int format_after(const plan *self, const descriptor *input, const descrip
 static result execute(plan *self, int type, descriptor *input, descriptor *output, int direction) {
     bool inverse = false;
     TRY(plan_check_run(self, type, direction, &inverse));
-    TRY(plan_check_step(self, STEP_GPUS));
+    TRY(plan_check_call(self, CALL_GPUS));
     TRY(descriptor_check(self, input, "the input"));
     TRY(descriptor_check(self, output, "the output"));
     const int format = format_after(self, input, output);
@@ -125,31 +125,31 @@ static result execute(plan *self, int type, descriptor *input, descriptor *outpu
 }
 
 result cufftXtExecDescriptorC2C(int handle, descriptor *input, descriptor *output, int direction) {
-    RETURN_FROM_STEP(STEP_RUN, handle, execute(self, TYPE_C2C, input, output, direction));
+    RETURN_FROM_CALL(CALL_RUN, handle, execute(self, TYPE_C2C, input, output, direction));
 }
 
 result cufftXtExecDescriptorR2C(int handle, descriptor *input, descriptor *output) {
-    RETURN_FROM_STEP(STEP_RUN, handle, execute(self, TYPE_R2C, input, output, DIRECTION_FORWARD));
+    RETURN_FROM_CALL(CALL_RUN, handle, execute(self, TYPE_R2C, input, output, DIRECTION_FORWARD));
 }
 
 result cufftXtExecDescriptorC2R(int handle, descriptor *input, descriptor *output) {
-    RETURN_FROM_STEP(STEP_RUN, handle, execute(self, TYPE_C2R, input, output, DIRECTION_INVERSE));
+    RETURN_FROM_CALL(CALL_RUN, handle, execute(self, TYPE_C2R, input, output, DIRECTION_INVERSE));
 }
 
 result cufftXtExecDescriptorZ2Z(int handle, descriptor *input, descriptor *output, int direction) {
-    RETURN_FROM_STEP(STEP_RUN, handle, execute(self, TYPE_Z2Z, input, output, direction));
+    RETURN_FROM_CALL(CALL_RUN, handle, execute(self, TYPE_Z2Z, input, output, direction));
 }
 
 result cufftXtExecDescriptorD2Z(int handle, descriptor *input, descriptor *output) {
-    RETURN_FROM_STEP(STEP_RUN, handle, execute(self, TYPE_D2Z, input, output, DIRECTION_FORWARD));
+    RETURN_FROM_CALL(CALL_RUN, handle, execute(self, TYPE_D2Z, input, output, DIRECTION_FORWARD));
 }
 
 result cufftXtExecDescriptorZ2D(int handle, descriptor *input, descriptor *output) {
-    RETURN_FROM_STEP(STEP_RUN, handle, execute(self, TYPE_Z2D, input, output, DIRECTION_INVERSE));
+    RETURN_FROM_CALL(CALL_RUN, handle, execute(self, TYPE_Z2D, input, output, DIRECTION_INVERSE));
 }
 
 result cufftXtExecDescriptor(int handle, descriptor *input, descriptor *output, int direction) {
-    RETURN_FROM_STEP(STEP_RUN, handle, execute(self, ANY_TYPE, input, output, direction));
+    RETURN_FROM_CALL(CALL_RUN, handle, execute(self, ANY_TYPE, input, output, direction));
 }
 
 static bool is_power_of_two(long long number) {

@@ -44,7 +44,7 @@ static result allocate(const plan *self, descriptor **array, int format) {
 }
 
 result cufftXtMalloc(int handle, descriptor **array, int format) {
-    RETURN_FROM_STEP(STEP_DESCRIPTOR, handle, allocate(self, array, format));
+    RETURN_FROM_CALL(CALL_DESCRIPTOR, handle, allocate(self, array, format));
 }
 
 static result free_descriptor(descriptor *array) {

@@ -1,5 +1,4 @@
-/* Finds the driver's functions at run time, and calls them without disturbing the caller's context.
- */
+/* Finds the driver's functions at run time, and calls them. The caller's context stays current. */
 #include "driver.h"
 
 #include "report.h"
@@ -194,4 +193,11 @@ result driver_copy(int gpu, const rows *copy) {
     const int finished = driver.cuStreamSynchronize(NULL);
     leave();
     return check(queued ? queued : finished, "a copy");
+}
+
+result driver_queue_copy(int gpu, void *to, const void *from, size_t bytes, void *stream) {
+    TRY(enter(gpu));
+    const int error = driver.cuMemcpyAsync(to, from, bytes, stream);
+    leave();
+    return check(error, "a copy");
 }

@@ -30,4 +30,7 @@ typedef struct {
 /* Copies between any two memories, in a context of that GPU, and returns when that is done. */
 result driver_copy(int gpu, const rows *copy);
 
+/* Queues a copy of bytes on a stream, in a context of that GPU. */
+result driver_queue_copy(int gpu, void *to, const void *from, size_t bytes, void *stream);
+
 #endif

@@ -23,29 +23,29 @@ static result execute(plan *self, int type, void *input, void *output, int direc
 }
 
 result cufftExecC2C(int handle, void *input, void *output, int direction) {
-    RETURN_FROM_STEP(STEP_RUN, handle, execute(self, TYPE_C2C, input, output, direction));
+    RETURN_FROM_CALL(CALL_RUN, handle, execute(self, TYPE_C2C, input, output, direction));
 }
 
 result cufftExecR2C(int handle, void *input, void *output) {
-    RETURN_FROM_STEP(STEP_RUN, handle, execute(self, TYPE_R2C, input, output, DIRECTION_FORWARD));
+    RETURN_FROM_CALL(CALL_RUN, handle, execute(self, TYPE_R2C, input, output, DIRECTION_FORWARD));
 }
 
 result cufftExecC2R(int handle, void *input, void *output) {
-    RETURN_FROM_STEP(STEP_RUN, handle, execute(self, TYPE_C2R, input, output, DIRECTION_INVERSE));
+    RETURN_FROM_CALL(CALL_RUN, handle, execute(self, TYPE_C2R, input, output, DIRECTION_INVERSE));
 }
 
 result cufftExecZ2Z(int handle, void *input, void *output, int direction) {
-    RETURN_FROM_STEP(STEP_RUN, handle, execute(self, TYPE_Z2Z, input, output, direction));
+    RETURN_FROM_CALL(CALL_RUN, handle, execute(self, TYPE_Z2Z, input, output, direction));
 }
 
 result cufftExecD2Z(int handle, void *input, void *output) {
-    RETURN_FROM_STEP(STEP_RUN, handle, execute(self, TYPE_D2Z, input, output, DIRECTION_FORWARD));
+    RETURN_FROM_CALL(CALL_RUN, handle, execute(self, TYPE_D2Z, input, output, DIRECTION_FORWARD));
 }
 
 result cufftExecZ2D(int handle, void *input, void *output) {
-    RETURN_FROM_STEP(STEP_RUN, handle, execute(self, TYPE_Z2D, input, output, DIRECTION_INVERSE));
+    RETURN_FROM_CALL(CALL_RUN, handle, execute(self, TYPE_Z2D, input, output, DIRECTION_INVERSE));
 }
 
 result cufftXtExec(int handle, void *input, void *output, int direction) {
-    RETURN_FROM_STEP(STEP_RUN, handle, execute(self, ANY_TYPE, input, output, direction));
+    RETURN_FROM_CALL(CALL_RUN, handle, execute(self, ANY_TYPE, input, output, direction));
 }

@@ -110,7 +110,7 @@ result handle_report_creation(const char *function, result outcome) {
 }
 
 static void stop_if_ignored(int handle, const plan *held, const char *function) {
-    for (int i = 0; held && i < SETUP_STEPS; i++) {
+    for (int i = 0; held && i < SETUP_CALLS; i++) {
         if (held->failures[i].function) {
             stop_after(&held->failures[i], function);
         }
@@ -123,11 +123,12 @@ static void stop_if_ignored(int handle, const plan *held, const char *function) 
     }
 }
 
-result handle_conclude(int handle, plan *held, step taken, const char *function, result outcome) {
-    if (held && taken < SETUP_STEPS) {
+result handle_conclude(int handle, plan *held, call_kind taken, const char *function,
+                       result outcome) {
+    if (held && taken < SETUP_CALLS) {
         failure_keep(&held->failures[taken], function, outcome);
     }
-    if (taken == STEP_RUN && outcome != RESULT_SUCCESS) {
+    if (taken == CALL_RUN && outcome != RESULT_SUCCESS) {
         stop_if_ignored(handle, held, function);
     }
     if (held) {

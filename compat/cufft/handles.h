@@ -15,10 +15,11 @@ void handle_release(plan *held);
 
 /* Releases the plan, unless it is NULL, and reports the outcome. A failure in setting up is kept. A
  * run that is refused after such a failure stops the program, which has evidently ignored it. */
-result handle_conclude(int handle, plan *held, step taken, const char *function, result outcome);
+result handle_conclude(int handle, plan *held, call_kind taken, const char *function,
+                       result outcome);
 
 /* The body of an exported function that is `call`, in which `self` is the handle's plan. */
-#define RETURN_FROM_STEP(taken, handle, call)                                                      \
+#define RETURN_FROM_CALL(taken, handle, call)                                                      \
     do {                                                                                           \
         plan *self = NULL;                                                                         \
         result outcome = handle_acquire(handle, &self);                                            \
@@ -26,7 +27,7 @@ result handle_conclude(int handle, plan *held, step taken, const char *function,
         return handle_conclude(handle, self, taken, __func__, outcome);                            \
     } while (0)
 
-#define RETURN_WITH_PLAN(handle, call) RETURN_FROM_STEP(STEP_OTHER, handle, call)
+#define RETURN_WITH_PLAN(handle, call) RETURN_FROM_CALL(CALL_OTHER, handle, call)
 
 /* Reports the outcome of a function that creates a handle, and gives handle 0 if it fails. */
 result handle_report_creation(const char *function, result outcome);

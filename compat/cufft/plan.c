@@ -1,4 +1,4 @@
-/* Decides which variants of a plan are made when and whose scratch they use, and runs them. */
+/* Decides which variants of a plan are made when, and whose scratch they use. */
 #include "plan.h"
 
 #include "driver.h"
@@ -54,11 +54,12 @@ static result measure_variant(plan *self, bool in_place, bool inverse, variant *
                         .inverse = inverse,
                         .measured = true,
                         .scratch_bytes = info.scratch_bytes,
-                        .late_scratch = SUREFFT_INIT(surefft_buffer)};
+                        .late_scratch = SUREFFT_INIT(surefft_buffer),
+                        .input_copy = SUREFFT_INIT(surefft_buffer)};
     return RESULT_SUCCESS;
 }
 
-static void log_variant(const plan *self, const variant *subject, const char *event) {
+void plan_log_variant(const plan *self, const variant *subject, const char *event) {
     description described;
     describe(self, subject->in_place, subject->inverse, &described);
     char token[SUREFFT_TOKEN_BYTES];
@@ -68,8 +69,7 @@ static void log_variant(const plan *self, const variant *subject, const char *ev
     }
 }
 
-/* Whether the run has scratch to use, and the caller has supplied enough on every GPU. */
-static bool has_work_areas(const plan *self, const variant *subject) {
+bool plan_has_work_areas(const plan *self, const variant *subject) {
     bool found = subject->scratch_bytes > 0 && subject->scratch_bytes <= self->work_bytes;
     for (int i = 0; found && i < self->gpu_count; i++) {
         found = self->work_area[i];
@@ -79,11 +79,12 @@ static bool has_work_areas(const plan *self, const variant *subject) {
 
 static bool should_borrow(const plan *self, const variant *subject) {
     return self->manual ? subject->scratch_bytes <= self->work_bytes
-                        : has_work_areas(self, subject);
+                        : plan_has_work_areas(self, subject);
 }
 
 static void destroy_variant(variant *subject) {
     surefft_free(&subject->late_scratch);
+    surefft_free(&subject->input_copy);
     surefft_plan_destroy(subject->plan);
     subject->plan = NULL;
 }
@@ -104,7 +105,7 @@ result plan_find_variant(plan *self, bool in_place, bool inverse, variant **foun
     const result outcome =
         may_be_oversized ? oversized_examine(made, described.problem) : RESULT_SUCCESS;
     if (outcome == RESULT_SUCCESS) {
-        log_variant(self, made, "prepares");
+        plan_log_variant(self, made, "prepares");
     } else {
         destroy_variant(made);
     }
@@ -244,93 +245,6 @@ result plan_check_made(const plan *self) {
             RESULT_INVALID_PLAN,
             "plan %d has not been made; call a cufftMakePlan function, and check its result",
             self->handle);
-    }
-    return RESULT_SUCCESS;
-}
-
-result plan_check_step(const plan *self, step needed) {
-    const failure *earlier = &self->failures[needed];
-    if (earlier->function) {
-        return FAIL(RESULT_INVALID_PLAN, "plan %d cannot run, because %s failed: %s", self->handle,
-                    earlier->function, earlier->message);
-    }
-    return RESULT_SUCCESS;
-}
-
-result plan_check_run(const plan *self, int type, int direction, bool *inverse) {
-    TRY(plan_check_step(self, STEP_MAKING));
-    TRY(plan_check_step(self, STEP_CALLBACK));
-    TRY(plan_check_step(self, STEP_SHARED_SIZE));
-    TRY(plan_check_made(self));
-    const int planned = self->transform.type;
-    if (type != ANY_TYPE && transform_is_half(&self->transform)) {
-        warn("plan %d is for 16-bit data, and is run as such; call cufftXtExec%s", self->handle,
-             self->gpu_count > 1 ? "Descriptor" : "");
-    } else if (type != ANY_TYPE && type != planned) {
-        warn("plan %d is of type CUFFT_%s, and is run as such by the function for CUFFT_%s",
-             self->handle, type_name(planned), type_name(type));
-    }
-    const bool chosen = type_is_complex(planned);
-    if (chosen && direction != DIRECTION_FORWARD && direction != DIRECTION_INVERSE) {
-        return FAIL(RESULT_INVALID_VALUE,
-                    "the direction is %d; use CUFFT_FORWARD (-1) or CUFFT_INVERSE (1)", direction);
-    }
-    *inverse = chosen ? direction == DIRECTION_INVERSE : type_is_inverse(planned);
-    return RESULT_SUCCESS;
-}
-
-static surefft_buffer join(const plan *self, surefft_buffer *parts) {
-    if (self->gpu_count == 1) {
-        return *parts;
-    }
-    surefft_buffer whole = surefft_wrap(parts, (size_t)self->gpu_count * sizeof *parts);
-    whole.memory = SUREFFT_MEMORY_PARTS;
-    return whole;
-}
-
-/* The caller's information need not be an address, so it has no bytes for the library to check. */
-static const surefft_buffer *caller_info(const plan *self, end which,
-                                         surefft_buffer room[MOST_GPUS + 1]) {
-    if (!self->callbacks[which].copy) {
-        return NULL;
-    }
-    for (int i = 0; i < self->gpu_count; i++) {
-        room[i] = surefft_wrap(self->callbacks[which].caller_info[i], 0);
-    }
-    room[MOST_GPUS] = join(self, room);
-    return &room[MOST_GPUS];
-}
-
-result plan_run(plan *self, variant *chosen, bool inverse, surefft_buffer *input,
-                surefft_buffer *output) {
-    surefft_run_options options = SUREFFT_INIT(surefft_run_options);
-    options.stream = self->stream;
-    surefft_buffer data[2][MOST_GPUS + 1];
-    options.load_data = caller_info(self, INPUT, data[INPUT]);
-    options.store_data = caller_info(self, OUTPUT, data[OUTPUT]);
-    surefft_buffer areas[MOST_GPUS];
-    surefft_buffer scratch;
-    if (has_work_areas(self, chosen)) {
-        for (int i = 0; i < self->gpu_count; i++) {
-            areas[i] = surefft_wrap(self->work_area[i], self->work_bytes);
-        }
-        scratch = join(self, areas);
-        options.scratch = &scratch;
-    } else if (chosen->oversized) {
-        TRY(oversized_prepare_run(chosen, input, output, &options));
-    } else if (chosen->borrows_scratch && chosen->scratch_bytes > 0) {
-        return FAIL(RESULT_NO_WORKSPACE,
-                    "plan %d was made with automatic allocation off, and has no work area; give it "
-                    "%zu bytes with cufft%sSetWorkArea",
-                    self->handle, self->work_bytes, self->gpu_count > 1 ? "Xt" : "");
-    }
-    const surefft_buffer from = join(self, input);
-    const surefft_buffer to = join(self, output);
-    TRY(translate((inverse ? surefft_inverse : surefft_forward)(chosen->plan, &from, &to, &options),
-                  RESULT_EXEC_FAILED));
-    if (!chosen->has_run) {
-        chosen->has_run = true;
-        log_variant(self, chosen, "runs");
     }
     return RESULT_SUCCESS;
 }

@@ -68,27 +68,27 @@ result cufftEstimateMany(LAYOUT_PARAMETERS(int), size_t *bytes) {
 }
 
 result cufftMakePlan1d(int handle, int nx, int type, int batch, size_t *bytes) {
-    RETURN_FROM_STEP(STEP_MAKING, handle, plan_make(self, BASIC(batch, nx), bytes));
+    RETURN_FROM_CALL(CALL_MAKING, handle, plan_make(self, BASIC(batch, nx), bytes));
 }
 
 result cufftMakePlan2d(int handle, int nx, int ny, int type, size_t *bytes) {
-    RETURN_FROM_STEP(STEP_MAKING, handle, plan_make(self, BASIC(1, nx, ny), bytes));
+    RETURN_FROM_CALL(CALL_MAKING, handle, plan_make(self, BASIC(1, nx, ny), bytes));
 }
 
 result cufftMakePlan3d(int handle, int nx, int ny, int nz, int type, size_t *bytes) {
-    RETURN_FROM_STEP(STEP_MAKING, handle, plan_make(self, BASIC(1, nx, ny, nz), bytes));
+    RETURN_FROM_CALL(CALL_MAKING, handle, plan_make(self, BASIC(1, nx, ny, nz), bytes));
 }
 
 result cufftMakePlanMany(int handle, LAYOUT_PARAMETERS(int), size_t *bytes) {
-    RETURN_FROM_STEP(STEP_MAKING, handle, plan_make(self, MANY, bytes));
+    RETURN_FROM_CALL(CALL_MAKING, handle, plan_make(self, MANY, bytes));
 }
 
 result cufftMakePlanMany64(int handle, LAYOUT_PARAMETERS(long long), size_t *bytes) {
-    RETURN_FROM_STEP(STEP_MAKING, handle, plan_make(self, MANY, bytes));
+    RETURN_FROM_CALL(CALL_MAKING, handle, plan_make(self, MANY, bytes));
 }
 
 result cufftXtMakePlanMany(int handle, TYPED_LAYOUT_PARAMETERS, size_t *bytes, int arithmetic) {
-    RETURN_FROM_STEP(STEP_MAKING, handle, plan_make(self, TYPED, bytes));
+    RETURN_FROM_CALL(CALL_MAKING, handle, plan_make(self, TYPED, bytes));
 }
 
 /* With more than one axis in the batch, libcufftw does not fill their array. */
@@ -111,7 +111,7 @@ result cufftXtMakePlanGuru64(int handle, int rank, const dimension *axes, int ba
                              int arithmetic, size_t *bytes) {
     const request asked = {
         .rank = rank, .axes = axes, .data_types = (int[]){input_type, output_type, arithmetic}};
-    RETURN_FROM_STEP(STEP_MAKING, handle, make_guru(self, asked, batch_rank, batch, bytes));
+    RETURN_FROM_CALL(CALL_MAKING, handle, make_guru(self, asked, batch_rank, batch, bytes));
 }
 
 result cufftGetSize1d(int handle, int nx, int type, int batch, size_t *bytes) {

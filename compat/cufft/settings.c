@@ -54,11 +54,11 @@ static result set_work_areas(plan *self, void *const *areas, int count) {
 }
 
 result cufftSetWorkArea(int handle, void *area) {
-    RETURN_FROM_STEP(STEP_WORK_AREA, handle, set_work_areas(self, &area, 1));
+    RETURN_FROM_CALL(CALL_WORK_AREA, handle, set_work_areas(self, &area, 1));
 }
 
 result cufftXtSetWorkArea(int handle, void **areas) {
-    RETURN_FROM_STEP(STEP_WORK_AREA, handle, set_work_areas(self, areas, self->gpu_count));
+    RETURN_FROM_CALL(CALL_WORK_AREA, handle, set_work_areas(self, areas, self->gpu_count));
 }
 
 static result set_policy(plan *self, int policy, const size_t *bytes) {
@@ -76,7 +76,7 @@ static result set_policy(plan *self, int policy, const size_t *bytes) {
 }
 
 result cufftXtSetWorkAreaPolicy(int handle, int policy, size_t *bytes) {
-    RETURN_FROM_STEP(STEP_POLICY, handle, set_policy(self, policy, bytes));
+    RETURN_FROM_CALL(CALL_POLICY, handle, set_policy(self, policy, bytes));
 }
 
 static result set_gpus(plan *self, int count, const int *gpus) {
@@ -102,7 +102,7 @@ static result set_gpus(plan *self, int count, const int *gpus) {
 }
 
 result cufftXtSetGPUs(int handle, int count, int *gpus) {
-    RETURN_FROM_STEP(STEP_GPUS, handle, set_gpus(self, count, gpus));
+    RETURN_FROM_CALL(CALL_GPUS, handle, set_gpus(self, count, gpus));
 }
 
 /* The properties are hints about cuFFT's own planner. They are kept only to be read back. */

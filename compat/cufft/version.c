@@ -32,8 +32,7 @@ result cufftGetProperty(int property, int *value) {
     return report(__func__, get_number(property, value));
 }
 
-/* It is exported so that every program loads. No header declares it, and no known program calls it.
- */
+/* No header declares this function. NVIDIA's reports success, and has no effect that shows. */
 result cufftDebug(void) {
-    return report(__func__, FAIL(RESULT_NOT_SUPPORTED, "NVIDIA does not document this function"));
+    return RESULT_SUCCESS;
 }

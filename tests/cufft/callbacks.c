@@ -86,6 +86,37 @@ static void a_batch_on_two_gpus(void) {
     trial_destroy(&subject);
 }
 
+/* Each member's bins start one element after those of the member before it, and are added up. */
+static void a_store_callback_may_have_an_output_that_overlaps_itself(void) {
+    use_primary_context();
+    const lto_ir code = lto_ir_compile(
+        "__device__ void add(void *out, unsigned long long at, float2 value, void *, void *) {\n"
+        "    atomicAdd((unsigned *)out + at, (unsigned)value.x);\n"
+        "}\n");
+    const float impulses[COUNT][2] = {[0] = {1}, [POINTS] = {10}, [2 * POINTS] = {100}};
+    const unsigned wanted[POINTS + MEMBERS - 1] = {1, 11, 111, 111, 110, 100};
+    int n[] = {POINTS};
+    int handle = 0;
+    void *input = NULL;
+    void *sums = NULL;
+    CUDA(cuMemAlloc, &input, sizeof impulses);
+    CUDA(cuMemAlloc, &sums, sizeof wanted);
+    CUDA(cuMemcpyAsync, input, impulses, sizeof impulses, NULL);
+    CUDA(cuMemsetD8Async, sums, 0, sizeof wanted, NULL);
+    CUFFT(cufftCreate(&handle));
+    CUFFT(cufftSetAutoAllocation(handle, false));
+    CUFFT(cufftXtSetJITCallback(handle, "add", code.data, code.bytes, CALLBACK_STORES, NULL));
+    CUFFT(cufftMakePlanMany(handle, 1, n, n, 1, POINTS, n, 1, 1, TYPE_C2C, MEMBERS, NULL));
+    CUFFT(cufftExecC2C(handle, input, sums, DIRECTION_FORWARD));
+    unsigned *found = download(sums, sizeof wanted);
+    EXPECT(memcmp(found, wanted, sizeof wanted) == 0);
+    free(found);
+    free(code.data);
+    CUDA(cuMemFree, input);
+    CUDA(cuMemFree, sums);
+    CUFFT(cufftDestroy(handle));
+}
+
 static void refusals(void) {
     int handle = handle_with("misspelt", 0);
     EXPECT_REFUSAL(cufftMakePlan1d(handle, POINTS, TYPE_C2C, MEMBERS, NULL), RESULT_INVALID_VALUE,
@@ -105,6 +136,8 @@ static const test_case tests[] = {
     {"a_small_input_both_ways_and_then_shared_memory",
      a_small_input_both_ways_and_then_shared_memory},
     {"a_batch_on_two_gpus", a_batch_on_two_gpus},
+    {"a_store_callback_may_have_an_output_that_overlaps_itself",
+     a_store_callback_may_have_an_output_that_overlaps_itself},
     {"refusals", refusals},
 };
 

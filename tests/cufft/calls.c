@@ -290,6 +290,7 @@ static void properties_and_version(void) {
     int number = 0;
     EXPECT(cufftGetVersion(&number) == 0 && number == 12900);
     EXPECT(cufftGetProperty(VERSION_MAJOR, &number) == 0 && number == 12);
+    CUFFT(cufftDebug());
 }
 
 static void a_call_for_another_type_runs_the_plan_and_warns(void) {

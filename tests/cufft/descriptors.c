@@ -252,6 +252,28 @@ static void descriptors_built_by_the_caller(void) {
     trial_destroy(&subject);
 }
 
+/* Each part of the output starts one element above that part of the input. */
+static void descriptors_that_overlap(void) {
+    trial subject = {TYPE_C2C, 1, {4}, .batch = 6};
+    trial_prepare(&subject);
+    const int handle = make_plan(&subject, 2, NULL);
+    const int larger = make_plan(&(trial){TYPE_C2C, 1, {4}, .batch = 8}, 2, NULL);
+    descriptor *input = allocate(larger, FORMAT_INPUT);
+    descriptor_parts shifted = *input->parts;
+    for (int i = 0; i < 2; i++) {
+        shifted.data[i] = (char *)shifted.data[i] + sizeof(float[2]);
+        shifted.bytes[i] -= sizeof(float[2]);
+    }
+    descriptor output = {.parts = &shifted, .format = FORMAT_OUTPUT};
+    copy_in(handle, &subject, input);
+    CUFFT(execute(handle, &subject, input, &output));
+    expect_output(handle, &subject, &output);
+    CUFFT(cufftXtFree(input));
+    CUFFT(cufftDestroy(larger));
+    CUFFT(cufftDestroy(handle));
+    trial_destroy(&subject);
+}
+
 static void descriptors_that_do_not_fit(void) {
     const trial subject = {TYPE_C2C, 1, {4}, .batch = 8};
     const int handle = make_plan(&subject, 2, NULL);
@@ -332,6 +354,7 @@ static const test_case tests[] = {
     {"parts_lie_as_cufft_documents", parts_lie_as_cufft_documents},
     {"two_plans_share_a_descriptor", two_plans_share_a_descriptor},
     {"descriptors_built_by_the_caller", descriptors_built_by_the_caller},
+    {"descriptors_that_overlap", descriptors_that_overlap},
     {"descriptors_that_do_not_fit", descriptors_that_do_not_fit},
     {"factors_of_a_line", factors_of_a_line},
 };

@@ -71,9 +71,8 @@ static void input_and_output_may_interleave(void) {
     const int handle = plan_for(&subject, NULL);
     const size_t element = sizeof(float[2]);
     void *both = NULL;
-    CUDA(cuMemAlloc, &both, subject.bytes[0] + 2 * element);
+    CUDA(cuMemAlloc, &both, subject.bytes[0] + element);
     CUDA(cuMemcpyAsync, both, subject.input, subject.bytes[0], NULL);
-    EXPECT_REFUSAL(run(handle, both, (char *)both + 2 * element), RESULT_INVALID_VALUE, "overlap");
     CUFFT(run(handle, both, (char *)both + element));
     char *after = download(both, subject.bytes[0] + element);
     trial_expect(&subject, after + element);
@@ -83,6 +82,27 @@ static void input_and_output_may_interleave(void) {
     free(after);
     CUDA(cuMemFree, both);
     finish(handle, &subject);
+}
+
+/* The output starts one element above the input, and then one below it. */
+static void input_and_output_may_overlap(void) {
+    use_primary_context();
+    const emulator_counters before = read_counters();
+    trial subject = rows;
+    const int handle = plan_for(&subject, NULL);
+    const size_t element = sizeof(float[2]);
+    void *both = NULL;
+    CUDA(cuMemAlloc, &both, subject.bytes[0] + element);
+    for (size_t input = 0; input <= element; input += element) {
+        CUDA(cuMemcpyAsync, (char *)both + input, subject.input, subject.bytes[0], NULL);
+        CUFFT(run(handle, (char *)both + input, (char *)both + element - input));
+        char *after = download(both, subject.bytes[0] + element);
+        trial_expect(&subject, after + element - input);
+        free(after);
+    }
+    CUDA(cuMemFree, both);
+    finish(handle, &subject);
+    expect_no_leak(before);
 }
 
 /* A copy may not cross from one of the driver's ranges into the next, so it goes in two. */
@@ -254,6 +274,7 @@ static void a_plan_that_could_never_run_is_refused(void) {
 static const test_case tests[] = {
     {"a_work_area_replaces_the_plans_own", a_work_area_replaces_the_plans_own},
     {"input_and_output_may_interleave", input_and_output_may_interleave},
+    {"input_and_output_may_overlap", input_and_output_may_overlap},
     {"a_buffer_may_span_two_reservations", a_buffer_may_span_two_reservations},
     {"pageable_memory_serves_where_it_is_reached", pageable_memory_serves_where_it_is_reached},
     {"a_peers_memory_serves", a_peers_memory_serves},
