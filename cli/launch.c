@@ -18,7 +18,8 @@ enum {
     EXIT_NOT_FOUND = 127
 };
 
-static const char *const cufft_libraries[] = {"libcufft.so.12", "libcufft.so.11", NULL};
+static const char *const cufft_libraries[] = {"libcufft.so.12", "libcufft.so.11",
+                                              "libsurefft_loader.so", NULL};
 
 /* FFTW's own companions would not load, since they need its private functions. */
 static const char *const fftw_libraries[] = {

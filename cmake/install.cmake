@@ -7,7 +7,7 @@ install(TARGETS surefft surefft_archive EXPORT surefft-targets
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT surefft-targets NAMESPACE surefft:: DESTINATION ${package})
 install(DIRECTORY include/ TYPE INCLUDE)
-install(TARGETS dropin_11 dropin_12 ${fftw_dropins} DESTINATION ${CMAKE_INSTALL_LIBDIR}/surefft)
+install(TARGETS dropin_11 dropin_12 dropin_loader ${fftw_dropins} DESTINATION ${CMAKE_INSTALL_LIBDIR}/surefft)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/surefft/include
         ${PROJECT_BINARY_DIR}/lib/surefft/pkgconfig DESTINATION ${CMAKE_INSTALL_LIBDIR}/surefft)
 install(FILES LICENSE TYPE DOC)

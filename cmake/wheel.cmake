@@ -9,7 +9,7 @@ set_target_properties(surefft_command PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
 set_target_properties(surefft surefft_command surefft_python PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 
 install(TARGETS surefft LIBRARY DESTINATION surefft/lib NAMELINK_SKIP)
-install(TARGETS dropin_11 dropin_12 ${fftw_dropins}
+install(TARGETS dropin_11 dropin_12 dropin_loader ${fftw_dropins}
         LIBRARY DESTINATION surefft/lib/surefft NAMELINK_SKIP)
 install(TARGETS surefft_command DESTINATION surefft/bin)
 install(TARGETS surefft_python DESTINATION surefft)

@@ -27,3 +27,13 @@ endforeach()
 # Only the newer gets the link libcufft.so, for -lcufft.
 set_target_properties(dropin_12 PROPERTIES SOVERSION 12)
 set_target_properties(dropin_11 PROPERTIES SUFFIX .so.11)
+
+# Its dlopen must end in a tail call, whatever the type of build: see loader.c.
+add_library(dropin_loader SHARED loader.c)
+target_compile_options(dropin_loader PRIVATE -O2 -foptimize-sibling-calls -fno-sanitize=all)
+target_link_options(dropin_loader PRIVATE -fno-sanitize=all)
+target_link_libraries(dropin_loader PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(dropin_loader PROPERTIES
+  OUTPUT_NAME surefft_loader
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/surefft)
+add_dependencies(dropin_12 dropin_loader)

@@ -52,6 +52,43 @@ print(cufft.cufftGetVersion(ctypes.byref(version)), version.value, cufft.cufftDe
     assert done.stderr.startswith("surefft: cufftDestroy failed")
 
 
+def opened_under_the_command(file):
+    """Returns the version of the cuFFT that a program gets for a file, or else the error."""
+    program = """
+import ctypes, sys
+version = ctypes.c_int()
+ctypes.CDLL(sys.argv[1]).cufftGetVersion(ctypes.byref(version))
+print(version.value)
+"""
+    done = run(COMMAND, "run", "--", sys.executable, "-c", program, file)
+    return done.stdout.strip() or done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "version"),
+    [("libcufft.so.12", "12900"), ("libcufft.so.11.3.3.83", "11900"), ("libcufft.so", "12900")],
+)
+def test_a_program_that_opens_cufft_by_its_path_gets_the_drop_in(tmp_path, name, version):
+    assert "No such file" in opened_under_the_command(tmp_path / name)
+    (tmp_path / name).touch()
+    assert opened_under_the_command(tmp_path / name) == version
+
+
+@pytest.mark.parametrize("name", ["libcufft.so.10", "libcufft.so.120", "libcufftw.so.12"])
+def test_other_libraries_are_opened_as_they_are(tmp_path, name):
+    (tmp_path / name).touch()
+    assert "file too short" in opened_under_the_command(tmp_path / name)
+
+
+def test_dlopen_still_searches_the_run_path_of_its_caller(tmp_path):
+    (tmp_path / "private").mkdir()
+    shutil.copy(LIBRARIES / "surefft/libsurefft_loader.so", tmp_path / "private/libplugin.so")
+    source = '#include <dlfcn.h>\nint main(void) { return !dlopen("libplugin.so", RTLD_NOW); }'
+    flags = ["-Wl,--enable-new-dtags,-rpath,$ORIGIN/private", "-ldl"]
+    run("cc", "-x", "c", "-", "-o", tmp_path / "program", *flags, input=source, check=True)
+    assert run(COMMAND, "run", "--", tmp_path / "program").returncode == 0
+
+
 def test_arguments_status_and_other_preloads_pass_through():
     script = 'echo "$1 $LD_PRELOAD"; exit 9'
     environment = {**os.environ, "LD_PRELOAD": "libm.so.6"}
