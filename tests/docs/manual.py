@@ -1,4 +1,4 @@
-"""The fenced blocks of README.md and docs/."""
+"""The manual's pages, which are those at the root and in docs/, and their fenced blocks."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ class Example:
     line: int
     language: str
     text: str
-    name: str  # "c/a-transform.c"; the next of that language under that heading has "-2"
+    name: str  # "c/batches.c"; the next of that language under that heading has "-2"
 
 
 def read_page(page):
@@ -33,7 +33,7 @@ def read_page(page):
             yield Example(page, line, language, body, f"{page.stem}/{heading}{number}.{language}")
 
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 EXAMPLES = [example for page in PAGES for example in read_page(page)]
 
 

@@ -1,9 +1,12 @@
 """Compiles and runs every example of the manual, on whichever page it is.
 
-c        A whole program, or the body of a main. A fragment that needs names from around it is
-         included by a program in frames/, which supplies them and checks the result.
-python   The blocks of a page run in order, in one process.
-sh       Each command runs in a folder that looks like a built checkout, but those of NOT_RUN.
+c        A whole program is compiled as it stands. A fragment is included by a program in frames/,
+         which supplies the names that it needs, and checks the result.
+python   The blocks of a page run in order, in one process. A block that imports PyTorch or JAX
+         runs by itself.
+sh       Each command runs in a folder that looks like a built checkout, except those of NOT_RUN.
+         There example.c is the page's whole C program, as it stands. A comment that starts with
+         "prints" gives a line of the output.
 console  Likewise, and the output must be as shown.
 cmake    Part of a project that has the target `program`.
 """
@@ -26,14 +29,18 @@ DEVICE = os.environ["SUREFFT_TEST_LABEL"]  # cpu, emulator or gpu
 PREFIX = "/opt/surefft"  # where the manual installs; a temporary folder stands for it
 
 NOT_RUN = {
-    r"^make\b": "it is what runs these tests",
+    r"^make\b|^cmake (-S|--build)": "it builds what runs these tests",
     r"^pip install": "it builds the library afresh: scripts/check-installs.sh runs it",
-    r"peers/|surefft-bench|surefft-survey|\bbench/": "it is a benchmark, which takes minutes",
+    r"peers/|\bbench/|build/bin/surefft-": "it is a benchmark, which takes minutes",
     r"compute-sanitizer|^scripts/|^build/bin/library_|SUREFFT_TEST_": "it is a long test itself",
     r"^surefft check$": "tests/cli runs it",
     r"\.\.\.$": "it shows options to add to a command of the reader's",
 }
 NEEDS_A_GPU = r"cuda:|surefft tune"
+IMPORTS_A_FRAMEWORK = re.compile(r"^import (torch|jax)\b", re.MULTILINE)
+PLAIN_PYTHON = [
+    block for block in written_in("python") if not IMPORTS_A_FRAMEWORK.search(block.text)
+]
 
 # The files that commands read, where a small matrix will not do.
 SHAPES = {
@@ -66,6 +73,14 @@ def skip_if_fortran_is_missing(text):
         pytest.skip("gfortran is not installed")
 
 
+needs_mpi = pytest.mark.skipif(
+    not (BUILD / "lib/libsurefft_mpi.so").exists(), reason="built without MPI"
+)
+needs_python = pytest.mark.skipif(
+    not (BUILD / "python").exists(), reason="built without Python's headers"
+)
+
+
 @pytest.fixture(autouse=True)
 def checkout(tmp_path, monkeypatch):
     (tmp_path / "build").symlink_to(BUILD)
@@ -91,14 +106,14 @@ def test_every_language_is_known():
     assert {example.language for example in EXAMPLES} == {"c", "python", "sh", "console", "cmake"}
 
 
-def check_c(source, compiler=os.environ["CC"], libraries=(), launcher=()):
+def check_c(source, compiler=os.environ["CC"], extras=(), launcher=()):
     for example in written_in("c"):
         file = Path("manual", example.name)
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(f'#line {example.line} "{example.page}"\n{example.text}', encoding="utf-8")
     strict = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-Wno-unused-variable"]
     paths = ["-Iinclude", "-Imanual", f"-I{FRAMES}", "-Lbuild/lib", f"-Wl,-rpath,{BUILD}/lib"]
-    run(compiler, source, "-o", "example", *strict, *paths, *libraries, "-lsurefft", "-lm")
+    run(compiler, source, "-o", "example", *strict, *paths, *extras, "-lsurefft", "-lm")
     # Examples print the library's errors, and may carry on.
     assert run(*launcher, "./example").stderr == ""
 
@@ -107,14 +122,26 @@ def is_framed(example):
     return any(f'"{example.name}"' in frame.read_text() for frame in FRAMES.glob("*/*.c"))
 
 
+def is_program(example):
+    return "int main(" in example.text or "TEST_MAIN(" in example.text
+
+
+def uses_mpi(example):
+    return "surefft_mpi" in example.text
+
+
+def test_every_fragment_has_a_frame():
+    fragments = [example for example in written_in("c") if not is_program(example)]
+    assert [example.name for example in fragments if not is_framed(example)] == []
+
+
 @on("cpu", "gpu")
-@each([example for example in written_in("c") if not is_framed(example)])
+@each([example for example in written_in("c") if is_program(example) and not uses_mpi(example)])
 def test_c(example):
-    text = f'#include "{example.name}"\n'
-    if "int main(" not in example.text:
-        text = f'#include "frame.h"\nint main(void) {{\n{text}}}\n'
-    Path("example.c").write_text(text)
-    check_c("example.c")
+    support = ROOT / "tests/support"
+    is_test = "TEST_MAIN(" in example.text
+    extras = ["-D_GNU_SOURCE", f"-I{support}", support / "test.c"] if is_test else []
+    check_c(f"manual/{example.name}", extras=extras)
 
 
 @pytest.mark.parametrize("frame", sorted(FRAMES.glob(f"{DEVICE}/*.c")), ids=lambda path: path.name)
@@ -123,22 +150,29 @@ def test_framed_c(frame):
 
 
 @on("cpu")
-@pytest.mark.skipif(not (BUILD / "lib/libsurefft_mpi.so").exists(), reason="built without MPI")
+@needs_mpi
 @pytest.mark.parametrize("frame", sorted(FRAMES.glob("mpi/*.c")), ids=lambda path: path.name)
 def test_framed_c_over_mpi(frame):
     check_c(frame, os.environ["MPICC"], ["-lsurefft_mpi"], [os.environ["MPIEXEC"], "-n", "2"])
 
 
 @on("cpu")
-@pytest.mark.skipif(not (BUILD / "python").exists(), reason="built without Python's headers")
+@needs_python
 @pytest.mark.parametrize(
-    "page", sorted({example.page for example in written_in("python")}), ids=str
+    "page", sorted({example.page for example in PLAIN_PYTHON}), ids=lambda page: page.name
 )
 def test_python(page):
-    blocks = [example.text for example in written_in("python") if example.page == page]
-    for framework in re.findall(r"^import (torch|jax)$", "\n".join(blocks), re.MULTILINE):
-        pytest.importorskip(framework, reason="scripts/check-frameworks.sh runs it")
+    blocks = [example.text for example in PLAIN_PYTHON if example.page == page]
     run(sys.executable, "-W", "error", "-c", "\n".join(blocks))
+
+
+@on("cpu")
+@needs_python
+@each([example for example in written_in("python") if example not in PLAIN_PYTHON])
+def test_python_with_frameworks(example):
+    for framework in IMPORTS_A_FRAMEWORK.findall(example.text):
+        pytest.importorskip(framework, reason="scripts/check-frameworks.sh runs it")
+    run(sys.executable, "-W", "error", "-c", example.text)
 
 
 def commands_of(example):
@@ -162,9 +196,7 @@ def write_recordings(script):
             sound.writeframes(samples.tobytes())
 
 
-@on("cpu", "gpu")
-@each(written_in("sh"))
-def test_sh(example, prefix):
+def check_sh(example, prefix):
     commands = [command for command in commands_of(example) if not why_not_run(command)]
     if not commands:
         pytest.skip(f"{example.name}: {why_not_run(commands_of(example)[-1])}")
@@ -173,9 +205,27 @@ def test_sh(example, prefix):
     for name in re.findall(r"(?<!-o )(?<!--add-to )(?<!--counts )\b\w+\.npy", script):
         np.save(name, np.random.default_rng(0).random(SHAPES.get(name, (64, 600)), np.float32))
     write_recordings(script)
-    run("bash", "-exuo", "pipefail", "-c", script)
+    for block in written_in("c"):
+        if block.page == example.page and is_program(block):
+            Path("example.c").write_text(block.text, encoding="utf-8")
+    output = run("bash", "-exuo", "pipefail", "-c", script).stdout
+    for line in re.findall(r"# prints (.*)", example.text):
+        assert line in output.splitlines()
     if Path("a.out").exists():
         run("./a.out")
+
+
+@on("cpu", "gpu")
+@each([example for example in written_in("sh") if not uses_mpi(example)])
+def test_sh(example, prefix):
+    check_sh(example, prefix)
+
+
+@on("cpu")
+@needs_mpi
+@each([example for example in written_in("sh") if uses_mpi(example)])
+def test_sh_over_mpi(example, prefix):
+    check_sh(example, prefix)
 
 
 @on("cpu")

@@ -7,7 +7,7 @@ static struct { unsigned x; } blockIdx, blockDim, threadIdx;
 
 static int visited;
 #define surefft_pair_from_index(...) (surefft_pair_from_index(__VA_ARGS__) || !++visited)
-#include "pair-index/numbering-pairs.c"
+#include "pair-index/in-c-and-cuda.c"
 
 int main(void) {
     blockDim.x = 32;

@@ -5,8 +5,7 @@ int main(void) {
     const size_t recording_bytes = sizeof(float[2][1000]);
     float *recording = impulse(recording_bytes);
     recording[samples + 7] = 1;
-#include "pairs/all-pairs.c"
-    assert(result.bytes == 1001 * sizeof(float));
-    assert(fabsf(((float *)result.data)[500 - 7] - 1) < 1e-5F);
-    surefft_free(&result);
+#include "pairs/in-c.c"
+    assert(result_bytes == 1001 * sizeof(float));
+    assert(fabsf(rows[500 - 7] - 1) < 1e-5F);
 }

@@ -49,10 +49,7 @@ static void expect_tap_counts(const surefft_mpi_plan *plan, const int64_t *shape
 
 int main(void) {
     MPI_Init(NULL, NULL);
-    surefft_mpi_plan *plan;
-    surefft_buffer signal = SUREFFT_INIT(surefft_buffer);
-    surefft_buffer filter = signal, spectrum = signal, result = signal;
-#include "mpi/batches-options-and-convolutions.c"
+#include "mpi/convolutions.c"
     expect_tap_counts(plan, shape, &result);
     surefft_mpi_plan_destroy(plan);
     MPI_Finalize();

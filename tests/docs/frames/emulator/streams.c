@@ -13,9 +13,7 @@ int main(void) {
 
     void *d_signal = in.data, *d_spectrum = out.data, *stream = NULL;
     const size_t signal_bytes = in.bytes, spectrum_bytes = out.bytes;
-    surefft_status status;
-#include "c/your-own-pointers-and-streams.c"
-    check(status);
+#include "streams/running-on-your-own-stream.c"
     check(surefft_copy_out(plan, SUREFFT_SPECTRUM, &out, bins, sizeof bins));
     expect_ones(bins, sizeof bins);
 }
