@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ._cupy_arrays import CuPy
 from ._jax_arrays import Jax
 from ._layouts import Shape
-from ._library import COMPUTED, Array, Library, View
+from ._library import COMPUTED, NUMPY_TYPES, Array, Library, View
 from ._torch_arrays import Torch
 
 # True where a value is masked, or None if none is.
@@ -28,6 +28,11 @@ class _NumPy(Library):
 
     def accept(self, x: Any) -> Array:
         return x if type(x) is np.ndarray else host_array(x)
+
+    def padded(self, x: Array, shape: Shape, dtype: str, strides: Shape = ()) -> Array:
+        if x.shape == shape:  # One call is faster than two, which shows in a short transform.
+            return x.astype(NUMPY_TYPES.get(dtype, dtype), "C")
+        return super().padded(x, shape, dtype)
 
 
 NUMPY = _NumPy(np)

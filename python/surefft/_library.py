@@ -18,7 +18,7 @@ COMPLEX_OF = {"float16": "complex32", "float32": "complex64", "float64": "comple
 REAL_OF = {name: real for real, name in COMPLEX_OF.items()}
 # The functions widen other types, as SciPy does. Only a Plan keeps 16 bits.
 COMPUTED = frozenset(("float32", "float64", "complex64", "complex128"))
-_NUMPY_TYPES = {name: np.dtype(name) for name in COMPUTED}  # parsing a name shows in a small call
+NUMPY_TYPES = {name: np.dtype(name) for name in COMPUTED}  # parsing a name shows in a small call
 
 
 class Library:
@@ -49,7 +49,7 @@ class Library:
 
     def empty(self, shape: Shape, dtype: str, like: Array, strides: Shape = ()) -> Array:
         """Only a library that `keeps_order` is given strides. They leave no gaps."""
-        return np.empty(shape, _NUMPY_TYPES.get(dtype, dtype))
+        return np.empty(shape, NUMPY_TYPES.get(dtype, dtype))
 
     def allocator(self, shape: Shape, dtype: str, strides: Shape, gpu: int) -> Allocator:
         """`empty` as a function of `like` alone, which is on that GPU."""

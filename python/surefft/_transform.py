@@ -1,10 +1,9 @@
 """The one path that every function of scipy.fft's kind takes."""
 
-import functools
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
-from . import _core
+from . import _cache, _core
 from ._arguments import Integers, Norm, integers
 from ._arrays import library_of, take, view_output
 from ._devices import HOST, Device, device_name
@@ -17,6 +16,11 @@ from ._step import Copy, Repeater, Step, perform
 from ._torch_compiler import is_compiling, uncompiled
 from ._transform_operator import prepare
 
+# A request, and of its array the type, shape, strides, whether it is spare, library and GPU.
+_Call: TypeAlias = tuple[Request, str, Shape, Shape, bool, Library, int]
+
+_MOST_CALLS = 1024
+_calls: dict[_Call, "_Prepared"] = {}
 _resolve = remembered(resolve)
 _MODEL_SHAPE = (3,)  # the shortest line that has fewer bins than samples if it is real
 
@@ -70,7 +74,8 @@ def _run(
     if dtype not in COMPUTED:
         x, (source, dtype, gpu, shape, strides, writable) = take(library, x)
     spare = library.mutable and writable if overwrite_x else False
-    prepared = _prepare(request, dtype, shape, strides, spare, library, gpu)
+    call = request, dtype, shape, strides, spare, library, gpu
+    prepared = _calls.get(call) or _prepare(call)
     if prepared is None:
         return _unchanged(x, out, shape, dtype, gpu)
     if prepared.is_simple and out is None:
@@ -96,21 +101,31 @@ class _Prepared:
     is_simple: bool  # the call is only what the repeater does
 
 
-@functools.lru_cache(maxsize=1024)
-def _prepare(
-    request: Request,
-    dtype: str,
-    shape: Shape,
-    strides: Shape,
-    spare: bool,
-    library: Library,
-    gpu: int,
-) -> _Prepared | None:
+def _prepare(call: _Call) -> _Prepared | None:
+    """A line on the host is remembered only once its plan is kept.
+
+    If each length comes only once, the fresh memory would cost more than preparing the call does.
+    """
+    request, dtype, shape, strides, spare, library, gpu = call
     family, s, _, _, _, bins, _, _, _ = request
     is_line = len(shape) == 1 and gpu == HOST and s is None and bins is None
     if is_line and shape > _MODEL_SHAPE and not (family.inverse and family.kind == _core.REAL):
-        model = _prepare(request, dtype, _MODEL_SHAPE, strides, spare, library, gpu)
-        return model and _with_length(model, shape)
+        short = request, dtype, _MODEL_SHAPE, strides, spare, library, gpu
+        model = _calls.get(short) or _prepare(short)
+        prepared = model and _with_length(model, shape)
+        if prepared and not _cache.kept_plan(prepared.repeater.step.problem):
+            return prepared
+    else:
+        prepared = _from_arguments(call)
+    if prepared:
+        if len(_calls) >= _MOST_CALLS:
+            _calls.clear()
+        _calls[call] = prepared
+    return prepared
+
+
+def _from_arguments(call: _Call) -> _Prepared | None:
+    request, dtype, shape, strides, spare, library, gpu = call
     job = resolve(request, dtype, shape)
     if job is None:
         return None

@@ -9,10 +9,10 @@ from surefft import _transform, _transform_operator
 def pad_in_the_plan(monkeypatch):
     """Small arrays are then padded as large ones are."""
     monkeypatch.setattr(_transform_operator, "_LEAST_UNCOPIED_POINTS", 0)
-    _transform._prepare.cache_clear()
+    _transform._calls.clear()
     _transform_operator._prepared.cache_clear()
     yield
-    _transform._prepare.cache_clear()
+    _transform._calls.clear()
     _transform_operator._prepared.cache_clear()
 
 

@@ -68,7 +68,8 @@ def check_replay(library, replay, result, expected):
 def test_replay(library, name):
     first, second = (noise(POINTS, "complex64", seed) for seed in (1, 2))
     x = library.put(second)
-    expected = library.get(CALLS[name](x))
+    for _ in range(3):  # The third call, and so the captured one, runs its plan directly.
+        expected = library.get(CALLS[name](x))
     x[...] = library.put(first)
     result, replay = library.capture(lambda: CALLS[name](x))
     x[...] = library.put(second)

@@ -41,9 +41,10 @@ def test_values(library, name, dtype, options):
     _, put, get = library
     x = noise((6, 12), dtype)
     given = put(x)
-    result = getattr(surefft, name)(given, **options)
-    assert (type(result), result.device) == (type(given), given.device)
-    check(get(result), getattr(scipy.fft, name)(x, **options))
+    for _ in range(3):  # The third call runs its plan directly.
+        result = getattr(surefft, name)(given, **options)
+        assert (type(result), result.device) == (type(given), given.device)
+        check(get(result), getattr(scipy.fft, name)(x, **options))
     assert np.array_equal(get(given), x)
 
 

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import scipy.fft
-from samples import DEVICE, check, needs_gpu, noise
+from samples import DEVICE, check, compare, needs_gpu, noise
 
 import surefft
 
@@ -83,6 +83,17 @@ def test_cache_keeps_small_plans_only_if_they_come_again():
         for n in range(700, 740):
             surefft.fft(np.ones(n), workers=3)
         assert surefft.cache_info().plans == kept
+
+
+@pytest.mark.usefixtures("small_cache")
+@pytest.mark.parametrize(("name", "n"), [("fft", None), ("rfft", None), ("rfft", 16), ("irfft", 9)])
+def test_a_repeated_call_survives_the_loss_of_its_plan(name, n):
+    """After a few calls the plan is run directly. These read their input, or a copy of it."""
+    for seed in range(14):
+        if seed == 7:
+            surefft.cache_clear()
+        compare(name, noise(11, seed=seed), n=n)
+        assert surefft.cache_info().plans == 1
 
 
 @pytest.mark.usefixtures("small_cache")
