@@ -22,7 +22,8 @@ class Torch(Library):
     def __init__(self, module: Any) -> None:
         """What every call needs is looked up once, and not wrapped in a method."""
         super().__init__(module)
-        self.is_plain = plainness(module)  # type: ignore[method-assign]
+        self._is_plain, self._has_storage = _plainness(module), module._C._has_storage
+        self.is_plain = self._is_plain  # type: ignore[method-assign]
         self.address = module.Tensor.data_ptr  # type: ignore[method-assign]
         # The public current_stream() builds an object, which costs more than a launch.
         self.stream = getattr(module._C, "_cuda_getCurrentRawStream", None)  # type: ignore[method-assign, assignment]
@@ -30,6 +31,17 @@ class Torch(Library):
         if table := getattr(module.Tensor, "__dlpack_c_exchange_api__", None):
             self.view = functools.partial(_core.view_by_table, table)  # type: ignore[method-assign]
         self._types = vars(module)
+
+    def needs_at_most_autograd(self, x: Array) -> bool:
+        """The gradients that autograd passes back may be wrapped, or be zeros without memory."""
+        return bool(self._is_plain(x, True) and self._has_storage(x) and not x._is_zerotensor())
+
+    @functools.cached_property
+    def record(self) -> Callable[[Any, Callable[[Array], Array], Array], Array]:
+        """Takes a linear operator, a function that runs it, and a tensor, and records the run."""
+        from ._torch_operators import SurefftOperator
+
+        return SurefftOperator.apply  # type: ignore[no-any-return]
 
     def accept(self, x: Array) -> Array:
         if self.is_plain(x):
@@ -99,7 +111,7 @@ def _row_major(shape: Shape) -> Shape:
     return packed_strides(shape, ())
 
 
-def plainness(torch: Any) -> Callable[..., bool]:
+def _plainness(torch: Any) -> Callable[..., bool]:
     """Returns `Library.is_plain`. Everything is looked up once, since it is part of every call."""
     core, forward_ad = torch._C, torch.autograd.forward_ad
     tensor, plain_dispatch = torch.Tensor, torch.Tensor.__torch_dispatch__

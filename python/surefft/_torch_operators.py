@@ -18,7 +18,7 @@ from torch.autograd import forward_ad
 from ._layouts import Shape, packed_strides
 from ._library import Array
 from ._operator import Operator, operator_kinds
-from ._torch_arrays import Torch, plainness
+from ._torch_arrays import Torch
 from ._torch_compiler import is_compiling, uncompiled
 
 _SCHEMA_TYPES: dict[Any, str] = {bool: "bool", int: "SymInt", str: "str", Shape: "SymInt[]"}
@@ -29,7 +29,6 @@ _TYPE_NAMES = {
 }
 _REGISTRY = torch.library.Library("surefft", "DEF")
 _LIBRARY = Torch(torch)
-_is_plain, _has_storage = plainness(torch), torch._C._has_storage
 
 
 class _Torch:
@@ -41,8 +40,7 @@ class _Torch:
         requires_grad = False
         for x in arrays:
             if x is not None:
-                # The gradients that autograd passes back may be wrapped, or zeros without memory.
-                if not _is_plain(x, True) or not _has_storage(x) or x._is_zerotensor():
+                if not _LIBRARY.needs_at_most_autograd(x):
                     return _dispatch(operator, arrays)
                 requires_grad = requires_grad or x.requires_grad
         # The dispatcher would call back into Python twice, which doubles a short call's time.

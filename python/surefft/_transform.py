@@ -13,6 +13,7 @@ from ._layouts import Shape, on_axes_of
 from ._library import COMPUTED, Array, Library
 from ._operator import Framework, computed_type, framework_of, remembered
 from ._step import Copy, Repeater, Step, perform
+from ._torch_arrays import Torch
 from ._torch_compiler import is_compiling, uncompiled
 from ._transform_operator import prepare
 
@@ -46,13 +47,34 @@ def transform(
     kinds = kinds if kinds is None or isinstance(kinds, str) else tuple(kinds)
     bins = None if bins is None else integers(bins, "bins")
     request = family, s, axes, norm, kinds, bins, centered, device, workers
-    if not is_compiling() and (library := library_of(x)).is_plain(x):
-        return _run(library, request, x, overwrite_x, out)
+    if not is_compiling():
+        library = library_of(x)
+        if library.is_plain(x):
+            return _run(library, request, x, overwrite_x, out)
+        if out is None and isinstance(library, Torch) and library.needs_at_most_autograd(x):
+            result = _run_recorded(library, request, x)
+            if result is not None:
+                return result
     framework = framework_of(x) if out is None else None
     if framework is None:
         return _accept_and_run(request, x, overwrite_x, out)
     job = _resolve(request, computed_type(framework, x), framework.shape_of(x))
     return x if job is None else framework.compose(_apply, job, x)
+
+
+def _run_recorded(library: Torch, request: Request, x: Array) -> Array | None:
+    """Runs a call that is one operator and nothing more as a plain call, under a node of autograd.
+
+    A small layer of a network waits for the host, and the general way takes twice as long there.
+    """
+    source, dtype, gpu, shape, strides, _ = library.view(x)
+    if dtype not in COMPUTED:
+        return None
+    call = request, dtype, shape, strides, False, library, gpu
+    prepared = _calls.get(call) or _prepare(call)
+    if not (prepared and prepared.is_one_operator):
+        return None
+    return library.record(prepared.job.transform, lambda x: prepared.repeater.run(x, source), x)
 
 
 def _apply(framework: Framework, job: Job, x: Array) -> Array:
@@ -99,6 +121,7 @@ class _Prepared:
     job: Job
     repeater: Repeater
     is_simple: bool  # the call is only what the repeater does
+    is_one_operator: bool = False  # the call is only `job.transform`
 
 
 def _prepare(call: _Call) -> _Prepared | None:
@@ -134,14 +157,15 @@ def _from_arguments(call: _Call) -> _Prepared | None:
     repeater = prepare(job.transform, job.input_type, read, strides, library, gpu, copies, spare)
     is_offset = any(start for _, start, _ in job.cuts) if job.cuts else False
     is_simple = not (is_offset or spare or job.conjugates_input or job.conjugates_output)
-    return _Prepared(job, repeater, is_simple and not (job.cuts and repeater.copy))
+    is_simple = is_simple and not (job.cuts and repeater.copy)
+    return _Prepared(job, repeater, is_simple, is_simple and not (job.cuts or copies))
 
 
 def _with_length(model: _Prepared, shape: Shape) -> _Prepared:
     """The call of a whole line, from that of a line of another length.
 
     It takes a fraction of the time of resolving the arguments again, which counts where each length
-    comes only once. The model's job serves as it is, since it cuts nothing.
+    comes only once. It shares the model's job, of which only the operator depends on the length.
     """
     step, copy = model.repeater.step, model.repeater.copy
     problem = step.problem

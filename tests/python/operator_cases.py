@@ -126,6 +126,7 @@ def options():
     for kinds in (("r2hc", "hc2r"), ("hc2r", "dht"), ("dht", "r2hc")):
         yield case("rfftn", REAL, (3, 4), kinds=kinds)
     yield case("fft", REAL, (2, 3))
+    yield case("rfft", REAL, (6,))
     yield case("dct", COMPLEX, (2, 3), n=5, bins=4, orthogonalize=True)
     yield case("idst", REAL, (2, 3), n=5, norm="ortho", orthogonalize=False)
     yield case("spectrogram", COMPLEX, (8,), frame=3, n=4, centered=True, window=None)
