@@ -73,6 +73,7 @@ static const char *const called_tokens[] = {
     "r2c:f32:30x400:axes=1:signal=160,1:window=hann", /* sliding windows */
     "r2c:f64:5x12x15:axes=1,2:inplace",               /* padded rows */
     "c2c:f32:64x48x50:memory=500000",                 /* the indices of pieces */
+    "r2c:f32:3x1x500:axes=2:frame=64:window=hann",    /* frames, through staging */
 };
 
 static const pairs_case usual_pairs[] = {

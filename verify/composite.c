@@ -2,6 +2,7 @@
  * direct sum. Both get twice the contract's bound, as convolutions do. */
 #include "composite.h"
 
+#include "callbacks.h"
 #include "image.h"
 #include "matrix.h"
 #include "tally.h"
@@ -29,9 +30,10 @@ typedef struct {
     surefft_plan *plan;
     verify_array side[2];
     verify_image images[2], scratch;
-    verify_image *image[2]; /* by side; in place they are the same */
-    wide *values[2];        /* of one member */
-    wide *input;            /* all of it, row-major */
+    verify_image *image[2];    /* by side; in place they are the same */
+    wide *values[2];           /* of one member */
+    wide *input;               /* all of it, row-major */
+    verify_records records[2]; /* of the load and the store callback */
     double *window;
     verify_result result;
 } trial;
@@ -65,6 +67,8 @@ static bool open_side(trial *t, surefft_side side) {
     verify_array *array = &t->side[side];
     *array = (verify_array){.rank = problem->rank,
                             .width = real ? 1 : 2,
+                            .planar = side == SUREFFT_SIGNAL ? problem->signal_imaginary_offset
+                                                             : problem->spectrum_imaginary_offset,
                             .scalar = verify_scalar_of(problem->precision),
                             .count = 1};
     for (int axis = 0; axis < problem->rank; axis++) {
@@ -72,7 +76,7 @@ static bool open_side(trial *t, surefft_side side) {
                              : axis == t->line.axis                       ? t->line.bins
                              : axis == t->line.axis - 1 && problem->frame ? t->line.frames
                                                                           : problem->shape[axis];
-        array->strides[axis] = layout.strides[axis] * array->width;
+        array->strides[axis] = layout.strides[axis] * (array->planar ? 1 : array->width);
         array->count *= array->shape[axis];
         if (array->shape[axis] != layout.shape[axis]) {
             return fail(t, "a side has the wrong shape");
@@ -131,6 +135,34 @@ static int64_t offset_of(const trial *t, int side, int64_t member, int64_t point
     return offset;
 }
 
+/* As much of a geometry as the callbacks' records need. Every element is to be seen once. */
+static verify_geometry geometry_of(const trial *t) {
+    return (verify_geometry){.problem = t->problem, .side = {t->side[0], t->side[1]}};
+}
+
+/* Gives each callback empty records as its data. */
+static bool clear_records(trial *t, int read, surefft_run_options *options) {
+    const verify_geometry geometry = geometry_of(t);
+    t->records[0].side = (surefft_side)read;
+    t->records[1].side = (surefft_side)!read;
+    options->load_data = t->problem.load ? &t->records[0].buffer : NULL;
+    options->store_data = t->problem.store ? &t->records[1].buffer : NULL;
+    return (!t->problem.load ||
+            succeeded(t, verify_records_clear(t->plan, &geometry, &t->records[0]))) &&
+           (!t->problem.store ||
+            succeeded(t, verify_records_clear(t->plan, &geometry, &t->records[1])));
+}
+
+static bool check_records(trial *t, int stores, uint64_t seed) {
+    const verify_geometry geometry = geometry_of(t);
+    const verify_records *records = &t->records[stores];
+    const char *output = stores ? t->image[records->side]->zero : NULL;
+    int64_t wrong = -1;
+    return !records->buffer.data ||
+           (succeeded(t, verify_records_check(t->plan, &geometry, records, seed, output, &wrong)) &&
+            (wrong < 0 || fail(t, "a callback was not given each element once, with its value")));
+}
+
 /* `read` is the side that the run reads: the signal going forward, and the spectrum going back. */
 static bool run(trial *t, int read, uint64_t seed) {
     const int64_t points = member_points(t, read);
@@ -141,13 +173,18 @@ static bool run(trial *t, int read, uint64_t seed) {
     }
     verify_fill_random(&t->side[read], t->image[read]->zero, seed);
     for (int64_t i = 0; i < t->side[read].count; i++) {
-        t->input[i] =
-            verify_load_element(t->image[read]->zero, offset_of(t, read, i / points, i % points),
-                                t->side[read].width, t->side[read].scalar);
+        const verify_array *array = &t->side[read];
+        const int64_t offset = offset_of(t, read, i / points, i % points);
+        const char *zero = t->image[read]->zero;
+        t->input[i].re = verify_load(zero, offset, array->scalar);
+        t->input[i].im = array->width == 2
+                             ? verify_load(zero, offset + verify_part(array, 1), array->scalar)
+                             : 0;
     }
     surefft_run_options options = SUREFFT_INIT(surefft_run_options);
     options.scratch = t->scratch.zero ? &t->scratch.buffer : NULL;
-    return succeeded(t, verify_image_upload(t->plan, t->image[0])) &&
+    return clear_records(t, read, &options) &&
+           succeeded(t, verify_image_upload(t->plan, t->image[0])) &&
            succeeded(t, verify_image_upload(t->plan, t->image[1])) &&
            succeeded(t, verify_image_upload(t->plan, &t->scratch)) &&
            succeeded(t, (read ? surefft_inverse : surefft_forward)(t->plan, &t->image[read]->buffer,
@@ -209,7 +246,7 @@ static bool check_direction(trial *t, int read) {
                        (tally.count < POOLED_OUTPUTS || runs * members < POOLED_MEMBERS));
          runs++) {
         const uint64_t seed = verify_hash(t->options.seed, 2 * runs + read + 1);
-        bool passed = run(t, read, seed);
+        bool passed = run(t, read, seed) && check_records(t, 0, seed) && check_records(t, 1, seed);
         for (int64_t member = 0; passed && member < members; member++) {
             passed = compare(t, read, member, &tally);
         }
@@ -244,6 +281,7 @@ verify_result verify_composite(const surefft_problem *problem, verify_options op
     for (int side = 0; side < 2; side++) {
         verify_image_destroy(&t.images[side]);
         free(t.values[side]);
+        surefft_free(&t.records[side].buffer);
     }
     verify_image_destroy(&t.scratch);
     surefft_plan_destroy(t.plan);

@@ -124,7 +124,6 @@ bool verify_trial_open(verify_trial *trial, const surefft_problem *problem, veri
         return false;
     }
     options.on_host |= problem->memory_limit > 0 || surefft_plan_part_count(trial->plan) > 1;
-    options.misaligned &= !whole.load && !whole.store;
     result->bound = trial->geometry.bound;
     bool open = create_images(trial, options);
     VERIFY_FOR_SIDES(side, problem) {

@@ -64,6 +64,8 @@ static bool has_parts(const verify_trial *trial) {
 }
 
 static verify_result verify_plan(const surefft_problem *problem, verify_options options) {
+    /* A callback takes whole elements, which must be aligned. */
+    options.misaligned &= !problem->load && !problem->store;
     if (verify_is_composite(problem)) {
         return verify_composite(problem, options);
     }

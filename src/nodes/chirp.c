@@ -34,14 +34,14 @@ static sf_direction direction_of(const sf_problem *problem) {
     return problem->is_adjoint ? SF_INVERSE : SF_FORWARD;
 }
 
-static surefft_status plan(sf_parent *parent, int64_t budget) {
+static surefft_status plan(sf_parent *parent) {
     chirp_node *node = (chirp_node *)parent;
     const sf_problem *problem = &parent->local.problem;
     const int64_t inputs = count_points(problem, problem->reads[direction_of(problem)]);
     const int64_t outputs = count_points(problem, problem->writes[direction_of(problem)]);
     const int64_t taps = inputs + outputs - 1;
     const int64_t point_bytes = 2 * (int64_t)problem->scalar_bytes;
-    node->members = sf_chunk_choose(problem, budget / ((inputs + outputs) * point_bytes));
+    node->members = sf_chunk_choose(problem, parent->budget / ((inputs + outputs) * point_bytes));
     const surefft_problem given = {
         .size = sizeof given,
         .precision = problem->scalar_bytes == sizeof(float) ? SUREFFT_F32 : SUREFFT_F64,
@@ -200,6 +200,11 @@ static surefft_status queue(const sf_parent_run *run) {
     return sf_parent_take_chunks(run, &((const chirp_node *)run->parent)->members, take_chunk);
 }
 
-const sf_parent_kind sf_chirp_kind = {
-    "a chirp z-transform", sizeof(chirp_node), plan, fill, transform_filter, queue,
-    "surefft_chirp",       take_block};
+const sf_parent_kind sf_chirp_kind = {.title = "a chirp z-transform",
+                                      .bytes = sizeof(chirp_node),
+                                      .plan = plan,
+                                      .fill = fill,
+                                      .complete = transform_filter,
+                                      .queue = queue,
+                                      .kernel = "surefft_chirp",
+                                      .take_block = take_block};

@@ -104,10 +104,13 @@ static void choose_frames(const frames_node *node, sf_direction direction, int64
     const int64_t frames = count_frames(problem);
     const int64_t edge = count_edge_frames(job, frames);
     if (direction == SF_FORWARD) {
-        /* Few frames are all cut, since that takes fewer launches. */
+        /* Frames that fill only a small part of scratch are all cut, since that saves launches. */
+        enum {
+            SMALL_PART = 8
+        };
         const int64_t all = sf_product(
             frames, sf_layout_count(&problem->side[SUREFFT_SPECTRUM], ~problem->transformed));
-        const bool few = edge > 0 && all <= most / 8;
+        const bool few = edge > 0 && all <= most / SMALL_PART;
         const bool cuts_all =
             few || problem->is_adjoint || problem->in_place || 2 * edge >= frames || edge > most;
         own->frames = cuts_all ? sf_even_piece(frames, most) : 0;
@@ -123,11 +126,11 @@ static void choose_frames(const frames_node *node, sf_direction direction, int64
     own->edge = folds && own->frames < frames ? edge : 0;
 }
 
-static surefft_status plan_direction(frames_node *node, sf_direction direction, int64_t budget) {
+static surefft_status plan_direction(frames_node *node, sf_direction direction) {
     sf_parent *parent = &node->parent;
     const sf_problem *problem = &parent->local.problem;
     const int64_t frame_bytes = node->job.frame * node->job.width * problem->scalar_bytes;
-    const int64_t most = problem->in_place ? SF_MAX_BYTES : budget / frame_bytes;
+    const int64_t most = problem->in_place ? SF_MAX_BYTES : parent->budget / frame_bytes;
     schedule *own = &node->schedule[direction];
     *own = (schedule){0};
     choose_frames(node, direction, most, own);
@@ -145,7 +148,7 @@ static surefft_status plan_direction(frames_node *node, sf_direction direction, 
     return own->frames == 0 ? add_middle_child(parent, own) : SUREFFT_OK;
 }
 
-static surefft_status plan(sf_parent *parent, int64_t budget) {
+static surefft_status plan(sf_parent *parent) {
     frames_node *node = (frames_node *)parent;
     const sf_problem *problem = &parent->local.problem;
     const sf_layout *signal = &problem->side[SUREFFT_SIGNAL];
@@ -172,7 +175,7 @@ static surefft_status plan(sf_parent *parent, int64_t budget) {
         sf_round_up(node->job.gain_count * (int64_t)sizeof(double), SF_ALIGNMENT);
     parent->own_scratch_bytes = 0;
     for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
-        SF_TRY(problem->runs[direction] ? plan_direction(node, direction, budget) : SUREFFT_OK);
+        SF_TRY(problem->runs[direction] ? plan_direction(node, direction) : SUREFFT_OK);
     }
     return SUREFFT_OK;
 }
@@ -327,6 +330,10 @@ static surefft_status queue(const sf_parent_run *run) {
                                        : SUREFFT_OK;
 }
 
-const sf_parent_kind sf_frames_kind = {
-    "a short-time transform", sizeof(frames_node), plan, fill, NULL, queue,
-    "surefft_frames",         take_block};
+const sf_parent_kind sf_frames_kind = {.title = "a short-time transform",
+                                       .bytes = sizeof(frames_node),
+                                       .plan = plan,
+                                       .fill = fill,
+                                       .queue = queue,
+                                       .kernel = "surefft_frames",
+                                       .take_block = take_block};

@@ -13,22 +13,10 @@ enum {
     THREAD_OUTPUTS = 1 << 14 /* computing this many takes about as long as waking a thread */
 };
 
-surefft_status sf_parent_add_child(sf_parent *parent, sf_problem problem, const char *role,
-                                   sf_node **child) {
-    const int index = parent->child_count++;
-    problem.workspace_limit = parent->local.problem.workspace_limit;
-    sf_problem_lay_out(&problem);
-    parent->role[index] = role;
-    const surefft_status status =
-        sf_node_create(&problem, parent->local.device, parent->measures, &parent->child[index]);
-    *child = parent->child[index];
-    return status;
-}
-
 surefft_status sf_parent_run_child(const sf_parent_run *run, sf_node *child, sf_direction direction,
                                    char *const zero[SF_SIDES]) {
     char *scratch = run->scratch ? run->scratch + run->parent->own_scratch_bytes : NULL;
-    return sf_child_run(child, direction, zero, NULL, scratch, run->run->stream);
+    return sf_child_run(child, direction, zero, run->run->call, scratch, run->run->stream);
 }
 
 surefft_status sf_parent_run_kernel(const sf_parent_run *run, int64_t members, int64_t count,
@@ -79,11 +67,16 @@ static surefft_status take_chunks_from(int axis, sf_parent_run run, const sf_chu
     const sf_run *whole = run.run;
     const int64_t length = chunk->box.length[axis];
     for (int64_t next = 0; next < problem->length[axis]; next += length) {
+        const int64_t last = problem->length[axis] - length;
+        const int64_t first = run.parent->kind->shortens_last_chunk ? next : sf_min(next, last);
         sf_run part = *whole;
         for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_SPECTRUM; side++) {
-            part.side[side].zero +=
-                sf_min(next, problem->length[axis] - length) * sf_side_step(problem, side, axis);
+            part.side[side].zero += first * sf_side_step(problem, side, axis);
         }
+        for (int end = SF_LOAD; end <= SF_STORE; end++) {
+            part.call[end].origin += first * problem->callback[end].index_stride[axis];
+        }
+        run.is_shorter |= first > last;
         run.run = &part;
         SF_TRY(take_chunks_from(axis + 1, run, chunk, work));
     }
@@ -115,7 +108,8 @@ static surefft_status queue_job(const sf_cuda_engine *engine, const void *subjec
                                 cu_stream stream) {
     (void)stream; /* it is the run's */
     const job *own = subject;
-    return own->work(&(sf_parent_run){own->parent, own->run, engine->tables, sf_aligned(scratch)});
+    return own->work(
+        &(sf_parent_run){own->parent, own->run, engine->tables, sf_aligned(scratch), false});
 }
 
 static surefft_status submit(const job *own) {
@@ -135,7 +129,7 @@ static surefft_status submit(const job *own) {
     char *scratch = run->scratch.begin;
     SF_TRY(scratch ? SUREFFT_OK : sf_cpu_scratch_take(&parent->scratch, &scratch));
     const surefft_status status =
-        own->work(&(sf_parent_run){parent, run, parent->tables, sf_aligned(scratch)});
+        own->work(&(sf_parent_run){parent, run, parent->tables, sf_aligned(scratch), false});
     if (!run->scratch.begin) {
         sf_cpu_scratch_return(&parent->scratch, scratch);
     }
@@ -176,7 +170,7 @@ static surefft_status complete_tables(const sf_parent *parent) {
 
 static surefft_status fill(const void *subject, char *tables) {
     const sf_parent *parent = subject;
-    return parent->kind->fill(parent, tables);
+    return parent->kind->fill ? parent->kind->fill(parent, tables) : SUREFFT_OK;
 }
 
 static void print_source(FILE *out, const void *name) {
@@ -201,9 +195,11 @@ static surefft_status load(sf_node *node, bool with_scratch) {
         return SUREFFT_OK;
     }
     if (sf_parent_is_on_gpu(parent)) {
-        const sf_kernel_spec kernel = sf_parent_kernel_spec(parent->kind);
+        const bool has_kernel = parent->kind->kernel;
+        const sf_kernel_spec kernel =
+            has_kernel ? sf_parent_kernel_spec(parent->kind) : (sf_kernel_spec){0};
         const sf_cuda_needs needs = {.device = device,
-                                     .kernel_count = 1,
+                                     .kernel_count = has_kernel,
                                      .kernels = &kernel,
                                      .table_bytes = table_bytes,
                                      .scratch_bytes = with_scratch ? node->scratch_bytes : 0,
@@ -264,8 +260,16 @@ static size_t add_up(sf_parent *parent) {
     return node->table_bytes + node->scratch_bytes;
 }
 
-surefft_status sf_parent_create(const sf_parent_kind *kind, const sf_problem *problem,
-                                const sf_device *device, bool measures, sf_node **node) {
+static const sf_parent_kind *kind_of(const sf_problem *problem) {
+    const bool stages = sf_side_needs_staging(problem, SUREFFT_SIGNAL) ||
+                        sf_side_needs_staging(problem, SUREFFT_SPECTRUM);
+    return stages ? &sf_staged_kind : problem->frame ? &sf_frames_kind : &sf_chirp_kind;
+}
+
+/* Halves the budget until the workspace is within its limit. */
+static surefft_status create(const sf_problem *problem, const sf_device *device, bool measures,
+                             int64_t budget, sf_node **node) {
+    const sf_parent_kind *kind = kind_of(problem);
     static const sf_node_kind node_kind = {load, run_parent, print, destroy};
     SF_TRY(sf_new((void *)node, kind->bytes));
     sf_parent *parent = (sf_parent *)*node;
@@ -273,9 +277,9 @@ surefft_status sf_parent_create(const sf_parent_kind *kind, const sf_problem *pr
     parent->kind = kind;
     parent->measures = measures;
     const size_t limit = problem->workspace_limit;
-    int64_t budget = sf_parent_is_on_gpu(parent) ? GPU_BUDGET : CPU_BUDGET;
     for (; !problem->empty; budget /= 2) {
-        SF_TRY(kind->plan(parent, budget));
+        parent->budget = budget;
+        SF_TRY(kind->plan(parent));
         const size_t needed = add_up(parent);
         if (limit == 0 || needed <= limit) {
             break;
@@ -286,4 +290,26 @@ surefft_status sf_parent_create(const sf_parent_kind *kind, const sf_problem *pr
         drop_children(parent);
     }
     return SUREFFT_OK;
+}
+
+surefft_status sf_parent_create(const sf_problem *problem, const sf_device *device, bool measures,
+                                sf_node **node) {
+    const int64_t budget = device->memory == SUREFFT_MEMORY_HOST ? CPU_BUDGET : GPU_BUDGET;
+    return create(problem, device, measures, budget, node);
+}
+
+surefft_status sf_parent_add_child(sf_parent *parent, sf_problem problem, const char *role,
+                                   sf_node **child) {
+    const sf_device *device = parent->local.device;
+    const int index = parent->child_count++;
+    sf_node **node = &parent->child[index];
+    problem.workspace_limit = parent->local.problem.workspace_limit;
+    sf_problem_lay_out(&problem);
+    parent->role[index] = role;
+    const surefft_status status =
+        sf_problem_is_composite(&problem)
+            ? create(&problem, device, parent->measures, parent->budget, node)
+            : sf_node_create(&problem, device, parent->measures, node);
+    *child = *node;
+    return status;
 }

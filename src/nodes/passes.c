@@ -35,8 +35,7 @@ const sf_node_kind sf_passes_kind = {load, run, print, destroy};
 surefft_status sf_node_create(const sf_problem *problem, const sf_device *device, bool measures,
                               sf_node **node) {
     if (sf_problem_is_composite(problem)) {
-        return sf_parent_create(problem->frame ? &sf_frames_kind : &sf_chirp_kind, problem, device,
-                                measures, node);
+        return sf_parent_create(problem, device, measures, node);
     }
     sf_passes *passes;
     SF_TRY(SF_NEW(passes, 1));

@@ -170,6 +170,12 @@ sf_problem sf_problem_select_copy(const sf_problem *whole, surefft_side side) {
         .writes = {SUREFFT_SPECTRUM, SUREFFT_SIGNAL},
     };
     memcpy(own.length, whole->side[side].length, sizeof own.length);
+    for (int end = 0; end < 2; end++) {
+        if (whole->callback[end].code && whole->callback[end].side == side) {
+            own.callback[end] = whole->callback[end];
+            own.callback[end].side = SUREFFT_SIGNAL;
+        }
+    }
     return own;
 }
 

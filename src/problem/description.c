@@ -219,12 +219,6 @@ static surefft_status measure_composite(const surefft_problem *given, sf_problem
             "a %stransform runs along one axis, but %d are transformed; list one in axes",
             chirps ? "chirp z-" : "short-time ", sf_listed_count(given));
     }
-    const bool planar = given->signal_imaginary_offset || given->spectrum_imaginary_offset;
-    if (given->load || given->store || planar) {
-        return SF_FAIL(SUREFFT_ERROR_ARGUMENT, "%s does not go with a %stransform; leave it out",
-                       planar ? "a planar side" : "a callback",
-                       chirps ? "chirp z-" : "short-time ");
-    }
     problem->time_axis = sf_listed_axis(given, 0);
     problem->is_adjoint = given->flags & SUREFFT_ADJOINT;
     surefft_problem ordinary;

@@ -46,7 +46,6 @@ static void sweep_token(const char *token, int summed) {
                      .play = transform,
                      .subject = &chosen,
                      .frees = chosen.problem.frame == 0, /* the scratch of its filter's transform */
-
                      .landmark = strcmp(test_device(), "cpu") == 0 ? NULL : "cuLaunchKernelEx"});
 }
 
@@ -58,6 +57,11 @@ static void a_chirp(void) {
     sweep_token("16:chirp-step=1/50", SAMPLES);
 }
 
-static const test_case tests[] = {{"frames", frames}, {"a_chirp", a_chirp}};
+static void planar_frames(void) {
+    sweep_token("1x16:axes=1:frame=4:hop=4:pad=zeros:bins=4,0:forward:imaginary=0,16", 2);
+}
+
+static const test_case tests[] = {
+    {"frames", frames}, {"a_chirp", a_chirp}, {"planar_frames", planar_frames}};
 
 TEST_MAIN(tests)

@@ -2,6 +2,7 @@
  * not take, and their refusals. SUREFFT_TEST_COUNT and SUREFFT_TEST_SEED are as in random.c. */
 #include "composite.h"
 
+#include "callbacks.h"
 #include "check.h"
 
 #include <math.h>
@@ -97,6 +98,21 @@ static surefft_problem draw_problem(uint64_t *state) {
     return problem;
 }
 
+/* Puts the imaginary parts of some complex sides above or below all of their real parts. */
+static void make_planar(uint64_t *state, surefft_problem *problem) {
+    const verify_line line = verify_line_of(problem);
+    int64_t beyond = (line.samples + line.frames * line.bins) * (one_in(state, 2) ? 1 : -1);
+    for (int axis = 0; axis < problem->rank; axis++) {
+        beyond *= axis == line.axis ? 1 : problem->shape[axis];
+    }
+    if (problem->kind == SUREFFT_COMPLEX && one_in(state, 2)) {
+        problem->signal_imaginary_offset = beyond;
+    }
+    if (!(problem->flags & (SUREFFT_POWER | SUREFFT_MAGNITUDE))) {
+        problem->spectrum_imaginary_offset = beyond;
+    }
+}
+
 /* A tight limit makes small problems take several chunks. A custom window has no values yet, and
  * gets none. */
 static void tighten_limit(uint64_t *state, surefft_problem *problem) {
@@ -114,6 +130,11 @@ static void check_one(int64_t index, const void *context) {
     const uint64_t seed = (uint64_t)(setting("SUREFFT_TEST_SEED", 1) + index);
     uint64_t state = ~seed;
     surefft_problem problem = draw_problem(&state);
+    if (one_in(&state, 3)) {
+        verify_add_callbacks(&problem, seed);
+    } else if (one_in(&state, 4) && !problem.spectrum_strides[0]) {
+        make_planar(&state, &problem);
+    }
     if (!device_is_cpu() && one_in(&state, 4)) {
         problem.device = "cuda:0,cuda:0";
     } else {
@@ -127,6 +148,27 @@ static void check_one(int64_t index, const void *context) {
 static void random_problems(void) {
     const int64_t usual = device_is_cpu() ? 300 : test_is_emulated() ? 3 : 48;
     in_parallel(0, setting("SUREFFT_TEST_COUNT", usual), check_one, NULL);
+}
+
+/* The limit cuts the five members into chunks of three and two. In place on host arrays, the
+ * output waits in a work array, and is stored from there. */
+static void callbacks_and_planar_sides(void) {
+    enum {
+        BOTH_CALLBACKS = 2 /* a seed for which the verifier leaves neither out */
+    };
+    surefft_problem problem = test_problem("r2c:5x1x4000:axes=2:frame=8:forward:limit=250000");
+    EXPECT(verify_add_callbacks(&problem, BOTH_CALLBACKS) && problem.load && problem.store);
+    check_problem(&problem, (verify_options){.seed = BOTH_CALLBACKS});
+    if (!device_is_cpu()) {
+        problem.flags |= SUREFFT_IN_PLACE;
+        problem.device = "cuda:0,cuda:0";
+        problem.workspace_limit = 0;
+        problem.shape[0] = 6;
+        check_problem(&problem, (verify_options){.seed = BOTH_CALLBACKS});
+    }
+    problem = test_problem("3x8:axes=1:chirp-step=1/20:imaginary=24,-24");
+    problem.flags |= SUREFFT_COMPILE_NEVER;
+    check_problem(&problem, (verify_options){.seed = 1});
 }
 
 static void frames_within_the_signal_and_long_ones(void) {
@@ -193,7 +235,6 @@ static void refusals(void) {
         {"r2c:1x100:axes=1:frame=8:hop=8:window=hann", "cannot be inverted"},
         {"r2c:1x100:axes=1:frame=8:window=hann:pad=none", "does not start at 0"},
         {"dct2:1x100:axes=1:frame=8", "does not go with"},
-        {"8:chirp-step=1/8:imaginary=8,0", "a planar side does not go with"},
         {"8:chirp-start=1/8", "denominator of chirp_step"},
         {"8:chirp-step=1/8:chirp-radius=1/0", "chirp_radius is 1 / 0"},
         {"8:chirp-step=1/8:inverse", "an inverse"},
@@ -206,10 +247,6 @@ static void refusals(void) {
     }
     expect_no_plan(test_problem("r2c:1x100:axes=1:frame=8:limit=100"),
                    SUREFFT_ERROR_WORKSPACE_LIMIT, "at least");
-    const surefft_callback never_run = {.size = sizeof never_run, .source = "", .name = "load"};
-    surefft_problem called = test_problem("r2c:1x100:axes=1:frame=8");
-    called.load = &never_run;
-    expect_no_plan(called, SUREFFT_ERROR_ARGUMENT, "a callback does not go with");
     check_token("r2c:0x1x100:axes=2:frame=8");
 }
 
@@ -228,6 +265,7 @@ static void workspace_does_not_grow_with_the_signal(void) {
 static const test_case tests[] = {
     {"random_problems", random_problems},
     {"frames_within_the_signal_and_long_ones", frames_within_the_signal_and_long_ones},
+    {"callbacks_and_planar_sides", callbacks_and_planar_sides},
     {"parts_of_a_list", parts_of_a_list},
     {"refusals", refusals},
     {"workspace_does_not_grow_with_the_signal", workspace_does_not_grow_with_the_signal},
