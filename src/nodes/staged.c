@@ -71,7 +71,8 @@ static surefft_status plan(sf_parent *parent) {
                        sf_side_is_unchecked(problem, SUREFFT_SPECTRUM);
     const int64_t member_bytes =
         staged_bytes(problem, SUREFFT_SIGNAL, 1) + staged_bytes(problem, SUREFFT_SPECTRUM, 1);
-    node->members = sf_chunk_choose(problem, whole ? SF_MAX_BYTES : parent->budget / member_bytes);
+    const int64_t most = whole ? SF_MAX_BYTES : parent->budget / sf_max(member_bytes, 1);
+    node->members = sf_chunk_choose(problem, most);
     parent->own_scratch_bytes = 0;
     for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_SPECTRUM; side++) {
         node->offset[side] = parent->own_scratch_bytes;
