@@ -232,6 +232,8 @@ static void entries_apply_in_any_spelling(void) {
         {"dct4:f32:20x30:axes=1,0:signal=30,1:norm=ortho", "dct4:20x30:inverse"},
         {"r2c:f64:9x200:axes=1:convolve=full:filter=0,32",
          "r2c:f64:9x200:axes=-1:convolve=full:filter=1,32:given"},
+        {"r2c:f16:9x200:axes=1:convolve=full:filter=0,32",
+         "r2c:f16:9x200:axes=-1:convolve=full:filter=1,32:given"},
     };
     const folder temporary = begin_with_own_file();
     for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
