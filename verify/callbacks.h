@@ -10,6 +10,8 @@
  */
 bool verify_add_callbacks(surefft_problem *problem, uint64_t seed);
 
+#define VERIFY_BOTH_CALLBACKS 2 /* a seed that leaves neither out */
+
 /* The records of one callback, on the plan's devices. */
 typedef struct {
     surefft_buffer buffer;

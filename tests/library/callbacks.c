@@ -7,13 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BOTH_CALLBACKS 2 /* a seed for which the verifier leaves neither out */
-
 static void check_called(const char *text, const char *device) {
     surefft_problem problem = test_problem("%s", text);
     problem.device = device;
-    if (EXPECT(verify_add_callbacks(&problem, BOTH_CALLBACKS) && problem.load && problem.store)) {
-        check_problem(&problem, (verify_options){.seed = BOTH_CALLBACKS});
+    if (EXPECT(verify_add_callbacks(&problem, VERIFY_BOTH_CALLBACKS) && problem.load &&
+               problem.store)) {
+        check_problem(&problem, (verify_options){.seed = VERIFY_BOTH_CALLBACKS});
     }
 }
 

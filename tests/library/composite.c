@@ -153,18 +153,15 @@ static void random_problems(void) {
 /* The limit cuts the five members into chunks of three and two. In place on host arrays, the
  * output waits in a work array, and is stored from there. */
 static void callbacks_and_planar_sides(void) {
-    enum {
-        BOTH_CALLBACKS = 2 /* a seed for which the verifier leaves neither out */
-    };
     surefft_problem problem = test_problem("r2c:5x1x4000:axes=2:frame=8:forward:limit=250000");
-    EXPECT(verify_add_callbacks(&problem, BOTH_CALLBACKS) && problem.load && problem.store);
-    check_problem(&problem, (verify_options){.seed = BOTH_CALLBACKS});
+    EXPECT(verify_add_callbacks(&problem, VERIFY_BOTH_CALLBACKS) && problem.load && problem.store);
+    check_problem(&problem, (verify_options){.seed = VERIFY_BOTH_CALLBACKS});
     if (!device_is_cpu()) {
         problem.flags |= SUREFFT_IN_PLACE;
         problem.device = "cuda:0,cuda:0";
         problem.workspace_limit = 0;
         problem.shape[0] = 6;
-        check_problem(&problem, (verify_options){.seed = BOTH_CALLBACKS});
+        check_problem(&problem, (verify_options){.seed = VERIFY_BOTH_CALLBACKS});
     }
     problem = test_problem("3x8:axes=1:chirp-step=1/20:imaginary=24,-24");
     problem.flags |= SUREFFT_COMPILE_NEVER;

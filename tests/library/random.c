@@ -9,8 +9,6 @@
 #include "random_problem.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* A limit under what the plan would take, if some leaner plan meets it. */
 static void tighten_limit(surefft_problem *problem, int64_t percent) {
@@ -30,8 +28,7 @@ static size_t least_memory(surefft_problem problem) {
     surefft_plan *plan = NULL;
     const bool refused = surefft_plan_create(&problem, &plan) == SUREFFT_ERROR_WORKSPACE_LIMIT;
     surefft_plan_destroy(plan);
-    const char *needs = refused ? strstr(surefft_last_error(), "needs ") : NULL;
-    return needs ? strtoull(needs + strlen("needs "), NULL, 10) : 1;
+    return refused ? test_needed_bytes() : 1;
 }
 
 /* Takes the problem through a list, which repeats the GPUs if there are too few, or through one GPU

@@ -214,8 +214,7 @@ static void the_need_that_is_named_is_enough(void) {
         surefft_mpi_plan *plan;
         EXPECT_ERROR(surefft_mpi_plan_create(&problem, MPI_COMM_WORLD, &options, &plan),
                      SUREFFT_ERROR_WORKSPACE_LIMIT, "the plan needs");
-        const char *needs = strstr(surefft_last_error(), "needs ");
-        problem.workspace_limit = needs ? strtoull(needs + 6, NULL, 10) : 0;
+        problem.workspace_limit = test_needed_bytes();
         trial_plan_and_run(problem, options);
     }
 }

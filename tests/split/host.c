@@ -67,8 +67,7 @@ static void the_need_that_is_named_is_enough_and_is_kept_to(void) {
     surefft_plan *plan = NULL;
     EXPECT_ERROR(surefft_plan_create(&problem, &plan), SUREFFT_ERROR_WORKSPACE_LIMIT,
                  "memory_limit is 100");
-    const char *needs = strstr(surefft_last_error(), "needs ");
-    const size_t needed = needs ? strtoull(needs + 6, NULL, 10) : 2;
+    const size_t needed = test_needed_bytes();
     problem.memory_limit = needed - 1;
     EXPECT_ERROR(surefft_plan_create(&problem, &plan), SUREFFT_ERROR_WORKSPACE_LIMIT,
                  "a line at a time");

@@ -118,8 +118,7 @@ static void a_list_names_its_whole_need(void) {
     problem.device = device_list(2);
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
     EXPECT_ERROR(surefft_workspace(&problem, &info), SUREFFT_ERROR_WORKSPACE_LIMIT, "64×60×50");
-    const char *needs = strstr(surefft_last_error(), "needs ");
-    problem.workspace_limit = needs ? strtoull(needs + 6, NULL, 10) : 1;
+    problem.workspace_limit = test_needed_bytes();
     EXPECT_OK(surefft_workspace(&problem, &info));
     EXPECT(info.table_bytes + info.scratch_bytes <= problem.workspace_limit);
 }
@@ -151,8 +150,7 @@ static void expect_need_is_kept_to(const char *token) {
     surefft_plan *plan = NULL;
     EXPECT_ERROR(surefft_plan_create(&problem, &plan), SUREFFT_ERROR_WORKSPACE_LIMIT,
                  "a line at a time");
-    const char *needs = strstr(surefft_last_error(), "needs ");
-    const size_t needed = needs ? strtoull(needs + 6, NULL, 10) : 2;
+    const size_t needed = test_needed_bytes();
     problem.memory_limit = needed - 1;
     EXPECT_ERROR(surefft_plan_create(&problem, &plan), SUREFFT_ERROR_WORKSPACE_LIMIT, "raise it");
     char limited[128];

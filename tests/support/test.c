@@ -31,6 +31,12 @@ bool test_expect_status(surefft_status got, surefft_status wanted, const char *w
                        surefft_status_name(wanted), words ? words : "");
 }
 
+size_t test_needed_bytes(void) {
+    const char *needs = strstr(surefft_last_error(), "needs ");
+    EXPECT_THAT(needs, "no need is named in \"%s\"", surefft_last_error());
+    return needs ? strtoull(needs + strlen("needs "), NULL, 10) : 1;
+}
+
 int test_failures(void) {
     return failures;
 }

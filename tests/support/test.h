@@ -34,6 +34,9 @@ bool test_expect_status(surefft_status got, surefft_status wanted, const char *w
 #define EXPECT_ERROR(call, status, words)                                                          \
     test_expect_status(call, status, words, __FILE__, __LINE__)
 
+/* The bytes that the last error says a plan needs. Records a failure if it names none. */
+size_t test_needed_bytes(void);
+
 /* How many expectations have failed so far. */
 int test_failures(void);
 
