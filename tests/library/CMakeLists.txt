@@ -5,8 +5,8 @@ add_library(library_support OBJECT
 target_include_directories(library_support PUBLIC support)
 target_link_libraries(library_support PUBLIC test_support verify)
 
-foreach(name algorithms bits callbacks cases chains copies far halves maps huge interface lengths option_refusals
-        options interleaving random refusals volume workspace)
+foreach(name algorithms bits callbacks cases chains composite copies far halves huge interface
+        interleaving lengths maps option_refusals options random refusals volume workspace)
   add_executable(library_${name} ${name}.c)
   target_link_libraries(library_${name} PRIVATE library_support test_support)
 endforeach()
@@ -19,11 +19,10 @@ foreach(name bytecode ladder plans)
   surefft_test(${name} cpu library_${name})
 endforeach()
 
-foreach(name algorithms bits callbacks cases copies far halves maps option_refusals options random
-        interleaving refusals)
+foreach(name algorithms bits callbacks cases chains composite copies far halves interleaving maps
+        option_refusals options random refusals)
   surefft_test(${name} "cpu;emulator;gpu" library_${name})
 endforeach()
-surefft_test(chains "cpu;emulator;gpu" library_chains)
 surefft_test(chains_sm_75 emulator library_chains within_a_convolved_line)
 set_property(TEST chains.emulator chains_sm_75.emulator APPEND PROPERTY ENVIRONMENT ${small_gpu})
 set_property(TEST chains_sm_75.emulator APPEND PROPERTY ENVIRONMENT SUREFFT_EMULATOR_ARCHITECTURE=75)
@@ -66,7 +65,3 @@ surefft_test(header cpu library_header)
 surefft_test(ignored_status cpu ${CMAKE_C_COMPILER} -I${PROJECT_SOURCE_DIR}/include -S -o /dev/null
              ${CMAKE_CURRENT_SOURCE_DIR}/ignored_status.c)
 set_property(TEST ignored_status.cpu PROPERTY PASS_REGULAR_EXPRESSION "-Wunused-result")
-
-add_executable(library_composite composite.c)
-target_link_libraries(library_composite PRIVATE library_support test_support)
-surefft_test(composite "cpu;emulator;gpu" library_composite)
