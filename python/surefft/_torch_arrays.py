@@ -62,15 +62,9 @@ class Torch(Library):
         if gpu < 0:
             return usual
         # Compiled programs allocate by this function, which takes half the time of the public ones.
-        empty, current_gpu = (
-            self.module._C._dynamo.guards._empty_strided_cuda,
-            self.module._C._cuda_getDevice,
-        )
-        tensor, steps, element = (
-            self.module.Tensor,
-            strides or _row_major(shape),
-            self._types[dtype],
-        )
+        empty = self.module._C._dynamo.guards._empty_strided_cuda
+        current_gpu, tensor = self.module._C._cuda_getDevice, self.module.Tensor
+        steps, element = strides or _row_major(shape), self._types[dtype]
 
         def allocate(like: Array) -> Array:
             if type(like) is tensor and current_gpu() == gpu:
