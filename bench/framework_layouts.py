@@ -13,7 +13,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from timing import print_versions, seconds
+from timing import print_versions, seconds_by_turns
 
 import surefft
 
@@ -55,9 +55,10 @@ def call_of(owner: Any, index: int) -> Callable[[], Any]:
     return partial(getattr(owner, function), x, *(() if axes is None else (None, axes)))
 
 
-def microseconds(call: Callable[[], Any]) -> float:
-    calls = 1000 if call().numel() < 1 << 16 else 10
-    return 1e6 * seconds(call, torch.cuda.synchronize, calls)
+def microseconds(*calls: Callable[[], Any]) -> list[float]:
+    """A short call's time is the host's, which varies more, so it gets more rounds."""
+    repeats, rounds = (500, 41) if calls[0]().numel() < 1 << 16 else (10, 11)
+    return [1e6 * each for each in seconds_by_turns(calls, torch.cuda.synchronize, repeats, rounds)]
 
 
 def serve() -> None:
@@ -66,7 +67,7 @@ def serve() -> None:
         call_of(torch.fft, index)()
     print(flush=True)
     for line in sys.stdin:
-        print(microseconds(call_of(torch.fft, int(line))), flush=True)
+        print(*microseconds(call_of(torch.fft, int(line))), flush=True)
 
 
 def compare(command: str) -> None:
@@ -84,7 +85,7 @@ def compare(command: str) -> None:
         for index, (function, shape, _, view, axes) in enumerate(CASES):
             peer, own = call_of(torch.fft, index), call_of(surefft, index)
             difference = float((own() - peer()).norm() / peer().norm())
-            theirs, ours = microseconds(peer), microseconds(own)
+            theirs, ours = microseconds(peer, own)
             print(index, file=dropin.stdin, flush=True)
             dropped = float(dropin.stdout.readline())
             times = f"{theirs:.1f}\t{ours:.1f}\t{theirs / ours:.2f}"

@@ -2,6 +2,9 @@
 
 Times are of eager calls, forward and backward, but forward alone for gated and jax. Memory is the
 peak in PyTorch's pool beyond the inputs, and for surefft also its plans. Set SUREFFT_COMPILE=wait.
+
+The Fourier layer can mix its channels in several ways. Both libraries run each, and the speed-up
+compares the fastest way of one with the fastest of the other.
 """
 
 import argparse
@@ -11,11 +14,12 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import torch
-from timing import print_versions, seconds
+from timing import print_versions, seconds, seconds_by_turns
 
 import surefft
 
 MODES = 12
+Mixing = Callable[[Any, Any], Any]
 
 
 class Case(NamedTuple):
@@ -26,20 +30,42 @@ class Case(NamedTuple):
     backward: bool = True
 
 
-def fourier_layer(x: Any, weights: Any) -> Any:
+def by_einsum(modes: Any, weights: Any) -> Any:
+    return torch.einsum("bixy,ioxy->boxy", modes, weights)
+
+
+def by_products(modes: Any, weights: Any) -> Any:
+    """As examples/fno.py does."""
+    return (modes.unsqueeze(2) * weights).sum(1)
+
+
+def by_bmm(modes: Any, weights: Any) -> Any:
+    """The weights are stored with a matrix for each mode, so that they need no copy."""
+    matrices = modes.flatten(2).permute(2, 0, 1).contiguous()
+    return torch.bmm(matrices, weights).permute(1, 2, 0).view(modes.shape)
+
+
+def fourier_layer(mix: Mixing, x: Any, weights: Any) -> Any:
     kept = surefft.rfft2(x, bins=(2 * MODES, MODES), centered=True)
-    mixed = torch.einsum("bixy,ioxy->boxy", kept, weights)
-    return surefft.irfft2(mixed, x.shape[-2:], centered=True)
+    return surefft.irfft2(mix(kept, weights), x.shape[-2:], centered=True)
 
 
-def torch_fourier_layer(x: Any, weights: Any) -> Any:
+def torch_fourier_layer(mix: Mixing, x: Any, weights: Any) -> Any:
     """It mixes the two corners of the spectrum, as such layers usually do."""
     spectrum = torch.fft.rfft2(x)
     mixed = torch.zeros_like(spectrum)
-    for rows, half in zip((slice(-MODES, None), slice(MODES)), weights.chunk(2, 2), strict=True):
+    halves = weights.chunk(2, 0 if mix is by_bmm else 2)
+    for rows, half in zip((slice(-MODES, None), slice(MODES)), halves, strict=True):
         corner = ..., rows, slice(MODES)
-        mixed[corner] = torch.einsum("bixy,ioxy->boxy", spectrum[corner], half)
+        mixed[corner] = mix(spectrum[corner], half)
     return torch.fft.irfft2(mixed, x.shape[-2:])
+
+
+def fourier_case(n: int, mix: Mixing) -> Case:
+    weights = (2 * MODES * MODES, 32, 32) if mix is by_bmm else (32, 32, 2 * MODES, MODES)
+    inputs = [((20, 32, n, n), torch.float32), (weights, torch.complex64)]
+    name = f"fno {mix.__name__.replace('_', ' ')}"
+    return Case(name, partial(fourier_layer, mix), partial(torch_fourier_layer, mix), inputs)
 
 
 def causal(u: Any, k: Any) -> Any:
@@ -61,10 +87,7 @@ def torch_gated(u: Any, k: Any, before: Any, after: Any) -> Any:
     return after * torch_convolution(before * u, k, padding=1)
 
 
-def cases() -> Iterator[Case]:
-    for n in (85, 211):
-        inputs = [((20, 32, n, n), torch.float32), ((32, 32, 2 * MODES, MODES), torch.complex64)]
-        yield Case("fno", fourier_layer, torch_fourier_layer, inputs)
+def convolution_cases() -> Iterator[Case]:
     long = [(16, 768, 1 << 15), (4, 96, 1 << 20)]
     for shape in [(64, 768, 1 << power) for power in range(10, 15)] + long:
         lines = [(shape, torch.bfloat16), ((1, *shape[1:]), torch.bfloat16)]
@@ -95,7 +118,7 @@ def captured(call: Callable[[], Any]) -> Any:
     return graph.replay
 
 
-def compare(case: Case) -> None:
+def compare(case: Case, repeats: int = 1) -> None:
     calls = work(case)
     times, peaks = [], []
     for call in calls:
@@ -104,8 +127,7 @@ def compare(case: Case) -> None:
         before = torch.cuda.memory_allocated()
         call()
         peaks.append(torch.cuda.max_memory_allocated() - before + surefft.cache_info().bytes)
-        short = case.name == "fno"
-        times.append(seconds(call, torch.cuda.synchronize, 20 if short else 1, 11 if short else 5))
+        times.append(seconds(call, torch.cuda.synchronize, repeats, 5))
     error = max(
         float(torch.dist(ours.detach(), theirs.detach()).abs() / theirs.detach().norm())
         for ours, theirs in zip(calls[0](), calls[1](), strict=True)
@@ -115,9 +137,26 @@ def compare(case: Case) -> None:
         f"{times[1] * 1e3:.3f} ms: {times[1] / times[0]:.2f}; {peaks[0] / 1e6:.0f} MB and "
         f"{peaks[1] / 1e6:.0f} MB; they differ by {error:.0e}"
     )
-    if case.name == "fno":  # Its eager time is mostly the host's.
-        ours, theirs = (seconds(captured(call), torch.cuda.synchronize, 20) for call in calls)
-        print(f"  in a CUDA graph: {ours * 1e3:.3f} ms, {theirs * 1e3:.3f} ms: {theirs / ours:.2f}")
+
+
+def compare_fastest(title: str, calls: list[Callable[[], Any]]) -> None:
+    """The calls are ours and then theirs, for each way of mixing."""
+    times = [1e3 * each for each in seconds_by_turns(calls, torch.cuda.synchronize, 30, 5)]
+    ours, theirs = times[::2], times[1::2]
+    listed = [", ".join(f"{each:.3f}" for each in side) for side in (ours, theirs)]
+    print(f"  {title}: {listed[0]} ms, torch.fft {listed[1]} ms: {min(theirs) / min(ours):.2f}")
+
+
+def compare_fourier_layers(n: int) -> None:
+    """Their eager time is mostly the host's, and much of that is lost between its two threads."""
+    cases = [fourier_case(n, mix) for mix in (by_einsum, by_bmm, by_products)]
+    for case in cases:
+        compare(case, 10)
+    calls = [call for case in cases for call in work(case)]
+    compare_fastest("eager", calls)
+    with torch.autograd.set_multithreading_enabled(False):
+        compare_fastest("eager, backward in the caller's thread", calls)
+    compare_fastest("in a CUDA graph", [captured(call) for call in calls])
 
 
 def compare_with_jax() -> None:
@@ -148,7 +187,10 @@ if __name__ == "__main__":
     parser.add_argument("names", nargs="*", help="fno, causal, gated or jax; by default all")
     names = parser.parse_args().names
     print_versions(surefft, torch)
-    for case in cases():
+    if "fno" in names or not names:
+        compare_fourier_layers(85)
+        compare_fourier_layers(211)
+    for case in convolution_cases():
         if case.name in names or not names:
             compare(case)
             torch.cuda.empty_cache()

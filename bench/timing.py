@@ -29,10 +29,18 @@ def elapsed(
     return (clock() - start) / calls
 
 
+def seconds_by_turns(calls: Sequence[Call], wait: Call, repeats: int, count: int) -> list[float]:
+    """The median of `count` rounds for each call, after one to warm up.
+
+    The calls take turns, so that a change in the host's speed reaches them all.
+    """
+    rounds = [[elapsed(call, wait, repeats) for call in calls] for _ in range(1 + count)]
+    return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
+
+
 def seconds(call: Call, wait: Call, calls: int, count: int = 11) -> float:
-    """The median of `count` rounds, after one to warm up."""
-    elapsed(call, wait, calls)
-    return statistics.median(elapsed(call, wait, calls) for _ in range(count))
+    """As `seconds_by_turns`, for one call."""
+    return seconds_by_turns([call], wait, calls, count)[0]
 
 
 def least_seconds(

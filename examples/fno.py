@@ -17,7 +17,9 @@ class FourierLayer(torch.nn.Module):  # type: ignore[misc]
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         kept = surefft.rfft2(x, bins=self.bins, centered=True)
-        mixed = torch.einsum("bixy,ioxy->boxy", kept, self.weights)
+        # This is einsum("bixy,ioxy->boxy"), for which the host takes longer than a GPU does for the
+        # whole layer. With hundreds of channels use einsum, which does not store the products.
+        mixed = (kept.unsqueeze(2) * self.weights).sum(1)
         return surefft.irfft2(mixed, x.shape[-2:], centered=True)
 
 
