@@ -21,6 +21,14 @@ static const char *const names[CALLBACK_TYPES][2] = {
     {"ST_REAL_DOUBLE", "cufftJITCallbackStoreDoubleReal"},
 };
 
+const surefft_callback plain_store = {
+    .size = sizeof(surefft_callback),
+    .source = "template <class Value> __device__ void\n"
+              "store(void *output, unsigned long long offset, Value value, void *, void *) {\n"
+              "    ((Value *)output)[offset] = value;\n"
+              "}\n",
+    .flags = SUREFFT_CUFFT_SIGNATURE};
+
 result callbacks_check(const callback callbacks[2], const transform *subject, int gpu_count) {
     for (end which = INPUT; which <= OUTPUT; which++) {
         const int wanted = (which == OUTPUT ? CALLBACK_STORES : 0) |

@@ -20,6 +20,10 @@ static result allocate(const plan *self, descriptor **array, int format) {
     REQUIRE(array, "the address of the descriptor");
     *array = NULL;
     TRY(plan_check_made(self));
+    /* These two are meant for cuFFTMp, which lets a program choose the division. */
+    if (format == FORMAT_DISTRIBUTED_INPUT || format == FORMAT_DISTRIBUTED_OUTPUT) {
+        format = format == FORMAT_DISTRIBUTED_INPUT ? FORMAT_INPUT : FORMAT_OUTPUT;
+    }
     TRY(format_check(format));
     own_descriptor *own = calloc(1, sizeof *own);
     if (!own) {

@@ -32,11 +32,20 @@ static void describe(const plan *self, bool in_place, bool inverse, description 
     described->problem.flags |= SUREFFT_COMPILE_AS_NEEDED | (slabs ? SUREFFT_TRANSPOSED : 0U);
     described->problem.load = self->callbacks[INPUT].copy ? &self->callbacks[INPUT].code : NULL;
     described->problem.store = self->callbacks[OUTPUT].copy ? &self->callbacks[OUTPUT].code : NULL;
+    if (held.overlaps_itself) {
+        described->problem.store = &plain_store;
+    }
     described->problem.device = described->devices;
     char *next = described->devices;
     for (int i = 0; i < self->gpu_count; i++) {
         next += sprintf(next, "%scuda:%d", i > 0 ? "," : "", self->gpu[i]);
     }
+}
+
+/* Whether plain_store could take the place of the library's own stores. */
+static bool may_store_plainly(const plan *self, bool in_place) {
+    return !in_place && self->gpu_count == 1 && !self->callbacks[OUTPUT].copy &&
+           !transform_is_half(&self->transform);
 }
 
 /* Finds a variant's place, and its scratch, without making it. */
@@ -49,7 +58,15 @@ static result measure_variant(plan *self, bool in_place, bool inverse, variant *
     description described;
     describe(self, in_place, inverse, &described);
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
-    TRY(translate(surefft_workspace(&described.problem, &info), RESULT_INTERNAL_ERROR));
+    surefft_status status = surefft_workspace(&described.problem, &info);
+    if (status == SUREFFT_ERROR_OVERLAP && may_store_plainly(self, in_place)) {
+        warn("the output overlaps itself, so each shared element gets any one of its values; check "
+             "onembed, ostride and odist");
+        self->transform.overlaps_itself = true;
+        describe(self, in_place, inverse, &described);
+        status = surefft_workspace(&described.problem, &info);
+    }
+    TRY(translate(status, RESULT_INTERNAL_ERROR));
     **found = (variant){.in_place = in_place,
                         .inverse = inverse,
                         .measured = true,
@@ -181,11 +198,23 @@ result plan_estimate(const plan *self, const request *asked, size_t *bytes) {
     return RESULT_SUCCESS;
 }
 
-result plan_make(plan *self, const request *asked, size_t *bytes) {
-    if (self->made) {
+/* cuFFT refuses to make a plan twice, and keeps the first. A program that asks for the same
+ * transform again and ignores the refusal works there, so it must not be stopped here. */
+static result make_again(const plan *self, const request *asked, size_t *bytes) {
+    transform again;
+    if (transform_read(asked, &again) != RESULT_SUCCESS ||
+        !transform_is_same(&again, &self->transform)) {
         return FAIL(RESULT_INVALID_PLAN,
                     "plan %d has been made already; get another handle from cufftCreate",
                     self->handle);
+    }
+    plan_get_work_bytes(self, bytes);
+    return RESULT_SUCCESS;
+}
+
+result plan_make(plan *self, const request *asked, size_t *bytes) {
+    if (self->made) {
+        return make_again(self, asked, bytes);
     }
     const int chosen_gpus = self->gpu_count;
     result outcome = read_request(self, asked);

@@ -113,7 +113,7 @@ static result read_strides(const request *asked, end which, transform *read) {
     for (int axis = asked->rank - 1; axis >= 0 && !asked->axes; axis--) {
         read->strides[which][read->batched + axis] = stride;
         const int64_t embed = axis > 0 ? entry(asked, asked->layout[which].embed, axis) : 1;
-        TRY(check_least(names[which][2], embed, 1, RESULT_INVALID_SIZE));
+        TRY(check_least(names[which][2], embed, 0, RESULT_INVALID_SIZE));
         if (__builtin_mul_overflow(stride, embed, &stride)) {
             return FAIL(RESULT_INVALID_SIZE, "%s makes a stride overflow 64 bits; check the layout",
                         names[which][2]);
@@ -154,8 +154,15 @@ result transform_read(const request *asked, transform *read) {
     return RESULT_SUCCESS;
 }
 
+bool transform_is_same(const transform *one, const transform *other) {
+    return one->type == other->type && one->precision == other->precision &&
+           one->batched == other->batched && one->rank == other->rank &&
+           memcmp(one->shape, other->shape, sizeof one->shape) == 0 &&
+           memcmp(one->strides, other->strides, sizeof one->strides) == 0;
+}
+
 bool transform_is_reversible(const transform *subject) {
-    return type_is_complex(subject->type) && !subject->has_callbacks &&
+    return type_is_complex(subject->type) && !subject->has_callbacks && !subject->overlaps_itself &&
            memcmp(subject->strides[INPUT], subject->strides[OUTPUT], sizeof *subject->strides) == 0;
 }
 

@@ -42,9 +42,13 @@ typedef struct {
     bool basic; /* no layout was given: packed, but real rows are padded in place */
     int64_t strides[2][MOST_AXES];
     bool has_callbacks;
+    bool overlaps_itself; /* the output does, and is written by plain_store */
 } transform;
 
 result transform_read(const request *asked, transform *read);
+
+/* Whether two were read from the same description, or from two spellings of it. */
+bool transform_is_same(const transform *one, const transform *other);
 
 bool type_is_complex(int type);
 bool type_is_inverse(int type);

@@ -121,6 +121,12 @@ static void complex_layouts_that_differ(void) {
     expect_right_once(handle, subject);
 }
 
+/* It makes the stride of the rows 0, which does no harm where there is one row. */
+static void an_embedding_of_0(void) {
+    trial subject = {TYPE_C2C, 2, {1, 4}, 3, .layout = {{{1, 0}, 1, 4}, {{1, 0}, 1, 4}}};
+    expect_right_once(make_plan(&subject, true, NULL), subject);
+}
+
 static void sizes_agree(void) {
     size_t planned = 0;
     size_t told[11] = {0};
@@ -332,6 +338,7 @@ static const test_case tests[] = {
     {"every_type", every_type},
     {"forms_of_planning", forms_of_planning},
     {"complex_layouts_that_differ", complex_layouts_that_differ},
+    {"an_embedding_of_0", an_embedding_of_0},
     {"sizes_agree", sizes_agree},
     {"work_areas", work_areas},
     {"counters_need_no_work_area", counters_need_no_work_area},

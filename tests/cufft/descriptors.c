@@ -91,7 +91,7 @@ static result execute(int handle, const trial *subject, descriptor *input, descr
 
 /* Returns the format that the output ends in. */
 static int expect_right(trial subject, int gpus, int format) {
-    subject.in_place = format != FORMAT_INPUT;
+    subject.in_place = format != FORMAT_INPUT && format != FORMAT_DISTRIBUTED_INPUT;
     trial_prepare(&subject);
     const int handle = make_plan(&subject, gpus, NULL);
     descriptor *input = allocate(handle, format);
@@ -172,6 +172,7 @@ static void single_transforms_from_either_order(void) {
     }
     expect_right((trial){TYPE_C2C, 1, {4}, .batch = 1}, 2, FORMAT_LINE_SHUFFLED);
     expect_right((trial){TYPE_R2C, 2, {4, 4}, .batch = 1}, 2, FORMAT_INPUT);
+    expect_right((trial){TYPE_R2C, 2, {4, 4}, .batch = 1}, 2, FORMAT_DISTRIBUTED_INPUT);
     expect_right((trial){TYPE_R2C, 2, {4, 4}, 1, .layout = {{{4, 5}, 2, 0}, {{4, 3}, 3, 0}}}, 2,
                  FORMAT_IN_PLACE);
 }
@@ -288,7 +289,7 @@ static void descriptors_that_do_not_fit(void) {
     EXPECT_REFUSAL(cufftXtMemcpy(handle, array, host, COPY_FROM_HOST), RESULT_INVALID_VALUE,
                    "part 1 of the descriptor has 127 bytes");
     CUFFT(cufftXtFree(array));
-    EXPECT_REFUSAL(cufftXtMalloc(handle, &array, 6), RESULT_INVALID_VALUE, "the format is 6");
+    EXPECT_REFUSAL(cufftXtMalloc(handle, &array, 7), RESULT_INVALID_VALUE, "the format is 7");
     CUFFT(cufftDestroy(handle));
     CUFFT(cufftDestroy(other));
 }

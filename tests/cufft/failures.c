@@ -27,8 +27,6 @@ static void bad_descriptions(void) {
                    RESULT_INVALID_VALUE, "n is NULL");
     EXPECT_REFUSAL(cufftPlanMany(&handle, 1, n, n, 0, 4, n, 1, 4, TYPE_C2C, 2),
                    RESULT_INVALID_VALUE, "istride is 0");
-    EXPECT_REFUSAL(cufftPlanMany(&handle, 1, n, n, 1, 4, n, 1, 2, TYPE_C2C, 2),
-                   RESULT_INVALID_VALUE, "overlaps itself");
     EXPECT_REFUSAL(cufftEstimate1d(4, TYPE_C2C, 1, NULL), RESULT_INVALID_VALUE, "workSize");
 }
 
@@ -50,7 +48,7 @@ static void a_failed_plan_leaves_its_handle_usable(void) {
     EXPECT_REFUSAL(cufftXtSetGPUs(handle, 2, (int[]){0, 99}), RESULT_INVALID_DEVICE, "no GPU 99");
     EXPECT_REFUSAL(cufftSetPlanPropertyInt64(handle, 9, 1), RESULT_NOT_SUPPORTED, "property 9");
     CUFFT(cufftMakePlan1d(handle, 4, TYPE_C2C, 3, &bytes));
-    EXPECT_REFUSAL(cufftMakePlan1d(handle, 4, TYPE_C2C, 3, &bytes), RESULT_INVALID_PLAN, "already");
+    EXPECT_REFUSAL(cufftMakePlan1d(handle, 4, TYPE_C2C, 2, &bytes), RESULT_INVALID_PLAN, "already");
     EXPECT_REFUSAL(cufftXtSetGPUs(handle, 2, (int[]){0, 0}), RESULT_INVALID_PLAN, "already");
     EXPECT_REFUSAL(cufftXtSetCallback(handle), RESULT_NOT_IMPLEMENTED, "callbacks");
     CUFFT(cufftDestroy(handle));

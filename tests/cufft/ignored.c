@@ -88,6 +88,10 @@ static void a_plan_made_twice(void) {
     }
 }
 
+static void the_same_plan_made_twice_goes_on(void) {
+    expect_run_is_right(small_plan(small_plan(new_handle())));
+}
+
 static void a_callback(void) {
     if (plays(__func__, "cufftXtSetCallback failed with CUFFT_NOT_IMPLEMENTED")) {
         const int handle = small_plan(new_handle());
@@ -155,6 +159,7 @@ static const test_case tests[] = {
     {"a_failed_plan", a_failed_plan},
     {"no_usable_nvrtc", no_usable_nvrtc},
     {"a_plan_made_twice", a_plan_made_twice},
+    {"the_same_plan_made_twice_goes_on", the_same_plan_made_twice_goes_on},
     {"a_callback", a_callback},
     {"a_callback_before_planning", a_callback_before_planning},
     {"a_missing_gpu", a_missing_gpu},

@@ -105,6 +105,39 @@ static void input_and_output_may_overlap(void) {
     expect_no_leak(before);
 }
 
+/* A distance of n / 2 puts each member's last bin on the next one's first. Every member is an
+ * impulse, so all of its bins are that member's number. */
+static void an_output_may_overlap_itself(void) {
+    enum {
+        POINTS = 8,
+        MEMBERS = 3,
+        APART = POINTS / 2,
+        BINS = MEMBERS * APART + 1
+    };
+    use_primary_context();
+    const float impulses[MEMBERS][POINTS] = {{1}, {2}, {3}};
+    int n[] = {POINTS};
+    int handle = 0;
+    void *input = NULL;
+    void *output = NULL;
+    CUDA(cuMemAlloc, &input, sizeof impulses);
+    CUDA(cuMemAlloc, &output, sizeof(float[BINS][2]));
+    CUDA(cuMemcpyAsync, input, impulses, sizeof impulses, NULL);
+    CUFFT(cufftPlanMany(&handle, 1, n, n, 1, POINTS, n, 1, APART, TYPE_R2C, MEMBERS));
+    CUFFT(cufftExecR2C(handle, input, output));
+    float(*bins)[2] = download(output, sizeof(float[BINS][2]));
+    for (int i = 0; i < BINS; i++) {
+        const int member = (int)bins[i][0] - 1;
+        EXPECT_THAT(member >= 0 && member < MEMBERS && i >= member * APART &&
+                        i <= (member + 1) * APART,
+                    "bin %d is %g", i, bins[i][0]);
+    }
+    free(bins);
+    CUDA(cuMemFree, input);
+    CUDA(cuMemFree, output);
+    CUFFT(cufftDestroy(handle));
+}
+
 /* A copy may not cross from one of the driver's ranges into the next, so it goes in two. */
 static void expect_output_at(char *output) {
     trial subject = rows;
@@ -275,6 +308,7 @@ static const test_case tests[] = {
     {"a_work_area_replaces_the_plans_own", a_work_area_replaces_the_plans_own},
     {"input_and_output_may_interleave", input_and_output_may_interleave},
     {"input_and_output_may_overlap", input_and_output_may_overlap},
+    {"an_output_may_overlap_itself", an_output_may_overlap_itself},
     {"a_buffer_may_span_two_reservations", a_buffer_may_span_two_reservations},
     {"pageable_memory_serves_where_it_is_reached", pageable_memory_serves_where_it_is_reached},
     {"a_peers_memory_serves", a_peers_memory_serves},
