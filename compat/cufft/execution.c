@@ -4,6 +4,13 @@
 #include "handles.h"
 #include "interface.h"
 
+/* A run on the GPU finds the end of the allocation itself, and each question to the driver takes
+ * time. An oversized plan may run on the host instead. */
+static surefft_buffer wrap(const variant *chosen, void *data) {
+    return surefft_wrap(data, chosen->oversized ? driver_bytes_from(data)
+                                                : UINTPTR_MAX - (uintptr_t)data);
+}
+
 static result execute(plan *self, int type, void *input, void *output, int direction) {
     bool inverse = false;
     TRY(plan_check_run(self, type, direction, &inverse));
@@ -17,8 +24,8 @@ static result execute(plan *self, int type, void *input, void *output, int direc
     REQUIRE(output || self->callbacks[OUTPUT].copy, "the output");
     variant *chosen = NULL;
     TRY(plan_find_variant(self, input == output, inverse, &chosen));
-    surefft_buffer from = surefft_wrap(input, driver_bytes_from(input));
-    surefft_buffer to = input == output ? from : surefft_wrap(output, driver_bytes_from(output));
+    surefft_buffer from = wrap(chosen, input);
+    surefft_buffer to = wrap(chosen, output);
     return plan_run(self, chosen, inverse, &from, &to);
 }
 

@@ -78,9 +78,17 @@ static result transform_buffers(const plan *self, variant *chosen, bool inverse,
                                 surefft_buffer *input, surefft_buffer *output,
                                 const surefft_run_options *options) {
     __typeof__(surefft_forward) *const run = inverse ? surefft_inverse : surefft_forward;
-    const surefft_buffer from = join(self, input);
-    const surefft_buffer to = join(self, output);
+    surefft_buffer from = join(self, input);
+    surefft_buffer to = join(self, output);
     surefft_status status = run(chosen->plan, &from, &to, options);
+    if (self->gpu_count == 1 &&
+        (status == SUREFFT_ERROR_BUFFER_SIZE || status == SUREFFT_ERROR_OVERLAP)) {
+        /* With the true sizes, the library refuses a short input before it is copied, and its
+         * message says more. */
+        from.bytes = driver_bytes_from(from.data);
+        to.bytes = driver_bytes_from(to.data);
+        status = run(chosen->plan, &from, &to, options);
+    }
     if (status == SUREFFT_ERROR_OVERLAP && !chosen->in_place && !self->callbacks[INPUT].copy) {
         TRY(copy_input(self, chosen, inverse ? SUREFFT_SPECTRUM : SUREFFT_SIGNAL, input));
         status = run(chosen->plan, &chosen->input_copy, &to, options);

@@ -167,13 +167,17 @@ static const char *why_no_scratch(const surefft_problem *given, const surefft_pl
 static void find_shortcuts(surefft_plan *plan) {
     const sf_problem *problem = &plan->problem;
     const sf_backend *backend = plan->devices.device->backend;
-    if (!backend->find_shortcut || plan->node->kind != &sf_passes_kind || plan->lacks_scratch ||
-        problem->convolution || sf_problem_has_callbacks(problem)) {
+    if (plan->node->kind != &sf_passes_kind || plan->messenger || problem->convolution ||
+        (plan->lacks_scratch && plan->node->scratch_bytes > 0) ||
+        sf_problem_has_callbacks(problem)) {
         return;
     }
     sf_passes *passes = (sf_passes *)plan->node;
     for (sf_direction direction = SF_FORWARD; direction <= SF_INVERSE; direction++) {
         sf_shortcut *shortcut = &plan->shortcut[direction];
+        if (!problem->runs[direction] || !sf_problem_has_work(problem, direction)) {
+            continue;
+        }
         shortcut->in_place = problem->in_place;
         for (int end = SF_LOAD; end <= SF_STORE; end++) {
             const surefft_side side = sf_side_at(problem, direction, end);
@@ -181,7 +185,7 @@ static void find_shortcuts(surefft_plan *plan) {
             shortcut->below[end] = (size_t)(problem->extent[side].below * scalar);
             shortcut->above[end] = (size_t)(problem->extent[side].above * scalar);
         }
-        if (problem->runs[direction] && sf_problem_has_work(problem, direction)) {
+        if (backend->find_shortcut && !plan->lacks_scratch) {
             backend->find_shortcut(passes->engine, &passes->program, direction, shortcut);
         }
     }

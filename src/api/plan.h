@@ -16,7 +16,9 @@ struct surefft_plan {
     sf_split split;
     sf_part *part; /* by device; a lone part is the whole, unless there is a messenger */
     sf_node *node;
-    sf_shortcut shortcut[2];   /* by direction; `run` is NULL if there is none */
+    /* By direction. It has the arrays' extents if the plan is a plain one on one device, and `run`
+     * if that device has a shortcut. */
+    sf_shortcut shortcut[2];
     sf_host *host;             /* only on GPUs */
     sf_messenger *messenger;   /* only if the plan is one rank's share of a problem */
     const char *lacks_scratch; /* why the plan has no scratch of its own, or NULL */

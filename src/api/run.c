@@ -155,6 +155,20 @@ static surefft_status check_request(const surefft_plan *plan, request *r,
     return SUREFFT_OK;
 }
 
+/* Only a plan with a second text can use the general kernel. */
+static uint64_t count_general_runs(const surefft_plan *plan) {
+    return plan->text[1] ? sf_plan_general_use(plan).runs : 0;
+}
+
+/* Passes a run's status on, given the count from before the run. */
+static surefft_status note_kernels(const surefft_plan *plan, uint64_t general_runs,
+                                   surefft_status status) {
+    if (plan->text[1] && status == SUREFFT_OK) {
+        sf_plan_note_kernels(plan, count_general_runs(plan) != general_runs);
+    }
+    return status;
+}
+
 static surefft_status run_plan(const surefft_plan *plan, request *r,
                                const surefft_run_options *given) {
     SF_TRY(sf_require(plan, "plan"));
@@ -167,13 +181,10 @@ static surefft_status run_plan(const surefft_plan *plan, request *r,
     if (!sf_problem_has_work(&plan->problem, r->direction)) {
         return SUREFFT_OK;
     }
-    const uint64_t general_runs = sf_plan_general_use(plan).runs;
-    status = on_host ? run_on_host(plan, r, &options)
-                     : sf_plan_agree(plan, plan->node->kind->run(plan->node, runs));
-    if (plan->text[1] && status == SUREFFT_OK) {
-        sf_plan_note_kernels(plan, sf_plan_general_use(plan).runs != general_runs);
-    }
-    return status;
+    const uint64_t general_runs = count_general_runs(plan);
+    return note_kernels(plan, general_runs,
+                        on_host ? run_on_host(plan, r, &options)
+                                : sf_plan_agree(plan, plan->node->kind->run(plan->node, runs)));
 }
 
 /* Returns element zero of a buffer that is evidently fit for one end of a shortcut, or else NULL.
@@ -181,7 +192,8 @@ static surefft_status run_plan(const surefft_plan *plan, request *r,
 static char *zero_for_shortcut(const surefft_plan *plan, const sf_shortcut *shortcut, int end,
                                const surefft_buffer *buffer) {
     const bool fits = buffer && buffer->size == sizeof *buffer && buffer->data &&
-                      (unsigned)buffer->memory <= SUREFFT_MEMORY_HOST &&
+                      (buffer->memory == SUREFFT_MEMORY_DEFAULT ||
+                       buffer->memory == plan->devices.device->memory) &&
                       buffer->bytes <= UINTPTR_MAX - (uintptr_t)buffer->data &&
                       buffer->offset >= shortcut->below[end] && buffer->offset <= buffer->bytes &&
                       buffer->bytes - buffer->offset >= shortcut->above[end];
@@ -189,20 +201,44 @@ static char *zero_for_shortcut(const surefft_plan *plan, const sf_shortcut *shor
     return (uintptr_t)zero & (uintptr_t)(plan->problem.scalar_bytes - 1) ? NULL : zero;
 }
 
-/* Whatever the shortcut does not take gets the full checks, which say what is wrong. They also
- * catch a GPU's pointers, in a process that has any. */
+static bool has_only_a_stream(const surefft_run_options *options) {
+    return options->size == sizeof *options && !options->scratch && !options->load_data &&
+           !options->store_data && !options->before && !options->after;
+}
+
+/* The GPU itself checks that it can reach the two arrays. */
+static surefft_status run_on_one_gpu(const surefft_plan *plan, sf_direction direction,
+                                     char *const zero[2], void *stream) {
+    const sf_shortcut *shortcut = &plan->shortcut[direction];
+    sf_run run = {.direction = direction, .stream = stream};
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        run.side[sf_side_at(&plan->problem, direction, end)] =
+            (sf_region){zero[end], zero[end] - shortcut->below[end],
+                        shortcut->below[end] + shortcut->above[end]};
+    }
+    const uint64_t general_runs = count_general_runs(plan);
+    return note_kernels(plan, general_runs, plan->node->kind->run(plan->node, &run));
+}
+
+/* A short transform takes less time than the full checks. Whatever is not evidently right gets
+ * those, and they say what is wrong. They also keep a GPU's pointers from the CPU, in a process
+ * that has any. */
 static surefft_status run_transform(const surefft_plan *plan, sf_direction direction,
                                     const surefft_buffer *input, const surefft_buffer *output,
                                     const surefft_run_options *options) {
     if (!plan) {
         return sf_require(plan, "plan");
     }
-    if (!options && !plan->devices.near_gpus && plan->shortcut[direction].run) {
-        const sf_shortcut *shortcut = &plan->shortcut[direction];
-        const char *from = zero_for_shortcut(plan, shortcut, SF_LOAD, input);
+    const sf_shortcut *shortcut = &plan->shortcut[direction];
+    const bool on_cpu = shortcut->run && !options && !plan->devices.near_gpus;
+    if (on_cpu ||
+        (plan->host && shortcut->above[SF_STORE] > 0 && (!options || has_only_a_stream(options)))) {
+        char *from = zero_for_shortcut(plan, shortcut, SF_LOAD, input);
         char *to = zero_for_shortcut(plan, shortcut, SF_STORE, output);
         if (from && to && sf_shortcut_takes(shortcut, from, to)) {
-            return shortcut->run(shortcut->subject, from, to);
+            return on_cpu ? shortcut->run(shortcut->subject, from, to)
+                          : run_on_one_gpu(plan, direction, (char *[]){from, to},
+                                           options ? options->stream : NULL);
         }
     }
     const bool forward = direction == SF_FORWARD;

@@ -150,7 +150,8 @@ static surefft_status queue_work(sf_cuda_engine *engine, const sf_cuda_work *wor
     for (int i = 0; i < work->region_count; i++) {
         /* In place both sides start together, and each question to the driver takes its time. */
         const sf_region *region = &work->regions[i];
-        if (i == 0 || region->begin != region[-1].begin || region->bytes > region[-1].bytes) {
+        if (region->begin &&
+            (i == 0 || region->begin != region[-1].begin || region->bytes > region[-1].bytes)) {
             SF_TRY(check_for_run(engine, &capture, work->names[i], *region, &pageable));
         }
     }
