@@ -29,6 +29,7 @@ static const char *const usual_tokens[] = {
     "c2c:f32:131072",                 /* a pass for each factor */
     "r2c:f32:65536:inplace",          /* real */
     "c2c:f32:32768x9:axes=0:inplace", /* strided */
+    "c2c:f32:7967x45:axes=0:inplace", /* or in a tile that a cluster shares */
     "r2c:f64:20011",                  /* one long convolution */
     /* Chains. */
     "r2c:f32:37x12x20:axes=1,2:inplace", /* through shared memory */

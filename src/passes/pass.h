@@ -96,11 +96,18 @@ typedef struct {
     int twiddle_split;  /* how twiddles are factored: see twiddles.cuh */
     int besides;        /* bytes of shared memory that the block needs for something else */
     int carve_out; /* the percentage of a multiprocessor's shared memory that the blocks need */
+    /* The blocks that share a chain's unit or a lone pass's tile, or 0 if there is no cluster. */
+    int cluster;
     /* In a chain through a cluster, and otherwise 0: see device/gpu/cluster.c. */
-    int cluster;        /* the blocks that share a unit */
     int slab_bytes;     /* of the unit, in each block */
     int slab_points[2]; /* of a line in each slab, at an end where lines are spread over them */
 } sf_tile;
+
+/* Returns how many blocks the tile is divided among: see device/gpu/sections.c. Its pitch and its
+ * bytes are those of one block's section. */
+static inline int sf_tile_sections(const sf_tile *tile) {
+    return tile->cluster > 0 && tile->slab_bytes == 0 ? tile->cluster : 1;
+}
 
 typedef struct {
     sf_pattern pattern;

@@ -30,6 +30,9 @@ void sf_recipe_print(FILE *out, const sf_recipe *recipe) {
         print_radices(out, line, line->split_count, line->stage_count);
     }
     sf_print(out, "; tiles of %d lines, %d bytes", tile->lines, tile->bytes);
+    if (sf_tile_sections(tile) > 1) {
+        sf_print(out, " in each of %d blocks", sf_tile_sections(tile));
+    }
     if (tile->threads > 0) {
         sf_print(out, ", %d threads, %d resident%s%s%s%s", tile->threads, tile->blocks,
                  tile->prefetch || tile->prefetch_bytes ? ", prefetch" : "",

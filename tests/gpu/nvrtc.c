@@ -22,6 +22,7 @@ static const char *const tokens[] = {
     "c2c:f64:97:forward",                    /* Rader */
     "c2c:f32:65536:forward",                 /* several passes */
     "c2c:f32:9999x128x160:axes=1,2:forward", /* from sm_90 on, a cluster that prefetches */
+    "c2c:f32:8192x45:axes=0:forward",        /* likewise, a divided tile */
     "c2c:f32:999x14009:axes=1:forward",      /* chained through the cache, with a filter */
     "dct2:f16:6x48:forward",                 /* maps, and 16-bit storage */
     "r2c:bf16:4x40:axes=1:window=hann:magnitude",

@@ -63,6 +63,20 @@ static void narrow_axes(void) {
     check_examples(examples, COUNT(examples));
 }
 
+/* Among these are a short last section, a short last tile, both convolutions, and maps. */
+static void divided_tiles(void) {
+    static const example examples[] = {
+        {"c2c:f32:8192x45:axes=0:inplace", "in each of", true},
+        {"c2c:f64:9375x29:axes=0:forward", "in each of", false},
+        {"c2c:f32:7967x45:axes=0:inverse", "Rader.*in each of", false},
+        {"c2c:f32:6680x45:axes=0:inplace:forward", "Bluestein.*in each of", false},
+        {"c2c:f16:7000x48:axes=0:lengths=7700,0:centered:forward", "mapped.*in each of", false},
+    };
+    if (is_sm_90()) {
+        check_examples(examples, COUNT(examples));
+    }
+}
+
 static void long_convolutions(void) {
     static const example examples[] = {
         {"c2c:f64:7013:inplace", "multiplied.*while planning", false},
@@ -92,5 +106,6 @@ static const test_case tests[] = {
     {"long_convolutions", long_convolutions},
     {"staging", staging},
     {"narrow_axes", narrow_axes},
+    {"divided_tiles", divided_tiles},
 };
 TEST_MAIN(tests)

@@ -83,13 +83,9 @@ static void large_launches_prefetch(void) {
         {"r2c:f32:13x1499x1201:axes=1,2:inplace:inverse", "1 resident, prefetch", false},
         {"r2c:f32:601x141x225:axes=1,2:forward", "clusters of.*prefetch", false},
     };
-    surefft_device_info info = SUREFFT_INIT(surefft_device_info);
-    EXPECT_OK(surefft_device_get_info(test_device(), &info));
-    if (strcmp(info.architecture, "sm_90") != 0) {
-        test_skip("these examples were chosen for sm_90");
-        return;
+    if (is_sm_90()) {
+        check_examples(test_is_emulated() ? small : large, COUNT(small));
     }
-    check_examples(test_is_emulated() ? small : large, COUNT(small));
 }
 
 /* Lines whose convolution has three digits. With little shared memory, those are shorter. */

@@ -233,12 +233,13 @@ surefft_status sf_kernel_launch(const sf_kernel *kernel, int64_t blocks, void *a
 
 surefft_status sf_kernel_launch_pass(const sf_kernel *kernel, const sf_tile *tile,
                                      sf_arguments *arguments, sf_start start) {
+    const int sections = sf_tile_sections(tile);
     arguments->lookahead = (int64_t)kernel->processors * tile->blocks * tile->lines;
     for (arguments->first_line = 0; arguments->first_line < arguments->line_count;) {
         const int64_t left = arguments->line_count - arguments->first_line;
-        const int64_t blocks = sf_min(sf_divide_up(left, tile->lines), INT32_MAX);
-        SF_TRY(sf_kernel_launch(kernel, blocks, arguments, start));
-        arguments->first_line += blocks * tile->lines;
+        const int64_t tiles = sf_min(sf_divide_up(left, tile->lines), INT32_MAX / sections);
+        SF_TRY(sf_kernel_launch(kernel, tiles * sections, arguments, start));
+        arguments->first_line += tiles * tile->lines;
     }
     return SUREFFT_OK;
 }

@@ -131,7 +131,7 @@ static void space_out(const sf_recipe *tight, const int *unknowns, int banks, sf
 static void avoid_conflicts(const sf_target *target, sf_recipe *recipe) {
     sf_phases phases;
     sf_recipe_phases(recipe, &phases);
-    if (phases.count == 1) {
+    if (phases.count == 1 || sf_tile_sections(&recipe->tile) > 1) {
         return;
     }
     const int banks = 128 / (2 * recipe->pattern.scalar_bytes);

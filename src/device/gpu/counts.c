@@ -140,6 +140,11 @@ static void count_warps(const sf_target *target, const sf_recipe *recipe, const 
             count_end(recipe, phase, end, warps * part_of(phase), terms);
         }
     }
+    if (phase->remote > 0) {
+        const double others = 1 - 1.0 / sf_tile_sections(&recipe->tile);
+        terms[STORED_SECTORS] += warps * phase->remote * others * 4 * words;
+        terms[CLUSTER_BARRIERS] += 2;
+    }
 }
 
 static void count_phase(const sf_target *target, const sf_recipe *recipe, const sf_phase *phase,
@@ -178,7 +183,8 @@ static void count_bytes(const sf_recipe *recipe, double *terms) {
     const sf_pattern *pattern = &recipe->pattern;
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         const sf_end *spec = &pattern->end[end];
-        const double waves = recipe->tile.lines * sf_end_bytes(pattern, end) / WAVE_BYTES;
+        const double waves =
+            sf_block_lines(&recipe->tile) * sf_end_bytes(pattern, end) / WAVE_BYTES;
         /* A long line's factors and filter are as large as its points, and come from the cache. */
         const int copies =
             1 + spec->factors +
@@ -188,7 +194,7 @@ static void count_bytes(const sf_recipe *recipe, double *terms) {
         terms[LONG_TABLES] += spec->medium == SF_MEMORY ? (copies - 1) * waves : 0;
         terms[BYTES] += spec->medium == SF_MEMORY ? waves * fresh_share(pattern, end) : 0;
     }
-    terms[CLUSTER_BARRIERS] =
+    terms[CLUSTER_BARRIERS] +=
         2 * ((recipe->tile.slab_points[SF_LOAD] > 0) + (recipe->tile.slab_points[SF_STORE] > 0));
     terms[TICKETS] = terms[CHAINED_BYTES] > 0;
     terms[CHAINED_TABLES] = terms[TICKETS] * terms[TABLE_WAVES];
@@ -216,7 +222,7 @@ static void count_crowding(const sf_target *target, const sf_recipe *recipe, dou
 /* Returns the instructions that compete for the instruction caches, given those that one thread
  * runs. The passes of a chain share those caches. */
 static double code_size(const sf_tile *tile, double run) {
-    return tile->besides > 0 || tile->cluster > 0 ? 2 * run : run;
+    return tile->besides > 0 || tile->slab_bytes > 0 ? 2 * run : run;
 }
 
 void sf_count_tiles(const sf_target *target, const sf_recipe *recipe, const sf_phases *phases,

@@ -207,6 +207,28 @@ static void try_block_sizes(search *s, sf_recipe *recipe, const sf_phases *phase
     }
 }
 
+/* A divided tile is from one sector to one cache line wide. Smaller sections than the least cost
+ * more than their work. */
+static void try_sections(search *s, const sf_recipe *whole) {
+    const int point_bytes = 2 * whole->pattern.scalar_bytes;
+    const int least_bytes = s->target->shared_bytes / 12;
+    for (int sections = 2; sections <= s->target->largest_cluster; sections++) {
+        sf_recipe recipe = *whole;
+        if (!sf_recipe_divide(&recipe, sections)) {
+            continue;
+        }
+        sf_phases phases;
+        sf_recipe_phases(&recipe, &phases);
+        for (int width = 128; width >= 32; width /= 2) {
+            const int bytes = width * recipe.tile.pitch;
+            recipe.tile.lines = width / point_bytes;
+            if (bytes >= least_bytes && bytes <= s->target->block_shared_bytes) {
+                try_threads(s, &recipe, &phases);
+            }
+        }
+    }
+}
+
 static void try_widths(void *context, sf_recipe *recipe, const sf_phases *phases) {
     search *s = context;
     const int group_lines = s->design.unit_lines[s->pass] * s->design.group_units;
@@ -239,6 +261,9 @@ static void try_widths(void *context, sf_recipe *recipe, const sf_phases *phases
         } else if (bytes >= least) {
             try_block_sizes(s, recipe, phases, 1);
         }
+    }
+    if (s->design.count == 1 && sf_recipe_may_divide(s->target, recipe)) {
+        try_sections(s, recipe);
     }
 }
 

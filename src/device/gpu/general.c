@@ -200,7 +200,7 @@ static void choose_tile(const sf_target *target, const sf_recipe *recipe, const 
 surefft_status sf_general_describe(const sf_target *target, const sf_design *design,
                                    sf_bytecode *bytecode, sf_general_design *general) {
     memset(general, 0, sizeof *general);
-    general->cluster = (int)sf_max(1, design->recipe->tile.cluster);
+    general->cluster = design->count > 1 ? (int)sf_max(1, design->recipe->tile.cluster) : 1;
     general->slab_bytes = design->recipe->tile.slab_bytes;
     for (int i = 0; i < design->count; i++) {
         const sf_recipe *recipe = &design->recipe[i];

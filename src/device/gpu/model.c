@@ -113,9 +113,10 @@ static double sweeps_of(sf_workload workload, const sf_recipe *recipe, scales sc
     return (sf_is_large(workload) ? cbrt(sum) : sqrt(sum)) * (1 + 0.001 * excess_radix(recipe));
 }
 
-static double tile_bytes_moved(const sf_recipe *recipe) {
+static double block_bytes_moved(const sf_recipe *recipe) {
     const sf_pattern *pattern = &recipe->pattern;
-    return recipe->tile.lines * (sf_end_bytes(pattern, SF_LOAD) + sf_end_bytes(pattern, SF_STORE));
+    return sf_block_lines(&recipe->tile) *
+           (sf_end_bytes(pattern, SF_LOAD) + sf_end_bytes(pattern, SF_STORE));
 }
 
 double sf_model_cost(const sf_target *target, sf_workload workload, const sf_recipe *recipe,
@@ -123,8 +124,8 @@ double sf_model_cost(const sf_target *target, sf_workload workload, const sf_rec
     const sf_tile *tile = &recipe->tile;
     sf_counts counts = {0};
     sf_count_tiles(target, recipe, phases, 1, &counts);
-    const scales scale = spread(target, scales_of_card(target, workload, tile_bytes_moved(recipe)),
-                                (double)workload.count / tile->lines, tile->blocks, tile->cluster);
+    const scales scale = spread(target, scales_of_card(target, workload, block_bytes_moved(recipe)),
+                                workload.count / sf_block_lines(tile), tile->blocks, tile->cluster);
     return sweeps_of(workload, recipe, scale, &counts);
 }
 
@@ -133,11 +134,11 @@ void sf_bound_create(const sf_target *target, sf_workload workload, const sf_rec
                      const sf_phases *phases, sf_bound *bound) {
     const sf_counts least = sf_count_least(target, recipe, phases);
     const double *terms = least.term;
-    const scales scale = scales_of_card(target, workload, tile_bytes_moved(recipe));
+    const scales scale = scales_of_card(target, workload, block_bytes_moved(recipe));
     const double item = weight_of(workload, ITEMS);
     const double kept_item = fmin(item, weight_of(workload, KEPT_ITEMS));
     bound->workload = workload;
-    bound->tiles = (double)workload.count / recipe->tile.lines;
+    bound->tiles = workload.count / sf_block_lines(&recipe->tile);
     bound->cluster = recipe->tile.cluster;
     bound->scale = scale.own;
     bound->arithmetic = terms[ARITHMETIC];
@@ -206,13 +207,13 @@ double sf_design_cost(const sf_target *target, const sf_design *design, sf_count
     double blocks = 0;
     for (int i = 0; i < design->count; i++) {
         const sf_recipe *recipe = &design->recipe[i];
-        lines[i] = design->count == 1 ? recipe->tile.lines
+        lines[i] = design->count == 1 ? sf_block_lines(&recipe->tile)
                                       : design->unit_lines[i] * (shared ? design->group_units : 1);
-        const double tiles = lines[i] / recipe->tile.lines;
+        const double tiles = lines[i] / sf_block_lines(&recipe->tile);
         sf_phases phases;
         sf_recipe_phases(recipe, &phases);
         sf_count_tiles(target, recipe, &phases, shared ? ceil(tiles) : tiles, counts);
-        blocks += (double)sf_workload_of_pass(design, i).count / recipe->tile.lines;
+        blocks += sf_workload_of_pass(design, i).count / sf_block_lines(&recipe->tile);
     }
     if (shared) {
         counts->term[BLOCKS] = (double)sf_max(1, first->tile.cluster);

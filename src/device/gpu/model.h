@@ -8,7 +8,7 @@
 /* The work of a block between two barriers. An item is a butterfly, or a point or two of an end. */
 typedef struct {
     int stage;         /* -1 for an end that is a phase of its own */
-    int items;         /* in each line */
+    int items;         /* in each line, or in one section of it */
     int points;        /* in each item */
     bool across;       /* neighbouring threads take neighbouring lines, not neighbouring items */
     bool two_threads;  /* an item has two threads, which share what is counted below */
@@ -18,6 +18,7 @@ typedef struct {
     int global[2];                 /* for each item: loads and stores */
     int run[2];       /* how many neighbouring items touch neighbouring points of their line */
     bool permuted[2]; /* that end's points are taken in the order of Rader's table */
+    int remote;       /* of the shared accesses, the writes to any section of a divided tile */
     int registers;
     bool holds_all; /* it goes between a slab and the tile, so it reads all before it writes */
 } sf_phase;
@@ -44,6 +45,11 @@ static inline bool sf_is_large(sf_workload workload) {
 static inline sf_workload sf_workload_of_pass(const sf_design *design, int pass) {
     const int lines = design->count > 1 ? design->unit_lines[pass] : 1;
     return (sf_workload){design->workload.count * lines, design->workload.footprint};
+}
+
+/* Returns how many lines' worth of points one block loads and stores. */
+static inline double sf_block_lines(const sf_tile *tile) {
+    return (double)tile->lines / sf_tile_sections(tile);
 }
 
 /* Whether an end of a recipe lies in a slab: see cluster.c. */
@@ -76,6 +82,17 @@ int sf_recipe_unrolled(const sf_recipe *recipe);
 /* These return a tile's twiddle_split, and given that, the twiddles that a line keeps in it. */
 int sf_recipe_twiddle_split(const sf_recipe *recipe);
 int sf_recipe_twiddle_places(const sf_recipe *recipe);
+
+/* ---- sections.c ---- */
+
+/* Whether the tile of a lone pass can be divided, and may gain by it. */
+bool sf_recipe_may_divide(const sf_target *target, const sf_recipe *recipe);
+
+/* Divides the tile among that many blocks, or returns false if its first radix does not suit. */
+bool sf_recipe_divide(sf_recipe *recipe, int sections);
+
+/* Returns how many branches of the first stage a block holds. */
+int sf_section_branches(const sf_recipe *recipe);
 
 /* ---- occupancy.c ---- */
 

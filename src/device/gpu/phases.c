@@ -72,13 +72,18 @@ static sf_phase stage_phase(const sf_recipe *recipe, int stage) {
     const bool convolves = stage >= line->split_count;
     const int slots = convolves ? line->length / line->rough * line->padded : line->length;
     const bool twiddled = sf_line_span(line, stage) > 1;
+    const int sections = sf_tile_sections(&recipe->tile);
+    const int butterflies = slots / radix;
     sf_phase phase = {
         .stage = stage,
-        .items = slots / radix,
+        .items = sections == 1 ? butterflies
+                 : stage == 0  ? (int)sf_divide_up(butterflies, sections)
+                               : butterflies / line->radix[0] * sf_section_branches(recipe),
         .points = radix,
         .across = recipe->pattern.end[SF_LOAD].across || recipe->pattern.end[SF_STORE].across,
         .arithmetic = sf_butterfly_cost(radix),
         .shared = 2 * radix,
+        .remote = sections > 1 && stage == 0 ? radix : 0,
         .scattered = !convolves && line->method == SF_RADER ? radix : 0,
         .registers = registers_for(recipe, radix, twiddled || convolves),
     };

@@ -13,8 +13,13 @@
  * takes at least as long as the host needs to queue it. */
 static const double ramp_bytes = 8e6, gap_bytes = 3.5e6, queueing_bytes = 1e7;
 
-/* Batches that touch fewer bytes for each multiprocessor take less time than a launch. */
-static const double small_batch_bytes = 12288;
+/* Batches that touch fewer bytes for each multiprocessor take less time than a launch. A lone
+ * member has no other sizes to share a kernel with, so it is rounded up much less. */
+static const double small_batch_bytes = 12288, small_member_bytes = 1024;
+
+/* A launch is large if its array is this many times the cache, and has these bytes for each thread
+ * that the device can hold. */
+static const double large_share = 1.5, filling_bytes = 32;
 
 /* A search reads only the target and the signature. One that finds nothing leaves no threads. */
 static surefft_status find_design(const sf_builder *builder, sf_design *design) {
@@ -44,7 +49,8 @@ static double round_count(const sf_builder *builder, int64_t count, double bytes
         sf_layout_count(&problem->side[SUREFFT_SPECTRUM], ~problem->transformed);
     const int64_t batch = members > 0 && count % members == 0 ? members : count;
     const int64_t each = count / batch;
-    const double least = (batch > 1 ? small_batch_bytes : 1024) * builder->target->processors;
+    const double least =
+        (batch > 1 ? small_batch_bytes : small_member_bytes) * builder->target->processors;
     /* The rows of a plane on the ladder change in number with its signal, so they are rounded up.
      */
     const bool varies = problem->laddered && __builtin_popcount(problem->transformed) > 1;
@@ -68,9 +74,11 @@ static sf_workload find_workload(const sf_builder *builder, const sf_design *des
     const double rounded = round_count(builder, sf_max(count, 1), bytes);
     const double share = rounded * bytes * (double)builder->repetitions / target->cache_bytes;
     /* The chunks of a large array can still be too small to fill the device. */
-    const bool fills = rounded * bytes >= 32.0 * target->processors * target->resident_threads;
-    return share > 1.5 && fills ? (sf_workload){0}
-                                : (sf_workload){(int)rounded, 10 * (int)round(10 * fmin(share, 1))};
+    const bool fills =
+        rounded * bytes >= filling_bytes * target->processors * target->resident_threads;
+    return share > large_share && fills
+               ? (sf_workload){0}
+               : (sf_workload){(int)rounded, 10 * (int)round(10 * fmin(share, 1))};
 }
 
 /* A route is priced for the true count, since one block more can mean one wave more. Small batches

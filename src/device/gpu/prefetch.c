@@ -10,6 +10,9 @@ enum {
     LEAST_RUN_BYTES = 256
 };
 
+/* Two blocks that take more than this many sweeps leave memory idle for some of the time. */
+static const double idle_sweeps = 1.25;
+
 /* Whether the lines of the first loop are loaded from one range of memory with hardly any gaps, or
  * from one such range for each row. */
 static bool loads_runs(const sf_pattern *pattern) {
@@ -32,7 +35,7 @@ static bool loads_runs(const sf_pattern *pattern) {
 static bool waits_for_successor(const sf_design *design, const sf_recipe *recipe) {
     const sf_end *load = &recipe->pattern.end[SF_LOAD];
     return design->count == 1 && recipe->line.method == SF_BLUESTEIN && recipe->tile.blocks <= 2 &&
-           !recipe->pattern.located && !load->hook && !load->map.on;
+           !recipe->tile.cluster && !recipe->pattern.located && !load->hook && !load->map.on;
 }
 
 /* Whether a kernel gains by asking for the runs of later blocks. A chain through the cache has no
@@ -49,12 +52,13 @@ static bool gains_by_runs(const sf_target *target, const sf_design *design,
         return target->architecture >= 90 && !waits_for_successor(design, recipe) &&
                (design->count == 1 || tile->cluster > 0);
     }
-    if (design->count > 1 || load->aliased || tile->blocks > 2) {
+    if (design->count > 1 || load->aliased || tile->blocks > (tile->cluster > 0 ? 1 : 2)) {
         return false;
     }
     return tile->blocks == 1 ||
            (recipe->line.method != SF_BLUESTEIN &&
-            sf_design_cost(target, design, &(sf_counts){0}) * target->memory_speed > 125);
+            sf_design_cost(target, design, &(sf_counts){0}) * target->memory_speed >
+                100 * idle_sweeps);
 }
 
 void sf_recipe_choose_prefetch(const sf_target *target, const sf_design *design,

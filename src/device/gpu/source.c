@@ -185,7 +185,10 @@ static void print_pass(FILE *out, const sf_recipe *recipe) {
     print_constant(out, "stage_count", line->stage_count);
     print_stages(out, recipe);
     print_constant(out, "lines", tile->lines);
-    print_constant(out, "line_pitch", tile->pitch);
+    const int sections = sf_tile_sections(tile);
+    print_constant(out, "sections", sections);
+    print_constant(out, "line_pitch", sections > 1 ? 1 : tile->pitch);
+    print_constant(out, "slot_pitch", sections > 1 ? tile->lines : 1);
     print_constant(out, "places", sf_recipe_shared_places(recipe));
     print_constant(out, "threads", tile->threads);
     print_constant(out, "blocks", tile->blocks);
@@ -237,15 +240,16 @@ static void print_source(FILE *out, const void *subject) {
     if (!design->recipe->pattern.located) {
         fputs("#define SF_KEPT_LOOPS 1\n", out);
     }
+    /* A lone block needs no cluster, and so runs on any GPU. */
+    if (cluster > 1) {
+        fprintf(out, "#define SF_CLUSTER __cluster_dims__(%d, 1, 1)\n", cluster);
+    }
     sf_source_print_scalar(out, design->recipe->pattern.scalar_bytes);
     if (design->count == 1) {
         sf_source_print_pass(out, design->recipe);
         fputs("#include \"device/gpu/kernels/kernel.cuh\"\n", out);
     } else if (cluster > 0) {
         print_chain(out, design);
-        if (cluster > 1) {
-            fprintf(out, "#define SF_CLUSTER __cluster_dims__(%d, 1, 1)\n", cluster);
-        }
         fputs("#include \"device/gpu/kernels/cluster_chain.cuh\"\n", out);
     } else {
         print_chain(out, design);

@@ -2,6 +2,17 @@
 #include "example.h"
 
 #include <regex.h>
+#include <string.h>
+
+bool is_sm_90(void) {
+    surefft_device_info info = SUREFFT_INIT(surefft_device_info);
+    EXPECT_OK(surefft_device_get_info(test_device(), &info));
+    const bool is = strcmp(info.architecture, "sm_90") == 0;
+    if (!is) {
+        test_skip("these examples were chosen for sm_90");
+    }
+    return is;
+}
 
 static void expect_reached(surefft_problem problem, const char *pattern) {
     problem.flags |= SUREFFT_DRY_RUN;

@@ -13,4 +13,7 @@ typedef struct {
 /* Checks them against the reference, and on a GPU also the bits of the general kernel. */
 void check_examples(const example *examples, int count);
 
+/* Whether the device is the GPU that some examples need. If not, this marks the test as skipped. */
+bool is_sm_90(void);
+
 #endif

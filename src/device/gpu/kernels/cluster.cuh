@@ -2,8 +2,14 @@
 // exist from sm_90 on. The host's versions are for the emulator.
 #pragma once
 
+// The generated source defines this for a kernel whose blocks come in clusters.
+#ifndef SF_CLUSTER
+#define SF_CLUSTER
+#endif
+
 // What the other blocks may rely on after a barrier. Each costs more than the one before it.
 enum Completed {
+    START,      // this block is running, so its shared memory exists
     READS,      // this block has read all that it will of what they are about to overwrite
     OWN_WRITES, // they can read what this block has written to its own shared memory
     ALL_WRITES  // they can also read what it has written to theirs
@@ -26,7 +32,9 @@ inline char *in_block(char *address, unsigned rank) {
 template <int COMPLETED>
 inline void cluster_barrier() {
     constexpr bool has_shared_fence = __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208;
-    if constexpr (COMPLETED == READS) {
+    if constexpr (COMPLETED == START) {
+        asm volatile("barrier.cluster.arrive.relaxed.aligned;" : : : "memory");
+    } else if constexpr (COMPLETED == READS) {
         asm volatile("fence.acq_rel.cta; barrier.cluster.arrive.relaxed.aligned;" : : : "memory");
     } else if constexpr (COMPLETED == OWN_WRITES && has_shared_fence) {
         asm volatile("fence.release.sync_restrict::shared::cta.cluster;"

@@ -31,11 +31,6 @@ inline void run_in_cluster(const Arguments &arguments) {
     }
 }
 
-// A lone block needs no cluster, and so runs on any GPU.
-#ifndef SF_CLUSTER
-#define SF_CLUSTER
-#endif
-
 extern "C" SF_CLUSTER __global__ void __launch_bounds__(Link<0>::threads, Link<0>::blocks)
     surefft_pass(const Arguments arguments) {
     follow_earlier_kernel();

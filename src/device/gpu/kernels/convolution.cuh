@@ -58,7 +58,7 @@ template <class P>
 inline void opening_stage(const Tile<P> &tile) {
     constexpr int S = P::split_count;
     using This = Stage<P, S>;
-    using Share = Items<P, This::butterflies, convolution_loads<P> ? P::Load::across : P::across>;
+    using Share = StageItems<P, S, convolution_loads<P> ? P::Load::across : P::across>;
     auto point_of = [&](Item item, unsigned i) {
         return slot_point<P, P::rough_inputs>(tile, Site<P, S>(item.index).number, i);
     };
@@ -73,14 +73,14 @@ inline void opening_stage(const Tile<P> &tile) {
         }
         butterfly<This::radix, This::live, false>(v);
         twiddle<P, S>(tile, site.column(), v);
-        write_shared<This::pitch>(tile.line(item.line) + site.place(), v);
+        write_butterfly<P, S>(tile.line(item.line) + site.place(), v);
     };
     if constexpr (convolution_loads<P>) {
         load_items<Share, This::radix, This::live>(tile, point_of, transform);
     } else {
         for_items<Share, This::radix>([&](Item item) {
             Complex v[This::radix];
-            read_shared<This::pitch>(tile.line(item.line) + Site<P, S>(item.index).place(), v);
+            read_butterfly<P, S>(tile.line(item.line) + Site<P, S>(item.index).place(), v);
             transform(item, v);
         });
     }
@@ -89,11 +89,11 @@ inline void opening_stage(const Tile<P> &tile) {
 template <class P, int S, bool BACK>
 inline void inner_stage(const Tile<P> &tile) {
     using This = Stage<P, S>;
-    for_items<Items<P, This::butterflies, P::across>, This::radix>([&](Item item) {
+    for_items<StageItems<P, S, P::across>, This::radix>([&](Item item) {
         const Site<P, S> site(item.index);
         Complex *first = tile.line(item.line) + site.place();
         Complex v[This::radix];
-        read_shared<This::pitch>(first, v);
+        read_butterfly<P, S>(first, v);
         if constexpr (BACK) {
             twiddle<P, S>(tile, site.column(), v);
         }
@@ -101,7 +101,7 @@ inline void inner_stage(const Tile<P> &tile) {
         if constexpr (!BACK) {
             twiddle<P, S>(tile, site.column(), v);
         }
-        write_shared<This::pitch>(first, v);
+        write_butterfly<P, S>(first, v);
     });
 }
 
@@ -116,7 +116,7 @@ inline void load_point_zero(const Tile<P> &tile) {
 // Likewise, if a stage stores the other bins.
 template <class P>
 inline void store_bin_zero(const Tile<P> &tile) {
-    for_items<Items<P, P::sub_lines, P::Store::across>, 1>([&](Item item) {
+    for_items<BlockItems<P, P::sub_lines, P::Store::across, false, true>, 1>([&](Item item) {
         const unsigned place = reversed_place<P>(item.index) + slot_place<P>(P::padded);
         Outlet<P>(tile, item.line).store({item.index}, tile.line(item.line)[place]);
     });
@@ -126,14 +126,14 @@ template <class P>
 inline void middle_stage(const Tile<P> &tile) {
     constexpr int S = P::stage_count - 1;
     constexpr unsigned radix = Stage<P, S>::radix;
-    for_items<Items<P, Stage<P, S>::butterflies, P::across>, 2 * radix>([&](Item item) {
+    for_items<StageItems<P, S, P::across>, 2 * radix>([&](Item item) {
         const Site<P, S> site(item.index);
         Complex *line = tile.line(item.line);
         // A long line's filter is in natural order, so butterflies are taken in that of their bins.
         Complex *first =
             line + (P::method == SF_CYCLIC ? reversed_place<P, 0, S>(item.index) : site.place());
         Complex v[radix];
-        read_shared<1>(first, v);
+        read_butterfly<P, S>(first, v);
         butterfly<radix, radix, false>(v);
         // Rader's bin 0 is point 0 plus the sum of the others; every other bin gets point 0 too.
         Complex point_zero = {0, 0};
@@ -152,7 +152,7 @@ inline void middle_stage(const Tile<P> &tile) {
             v[0] = v[0] + point_zero;
         }
         butterfly<radix, radix, false>(v);
-        write_shared<1>(first, v);
+        write_butterfly<P, S>(first, v);
     });
 }
 
@@ -161,7 +161,7 @@ inline void closing_stage(const Tile<P> &tile) {
     constexpr int S = P::split_count;
     using This = Stage<P, S>;
     constexpr bool stores = !P::Store::separate;
-    using Share = Items<P, This::butterflies, stores ? P::Store::across : P::across>;
+    using Share = StageItems<P, S, stores ? P::Store::across : P::across, stores>;
     // A stage that stores takes its butterflies in the order of their bins.
     auto site_of = [](Item item) {
         return stores ? Site<P, S>(reversed_place<P>(item.index % P::sub_lines),
@@ -169,7 +169,7 @@ inline void closing_stage(const Tile<P> &tile) {
                       : Site<P, S>(item.index);
     };
     auto read = [&](Item item, Complex(&v)[This::radix]) {
-        read_shared<This::pitch>(tile.line(item.line) + site_of(item).place(), v);
+        read_butterfly<P, S>(tile.line(item.line) + site_of(item).place(), v);
     };
     read_items<P, Share, This::radix, stores>(read, [&](Item item, Complex(&v)[This::radix]) {
         const unsigned low_digits = item.index % P::sub_lines;

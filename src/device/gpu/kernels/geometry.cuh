@@ -9,8 +9,8 @@ struct Stage {
     static constexpr bool splits = S < P::split_count;
     static constexpr unsigned radix = P::radix[S];
     static constexpr unsigned span = P::span[S];
-    static constexpr unsigned pitch = P::pitch[S];
-    static constexpr unsigned gap = P::gap[S];
+    static constexpr unsigned pitch = P::pitch[S] * P::slot_pitch;
+    static constexpr unsigned gap = P::gap[S] * P::slot_pitch;
     static constexpr unsigned live = P::live[S];
     static constexpr unsigned butterflies = (splits ? P::length : P::sub_lines * P::padded) / radix;
 };
@@ -28,7 +28,7 @@ inline unsigned gaps_before(unsigned index) {
 
 template <class P>
 inline unsigned slot_place(unsigned slot) {
-    return slot + gaps_before<P, P::split_count, P::stage_count, 1>(slot);
+    return slot * P::slot_pitch + gaps_before<P, P::split_count, P::stage_count, 1>(slot);
 }
 
 template <class P>
@@ -48,6 +48,20 @@ inline unsigned reversed_place(unsigned k) {
         constexpr unsigned radix = Stage<P, S>::radix;
         return k % radix * Stage<P, S>::pitch + reversed_place<P, S + 1, END>(k / radix);
     }
+}
+
+// These describe the part of a tile that this block holds: see sections.cuh.
+template <class P>
+constexpr unsigned section_branches = (Stage<P, 0>::radix + P::sections - 1) / P::sections;
+
+template <class P>
+inline unsigned own_section() {
+    return blockIdx.x % P::sections;
+}
+
+template <class P>
+inline unsigned section_start() {
+    return own_section<P>() * (section_branches<P> * Stage<P, 0>::pitch);
 }
 
 // A thread's share of a phase: one of a line's butterflies, or one of its points.

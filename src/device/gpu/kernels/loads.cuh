@@ -148,6 +148,9 @@ inline void load_items(const Tile<P> &tile, PointOf point_of, Work work) {
         if constexpr (waits) {
             barrier<spread, READS>();
         }
+        if (P::sections > 1 && first == 0) {
+            cluster_barrier<START>();
+        }
 #pragma unroll
         for (unsigned g = 0; g < group; g++) {
             if (Share::padded || Share::exists(first + g)) {

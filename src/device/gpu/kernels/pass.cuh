@@ -17,7 +17,7 @@ inline void after_loading(const Tile<P> &tile) {
     if constexpr (P::product && P::prefetch && !P::twiddled) {
         prefetch_spectrum(tile);
     }
-    __syncthreads();
+    barrier<(P::sections > 1), ALL_WRITES>();
     discard_spent(tile);
 }
 

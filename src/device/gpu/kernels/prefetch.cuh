@@ -69,7 +69,8 @@ inline void prefetch_ahead(const Tile<P> &tile) {
     const unsigned own =
         P::Load::across ? threadIdx.x : threadIdx.x % 32 * (P::threads / 32) + threadIdx.x / 32;
 #pragma unroll 1
-    for (unsigned i = own; i < most * R::requests; i += P::threads) {
+    for (unsigned i = own * P::sections + own_section<P>(); i < most * R::requests;
+         i += P::sections * P::threads) {
         const unsigned long long first = tile.lines_before + tile.first_line + ahead;
         const unsigned long long piece = R::first_piece(first) + i / R::requests;
         const unsigned long long run = piece / R::rows;

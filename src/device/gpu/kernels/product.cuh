@@ -44,7 +44,7 @@ inline void multiply_in_butterflies(const Tile<P> &tile) {
         Complex *first = tile.line(item.line) + reversed_place<P, 0, S>(item.index);
         const sf_location at = tile.locate(item.line);
         Complex v[This::radix];
-        read_shared<1>(first, v);
+        read_butterfly<P, S>(first, v);
         butterfly<This::radix, This::radix, false>(v);
 #pragma unroll
         for (unsigned i = 0; i < This::radix; i++) {
@@ -52,7 +52,7 @@ inline void multiply_in_butterflies(const Tile<P> &tile) {
                                         i * This::butterflies, v[i]);
         }
         butterfly<This::radix, This::radix, false>(v);
-        write_shared<1>(first, v);
+        write_butterfly<P, S>(first, v);
     });
 }
 
@@ -101,7 +101,7 @@ inline void multiply_in_mirrored_butterflies(const Tile<P> &tile) {
         Complex v[2][radix];
 #pragma unroll
         for (unsigned b = 0; b < 2; b++) {
-            read_shared<1>(tile.line(item.line) + reversed_place<P, 0, S>(index[b]), v[b]);
+            read_butterfly<P, S>(tile.line(item.line) + reversed_place<P, 0, S>(index[b]), v[b]);
             butterfly<radix, radix, false>(v[b]);
         }
         // Of each butterfly's first half, the mirrors. Then the middle bin, which is butterfly 0's.
@@ -126,7 +126,7 @@ inline void multiply_in_mirrored_butterflies(const Tile<P> &tile) {
 #pragma unroll
         for (unsigned b = 0; b < 2; b++) {
             butterfly<radix, radix, false>(v[b]);
-            write_shared<1>(tile.line(item.line) + reversed_place<P, 0, S>(index[b]), v[b]);
+            write_butterfly<P, S>(tile.line(item.line) + reversed_place<P, 0, S>(index[b]), v[b]);
         }
     });
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/gpu/kernels/loads.cuh"
+#include "device/gpu/kernels/sections.cuh"
 #include "device/gpu/kernels/stores.cuh"
 
 // Loading a twiddle costs more than multiplying two. So only the powers below this base, and the
@@ -35,22 +36,6 @@ inline void twiddle(const Tile<P> &tile, unsigned k, Complex (&v)[RADIX]) {
     }
 }
 
-template <unsigned PITCH, unsigned RADIX>
-inline void read_shared(const Complex *first, Complex (&v)[RADIX]) {
-#pragma unroll
-    for (unsigned i = 0; i < RADIX; i++) {
-        v[i] = first[i * PITCH];
-    }
-}
-
-template <unsigned PITCH, unsigned RADIX>
-inline void write_shared(Complex *first, const Complex (&v)[RADIX]) {
-#pragma unroll
-    for (unsigned i = 0; i < RADIX; i++) {
-        first[i * PITCH] = v[i];
-    }
-}
-
 // Point i of butterfly k, where only the first COUNT points exist. The first test is on constants,
 // so that most points need none.
 template <unsigned SPAN, unsigned COUNT>
@@ -65,10 +50,8 @@ inline void split_stage(const Tile<P> &tile) {
     constexpr unsigned radix = This::radix;
     constexpr bool loads = S == 0 && !P::Load::separate;
     constexpr bool stores = S == P::stage_count - 1 && !P::Store::separate;
-    using Share = Items<P, This::butterflies,
-                        loads    ? P::Load::across
-                        : stores ? P::Store::across
-                                 : P::across>;
+    constexpr bool across = loads ? P::Load::across : stores ? P::Store::across : P::across;
+    using Share = StageItems<P, S, across, stores>;
 
     // A stage that stores takes its butterflies in the order of their bins.
     auto place_of = [&](Item item) {
@@ -88,7 +71,7 @@ inline void split_stage(const Tile<P> &tile) {
             });
         } else {
             twiddle<P, S>(tile, S == 0 ? item.index : item.index % This::span, v);
-            write_shared<This::pitch>(place_of(item), v);
+            write_butterfly<P, S>(place_of(item), v);
         }
     };
     if constexpr (loads) {
@@ -98,7 +81,7 @@ inline void split_stage(const Tile<P> &tile) {
         load_items<Share, radix, This::live>(tile, point_of, transform);
     } else {
         read_items<P, Share, radix, stores>(
-            [&](Item item, Complex(&v)[radix]) { read_shared<This::pitch>(place_of(item), v); },
+            [&](Item item, Complex(&v)[radix]) { read_butterfly<P, S>(place_of(item), v); },
             transform);
     }
 }

@@ -167,7 +167,7 @@ struct Tile : TileTables {
     }
 
     Complex *line(unsigned line) const {
-        return places + line * P::line_pitch;
+        return places + (int)(line * P::line_pitch - section_start<P>());
     }
 
     unsigned slot_of(unsigned point) const {
