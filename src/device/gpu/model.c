@@ -95,6 +95,20 @@ static int excess_radix(const sf_recipe *recipe) {
     return excess;
 }
 
+/* The counts cannot tell the orders of Bluestein's inner radices apart. In f32 the larger one was
+ * measured to be better in the middle stage, which has no twiddles. */
+static bool has_small_middle(const sf_recipe *recipe) {
+    const sf_line *line = &recipe->line;
+    const int last = line->stage_count - 1;
+    return line->method == SF_BLUESTEIN && recipe->pattern.scalar_bytes == 4 &&
+           last > line->split_count + 1 && line->radix[last] < line->radix[last - 1];
+}
+
+/* Returns a factor that only decides between recipes of nearly equal cost. */
+static double handicap(const sf_recipe *recipe) {
+    return 1 + 0.001 * excess_radix(recipe) + 0.01 * has_small_middle(recipe);
+}
+
 /* Returns the time of the counts in sweeps, and leaves them multiplied by their scales. */
 static double sweeps_of(sf_workload workload, const sf_recipe *recipe, scales scale,
                         sf_counts *counts) {
@@ -110,7 +124,7 @@ static double sweeps_of(sf_workload workload, const sf_recipe *recipe, scales sc
     for (int i = 0; i + 1 < SF_COUNT(resources); i++) {
         sum += power(workload, weigh(workload, counts->term, resources[i], resources[i + 1]));
     }
-    return (sf_is_large(workload) ? cbrt(sum) : sqrt(sum)) * (1 + 0.001 * excess_radix(recipe));
+    return (sf_is_large(workload) ? cbrt(sum) : sqrt(sum)) * handicap(recipe);
 }
 
 static double block_bytes_moved(const sf_recipe *recipe) {
