@@ -24,6 +24,7 @@ surefft_status sf_pairs_plan_child(sf_pairs_node *node, sf_direction direction, 
     sf_problem problem;
     SF_TRY(sf_problem_create(&given, &problem));
     sf_node_destroy(node->child[direction]);
+    node->child[direction] = NULL;
     node->child_lines[direction] = lines;
     return sf_node_create(&problem, &node->device, false, &node->child[direction]);
 }
