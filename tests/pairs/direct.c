@@ -9,12 +9,20 @@
 typedef long double real;
 typedef long double complex number;
 
+/* Whitening divides a bin's error by the bin's magnitude. Summed over a signal's windows and bins,
+ * these are the squares of the errors that a transform's relative error of 1 leaves, and of the
+ * whitened bins themselves. */
+typedef struct {
+    real errors, bins;
+} whitening;
+
 typedef struct {
     const trial *t;
     int64_t length, bins, windows;
     number *roots;
-    real *samples;   /* prepared: signals × windows × length */
-    number *spectra; /* likewise, by bins; NULL unless they are needed */
+    real *samples;       /* prepared: signals × windows × length */
+    number *spectra;     /* likewise, by bins; NULL unless they are needed */
+    whitening *whitened; /* for each signal, and then for all of them */
 } reference;
 
 static bool has(const reference *r, uint32_t flag) {
@@ -62,10 +70,27 @@ static real weight_of(const reference *r, int64_t k) {
     return weight;
 }
 
-static void whiten(const reference *r, number *bins) {
+/* The contract's bound on a transform's relative error. */
+static real epsilon_of(const reference *r) {
+    return (r->t->scalar_bytes == 4 ? 2 * 0x1p-24L : 3 * 0x1p-53L) * sqrtl(1 + log2l(r->length));
+}
+
+/* Returns a bin's error once it is whitened by `divisor`, if the transform leaves it `error`. A
+ * real bin that is divided by its own magnitude becomes exactly 1 or -1, unless it is so weak that
+ * the library may take it for empty. */
+static real whitened_error(const reference *r, int64_t k, real divisor, real error) {
+    if (r->t->problem.smoothing > 0 || 2 * k % r->length != 0) {
+        return error / divisor;
+    }
+    return divisor < 8 * epsilon_of(r) * error ? 2 / epsilon_of(r) : 0;
+}
+
+static void whiten(const reference *r, number *bins, whitening *sums) {
     real *sizes = calloc((size_t)r->bins, sizeof *sizes);
+    real power = 0;
     for (int64_t k = 0; k < r->bins; k++) {
         sizes[k] = cabsl(bins[k]);
+        power += sizes[k] * sizes[k] / r->bins;
     }
     for (int64_t k = 0; k < r->bins; k++) {
         real sum = 0, count = 0;
@@ -73,13 +98,19 @@ static void whiten(const reference *r, number *bins) {
             sum += j >= 0 && j < r->bins ? sizes[j] : 0;
             count += j >= 0 && j < r->bins;
         }
-        bins[k] = sizes[k] == 0 ? 0 : bins[k] / (sum / count);
+        if (sizes[k] > 0) {
+            bins[k] /= sum / count;
+            const real error = weight_of(r, k) * whitened_error(r, k, sum / count, sqrtl(power));
+            const real size = weight_of(r, k) * sizes[k] / (sum / count);
+            sums->errors += error * error;
+            sums->bins += size * size;
+        }
     }
     free(sizes);
 }
 
 /* Whitening and weights change the samples too. */
-static void transform_window(const reference *r, real *x, number *bins) {
+static void transform_window(const reference *r, real *x, number *bins, whitening *sums) {
     for (int64_t k = centres(r) && !has(r, SUREFFT_PAIRS_ONE_BIT) && !r->t->problem.taper;
          k < r->bins; k++) {
         for (int64_t s = 0; s < r->t->problem.samples; s++) {
@@ -89,7 +120,7 @@ static void transform_window(const reference *r, real *x, number *bins) {
         bins[k] *= !has(r, SUREFFT_PAIRS_ONE_BIT) || cabsl(bins[k]) > 1e-15L;
     }
     if (has(r, SUREFFT_PAIRS_WHITEN)) {
-        whiten(r, bins);
+        whiten(r, bins, sums);
     }
     for (int64_t k = 0; k < r->bins; k++) {
         bins[k] *= weight_of(r, k);
@@ -105,9 +136,10 @@ static void transform_window(const reference *r, real *x, number *bins) {
 
 static reference reference_create(const trial *t) {
     const surefft_pairs_problem *p = &t->problem;
-    reference r = {t, t->info.length, t->info.length / 2 + 1, p->windows, NULL, NULL, NULL};
+    reference r = {t, t->info.length, t->info.length / 2 + 1, p->windows, NULL, NULL, NULL, NULL};
     const int64_t count = (p->signals + p->others) * p->windows;
     r.samples = calloc((size_t)(count * r.length), sizeof *r.samples);
+    r.whitened = calloc((size_t)(p->signals + p->others + 1), sizeof *r.whitened);
     if (p->output >= SUREFFT_PAIRS_SPECTRA || changes_bins(&r)) {
         r.spectra = calloc((size_t)(count * r.bins), sizeof *r.spectra);
         r.roots = calloc((size_t)r.length, sizeof *r.roots);
@@ -119,9 +151,13 @@ static reference reference_create(const trial *t) {
         if (!trial_is_missing(t, n / p->windows, n % p->windows)) {
             prepare_window(&r, n / p->windows, n % p->windows, r.samples + n * r.length);
             if (r.spectra) {
-                transform_window(&r, r.samples + n * r.length, r.spectra + n * r.bins);
+                transform_window(&r, r.samples + n * r.length, r.spectra + n * r.bins,
+                                 &r.whitened[n / p->windows]);
             }
         }
+    }
+    for (whitening *own = r.whitened, *all = own + p->signals + p->others; own < all; own++) {
+        *all = (whitening){all->errors + own->errors, all->bins + own->bins};
     }
     return r;
 }
@@ -155,12 +191,14 @@ static number bin_sum(const reference *r, const int64_t pair[2], int64_t i, int6
     return sum;
 }
 
+/* The product of the two signals' norms, over the windows that both have. */
+static real norms_of(const reference *r, const int64_t pair[2]) {
+    return sqrtl(lag_sum(r, pair, pair[0], pair[0], 0) * lag_sum(r, pair, pair[1], pair[1], 0));
+}
+
 static void lags_of(const reference *r, const int64_t pair[2], real *row) {
     const int64_t most = r->t->info.max_lag;
-    const real norm =
-        has(r, SUREFFT_PAIRS_NORMALISE)
-            ? sqrtl(lag_sum(r, pair, pair[0], pair[0], 0) * lag_sum(r, pair, pair[1], pair[1], 0))
-            : 1;
+    const real norm = has(r, SUREFFT_PAIRS_NORMALISE) ? norms_of(r, pair) : 1;
     for (int64_t lag = -most; lag <= most; lag++) {
         row[lag + most] = lag_sum(r, pair, pair[0], pair[1], lag) / norm;
     }
@@ -189,17 +227,42 @@ static void bins_of(const reference *r, const int64_t pair[2], real *row) {
     }
 }
 
-/* Puts the peak's value in lags[0], and gives its lag. `slack` is how far an error of 1 in the
- * values could move that. */
-static real peak_of(const reference *r, real *lags, real *slack) {
+/* The contract's bound for a correlation, and for a coherence, which is a square. Whitening
+ * magnifies errors about threefold on random data, and by more where a signal happens to have a
+ * weak bin. */
+static real bound_of(const reference *r, whitening sums) {
+    const real magnified =
+        has(r, SUREFFT_PAIRS_WHITEN) ? fmaxl(4, sqrtl(sums.errors / sums.bins)) : 1;
+    return 2 * epsilon_of(r) * magnified *
+           (r->t->problem.output == SUREFFT_PAIRS_COHERENCE ? 2 : 1);
+}
+
+static real height_of(const reference *r, real value) {
+    return has(r, SUREFFT_PAIRS_ABSOLUTE_PEAK) ? fabsl(value) : value;
+}
+
+/* Returns the place of the peak. The lowest lag wins a tie, so a lag that was `found` counts if it
+ * is lower than the highest value's, is no neighbour of that, and has a value within `margin`. */
+static int64_t place_of_peak(const reference *r, const real *lags, real found, real margin) {
     const int64_t most = r->t->info.max_lag;
     int64_t best = 0;
     for (int64_t place = 1; place <= 2 * most; place++) {
-        const bool absolute = has(r, SUREFFT_PAIRS_ABSOLUTE_PEAK);
-        best = (absolute ? fabsl(lags[place]) > fabsl(lags[best]) : lags[place] > lags[best])
-                   ? place
-                   : best;
+        best = height_of(r, lags[place]) > height_of(r, lags[best]) ? place : best;
     }
+    for (int64_t place = 0; place < best; place++) {
+        const bool on_flank = place + 1 == best && lags[place] * lags[best] > 0;
+        if (!on_flank && fabsl(found - (real)(place - most)) <= 0.5L &&
+            height_of(r, lags[place]) >= height_of(r, lags[best]) - margin) {
+            return place;
+        }
+    }
+    return best;
+}
+
+/* Gives the refined lag of the peak at `best`. `slack` is how far an error of 1 in the values could
+ * move that. */
+static real refine(const reference *r, const real *lags, int64_t best, real *slack) {
+    const int64_t most = r->t->info.max_lag;
     real lag = isnan(lags[best]) ? NAN : (real)(best - most);
     *slack = 0;
     if ((best > 0 && best < 2 * most) ||
@@ -209,16 +272,20 @@ static real peak_of(const reference *r, real *lags, real *slack) {
         *slack = 4 / (2 * lags[best] - before - after);
         lag += (after - before) * *slack / 8;
     }
-    lags[0] = lags[best];
     return lag;
 }
 
-/* The contract's, for a correlation. Whitening divides each bin's error by the bin, and so by the
- * smallest; a coherence is a square. */
-static real bound_of(const reference *r) {
-    const real unit = r->t->scalar_bytes == 4 ? 2 * 0x1p-24L : 3 * 0x1p-53L;
-    return 2 * unit * sqrtl(1 + log2l(r->length)) * (has(r, SUREFFT_PAIRS_WHITEN) ? 4 : 1) *
-           (r->t->problem.output == SUREFFT_PAIRS_COHERENCE ? 2 : 1);
+/* Returns whether a pair's lag is right, and puts its peak's value in lags[0]. The margin of a tie
+ * is the manual's widest, and each of the two values may be off by the bound. */
+static bool check_peak(const reference *r, const int64_t pair[2], real found, real *lags) {
+    const real bound = fmaxl(bound_of(r, r->whitened[pair[0]]), bound_of(r, r->whitened[pair[1]]));
+    const real norms = has(r, SUREFFT_PAIRS_NORMALISE) ? 1 : norms_of(r, pair);
+    const int64_t best = place_of_peak(r, lags, found, (5 * epsilon_of(r) + 2 * bound) * norms);
+    real slack;
+    const real lag = refine(r, lags, best, &slack);
+    lags[0] = lags[best];
+    return isnan(lag) ? isnan(found)
+                      : fabsl(found - lag) <= bound * (fabsl(slack * lags[0]) + fabsl(lag));
 }
 
 typedef struct {
@@ -239,13 +306,7 @@ static void compare_row(const reference *r, int64_t index, int times, real *row,
         const int64_t *counts = t->host[SUREFFT_PAIRS_COUNTS].data;
         all->wrong += counts[index] != times * count_common(r, pair);
     }
-    if (peak) {
-        real slack;
-        const real lag = peak_of(r, row, &slack);
-        const real allowed = bound_of(r) * (fabsl(slack * row[0]) + fabsl(lag));
-        const real found = trial_result(t, index, 0);
-        all->wrong += isnan(lag) ? !isnan(found) : !(fabsl(found - lag) <= allowed);
-    }
+    all->wrong += peak && !check_peak(r, pair, trial_result(t, index, 0), row);
     for (int64_t i = 0; i < (int64_t)(t->info.row_bytes / t->scalar_bytes) - peak; i++) {
         const real found = trial_result(t, index, i + peak);
         all->wrong += !isnan(found) != !isnan(row[i]);
@@ -262,10 +323,13 @@ bool trial_check(const trial *t, int times) {
         compare_row(&r, index, times, row, &all);
     }
     const real error = sqrtl(all.error / all.size);
-    const bool right = EXPECT_THAT(all.wrong == 0 && error <= bound_of(&r),
-                                   "%lld wrong; error %.3Lg, bound %.3Lg; flags 0x%x, order %d, %s",
-                                   (long long)all.wrong, error, bound_of(&r), t->problem.flags,
-                                   (int)t->problem.order, surefft_pairs_text(t->plan));
+    const real bound = bound_of(&r, r.whitened[t->problem.signals + t->problem.others]);
+    const bool right =
+        EXPECT_THAT(all.wrong == 0 && error <= bound,
+                    "%lld wrong; error %.3Lg, bound %.3Lg; seed %d, flags 0x%x, order %d, %s",
+                    (long long)all.wrong, error, bound, trial_seed(), t->problem.flags,
+                    (int)t->problem.order, surefft_pairs_text(t->plan));
+    free(r.whitened);
     free(row);
     free(r.roots);
     free(r.samples);

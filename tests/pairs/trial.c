@@ -7,6 +7,11 @@
 
 static const int64_t list[] = {0, 1, 4, 2, 3, 3, 0, 1, 2, 4, 1, 0, 4, 0};
 
+unsigned short trial_seed(void) {
+    const char *setting = getenv("SUREFFT_TEST_SEED");
+    return (unsigned short)(setting ? strtoul(setting, NULL, 10) : 0);
+}
+
 surefft_pairs_problem trial_problem(surefft_pairs_output output, int64_t signals, int64_t windows,
                                     int64_t samples, uint32_t flags) {
     surefft_pairs_problem problem =
@@ -75,7 +80,7 @@ void trial_poison(const trial *t) {
 
 static void fill(const trial *t) {
     const surefft_pairs_problem *p = &t->problem;
-    unsigned short state[3] = {1, 2, 3};
+    unsigned short state[3] = {1, 2 ^ trial_seed(), 3};
     unsigned char *mask = t->host[SUREFFT_PAIRS_MASK].data;
     const double mean = p->flags & SUREFFT_PAIRS_REMOVE_MEAN ? 100 : 0;
     const double slope = p->flags & SUREFFT_PAIRS_DETREND ? 3 / (double)p->samples : 0;

@@ -16,6 +16,9 @@ typedef struct {
     surefft_buffer device[SUREFFT_PAIRS_COUNTS + 1];
 } trial;
 
+/* Returns SUREFFT_TEST_SEED, or else 0. Each seed gives other data, and other random problems. */
+unsigned short trial_seed(void);
+
 /* In f32. */
 surefft_pairs_problem trial_problem(surefft_pairs_output output, int64_t signals, int64_t windows,
                                     int64_t samples, uint32_t flags);

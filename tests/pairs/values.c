@@ -59,15 +59,13 @@ static void every_option(void) {
     }
 }
 
-/* Draws the options of ambient-noise work, among the others. The comparison allows for no
- * tie between peaks, and no bin that whitening magnifies a thousandfold; these draws have neither.
- */
+/* Draws the options of ambient-noise work, among the others. */
 static void random_preparations(void) {
     static const uint32_t options[] = {SUREFFT_PAIRS_DETREND,     SUREFFT_PAIRS_ONE_BIT,
                                        SUREFFT_PAIRS_WHITEN,      SUREFFT_PAIRS_MASK_NAN,
                                        SUREFFT_PAIRS_COUNTED,     SUREFFT_PAIRS_MASKED,
                                        SUREFFT_PAIRS_REMOVE_MEAN, SUREFFT_PAIRS_CONJUGATE_FIRST};
-    unsigned short state[3] = {7, 8, 9};
+    unsigned short state[3] = {7, 8 ^ trial_seed(), 9};
     double weights[80];
     for (int i = 0; i < 80; i++) {
         weights[i] = 100 * (2 + sin(i));
