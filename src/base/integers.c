@@ -23,12 +23,16 @@ int sf_smallest_factor(int n) {
 }
 
 int64_t sf_rough_part(int64_t n, int largest) {
-    for (int factor = 2; factor <= largest && n > 1; factor += factor == 2 ? 1 : 2) {
+    if (n <= 1 || largest < 2) {
+        return n;
+    }
+    n >>= __builtin_ctzll((uint64_t)n);
+    for (int64_t factor = 3; factor <= largest && factor * factor <= n; factor += 2) {
         while (n % factor == 0) {
             n /= factor;
         }
     }
-    return n;
+    return n <= largest ? 1 : n;
 }
 
 int64_t sf_smooth_multiple(int64_t least, int64_t unit, int largest) {

@@ -79,12 +79,14 @@ void sf_print(FILE *out, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     flockfile(out);
-    while (*format) {
+    for (;;) {
+        const char *conversion = strchrnul(format, '%');
+        fwrite_unlocked(format, 1, (size_t)(conversion - format), out);
         char digits[21];
         const char *piece = digits;
-        if (*format != '%') {
-            putc_unlocked(*format++, out);
-            continue;
+        format = conversion;
+        if (!*format) {
+            break;
         }
         if (format[1] == 's') {
             piece = va_arg(arguments, const char *);
@@ -97,9 +99,8 @@ void sf_print(FILE *out, const char *format, ...) {
             vfprintf(out, format, arguments);
             break;
         }
-        for (format += 2; *piece; piece++) {
-            putc_unlocked(*piece, out);
-        }
+        fputs_unlocked(piece, out);
+        format += 2;
     }
     funlockfile(out);
     va_end(arguments);

@@ -1,13 +1,14 @@
 /* The scratch that a plan on the CPU owns. A run that finds it in use has its own, so that threads
- * never wait. */
+ * never wait. Its users align it themselves, as they must a caller's scratch. */
 #ifndef SF_CPU_SCRATCH_H
 #define SF_CPU_SCRATCH_H
 
 #include "base/pages.h"
 #include "base/status.h"
-#include "passes/tables.h"
 
 #include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -20,14 +21,14 @@ typedef struct {
 static inline surefft_status sf_cpu_scratch_create(sf_cpu_scratch *scratch, size_t bytes,
                                                    bool owned) {
     scratch->bytes = bytes;
-    scratch->memory = owned ? sf_pages_allocate(bytes, SF_ALIGNMENT) : NULL;
+    scratch->memory = owned ? sf_pages_allocate(bytes, _Alignof(max_align_t)) : NULL;
     return scratch->memory || !owned ? SUREFFT_OK : SF_OUT_OF_MEMORY(bytes, "the plan's scratch");
 }
 
 /* Takes the plan's memory if no other run has it, or else allocates some. Return it afterwards. */
 static inline surefft_status sf_cpu_scratch_take(sf_cpu_scratch *scratch, char **memory) {
     const bool borrows = scratch->memory && !atomic_exchange(&scratch->is_taken, true);
-    *memory = borrows ? scratch->memory : sf_pages_allocate(scratch->bytes, SF_ALIGNMENT);
+    *memory = borrows ? scratch->memory : sf_pages_allocate(scratch->bytes, _Alignof(max_align_t));
     return *memory ? SUREFFT_OK : SF_OUT_OF_MEMORY(scratch->bytes, "a run's scratch");
 }
 
