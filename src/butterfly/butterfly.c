@@ -97,11 +97,11 @@ static number rotate(builder *p, number a, sf_wide w) {
 static void deliver(builder *p, int n, int k, number a) {
     if (n == p->streamed && p->interleaved) {
         /* Input 0 is part of every output, and its constant of 1 has stayed outside. */
-        fprintf(p->out, "    deliver(io, %d, t%d);\n", k, a.re.name);
+        fprintf(p->out, "    deliver(kind, io, %d, t%d);\n", k, a.re.name);
     } else if (n == p->streamed) {
         const value re = settle(p, a.re);
         const value im = settle(p, a.im);
-        fprintf(p->out, "    deliver(io, %d, (point){{%st%d, %st%d}});\n", k,
+        fprintf(p->out, "    deliver(kind, io, %d, (point){{%st%d, %st%d}});\n", k,
                 re.factor < 0 ? "-" : "", re.name, im.factor < 0 ? "-" : "", im.name);
     }
 }
@@ -292,10 +292,10 @@ static void fetch(builder *p, int variable) {
     if (variable != SF_NO_VARIABLE && i < p->streamed && !(p->fetched >> i & 1)) {
         p->fetched |= (uint64_t)1 << i;
         if (p->interleaved) {
-            fprintf(p->out, "    const lanes t%d = fetch(io, %d);\n", 2 * i, i);
+            fprintf(p->out, "    const lanes t%d = fetch(kind, io, %d);\n", 2 * i, i);
             return;
         }
-        fprintf(p->out, "    const point v%d = fetch(io, %d);\n", i, i);
+        fprintf(p->out, "    const point v%d = fetch(kind, io, %d);\n", i, i);
         fprintf(p->out, "    const lanes t%d = v%d.re, t%d = v%d.im;\n", 2 * i, i, 2 * i + 1, i);
     }
 }

@@ -46,9 +46,9 @@ void sf_butterfly_visit(sf_butterfly butterfly, sf_operation_visitor *visit, voi
  * in the rounding. */
 void sf_butterfly_print(FILE *out, sf_butterfly butterfly);
 
-/* Prints a butterfly for vectors of the type `lanes`, with every input live. It calls fetch(io, i)
- * just before an input is needed, and deliver(io, i, point) as soon as an output is known. Fewer
- * values are then alive at once.
+/* Prints a butterfly for vectors of the type `lanes`, with every input live. It calls
+ * fetch(kind, io, i) just before an input is needed, and deliver(kind, io, i, point) as soon as an
+ * output is known. Fewer values are then alive at once.
  *
  * If `interleaved` is set, a point is one vector of whole complex numbers. The butterfly then calls
  * plus_imaginary(a, c, b) for a + i c b, where c is a real constant. */

@@ -83,8 +83,10 @@ static void no_line_costs_less_than_its_bound(void) {
         for (int length = 1; length < vectors.capacity; length += 1 + length / 500) {
             sf_line line;
             const int rough = (int)sf_rough_part(length, SF_MAX_PRIME_RADIX);
-            EXPECT_THAT(sf_cpu_line_bound(&vectors, length, rough) <=
-                            sf_cpu_line_choose(&vectors, length, length, length, &line) *
+            const bool halved = length % 4 == 3;
+            const int outputs = halved ? length / 2 + 1 : length;
+            EXPECT_THAT(sf_cpu_line_bound(&vectors, length, rough, halved) <=
+                            sf_cpu_line_choose(&vectors, length, length, outputs, &line) *
                                 (1 + 1e-9),
                         "%d points in vectors of %d bytes", length, bytes);
         }

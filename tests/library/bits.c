@@ -110,9 +110,9 @@ static void any_number_of_threads(void) {
         test_skip("only the CPU has a number of threads");
         return;
     }
-    static const char *const tokens[] = {"r2c:f32:67x45x107", "c2c:f64:262144:inplace",
-                                         "r2c:f32:100003", "r2c:f32:9x65536:axes=1",
-                                         "c2c:f32:40000x7:axes=0"};
+    static const char *const tokens[] = {"r2c:f32:67x45x107",      "c2c:f64:262144:inplace",
+                                         "r2c:f32:100003",         "r2c:f32:9x65536:axes=1",
+                                         "c2c:f32:40000x7:axes=0", "dct4:f64:1071x83:axes=0"};
     static const int threads[] = {2, 3, 7, 32};
     for (int i = 0; i < 2 * COUNT(tokens); i++) {
         const surefft_side from = i % 2 ? SPECTRUM : SIGNAL;

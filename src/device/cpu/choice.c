@@ -5,6 +5,16 @@
 
 #include <math.h>
 
+enum {
+    /* Of each row of a strided axis, a tile or a buffer takes a few cache lines. */
+    SEGMENT_BYTES = 256,
+    /* Lines of more points, with more in all, gain nothing from narrower vectors. */
+    LONG_LINE = 4096,
+    MANY_POINTS = 1 << 16,
+    MOST_LANES = 16,
+    FEW_POINTS = 16 /* a loop along so short a line takes longer to start than to run */
+};
+
 static bool is_whole_vector(const sf_pass *pass, int end, int lanes) {
     const sf_end *spec = &pass->recipe.pattern.end[end];
     return spec->across && pass->loop[0].stride[end] == 1 + spec->interleaved &&
@@ -46,14 +56,16 @@ static double choose_lanes(const sf_cpu_vectors *vectors, const sf_pass *pass, i
     /* Pieces that come from memory are longer than those from the cache. */
     const bool large = sf_product(lines, 2 * (int64_t)pattern->length * pattern->scalar_bytes) >
                        SF_CPU_THIRD_CACHE;
-    sf_cpu_line_arrange(vectors, across ? 256 << large : 0, count, chosen);
+    sf_cpu_line_arrange(vectors, across ? SEGMENT_BYTES << large : 0, count, chosen);
     /* After the vectors comes room for the spectra of one, if a form mixes. */
     const int64_t places =
         (chosen->width + across) * chosen->footprint + mixes * (pattern->length + 2);
     recipe->tile_bytes = sf_round_up(places * 2 * vectors->bytes, SF_ALIGNMENT);
     const double moves = move_cost(vectors, pass, SF_LOAD) + move_cost(vectors, pass, SF_STORE);
     /* Lines that are not neighbours are found one by one. */
-    const double overhead = run == lines && !across ? 70 + 8 * vectors->lanes : 30;
+    const bool neighbours = is_whole_vector(pass, SF_LOAD, vectors->lanes) ||
+                            is_whole_vector(pass, SF_STORE, vectors->lanes);
+    const double overhead = neighbours ? 30 : 70 + 8 * vectors->lanes;
     return (double)lines / (double)run * (double)count *
            (cost + moves * pattern->length + overhead);
 }
@@ -81,9 +93,10 @@ static double lanes_bound(const sf_cpu_vectors *vectors, const sf_pass *pass, in
     }
     const double by_ends = move_cost(vectors, pass, SF_LOAD) + move_cost(vectors, pass, SF_STORE);
     const double moves = pass->loop_count > 0 ? vectors->slowness : by_ends;
+    const bool halved = pass->real_length == length;
     const int rough = (int)sf_rough_part(length, SF_MAX_PRIME_RADIX);
     return (double)sf_divide_up(lines, vectors->lanes) *
-           (sf_cpu_line_bound(vectors, length, rough) + moves * length);
+           (sf_cpu_line_bound(vectors, length, rough, halved) + moves * length);
 }
 
 /* Returns the cost of one kernel. One that costs more than `limit` may be passed over. */
@@ -125,6 +138,7 @@ static double choose_kernel(const sf_target *target, sf_pass *pass, int64_t line
     double least = INFINITY;
     for (int bytes = target->vector_bytes; bytes >= 16; bytes /= 2) {
         sf_cpu_vectors vectors = sf_cpu_vectors_of(bytes, pattern->scalar_bytes);
+        vectors.widest = target->vector_bytes;
         vectors.strided = pattern->end[SF_STORE].across;
         const double by_lanes = lanes_bound(&vectors, pass, lines);
         for (int i = 0; i < SF_CPU_KERNELS; i++) {
@@ -139,8 +153,12 @@ static double choose_kernel(const sf_target *target, sf_pass *pass, int64_t line
                 *sf_cpu_recipe_of(pass) = recipe;
             }
         }
-        /* Past this size ragged vectors are no reason to go narrower. */
-        if (!isinf(least) && (double)lines * pattern->length > 1 << 16 && pattern->length > 4096) {
+        const bool is_large =
+            (double)lines * pattern->length > MANY_POINTS && pattern->length > LONG_LINE;
+        /* Strided lines that are too long for the widest lanes may fit the next: see long_lines.c.
+         */
+        const bool may_fit_next = bytes > 32 && sf_cpu_refetching_cost(pass) > 0;
+        if (!isinf(least) && is_large && !may_fit_next) {
             break;
         }
     }
@@ -160,9 +178,9 @@ static sf_cpu_buffer buffer_for(const sf_pass *pass, int64_t lines) {
     }
     /* The copies loop along a line or across a run of lines, and neither loop should be short. */
     const int64_t run = pass->loop[0].axis < 0 ? pass->loop[0].length : lines;
-    across = (across || points <= 16) && run >= sf_min(points, 8);
+    across = (across || points <= FEW_POINTS) && run >= sf_min(points, 8) && !pattern->unpacks;
     /* Whole vectors of lines, and a few cache lines of a strided axis, if the cache has room. */
-    int64_t count = across ? 256 / point_bytes : 16;
+    int64_t count = across ? SEGMENT_BYTES / point_bytes : MOST_LANES;
     while (count < SF_CPU_BUFFERED_LINES && count * points * point_bytes < SF_CPU_FIRST_CACHE / 2) {
         count *= 2;
     }
@@ -223,57 +241,11 @@ double sf_cpu_choose(const sf_target *target, sf_pass *pass, int64_t lines) {
     const double cost = choose_kernel(target, &inner, buffer.lines) * (1 + pattern->filtered);
     *sf_cpu_recipe_of(pass) = *sf_cpu_recipe_of(&inner);
     sf_cpu_recipe_of(pass)->buffer = buffer;
+    /* A kernel that takes one line at a time gains nothing from a buffer that leaves the cache. */
+    const sf_cpu_kernel_kind kernel = sf_cpu_recipe_of(pass)->kernel;
+    if (!buffer.across && (kernel == SF_CPU_FOLDED || kernel == SF_CPU_INTERLEAVED)) {
+        const int64_t near = SF_CPU_FIRST_CACHE / (buffer.line_stride * pattern->scalar_bytes);
+        sf_cpu_recipe_of(pass)->buffer = buffer_for(pass, sf_min(buffer.lines, sf_max(near, 1)));
+    }
     return (double)lines * (cost / buffer.lines + copying);
-}
-
-/* A fold that convolves the whole line takes two or three times as long as digits that convolve
- * only one factor, if the others fill two vectors. Past the caches it also takes a third longer
- * than digits that convolve it all, unless it packs a real row. Digits are slow to reach strided or
- * mapped points, and their tiles can outweigh a fold where workspace is short. */
-static bool digits_beat_fold(const sf_builder *builder, const sf_task *task,
-                             const sf_pattern *pattern, const sf_cpu_recipe *recipe) {
-    const bool is_plain = sf_problem_is_plain(builder->problem);
-    /* In f64, arithmetic outweighs the maps of a real-to-real kind. */
-    const bool is_worth_mapping = builder->problem->kind[task->axis] && pattern->scalar_bytes == 8;
-    if (recipe->fold.method != SF_BLUESTEIN || builder->line_budget < SF_CPU_LINE_BUDGET ||
-        !(is_plain || is_worth_mapping) || !pattern->end[SF_LOAD].contiguous ||
-        !pattern->end[SF_STORE].contiguous) {
-        return false;
-    }
-    const sf_digits digits = sf_digits_choose(builder->target, pattern->scalar_bytes, task->length);
-    return (digits.count > 0 && task->length / digits.length[0] >= 2 * recipe->lanes) ||
-           (is_plain && !sf_task_is_packed(task) &&
-            (int64_t)recipe->fold.padded * pattern->scalar_bytes >= SF_CPU_THIRD_CACHE);
-}
-
-bool sf_cpu_is_long_axis(const sf_builder *builder, const sf_task *task) {
-    const int64_t length = sf_task_line_length(task);
-    const sf_cpu_vectors vectors =
-        sf_cpu_vectors_of(builder->target->vector_bytes, builder->problem->scalar_bytes);
-    if (length > INT32_MAX) {
-        return true;
-    }
-    sf_line line;
-    if (sf_line_room(length) <= vectors.capacity ||
-        !isinf(sf_cpu_line_choose(&vectors, (int)length, (int)length, (int)length, &line))) {
-        return false;
-    }
-    /* Digits read whole vectors of neighbouring lines, and a fold would fetch each line alone. */
-    const bool chunk_fills_lanes = task->length * 2 * vectors.bytes <= SF_CPU_LINE_BUDGET;
-    sf_pattern pattern = sf_builder_start_pass(builder, task->axis, length).recipe.pattern;
-    for (int end = SF_LOAD; end <= SF_STORE; end++) {
-        const sf_layout *layout = &task->view[end].layout;
-        const int64_t step = sf_abs(layout->stride[task->axis]) / sf_layout_grain(layout);
-        if (step >= vectors.lanes && chunk_fills_lanes &&
-            sf_layout_count(layout, ~(1U << task->axis)) >= vectors.lanes) {
-            return true;
-        }
-        pattern.end[end].interleaved =
-            !layout->imaginary && (task->real_end < 0 || sf_task_is_packed(task));
-        pattern.end[end].contiguous = layout->stride[task->axis] == layout->width;
-    }
-    pattern.end[SF_STORE].form = sf_task_is_packed(task) ? SF_PACKED : SF_COMPLEX;
-    sf_cpu_recipe recipe;
-    return isinf(sf_cpu_fold_choose(&vectors, &pattern, INFINITY, &recipe)) ||
-           digits_beat_fold(builder, task, &pattern, &recipe);
 }

@@ -14,8 +14,11 @@ enum {
     MOST_COSINE_TERMS = 48
 };
 
-/* A line of n costs n / lanes multiply-adds for each point, and a mapped pass as much as about 12.
- */
+enum {
+    FEWEST_ACROSS = 4 /* neighbouring lines: each run of them is a call of the product */
+};
+
+/* A line of n points costs n / lanes multiply-adds for each. A mapped pass costs about 12. */
 bool sf_cpu_prefers_matrix(const sf_builder *builder, const sf_task *task) {
     const sf_problem *problem = builder->problem;
     const int lanes = builder->target->vector_bytes / problem->scalar_bytes;
@@ -24,16 +27,16 @@ bool sf_cpu_prefers_matrix(const sf_builder *builder, const sf_task *task) {
            problem->length[task->axis] <= sf_min(12 * (int64_t)lanes, MOST_COSINE_TERMS);
 }
 
-/* Sets one end of a real Fourier transform, or returns false if its scalars are not evenly spaced.
- */
-static bool describe_fourier_end(const sf_pass *pass, int end, int real_end, int64_t *stride) {
+/* Sets one end of a real Fourier transform, or returns false if a matrix cannot reach it. */
+static bool describe_fourier_end(const sf_pass *pass, int end, int real_end, sf_cpu_dense *dense) {
     const sf_end *spec = &pass->recipe.pattern.end[end];
     const sf_port *port = &pass->port[end];
     if (end != real_end) {
-        *stride = 1;
-        return spec->interleaved && spec->contiguous && !spec->indexed;
+        dense->stride[end] = 1;
+        dense->gap[end] = port->stride - 2;
+        return spec->interleaved && !spec->indexed;
     }
-    *stride = spec->form == SF_REAL ? port->stride : port->imaginary;
+    dense->stride[end] = spec->form == SF_REAL ? port->stride : port->imaginary;
     if (pass->recipe.pattern.end[!end].form == SF_ONE_SIDED) {
         return !spec->indexed && spec->form == SF_REAL;
     }
@@ -63,47 +66,64 @@ static bool describe(const sf_pass *pass, sf_cpu_dense *dense) {
     const int n = (int)pass->real_length;
     *dense = real_end == SF_LOAD ? (sf_cpu_dense){.inputs = n, .outputs = n / 2 * 2 + 2}
                                  : (sf_cpu_dense){.inputs = n + 1, .outputs = n, .skipped = 1};
-    return describe_fourier_end(pass, SF_LOAD, real_end, &dense->stride[SF_LOAD]) &&
-           describe_fourier_end(pass, SF_STORE, real_end, &dense->stride[SF_STORE]);
+    return describe_fourier_end(pass, SF_LOAD, real_end, dense) &&
+           describe_fourier_end(pass, SF_STORE, real_end, dense);
+}
+
+/* Returns the cost of one line, in a run of so many. */
+static double line_cost(const sf_cpu_vectors *vectors, const sf_cpu_dense *dense, int64_t run) {
+    /* Without FMA, a term takes two instructions. */
+    const double term = vectors->slowness * (vectors->bytes > 16 ? 0.55 : 0.8);
+    if (dense->across) {
+        return (double)sf_divide_up(run, vectors->lanes) / (double)run * dense->inputs *
+               (term * dense->outputs + 2);
+    }
+    const double row_vectors = (double)sf_divide_up(dense->outputs, vectors->lanes);
+    const bool scatters = dense->stride[SF_STORE] != 1 || dense->gap[SF_STORE] != 0 ||
+                          dense->outputs < vectors->lanes;
+    const double gathering = dense->gap[SF_LOAD] != 0;
+    return dense->inputs * (term * (row_vectors + (dense->mirror > 0)) + 0.3 + gathering) +
+           (scatters ? 1.5 * dense->outputs : row_vectors);
+}
+
+/* Turns the distances into bytes, and returns those of the tile. */
+static int64_t lay_out(const sf_cpu_vectors *vectors, int64_t lines, sf_cpu_dense *dense) {
+    const int64_t scalar_bytes = vectors->bytes / vectors->lanes;
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        dense->stride[end] *= scalar_bytes;
+        dense->gap[end] *= scalar_bytes;
+    }
+    dense->pitch = sf_divide_up(dense->outputs, vectors->lanes) * vectors->bytes;
+    if (dense->across) {
+        dense->lines = INT32_MAX;
+        return (SF_CPU_PANEL_VECTORS * (int64_t)dense->inputs + dense->outputs) * vectors->bytes;
+    }
+    dense->lines = (int)sf_min(lines, sf_round_up(SF_CPU_FIRST_CACHE / 4 / dense->pitch, 4));
+    const int64_t gathered = dense->gap[SF_LOAD] != 0 ? (dense->inputs + 1) * scalar_bytes : 0;
+    return dense->lines * (dense->pitch + gathered);
 }
 
 double sf_cpu_dense_choose(const sf_cpu_vectors *vectors, const sf_pass *pass, int64_t lines,
                            sf_cpu_recipe *recipe) {
+    const sf_pattern *pattern = &pass->recipe.pattern;
     sf_cpu_dense dense;
     if (!describe(pass, &dense)) {
         return INFINITY;
     }
     const sf_loop *loop = &pass->loop[0];
     const int64_t run = pass->loop_count == 0 ? 1 : loop->axis < 0 ? loop->length : lines;
-    dense.across = sf_pattern_is_matrix(&pass->recipe.pattern) && run >= vectors->lanes &&
+    dense.across = sf_pattern_is_matrix(pattern) && run >= sf_max(vectors->lanes, FEWEST_ACROSS) &&
                    loop->stride[SF_LOAD] == 1 && loop->stride[SF_STORE] == 1;
-    const int64_t row_vectors = sf_divide_up(dense.outputs, vectors->lanes);
     /* Folding takes a load and an addition for each term that remains. */
-    if (is_spectrum(&pass->recipe.pattern.end[SF_STORE]) && row_vectors > 2) {
+    if (is_spectrum(&pattern->end[SF_STORE]) && dense.outputs > 2 * vectors->lanes) {
         dense.mirror = dense.inputs;
         dense.inputs = dense.inputs / 2 + 1;
     }
-    if (dense.inputs > MOST_FOURIER_TERMS && !sf_pattern_is_matrix(&pass->recipe.pattern)) {
+    if (dense.inputs > MOST_FOURIER_TERMS && !sf_pattern_is_matrix(pattern)) {
         return INFINITY;
     }
-    const bool scatters = dense.stride[SF_STORE] != 1 || dense.outputs < vectors->lanes;
-    /* Without FMA, a term takes two instructions. */
-    const double term = vectors->slowness * (vectors->bytes > 16 ? 0.55 : 0.8);
-    const double cost =
-        dense.across ? (double)sf_divide_up(run, vectors->lanes) / (double)run * dense.inputs *
-                           (term * dense.outputs + 2)
-                     : dense.inputs * (term * (double)(row_vectors + (dense.mirror > 0)) + 0.3) +
-                           (scatters ? 1.5 * dense.outputs : (double)row_vectors);
-    const int scalar_bytes = pass->recipe.pattern.scalar_bytes;
-    dense.stride[SF_LOAD] *= scalar_bytes;
-    dense.stride[SF_STORE] *= scalar_bytes;
-    dense.pitch = row_vectors * vectors->bytes;
-    dense.lines =
-        (int)(dense.across ? INT32_MAX
-                           : sf_min(lines, sf_round_up(SF_CPU_FIRST_CACHE / 4 / dense.pitch, 4)));
-    const int64_t bytes = dense.across
-                              ? (3 * (int64_t)dense.inputs + dense.outputs) * vectors->bytes
-                              : dense.lines * dense.pitch;
+    const double cost = line_cost(vectors, &dense, run);
+    const int64_t bytes = lay_out(vectors, lines, &dense);
     *recipe = (sf_cpu_recipe){.kernel = SF_CPU_DENSE,
                               .lanes = vectors->lanes,
                               .tile_bytes = sf_round_up(bytes, SF_ALIGNMENT),

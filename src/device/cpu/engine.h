@@ -16,6 +16,12 @@ extern const sf_runner sf_cpu_runner;
 
 /* ---- levels.c: the instruction sets that the kernels are built for ---- */
 
+/* Memory that is fetched into the cache but never read, so it need not exist. */
+typedef struct {
+    uintptr_t begin;
+    int64_t bytes;
+} sf_cpu_span;
+
 /* One run of a pass. */
 typedef struct {
     const sf_pattern *pattern;
@@ -27,10 +33,7 @@ typedef struct {
     int threads;
     bool prefetches; /* the pass fetches its own lines ahead */
     /* A pass that does not prefetch has time to fetch these bytes, which a later pass will use. */
-    struct {
-        uintptr_t begin;
-        int64_t bytes;
-    } upcoming[2];
+    sf_cpu_span upcoming[2];
     const sf_numbering *numbering; /* by end, of the callbacks */
 } sf_cpu_job;
 

@@ -128,7 +128,8 @@ static int64_t first_in_vector(int64_t vector, int64_t size, int64_t count) {
 }
 
 /* The first stage has, for each butterfly, the place of its columns and then the row of each one.
- * A later stage has the place of each butterfly's first bin. */
+ * Its table's `first` is the distance between groups of rows. A later stage has the place of each
+ * butterfly's first bin. */
 static void fill_offsets(const sf_table *table, int64_t number_bytes, int32_t *to) {
     const sf_line *line = &table->line;
     const int64_t a = line->radix[0];
@@ -141,7 +142,8 @@ static void fill_offsets(const sf_table *table, int64_t number_bytes, int32_t *t
         const int64_t first = first_in_vector(v, table->outputs, columns);
         *to++ = (int32_t)(first * number_bytes);
         for (int64_t j = first; j < first + table->outputs; j++) {
-            *to++ = (int32_t)((j % c * b + j / c) * row_vectors * table->inputs * number_bytes);
+            *to++ = (int32_t)(j % c * table->first +
+                              j / c * row_vectors * table->inputs * number_bytes);
         }
     }
     const bool in_place = table->step + 1 < line->stage_count;
@@ -197,9 +199,8 @@ static void fill_row_roots(sf_column to, const sf_roots *roots, const sf_table *
 
 /* ---- The dense kernel ---- */
 
-/* A row for each input, in vectors of `step` outputs. A row that is too short for one ends in
- * zeros.
- */
+/* The table has a row for each input, in vectors of `step` outputs. A row that is shorter than a
+ * vector ends in zeros. */
 static void fill_dense(sf_column to, const sf_roots *roots, const sf_table *table) {
     const int64_t row = sf_round_up(table->outputs, table->step);
     for (int64_t i = 0; i < row; i++) {

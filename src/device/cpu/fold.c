@@ -10,7 +10,11 @@
 enum {
     LONGEST = 1 << 28, /* keeps every index within an int */
     /* Of the 64 MiB that the contract allows beyond whole lines, what a fold may take. */
-    SPARE_BYTES = 56 << 20
+    SPARE_BYTES = 56 << 20,
+    CALLING_COST = 150,     /* of a matrix, whatever its size */
+    LARGEST_IN_ROWS = 23,   /* a larger prime factor goes to the columns */
+    LARGEST_FOR_RADER = 31, /* of the prime factors of its convolution */
+    PADDINGS = 4            /* the lengths that are tried for Bluestein's convolution */
 };
 
 typedef struct {
@@ -28,25 +32,26 @@ static double matrix_cost(const sf_cpu_vectors *vectors, int height, int breadth
     const double transposing =
         vectors->lanes * vectors->slowness * (3 + 2 * __builtin_ctz((unsigned)vectors->lanes));
     return across * columns + down * rows + across * down * transposing + across * height * 0.5 +
-           150;
+           CALLING_COST;
 }
 
 /* A lower bound for every matrix of that many points. */
 static double matrix_bound(const sf_cpu_vectors *vectors, int points) {
     const int side = (int)sqrt(points) / vectors->lanes * vectors->lanes;
-    const double line = sf_cpu_line_bound(vectors, side > 0 ? side : 1, 1);
-    return side > 0 ? (matrix_cost(vectors, side, side, line, line) - 150) * points / side / side
+    const double line = sf_cpu_line_bound(vectors, side > 0 ? side : 1, 1, false);
+    return side > 0 ? (matrix_cost(vectors, side, side, line, line) - CALLING_COST) * points /
+                          side / side
                     : 0;
 }
 
-/* The columns have `height` points, and the rows the rest. They get all the prime factors above 23,
- * of which `rough` is the product of those that are not radices. */
+/* Tries columns of `height` points and rows of `breadth`. `rough` is the product of the height's
+ * prime factors that are not radices. */
 static void try_matrix(const sf_cpu_vectors *vectors, int height, int breadth, int rough,
                        candidate *best) {
     /* Convolutions within the lanes are slow to plan, and rows gain nothing from them. */
     if ((breadth > 8 * vectors->lanes && rough > 1 && height < vectors->capacity / 16) ||
-        matrix_cost(vectors, height, breadth, sf_cpu_line_bound(vectors, height, rough),
-                    sf_cpu_line_bound(vectors, breadth, 1)) >= best->cost) {
+        matrix_cost(vectors, height, breadth, sf_cpu_line_bound(vectors, height, rough, false),
+                    sf_cpu_line_bound(vectors, breadth, 1, false)) >= best->cost) {
         return;
     }
     sf_line line[2];
@@ -60,7 +65,7 @@ static void try_matrix(const sf_cpu_vectors *vectors, int height, int breadth, i
 
 /* Replaces `best` with any matrix of that many points that costs less. */
 static void try_matrices(const sf_cpu_vectors *vectors, int points, candidate *best) {
-    const int smooth = points / (int)sf_rough_part(points, 23);
+    const int smooth = points / (int)sf_rough_part(points, LARGEST_IN_ROWS);
     const int rough = (int)sf_rough_part(points / smooth, SF_MAX_PRIME_RADIX);
     for (int divisor = vectors->lanes; divisor <= sf_min(smooth, points / divisor); divisor++) {
         if (points % divisor == 0 && smooth % divisor == 0) {
@@ -94,11 +99,11 @@ static void try_convolution(const sf_cpu_vectors *vectors, sf_method method, int
 static void try_convolutions(const sf_cpu_vectors *vectors, int length, int64_t least,
                              candidate *best) {
     const double product = 4 * vectors->slowness / vectors->lanes;
-    if (sf_rough_part(length - 1, 31) == 1 && sf_smallest_factor(length) == length) {
+    if (sf_rough_part(length - 1, LARGEST_FOR_RADER) == 1 && sf_smallest_factor(length) == length) {
         try_convolution(vectors, SF_RADER, length - 1, (3 + product) * length, best);
     }
     int64_t padded = least - 1;
-    for (int tried = 0; tried < 4; tried++) {
+    for (int tried = 0; tried < PADDINGS; tried++) {
         padded = sf_smooth_length(padded + 1);
         try_convolution(vectors, SF_BLUESTEIN, (int)padded, product * (double)(padded + least),
                         best);
@@ -157,8 +162,7 @@ static void lay_out(const sf_cpu_vectors *vectors, const sf_pattern *pattern,
 static bool is_within_bound(const sf_pattern *pattern, const sf_cpu_recipe *recipe) {
     const sf_cpu_fold *fold = &recipe->fold;
     const int64_t length = pattern->length;
-    const bool packed =
-        pattern->end[SF_LOAD].form == SF_PACKED || pattern->end[SF_STORE].form == SF_PACKED;
+    const bool packed = sf_pattern_is_packed(pattern) || pattern->unpacks;
     const int64_t tables = fold->padded / recipe->lanes + packed * length / 2 +
                            (fold->method != SF_DIRECT) * (fold->padded + length);
     const int64_t allowed =

@@ -4,7 +4,9 @@
 #include "device/cpu/recipe.h"
 
 static void print_apart(FILE *out, int radix) {
-    fprintf(out, "SF_INLINE void butterfly_%d(const flow *io, int radix, const number *matrix) {\n",
+    fprintf(out,
+            "SF_INLINE void butterfly_%d(stage_kind kind, const flow *io, int radix,\n"
+            "                            const number *matrix) {\n",
             radix);
     fputs("    (void)radix, (void)matrix;\n", out);
     sf_butterfly_print_streamed(out, radix, false);
@@ -12,7 +14,7 @@ static void print_apart(FILE *out, int radix) {
 }
 
 static void print_interleaved(FILE *out, int radix) {
-    fprintf(out, "SF_INLINE void butterfly_%d(flow *io) {\n", radix);
+    fprintf(out, "SF_INLINE void butterfly_%d(stage_kind kind, flow *io) {\n", radix);
     sf_butterfly_print_streamed(out, radix, true);
     fputs("}\n", out);
 }

@@ -12,6 +12,10 @@ enum {
     TILE_BYTES = 4 << 10           /* enough lines to share the cost of calling each stage */
 };
 
+/* On a Xeon, kernels with vectors of 64 bytes store whole cache lines at once. Beyond the
+ * first-level cache this kernel takes so much longer, beside them, than its costs say. */
+static const double half_line_slowness = 1.3;
+
 #define LIST(radix) radix,
 static const int radices[] = {SF_CPU_INTERLEAVED_RADICES(LIST)};
 #undef LIST
@@ -50,6 +54,9 @@ static void try_later_stages(int numbers, int rest, double calling, factoring fi
             const int groups = rest / radix;
             whole.cost += radix == 1 ? 0 : calling + groups * vectors * butterfly_cost(radix, 1.2);
         }
+        /* Of two orders that cost the same, that with fewer streams of output is a little faster.
+         */
+        whole.cost += last > 16 && middle > 1;
         *best = whole.cost < best->cost ? whole : *best;
     }
 }
@@ -94,11 +101,15 @@ static void lay_out(const sf_cpu_vectors *vectors, const sf_pattern *pattern, fa
     const int64_t c = chosen.radix[2];
     const int64_t row_vectors = sf_divide_up(a, numbers);
     const int64_t row = row_vectors * vectors->bytes;
+    /* The last stage takes a point from each group. A gap keeps those in different sets of the
+     * cache.
+     */
+    const int64_t group = b * row + (b * row * c >= TILE_BYTES && b * row % 256 == 0 ? 64 : 0);
     sf_cpu_interleaved *made = &recipe->interleaved;
     made->summed = chosen.summed;
     made->buffered[SF_LOAD] = is_buffered(&pattern->end[SF_LOAD]);
     made->buffered[SF_STORE] = is_buffered(&pattern->end[SF_STORE]) || c == 1;
-    made->line_bytes = b * c * row;
+    made->line_bytes = c * group;
     made->lines = (int)sf_max(1, sf_min(lines, TILE_BYTES / sf_max(made->line_bytes, 1)));
     made->buffer_at = sf_round_up(made->lines * made->line_bytes, SF_ALIGNMENT);
     recipe->tile_bytes =
@@ -109,11 +120,11 @@ static void lay_out(const sf_cpu_vectors *vectors, const sf_pattern *pattern, fa
                                    made->line_bytes, .pitch = {b * c * number_bytes}};
     if (b > 1) {
         forward[made->stage_count++] =
-            (sf_cpu_interleaved_stage){b, row_vectors, c, b * row, .pitch = {row, row}};
+            (sf_cpu_interleaved_stage){b, row_vectors, c, group, .pitch = {row, row}};
     }
     if (c > 1) {
         forward[made->stage_count++] = (sf_cpu_interleaved_stage){
-            c, b * row_vectors, 1, made->line_bytes, .pitch = {b * row, a * b * number_bytes}};
+            c, b * row_vectors, 1, made->line_bytes, .pitch = {group, a * b * number_bytes}};
     }
     for (int s = 0; s < made->stage_count; s++) {
         sf_cpu_interleaved_stage *backward = &made->stage[1][s];
@@ -163,10 +174,25 @@ static double choose_stages(const sf_cpu_vectors *vectors, const sf_pattern *pat
     return (double)lines * (best.cost + ends) * (waits ? 1.4 : 1);
 }
 
-/* The cost where each line is one butterfly. */
-static double butterflies_cost(const sf_cpu_vectors *vectors, const sf_pass *pass, int64_t lines) {
+/* Returns the cost of a vector of packed real rows that are one butterfly each. */
+static double packed_butterfly_cost(int numbers, const sf_pass *pass) {
     const sf_pattern *pattern = &pass->recipe.pattern;
-    const int numbers = vectors->lanes / 2;
+    bool suits = pattern->length >= sf_max(numbers, 2) &&
+                 pattern->length <= SF_CPU_LONGEST_PACKED &&
+                 (pattern->end[SF_LOAD].form == SF_PACKED || !pass->port[SF_LOAD].conjugate);
+    for (const sf_end *spec = pattern->end; spec < pattern->end + 2; spec++) {
+        suits &= spec->interleaved && spec->contiguous && !spec->indexed;
+    }
+    const double first_bin = pattern->end[SF_LOAD].form == SF_PACKED ? 5 : 0;
+    return suits ? butterfly_cost(pattern->length, 2.8) + first_bin : INFINITY;
+}
+
+/* Returns the cost of a vector of lines that are one butterfly each. */
+static double whole_butterfly_cost(int numbers, const sf_pass *pass, bool half_lines) {
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    if (sf_pattern_is_packed(pattern)) {
+        return packed_butterfly_cost(numbers, pass);
+    }
     bool along = true;
     double misses = 0;
     bool neighbours =
@@ -183,10 +209,8 @@ static double butterflies_cost(const sf_cpu_vectors *vectors, const sf_pass *pas
         misses += spec->aliased && pattern->length > 8;
         neighbours &= pass->loop[0].stride[end] == 2;
     }
-    const int64_t count = lines < numbers ? lines : sf_divide_up(lines, numbers);
-    return 25 + (double)count * butterfly_cost(pattern->length, misses + (neighbours ? 0.8
-                                                                          : along    ? 1.4
-                                                                                  : 1.2 * numbers));
+    const double moving = neighbours ? (half_lines ? 2 : 0.8) : along ? 1.4 : 1.2 * numbers;
+    return butterfly_cost(pattern->length, misses + moving);
 }
 
 double sf_cpu_interleaved_choose(const sf_cpu_vectors *vectors, const sf_pass *pass, int64_t lines,
@@ -198,16 +222,23 @@ double sf_cpu_interleaved_choose(const sf_cpu_vectors *vectors, const sf_pass *p
     *recipe = (sf_cpu_recipe){.kernel = SF_CPU_INTERLEAVED, .lanes = vectors->lanes};
     const double by_stages = choose_stages(vectors, pattern, lines, recipe) +
                              (double)lines * sf_cpu_refetching_cost(pass);
-    const double by_butterflies = butterflies_cost(vectors, pass, lines);
+    const int numbers = vectors->lanes / 2;
+    const int64_t line_bytes = 2 * (int64_t)pattern->length * pattern->scalar_bytes;
+    const bool leaves_cache = sf_product(lines, line_bytes) > SF_CPU_FIRST_CACHE;
+    const bool half_lines = leaves_cache && vectors->widest > SF_CPU_WIDEST_INTERLEAVED;
+    recipe->interleaved.fetches_near = leaves_cache && line_bytes <= TILE_BYTES;
+    const int64_t butterflies = lines < numbers ? lines : sf_divide_up(lines, numbers);
+    const double by_butterflies =
+        25 + (double)butterflies * whole_butterfly_cost(numbers, pass, half_lines);
     if (by_butterflies < by_stages) {
         /* Lines that are left over in a run are taken later, while they are still in the cache. */
-        recipe->interleaved = (sf_cpu_interleaved){
-            .lines = SF_CPU_FIRST_CACHE / (2 * pattern->length * pattern->scalar_bytes) /
-                     vectors->lanes * vectors->lanes};
+        recipe->interleaved = (sf_cpu_interleaved){.lines = (int)(SF_CPU_FIRST_CACHE / line_bytes) /
+                                                            vectors->lanes * vectors->lanes};
         recipe->tile_bytes = 0;
     }
     /* Without FMA there are more instructions. */
-    return fmin(by_stages, by_butterflies) * (vectors->bytes > 16 ? 1 : 1.15);
+    return fmin(by_stages, by_butterflies) * (vectors->bytes > 16 ? 1 : 1.15) *
+           (half_lines ? half_line_slowness : 1);
 }
 
 static surefft_status add_stage_tables(sf_tables *tables, const sf_pattern *pattern, bool backward,
@@ -225,6 +256,7 @@ static surefft_status add_stage_tables(sf_tables *tables, const sf_pattern *patt
         sf_table table = {
             SF_TABLE_OFFSETS,  .step = s,          .count = stage->count * (1 + columns),
             .inputs = numbers, .outputs = columns, .line = line};
+        table.first = s > 0 ? 0 : made->line_bytes / line.radix[made->stage_count - 1];
         SF_TRY(sf_tables_add(tables, table, &stage->offsets));
         table.kind = SF_TABLE_ROW_ROOTS;
         table.order = pattern->length;
@@ -243,10 +275,11 @@ surefft_status sf_cpu_interleaved_add_tables(sf_tables *tables, sf_pass *pass) {
     const bool backward = sf_cpu_goes_backward(pattern, pass->port[SF_LOAD].conjugate);
     SF_TRY(add_stage_tables(tables, pattern, backward, recipe));
     SF_TRY(pattern->filtered ? add_stage_tables(tables, pattern, !backward, recipe) : SUREFFT_OK);
-    if (pattern->end[SF_LOAD].form != SF_PACKED && pattern->end[SF_STORE].form != SF_PACKED) {
-        return SUREFFT_OK;
+    if (!sf_pattern_is_packed(pattern)) {
+        return sf_tables_add_for_ends(tables, pass);
     }
+    /* This kernel's own roots for SF_PACKED are -i w(k, 2 n), from k = 1 on. */
     const sf_table roots = {SF_TABLE_ROOTS, 4 * (int64_t)pattern->length, 2,
                             .count = pattern->length / 2 + 1, .first = pattern->length + 2};
-    return sf_tables_add(tables, roots, &recipe->interleaved.packing_roots);
+    return sf_tables_add(tables, roots, &pass->table[SF_PACKING_ROOTS]);
 }

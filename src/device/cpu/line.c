@@ -8,6 +8,9 @@
 #include <math.h>
 #include <pthread.h>
 
+/* For each point, of the loops that a convolution has of its own at both ends. */
+static const double convolution_ends_cost = 5;
+
 static bool is_straight(int radix) {
 #define OR_IS(straight) || radix == (straight)
     return false SF_CPU_RADICES(OR_IS);
@@ -46,6 +49,7 @@ sf_cpu_vectors sf_cpu_vectors_of(int bytes, int scalar_bytes) {
     return (sf_cpu_vectors){
         .bytes = bytes,
         .lanes = bytes / scalar_bytes,
+        .widest = bytes,
         .slowness = bytes == 64 ? 1.5 : 1,
         .capacity = SF_CPU_LARGEST_TILE / (2 * bytes),
     };
@@ -58,13 +62,14 @@ static double least_stages_cost(int length) {
     return (bits - last) * least_for_a_bit[true] + last * least_for_a_bit[false];
 }
 
-/* A convolution takes the stages of its rough part twice, and Bluestein's has at least half as many
- * slots again. */
-double sf_cpu_line_bound(const sf_cpu_vectors *vectors, int length, int rough) {
+/* A convolution takes the stages of its rough part twice, and multiplies between them. Bluestein's
+ * has twice as many slots, or half as many again if only half of the points are used. */
+double sf_cpu_line_bound(const sf_cpu_vectors *vectors, int length, int rough, bool halved) {
     double cost = least_stages_cost(length);
     if (rough > 1) {
         const bool by_rader = sf_rough_part(rough - 1, SF_MAX_PRIME_RADIX) == 1;
-        cost += 5 + least_stages_cost(rough) * (by_rader ? 1 : 2);
+        const double slots = by_rader ? 1 : halved ? 1.5 : 2;
+        cost += convolution_ends_cost + least_stages_cost(rough) * (2 * slots - 1) + slots;
     }
     return vectors->slowness * length * cost;
 }
@@ -84,8 +89,10 @@ static bool is_pruned(const sf_line *line) {
 
 static double line_cost(const sf_cpu_vectors *vectors, const sf_line *line) {
     const int slots = slots_of(line);
-    /* A convolution has loops of its own at both ends, and one to clear the padding. */
-    double cost = line->method == SF_DIRECT ? 0 : 5.0 * line->length + 2 * (slots - line->length);
+    /* A convolution also has a loop to clear its padding. */
+    double cost = line->method == SF_DIRECT
+                      ? 0
+                      : convolution_ends_cost * line->length + 2 * (slots - line->length);
     for (int stage = 0; stage < line->stage_count; stage++) {
         if (stage == line->split_count && is_pruned(line)) {
             cost += 2.0 * line->length;

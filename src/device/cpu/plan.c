@@ -7,6 +7,15 @@
 
 #include <math.h>
 
+enum {
+    THREAD_POINTS = 1 << 14,     /* that take about as long to transform as a thread to wake */
+    TEAM_POINTS = 1 << 15,       /* in a line that gains from being shared by threads */
+    SHORTEST_FILTERED_ROW = 128, /* see can_filter_real_row */
+    FEWEST_SHORTENED = 16,       /* lines, which fill the widest vectors */
+    GROUPS = 64,                 /* in a chain, so that threads can share them evenly */
+    LEAST_GROUP_BYTES = 32 << 10 /* so that a group has enough lines to fill its vectors */
+};
+
 int64_t sf_cpu_useful_threads(const sf_problem *problem) {
     int64_t points = 1;
     for (int axis = 0; axis < problem->rank; axis++) {
@@ -14,8 +23,7 @@ int64_t sf_cpu_useful_threads(const sf_problem *problem) {
                                         ? problem->side[SUREFFT_RESULT].length[axis]
                                         : sf_problem_bins(problem, axis));
     }
-    /* Waking a thread takes about as long as transforming 2^14 points. */
-    return sf_max(points >> 14, 1);
+    return sf_max(points / THREAD_POINTS, 1);
 }
 
 static void start(sf_builder *builder) {
@@ -31,8 +39,20 @@ static int capacity(const sf_target *target, int scalar_bytes) {
     return SF_CPU_LARGEST_TILE / (2 * target->vector_bytes);
 }
 
+/* A real row is multiplied in vectors along it, so the row and its spectrum must be contiguous and
+ * fill a few of them. Its pass holds the row in a buffer, which should stay in the cache. */
+static bool can_filter_real_row(const sf_problem *problem, const sf_task *task) {
+    return sf_task_is_packed(task) && task->length >= SHORTEST_FILTERED_ROW &&
+           task->length * problem->scalar_bytes <= SF_CPU_SECOND_CACHE &&
+           problem->side[SUREFFT_SIGNAL].stride[task->axis] == 1 &&
+           problem->side[SUREFFT_RESULT].stride[task->axis] == 1 &&
+           problem->side[SUREFFT_SPECTRUM].stride[task->axis] == 2 &&
+           !sf_has_axis(problem->reversed, task->axis);
+}
+
 static bool can_filter(const sf_builder *builder, const sf_task *task) {
-    return task->real_end < 0 && !sf_cpu_is_long_axis(builder, task);
+    return (task->real_end < 0 || can_filter_real_row(builder->problem, task)) &&
+           !sf_cpu_is_long_axis(builder, task);
 }
 
 /* Dropping the map spares the buffer. Only the kernel with a line in each lane can do without it,
@@ -42,7 +62,7 @@ static bool may_shorten(const sf_builder *builder, const sf_task *task, int end,
     const sf_map *map = &pattern->end[end].map;
     return map->on && sf_map_only_shortens(map) && !task->both_ways && !task->product &&
            pattern->length <= capacity(builder->target, pattern->scalar_bytes) / 2 &&
-           sf_layout_count(&task->view[end].layout, ~(1U << task->axis)) >= 16;
+           sf_layout_count(&task->view[end].layout, ~(1U << task->axis)) >= FEWEST_SHORTENED;
 }
 
 static int64_t bytes_of(const sf_pass *pass, int64_t lines) {
@@ -95,7 +115,7 @@ static surefft_status plan_pass(sf_builder *builder, sf_step *step) {
     }
     recipe->prefetches = bytes_of(pass, lines) > SF_CPU_SECOND_CACHE;
     recipe->fold.team = is_too_long_for_one(recipe) ||
-                        (lines < builder->program->threads && recipe->fold.padded >= 1 << 15);
+                        (lines < builder->program->threads && recipe->fold.padded >= TEAM_POINTS);
     sf_builder_schedule(builder)->cost++;
     return provide_for(builder, pass);
 }
@@ -107,9 +127,8 @@ static int group_units(const sf_builder *builder) {
         builder->chain.unit_bytes > SF_CPU_THIRD_CACHE) {
         return 0;
     }
-    /* Enough groups to share evenly, each with enough lines to fill its vectors. */
-    const int64_t bytes = sf_product(builder->chain.units, builder->chain.unit_bytes) / 64;
-    int64_t most = sf_min(sf_max(bytes, 32 << 10), SF_CPU_SECOND_CACHE / 4);
+    const int64_t bytes = sf_product(builder->chain.units, builder->chain.unit_bytes) / GROUPS;
+    int64_t most = sf_min(sf_max(bytes, LEAST_GROUP_BYTES), SF_CPU_SECOND_CACHE / 4);
     if (builder->chain.ring == SF_STAGING) {
         most = sf_min(most, builder->staging_budget / builder->program->threads);
     }
@@ -196,56 +215,6 @@ static surefft_status plan_chain(sf_builder *builder, sf_step *step) {
     return SUREFFT_OK;
 }
 
-static void print_line(FILE *out, const sf_cpu_recipe *recipe, int index, int scalar_bytes) {
-    const sf_cpu_line *chosen = &recipe->line[index];
-    const int lines = chosen->width * recipe->lanes;
-    const sf_tile tile = {.lines = lines, .bytes = lines * chosen->footprint * 2 * scalar_bytes};
-    sf_recipe_print(out, &(sf_recipe){.line = chosen->line, .tile = tile});
-}
-
-static void print_interleaved(FILE *out, const sf_cpu_interleaved *recipe) {
-    fputs(recipe->stage_count > 0 ? "interleaved: radices " : "interleaved: one butterfly", out);
-    for (int s = 0; s < recipe->stage_count; s++) {
-        sf_print(out, "%s%d", s > 0 ? "·" : "", (int)recipe->stage[0][s].radix);
-    }
-    fputs(recipe->summed ? ", the first by sums" : "", out);
-}
-
-static void print_stages(FILE *out, const sf_cpu_recipe *recipe, int scalar_bytes) {
-    if (recipe->kernel == SF_CPU_MEMBERS) {
-        sf_print(out, "transposed %d at a time: ", recipe->members.group);
-    }
-    if (recipe->fold.method != SF_DIRECT) {
-        sf_print(out, "%s by %d points, ", recipe->fold.method == SF_RADER ? "Rader" : "Bluestein",
-                 recipe->fold.padded);
-    }
-    if (recipe->kernel == SF_CPU_FOLDED) {
-        sf_print(out, "folded to %d×%d%s: ", recipe->line[0].line.length,
-                 recipe->line[1].line.length, recipe->fold.team ? " for all threads" : "");
-    }
-    print_line(out, recipe, 0, scalar_bytes);
-    if (recipe->kernel == SF_CPU_FOLDED) {
-        fputs("; then ", out);
-        print_line(out, recipe, 1, scalar_bytes);
-    }
-}
-
-static void print_recipe(FILE *out, const sf_pass *pass) {
-    const sf_cpu_recipe *recipe = sf_cpu_recipe_of(pass);
-    if (recipe->buffer.lines > 0) {
-        sf_print(out, "buffered %d at a time: ", recipe->buffer.lines);
-    }
-    if (recipe->kernel == SF_CPU_DENSE) {
-        sf_print(out, "a matrix of %d×%d, %s lines", recipe->dense.outputs, recipe->dense.inputs,
-                 recipe->dense.across ? "across" : "along");
-    } else if (recipe->kernel == SF_CPU_INTERLEAVED) {
-        print_interleaved(out, &recipe->interleaved);
-    } else {
-        print_stages(out, recipe, pass->recipe.pattern.scalar_bytes);
-    }
-    sf_print(out, "; %d lanes", recipe->lanes);
-}
-
 static void print_program(FILE *out, const sf_program *program) {
     sf_print(out, "threads: %d\n", program->threads);
 }
@@ -261,7 +230,7 @@ const sf_planner sf_cpu_planner = {
     .may_chain = may_chain,
     .plan_chain = plan_chain,
     .print_program = print_program,
-    .print_recipe = print_recipe,
+    .print_recipe = sf_cpu_print_recipe,
     .full_tile_cost = 2,   /* the tile then only outgrows the nearest cache */
     .maps_products = true, /* it finds a line's bins in the buffer that it has for maps */
 };

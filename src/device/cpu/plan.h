@@ -17,10 +17,16 @@ extern const sf_planner sf_cpu_planner;
 /* Returns the most threads that a problem gains from. */
 int64_t sf_cpu_useful_threads(const sf_problem *problem);
 
-/* ---- choice.c ---- */
+/* ---- long_lines.c ---- */
 
-/* Whether a task needs several passes, because no kernel takes its lines whole. */
+/* Whether a task is to have a pass for each digit of its length. */
 bool sf_cpu_is_long_axis(const sf_builder *builder, const sf_task *task);
+
+/* ---- print.c ---- */
+
+void sf_cpu_print_recipe(FILE *out, const sf_pass *pass);
+
+/* ---- choice.c ---- */
 
 /* Sets a pass's recipe, but for its tables, and returns the cost of that many lines. The threads
  * play no part, so they do not change the bits of a result. */
@@ -35,6 +41,7 @@ double sf_cpu_refetching_cost(const sf_pass *pass);
 /* The vectors that a recipe is for. */
 typedef struct {
     int bytes, lanes;
+    int widest;      /* the bytes in the processor's widest vectors */
     double slowness; /* the time of an instruction, against that of one on 32 bytes */
     bool strided;    /* the stages themselves store far-apart points */
     int capacity;    /* the most places in a line */
@@ -46,9 +53,10 @@ sf_cpu_vectors sf_cpu_vectors_of(int bytes, int scalar_bytes);
 double sf_cpu_line_choose(const sf_cpu_vectors *vectors, int length, int inputs, int outputs,
                           sf_line *line);
 
-/* A lower bound of that cost, if all the points are used. `rough` is what is left of the length
- * without the primes that are radices. It spares the searches that could not win. */
-double sf_cpu_line_bound(const sf_cpu_vectors *vectors, int length, int rough);
+/* Returns a lower bound of that cost, which spares the searches that could not win. `rough` is what
+ * is left of the length without the primes that are radices. All the points must be used, or if the
+ * line is `halved`, half of them at one end. */
+double sf_cpu_line_bound(const sf_cpu_vectors *vectors, int length, int rough, bool halved);
 
 /* Lays out the tile for chosen->line. The tile gets `segment` bytes of neighbouring lines if they
  * fit the second-level cache, and more if they fit the first, but at most `most` vectors. */

@@ -21,10 +21,12 @@ enum {
     SF_CPU_MOST_VECTORS = 16,    /* in a tile */
     SF_CPU_BUFFERED_LINES = 256, /* the most in a buffer */
     SF_CPU_INTERLEAVED_STAGES = 3,
-    SF_CPU_LARGEST_IN_REGISTERS =
-        8,                        /* a lone line of 4 times 4 to this many points needs no tile */
+    /* A lone line of 4 m points needs no tile, for m from 4 to this. */
+    SF_CPU_LARGEST_IN_REGISTERS = 8,
+    SF_CPU_LONGEST_PACKED = 8,    /* points in a packed real row that is unpacked in registers */
     SF_CPU_LARGEST_SUMMED = 127,  /* the radix of an interleaved stage that sums directly */
     SF_CPU_LONGEST_DENSE = 96,    /* scalars in a line that is multiplied by a matrix */
+    SF_CPU_PANEL_VECTORS = 3,     /* the most of neighbouring lines that a matrix takes at a time */
     SF_CPU_STACK_BYTES = 36 << 10 /* the largest tile that a lone line keeps on the stack */
 };
 
@@ -108,10 +110,10 @@ typedef struct {
 typedef struct {
     int stage_count; /* 0 if a line is one butterfly, and a vector holds a point of several lines */
     bool summed;     /* the first stage's radix is odd, and it sums each bin directly */
+    bool fetches_near;             /* the next tile is small enough for the first-level cache */
     bool buffered[2];              /* that end is not the stages' own input or output */
     int lines;                     /* in a tile */
     int64_t line_bytes, buffer_at; /* of each line in the tile, and of the buffer in the tile */
-    int64_t packing_roots;         /* -i w(k, 2 n) from k = 1 on, for SF_PACKED */
     sf_cpu_interleaved_stage stage[2][SF_CPU_INTERLEAVED_STAGES]; /* forward, and backward */
 } sf_cpu_interleaved;
 
@@ -129,6 +131,7 @@ typedef struct {
     int skipped;       /* inputs after the first that are not read */
     bool across;       /* the lanes hold neighbouring lines, and not one line's outputs */
     int64_t stride[2]; /* from scalar to scalar, by end */
+    int64_t gap[2];    /* what is added after every second scalar, at an end with strided bins */
     int64_t pitch;     /* from the matrix's row for one input to the next */
     int64_t matrix;
 } sf_cpu_dense;
@@ -145,6 +148,10 @@ typedef struct {
 /* Whether the pass is the matrix of a transform between two real sides: see passes/planner.h. */
 static inline bool sf_pattern_is_matrix(const sf_pattern *pattern) {
     return pattern->end[SF_LOAD].form == SF_REAL && pattern->end[SF_STORE].form == SF_REAL;
+}
+
+static inline bool sf_pattern_is_packed(const sf_pattern *pattern) {
+    return pattern->end[SF_LOAD].form == SF_PACKED || pattern->end[SF_STORE].form == SF_PACKED;
 }
 
 static inline bool sf_pattern_is_mapped(const sf_pattern *pattern) {

@@ -50,10 +50,15 @@ static void run_lines(void *context, int64_t index, int worker) {
                all->job->tiles + worker * all->job->tile_bytes);
 }
 
-/* Whole runs of the fastest loop if there are enough of them, so that no vector is cut short. */
+/* A share has whole runs of the fastest loop if there are enough, so that no vector is cut short. A
+ * buffer must hold the same lines for any number of threads, since the kernel rounds otherwise in a
+ * vector that is not full. */
 static int64_t grain_of(const sf_cpu_job *job) {
     const sf_cpu_recipe *recipe = job->recipe;
     const sf_arguments *arguments = job->arguments;
+    if (recipe->buffer.lines > 0) {
+        return recipe->buffer.lines;
+    }
     if (recipe->kernel == SF_CPU_FOLDED || recipe->kernel == SF_CPU_MEMBERS) {
         return recipe->kernel == SF_CPU_MEMBERS ? recipe->members.group : 1;
     }

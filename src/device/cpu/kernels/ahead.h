@@ -10,6 +10,22 @@ enum {
     CACHE_LINE = 64
 };
 
+/* Asks for a constant number of bytes, in the first-level cache if `near`, or else in the second.
+ */
+SF_INLINE void prefetch_bytes(uintptr_t begin, int bytes, bool near) {
+    if (near) {
+        SF_UNROLL
+        for (int at = 0; at < bytes; at += CACHE_LINE) {
+            __builtin_prefetch((const void *)(begin + (uintptr_t)at), 0, 3);
+        }
+        return;
+    }
+    SF_UNROLL
+    for (int at = 0; at < bytes; at += CACHE_LINE) {
+        __builtin_prefetch((const void *)(begin + (uintptr_t)at), 0, 2);
+    }
+}
+
 /* Rows of `bytes` bytes. It is never read, so a wrong guess is harmless. */
 typedef struct {
     uintptr_t row;

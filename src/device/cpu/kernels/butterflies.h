@@ -25,9 +25,8 @@ SF_INLINE bool stores(stage_kind kind) {
     return kind == CLOSING || kind == PASSING;
 }
 
-/* Where one butterfly's points come from and go to. `kind` is a constant wherever this is used. */
+/* Where one butterfly's points come from and go to. */
 typedef struct {
-    stage_kind kind;
     const char *from;
     char *to;
     int64_t from_pitch, to_pitch;
@@ -35,32 +34,32 @@ typedef struct {
     number factors[2]; /* by end */
 } flow;
 
-SF_INLINE point fetch(const flow *io, int i) {
+SF_INLINE point fetch(stage_kind kind, const flow *io, int i) {
     const char *address = io->from + i * io->from_pitch;
-    if (loads(io->kind)) {
+    if (loads(kind)) {
         const point value = load_point(address);
         return (point){{value.re, value.im * io->factors[SF_LOAD].im}};
     }
     const point value = {{((const lanes *)address)[0], ((const lanes *)address)[1]}};
-    return io->kind == RETURNING && i > 0 ? times(value, io->twiddles[i - 1]) : value;
+    return kind == RETURNING && i > 0 ? times(value, io->twiddles[i - 1]) : value;
 }
 
-SF_INLINE void deliver(const flow *io, int i, point value) {
+SF_INLINE void deliver(stage_kind kind, const flow *io, int i, point value) {
     char *address = io->to + i * io->to_pitch;
-    if (stores(io->kind)) {
+    if (stores(kind)) {
         store_point(address, scaled(value, io->factors[SF_STORE]));
         return;
     }
-    if (io->kind == FILTERING) {
+    if (kind == FILTERING) {
         value = times(value, io->twiddles[i]);
-    } else if ((io->kind == TWIDDLED || io->kind == OPENING) && i > 0) {
+    } else if ((kind == TWIDDLED || kind == OPENING) && i > 0) {
         value = times(value, io->twiddles[i - 1]);
     }
     ((lanes *)address)[0] = value.re;
     ((lanes *)address)[1] = value.im;
 }
 
-typedef void butterfly(const flow *io, int radix, const number *matrix);
+typedef void butterfly(stage_kind kind, const flow *io, int radix, const number *matrix);
 
 #include "cpu_butterflies.inc"
 
@@ -100,26 +99,26 @@ static void multiply_matrix(const scalar *matrix, int half, const point *terms, 
 }
 
 /* As odd_prime in src/butterfly/butterfly.c, but in loops. */
-SF_INLINE void butterfly_prime(const flow *io, int radix, const number *matrix) {
+SF_INLINE void butterfly_prime(stage_kind kind, const flow *io, int radix, const number *matrix) {
     point terms[2][SF_MAX_RADIX / 2];
     point sums[2][SF_MAX_RADIX / 2];
     const int half = radix / 2;
-    const point first = fetch(io, 0);
+    const point first = fetch(kind, io, 0);
     point total = first;
     for (int j = 1; j <= half; j++) {
-        const point low = fetch(io, j);
-        const point high = fetch(io, radix - j);
+        const point low = fetch(kind, io, j);
+        const point high = fetch(kind, io, radix - j);
         terms[0][j - 1] = plus(low, high);
         terms[1][j - 1] = minus(low, high);
         total = plus(total, plus(low, high));
     }
-    deliver(io, 0, total);
+    deliver(kind, io, 0, total);
     multiply_matrix(&matrix->re, half, terms[0], sums[0]);
     multiply_matrix(&matrix->im, half, terms[1], sums[1]);
     for (int k = 1; k <= half; k++) {
         const point even = plus(first, sums[0][k - 1]);
-        deliver(io, k, minus(even, times_minus_i(sums[1][k - 1])));
-        deliver(io, radix - k, plus(even, times_minus_i(sums[1][k - 1])));
+        deliver(kind, io, k, minus(even, times_minus_i(sums[1][k - 1])));
+        deliver(kind, io, radix - k, plus(even, times_minus_i(sums[1][k - 1])));
     }
 }
 
@@ -149,14 +148,12 @@ SF_INLINE void run_stage(stage_kind kind, int radix, butterfly *code, const tile
         const char *from_row = loads(kind) ? from.data + b * from.stride : NULL;
         char *to_row = stores(kind) ? to.data + bins[b] * to.stride : NULL;
         for (int64_t offset = 0; offset < breadth; offset += (int64_t)sizeof(point)) {
-            io.kind = kind;
             io.from = loads(kind) ? from_row + sf_min(offset, from.last) : (char *)inner;
             io.to = stores(kind) ? to_row + sf_min(offset, to.last) : (char *)inner;
             io.twiddles = twiddles;
-            code(&io, radix, matrix);
+            code(kind, &io, radix, matrix);
             if (kind == FILTERING) {
-                io.kind = PLAIN;
-                code(&io, radix, matrix);
+                code(PLAIN, &io, radix, matrix);
             }
             inner += footprint;
             if (quota > 0) {

@@ -4,26 +4,22 @@
  * The lanes hold either one line's outputs, with each input broadcast, or neighbouring lines, with
  * each entry of the matrix broadcast.
  *
- * The forward Fourier transform may be *folded*: the real parts of its bins depend on x_j +
- * x_(n-j), and the imaginary parts on x_j - x_(n-j). One vector holds both in turn, which halves
- * the terms.
- */
+ * The forward Fourier transform may be *folded*. The real parts of its bins depend on the sums
+ * x_j + x_(n-j), and the imaginary parts on the differences. One vector holds both in turn, which
+ * halves the terms. */
 #include "device/cpu/engine.h"
 #include "device/cpu/kernels/locations.h"
 #include "device/cpu/kernels/numbers.h"
 
 enum {
     SCALAR_BYTES = sizeof(scalar),
-    /* Up to twelve sums are in registers at once. They are up to WIDTH vectors of up to ROWS rows.
-     */
+    /* The registers hold up to twelve sums: at most WIDTH vectors of at most ROWS rows. */
     ROWS = 4,
-    WIDTH = 6,
-    PANEL_WIDTH = 3 /* the most vectors of neighbouring lines at a time */
+    WIDTH = 6
 };
 
-/* Row r of the result is the sum over t of scalar (r, t) times vector row t. Distances are in
- * bytes.
- */
+/* Row r of the result is the sum over t of scalar (r, t) times row t of the vectors. Distances are
+ * in bytes. */
 typedef struct {
     const char *scalars;
     int64_t scalar_row, scalar_term;
@@ -125,10 +121,34 @@ SF_INLINE void multiply(product p, int64_t bytes) {
 SF_INLINE void copy_vectors(char *to, const char *from, int64_t bytes) {
     for (int64_t at = 0; at < bytes - VECTOR_BYTES; at += VECTOR_BYTES) {
         lanes value = load_lanes(from + at);
-        __asm__("" : "+r"(at)); /* or the compiler calls memcpy */
+        SF_CONCEAL(at); /* or the compiler calls memcpy */
         store_lanes(to + at, value);
     }
     store_lanes(to + bytes - VECTOR_BYTES, load_lanes(from + bytes - VECTOR_BYTES));
+}
+
+/* Copies the bins of strided spectra to rows with no gaps, and returns the bytes in a row. */
+static int64_t gather_bins(const sf_cpu_dense *dense, const char *from, int64_t step, int64_t lines,
+                           char *to) {
+    const int64_t bins = (dense->inputs + 1) / 2;
+    for (int64_t k = 0; k < bins; k++, from += NUMBER_BYTES + dense->gap[SF_LOAD]) {
+        for (int64_t line = 0; line < lines; line++) {
+            memcpy(to + (line * bins + k) * NUMBER_BYTES, from + line * step, NUMBER_BYTES);
+        }
+    }
+    return bins * NUMBER_BYTES;
+}
+
+static void scatter_results(const sf_cpu_dense *given, const char *tile, char *to, int64_t step,
+                            int64_t lines) {
+    const sf_cpu_dense dense = *given;
+    for (; lines > 0; lines--, tile += dense.pitch, to += step) {
+        char *at = to;
+        for (int k = 0; k < dense.outputs; k++) {
+            *(scalar *)at = ((const scalar *)tile)[k];
+            at += dense.stride[SF_STORE] + (k & 1) * dense.gap[SF_STORE];
+        }
+    }
 }
 
 /* The results go through the tile if they are not whole vectors in memory, or if some would
@@ -137,21 +157,24 @@ SF_INLINE void transform_along(const sf_cpu_job *job, const char *from, char *to
                                const int64_t step[2], char *tile) {
     const sf_cpu_dense *dense = &job->recipe->dense;
     const int64_t bytes = dense->outputs * (int64_t)SCALAR_BYTES;
-    const bool scatters = dense->stride[SF_STORE] != SCALAR_BYTES || bytes < VECTOR_BYTES;
-    const bool copies = scatters || (from == to && bytes > WIDTH * VECTOR_BYTES);
-    multiply((product){from, step[SF_LOAD], dense->stride[SF_LOAD], job->tables + dense->matrix,
-                       dense->pitch, copies ? tile : to, copies ? dense->pitch : step[SF_STORE], 0,
-                       lines, 1 + dense->skipped, dense->inputs, dense->mirror},
-             sf_max(bytes, VECTOR_BYTES));
-    const int64_t stride = dense->stride[SF_STORE];
     const int64_t pitch = dense->pitch;
-    for (; copies && lines > 0; lines--, tile += pitch, to += step[SF_STORE]) {
-        if (!scatters) {
-            copy_vectors(to, tile, bytes);
-        }
-        for (int64_t k = 0; scatters && k < bytes / SCALAR_BYTES; k++) {
-            *(scalar *)(to + k * stride) = ((const scalar *)tile)[k];
-        }
+    const bool scatters = dense->stride[SF_STORE] != SCALAR_BYTES || dense->gap[SF_STORE] != 0 ||
+                          bytes < VECTOR_BYTES;
+    const bool copies = scatters || (from == to && bytes > WIDTH * VECTOR_BYTES);
+    int64_t from_step = step[SF_LOAD];
+    if (dense->gap[SF_LOAD] != 0) {
+        from_step = gather_bins(dense, from, from_step, lines, tile + lines * pitch);
+        from = tile + lines * pitch;
+    }
+    multiply((product){from, from_step, dense->stride[SF_LOAD], job->tables + dense->matrix, pitch,
+                       copies ? tile : to, copies ? pitch : step[SF_STORE], 0, lines,
+                       1 + dense->skipped, dense->inputs, dense->mirror},
+             sf_max(bytes, VECTOR_BYTES));
+    if (scatters) {
+        scatter_results(dense, tile, to, step[SF_STORE], lines);
+    }
+    for (int64_t line = 0; copies && !scatters && line < lines; line++) {
+        copy_vectors(to + line * step[SF_STORE], tile + line * pitch, bytes);
     }
 }
 
@@ -161,7 +184,7 @@ static void transform_across(const sf_cpu_job *job, const char *from, char *to, 
                              char *tile) {
     const sf_cpu_dense dense = job->recipe->dense;
     const int64_t bytes = lines * SCALAR_BYTES;
-    const int64_t pitch = (int64_t)PANEL_WIDTH * VECTOR_BYTES;
+    const int64_t pitch = (int64_t)SF_CPU_PANEL_VECTORS * VECTOR_BYTES;
     const int64_t last = (bytes - 1) / VECTOR_BYTES * VECTOR_BYTES;
     for (int64_t j = 0; j < dense.inputs; j++) {
         const char *row = from + j * dense.stride[SF_LOAD];
@@ -191,10 +214,9 @@ sf_cpu_kernel SF_NAME(run_dense);
 
 void SF_NAME(run_dense)(const sf_cpu_job *job, int64_t first, int64_t end, char *memory) {
     const sf_cpu_dense *dense = &job->recipe->dense;
-    while (first < end) {
-        sf_grid grid = sf_grid_at(job->arguments, first, end, dense->lines);
-        first += grid.count * grid.runs;
-        if (!dense->across && grid.count % ROWS != 0 && grid.runs > grid.count) {
+    sf_grids grids = {job->arguments, first, end, .most = dense->lines};
+    for (sf_grid grid; sf_next_grid(&grids, &grid);) {
+        if (!dense->across && grid.runs > grid.count) {
             grid = sf_grid_transposed(grid);
         }
         for (int64_t run = 0; run < grid.runs; run++) {
@@ -206,7 +228,8 @@ void SF_NAME(run_dense)(const sf_cpu_job *job, int64_t first, int64_t end, char 
             }
             for (int64_t line = 0, lines; line < grid.count; line += lines) {
                 const int64_t left = grid.count - line;
-                lines = left <= (int64_t)PANEL_WIDTH * SF_LANES ? left : 2 * (int64_t)SF_LANES;
+                lines =
+                    left <= (int64_t)SF_CPU_PANEL_VECTORS * SF_LANES ? left : 2 * (int64_t)SF_LANES;
                 transform_across(job, from + line * SCALAR_BYTES, to + line * SCALAR_BYTES, lines,
                                  memory);
             }
@@ -215,7 +238,7 @@ void SF_NAME(run_dense)(const sf_cpu_job *job, int64_t first, int64_t end, char 
 }
 
 static surefft_status run_line(const void *subject, const char *from, char *to) {
-    _Alignas(64) char tile[SF_CPU_LONGEST_DENSE * SCALAR_BYTES];
+    _Alignas(64) char tile[2 * SF_CPU_LONGEST_DENSE * SCALAR_BYTES];
     transform_along(subject, from, to, 1, (const int64_t[]){0, 0}, tile);
     return SUREFFT_OK;
 }

@@ -4,8 +4,8 @@
  * A line of n = a b c points takes up to three stages, by decimation in time:
  *
  *  1. Each column j < b c holds the points j + i b c. A vector of columns goes through a butterfly
- * of radix a, and is transposed, so that the bins of column j make one *row* of the tile. That row
- * is number (j mod c) b + j / c.
+ *     of radix a, and is transposed, so that the bins of column j make one *row* of the tile. That
+ *     is row j / c of group j mod c.
  *  2. Each group of b rows goes through butterflies in place, a vector of bins at a time.
  *  3. The c groups do the same, and their results are the line's bins in order.
  *
@@ -15,26 +15,26 @@
  * The backward transform has conjugated twiddles, and butterflies that take their points in reverse
  * order. It then needs no conjugation at either end.
  *
- * A line of one stage can do without the tile: a vector then holds a point of several lines. */
+ * A line of one stage can do without the tile: see interleaved_grids.h. */
 #include "device/cpu/engine.h"
+#include "device/cpu/kernels/interleaved_grids.h"
 #include "device/cpu/kernels/interleaved_stages.h"
 #include "device/cpu/kernels/summed_stage.h"
 
-/* As `unpack` in shuffles.h, for all the bins from 1 to n - 1. */
+/* Unpacks all the bins from 1 to n - 1. */
 SF_INLINE void unpack_line(const sf_cpu_job *job, const char *from, char *to, lanes loaded,
                            lanes stored) {
     const int64_t bytes = job->pattern->length * (int64_t)NUMBER_BYTES;
     const int64_t last = (job->pattern->length / 2 + 1 - NUMBERS) * (int64_t)NUMBER_BYTES;
-    const char *roots = job->tables + job->recipe->interleaved.packing_roots;
-    const lanes conjugating = each(1, -1);
+    const char *roots = job->arguments->table[SF_PACKING_ROOTS];
     for (int64_t next = NUMBER_BYTES;; next += VECTOR_BYTES) {
         const int64_t at = sf_min(next, last);
         const int64_t mirror = bytes - at - VECTOR_BYTES + NUMBER_BYTES;
-        const lanes low = load_lanes(from + at) * loaded;
-        const lanes high = mirrored(load_lanes(from + mirror)) * (loaded * conjugating);
-        const lanes odd = times_parts(low - high, load_parts(roots + (at - NUMBER_BYTES)));
-        store_lanes(to + at, (low + high + odd) * stored);
-        store_lanes(to + mirror, mirrored((low + high - odd) * (stored * conjugating)));
+        const point pair =
+            unpack_numbers(load_lanes(from + at), mirrored(load_lanes(from + mirror)),
+                           load_parts(roots + (at - NUMBER_BYTES)), loaded, stored);
+        store_lanes(to + at, pair.part[0]);
+        store_lanes(to + mirror, mirrored(pair.part[1]));
         if (next >= last) {
             return;
         }
@@ -163,53 +163,13 @@ SF_INLINE void transform_lines(const sf_cpu_job *job, const char *from, char *to
     }
 }
 
-/* Whether the pass is a forward or a backward transform, and no more. */
-SF_INLINE bool is_unscaled(const sf_cpu_job *job) {
-    const scalar *factors = factors_of(job->arguments);
-    return factors[1] == 1 && factors[2] == factors[0];
-}
-
-/* Returns the runner for lines that are not neighbours. */
-SF_INLINE grid_runner *runner_for_any(const sf_cpu_job *job) {
-    const sf_pattern *pattern = job->pattern;
-    const bool is_along = pattern->end[SF_LOAD].contiguous && pattern->end[SF_STORE].contiguous &&
-                          pattern->length >= NUMBERS && (ALONG == TRANSPOSED || is_unscaled(job));
-    return grid_runner_of(pattern->length, is_along ? ALONG : GATHERED);
-}
-
-/* Lines that do not fill a vector along the runs are gathered across them. The last few fill a
- * vector each, by being repeated. */
-static void transform_grid(const sf_cpu_job *job, sf_grid grid) {
-    const sf_pattern *pattern = job->pattern;
-    grid_runner *const any = runner_for_any(job);
-    for (int way = 0; way < 2; way++) {
-        sf_grid whole = grid;
-        whole.count -= whole.count % NUMBERS;
-        const bool gathers =
-            grid.step[SF_LOAD] != NUMBER_BYTES || grid.step[SF_STORE] != NUMBER_BYTES;
-        if (whole.count > 0) {
-            (gathers ? any : grid_runner_of(pattern->length, NEIGHBOURS))(job->arguments, &whole);
-        }
-        if (whole.count == grid.count) {
-            return;
-        }
-        grid = sf_grid_transposed(sf_grid_after(grid, whole.count));
-    }
-    for (; grid.count > 0; grid = sf_grid_after(grid, 1)) {
-        sf_grid repeated = grid;
-        repeated.count = 1;
-        repeated.step[SF_LOAD] = repeated.step[SF_STORE] = 0;
-        any(job->arguments, &repeated);
-    }
-}
-
-/* Says what to fetch during one tile: the next tile, or the next bytes that a later pass will use.
- */
+/* Says what to fetch during one tile: the next tile, or more of what a later pass will use. */
 static void look_past(const sf_cpu_job *job, const sf_grid *lines, int64_t done, sf_cpu_job *own) {
+    const bool next_tile = job->prefetches || (job->recipe->interleaved.fetches_near &&
+                                               job->upcoming[SF_LOAD].bytes == 0);
     for (int end = SF_LOAD; end <= SF_STORE; end++) {
         own->upcoming[end].begin =
-            job->prefetches
-                ? (uintptr_t)lines->data[end] + (uintptr_t)(lines->count * lines->step[end])
+            next_tile ? (uintptr_t)lines->data[end] + (uintptr_t)(lines->count * lines->step[end])
             : done < job->upcoming[end].bytes ? job->upcoming[end].begin + (uintptr_t)done
                                               : 0;
     }
@@ -223,13 +183,15 @@ sf_cpu_kernel SF_NAME(run_interleaved);
 void SF_NAME(run_interleaved)(const sf_cpu_job *job, int64_t first, int64_t end, char *memory) {
     const sf_cpu_interleaved *recipe = &job->recipe->interleaved;
     sf_cpu_job own = *job;
-    for (int64_t done = 0; first < end;) {
-        sf_grid grid = sf_grid_at(job->arguments, first, end, recipe->lines);
-        first += grid.count * grid.runs;
+    sf_grids grids = {job->arguments, first, end, .most = recipe->lines};
+    sf_grid grid;
+    for (int64_t done = 0; sf_next_grid(&grids, &grid);) {
         if (recipe->stage_count == 0) {
             transform_grid(job, grid);
             continue;
         }
+        /* Each call of a stage should have many lines. */
+        grid = grid.runs > grid.count ? sf_grid_transposed(grid) : grid;
         for (; grid.runs > 0; grid.runs--, done += grid.count * recipe->line_bytes) {
             look_past(job, &grid, done, &own);
             transform_lines(&own, grid.data[SF_LOAD], grid.data[SF_STORE], grid.count, grid.step,
@@ -242,7 +204,8 @@ void SF_NAME(run_interleaved)(const sf_cpu_job *job, int64_t first, int64_t end,
 
 static surefft_status run_butterfly(const void *subject, const char *from, char *to) {
     const sf_cpu_job *job = subject;
-    runner_for_any(job)(job->arguments, &(sf_grid){{(char *)from, to}, .count = 1, .runs = 1});
+    const sf_grid grid = {{(char *)from, to}, .count = 1, .runs = 1};
+    runner_for(job, grid.step)(job->arguments, &grid);
     return SUREFFT_OK;
 }
 

@@ -5,56 +5,108 @@
 #include "base/integers.h"
 #include "passes/arguments.h"
 
-/* Along the fastest loop each line is a fixed step from the last, which saves the divisions.
- * `start` is where the first one lies. */
+/* Finds `count` lines from line `first` on, which lies at `start`. It counts through the loops,
+ * since dividing for each line would take longer than a short line's transform. */
 static inline void sf_locate_lines(const sf_arguments *arguments, int64_t first, int count,
                                    sf_location start, sf_location *at) {
-    const sf_loop_arguments *loop = &arguments->loop[0];
-    const bool stepping = arguments->loop_count > 0 && arguments->real_digit == 0;
-    for (int i = 0; i < count;) {
-        /* The last line of a paired loop starts afresh, since it may lack a partner. */
-        const int64_t line = first + i;
-        const int64_t left =
-            stepping ? loop->length - line % loop->length - (arguments->paired_loop == 0) : 1;
-        const int end = (int)sf_min(count, i + sf_max(left, 1));
-        sf_location next = i == 0 ? start : sf_locate(arguments, (uint64_t)line);
+    const sf_loop_arguments *loop = arguments->loop;
+    const int last = arguments->loop_count - 1;
+    int64_t index[SF_MAX_LOOPS];
+    for (int d = 0; d < last; d++) {
+        index[d] = first % loop[d].length;
+        first /= loop[d].length;
+    }
+    index[sf_max(last, 0)] = first;
+    for (int i = 0;;) {
+        /* The last line of a paired loop takes the long way, since it may lack a partner. */
+        const int64_t left = loop->length - 1 - index[0] - (arguments->paired_loop == 0);
+        const int end =
+            i + (arguments->real_digit ? 0 : (int)sf_max(0, sf_min(left, count - 1 - i)));
+        index[0] += end - i;
         for (; i < end; i++) {
-            at[i] = next;
-            sf_advance(&next, loop, 1);
+            at[i] = start;
+            sf_advance(&start, loop, 1);
+        }
+        at[i] = start;
+        if (++i >= count) {
+            return;
+        }
+        int d = 0;
+        for (; ++index[d] == loop[d].length && d < last; d++) {
+            sf_advance(&start, &loop[d], 1 - index[d]);
+            index[d] = 0;
+        }
+        sf_advance(&start, &loop[d], 1);
+        if (arguments->paired_loop >= 0) {
+            start.has_partner = 2 * index[arguments->paired_loop] + 1 < arguments->rows;
+        }
+        if (arguments->real_digit != 0) {
+            start.own_mirror = 2 * start.coordinate % arguments->real_digit == 0;
         }
     }
 }
 
 /* Lines that are evenly spaced in two ways: `count` along the fastest loop, and `runs` of those
- * along the next. Arrays are by end, and distances in bytes. */
+ * along a slower one. Arrays are by end, and distances in bytes. */
 typedef struct {
     char *data[2];
     int64_t count, runs;
     int64_t step[2], run_step[2];
 } sf_grid;
 
-/* Returns the largest grid that starts at line `first`, ends by `end`, and has at most `most`
- * lines.
- */
-static inline sf_grid sf_grid_at(const sf_arguments *arguments, int64_t first, int64_t end,
-                                 int64_t most) {
-    const sf_location at = sf_locate(arguments, (uint64_t)first);
+/* Cuts the lines from `first` up to `end` into grids of at most `most` lines. */
+typedef struct {
+    const sf_arguments *arguments;
+    int64_t first, end, most;
+    int64_t done; /* the grids that sf_next_grid has returned of its present block */
+} sf_grids;
+
+enum {
+    SF_FEW_LINES = 32,    /* a grid of fewer lines takes longer to find than to transform */
+    SF_BLOCK_LINES = 1024 /* the grids of a block share cache lines, which should stay near */
+};
+
+/* Returns false when no lines are left. The runs of a grid usually follow the second loop. If the
+ * faster loops are all short they follow a slower one, and a *block* of several grids then covers
+ * the lines of a few of its steps. */
+static inline bool sf_next_grid(sf_grids *grids, sf_grid *grid) {
+    const sf_arguments *arguments = grids->arguments;
     const sf_loop_arguments *loop = arguments->loop;
-    sf_grid grid = {.count = sf_min(end - first, most), .runs = 1};
+    const int64_t first = grids->first;
+    const int64_t room = sf_min(grids->end - first, grids->most);
+    if (room <= 0) {
+        return false;
+    }
+    *grid = (sf_grid){.count = room, .runs = 1};
+    int slower = 1;
+    int64_t inner = 0; /* the lines in each step of that loop, if the grid has whole runs */
     if (arguments->loop_count > 1) {
-        const int64_t run = first / loop->length;
-        const int64_t left = (run + 1) * loop->length - first;
-        if (left == loop->length && left <= grid.count) {
-            grid.runs = sf_min(grid.count / left, loop[1].length - run % loop[1].length);
+        const int64_t left = loop->length - first % loop->length;
+        grid->count = sf_min(room, left);
+        inner = grid->count == loop->length ? loop->length : 0;
+    }
+    for (; inner > 0 && slower + 1 < arguments->loop_count; slower++) {
+        const int64_t wider = inner * loop[slower].length;
+        if (wider >= SF_FEW_LINES || wider > room || first % wider != 0) {
+            break;
         }
-        grid.count = sf_min(grid.count, left);
+        inner = wider;
     }
-    for (int side = SF_LOAD; side <= SF_STORE; side++) {
-        grid.data[side] = arguments->port[side].data + at.offset[side];
-        grid.step[side] = arguments->loop_count > 0 ? loop->stride[side] : 0;
-        grid.run_step[side] = arguments->loop_count > 1 ? loop[1].stride[side] : 0;
+    if (inner > 0) {
+        const int64_t steps = loop[slower].length - first / inner % loop[slower].length;
+        grid->runs = sf_min(sf_min(room, slower > 1 ? SF_BLOCK_LINES : room) / inner, steps);
     }
-    return grid;
+    const sf_location at = sf_locate(arguments, (uint64_t)(first + grids->done * grid->count));
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        grid->data[end] = arguments->port[end].data + at.offset[end];
+        grid->step[end] = arguments->loop_count > 0 ? loop->stride[end] : 0;
+        grid->run_step[end] = inner > 0 ? loop[slower].stride[end] : 0;
+    }
+    if (++grids->done * grid->count >= inner) {
+        grids->first += grids->done * grid->count * grid->runs;
+        grids->done = 0;
+    }
+    return true;
 }
 
 /* Returns the same lines with the two ways exchanged. */

@@ -1,5 +1,4 @@
-/* Arithmetic on vectors that hold whole complex numbers, each real part before its imaginary one.
- */
+/* Arithmetic on vectors of whole complex numbers, each real part before its imaginary one. */
 #ifndef SF_NUMBERS_H
 #define SF_NUMBERS_H
 
@@ -36,9 +35,8 @@ SF_INLINE lanes broadcast_number(const void *address) {
 #endif
 }
 
-/* Returns the first or the second of the two numbers at each address. In f32 the two share their
- * loads.
- */
+/* Returns the first or the second of the two numbers at each address. In f32 the two share
+ * their loads. */
 SF_INLINE lanes load_one_of_two(char *const at[NUMBERS], int which) {
 #if defined(SF_HAS_AVX2) && SF_SCALAR_BYTES == 4
     const __m256d even = _mm256_loadu2_m128d((const double *)at[2], (const double *)at[0]);
@@ -56,6 +54,11 @@ SF_INLINE lanes load_one_of_two(char *const at[NUMBERS], int which) {
 
 SF_INLINE lanes swapped(lanes a) {
     return SF_SHUFFLE(a, a, SF_OTHER_PART);
+}
+
+/* Sets the imaginary parts to zero. */
+SF_INLINE lanes real_parts(lanes a) {
+    return SF_SHUFFLE(a, (lanes){0}, SF_IN_TURN);
 }
 
 /* The numbers in reverse order. */
@@ -77,7 +80,7 @@ SF_INLINE point load_parts(const char *address) {
 #elif defined(SF_HAS_AVX2)
     /* The compiler would otherwise load once, and shuffle twice. */
     const char *again = address;
-    __asm__("" : "+r"(again));
+    SF_CONCEAL(again);
     return (point){
         {_mm256_moveldup_ps(load_lanes(address)), _mm256_movehdup_ps(load_lanes(again))}};
 #else
@@ -96,6 +99,16 @@ SF_INLINE lanes times_parts(lanes a, point b) {
 #else
     return a * b.re + swapped(a) * (b.im * each(-1, 1));
 #endif
+}
+
+/* As `unpack` in shuffles.h, for bins k and n - k, which it returns as its two parts. `root` has
+ * the parts of -i w(k, 2 n). The bins are multiplied by `loaded` before, and by `stored` after. */
+SF_INLINE point unpack_numbers(lanes low, lanes high, point root, lanes loaded, lanes stored) {
+    const lanes conjugating = each(1, -1);
+    low *= loaded;
+    high *= loaded * conjugating;
+    const lanes odd = times_parts(low - high, root);
+    return (point){{(low + high + odd) * stored, (low + high - odd) * (stored * conjugating)}};
 }
 
 /* Returns a pass's three factors: see sf_arguments. */

@@ -1,77 +1,15 @@
-/* Copies the samples of a mapped end to the buffer and back: see passes/map.h. A line's points fall
- * into a few runs, within which both the samples and the points are evenly spaced. */
+/* Copies the samples of a mapped end to the buffer and back, a run at a time. */
 #ifndef SF_SAMPLES_H
 #define SF_SAMPLES_H
 
+#include "device/cpu/kernels/ahead.h"
 #include "device/cpu/kernels/callbacks.h"
+#include "device/cpu/kernels/runs.h"
 
 enum {
-    ROWS_AHEAD = 8 /* of a strided axis, which no processor fetches by itself */
+    ROWS_AHEAD = 8,        /* of a strided axis, which no processor fetches by itself */
+    MOST_BYTES_AHEAD = 256 /* of each row; the processor follows a longer one */
 };
-
-/* Lines that are at the same place in their long lines, and so have the same runs. */
-typedef struct {
-    const sf_end *spec;
-    const sf_arguments *arguments;
-    const sf_cpu_buffer *buffer;
-    const sf_numbering *numbering; /* by end */
-    int end;
-    const sf_location *at;
-    int lines;
-    char *data;     /* what the locations count from */
-    scalar *points; /* of the first line, in the buffer */
-} batch;
-
-typedef struct {
-    int64_t count;
-    int64_t index, step; /* of the samples, or of positions */
-    bool exists, negated;
-} run;
-
-/* For how many steps from here on a number stays on its side of a bound, at most `most`. */
-static int64_t steps_to(int64_t value, int64_t step, int64_t bound, int64_t most) {
-    if (value < bound) {
-        return step > 0 ? sf_min(most, sf_divide_up(bound - value, step)) : most;
-    }
-    return step < 0 ? sf_min(most, (value - bound) / -step + 1) : most;
-}
-
-/* The positions of the points from j on. */
-static run positions_from(const batch *b, int64_t j) {
-    const sf_end *spec = b->spec;
-    const sf_port_arguments *port = &b->arguments->port[b->end];
-    if (!spec->indexed) {
-        return (run){spec->points - j, j * spec->map.spacing, spec->map.spacing, true, false};
-    }
-    const int64_t index = b->at->coordinate + j * port->step;
-    const int64_t whole = b->arguments->real_length;
-    run r = {steps_to(index, port->step, port->count, spec->points - j), index, port->step,
-             index < port->count, false};
-    if (spec->form == SF_MIRRORED) {
-        r.count = steps_to(index, port->step, whole / 2 + 1, r.count);
-        if (index > whole / 2) {
-            r = (run){r.count, whole - index, -r.step, r.exists && !b->at->own_mirror, false};
-        }
-    }
-    return r;
-}
-
-static run samples_from(const batch *b, int64_t j, int part) {
-    const sf_map *map = &b->spec->map;
-    const sf_indexing *indexing = &map->part[part];
-    run r = positions_from(b, j);
-    const int64_t t = r.index + part * map->lead;
-    const int piece = t >= indexing->split;
-    r.count = steps_to(t, r.step, indexing->split, r.count);
-    r.index = indexing->start[piece] + indexing->slope[piece] * t;
-    r.step *= indexing->slope[piece];
-    r.count = steps_to(r.index, r.step, 0, steps_to(r.index, r.step, map->samples, r.count));
-    const bool has_row =
-        b->spec->form == SF_TWO_REALS ? b->at->has_partner : b->spec->form != SF_REAL;
-    r.exists &= r.index >= 0 && r.index < map->samples && (part == 0 || has_row);
-    r.negated = indexing->negated[piece];
-    return r;
-}
 
 typedef struct {
     sf_storage storage;
@@ -79,41 +17,44 @@ typedef struct {
     bool storing;
 } manner;
 
-/* Samples `step` bytes apart, and one or both parts of neighbouring points. */
+/* Samples `step` bytes apart, and one or both parts of points that are `spacing` scalars apart. */
 typedef struct {
     char *samples;
     int64_t step;
     scalar *points;
+    int64_t spacing;
     int64_t count;
     scalar sign;
 } strip;
 
-SF_INLINE void copy_strip_by(manner how, strip s, int64_t step) {
-    char *restrict samples = s.samples;
-    scalar *restrict points = s.points;
-    for (int64_t j = 0; j < s.count; j++) {
-        scalar *wide = (scalar *)samples + j * step;
-        uint16_t *narrow = (uint16_t *)samples + j * step;
-        for (int i = 0; i < how.parts; i++) {
-            if (!how.storing) {
-                points[2 * j + i] =
-                    s.sign * (how.storage ? sf_widen(how.storage, narrow[i]) : wide[i]);
-            } else if (how.storage) {
-                narrow[i] = (uint16_t)sf_narrow(how.storage, (float)(s.sign * points[2 * j + i]));
-            } else {
-                wide[i] = s.sign * points[2 * j + i];
-            }
+SF_INLINE void copy_point(manner how, char *restrict sample, scalar *restrict parts, scalar sign) {
+    scalar *wide = (scalar *)sample;
+    uint16_t *narrow = (uint16_t *)sample;
+    for (int i = 0; i < how.parts; i++) {
+        if (!how.storing) {
+            parts[i] = sign * (how.storage ? sf_widen(how.storage, narrow[i]) : wide[i]);
+        } else if (how.storage) {
+            narrow[i] = (uint16_t)sf_narrow(how.storage, (float)(sign * parts[i]));
+        } else {
+            wide[i] = sign * parts[i];
         }
     }
 }
 
-/* The compiler makes a loop of its own, in vectors if it can, for each case that is spelt out. */
+/* The compiler makes vectors of the loop for a strip with no gaps. */
 SF_INLINE void copy_strip_as(manner how, strip s) {
-    const int64_t step = s.step / sf_stored_bytes(how.storage, sizeof(scalar));
-    if (step == how.parts) {
-        copy_strip_by(how, s, how.parts);
-    } else {
-        copy_strip_by(how, s, step);
+    char *restrict samples = s.samples;
+    scalar *restrict points = s.points;
+    const int64_t packed = how.parts * (int64_t)sf_stored_bytes(how.storage, sizeof(scalar));
+    if (s.step == packed && s.spacing == 2) {
+        for (int64_t j = 0; j < s.count; j++) {
+            copy_point(how, samples + j * packed, points + 2 * j, s.sign);
+        }
+        return;
+    }
+    for (int64_t j = 0; j < s.count; j++, samples += s.step, points += s.spacing) {
+        copy_point(how, samples, points, s.sign);
+        SF_CONCEAL(points);
     }
 }
 
@@ -137,9 +78,6 @@ SF_INLINE void copy_strip(manner how, strip s) {
     }
 }
 
-/* The even lanes of one vector, and the odd lanes of another. */
-#define SF_IN_TURN(i) ((i) + (i) % 2 * SF_LANES)
-
 /* Copies one part of a vector of neighbouring lines' points. `both` has their two parts. */
 SF_INLINE void copy_part(bool storing, int part, char *samples, char *both, scalar sign) {
     const lanes low = load_lanes(both);
@@ -156,26 +94,33 @@ SF_INLINE void copy_part(bool storing, int part, char *samples, char *both, scal
                                            : SF_SHUFFLE(twice.part[1], high, SF_IN_TURN));
 }
 
-/* Copies one part of `rows` strips across the buffer, whose samples lie `step` bytes apart, and
- * whose points `pitch` scalars. Such strips are short, so this does without a call for each. */
+/* As copy_rows, for one part of the points and samples that need no converting. Such strips are
+ * often short, so this decides nothing for each. */
 SF_INLINE void copy_strips(bool storing, int part, strip s, int64_t rows, int64_t step,
                            int64_t pitch) {
-    const int64_t vectors = s.step == sizeof(scalar) ? s.count / SF_LANES * SF_LANES : 0;
+    const manner how = {SF_AS_COMPUTED, 1, storing};
+    const bool has_gaps = s.step != sizeof(scalar) || s.spacing != 2;
+    const int64_t vectors = has_gaps ? 0 : s.count / SF_LANES * SF_LANES;
     for (; rows > 0; rows--, s.samples += step, s.points += pitch) {
         for (int64_t i = 0; i < vectors; i += SF_LANES) {
             char *samples = s.samples + i * (int64_t)sizeof(scalar);
             __builtin_prefetch(samples + ROWS_AHEAD * step);
             copy_part(storing, part, samples, (char *)(s.points - part + 2 * i), s.sign);
         }
-        for (int64_t i = vectors; i < s.count; i++) {
-            /* This keeps the compiler from preparing vectors for so few scalars. */
-            __asm__("" : "+r"(i));
-            scalar *sample = (scalar *)(s.samples + i * s.step);
-            if (storing) {
-                *sample = s.sign * s.points[2 * i];
-            } else {
-                s.points[2 * i] = s.sign * *sample;
+        char *sample = s.samples + vectors * s.step;
+        scalar *own = s.points + vectors * s.spacing;
+        __builtin_prefetch(sample + ROWS_AHEAD * step);
+        int64_t left = s.count - vectors;
+        for (; left >= 4; left -= 4, sample += 4 * s.step, own += 4 * s.spacing) {
+            SF_CONCEAL(own);
+            SF_UNROLL
+            for (int i = 0; i < 4; i++) {
+                copy_point(how, sample + i * s.step, own + i * s.spacing, s.sign);
             }
+        }
+        for (; left > 0; left--, sample += s.step, own += s.spacing) {
+            SF_CONCEAL(own);
+            copy_point(how, sample, own, s.sign);
         }
     }
 }
@@ -191,85 +136,84 @@ static void copy_strips_of(bool storing, int part, strip s, int64_t rows, int64_
     }
 }
 
-/* How many lines from this one on follow the fastest loop. */
-static int evenly_spaced(const batch *b, int first) {
-    const sf_loop_arguments *loop = &b->arguments->loop[0];
-    int line = first + 1;
-    while (line < b->lines &&
-           b->at[line].offset[b->end] == b->at[line - 1].offset[b->end] + loop->stride[b->end] &&
-           b->at[line].filter == b->at[line - 1].filter + loop->filter) {
-        line++;
+/* Copies the strip, and as many more as make `rows`. Their samples lie `step` bytes apart, and
+ * their points `pitch` scalars. */
+static void copy_rows(const batch *b, int part, strip s, int64_t rows, int64_t step,
+                      int64_t pitch) {
+    const manner how = {b->spec->map.storage, 1 + b->spec->interleaved, b->end == SF_STORE};
+    if (how.parts == 1 && how.storage == SF_AS_COMPUTED) {
+        copy_strips_of(how.storing, part, s, rows, step, pitch);
+        return;
     }
-    return line - first;
+    const int64_t fetched = sf_min(s.count * s.step, MOST_BYTES_AHEAD);
+    for (; rows > 0; rows--, s.samples += step, s.points += pitch) {
+        for (int64_t at = 0; rows > ROWS_AHEAD && at < fetched; at += CACHE_LINE) {
+            __builtin_prefetch(s.samples + ROWS_AHEAD * step + at);
+        }
+        if (sf_is_called(how.storage)) {
+            call_on_points(&b->numbering[b->end], &b->arguments->port[b->end].call, how.storing,
+                           how.parts,
+                           (called_strip){s.samples, s.step, s.count, s.points, 2, s.sign});
+        } else {
+            copy_strip(how, s);
+        }
+    }
 }
 
-/* Strips go the way of the buffer: across some of the lines, or along one. */
-static void copy_run(const batch *b, run r, int part, int64_t offset, scalar *points) {
-    const manner how = {b->spec->map.storage, 1 + b->spec->interleaved, b->end == SF_STORE};
-    const int64_t step = r.step * b->arguments->port[b->end].mirror;
-    const bool across = b->buffer->across;
+static void copy_run(const batch *b, const run *r) {
+    const sf_cpu_buffer *buffer = b->buffer;
+    const sf_map *map = &b->spec->map;
+    const sf_port_arguments *port = &b->arguments->port[b->end];
+    const sf_loop_arguments *loop = b->arguments->loop;
+    /* The location of a piece of a long line is that of the sample at its coordinate. */
+    const int64_t start = b->spec->indexed ? b->at->coordinate : 0;
+    const int64_t drift = (r->shift - (b->spec->indexed ? loop->weight : 0)) * port->mirror;
+    const int64_t apart = r->part && !map->one_row ? port->imaginary - map->lead * port->mirror : 0;
+    const int64_t offset = (r->index - start) * port->mirror + apart;
+    const int64_t step = r->step * port->mirror;
+    const int64_t line_step = loop->stride[b->end] + drift;
     for (int line = 0, lines; line < b->lines; line += lines) {
-        lines = across ? evenly_spaced(b, line) : 1;
-        strip s = {.samples = b->data + (b->at[line].offset[b->end] + offset),
-                   .step = across ? b->arguments->loop[0].stride[b->end] : step,
-                   .points = points + line * b->buffer->line_stride,
-                   .count = across ? lines : r.count,
-                   .sign = r.negated ? -1 : 1};
-        if (across && how.parts == 1 && how.storage == SF_AS_COMPUTED) {
-            copy_strips_of(how.storing, part, s, r.count, step, b->buffer->point_stride);
+        lines = evenly_spaced(b, line);
+        /* A callback takes only points that are neighbours in the buffer. */
+        const nesting n = nesting_of(b, lines, sf_is_called(map->storage) ? 0 : r->count);
+        const strip s = {.samples = b->data + (b->at[line].offset[b->end] + offset + line * drift),
+                         .step = n.along ? step : line_step,
+                         .points = r->points + line * buffer->line_stride,
+                         .spacing = n.spacing,
+                         .count = n.along ? r->count : lines,
+                         .sign = r->negated ? -1 : 1};
+        copy_rows(b, r->part, s, n.along ? lines : r->count, n.along ? line_step : step, n.pitch);
+    }
+}
+
+static void clear_run(const batch *b, const run *r) {
+    const nesting n = nesting_of(b, b->lines, r->count);
+    const int last = b->spec->interleaved;
+    for (int64_t row = 0; row < n.rows; row++) {
+        scalar *points = r->points + row * n.pitch;
+        if (b->spec->interleaved && n.spacing == 2) {
+            memset(points, 0, (size_t)n.count * sizeof(number));
             continue;
         }
-        for (int64_t left = across ? r.count : 1;;
-             s.samples += step, s.points += b->buffer->point_stride) {
-            for (int64_t at = 0; left > ROWS_AHEAD && at < sf_min(lines * s.step, 256); at += 64) {
-                __builtin_prefetch(s.samples + ROWS_AHEAD * step + at);
-            }
-            if (sf_is_called(how.storage)) {
-                call_on_points(&b->numbering[b->end], &b->arguments->port[b->end].call, how.storing,
-                               how.parts,
-                               (called_strip){s.samples, s.step, s.count, s.points, 2, s.sign});
-            } else {
-                copy_strip(how, s);
-            }
-            if (--left == 0) {
-                break;
-            }
+        for (int64_t i = 0; i < n.count; i++, points += n.spacing) {
+            SF_CONCEAL(points);
+            points[0] = points[last] = 0;
         }
     }
 }
 
-static void clear_run(const batch *b, int64_t count, scalar *points) {
-    const bool across = b->buffer->across;
-    for (int64_t row = 0; row < (across ? count : b->lines); row++) {
-        scalar *first = points + row * (across ? b->buffer->point_stride : b->buffer->line_stride);
-        const int64_t scalars = 2 * (across ? b->lines : count);
-        if (b->spec->interleaved) {
-            memset(first, 0, (size_t)scalars * sizeof(scalar));
-        }
-        for (int64_t i = 0; !b->spec->interleaved && i < scalars; i += 2) {
-            first[i] = 0;
-        }
+static void move_run(const batch *b, const run *r) {
+    if (r->exists) {
+        copy_run(b, r);
+    } else if (b->end == SF_LOAD) {
+        clear_run(b, r);
     }
 }
 
 static void move_samples(const batch *b) {
-    const sf_map *map = &b->spec->map;
-    const sf_port_arguments *port = &b->arguments->port[b->end];
-    const int64_t start = b->spec->indexed ? b->at->coordinate : 0;
-    for (int part = 0; part < (b->spec->interleaved ? 1 : 2); part++) {
-        const int64_t apart =
-            part && !map->one_row ? port->imaginary - map->lead * port->mirror : 0;
-        for (int64_t j = 0; j < b->spec->points;) {
-            const run r = samples_from(b, j, part);
-            const int64_t offset = r.exists ? (r.index - start) * port->mirror + apart : 0;
-            scalar *points = b->points + j * b->buffer->point_stride + part;
-            if (r.exists) {
-                copy_run(b, r, part, offset, points);
-            } else if (b->end == SF_LOAD) {
-                clear_run(b, r.count, points);
-            }
-            j += r.count;
-        }
+    visit_runs(b, REAL_PARTS, move_run);
+    if (!b->spec->interleaved) {
+        visit_runs(b, IMAGINARY_PARTS, move_run);
     }
 }
 

@@ -19,6 +19,7 @@
 #define SF_EVEN_PIECES(i) ((i) + (i) / SF_PIECE * SF_PIECE)
 #define SF_ODD_PIECES(i) (SF_EVEN_PIECES(i) + SF_PIECE)
 #define SF_BACKWARDS(i) (SF_LANES - 1 - (i))
+#define SF_IN_TURN(i) ((i) + (i) % 2 * SF_LANES) /* one vector's even lanes, and another's odd */
 
 /* From interleaved scalars to real and imaginary parts, and back: see SF_LINE_IN_LANE. */
 SF_INLINE point take_apart(lanes a, lanes b) {
@@ -38,6 +39,14 @@ SF_INLINE void store_point(void *address, point value) {
     const point zipped = interleave(value.re, value.im);
     store_lanes(address, zipped.part[0]);
     store_lanes((char *)address + sizeof(lanes), zipped.part[1]);
+}
+
+SF_INLINE point broadcast(number a) {
+    return (point){{a.re - (lanes){0}, a.im - (lanes){0}}};
+}
+
+SF_INLINE number first_lane(point a) {
+    return (number){a.re[0], a.im[0]};
 }
 
 /* Part by part: as one assignment, the compiler may take the point through the stack. */
@@ -61,6 +70,11 @@ SF_INLINE point backwards(point a) {
 }
 
 #define SF_UNROLL _Pragma("GCC unroll 16")
+
+/* Hides a value from the compiler, which then takes a loop as it is written. Otherwise it may make
+ * vectors of the loop, or give each point of a butterfly a pointer of its own. Preparing those
+ * takes longer than a short loop takes to run. */
+#define SF_CONCEAL(value) __asm__("" : "+r"(value))
 
 /* Transposes each square of pieces. A round rotates the bits of (row, lane) by one. */
 SF_INLINE void transpose_within_pieces(lanes rows[SF_PIECE]) {

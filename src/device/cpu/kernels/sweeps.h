@@ -20,14 +20,6 @@ typedef struct {
 
 typedef void step(const sweep *s, int64_t first, int64_t end, char *tile_memory);
 
-SF_INLINE point broadcast(number a) {
-    return (point){{a.re - (lanes){0}, a.im - (lanes){0}}};
-}
-
-SF_INLINE number first_lane(point a) {
-    return (number){a.re[0], a.im[0]};
-}
-
 static void multiply(const sweep *s, int64_t first, int64_t end, char *unused) {
     (void)unused;
     const sweep own = *s;
