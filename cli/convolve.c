@@ -117,7 +117,7 @@ static bool convolve_files(convolution_request *asked, char **paths, const char 
 }
 
 static bool read_arguments(char **words, convolution_request *asked, const char **output_path) {
-    static const char *const modes[] = {"circular", "full", "same", "valid", NULL};
+    static const char *const modes[] = {"circular", "full", "same", "valid", "causal", NULL};
     const char *mode = NULL, *axes = NULL, *correlates = NULL, *given = NULL, *half = NULL;
     const char *limit = NULL;
     const option options[] = {
@@ -171,8 +171,9 @@ const command convolve_command = {
     "SIGNAL.npy FILTER.npy -o OUT.npy [OPTIONS]",
     "Convolve two .npy files, as scipy.signal.fftconvolve does",
     "  -o OUT.npy    the result; it appears only when complete, and may replace an input\n"
-    "  --mode M      full (default), same, valid, or circular, whose period is the signal's\n"
-    "                shape and whose filter has its origin at index 0\n"
+    "  --mode M      full (default), same or valid; causal, the start of the full result, as long\n"
+    "                as the signal; or circular, whose period is the signal's shape and whose\n"
+    "                filter has its origin at index 0\n"
     "  --axes AXES   such as 0,2 or -1; default: all. Along the others the arrays broadcast\n"
     "  --correlate   reverse and conjugate the filter, as scipy.signal.correlate does\n"
     "  --spectrum    FILTER.npy is the filter's spectrum, as fft or rfft would write it for\n"

@@ -74,6 +74,12 @@ def test_types(types, wanted):
     assert_convolved(result, np.convolve(x.astype(complex), h))
 
 
+def test_causal():
+    x, h = pair((3, 40), (3, 7), ("f8", "f8"))
+    expected = scipy.signal.fftconvolve(x, h, axes=1)[:, :40]
+    assert_convolved(result_of("convolve --mode causal --axes 1", x, h), expected)
+
+
 @pytest.mark.emulator
 def test_circular_on_each_device():
     x, h = pair((6, 16), 5, ("c8", "c8"))
