@@ -67,8 +67,10 @@ static bool open_others(const correlation_request *asked, correlation *work) {
 
 static bool open_signals(const correlation_request *asked, correlation *work) {
     table *signals = work->signals;
-    if (!table_open_signals(asked->signals[0], &asked->format, SIGNALS, &signals[0]) ||
-        !table_open_signals(asked->signals[1], &asked->format, SIGNALS, &signals[1]) ||
+    /* One channel has a partner only if there is a second file. */
+    const bool lines = asked->signals[1] && !asked->format.time_axis;
+    if (!table_open_signals(asked->signals[0], &asked->format, lines, SIGNALS, &signals[0]) ||
+        !table_open_signals(asked->signals[1], &asked->format, lines, SIGNALS, &signals[1]) ||
         !input_check_rates(&signals[0].file, &signals[1].file)) {
         return false;
     }

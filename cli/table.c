@@ -24,13 +24,13 @@ bool table_open(const char *path, int rank, const char *what, table *opened) {
     return !path || (npy_open(path, &opened->file) && describe(rank, rank, what, opened));
 }
 
-bool table_open_signals(const char *path, const input_format *format, const char *what,
-                        table *opened) {
+bool table_open_signals(const char *path, const input_format *format, bool takes_line,
+                        const char *what, table *opened) {
     *opened = (table){0};
     if (!path || !input_open(path, format, &opened->file)) {
         return !path;
     }
-    if (opened->file.rate && opened->file.stored.rank == 1) {
+    if ((opened->file.rate || takes_line) && opened->file.stored.rank == 1) {
         input_place_line(&opened->file, 2, 1);
     }
     return describe(2, 3, what, opened);

@@ -16,9 +16,10 @@ typedef struct {
  * "channels × samples". A NULL path opens nothing. Close the table even after a failure. */
 bool table_open(const char *path, int rank, const char *what, table *opened);
 
-/* Likewise for channels of samples, with 2 or 3 dimensions, in any format that input_open reads. */
-bool table_open_signals(const char *path, const input_format *format, const char *what,
-                        table *opened);
+/* Likewise for channels of samples, with 2 or 3 dimensions, in any format that input_open reads.
+ * With `takes_line`, so is any array of one dimension. */
+bool table_open_signals(const char *path, const input_format *format, bool takes_line,
+                        const char *what, table *opened);
 
 /* Sets the type of the values, which is at first the one that SciPy would compute in. */
 bool table_set_type(table *self, size_t scalar_bytes);

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, SupportsIndex, TypeAlias, get_args
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -197,6 +197,10 @@ def correlate_pairs(
     counts are those of the windows behind each row. `add_to` is an earlier result, or None: the new
     result is added to a copy of it.
     """
+    lengths = {"max_lag": max_lag, "window": window, "overlap": overlap, "length": length}
+    for name, value in lengths.items():
+        if value is not None and not isinstance(value, SupportsIndex):
+            raise TypeError(f"{name} counts samples, so it must be an integer; it is {value!r}")
     if not 0 <= overlap < (window or 1):
         raise ValueError(f"overlap is {overlap}; it must be from 0 on, and needs a longer window")
     if other is not None and pairs is not None:

@@ -29,8 +29,12 @@ surefft_status sf_check_length(const char *field, int axis, int64_t value, int64
         return SUREFFT_OK;
     }
     return SF_FAIL(value > SF_MAX_BYTES ? SUREFFT_ERROR_TOO_LARGE : SUREFFT_ERROR_ARGUMENT,
-                   "%s[%d] is %" PRId64 ", but %s; make it 0, or at %s %" PRId64, field, axis,
-                   value, reason, value < least ? "least" : "most", value < least ? least : most);
+                   "%s[%d] is %" PRId64 ", but %s; make it 0, or %s%" PRId64, field, axis, value,
+                   reason,
+                   least == most   ? ""
+                   : value < least ? "at least "
+                                   : "at most ",
+                   value < least ? least : most);
 }
 
 surefft_status sf_problem_check_fields(const surefft_problem *given) {

@@ -14,7 +14,7 @@ static surefft_status check_padding(const sf_problem *problem, int64_t samples) 
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "frames of %" PRId64 " samples need a signal of at least %" PRId64
                        " to take their padding from, and it has %" PRId64
-                       "; pad with zeros, or use shorter frames",
+                       "; check the axis, pad with zeros, or use shorter frames",
                        problem->frame, least, samples);
     }
     return SUREFFT_OK;
@@ -44,7 +44,7 @@ surefft_status sf_problem_describe_frames(const surefft_problem *given, sf_probl
     if (room < 0 && stated == 0) {
         return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
                        "frame is %" PRId64 ", but the signal has %" PRId64
-                       " samples; pad it, or use shorter frames",
+                       " samples; check the axis, pad it, or use shorter frames",
                        problem->frame, given->shape[axis]);
     }
     SF_TRY(sf_check_length("spectrum_shape", axis - 1, stated, 1, SF_MAX_BYTES / problem->hop,

@@ -142,6 +142,12 @@ def test_a_result_larger_than_memory_streams_through_a_pipe():
     assert_close(rows[::97], lags(x[:, None], np.transpose(np.triu_indices(200, 1))[::97]), 2048)
 
 
+def test_two_files_of_one_channel_each():
+    x = random_array((2, 24), "f8")
+    np.save("other.npy", x[1])
+    assert_close(correlate(x[0], "--with", "other.npy"), lags(x[:, None]))
+
+
 def test_a_terminal_shows_progress():
     np.save("in.npy", random_array((100, 512), "f4"))
     shown = shown_on_a_terminal("correlate", "in.npy", "-o", "out.npy", "--device", "cpu")

@@ -63,6 +63,7 @@ def test_indices_are_exact_and_keep_their_shape():
         (lambda: correlate_pairs(noise((3, 8)), weights=[1, 2]), ValueError, "must be 9"),
         (lambda: correlate_pairs(noise((3, 8)), add_to=np.ones(15)), ValueError, "add_to"),
         (lambda: correlate_pairs(noise((3, 8)), max_lag=8), ValueError, "max_lag"),
+        (lambda: correlate_pairs(noise((3, 8)), max_lag=2.0), TypeError, "max_lag counts samples"),
     ],
 )
 def test_refusals(call, error, words):
