@@ -17,7 +17,7 @@ typedef struct {
 bool table_open(const char *path, int rank, const char *what, table *opened);
 
 /* Likewise for channels of samples, with 2 or 3 dimensions, in any format that input_open reads.
- * With `takes_line`, so is any array of one dimension. */
+ * An array of one dimension is one channel, if it is a sound file or with `takes_line`. */
 bool table_open_signals(const char *path, const input_format *format, bool takes_line,
                         const char *what, table *opened);
 
