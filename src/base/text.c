@@ -79,14 +79,12 @@ void sf_print(FILE *out, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     flockfile(out);
-    for (;;) {
-        const char *conversion = strchrnul(format, '%');
-        fwrite_unlocked(format, 1, (size_t)(conversion - format), out);
+    while (*format) {
         char digits[21];
         const char *piece = digits;
-        format = conversion;
-        if (!*format) {
-            break;
+        if (*format != '%') {
+            putc_unlocked(*format++, out);
+            continue;
         }
         if (format[1] == 's') {
             piece = va_arg(arguments, const char *);
@@ -99,8 +97,9 @@ void sf_print(FILE *out, const char *format, ...) {
             vfprintf(out, format, arguments);
             break;
         }
-        fputs_unlocked(piece, out);
-        format += 2;
+        for (format += 2; *piece; piece++) {
+            putc_unlocked(*piece, out);
+        }
     }
     funlockfile(out);
     va_end(arguments);
