@@ -4,25 +4,18 @@
 #ifndef SF_AHEAD_H
 #define SF_AHEAD_H
 
+#include "device/cpu/engine.h"
 #include "device/cpu/kernels/shuffles.h"
 
 enum {
     CACHE_LINE = 64
 };
 
-/* Asks for a constant number of bytes, in the first-level cache if `near`, or else in the second.
- */
-SF_INLINE void prefetch_bytes(uintptr_t begin, int bytes, bool near) {
-    if (near) {
-        SF_UNROLL
-        for (int at = 0; at < bytes; at += CACHE_LINE) {
-            __builtin_prefetch((const void *)(begin + (uintptr_t)at), 0, 3);
-        }
-        return;
-    }
+/* Asks the first-level cache for a constant number of bytes. */
+SF_INLINE void prefetch_near(uintptr_t begin, int bytes) {
     SF_UNROLL
     for (int at = 0; at < bytes; at += CACHE_LINE) {
-        __builtin_prefetch((const void *)(begin + (uintptr_t)at), 0, 2);
+        __builtin_prefetch((const void *)(begin + (uintptr_t)at));
     }
 }
 
@@ -53,6 +46,18 @@ SF_INLINE void look_ahead(lookahead *ahead, region now, region then, int64_t wor
     ahead->then = then;
     ahead->pace = 256 * (cache_lines_in(now) + cache_lines_in(then)) / (work + 1) + 1;
     start_row(ahead);
+}
+
+/* `work` is that of the whole call of a kernel. */
+static inline lookahead look_at_upcoming(const sf_cpu_job *job, int64_t work) {
+    lookahead ahead = {0};
+    const region load = {job->upcoming[SF_LOAD].begin, 0, job->upcoming[SF_LOAD].bytes, 1};
+    const int64_t stored = job->upcoming[SF_STORE].bytes;
+    if (load.bytes > 0) {
+        look_ahead(&ahead, load, (region){job->upcoming[SF_STORE].begin, 0, stored, stored > 0},
+                   work);
+    }
+    return ahead;
 }
 
 /* For each round of a loop that takes this many points. */

@@ -106,6 +106,20 @@ static void multiply_lines(const batch *all) {
     }
 }
 
+/* Takes the buffer forward, through the product, and back by a conjugated forward transform.
+ * `arguments` are those of `inner`. Each way fetches one end of the next lines. */
+static void filter_lines(const batch *all, sf_cpu_job inner, sf_arguments *arguments, int64_t first,
+                         char *memory) {
+    const sf_cpu_span output = inner.upcoming[SF_STORE];
+    inner.upcoming[SF_STORE] = (sf_cpu_span){0};
+    set_factors(arguments, 1, (const double[]){1, 1});
+    sf_cpu_run(&inner, first, first + all->lines, memory);
+    multiply_lines(all);
+    inner.upcoming[SF_LOAD] = output;
+    set_factors(arguments, -1, all->arguments->factors_f64 + 1);
+    sf_cpu_run(&inner, first, first + all->lines, memory);
+}
+
 /* Says where the next bufferful lies, which starts at `next`. That is known for an end at which the
  * lines of this one have about filled the memory between the two. */
 static void look_at_next(const batch *all, const sf_location *next, sf_cpu_span upcoming[2]) {
@@ -156,13 +170,10 @@ void SF_NAME(run_buffered)(const sf_cpu_job *job, int64_t first, int64_t end, ch
             look_at_next(&all, &next, inner.upcoming);
         }
         if (pattern->filtered) {
-            /* Both ends are the buffer. The way back is a forward transform, conjugated. */
-            set_factors(&arguments, 1, (const double[]){1, 1});
+            filter_lines(&all, inner, &arguments, first, memory);
+        } else {
             sf_cpu_run(&inner, first, first + all.lines, memory);
-            multiply_lines(&all);
-            set_factors(&arguments, -1, job->arguments->factors_f64 + 1);
         }
-        sf_cpu_run(&inner, first, first + all.lines, memory);
         map_end(all, SF_STORE);
     }
 }

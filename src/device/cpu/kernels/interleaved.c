@@ -126,7 +126,7 @@ SF_INLINE void store_line(const sf_cpu_job *job, const char *from, char *to, lan
 
 /* Transforms `lines` lines that lie `step` apart, by end. */
 SF_INLINE void transform_lines(const sf_cpu_job *job, const char *from, char *to, int64_t lines,
-                               const int64_t step[2], char *tile) {
+                               const int64_t step[2], char *tile, fetching *fetched) {
     const sf_cpu_interleaved *recipe = &job->recipe->interleaved;
     const scalar *factors = factors_of(job->arguments);
     const bool backward = sf_cpu_goes_backward(job->pattern, factors[0] < 0);
@@ -140,21 +140,26 @@ SF_INLINE void transform_lines(const sf_cpu_job *job, const char *from, char *to
         from = buffer;
         from_step = recipe->line_bytes;
     }
-    (recipe->summed ? run_summed : stage_runners[stage->radix][FIRST])(stage, job, from, tile,
-                                                                       lines, from_step);
+    if (recipe->summed) {
+        run_summed(stage, job, from, tile, lines, from_step);
+    } else {
+        stage_runners[stage->radix][FIRST](stage, job, from, tile, lines, from_step, fetched);
+    }
     stage++;
     if (recipe->stage_count == 3) {
         stage_runners[stage->radix][LATER](stage, job, tile, tile, lines * stage->groups,
-                                           stage->group_step);
+                                           stage->group_step, fetched);
         stage++;
     }
     if (!recipe->buffered[SF_STORE]) {
         const bool scales = factors[1] != 1 || factors[2] != (backward ? -1 : 1);
-        stage_runners[stage->radix][LATER + scales](stage, job, tile, to, lines, step[SF_STORE]);
+        stage_runners[stage->radix][LATER + scales](stage, job, tile, to, lines, step[SF_STORE],
+                                                    fetched);
         return;
     }
     if (recipe->stage_count > 1) {
-        stage_runners[stage->radix][LATER](stage, job, tile, buffer, lines, recipe->line_bytes);
+        stage_runners[stage->radix][LATER](stage, job, tile, buffer, lines, recipe->line_bytes,
+                                           fetched);
         tile = buffer;
     }
     for (int64_t line = 0; line < lines; line++) {
@@ -163,18 +168,28 @@ SF_INLINE void transform_lines(const sf_cpu_job *job, const char *from, char *to
     }
 }
 
-/* Says what to fetch during one tile: the next tile, or more of what a later pass will use. */
-static void look_past(const sf_cpu_job *job, const sf_grid *lines, int64_t done, sf_cpu_job *own) {
-    const bool next_tile = job->prefetches || (job->recipe->interleaved.fetches_near &&
-                                               job->upcoming[SF_LOAD].bytes == 0);
-    for (int end = SF_LOAD; end <= SF_STORE; end++) {
-        own->upcoming[end].begin =
-            next_tile ? (uintptr_t)lines->data[end] + (uintptr_t)(lines->count * lines->step[end])
-            : done < job->upcoming[end].bytes ? job->upcoming[end].begin + (uintptr_t)done
-                                              : 0;
+/* Returns the vectors of points that go through stages, for so many lines. */
+static int64_t work_of(const sf_cpu_job *job, int64_t lines) {
+    return lines * job->pattern->length / NUMBERS * job->recipe->interleaved.stage_count;
+}
+
+/* Fetches the lines that follow a run, unless what a later pass will use is being fetched. */
+static void look_past(const sf_cpu_job *job, const sf_grid *lines, fetching *fetched) {
+    const bool near = job->recipe->interleaved.fetches_near;
+    if (!job->prefetches && (!near || job->upcoming[SF_LOAD].bytes > 0)) {
+        return;
     }
-    if (own->upcoming[SF_STORE].begin == own->upcoming[SF_LOAD].begin) {
-        own->upcoming[SF_STORE].begin = 0;
+    const int64_t most = lines->count * (job->pattern->length + 1) * (int64_t)NUMBER_BYTES;
+    region next[2];
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        const uintptr_t begin =
+            (uintptr_t)lines->data[end] + (uintptr_t)(lines->count * lines->step[end]);
+        const bool is_new = end == SF_LOAD || begin != next[SF_LOAD].row;
+        next[end] = (region){begin, 0, most, is_new};
+        fetched->near[end] = near && is_new ? begin : 0;
+    }
+    if (!near) {
+        look_ahead(&fetched->far, next[SF_LOAD], next[SF_STORE], work_of(job, lines->count));
     }
 }
 
@@ -182,20 +197,19 @@ sf_cpu_kernel SF_NAME(run_interleaved);
 
 void SF_NAME(run_interleaved)(const sf_cpu_job *job, int64_t first, int64_t end, char *memory) {
     const sf_cpu_interleaved *recipe = &job->recipe->interleaved;
-    sf_cpu_job own = *job;
+    fetching fetched = {.far = look_at_upcoming(job, work_of(job, end - first))};
     sf_grids grids = {job->arguments, first, end, .most = recipe->lines};
-    sf_grid grid;
-    for (int64_t done = 0; sf_next_grid(&grids, &grid);) {
+    for (sf_grid grid; sf_next_grid(&grids, &grid);) {
         if (recipe->stage_count == 0) {
             transform_grid(job, grid);
             continue;
         }
         /* Each call of a stage should have many lines. */
         grid = grid.runs > grid.count ? sf_grid_transposed(grid) : grid;
-        for (; grid.runs > 0; grid.runs--, done += grid.count * recipe->line_bytes) {
-            look_past(job, &grid, done, &own);
-            transform_lines(&own, grid.data[SF_LOAD], grid.data[SF_STORE], grid.count, grid.step,
-                            memory);
+        for (; grid.runs > 0; grid.runs--) {
+            look_past(job, &grid, &fetched);
+            transform_lines(job, grid.data[SF_LOAD], grid.data[SF_STORE], grid.count, grid.step,
+                            memory, &fetched);
             grid.data[SF_LOAD] += grid.run_step[SF_LOAD];
             grid.data[SF_STORE] += grid.run_step[SF_STORE];
         }
@@ -211,7 +225,7 @@ static surefft_status run_butterfly(const void *subject, const char *from, char 
 
 static surefft_status run_line(const void *job, const char *from, char *to) {
     _Alignas(64) char tile[SF_CPU_STACK_BYTES];
-    transform_lines(job, from, to, 1, (const int64_t[]){0, 0}, tile);
+    transform_lines(job, from, to, 1, (const int64_t[]){0, 0}, tile, NULL);
     return SUREFFT_OK;
 }
 

@@ -33,8 +33,8 @@ SF_INLINE void aim_at_lines(stage_kind kind, flow *io, const sf_grid *grid) {
     SF_CONCEAL(io->to);
     io->delivered = 0;
     if (kind == ALONG && io->radix <= LONGEST_FETCHED) {
-        prefetch_bytes((uintptr_t)io->from + BYTES_AHEAD, io->radix * VECTOR_BYTES, true);
-        prefetch_bytes((uintptr_t)io->to + BYTES_AHEAD, io->radix * VECTOR_BYTES, true);
+        prefetch_near((uintptr_t)io->from + BYTES_AHEAD, io->radix * VECTOR_BYTES);
+        prefetch_near((uintptr_t)io->to + BYTES_AHEAD, io->radix * VECTOR_BYTES);
     }
 }
 

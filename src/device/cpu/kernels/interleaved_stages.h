@@ -11,23 +11,32 @@ SF_INLINE lanes store_factors(const sf_cpu_job *job, bool backward) {
     return each(factors[1], backward ? -factors[2] : factors[2]);
 }
 
+/* What the stages fetch while they transform a tile. */
+typedef struct {
+    /* By end, where a small next tile lies, or else 0. The first stage brings its input to the
+     * first-level cache, and the later ones its output. */
+    uintptr_t near[2];
+    lookahead far; /* anything else, at an even pace */
+} fetching;
+
 /* Runs one stage on `lines` lines. `step` is the distance between lines at the end that is not the
- * tile, or in the tile if both are. Meanwhile it asks for a byte of the job's upcoming
- * input or output, unless that begins at 0, for each that it transforms. */
+ * tile, or in the tile if both are. `fetched` may be NULL. */
 typedef void stage_runner(const sf_cpu_interleaved_stage *stage, const sf_cpu_job *job,
-                          const char *from, char *to, int64_t lines, int64_t step);
+                          const char *from, char *to, int64_t lines, int64_t step,
+                          fetching *fetched);
 
 SF_INLINE void run_stage(stage_kind kind, int radix, butterfly *code,
                          const sf_cpu_interleaved_stage *stage, const sf_cpu_job *job,
-                         const char *from, char *to, int64_t lines, int64_t step) {
+                         const char *from, char *to, int64_t lines, int64_t step,
+                         fetching *fetched) {
     const bool first = kind == FIRST;
     const int64_t tile_step = stage->group_step;
     const int32_t *const offsets = (const int32_t *)(job->tables + stage->offsets);
     const int32_t *const offsets_end = offsets + stage->count * (first ? 1 + NUMBERS : 1);
     const char *const roots = job->tables + stage->roots;
     const lanes factors = store_factors(job, stage->turn != 0);
-    uintptr_t ahead = job->upcoming[first ? SF_LOAD : SF_STORE].begin;
-    const bool near = job->recipe->interleaved.fetches_near;
+    uintptr_t near = fetched ? fetched->near[first ? SF_LOAD : SF_STORE] : 0;
+    int quota = fetched ? quota_for(&fetched->far, radix) : 0;
     lanes bins[SF_MAX_RADIX / 2];
     flow io = {.radix = radix,
                .pitch = {stage->pitch[SF_LOAD], stage->pitch[SF_STORE]},
@@ -54,9 +63,11 @@ SF_INLINE void run_stage(stage_kind kind, int radix, butterfly *code,
             code(kind, &io);
             io.from += VECTOR_BYTES;
             io.twiddles += (radix - 1) * VECTOR_BYTES;
-            if (ahead) {
-                prefetch_bytes(ahead, radix * VECTOR_BYTES, near);
-                ahead += (uintptr_t)radix * VECTOR_BYTES;
+            if (near) {
+                prefetch_near(near, radix * VECTOR_BYTES);
+                near += (uintptr_t)radix * VECTOR_BYTES;
+            } else if (quota > 0) {
+                quota = prefetch(&fetched->far, quota);
             }
         } while (offset < offsets_end);
         from += first ? step : tile_step;
@@ -66,9 +77,10 @@ SF_INLINE void run_stage(stage_kind kind, int radix, butterfly *code,
 
 #define DEFINE_STAGE(kind, radix)                                                                  \
     static void run_##kind##_##radix(const sf_cpu_interleaved_stage *stage, const sf_cpu_job *job, \
-                                     const char *from, char *to, int64_t lines, int64_t step) {    \
+                                     const char *from, char *to, int64_t lines, int64_t step,      \
+                                     fetching *fetched) {                                          \
         if ((kind) != FIRST || (radix) >= NUMBERS) {                                               \
-            run_stage(kind, radix, butterfly_##radix, stage, job, from, to, lines, step);          \
+            run_stage(kind, radix, butterfly_##radix, stage, job, from, to, lines, step, fetched); \
         }                                                                                          \
     }
 /* clang-format off */

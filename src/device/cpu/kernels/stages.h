@@ -43,16 +43,4 @@ static inline int64_t work_of(const sf_cpu_line *chosen) {
     return (int64_t)line->length * line->split_count + (int64_t)chosen->footprint * passes;
 }
 
-/* `work` is that of the whole call of a kernel. */
-static inline lookahead look_at_upcoming(const sf_cpu_job *job, int64_t work) {
-    lookahead ahead = {0};
-    const region load = {job->upcoming[SF_LOAD].begin, 0, job->upcoming[SF_LOAD].bytes, 1};
-    const int64_t stored = job->upcoming[SF_STORE].bytes;
-    if (load.bytes > 0) {
-        look_ahead(&ahead, load, (region){job->upcoming[SF_STORE].begin, 0, stored, stored > 0},
-                   work);
-    }
-    return ahead;
-}
-
 #endif
