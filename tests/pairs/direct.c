@@ -16,6 +16,13 @@ typedef struct {
     real errors, bins;
 } whitening;
 
+/* A mean is taken in doubles, and its rounding error is the same in every sample. Under a taper it
+ * adds up in bin 0, which is weak. Summed over a signal's windows, these are the squares of that
+ * error and of that bin. */
+typedef struct {
+    real errors, bins;
+} centring;
+
 typedef struct {
     const trial *t;
     int64_t length, bins, windows;
@@ -23,6 +30,7 @@ typedef struct {
     real *samples;       /* prepared: signals × windows × length */
     number *spectra;     /* likewise, by bins; NULL unless they are needed */
     whitening *whitened; /* for each signal, and then for all of them */
+    centring *centred;   /* for each signal */
 } reference;
 
 static bool has(const reference *r, uint32_t flag) {
@@ -47,12 +55,20 @@ static void prepare_window(const reference *r, int64_t signal, int64_t w, real *
         moment += x[s] * (s - middle);
         spread += (s - middle) * (s - middle);
     }
+    real weights = 0, bin = 0;
     for (int64_t s = 0; s < p->samples; s++) {
         x[s] -= centres(r) ? sum / p->samples : 0;
         x[s] -= has(r, SUREFFT_PAIRS_DETREND) && spread > 0 ? moment / spread * (s - middle) : 0;
         x[s] =
             has(r, SUREFFT_PAIRS_ONE_BIT) && !isnan(x[s]) ? (real)((x[s] > 0) - (x[s] < 0)) : x[s];
         x[s] *= p->taper ? p->taper[s] : 1;
+        weights += p->taper ? p->taper[s] : 0;
+        bin += x[s];
+    }
+    if (centres(r) && !has(r, SUREFFT_PAIRS_ONE_BIT)) {
+        const real error = 0x1p-53L * sum / p->samples * weights;
+        r->centred[signal].errors += error * error;
+        r->centred[signal].bins += bin * bin;
     }
 }
 
@@ -136,9 +152,10 @@ static void transform_window(const reference *r, real *x, number *bins, whitenin
 
 static reference reference_create(const trial *t) {
     const surefft_pairs_problem *p = &t->problem;
-    reference r = {t, t->info.length, t->info.length / 2 + 1, p->windows, NULL, NULL, NULL, NULL};
+    reference r = {t, t->info.length, t->info.length / 2 + 1, p->windows, .roots = NULL};
     const int64_t count = (p->signals + p->others) * p->windows;
     r.samples = calloc((size_t)(count * r.length), sizeof *r.samples);
+    r.centred = calloc((size_t)(p->signals + p->others), sizeof *r.centred);
     r.whitened = calloc((size_t)(p->signals + p->others + 1), sizeof *r.whitened);
     if (p->output >= SUREFFT_PAIRS_SPECTRA || changes_bins(&r)) {
         r.spectra = calloc((size_t)(count * r.bins), sizeof *r.spectra);
@@ -284,13 +301,25 @@ static bool check_peak(const reference *r, const int64_t pair[2], real found, re
     real slack;
     const real lag = refine(r, lags, best, &slack);
     lags[0] = lags[best];
-    return isnan(lag) ? isnan(found)
-                      : fabsl(found - lag) <= bound * (fabsl(slack * lags[0]) + fabsl(lag));
+    /* A pair with no window in common has no best lag. */
+    return isnan(lag) || norms == 0
+               ? isnan(found)
+               : fabsl(found - lag) <= bound * (fabsl(slack * lags[0]) + fabsl(lag));
+}
+
+/* Returns the square of what the rounding of means adds to the error of a coherence in bin 0. */
+static real centring_error(const reference *r, const int64_t pair[2], real coherence) {
+    real relative = 0;
+    for (int i = 0; i < 2; i++) {
+        const centring *sums = &r->centred[pair[i]];
+        relative += sums->errors > 0 ? sums->errors / sums->bins : 0;
+    }
+    return isnan(coherence) ? 0 : 4 * coherence * relative;
 }
 
 typedef struct {
-    real error, size;
-    int64_t wrong; /* NaNs that only one of the two has, lags of peaks, and counts */
+    real error, size, centring; /* sums of squares */
+    int64_t wrong;              /* NaNs that only one of the two has, lags of peaks, and counts */
 } errors_found;
 
 static void compare_row(const reference *r, int64_t index, int times, real *row,
@@ -305,6 +334,9 @@ static void compare_row(const reference *r, int64_t index, int times, real *row,
     if (has(r, SUREFFT_PAIRS_COUNTED)) {
         const int64_t *counts = t->host[SUREFFT_PAIRS_COUNTS].data;
         all->wrong += counts[index] != times * count_common(r, pair);
+    }
+    if (t->problem.output == SUREFFT_PAIRS_COHERENCE) {
+        all->centring += centring_error(r, pair, row[0]);
     }
     all->wrong += peak && !check_peak(r, pair, trial_result(t, index, 0), row);
     for (int64_t i = 0; i < (int64_t)(t->info.row_bytes / t->scalar_bytes) - peak; i++) {
@@ -323,12 +355,14 @@ bool trial_check(const trial *t, int times) {
         compare_row(&r, index, times, row, &all);
     }
     const real error = sqrtl(all.error / all.size);
-    const real bound = bound_of(&r, r.whitened[t->problem.signals + t->problem.others]);
+    const real bound = hypotl(bound_of(&r, r.whitened[t->problem.signals + t->problem.others]),
+                              sqrtl(all.centring / all.size));
     const bool right =
         EXPECT_THAT(all.wrong == 0 && error <= bound,
                     "%lld wrong; error %.3Lg, bound %.3Lg; seed %d, flags 0x%x, order %d, %s",
                     (long long)all.wrong, error, bound, trial_seed(), t->problem.flags,
                     (int)t->problem.order, surefft_pairs_text(t->plan));
+    free(r.centred);
     free(r.whitened);
     free(row);
     free(r.roots);
