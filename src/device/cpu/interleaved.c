@@ -8,13 +8,15 @@
 #include <math.h>
 
 enum {
+    LONGEST_NEAR =
+        128, /* points in a line that gains from being fetched to the first-level cache */
     LARGEST_LINE_BYTES = 32 << 10, /* longer lines have enough columns for a fold */
     TILE_BYTES = 4 << 10           /* enough lines to share the cost of calling each stage */
 };
 
 /* On a Xeon, kernels with vectors of 64 bytes store whole cache lines at once. Beyond the
  * first-level cache this kernel takes so much longer, beside them, than its costs say. */
-static const double half_line_slowness = 1.3;
+static const double half_line_slowness = 1.43;
 
 #define LIST(radix) radix,
 static const int radices[] = {SF_CPU_INTERLEAVED_RADICES(LIST)};
@@ -226,7 +228,7 @@ double sf_cpu_interleaved_choose(const sf_cpu_vectors *vectors, const sf_pass *p
     const int64_t line_bytes = 2 * (int64_t)pattern->length * pattern->scalar_bytes;
     const bool leaves_cache = sf_product(lines, line_bytes) > SF_CPU_FIRST_CACHE;
     const bool half_lines = leaves_cache && vectors->widest > SF_CPU_WIDEST_INTERLEAVED;
-    recipe->interleaved.fetches_near = leaves_cache && line_bytes <= TILE_BYTES;
+    recipe->interleaved.fetches_near = leaves_cache && pattern->length <= LONGEST_NEAR;
     const int64_t butterflies = lines < numbers ? lines : sf_divide_up(lines, numbers);
     const double by_butterflies =
         25 + (double)butterflies * whole_butterfly_cost(numbers, pass, half_lines);
