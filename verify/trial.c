@@ -263,7 +263,9 @@ bool verify_trial_check_input(verify_trial *trial, verify_direction direction, u
         }
     }
     const surefft_side side = verify_input(direction);
-    if (!check_records(trial, 0, seed) || !check_records(trial, 1, seed)) {
+    /* A filter has no callbacks, so the records would be those of an earlier run. */
+    if (direction != VERIFY_FILTER &&
+        (!check_records(trial, 0, seed) || !check_records(trial, 1, seed))) {
         return false;
     }
     return has_flag(trial, SUREFFT_OVERWRITE_INPUT) ||

@@ -41,6 +41,7 @@ static void pieces_have_the_indices_of_the_whole(void) {
         return;
     }
     check_called("r2c:f32:6x8x8:forward:transposed", "cuda:0,cuda:0");
+    check_called("c2c:f32:4x53:axes=1:convolve=full:filter=1,61", "cuda:0,cuda:0");
     check_called("c2c:f32:8x6x8:axes=0,2:forward:memory=6000", "cuda:0");
 }
 
