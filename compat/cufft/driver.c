@@ -91,8 +91,11 @@ static result check(int error, const char *action) {
 }
 
 int driver_current_gpu(void) {
+    void *context = NULL;
     int gpu = 0;
-    return driver.cuCtxGetDevice(&gpu) == 0 ? gpu : 0;
+    return driver.cuCtxGetCurrent(&context) == 0 && context && driver.cuCtxGetDevice(&gpu) == 0
+               ? gpu
+               : 0;
 }
 
 /* All zero for memory that the driver does not know. */

@@ -77,10 +77,13 @@ surefft_status sf_cuda_describe(const sf_device *device, surefft_device_info *in
     return SF_CUDA(cuDeviceGetName, info->model, sizeof info->model, device->ordinal);
 }
 
-/* The GPU of the current context, or -1 if there is no usable one. */
+/* The GPU of the current context, or -1 if there is no usable one. To ask without a context would
+ * show as an error in a user's compute-sanitizer. */
 static int current_gpu(void) {
+    cu_context current = NULL;
     int ordinal = -1;
-    return sf_driver.cuCtxGetDevice(&ordinal) == 0 ? ordinal : -1;
+    const bool has_context = sf_driver.cuCtxGetCurrent(&current) == 0 && current;
+    return has_context && sf_driver.cuCtxGetDevice(&ordinal) == 0 ? ordinal : -1;
 }
 
 /* If the current context is a green one on that GPU, this gives the primary context that it is a
