@@ -64,6 +64,12 @@ inline Complex finish_loading(const Tile<P> &tile, const sf_location &at, Point 
     return value;
 }
 
+// Whether a pass stores in shared memory where it loads, with no barrier between. A line past the
+// end must then read nothing, since another thread may be writing the line that it stands in for.
+template <class P>
+constexpr bool overwrites_shared =
+    P::Load::medium == SF_SHARED &&P::Store::medium == SF_SHARED &&P::places == 0;
+
 // Reads the points of the items from round `first` on. Items and lines past the end stand in for
 // others, whose points are simply read again.
 template <class Share, unsigned LIVE, class P, unsigned GROUP, unsigned POINTS, class PointOf>
@@ -78,8 +84,9 @@ inline void read_group(const Tile<P> &tile, unsigned first, PointOf point_of,
             if (exists) {
 #pragma unroll
                 for (unsigned i = 0; i < LIVE; i++) {
-                    v[g][i] =
-                        read_point<P, decltype(alignment)::value>(tile, at, point_of(item, i));
+                    Point point = point_of(item, i);
+                    point.exists &= !overwrites_shared<P> || tile.has(item.line);
+                    v[g][i] = read_point<P, decltype(alignment)::value>(tile, at, point);
                 }
             }
         }
