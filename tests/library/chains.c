@@ -65,8 +65,8 @@ static void long_lines_through_the_cache(void) {
     static const example large[] = {
         {"c2c:f32:163840:axes=1:inplace", "through the cache.*twiddled", true},
         {"r2c:f32:327680:axes=1", "through the cache.*mirrored", false},
-        {"c2c:f32:28001:axes=1:norm=ortho", "through the cache.*convolution", false},
-        {"r2c:f64:40009:axes=1:inplace", "through the cache.*convolution", true},
+        {"c2c:f32:65537:axes=1:norm=ortho", "through the cache.*convolution", false},
+        {"r2c:f64:100003:axes=1:inplace", "through the cache.*convolution", true},
     };
     check_large(small, large, COUNT(small));
 }
