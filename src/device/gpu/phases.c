@@ -87,6 +87,8 @@ static sf_phase stage_phase(const sf_recipe *recipe, int stage) {
         .scattered = !convolves && line->method == SF_RADER ? radix : 0,
         .registers = registers_for(recipe, radix, twiddled || convolves),
     };
+    /* Writing to other blocks takes an address in each, and keeps results waiting for longer. */
+    phase.registers += phase.remote > 0 ? 2 * sections + radix / 8 : 0;
     if (recipe->tile.two_threads && stage == line->stage_count - 1) {
         phase.two_threads = true;
         phase.registers = recipe->pattern.scalar_bytes == 4 ? 26 + radix : 30 + 5 * radix / 2;
