@@ -160,7 +160,8 @@ static uint64_t count_general_runs(const surefft_plan *plan) {
     return plan->text[1] ? sf_plan_general_use(plan).runs : 0;
 }
 
-/* Passes a run's status on, given the count from before the run. */
+/* Notes which kind of kernel a run used, and returns its status. `general_runs` is the count from
+ * before the run. */
 static surefft_status note_kernels(const surefft_plan *plan, uint64_t general_runs,
                                    surefft_status status) {
     if (plan->text[1] && status == SUREFFT_OK) {

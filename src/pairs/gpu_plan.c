@@ -17,7 +17,7 @@ enum {
     PRODUCT_BYTES = 512 << 20,
     /* The inverse child's batch is enough to fill a GPU, and wastes little when it is short. */
     BATCH_BYTES = 32 << 20,
-    /* Smoothing's spare lines take this part of that, so that they stay in the cache. */
+    /* Smoothing's spare lines take the products' bytes divided by this, to stay in the cache. */
     SPARE_SHARE = 32,
     MOST_CELLS = 1 << 28 /* in a patch, so that kernels can count them in an int */
 };

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+/* A process may wait this long at its start, and later for this share of the time since then. */
 static const double first_seconds = 2;
 static const double share_of_time = 1.0 / 20;
 
@@ -12,7 +13,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static double start, spent;
 static bool has_refused;
 
-/* The lock must be held. */
+/* Returns the seconds that may have been spent by now. The lock must be held. */
 static double allowance(void) {
     const double now = sf_seconds();
     start = start > 0 ? start : now;

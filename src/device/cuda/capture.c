@@ -30,7 +30,7 @@ static void end_claim(void *subject) {
     ((claim *)subject)->ended = true;
 }
 
-static void forget_turns(sf_graph_share *share) {
+static void destroy_event(sf_graph_share *share) {
     if (share->scratch_is_free) {
         sf_driver.cuEventDestroy(share->scratch_is_free);
         share->scratch_is_free = NULL;
@@ -44,7 +44,7 @@ static void free_claim(claim *ended) {
         for (int i = 0; i < SF_STREAMS; i++) {
             (void)sf_cuda_close_stream(&ended->share.resources.stream[i]);
         }
-        forget_turns(&ended->share);
+        destroy_event(&ended->share);
         if (ended->share.resources.scratch) {
             sf_driver.cuMemFree(ended->share.resources.scratch);
         }
@@ -82,7 +82,7 @@ void sf_claims_collect(void) {
 
 static surefft_status give_to_graph(claim *spare, const sf_capture *capture) {
     /* A capture may not wait for an event that was recorded in another. */
-    forget_turns(&spare->share);
+    destroy_event(&spare->share);
     cu_user_object object;
     SF_TRY(SF_CUDA(cuUserObjectCreate, &object, spare, end_claim, 1, CU_USER_OBJECT_WITHOUT_SYNC));
     spare->ended = false;

@@ -1,5 +1,6 @@
 /* An entry is a file named by its key's hash. It holds a hash of the rest, the value, and the
- * whole key, so that neither a collision nor damage can pass for a hit. It appears by rename. */
+ * whole key, so that neither a collision nor damage can pass for a hit. It is written under
+ * another name and then renamed, so that no reader sees a part of it. */
 #include "device/cuda/disk_cache.h"
 
 #include "base/files.h"
@@ -36,7 +37,7 @@ static bool is_private(const struct stat *file) {
     return file->st_uid == geteuid() && !(file->st_mode & (S_IWGRP | S_IWOTH));
 }
 
-/* Says why, the first time, and returns false. */
+/* Logs why the cache is not used, once in a process, and returns false. */
 static bool ignore_folder(const char *folder, const char *reason) {
     static atomic_bool said;
     if (!atomic_exchange(&said, true)) {

@@ -45,7 +45,7 @@ static void open_candidate(sf_nvrtc *library, int index) {
     const char *chosen = setting("SUREFFT_NVRTC");
     if (*chosen ? index == 0 : *home || index % PLACES == 0) {
         const bool whole = sf_nvrtc_open(library, *chosen ? chosen : path);
-        /* The companion may have another name or place, and then only a trial can tell. */
+        /* libnvrtc-builtins may have another name or place, and then only a trial can tell. */
         library->broken = library->path && !whole && !*chosen && !compiles(library);
     }
 }

@@ -1,4 +1,4 @@
-/* Calls NVRTC. */
+/* Loads one NVRTC library, and compiles a source with it. */
 #include "device/cuda/nvrtc_library.h"
 
 #include "base/integers.h"
@@ -15,7 +15,7 @@ enum {
     NVRTC_MISTAKE_IN_SOURCE = 6
 };
 
-/* NVRTC opens this companion by its bare name, which fails in a toolkit that is off the loader's
+/* NVRTC opens libnvrtc-builtins by its bare name, which fails in a toolkit that is off the loader's
  * path unless the file is loaded already. */
 static bool open_builtins(const sf_nvrtc *library) {
     const char *slash = strrchr(library->path, '/');

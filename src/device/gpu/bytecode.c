@@ -15,7 +15,7 @@ typedef struct {
     int count;
     sf_operation operation[SF_MOST_OPERATIONS];
     sf_term output[2 * SF_MAX_RADIX];
-    int readers[MOST_VARIABLES]; /* that are still to come */
+    int readers[MOST_VARIABLES]; /* how many reads of each variable are still to come */
     int cell[MOST_VARIABLES];
     int minus_zero, cells, spare_count;
     int spare[SF_MOST_CELLS];
@@ -57,8 +57,8 @@ static void put(sf_bytecode *to, int result, int addend, int variable, double fa
     to->bytes += 2 * bytes;
 }
 
-/* A pair reads before it writes, so its results may take the cells of its operands. If `first` is
- * `last`, that operation stands twice. */
+/* A pair reads before it writes, so its results may take the cells of its operands. An operation
+ * with no partner is both `first` and `last`, and is written twice. */
 static void put_pair(sf_bytecode *to, assembly *a, const sf_operation *first,
                      const sf_operation *last) {
     for (const sf_operation *next = first; next <= last; next++) {

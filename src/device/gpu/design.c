@@ -207,8 +207,8 @@ static void try_block_sizes(search *s, sf_recipe *recipe, const sf_phases *phase
     }
 }
 
-/* A divided tile is from one sector to one cache line wide. Smaller sections than the least cost
- * more than their work. */
+/* A divided tile is from one sector to one cache line wide. A section of less than `least_bytes`
+ * has too little work to pay for its barriers. */
 static void try_sections(search *s, const sf_recipe *whole) {
     const int point_bytes = 2 * whole->pattern.scalar_bytes;
     const int least_bytes = s->target->shared_bytes / 12;

@@ -34,7 +34,8 @@ sf_kernel_spec sf_general_spec(const sf_target *target, int scalar_bytes) {
                             .carve_out = -1};
 }
 
-/* The places of a sub-line, which here has no gaps but for Rader's point 0. */
+/* Returns the places that a sub-line takes. The general kernel leaves no gaps, but Rader's point 0
+ * has a place of its own. */
 static int sub_line_places(const sf_line *line) {
     return line->padded + (line->method == SF_RADER);
 }
@@ -43,14 +44,16 @@ static int64_t location_bytes(int64_t lines) {
     return sf_round_up(lines * (int64_t)sizeof(sf_location), 16);
 }
 
-/* Of a tile's locations and points, which are shuffled in runs of 16. */
+/* Returns the bytes of a tile's locations and points. The points are shuffled in runs of 16, so
+ * their last run must be whole. */
 static int64_t tile_bytes(const sf_recipe *recipe, int64_t lines) {
     const sf_line *line = &recipe->line;
     const int64_t places = lines * (line->length / line->rough) * sub_line_places(line);
     return location_bytes(lines) + sf_round_up(places, 16) * 2 * recipe->pattern.scalar_bytes;
 }
 
-/* Of a chain's points in a block. Here a slab has a place of its own, beside the tile. */
+/* Returns the bytes in which a block keeps a chain's points between passes. In the general kernel a
+ * slab lies beside the tile, and does not share its memory. */
 static int64_t unit_bytes(const sf_recipe *recipe) {
     return sf_round_up(recipe->tile.besides + recipe->tile.slab_bytes, 16);
 }
@@ -249,7 +252,7 @@ surefft_status sf_general_run_pass(const sf_general_design *general, const sf_ar
     return run_alone(general, 0, *arguments, launch, context);
 }
 
-/* The lines of one pass in a chain's groups before `group`. */
+/* Returns how many lines one pass of a chain has in the groups before `group`. */
 static int64_t lines_before(const sf_chain_arguments *chain, int link, int64_t group) {
     const int64_t units = (int64_t)(chain->groups - 1) * chain->group_units + chain->last_units;
     return sf_min(group * chain->group_units, units) * chain->link[link].unit_lines;

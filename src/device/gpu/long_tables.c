@@ -1,4 +1,4 @@
-/* Which tables a GPU computes, and by which formula. They are those of passes/fill.c. */
+/* Decides which tables a GPU computes, and gives it the formulas that passes/fill.c uses. */
 #include "device/gpu/long_tables.h"
 
 #include <math.h>

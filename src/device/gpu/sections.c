@@ -11,7 +11,7 @@ enum {
     WIDE_BYTES = 64 /* a tile of this width uses memory well */
 };
 
-/* Whether a stage does an end, and no code of the caller's does. */
+/* Whether the first or the last stage loads or stores an end itself, with no hook or callback. */
 static bool is_in_stage(const sf_recipe *recipe, int end) {
     const sf_end *spec = &recipe->pattern.end[end];
     return !recipe->tile.separate[end] && !spec->hook && !sf_is_called(spec->map.storage);
