@@ -19,7 +19,7 @@ def own_text(compiler, header):
     text = "".join(body for file, body in zip(pieces[1::2], pieces[2::2]) if file == str(header))
     macros = re.findall(r"^#define (\w+)(.*)", text, re.MULTILINE)
     code = re.sub(r"^#.*|__attribute__\(\((?:[^()]|\([^()]*\))*\)\)", "", text, flags=re.M)
-    return macros, " ".join(code.split())
+    return macros, " ".join(code.split()).replace("( ", "(")
 
 
 def statements(code):
