@@ -85,11 +85,12 @@ static surefft_status wait_within_allowance(sf_cuda_engine *engine, const sf_dev
 
 static void list_needed(const sf_cuda_engine *engine, const sf_schedule *schedule,
                         sf_kernel **needed) {
-    for (const sf_step *step = schedule->step; step < schedule->step + schedule->count; step++) {
+    for (int index = 0; index < schedule->count; index++) {
+        const sf_step *step = &schedule->step[index];
         if (step->kind != SF_REPEAT) {
             const int kernel = step->kind == SF_CHAIN ? step[1].pass.kernel : step->pass.kernel;
             needed[kernel] = engine->kernels[kernel];
-            step += step->kind == SF_CHAIN ? step->chain.count : 0;
+            index += step->kind == SF_CHAIN ? step->chain.count : 0;
         }
     }
 }

@@ -180,7 +180,8 @@ static surefft_status make_tables(loading *l) {
     if (!l->values) {
         return SF_OUT_OF_MEMORY(tables->bytes, "computing the plan's tables");
     }
-    for (sf_table *table = tables->table; table < tables->table + tables->count; table++) {
+    for (int i = 0; i < tables->count; i++) {
+        sf_table *table = &tables->table[i];
         const sf_tables one = {.scalar_bytes = tables->scalar_bytes, .count = 1, .table = table};
         SF_TRY(sf_table_is_long(table) ? SUREFFT_OK : sf_tables_fill(&one, NULL, l->values));
     }

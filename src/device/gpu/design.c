@@ -27,7 +27,8 @@ enum {
 };
 
 int sf_design_find(const sf_design *designs, int count, const sf_design *signature) {
-    for (const sf_design *design = designs; design < designs + count; design++) {
+    for (int index = 0; index < count; index++) {
+        const sf_design *design = &designs[index];
         bool same = memcmp(design, signature, offsetof(sf_design, recipe)) == 0 &&
                     memcmp(&design->workload, &signature->workload, sizeof(sf_workload)) == 0;
         for (int i = 0; same && i < signature->count; i++) {
@@ -35,7 +36,7 @@ int sf_design_find(const sf_design *designs, int count, const sf_design *signatu
                           sizeof(sf_pattern)) == 0;
         }
         if (same) {
-            return (int)(design - designs);
+            return index;
         }
     }
     return -1;
