@@ -17,7 +17,7 @@ struct surefft_plan {
     sf_part *part; /* by device; a lone part is the whole, unless there is a messenger */
     sf_node *node;
     /* By direction. It has the arrays' extents if the plan is a plain one on one device, and `run`
-     * if that device has a shortcut. */
+     * if that device has a shortcut, which only the CPU does. */
     sf_shortcut shortcut[2];
     sf_host *host;             /* only on GPUs */
     sf_messenger *messenger;   /* only if the plan is one rank's share of a problem */

@@ -202,6 +202,9 @@ static char *zero_for_shortcut(const surefft_plan *plan, const sf_shortcut *shor
     return (uintptr_t)zero & (uintptr_t)(plan->problem.scalar_bytes - 1) ? NULL : zero;
 }
 
+_Static_assert(SF_SIZE_UP_TO(surefft_run_options, after) == sizeof(surefft_run_options),
+               "has_only_a_stream must know of every option");
+
 static bool has_only_a_stream(const surefft_run_options *options) {
     return options->size == sizeof *options && !options->scratch && !options->load_data &&
            !options->store_data && !options->before && !options->after;

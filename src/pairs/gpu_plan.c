@@ -23,6 +23,7 @@ enum {
 };
 
 /* The variant of a kernel in which a whole block works along one line. */
+/* A short line takes one warp, and a long one as many threads as a block can have. */
 static sf_pairs_variant along_line(const sf_pairs_node *node) {
     const int threads = node->pitch <= 256 ? 32 : node->pitch <= 16384 ? 256 : 1024;
     return (sf_pairs_variant){

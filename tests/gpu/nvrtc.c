@@ -15,6 +15,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char divided[] = "c2c:f32:8192x45:axes=0:forward";
+
 static const char *const tokens[] = {
     "r2c:f32:6x48:inplace", /* real rows packed and unpacked, and a strided axis */
     "r2c:f64:4x15:axes=1:forward",
@@ -22,7 +24,7 @@ static const char *const tokens[] = {
     "c2c:f64:97:forward",                    /* Rader */
     "c2c:f32:65536:forward",                 /* several passes */
     "c2c:f32:9999x128x160:axes=1,2:forward", /* from sm_90 on, a cluster that prefetches */
-    "c2c:f32:8192x45:axes=0:forward",        /* likewise, a divided tile */
+    divided,                                 /* likewise, a divided tile */
     "c2c:f32:999x14009:axes=1:forward",      /* chained through the cache, with a filter */
     "dct2:f16:6x48:forward",                 /* maps, and 16-bit storage */
     "r2c:bf16:4x40:axes=1:window=hann:magnitude",
@@ -65,6 +67,9 @@ static void compile_plan(void *subject, int index) {
         return;
     }
     EXPECT(((sf_passes *)plan->node)->program.kernel_count > 0);
+    if (tokens[index] == divided && strcmp(target->planned_for, "sm_90") == 0) {
+        EXPECT(strstr(surefft_plan_text(plan), "in each of") != NULL);
+    }
     for (int i = 0; i < ((sf_passes *)plan->node)->program.kernel_count; i++) {
         const sf_design *design = &((sf_passes *)plan->node)->program.design[i];
         expect_compiles(target, sf_source_spec(design), tokens[index]);

@@ -67,8 +67,8 @@ inline Complex finish_loading(const Tile<P> &tile, const sf_location &at, Point 
 // Whether a pass stores in shared memory where it loads, with no barrier between. A line past the
 // end must then read nothing, since another thread may be writing the line that it stands in for.
 template <class P>
-constexpr bool overwrites_shared =
-    P::Load::medium == SF_SHARED &&P::Store::medium == SF_SHARED &&P::places == 0;
+constexpr bool overwrites_shared = (P::Load::medium == SF_SHARED && P::Store::medium == SF_SHARED &&
+                                    P::places == 0);
 
 // Reads the points of the items from round `first` on. Items and lines past the end stand in for
 // others, whose points are simply read again.
