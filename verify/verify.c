@@ -26,7 +26,7 @@ static bool verify_one_direction(verify_trial *trial, verify_direction direction
         return verify_empty(trial, direction);
     }
     /* Blocks give no defined result with a random spectrum, which is that of no short filter. */
-    if (direction == VERIFY_CONVOLVE && !trial->runs[VERIFY_FILTER] &&
+    if (direction == VERIFY_CONVOLVE && verify_trial_factor(trial) == SUREFFT_SPECTRUM &&
         verify_has_blocks(&geometry->problem, geometry->lengths)) {
         return verify_by_taps(trial);
     }
