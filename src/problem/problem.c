@@ -82,12 +82,13 @@ surefft_status sf_problem_check_direction(const sf_problem *problem, sf_directio
     int length = 0;
     for (int axis = 0; axis < layout->rank; axis++) {
         length += sprintf(steps + length, "%s%" PRId64 " by %" PRId64, axis ? ", " : "",
-                          layout->length[axis], layout->stride[axis] / layout->width);
+                          layout->length[axis], layout->stride[axis] / sf_layout_grain(layout));
     }
     return SF_FAIL(SUREFFT_ERROR_OVERLAP,
                    "the %s cannot write the %s, which overlaps itself (lengths by "
-                   "%s_strides: %s); make each stride clear the axes with smaller ones",
-                   name, sf_side_name(written), sf_side_name(written), steps);
+                   "%s_strides: %s); make each stride clear the axes with smaller ones%s",
+                   name, sf_side_name(written), sf_side_name(written), steps,
+                   layout->imaginary ? ", and the imaginary offset clear the real parts" : "");
 }
 
 void sf_problem_drop_direction(sf_problem *problem, sf_direction direction) {
