@@ -151,7 +151,9 @@ static void draw_convolution(uint64_t *state, surefft_problem *problem) {
             } else {
                 draw_filter_axis(state, &allowance, longer, axis, problem);
             }
-            if (problem->lengths[axis] == 0 && one_in(state, 8)) {
+            /* No sample is valid if the filter is the longer on only some axes. */
+            if (problem->lengths[axis] == 0 && one_in(state, 8) &&
+                !(longer && problem->convolution == SUREFFT_VALID)) {
                 problem->filter_shape[axis] = 1;
             }
             if (crops && one_in(state, 2)) {

@@ -155,7 +155,11 @@ static int64_t draw_imaginary_offset(uint64_t *state, surefft_side side, surefft
     int64_t room = 1;
     for (int axis = 0; axis < problem->rank; axis++) {
         span += shape[axis] * llabs(strides[axis]);
-        room *= shape[axis] > problem->shape[axis] ? shape[axis] : problem->shape[axis];
+        /* In place, a side's default layout has room for the other side. */
+        const int64_t longest = problem->lengths[axis] > problem->shape[axis]
+                                    ? problem->lengths[axis]
+                                    : problem->shape[axis];
+        room *= shape[axis] > longest ? shape[axis] : longest;
     }
     const bool interleaves = span > 0 && one_in(state, 4);
     for (int axis = 0; interleaves && axis < problem->rank; axis++) {
