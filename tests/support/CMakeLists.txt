@@ -15,11 +15,13 @@ set(slow_tests
   chains_sm_75.emulator
   faults_tuning.emulator
   gpu_compiling.emulator
+  gpu_machines.emulator
   gpu_nvrtc.cpu
   kernels_neon.cpu
   lengths_c2c_f64.cpu
   lengths_r2c_f64.cpu
   options.cpu
+  options.emulator
   release.cpu
   split_options.emulator
   PARENT_SCOPE)
