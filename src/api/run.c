@@ -202,7 +202,7 @@ static char *zero_for_shortcut(const surefft_plan *plan, const sf_shortcut *shor
     return (uintptr_t)zero & (uintptr_t)(plan->problem.scalar_bytes - 1) ? NULL : zero;
 }
 
-_Static_assert(SF_SIZE_UP_TO(surefft_run_options, after) == sizeof(surefft_run_options),
+_Static_assert(offsetof(surefft_run_options, after) + sizeof(void *) == sizeof(surefft_run_options),
                "has_only_a_stream must know of every option");
 
 static bool has_only_a_stream(const surefft_run_options *options) {
