@@ -189,9 +189,11 @@ static int64_t most_shared(const ranks_node *ranks, sf_direction direction,
     const sf_box first = sf_superstep_piece(&ranks->exchange, step, worker, 0);
     const sf_box largest = sf_superstep_box(step, end, &first);
     sf_box shared = sf_superstep_share(&ranks->exchange, direction, step, end, &members, holder);
+    const bool like_signal = sf_gated_side(step->side[end]) == SUREFFT_SIGNAL;
     for (int axis = 0; axis < shared.rank; axis++) {
-        /* Along a blocked axis, a later piece may read more of the signal than the first. */
-        const int64_t overlap = end == SF_SOURCE && sf_has_axis(step->problem.blocked, axis)
+        /* Along a blocked axis, a later piece may read more of the signal than the first, and as
+         * much more of the signal's gate. */
+        const int64_t overlap = like_signal && sf_has_axis(step->problem.blocked, axis)
                                     ? step->problem.side[SUREFFT_FILTER].length[axis]
                                     : 0;
         shared.length[axis] = sf_min(shared.length[axis],
