@@ -2,9 +2,12 @@
 #include "api/structs.h"
 #include "plan.h"
 
+#include <stdarg.h>
 #include <string.h>
 
 #define SF_FIRST_surefft_mpi_options SF_SIZE_UP_TO(surefft_mpi_options, piece_bytes)
+
+static const char *const callback_names[] = {"load", "store"};
 
 static surefft_status check_layout(const surefft_problem *problem) {
     for (surefft_side side = SUREFFT_SIGNAL; side <= SUREFFT_AFTER; side++) {
@@ -27,10 +30,28 @@ static surefft_status check_layout(const surefft_problem *problem) {
     return SUREFFT_OK;
 }
 
+/* Reads the load and the store callback. One that the problem lacks comes out as zeros. */
+static surefft_status read_callbacks(const surefft_problem *problem, surefft_callback code[2]) {
+    const surefft_callback *const given[] = {problem->load, problem->store};
+    for (int end = 0; end < 2; end++) {
+        code[end] = (surefft_callback){0};
+        SF_TRY(given[end] ? sf_struct_read(SF_STRUCT(surefft_callback), callback_names[end],
+                                           given[end], &code[end])
+                          : SUREFFT_OK);
+    }
+    return SUREFFT_OK;
+}
+
+static bool is_only_for_gpus(const surefft_callback *code) {
+    return !code->function && (code->source || code->lto_ir);
+}
+
 /* What a single device would refuse is refused in the same words. */
 static surefft_status check_whole(surefft_problem whole) {
     surefft_plan_info info = SUREFFT_INIT(surefft_plan_info);
-    whole.device = "cpu";
+    surefft_callback code[2];
+    SF_TRY(read_callbacks(&whole, code));
+    whole.device = is_only_for_gpus(&code[0]) || is_only_for_gpus(&code[1]) ? "sm_90" : "cpu";
     whole.workspace_limit = 0;
     whole.grid[0] = whole.grid[1] = 0;
     return surefft_workspace(&whole, &info);
@@ -70,8 +91,16 @@ static surefft_status read_own(const surefft_problem *given_problem,
 }
 
 typedef struct {
-    char text[SUREFFT_TOKEN_BYTES + 192];
+    char text[SUREFFT_TOKEN_BYTES + 320];
 } summary;
+
+__attribute__((format(printf, 2, 3))) static void append(summary *result, const char *format, ...) {
+    const size_t used = strlen(result->text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result->text + used, sizeof result->text - used, format, arguments);
+    va_end(arguments);
+}
 
 /* All that the ranks must have in common, in words that a message can quote. */
 static surefft_status summarise(surefft_problem problem, const surefft_mpi_options *options,
@@ -81,16 +110,23 @@ static surefft_status summarise(surefft_problem problem, const surefft_mpi_optio
     problem.threads = problem.grid[0] = problem.grid[1] = 0;
     problem.workspace_limit = 0;
     SF_TRY(surefft_token_format(&problem, token, sizeof token));
-    const int used = snprintf(result->text, sizeof result->text,
-                              "%s (flags 0x%x, grid {%d, %d}, piece_bytes %zu)", token,
-                              problem.flags, grid[0], grid[1], options->piece_bytes);
+    append(result, "%s (flags 0x%x, grid {%d, %d}, piece_bytes %zu)", token, problem.flags, grid[0],
+           grid[1], options->piece_bytes);
     double sum = 0;
     for (size_t i = 0; i < problem.window_count; i++) {
         sum += problem.window_values[i] * (double)(i + 1);
     }
     if (problem.window_count > 0) {
-        snprintf(result->text + used, sizeof result->text - (size_t)used,
-                 " with a window whose checksum is %.9g", sum);
+        append(result, " with a window whose checksum is %.9g", sum);
+    }
+    /* Only the code of a callback may differ, since the ranks may have different devices. */
+    surefft_callback code[2];
+    SF_TRY(read_callbacks(&problem, code));
+    for (int end = 0; end < 2; end++) {
+        if (code[end].size > 0) {
+            append(result, " with a %s callback (element_bytes %zu, flags 0x%x)",
+                   callback_names[end], code[end].element_bytes, code[end].flags);
+        }
     }
     return SUREFFT_OK;
 }

@@ -34,14 +34,26 @@ surefft_status surefft_mpi_copy_out(const surefft_mpi_plan *plan, surefft_side s
     return surefft_copy_out(begin(plan, SF_CALL_COPY_OUT), side, buffer, packed, packed_bytes);
 }
 
+surefft_status surefft_mpi_forward_with(surefft_mpi_plan *plan, const surefft_buffer *signal,
+                                        const surefft_buffer *spectrum,
+                                        const surefft_run_options *options) {
+    return surefft_forward(begin(plan, SF_CALL_FORWARD), signal, spectrum, options);
+}
+
 surefft_status surefft_mpi_forward(surefft_mpi_plan *plan, const surefft_buffer *signal,
                                    const surefft_buffer *spectrum) {
-    return surefft_forward(begin(plan, SF_CALL_FORWARD), signal, spectrum, NULL);
+    return surefft_mpi_forward_with(plan, signal, spectrum, NULL);
+}
+
+surefft_status surefft_mpi_inverse_with(surefft_mpi_plan *plan, const surefft_buffer *spectrum,
+                                        const surefft_buffer *signal,
+                                        const surefft_run_options *options) {
+    return surefft_inverse(begin(plan, SF_CALL_INVERSE), spectrum, signal, options);
 }
 
 surefft_status surefft_mpi_inverse(surefft_mpi_plan *plan, const surefft_buffer *spectrum,
                                    const surefft_buffer *signal) {
-    return surefft_inverse(begin(plan, SF_CALL_INVERSE), spectrum, signal, NULL);
+    return surefft_mpi_inverse_with(plan, spectrum, signal, NULL);
 }
 
 surefft_status surefft_mpi_transform_filter(surefft_mpi_plan *plan, const surefft_buffer *filter,
@@ -49,16 +61,14 @@ surefft_status surefft_mpi_transform_filter(surefft_mpi_plan *plan, const sureff
     return surefft_transform_filter(begin(plan, SF_CALL_TRANSFORM_FILTER), filter, spectrum, NULL);
 }
 
-surefft_status surefft_mpi_convolve(surefft_mpi_plan *plan, const surefft_buffer *signal,
-                                    const surefft_buffer *spectrum, const surefft_buffer *result) {
-    return surefft_mpi_convolve_gated(plan, signal, spectrum, result, NULL, NULL);
+surefft_status surefft_mpi_convolve_with(surefft_mpi_plan *plan, const surefft_buffer *signal,
+                                         const surefft_buffer *spectrum,
+                                         const surefft_buffer *result,
+                                         const surefft_run_options *options) {
+    return surefft_convolve(begin(plan, SF_CALL_CONVOLVE), signal, spectrum, result, options);
 }
 
-surefft_status surefft_mpi_convolve_gated(surefft_mpi_plan *plan, const surefft_buffer *signal,
-                                          const surefft_buffer *spectrum,
-                                          const surefft_buffer *result,
-                                          const surefft_buffer *before,
-                                          const surefft_buffer *after) {
-    const surefft_run_options options = {.size = sizeof options, .before = before, .after = after};
-    return surefft_convolve(begin(plan, SF_CALL_CONVOLVE), signal, spectrum, result, &options);
+surefft_status surefft_mpi_convolve(surefft_mpi_plan *plan, const surefft_buffer *signal,
+                                    const surefft_buffer *spectrum, const surefft_buffer *result) {
+    return surefft_mpi_convolve_with(plan, signal, spectrum, result, NULL);
 }

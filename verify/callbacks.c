@@ -152,6 +152,16 @@ static int64_t find_wrong(const verify_geometry *geometry, surefft_side side, co
     return seen[array->count].calls > 0 ? array->count : -1;
 }
 
+void verify_records_merge(void *all, const void *some, size_t bytes) {
+    record *to = all;
+    const record *from = some;
+    for (size_t i = 0; i < bytes / sizeof(record); i++) {
+        const unsigned calls = to[i].calls + from[i].calls;
+        to[i] = from[i].calls > 0 ? from[i] : to[i];
+        to[i].calls = calls;
+    }
+}
+
 surefft_status verify_records_check(const surefft_plan *plan, const verify_geometry *geometry,
                                     const verify_records *records, uint64_t seed,
                                     const char *output, int64_t *wrong) {
@@ -161,12 +171,7 @@ surefft_status verify_records_check(const surefft_plan *plan, const verify_geome
     surefft_status status = one.data && all ? SUREFFT_OK : SUREFFT_ERROR_MEMORY;
     for (int part = 0; part < surefft_plan_part_count(plan) && status == SUREFFT_OK; part++) {
         status = surefft_copy_bytes(plan, &one, part_of(records, part));
-        for (int64_t i = 0; i <= array->count; i++) {
-            const record *own = (const record *)one.data + i;
-            const unsigned calls = all[i].calls + own->calls;
-            all[i] = own->calls > 0 ? *own : all[i];
-            all[i].calls = calls;
-        }
+        verify_records_merge(all, one.data, one.bytes);
     }
     *wrong = status == SUREFFT_OK ? find_wrong(geometry, records->side, all, seed, output) : -1;
     free(one.data);

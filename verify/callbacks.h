@@ -22,6 +22,9 @@ typedef struct {
 surefft_status verify_records_clear(const surefft_plan *plan, const verify_geometry *geometry,
                                     verify_records *records);
 
+/* Adds the records of one GPU or rank to those of the others. Both are on the host. */
+void verify_records_merge(void *all, const void *some, size_t bytes);
+
 /* Sets *wrong to the first index whose record is not as it should be, or to -1. A load callback
  * must have seen the random input of `seed`, and a store callback the array at `output`. */
 surefft_status verify_records_check(const surefft_plan *plan, const verify_geometry *geometry,

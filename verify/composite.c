@@ -5,6 +5,7 @@
 #include "callbacks.h"
 #include "image.h"
 #include "matrix.h"
+#include "parts.h"
 #include "tally.h"
 #include "values.h"
 
@@ -100,8 +101,7 @@ static bool open_scratch(trial *t, size_t bytes) {
 static bool open_trial(trial *t) {
     surefft_problem *problem = &t->problem;
     if (problem->window == SUREFFT_CUSTOM_WINDOW && !problem->window_values) {
-        problem->window_count =
-            (size_t)(problem->frame ? problem->frame : problem->shape[verify_time_axis(problem)]);
+        problem->window_count = verify_window_count(problem);
         problem->window_values = t->window =
             verify_random_window(problem->window_count, t->options.seed);
     }
@@ -135,7 +135,8 @@ static int64_t offset_of(const trial *t, int side, int64_t member, int64_t point
     return offset;
 }
 
-/* As much of a geometry as the callbacks' records need. Every element is to be seen once. */
+/* As much of a geometry as the parts and the callbacks' records need. Every element is to be seen
+ * once. */
 static verify_geometry geometry_of(const trial *t) {
     return (verify_geometry){.problem = t->problem, .side = {t->side[0], t->side[1]}};
 }
@@ -163,6 +164,17 @@ static bool check_records(trial *t, int stores, uint64_t seed) {
             (wrong < 0 || fail(t, "a callback was not given each element once, with its value")));
 }
 
+static surefft_status start(const trial *t, int read, const surefft_run_options *options) {
+    const verify_direction direction = read ? VERIFY_INVERSE : VERIFY_FORWARD;
+    const verify_geometry geometry = geometry_of(t);
+    char *const zero[VERIFY_SIDES] = {t->image[0]->zero, t->image[1]->zero};
+    const surefft_buffer *const buffers[VERIFY_SIDES] = {&t->image[0]->buffer,
+                                                         &t->image[1]->buffer};
+    return t->options.parts
+               ? verify_run_in_parts(t->options.parts, &geometry, direction, zero, options)
+               : verify_start(t->plan, direction, buffers, options);
+}
+
 /* `read` is the side that the run reads: the signal going forward, and the spectrum going back. */
 static bool run(trial *t, int read, uint64_t seed) {
     const int64_t points = member_points(t, read);
@@ -187,9 +199,7 @@ static bool run(trial *t, int read, uint64_t seed) {
            succeeded(t, verify_image_upload(t->plan, t->image[0])) &&
            succeeded(t, verify_image_upload(t->plan, t->image[1])) &&
            succeeded(t, verify_image_upload(t->plan, &t->scratch)) &&
-           succeeded(t, (read ? surefft_inverse : surefft_forward)(t->plan, &t->image[read]->buffer,
-                                                                   &t->image[!read]->buffer,
-                                                                   &options)) &&
+           succeeded(t, start(t, read, &options)) &&
            succeeded(t, verify_image_download(t->plan, t->image[0])) &&
            succeeded(t, verify_image_download(t->plan, t->image[1])) &&
            succeeded(t, verify_image_download(t->plan, &t->scratch));

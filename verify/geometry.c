@@ -339,6 +339,9 @@ bool verify_is_allowed(const verify_geometry *geometry, verify_direction directi
 }
 
 size_t verify_window_count(const surefft_problem *problem) {
+    if (problem->frame) {
+        return (size_t)problem->frame;
+    }
     size_t count = 0;
     for (int axis = 0; axis < problem->rank && axis < SUREFFT_MAX_RANK; axis++) {
         const int64_t stored = problem->shape[axis];

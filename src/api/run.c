@@ -143,6 +143,11 @@ static surefft_status check_request(const surefft_plan *plan, request *r,
     if (given) {
         SF_TRY(sf_struct_read(SF_STRUCT(surefft_run_options), "options", given, options));
     }
+    if (plan->messenger && options->scratch) {
+        return SF_FAIL(SUREFFT_ERROR_ARGUMENT,
+                       "options has scratch, but an MPI plan owns its scratch; clear it, and set "
+                       "workspace_limit to bound the scratch");
+    }
     SF_TRY(add_gate(&plan->problem, SUREFFT_BEFORE, options->before, r));
     SF_TRY(add_gate(&plan->problem, SUREFFT_AFTER, options->after, r));
     *on_host = plan->host;

@@ -1,7 +1,7 @@
 # The library's values and its contract, through the public interface.
 add_library(library_support OBJECT
   support/check.c support/example.c support/random_fault.c support/random_misuse.c
-  support/fixture.c support/random_options.c support/random_problem.c)
+  support/fixture.c support/random_composite.c support/random_options.c support/random_problem.c)
 target_include_directories(library_support PUBLIC support)
 target_link_libraries(library_support PUBLIC test_support verify)
 

@@ -50,6 +50,26 @@ static void ranks_disagree(void) {
     EXPECT_OK(create_with_last("r2c:f32:13x10x9:axes=0,1,2:threads=2:limit=99999999"));
 }
 
+static void do_nothing(const surefft_elements *elements) {
+    (void)elements;
+}
+
+static void callbacks_disagree(void) {
+    surefft_callback code = SUREFFT_INIT(surefft_callback);
+    code.function = do_nothing;
+    surefft_problem problem = test_problem("r2c:f32:13x10x9");
+    problem.store = is_last() ? &code : NULL;
+    EXPECT_BLAME(create(problem, ranks_options(0, 0)), SUREFFT_ERROR_ARGUMENT, "a store callback");
+    problem.store = &code;
+    EXPECT_OK(create(problem, ranks_options(0, 0)));
+    code.element_bytes = is_last() ? 2 : 4;
+    EXPECT_BLAME(create(problem, ranks_options(0, 0)), SUREFFT_ERROR_ARGUMENT, "element_bytes 2");
+    code.element_bytes = 0;
+    code.source = "only for a GPU";
+    code.function = is_last() ? NULL : do_nothing;
+    EXPECT_BLAME(create(problem, ranks_options(0, 0)), SUREFFT_ERROR_ARGUMENT, "needs a function");
+}
+
 static void bad_problems(void) {
     EXPECT_BLAME(create_with_last("13x0x9"), SUREFFT_ERROR_ARGUMENT, "axis 1 has length 0");
     EXPECT_BLAME(create_with_last("4x4:signal=1,4"), SUREFFT_ERROR_ARGUMENT, "has strides");
@@ -168,6 +188,22 @@ static void bad_buffers(void) {
     finish_job(&j);
 }
 
+static void bad_options(void) {
+    job j = start_job("c2c:f32:13x10x9");
+    char room[64];
+    const surefft_buffer extra = surefft_wrap(room, sizeof room);
+    surefft_run_options options = SUREFFT_INIT(surefft_run_options);
+    const surefft_run_options *own = is_last() ? &options : NULL;
+    options.scratch = &extra;
+    EXPECT_BLAME(surefft_mpi_forward_with(j.plan, &j.signal, &j.spectrum, own),
+                 SUREFFT_ERROR_ARGUMENT, "owns its scratch");
+    options.scratch = NULL;
+    options.load_data = &extra;
+    EXPECT_BLAME(surefft_mpi_inverse_with(j.plan, &j.spectrum, &j.signal, own),
+                 SUREFFT_ERROR_ARGUMENT, "no load callback");
+    finish_job(&j);
+}
+
 static void wrong_calls(void) {
     job j = start_job("c2c:f32:13x10x9");
     EXPECT_ERROR(is_last() ? surefft_mpi_inverse(j.plan, &j.spectrum, &j.signal)
@@ -224,10 +260,12 @@ static void libraries_of_two_releases(void) {
 static const test_case tests[] = {
     {"libraries_of_two_releases", libraries_of_two_releases},
     {"ranks_disagree", ranks_disagree},
+    {"callbacks_disagree", callbacks_disagree},
     {"bad_problems", bad_problems},
     {"bad_arguments", bad_arguments},
     {"an_intercommunicator", an_intercommunicator},
     {"bad_buffers", bad_buffers},
+    {"bad_options", bad_options},
     {"wrong_calls", wrong_calls},
     {"empty_ranks_need_no_buffer", empty_ranks_need_no_buffer},
 };

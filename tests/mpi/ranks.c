@@ -68,11 +68,16 @@ void *ranks_allocate(size_t bytes) {
     return memory;
 }
 
-void *ranks_snapshot(const char *device, const surefft_buffer *buffer) {
+surefft_plan *ranks_copier(const char *device) {
     surefft_problem empty = test_problem("0x1:axes=1");
     empty.device = device;
     surefft_plan *copier;
     EXPECT_OK(surefft_plan_create(&empty, &copier));
+    return copier;
+}
+
+void *ranks_snapshot(const char *device, const surefft_buffer *buffer) {
+    surefft_plan *copier = ranks_copier(device);
     const surefft_buffer host = surefft_wrap(ranks_allocate(buffer->bytes), buffer->bytes);
     EXPECT_OK(surefft_copy_bytes(copier, &host, buffer));
     surefft_plan_destroy(copier);

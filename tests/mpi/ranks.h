@@ -24,6 +24,9 @@ int64_t ranks_count(const surefft_part *part);
 /* Zeroed memory; without it the job ends. */
 void *ranks_allocate(size_t bytes);
 
+/* A plan that serves only to allocate and copy bytes on `device`. The caller destroys it. */
+surefft_plan *ranks_copier(const char *device);
+
 /* A copy on the host of all the bytes of a buffer on `device`. The caller frees it. */
 void *ranks_snapshot(const char *device, const surefft_buffer *buffer);
 
