@@ -193,11 +193,11 @@ static int64_t most_shared(const ranks_node *ranks, sf_direction direction,
     for (int axis = 0; axis < shared.rank; axis++) {
         /* Along a blocked axis, a later piece may read more of the signal than the first, and as
          * much more of the signal's gate. */
-        const int64_t overlap = like_signal && sf_has_axis(step->problem.blocked, axis)
-                                    ? step->problem.side[SUREFFT_FILTER].length[axis]
-                                    : 0;
-        shared.length[axis] = sf_min(shared.length[axis],
-                                     overlap ? first.length[axis] + overlap : largest.length[axis]);
+        const int64_t later =
+            like_signal && sf_has_axis(step->problem.blocked, axis)
+                ? first.length[axis] + step->problem.side[SUREFFT_FILTER].length[axis]
+                : 0;
+        shared.length[axis] = sf_min(shared.length[axis], sf_max(largest.length[axis], later));
     }
     return sf_superstep_box_bytes(step, end, &shared);
 }

@@ -174,10 +174,14 @@ static void named_problems(void) {
     }
 }
 
-/* Later pieces read more of the gate than the first, since they overlap the piece before. */
-static void gated_blocks_in_pieces(void) {
+/* A piece reads more samples than it writes. In the first problem it overlaps the piece before. In
+ * the second it reads all of an axis whose result is cropped. */
+static void blocks_in_pieces(void) {
     check_over_ranks(test_problem("3x2x5x38:convolve=full:lengths=3,0,2,13:filter=1,2,1,5:before"),
                      ranks_options(world_size, 1443), 1);
+    check_over_ranks(
+        test_problem("99x19x7:convolve=same:lengths=10,14,0:filter=2,6,1:start=96,0,0"),
+        ranks_options(world_size, 0), 1);
 }
 
 static void with_callbacks(void) {
@@ -235,7 +239,7 @@ static void random_problems(void) {
 
 static const test_case tests[] = {
     {"named_problems", named_problems},
-    {"gated_blocks_in_pieces", gated_blocks_in_pieces},
+    {"blocks_in_pieces", blocks_in_pieces},
     {"with_callbacks", with_callbacks},
     {"random_problems", random_problems},
 };
