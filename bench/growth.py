@@ -54,7 +54,7 @@ def measure(bench: str, device: str, cases: list[Case]) -> list[dict[str, str]]:
     with tempfile.NamedTemporaryFile("w") as suite:
         suite.writelines(f"growth\t{name_of(case)}\n" for case in cases)
         suite.flush()
-        words = [bench, "--device", device, "--suite", suite.name]
+        words = [bench, "--device", device, "--suite", suite.name, "--no-peers"]
         lines = subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout
     return list(csv.DictReader((x for x in lines.splitlines() if x[0] != "#"), delimiter="\t"))
 

@@ -12,7 +12,7 @@
 #include <sys/mman.h>
 
 static const char usage[] =
-    "usage: surefft-bench [--device D] [--suite FILE] [--group G] [--case TEXT]\n"
+    "usage: surefft-bench [--device D] [--suite FILE] [--group G] [--case TEXT] [--no-peers]\n"
     "\n"
     "Times transforms beside cuFFT, or FFTW, MKL and ducc0, and checks them.\n"
     "Prints a line of TSV for each case, then each group's geometric mean of the ratio.\n"
@@ -26,6 +26,7 @@ static const char usage[] =
     "                options (lines, circular, same, spectrogram, dct and gated)\n"
     "  --case TEXT   only the cases whose shape contains this text. For `options` it may be\n"
     "                a problem's token, such as r2c:f32:4000x4000:convolve=same:filter=9,9\n"
+    "  --no-peers    time a suite's cases in surefft alone\n"
     "\n"
     "A time is the mean of the forward and the inverse transform, each the median of at least 11\n"
     "runs. A sweep is the time to read and write the array once. The exit status is 1 if a case\n"
@@ -33,13 +34,18 @@ static const char usage[] =
 
 typedef struct {
     const char *device, *suite, *group, *shape;
+    bool no_peers;
 } choices;
 
 static choices read_arguments(int argc, char **argv) {
     static const struct option options[] = {
-        {"device", required_argument, NULL, 'd'}, {"suite", required_argument, NULL, 's'},
-        {"group", required_argument, NULL, 'g'},  {"case", required_argument, NULL, 'c'},
-        {"help", no_argument, NULL, 'h'},         {0},
+        {"device", required_argument, NULL, 'd'},
+        {"suite", required_argument, NULL, 's'},
+        {"group", required_argument, NULL, 'g'},
+        {"case", required_argument, NULL, 'c'},
+        {"no-peers", no_argument, NULL, 'n'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     choices chosen = {.device = "auto"};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
@@ -51,6 +57,7 @@ static choices read_arguments(int argc, char **argv) {
         chosen.suite = option == 's' ? optarg : chosen.suite;
         chosen.group = option == 'g' ? optarg : chosen.group;
         chosen.shape = option == 'c' ? optarg : chosen.shape;
+        chosen.no_peers |= option == 'n';
     }
     if (optind < argc) {
         errx(EXIT_USAGE, "unexpected argument \"%s\"; see --help", argv[optind]);
@@ -149,7 +156,9 @@ int main(int argc, char **argv) {
         (strcmp(chosen.group, "options") == 0 || strcmp(chosen.group, "fused") == 0)) {
         return bench_options(&setup.device, chosen.shape);
     }
-    setup.machine = strcmp(setup.device.device, "cpu") == 0 ? &bench_cpu : &bench_gpu;
+    bench_machine machine = strcmp(setup.device.device, "cpu") == 0 ? bench_cpu : bench_gpu;
+    machine.peer_count = chosen.no_peers ? 0 : machine.peer_count;
+    setup.machine = &machine;
     bench_suite suite = {0};
     int status = EXIT_USAGE;
     if (load_suite(&chosen, setup.machine, &suite)) {

@@ -11,7 +11,7 @@ void bench_report_header(const bench_setup *setup) {
     const bench_machine *machine = setup->machine;
     printf("# surefft %s on %s: %s (%s, %" PRId64 " %s)\n", surefft_version(), device->device,
            device->model, device->architecture, device->processors,
-           setup->machine == &bench_cpu ? "threads" : "multiprocessors");
+           strcmp(device->device, "cpu") == 0 ? "threads" : "multiprocessors");
     for (int i = 0; i < machine->peer_count; i++) {
         const bench_peer *peer = machine->peers[i];
         if (setup->peer_versions[i]) {

@@ -28,9 +28,10 @@ def script(name, *words):
     return run(sys.executable, ROOT / "bench" / name, *words)
 
 
-def bench(suite):
+def bench(suite, *words):
     Path("suite.tsv").write_text(suite)
-    return run(COMMAND.with_name("surefft-bench"), "--device", "cpu", "--suite", "suite.tsv")
+    program = COMMAND.with_name("surefft-bench")
+    return run(program, "--device", "cpu", "--suite", "suite.tsv", *words)
 
 
 def rows_of(text):
@@ -49,6 +50,12 @@ def rows_of(text):
 def test_cases_run_where_the_suite_places_them(suite, placements):
     rows = rows_of(bench(suite).stdout)
     assert [(row["placement"], row["ok"]) for row in rows] == [(at, "yes") for at in placements]
+
+
+def test_peers_can_be_left_out():
+    done = bench("g c2c f32 4 2\n", "--no-peers")
+    assert "peer:" not in done.stdout
+    assert [row["ok"] for row in rows_of(done.stdout)] == ["yes"]
 
 
 def test_an_unknown_placement_is_refused():
