@@ -89,6 +89,11 @@ static void windows_and_powers(void) {
     CHECK_ALL(FOURIER, LIST("power", "magnitude:norm=ortho", "power:window=hann:inplace"),
               LIST("30x400:axes=1:signal=160,1", "30x45:axes=1:lengths=0,75:bins=0,20",
                    "20x167:axes=1", "167x20:axes=0", "12x9x10:centered", "49152"));
+    if (device_is_cpu()) {
+        /* A power doubles the error of the convolution that a large prime takes. */
+        CHECK_ALL(LIST("c2c:f32"), LIST("power:norm=ortho"),
+                  LIST("499", "1941", "241x3:axes=0:lengths=454,0", "3x499:axes=1:bins=0,300"));
+    }
 }
 
 static void sixteen_bits(void) {

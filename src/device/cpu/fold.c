@@ -4,6 +4,7 @@
 #include "base/integers.h"
 #include "base/memo.h"
 #include "base/status.h"
+#include "base/twofold_transform.h"
 
 #include <math.h>
 
@@ -248,8 +249,17 @@ surefft_status sf_cpu_fold_add_tables(sf_builder *builder, sf_pass *pass) {
         return SUREFFT_OK;
     }
     const int length = pass->recipe.pattern.length;
-    const sf_line line = {length, .method = fold->method, .rough = length, .padded = fold->padded};
+    /* With one stage, the line has its filter's bins in their natural order. */
+    const sf_line line = {length,           fold->inputs,           fold->outputs,
+                          fold->method,     .rough = length,        .padded = fold->padded,
+                          .stage_count = 1, .radix = {fold->padded}};
     SF_TRY(sf_tables_add_for_method(tables, &line, fold->table));
+    /* The filter's error is a factor on the bins, which a power doubles. So a power takes the time
+     * to transform the filter in more precision. */
+    if (builder->problem->reduction == SUREFFT_POWER && fold->padded <= SF_TWOFOLD_LONGEST) {
+        const sf_table exact = {SF_TABLE_FILTER, .count = fold->padded, .line = line};
+        return sf_tables_add(tables, exact, &fold->table[SF_FILTER]);
+    }
     const sf_table rader = {SF_TABLE_RADER_FILTER, length, .count = fold->padded};
     const sf_table bluestein = {SF_TABLE_LONG_FILTER, length, .count = fold->padded,
                                 .inputs = fold->inputs, .outputs = fold->outputs};

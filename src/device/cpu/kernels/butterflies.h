@@ -104,15 +104,20 @@ SF_INLINE void butterfly_prime(stage_kind kind, const flow *io, int radix, const
     point sums[2][SF_MAX_RADIX / 2];
     const int half = radix / 2;
     const point first = fetch(kind, io, 0);
+    /* Two sums take the terms in turn. A signal with a mean would make the roundings of one long
+     * sum add up. */
     point total = first;
+    point other = {0};
     for (int j = 1; j <= half; j++) {
         const point low = fetch(kind, io, j);
         const point high = fetch(kind, io, radix - j);
         terms[0][j - 1] = plus(low, high);
         terms[1][j - 1] = minus(low, high);
-        total = plus(total, plus(low, high));
+        const point sum = plus(other, plus(low, high));
+        other = total;
+        total = sum;
     }
-    deliver(kind, io, 0, total);
+    deliver(kind, io, 0, plus(total, other));
     multiply_matrix(&matrix->re, half, terms[0], sums[0]);
     multiply_matrix(&matrix->im, half, terms[1], sums[1]);
     for (int k = 1; k <= half; k++) {
