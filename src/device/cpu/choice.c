@@ -12,6 +12,7 @@ enum {
     LONG_LINE = 4096,
     MANY_POINTS = 1 << 16,
     MOST_LANES = 16,
+    RUN_COST = 60,  /* of finding a run of neighbouring lines, and starting its first tile */
     FEW_POINTS = 16 /* a loop along so short a line takes longer to start than to run */
 };
 
@@ -66,8 +67,8 @@ static double choose_lanes(const sf_cpu_vectors *vectors, const sf_pass *pass, i
     const bool neighbours = is_whole_vector(pass, SF_LOAD, vectors->lanes) ||
                             is_whole_vector(pass, SF_STORE, vectors->lanes);
     const double overhead = neighbours ? 30 : 70 + 8 * vectors->lanes;
-    return (double)lines / (double)run * (double)count *
-           (cost + moves * pattern->length + overhead);
+    return (double)lines / (double)run *
+           ((double)count * (cost + moves * pattern->length + overhead) + neighbours * RUN_COST);
 }
 
 double sf_cpu_refetching_cost(const sf_pass *pass) {

@@ -9,6 +9,11 @@ enum {
     LARGEST_UNIT = 4096 /* scalars: a larger one has enough lines of its own to fill the lanes */
 };
 
+/* On a Xeon, this kernel with vectors of 64 bytes takes so much longer than its costs say. Few
+ * such vectors fit the first-level cache, so each pass has little work for what it takes to start.
+ */
+static const double wide_slowness = 1.2;
+
 /* A lone pass's only loop counts the units. A chain's last loop counts lines within them too. */
 static int loops_within(const sf_cpu_units *units, const sf_pass *pass) {
     return units->count > 1 ? pass->loop_count : 0;
@@ -142,5 +147,6 @@ double sf_cpu_members_choose(const sf_cpu_vectors *vectors, const sf_cpu_units *
         cost += (double)scalars * (vectors->slowness * (4 - outer[end].grain * 0.75) + spills);
     }
     lay_out(vectors, units, recipes);
+    cost *= vectors->bytes == 64 ? wide_slowness : 1;
     return (double)sf_divide_up(units->units, vectors->lanes) * cost + 500.0 * units->count;
 }
