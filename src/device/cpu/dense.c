@@ -70,13 +70,28 @@ static bool describe(const sf_pass *pass, sf_cpu_dense *dense) {
            describe_fourier_end(pass, SF_STORE, real_end, dense);
 }
 
+/* Whether the lanes can hold neighbouring lines, of which there are `run` side by side. */
+static bool can_go_across(const sf_cpu_vectors *vectors, const sf_pass *pass, int64_t run) {
+    const sf_pattern *pattern = &pass->recipe.pattern;
+    const bool is_matrix = sf_pattern_is_matrix(pattern);
+    bool can = is_matrix ? run >= FEWEST_ACROSS : pass->real_length / 2 < SF_CPU_MOST_COLUMN_BINS;
+    for (int end = SF_LOAD; end <= SF_STORE; end++) {
+        can &= pass->loop[0].stride[end] == 1 + is_spectrum(&pattern->end[end]);
+    }
+    return can && run >= vectors->lanes;
+}
+
 /* Returns the cost of one line, in a run of so many. */
-static double line_cost(const sf_cpu_vectors *vectors, const sf_cpu_dense *dense, int64_t run) {
+static double line_cost(const sf_cpu_vectors *vectors, const sf_pass *pass,
+                        const sf_cpu_dense *dense, int64_t run) {
     /* Without FMA, a term takes two instructions. */
     const double term = vectors->slowness * (vectors->bytes > 16 ? 0.55 : 0.8);
     if (dense->across) {
-        return (double)sf_divide_up(run, vectors->lanes) / (double)run * dense->inputs *
-               (term * dense->outputs + 2);
+        const int64_t bins = pass->real_length / 2 + 1;
+        const double cost = sf_pattern_is_matrix(&pass->recipe.pattern)
+                                ? dense->inputs * (term * dense->outputs + 2)
+                                : (double)bins * (term * 2 * (double)bins + 4 * vectors->slowness);
+        return (double)sf_divide_up(run, vectors->lanes) / (double)run * cost;
     }
     const double row_vectors = (double)sf_divide_up(dense->outputs, vectors->lanes);
     const bool scatters = dense->stride[SF_STORE] != 1 || dense->gap[SF_STORE] != 0 ||
@@ -112,17 +127,17 @@ double sf_cpu_dense_choose(const sf_cpu_vectors *vectors, const sf_pass *pass, i
     }
     const sf_loop *loop = &pass->loop[0];
     const int64_t run = pass->loop_count == 0 ? 1 : loop->axis < 0 ? loop->length : lines;
-    dense.across = sf_pattern_is_matrix(pattern) && run >= sf_max(vectors->lanes, FEWEST_ACROSS) &&
-                   loop->stride[SF_LOAD] == 1 && loop->stride[SF_STORE] == 1;
+    dense.across = can_go_across(vectors, pass, run);
     /* Folding takes a load and an addition for each term that remains. */
-    if (is_spectrum(&pattern->end[SF_STORE]) && dense.outputs > 2 * vectors->lanes) {
+    if (is_spectrum(&pattern->end[SF_STORE]) &&
+        (dense.across || dense.outputs > 2 * vectors->lanes)) {
         dense.mirror = dense.inputs;
         dense.inputs = dense.inputs / 2 + 1;
     }
     if (dense.inputs > MOST_FOURIER_TERMS && !sf_pattern_is_matrix(pattern)) {
         return INFINITY;
     }
-    const double cost = line_cost(vectors, &dense, run);
+    const double cost = line_cost(vectors, pass, &dense, run);
     const int64_t bytes = lay_out(vectors, lines, &dense);
     *recipe = (sf_cpu_recipe){.kernel = SF_CPU_DENSE,
                               .lanes = vectors->lanes,

@@ -18,8 +18,9 @@
 
 enum {
     SF_CPU_LARGEST_STRAIGHT_PRIME = 13,
-    SF_CPU_MOST_VECTORS = 16,    /* in a tile */
-    SF_CPU_BUFFERED_LINES = 256, /* the most in a buffer */
+    SF_CPU_MOST_COLUMN_BINS = 13, /* of neighbouring real lines that the dense kernel takes */
+    SF_CPU_MOST_VECTORS = 16,     /* in a tile */
+    SF_CPU_BUFFERED_LINES = 256,  /* the most in a buffer */
     SF_CPU_INTERLEAVED_STAGES = 3,
     /* A lone line of 4 m points needs no tile, for m from 4 to this. */
     SF_CPU_LARGEST_IN_REGISTERS = 8,

@@ -8,6 +8,7 @@
  * x_j + x_(n-j), and the imaginary parts on the differences. One vector holds both in turn, which
  * halves the terms. */
 #include "device/cpu/engine.h"
+#include "device/cpu/kernels/dense_columns.h"
 #include "device/cpu/kernels/locations.h"
 #include "device/cpu/kernels/numbers.h"
 
@@ -216,6 +217,10 @@ void SF_NAME(run_dense)(const sf_cpu_job *job, int64_t first, int64_t end, char 
     const sf_cpu_dense *dense = &job->recipe->dense;
     sf_grids grids = {job->arguments, first, end, .most = dense->lines};
     for (sf_grid grid; sf_next_grid(&grids, &grid);) {
+        if (dense->across && !sf_pattern_is_matrix(job->pattern)) {
+            transform_columns(job, &grid);
+            continue;
+        }
         if (!dense->across && grid.runs > grid.count) {
             grid = sf_grid_transposed(grid);
         }
