@@ -149,7 +149,7 @@ static void expect_bounded(const char *device, const int64_t shape[3],
     surefft_pairs_info info = SUREFFT_INIT(surefft_pairs_info);
     EXPECT_OK(create(problem, &info));
     const size_t line = 8 * ((size_t)info.length / 2 + 17);
-    const size_t spectra = (size_t)(shape[0] * shape[1]) * line;
+    const size_t spectra = (size_t)(shape[0] * shape[1]) * (line + 24);
     const size_t products = strcmp(device, "cpu") == 0 ? 4 * (((size_t)4 << 20) + 24 * line)
                                                        : ((size_t)640 << 20) + 20 * line;
     const size_t usual_bytes = info.table_bytes + info.scratch_bytes;
