@@ -91,9 +91,9 @@ SUREFFT_CHECKED surefft_status surefft_mpi_convolve(surefft_mpi_plan *plan,
                                                     const surefft_buffer *spectrum,
                                                     const surefft_buffer *result);
 
-/* Collective. The same runs with options, which give this rank's part of each gate, and the data of
- * this rank's callbacks. `options` may be NULL, and must have no scratch. Its stream changes
- * nothing, since a run waits for all the work on the device. */
+/* Collective. They run a transform or a convolution with options, which give this rank's part of
+ * each gate, and the data of this rank's callbacks. `options` may be NULL, and must have no
+ * scratch. Its stream changes nothing, since a run waits for all the work on the device. */
 SUREFFT_CHECKED surefft_status surefft_mpi_forward_with(surefft_mpi_plan *plan,
                                                         const surefft_buffer *signal,
                                                         const surefft_buffer *spectrum,

@@ -191,8 +191,9 @@ static int64_t most_shared(const ranks_node *ranks, sf_direction direction,
     sf_box shared = sf_superstep_share(&ranks->exchange, direction, step, end, &members, holder);
     const bool like_signal = sf_gated_side(step->side[end]) == SUREFFT_SIGNAL;
     for (int axis = 0; axis < shared.rank; axis++) {
-        /* Along a blocked axis, a later piece may read more of the signal than the first, and as
-         * much more of the signal's gate. */
+        /* Along a blocked axis, a later piece may read more of the signal and of its gate than the
+         * first. But if that axis is not cut, the first piece reads all of it, which may be more.
+         */
         const int64_t later =
             like_signal && sf_has_axis(step->problem.blocked, axis)
                 ? first.length[axis] + step->problem.side[SUREFFT_FILTER].length[axis]

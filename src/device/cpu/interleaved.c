@@ -10,14 +10,14 @@
 enum {
     LONGEST_NEAR =
         128, /* points in a line that gains from being fetched to the first-level cache */
-    SHORTEST_FOLDED = 32,          /* a line of fewer points goes to other kernels than a fold */
+    SHORTEST_FOLDED = 32,          /* points: the folded kernel is not chosen for fewer */
     LARGEST_LINE_BYTES = 32 << 10, /* longer lines have enough columns for a fold */
     TILE_BYTES = 4 << 10           /* enough lines to share the cost of calling each stage */
 };
 
-/* On a Xeon, kernels with vectors of 64 bytes store whole cache lines at once. Beyond the
- * first-level cache this kernel takes so much longer, beside them, than its costs say. It loses
- * less on real rows, which cost a fold more to unpack. */
+/* On a Xeon, kernels with vectors of 64 bytes store whole cache lines at once, and this kernel does
+ * not. These are the factors on its cost there, if the lines outgrow the first-level cache. The
+ * factor for real rows is smaller, because the folded kernel takes longer to unpack them. */
 static const double half_line_slowness = 1.43;
 static const double real_half_line_slowness = 1.05;
 
@@ -241,8 +241,8 @@ double sf_cpu_interleaved_choose(const sf_cpu_vectors *vectors, const sf_pass *p
                                                             vectors->lanes * vectors->lanes};
         recipe->tile_bytes = 0;
     }
-    const bool rivals_fold = sf_pattern_is_packed(pattern) && pattern->length >= SHORTEST_FOLDED;
-    const double slowness = rivals_fold ? real_half_line_slowness : half_line_slowness;
+    const bool foldable_real = sf_pattern_is_packed(pattern) && pattern->length >= SHORTEST_FOLDED;
+    const double slowness = foldable_real ? real_half_line_slowness : half_line_slowness;
     /* Without FMA there are more instructions. */
     return fmin(by_stages, by_butterflies) * (vectors->bytes > 16 ? 1 : 1.15) *
            (half_lines ? slowness : 1);

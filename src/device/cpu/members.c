@@ -9,9 +9,8 @@ enum {
     LARGEST_UNIT = 4096 /* scalars: a larger one has enough lines of its own to fill the lanes */
 };
 
-/* On a Xeon, this kernel with vectors of 64 bytes takes so much longer than its costs say. Few
- * such vectors fit the first-level cache, so each pass has little work for what it takes to start.
- */
+/* The factor on this kernel's cost with vectors of 64 bytes, as fitted on a Xeon. Few such vectors
+ * fit the first-level cache, so starting each pass takes a larger share of the time. */
 static const double wide_slowness = 1.2;
 
 /* A lone pass's only loop counts the units. A chain's last loop counts lines within them too. */
