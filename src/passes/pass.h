@@ -93,6 +93,7 @@ typedef struct {
     int prefetch;       /* each block asks the cache for the tile that will take its place */
     int prefetch_bytes; /* or if not 0, for the data that far ahead: see device/gpu/prefetch.c */
     int prefetch_first; /* it does the latter before its own loads, not after them */
+    int outgrows_cache; /* its accesses tell the cache so: see policy_of in kernels/points.cuh */
     int twiddle_split;  /* how twiddles are factored: see twiddles.cuh */
     int besides;        /* bytes of shared memory that the block needs for something else */
     int carve_out; /* the percentage of a multiprocessor's shared memory that the blocks need */

@@ -66,6 +66,10 @@ static void count_end(const sf_recipe *recipe, const sf_phase *phase, int end, d
         runs * fmin(stray_sectors(recipe, spec, bytes), fmax(0, apart - bytes) / 32);
     terms[CACHE_LOADS + end] += fmax(0, runs * fmin(1, apart / 128) - accesses);
     terms[PERMUTED_LOADS + end] += phase->permuted[end] && spec->across && bytes < 32 ? runs : 0;
+    /* Permuted loads along a line mostly hit the first-level cache, but each takes many waves
+     * through it. */
+    terms[SCATTERED_WAVES] +=
+        phase->permuted[end] && !spec->across && end == SF_LOAD ? accesses * element / 2 : 0;
     terms[STRAY_SECTORS] += strays;
     terms[STRAY_STORES] += end == SF_STORE ? strays : 0;
     if (spec->medium == SF_CACHE) {

@@ -208,8 +208,9 @@ static void try_block_sizes(search *s, sf_recipe *recipe, const sf_phases *phase
     }
 }
 
-/* A divided tile is from one sector to one cache line wide. A section of less than `least_bytes`
- * has too little work to pay for its barriers. */
+/* A divided tile is from one sector to one cache line wide. Lines with a convolution were measured
+ * to gain more by further resident blocks than by the full width. A section of less than
+ * `least_bytes` has too little work to pay for its barriers. */
 static void try_sections(search *s, const sf_recipe *whole) {
     const int point_bytes = 2 * whole->pattern.scalar_bytes;
     const int least_bytes = s->target->shared_bytes / 12;
@@ -220,7 +221,7 @@ static void try_sections(search *s, const sf_recipe *whole) {
         }
         sf_phases phases;
         sf_recipe_phases(&recipe, &phases);
-        for (int width = 128; width >= 32; width /= 2) {
+        for (int width = recipe.line.method == SF_DIRECT ? 128 : 64; width >= 32; width /= 2) {
             const int bytes = width * recipe.tile.pitch;
             recipe.tile.lines = width / point_bytes;
             if (bytes >= least_bytes && bytes <= s->target->block_shared_bytes) {

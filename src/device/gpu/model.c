@@ -104,9 +104,15 @@ static bool has_small_middle(const sf_recipe *recipe) {
            last > line->split_count + 1 && line->radix[last] < line->radix[last - 1];
 }
 
+/* A chain through the cache was measured to lose by small blocks, which draw more tickets. */
+static bool has_small_chained_blocks(const sf_recipe *recipe) {
+    return recipe->pattern.end[SF_STORE].medium == SF_CACHE && recipe->tile.threads <= 128;
+}
+
 /* Returns a factor that only decides between recipes of nearly equal cost. */
 static double handicap(const sf_recipe *recipe) {
-    return 1 + 0.001 * excess_radix(recipe) + 0.01 * has_small_middle(recipe);
+    return 1 + 0.001 * excess_radix(recipe) + 0.01 * has_small_middle(recipe) +
+           0.03 * has_small_chained_blocks(recipe);
 }
 
 /* Returns the time of the counts in sweeps, and leaves them multiplied by their scales. */

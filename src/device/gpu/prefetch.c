@@ -1,4 +1,4 @@
-/* Decides which kernels ask the second-level cache for data ahead of time: see
+/* Decides which kernels give the second-level cache hints, and ask it for data ahead of time: see
  * kernels/prefetch.cuh. Only large launches do, since the others find much of their data there
  * anyway. */
 #include "device/gpu/model.h"
@@ -68,6 +68,7 @@ void sf_recipe_choose_prefetch(const sf_target *target, const sf_design *design,
     if (!sf_is_large(design->workload)) {
         return;
     }
+    tile->outgrows_cache = true;
     if (gains_by_runs(target, design, recipe)) {
         /* A large request holds up the block's own loads, so it comes after them. */
         tile->prefetch_first = tile->blocks > 1 && !pattern->end[SF_LOAD].across;

@@ -197,6 +197,7 @@ static void print_pass(FILE *out, const sf_recipe *recipe) {
     print_constant(out, "prefetch", tile->prefetch);
     print_constant(out, "prefetch_bytes", tile->prefetch_bytes);
     print_constant(out, "prefetch_first", tile->prefetch_first);
+    print_constant(out, "outgrows_cache", tile->outgrows_cache);
     print_constant(out, "two_threads", tile->two_threads);
     print_constant(out, "unrolled", sf_recipe_unrolled(recipe));
     print_constant(out, "burst", tile->burst);

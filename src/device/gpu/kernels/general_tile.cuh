@@ -34,6 +34,7 @@ struct General {
     using Store = GeneralEnd<SF_STORE>;
     static constexpr bool int_indices = false;
     static constexpr bool may_twiddle = true;
+    static constexpr bool outgrows_cache = false;
     static constexpr unsigned real_digit = 0; // sf_locate finds which lines are their own mirrors
 };
 

@@ -7,7 +7,8 @@
 enum Policy {
     COMPILED,   // nothing, and the compiler writes it: for shared memory
     PREDICATED, // nothing
-    LAST_USE,   // the point may go first, to leave room for those that a chain has waiting
+    LAST_USE,   // the point may leave the cache first, to make room for others
+    WIDE,       // for loads only: the cache should fetch all of the 128 bytes around the point
     READ_ONLY   // no store of the run changes it, so it can be loaded ahead of them
 };
 
@@ -91,6 +92,11 @@ inline void store_if(Hint<POLICY>, unsigned wanted, char *address, Real a, Real 
 SF_ACCESSES(PREDICATED, "")
 SF_ACCESSES(LAST_USE, ".cs")
 SF_ACCESSES(READ_ONLY, ".nc")
+#if __CUDA_ARCH__ >= 750
+SF_ACCESSES(WIDE, ".L2::128B")
+#else
+SF_ACCESSES(WIDE, "")
+#endif
 
 // Says that no store can change the entry, so that it can be read ahead of them.
 inline unsigned read_constant(const unsigned *entry) {

@@ -131,5 +131,10 @@ constexpr int policy_of() {
     if (End::medium == SF_MEMORY && chained) {
         return LAST_USE;
     }
+    // An array that outgrows the cache has left it before it is read again. But twiddled points go
+    // to scratch, where the next pass may still find them.
+    if (End::medium == SF_MEMORY && P::outgrows_cache) {
+        return End::end == SF_LOAD ? WIDE : P::may_twiddle ? PREDICATED : LAST_USE;
+    }
     return End::medium == SF_SHARED ? COMPILED : PREDICATED;
 }
