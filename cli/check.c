@@ -69,6 +69,9 @@ static const char *const list_tokens[] = {
     "r2c:f32:12x20x16:kinds=dct2,-,-:grid=2x2:inplace", /* pencils */
 };
 
+/* On a GPU this runs so often that it is queued as a graph. */
+#define REPEATED_TOKEN "c2c:f32:65536:inplace"
+
 /* These run with callbacks. */
 static const char *const called_tokens[] = {
     "r2c:f32:30x400:axes=1:signal=160,1:window=hann", /* sliding windows */
@@ -140,6 +143,10 @@ static void test_self(const char *device, const surefft_device_info *info, verif
     }
     if (strcmp(info->device, "cpu") != 0) {
         check_lists(info->device, options, counts);
+        verify_options repeated = options;
+        repeated.repeated = true;
+        count_result(counts, check_token(REPEATED_TOKEN " --repeated", REPEATED_TOKEN, device,
+                                         repeated, false));
     }
     for (size_t i = 0; i < sizeof usual_pairs / sizeof *usual_pairs; i++) {
         const pairs_case *pairs = &usual_pairs[i];
@@ -162,6 +169,7 @@ static int check_all(const char *const *tokens, int count, const char *device,
     }
     printf("%s (%s), seed %" PRIu64 "\n", info.device, info.model, options.seed);
     options.general = strcmp(info.device, "cpu") != 0;
+    options.repeated &= options.general;
     tally counts = {0};
     for (int i = 0; i < count; i++) {
         count_result(&counts, check_token(tokens[i], tokens[i], device, options, called));
@@ -178,12 +186,11 @@ static int check_all(const char *const *tokens, int count, const char *device,
 static int run(const command *self, char **words) {
     (void)self;
     const char *device = NULL, *seed = NULL, *misaligned = NULL, *callbacks = NULL;
+    const char *repeated = NULL;
     const option options[] = {
-        {"--device", &device, false},
-        {"--seed", &seed, false},
-        {"--misaligned", &misaligned, true},
-        {"--callbacks", &callbacks, true},
-        {0},
+        {"--device", &device, false},        {"--seed", &seed, false},
+        {"--misaligned", &misaligned, true}, {"--callbacks", &callbacks, true},
+        {"--repeated", &repeated, true},     {0},
     };
     verify_options chosen = {.seed = 1};
     int count = 0;
@@ -192,12 +199,13 @@ static int run(const command *self, char **words) {
         return EXIT_USAGE;
     }
     chosen.misaligned = misaligned != NULL;
+    chosen.repeated = repeated != NULL;
     return check_all((const char *const *)words, count, device, chosen, callbacks != NULL);
 }
 
 const command check_command = {
     "check",
-    "[TOKEN...] [--device D] [--seed N] [--misaligned] [--callbacks]",
+    "[TOKEN...] [--device D] [--seed N] [--misaligned] [--callbacks] [--repeated]",
     "Verify problems on this machine against a higher-precision reference",
     "Prints each problem's relative L2 error and the bound that it must meet. With no token, it\n"
     "is a self-test of every kind of kernel, which takes up to a minute. On a GPU, each problem\n"
@@ -207,6 +215,8 @@ const command check_command = {
     "  --seed N      of the random input; default 1\n"
     "  --misaligned  align the buffers to one float or double, and no more\n"
     "  --callbacks   run one direction of each token through callbacks, and check that they\n"
-    "                are given each element once, with its index\n\n" TOKEN_HELP,
+    "                are given each element once, with its index\n"
+    "  --repeated    on a GPU, check a run that has come so often that it is queued as a "
+    "graph\n\n" TOKEN_HELP,
     run,
 };

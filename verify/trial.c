@@ -124,6 +124,7 @@ bool verify_trial_open(verify_trial *trial, const surefft_problem *problem, veri
         return false;
     }
     options.on_host |= problem->memory_limit > 0 || surefft_plan_part_count(trial->plan) > 1;
+    trial->repeated = options.repeated && !options.on_host && !options.parts;
     result->bound = trial->geometry.bound;
     bool open = create_images(trial, options);
     VERIFY_FOR_SIDES(side, problem) {
@@ -227,8 +228,31 @@ static bool check_records(verify_trial *trial, int stores, uint64_t seed) {
                   stores ? "store" : "load", wrong)));
 }
 
+static bool copy_images(verify_trial *trial, __typeof__(verify_image_upload) *copy) {
+    bool done = true;
+    for (int side = 0; done && side < VERIFY_SIDES; side++) {
+        done = succeeded(trial, copy(trial->plan, &trial->images[side]));
+    }
+    return done;
+}
+
+/* Runs on the device's copies of the arrays, and then puts those back as they were. */
+static bool run_beforehand(verify_trial *trial, verify_direction direction) {
+    enum {
+        RUNS = 8
+    };
+    bool done = copy_images(trial, verify_image_download) && clear_records(trial, direction);
+    for (int run = 0; done && run < RUNS; run++) {
+        done = succeeded(trial, start(trial, direction));
+    }
+    return done && copy_images(trial, verify_image_upload);
+}
+
 bool verify_trial_run(verify_trial *trial, verify_direction direction) {
     trial->stage = direction_names[direction];
+    if (trial->repeated && !run_beforehand(trial, direction)) {
+        return false;
+    }
     if (trial->scratch.zero) {
         verify_image_poison(&trial->scratch);
         if (!succeeded(trial, verify_image_upload(trial->plan, &trial->scratch))) {
@@ -236,13 +260,9 @@ bool verify_trial_run(verify_trial *trial, verify_direction direction) {
         }
     }
     const uint64_t checksum = checksum_kept(trial, direction);
-    if (!clear_records(trial, direction) || !succeeded(trial, start(trial, direction))) {
+    if (!clear_records(trial, direction) || !succeeded(trial, start(trial, direction)) ||
+        !copy_images(trial, verify_image_download)) {
         return false;
-    }
-    for (int side = 0; side < VERIFY_SIDES; side++) {
-        if (!succeeded(trial, verify_image_download(trial->plan, &trial->images[side]))) {
-            return false;
-        }
     }
     const surefft_side output = verify_output(direction);
     trial->result->digest =

@@ -12,6 +12,7 @@ typedef struct {
     surefft_plan *plan;
     const verify_parts *parts; /* if set, runs go through these */
     uint64_t seed;
+    bool repeated; /* see verify_options */
     verify_geometry geometry;
     bool overlaps[VERIFY_SIDES];
     bool runs[VERIFY_DIRECTIONS];      /* the problem allows it, and its output does not overlap */

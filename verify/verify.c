@@ -90,6 +90,7 @@ verify_result verify_problem(const surefft_problem *problem, verify_options opti
     }
     surefft_problem uncompiled = *problem;
     uncompiled.flags |= SUREFFT_COMPILE_NEVER;
+    options.repeated = false;
     const verify_result general = verify_plan(&uncompiled, options);
     verify_result result = general;
     result.passed = general.passed && general.digest == compiled.digest;

@@ -12,6 +12,7 @@ typedef struct {
     bool misaligned; /* put the buffers on an odd multiple of their scalar type */
     bool on_host;    /* give a GPU plan host buffers, as a list or a memory limit always does */
     bool general;    /* on a GPU, also require the same bits of the general kernel */
+    bool repeated;   /* on a GPU, check a run that has come so often that it is queued as a graph */
     /* If set, these carry out the runs, and the plan only tells the layouts: see parts.h. */
     const struct verify_parts *parts;
 } verify_options;

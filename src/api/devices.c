@@ -144,6 +144,12 @@ static bool has_driver(void) {
     return present;
 }
 
+void sf_devices_note_limit(sf_devices *devices, bool has_limit) {
+    for (int i = 0; i < devices->count; i++) {
+        devices->device[i].has_limit = has_limit;
+    }
+}
+
 surefft_status sf_devices_open(sf_devices *devices) {
     for (int i = 0; i < devices->count; i++) {
         SF_TRY(SF_DEVICE(open, &devices->device[i]));

@@ -26,6 +26,7 @@ static surefft_status build(const surefft_pairs_problem *given, surefft_pairs_pl
     const bool dry = given->flags & SUREFFT_DRY_RUN;
     SF_TRY(sf_pairs_create(given, &plan->pairs));
     SF_TRY(sf_devices_find(given->device, given->threads, dry, &plan->devices));
+    sf_devices_note_limit(&plan->devices, given->workspace_limit > 0);
     SF_TRY(dry ? SUREFFT_OK : sf_devices_open(&plan->devices));
     plan->holder = plan->devices.count > 1 ? &plan->cpu_holder : &plan->devices;
     if (plan->devices.count > 1 && !dry) {

@@ -201,6 +201,7 @@ static surefft_status build(surefft_problem *given, surefft_plan *plan) {
     const int64_t threads = one_thread ? 1 : given->threads;
     SF_TRY(sf_devices_find(given->device, threads, dry, &plan->devices));
     SF_TRY(choose_compiling(given->flags, plan));
+    sf_devices_note_limit(&plan->devices, given->workspace_limit > 0 || given->memory_limit > 0);
     SF_TRY(split_problem(given, plan));
     SF_TRY(sf_plan_check_callbacks(plan, plan->split.packs || given->memory_limit > 0));
     SF_TRY(dry ? SUREFFT_OK : sf_devices_open(&plan->devices));

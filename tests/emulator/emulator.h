@@ -33,13 +33,13 @@ extern "C" {
 
 typedef struct {
     /* Since the process began. */
-    int64_t compiles, module_loads, module_unloads, launches;
+    int64_t compiles, module_loads, module_unloads, launches, graph_launches;
     int64_t synchronisations;         /* calls that wait for the device, even if it is idle */
     int64_t peer_bytes, staged_bytes; /* copied between two GPUs: directly, and through the host */
     int64_t
         peak_bytes; /* the most that was allocated on all GPUs, since the counters were last read */
     /* Alive now. Pinned host memory counts among the allocations, but not their bytes. */
-    int64_t allocations, allocated_bytes, modules, streams, events, user_objects;
+    int64_t allocations, allocated_bytes, modules, streams, events, user_objects, graphs;
     int64_t queued; /* operations that have not run yet */
 } emulator_counters;
 

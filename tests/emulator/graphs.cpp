@@ -29,12 +29,13 @@ struct UserObject {
 
 // Also serves as the executable graph, which is a copy.
 struct Graph {
-    std::vector<Node> nodes;
+    std::deque<Node> nodes;
     Stream *origin = nullptr; // while it is being captured
     std::vector<std::shared_ptr<void>> references;
     unsigned long long capture_id = 0;
     int mode = GLOBAL;
     std::thread::id thread;
+    bool counted = false; // among the counters' graphs, which leave out captured ones
     bool invalidated = false;
     bool destroyed = false;
 };
@@ -53,6 +54,7 @@ Graph &living(Graph *graph) {
 }
 
 void destroy(Graph &graph) {
+    counters.graphs -= graph.counted;
     graph = {};
     graph.destroyed = true;
 }
@@ -200,12 +202,36 @@ EXPORT int cuStreamGetCaptureInfo_v2(Stream *handle, int *status, unsigned long 
 }
 
 EXPORT int cuGraphInstantiateWithFlags(Graph **result, Graph *graph, unsigned long long) {
-    return call(__func__, [&] { *result = &every<Graph>().emplace_back(living(graph)); });
+    return call(__func__, [&] {
+        *result = &every<Graph>().emplace_back(living(graph));
+        counters.graphs += graph->counted;
+    });
+}
+
+EXPORT int cuGraphCreate(Graph **result, unsigned flags) {
+    return call(__func__, [&] {
+        require(flags == 0, INVALID_VALUE);
+        *result = &every<Graph>().emplace_back();
+        (*result)->counted = true;
+        counters.graphs++;
+    });
+}
+
+EXPORT int cuGraphAddKernelNode_v2(void **result, Graph *graph, void *const *after, size_t count,
+                                   const KernelNode *given) {
+    return call(__func__, [&] {
+        Node node = {work_of(*given), {}, living(graph).nodes.size(), true};
+        for (size_t i = 0; i < count; i++) {
+            require(after[i], INVALID_VALUE);
+            node.after.insert(static_cast<const Node *>(after[i])->index);
+        }
+        *result = &graph->nodes.emplace_back(std::move(node));
+    });
 }
 
 EXPORT int cuGraphGetNodes(Graph *graph, const void **nodes, size_t *count) {
     return call(__func__, [&] {
-        const std::vector<Node> &all = living(graph).nodes;
+        const std::deque<Node> &all = living(graph).nodes;
         *count = nodes ? std::min(*count, all.size()) : all.size();
         for (size_t i = 0; nodes && i < *count; i++) {
             nodes[i] = &all[i];
@@ -238,6 +264,7 @@ EXPORT int cuGraphLaunch(Graph *graph, Stream *handle) {
             submit(stream, timed.second->work);
         }
         submit(stream, [held = graph->references] {});
+        counters.graph_launches++;
     });
 }
 

@@ -5,6 +5,13 @@
 #include <algorithm>
 #include <cstring>
 
+struct KernelNode {
+    Function *function;
+    EmulatorIndex blocks, threads;
+    unsigned shared_bytes;
+    void **parameters, **extra;
+};
+
 namespace {
 
 // CUlaunchAttribute.
@@ -68,15 +75,11 @@ uint64_t nanoseconds_of(const Module &module, const Grid &grid) {
     return (2000 + uint64_t(grid.blocks) * grid.threads) * (1000 + module.hash % 1000) / 4;
 }
 
-void launch(const Configuration &given, Function *function, void **parameters, void **extra) {
+std::function<void()> prepare(const Configuration &given, Function *function, void **parameters,
+                              void **extra) {
     const auto &[blocks, threads, shared_bytes, handle, attributes, attribute_count] = given;
     if (blocks.y != 1 || blocks.z != 1 || threads.y != 1 || threads.z != 1 || extra) {
         fatal("only launches of one dimension, with a list of parameters, are emulated");
-    }
-    Stream &stream = resolve(handle);
-    const Context *context = living(function).module->context;
-    for (Context *user : {&current_context(), stream.context}) {
-        require(context == user || context == user->whole, INVALID_HANDLE);
     }
     const char *first = static_cast<const char *>(parameters[0]);
     Grid grid{blocks.x,
@@ -88,18 +91,36 @@ void launch(const Configuration &given, Function *function, void **parameters, v
         apply_attribute(attributes[i], grid);
     }
     check_limits(*function, grid);
-    submit(stream, [function, launched = std::move(grid)] {
+    return [function, launched = std::move(grid)] {
         const Module &module = *living(function).module;
         expose_devices(1u << module.context->device | module.context->peers);
         run_grid(*function->kernel, module.signals, launched);
         check_margins();
         device_clock += nanoseconds_of(module, launched);
-    });
+    };
+}
+
+void check_context(Function *function, const Context &user) {
+    const Context *context = living(function).module->context;
+    require(context == &user || context == user.whole, INVALID_HANDLE);
+}
+
+void launch(const Configuration &given, Function *function, void **parameters, void **extra) {
+    Stream &stream = resolve(given.stream);
+    check_context(function, current_context());
+    check_context(function, *stream.context);
+    submit(stream, prepare(given, function, parameters, extra));
     mark_captured_kernel(stream);
     counters.launches++;
 }
 
 } // namespace
+
+std::function<void()> work_of(const KernelNode &node) {
+    check_context(node.function, current_context());
+    return prepare({node.blocks, node.threads, node.shared_bytes, nullptr, nullptr, 0},
+                   node.function, node.parameters, node.extra);
+}
 
 EXPORT int cuLaunchKernel(Function *function, unsigned blocks, unsigned grid_y, unsigned grid_z,
                           unsigned threads, unsigned block_y, unsigned block_z,

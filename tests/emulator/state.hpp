@@ -207,6 +207,14 @@ void break_implicit_captures(const Stream &used);
 // Notes that what was last submitted is a kernel, if the stream is being captured.
 void mark_captured_kernel(Stream &stream);
 
+// ---- launches.cpp ----
+
+// CUDA_KERNEL_NODE_PARAMS.
+struct KernelNode;
+
+// Checks such a node, and returns its work.
+std::function<void()> work_of(const KernelNode &node);
+
 // ---- modules.cpp ----
 
 void unload_modules_of(const Context &context);

@@ -200,6 +200,11 @@ EXPORT int cuStreamGetCtx(Stream *stream, Context **result) {
     return call(__func__, [&] { *result = resolve(stream).context; });
 }
 
+// Streams are never deleted, so no two have had the same address.
+EXPORT int cuStreamGetId(Stream *stream, unsigned long long *id) {
+    return call(__func__, [&] { *id = reinterpret_cast<uintptr_t>(&resolve(stream)); });
+}
+
 EXPORT int cuLaunchHostFunc(Stream *stream, void (*function)(void *), void *argument) {
     return call(__func__, [&] { submit(resolve(stream), [=] { call_back(function, argument); }); });
 }

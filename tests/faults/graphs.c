@@ -1,4 +1,5 @@
-/* Failures where work outlives the call that queued it: in a capture, and in destroying a plan. */
+/* Failures where work outlives the call that queued it: in a capture, in the library's own
+ * graphs, and in destroying a plan. */
 #include "../split/support.h"
 #include "sweep.h"
 
@@ -63,6 +64,16 @@ static void destroy_under_a_run(void *subject) {
     finish(work, &made);
 }
 
+static void run_often(void *subject) {
+    const task *work = subject;
+    ready made = make_ready(work);
+    for (int round = 0; round < 9; round++) {
+        STEP(run_from(made.plan, work->from, &made.input, &made.output, NULL));
+    }
+    surefft_plan_destroy(made.plan);
+    finish(work, &made);
+}
+
 static void sweep_tasks(scenario played) {
     task tasks[] = {
         {.token = WITH_SCRATCH, .devices = "cuda:0", .from = SUREFFT_SPECTRUM},
@@ -81,12 +92,24 @@ static void while_capturing(void) {
     sweep_tasks((scenario){.play = run_in_capture, .landmark = "cuGraphRetainUserObject"});
 }
 
+static void while_making_a_graph(void) {
+    task work = {.token = WITH_SCRATCH, .devices = "cuda:0", .from = SUREFFT_SPECTRUM};
+    work.values = sample_create(work.token, work.from);
+    sweep((scenario){.name = work.token,
+                     .play = run_often,
+                     .subject = &work,
+                     .landmark = "cuGraphInstantiateWithFlags",
+                     .has_extras = true});
+    sample_destroy(&work.values);
+}
+
 static void while_destroying(void) {
     sweep_tasks((scenario){.play = destroy_under_a_run, .landmark = "cuMemFree_v2", .frees = true});
 }
 
 static const test_case tests[] = {
     {"while_capturing", while_capturing},
+    {"while_making_a_graph", while_making_a_graph},
     {"while_destroying", while_destroying},
 };
 

@@ -20,8 +20,8 @@ function(gpu_test name devices)
   surefft_test(gpu_${name} "${devices}" gpu_${name})
 endfunction()
 
-foreach(name beside_captures cache compiling contexts graphs held machines memory pointers remedies streams
-        unloading waits)
+foreach(name beside_captures cache compiling contexts graphs held machines memory pointers remedies
+        repeated_runs streams unloading waits)
   gpu_test(${name} "emulator;gpu")
 endforeach()
 target_include_directories(gpu_unloading PRIVATE ../cpu)

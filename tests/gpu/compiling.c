@@ -167,11 +167,14 @@ static void a_busy_stream_is_not_held_up(void) {
     /* A second context finds the kernel on disk once the background has finished. */
     void *other = NULL;
     CUDA(cuCtxCreate, &other, 0, 0);
-    for (bool general = true; general; usleep(20000)) {
+    bool general = true;
+    for (int round = 0; round < 3000 && general; round++) {
+        usleep(20000);
         surefft_plan *same = plan_with(OTHER, SUREFFT_COMPILE_IN_BACKGROUND);
         general = is_general(same);
         surefft_plan_destroy(same);
     }
+    EXPECT(!general);
     CUDA(cuCtxDestroy, other);
     CUDA(cuMemsetD8Async, work.output.data, 0, work.output.bytes, NULL);
     const bool busy = read_counters().queued > 0;

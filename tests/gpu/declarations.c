@@ -84,6 +84,10 @@ SAME(sizeof(cu_launch), sizeof(CUlaunchConfig));
 SAME(offsetof(cu_launch, stream), offsetof(CUlaunchConfig, hStream));
 SAME(offsetof(cu_launch, attribute_count), offsetof(CUlaunchConfig, numAttrs));
 
+SAME(sizeof(cu_kernel_node), sizeof(CUDA_KERNEL_NODE_PARAMS));
+SAME(offsetof(cu_kernel_node, shared_bytes), offsetof(CUDA_KERNEL_NODE_PARAMS, sharedMemBytes));
+SAME(offsetof(cu_kernel_node, arguments), offsetof(CUDA_KERNEL_NODE_PARAMS, kernelParams));
+
 SAME(CU_CONTEXT_IS_DESTROYED, CUDA_ERROR_CONTEXT_IS_DESTROYED);
 SAME(CU_PEER_IS_ENABLED, CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);
 SAME(CU_TOO_MANY_PEERS, CUDA_ERROR_TOO_MANY_PEERS);

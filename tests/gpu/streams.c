@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 enum {
-    STREAMS = 4
+    STREAMS = 4,
+    SCRATCHES = 20
 };
 
 /* Too long for one block, so that its passes hand the line on through scratch. */
@@ -86,10 +87,17 @@ static void a_run_only_queues_work(void) {
     surefft_plan *plan = plan_for(WITH_SCRATCH);
     job work = job_create(plan, WITH_SCRATCH);
     void *stream = new_stream(CUDA_STREAM_BLOCKING);
+    const size_t bytes = scratch_bytes_of(plan);
+    const surefft_buffer room = device_buffer(SCRATCHES * bytes);
     sem_t gate;
     sem_init(&gate, 0, 0);
     CUDA(cuLaunchHostFunc, stream, wait_at_gate, &gate);
     const emulator_counters before = read_counters();
+    /* These are enough for the library to make graphs, and to replace some with others. */
+    for (size_t i = 0; i < SCRATCHES * 10; i++) {
+        const surefft_buffer scratch = surefft_wrap((char *)room.data + i / 10 * bytes, bytes);
+        EXPECT_OK(job_run(&work, stream, &scratch));
+    }
     EXPECT_OK(job_run(&work, stream, NULL));
     EXPECT_OK(job_run(&work, NULL, NULL));
     const emulator_counters after = read_counters();
@@ -99,6 +107,7 @@ static void a_run_only_queues_work(void) {
     EXPECT(after.allocations == before.allocations);
     EXPECT(job_is_done(&work, NULL));
     sem_destroy(&gate);
+    CUDA(cuMemFree, room.data);
     CUDA(cuStreamDestroy, stream);
     job_destroy(&work);
     surefft_plan_destroy(plan);

@@ -64,8 +64,10 @@ static void check_one(int64_t index, const void *context) {
                              (one_in(&state, device_is_cpu() ? 100 : 8) ? 75 : 1);
     surefft_problem problem =
         (one_in(&state, 2) ? random_problem_with_options : random_problem)(seed, elements);
-    const verify_options options = {
-        .seed = seed, .misaligned = one_in(&state, 3), .general = !device_is_cpu()};
+    const verify_options options = {.seed = seed,
+                                    .misaligned = one_in(&state, 3),
+                                    .general = !device_is_cpu(),
+                                    .repeated = !device_is_cpu() && seed % 4 == 0};
     expect_fault_refused(seed, &problem);
     uint64_t own_state = seed;
     const bool called = one_in(&own_state, setting("SUREFFT_TEST_CALLBACK_ODDS", 4)) &&

@@ -14,6 +14,8 @@ typedef struct cu_function_ *cu_function;
 typedef struct cu_stream_ *cu_stream;
 typedef struct cu_event_ *cu_event;
 typedef struct cu_graph_ *cu_graph;
+typedef struct cu_node_ *cu_node;
+typedef struct cu_executable_ *cu_executable;
 typedef struct cu_user_object_ *cu_user_object;
 typedef unsigned long long cu_id;
 
@@ -133,6 +135,16 @@ typedef struct {
     unsigned attribute_count;
 } cu_launch;
 
+/* CUDA_KERNEL_NODE_PARAMS. */
+typedef struct {
+    cu_function function;
+    unsigned grid[3], block[3];
+    unsigned shared_bytes;
+    void **arguments, **extra;
+    void *kernel;
+    cu_context context;
+} cu_kernel_node;
+
 /* X(name, suffix of the symbol, parameters). Device addresses are 64-bit, like our pointers. */
 #define SF_DRIVER_FUNCTIONS(X)                                                                     \
     X(cuInit, , (unsigned))                                                                        \
@@ -176,10 +188,18 @@ typedef struct {
     X(cuStreamSynchronize, , (cu_stream))                                                          \
     X(cuStreamWaitEvent, , (cu_stream, cu_event, unsigned))                                        \
     X(cuStreamGetCaptureInfo, _v2, (cu_stream, int *, cu_id *, cu_graph *, void *, size_t *))      \
+    X(cuStreamGetId, , (cu_stream, cu_id *))                                                       \
     X(cuThreadExchangeStreamCaptureMode, , (int *))                                                \
     X(cuEventCreate, , (cu_event *, unsigned))                                                     \
     X(cuEventDestroy, _v2, (cu_event))                                                             \
     X(cuEventRecord, , (cu_event, cu_stream))                                                      \
+    X(cuGraphCreate, , (cu_graph *, unsigned))                                                     \
+    X(cuGraphAddKernelNode, _v2,                                                                   \
+      (cu_node *, cu_graph, const cu_node *, size_t, const cu_kernel_node *))                      \
+    X(cuGraphInstantiateWithFlags, , (cu_executable *, cu_graph, unsigned long long))              \
+    X(cuGraphLaunch, , (cu_executable, cu_stream))                                                 \
+    X(cuGraphDestroy, , (cu_graph))                                                                \
+    X(cuGraphExecDestroy, , (cu_executable))                                                       \
     X(cuUserObjectCreate, , (cu_user_object *, void *, void (*)(void *), unsigned, unsigned))      \
     X(cuUserObjectRelease, , (cu_user_object, unsigned))                                           \
     X(cuGraphRetainUserObject, , (cu_graph, cu_user_object, unsigned, unsigned))

@@ -84,6 +84,7 @@ surefft_status sf_cuda_engine_create(const sf_cuda_needs *needs, void **result) 
  * not break a capture. Every engine with kernels has an allocation, so after this they are idle
  * too. */
 static surefft_status free_workspace(sf_cuda_engine *engine) {
+    sf_graph_cache_clear(engine->graphs);
     if (engine->scratch_is_free) {
         sf_driver.cuEventDestroy(engine->scratch_is_free);
     }
@@ -108,6 +109,7 @@ void sf_cuda_engine_release(sf_cuda_engine *engine) {
         }
     }
     pthread_mutex_destroy(&engine->lock);
+    sf_graph_cache_destroy(engine->graphs);
     free(engine->fallback);
     free(engine);
 }
@@ -150,8 +152,7 @@ static surefft_status queue_work(sf_cuda_engine *engine, const sf_cuda_work *wor
     for (int i = 0; i < work->region_count; i++) {
         /* In place both sides start together, and each question to the driver takes its time. */
         const sf_region *region = &work->regions[i];
-        if (region->begin &&
-            (i == 0 || region->begin != region[-1].begin || region->bytes > region[-1].bytes)) {
+        if (i == 0 || region->begin != region[-1].begin || region->bytes > region[-1].bytes) {
             SF_TRY(check_for_run(engine, &capture, work->names[i], *region, &pageable));
         }
     }

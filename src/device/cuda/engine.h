@@ -2,7 +2,7 @@
 #ifndef SF_CUDA_ENGINE_H
 #define SF_CUDA_ENGINE_H
 
-#include "device/cuda/kernel_cache.h"
+#include "device/cuda/graph_cache.h"
 #include "device/cuda/streams.h"
 #include "device/device.h"
 
@@ -23,8 +23,9 @@ typedef struct {
     char *scratch;
     pthread_mutex_t lock; /* held from a run's wait for its scratch to the record of its end */
     cu_event scratch_is_free;
-    sf_fallback *fallback; /* NULL unless a program may run on the general kernel */
-    char *bytecode;        /* the general kernel's, on the device */
+    sf_fallback *fallback;  /* NULL unless a program may run on the general kernel */
+    sf_graph_cache *graphs; /* NULL unless the engine is a program's, and its runs are short */
+    char *bytecode;         /* the general kernel's, on the device */
     /* A device's state keeps its sf_general_use in these two. */
     atomic_bool expects_general;
     _Atomic uint64_t general_runs;

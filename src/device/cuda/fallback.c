@@ -254,15 +254,20 @@ static surefft_status catch_up_in_context(sf_cuda_engine *engine, int schedule, 
         catch_up(engine->fallback, schedule, engine->kernel_count - SF_COMMON_KERNELS, stream));
 }
 
+bool sf_fallback_serves_any(const sf_cuda_engine *engine, int schedule) {
+    const sf_fallback *fallback = engine->fallback;
+    return fallback &&
+           (fallback->compiling == SF_COMPILE_NEVER ||
+            !are_loaded(fallback->needed[schedule], engine->kernel_count - SF_COMMON_KERNELS));
+}
+
 surefft_status sf_fallback_update(sf_cuda_engine *engine, int schedule, cu_stream stream) {
-    sf_fallback *fallback = engine->fallback;
-    const int count = engine->kernel_count - SF_COMMON_KERNELS;
-    const bool never = fallback->compiling == SF_COMPILE_NEVER;
-    if (!never && !are_loaded(fallback->needed[schedule], count)) {
+    if (engine->fallback->compiling != SF_COMPILE_NEVER &&
+        sf_fallback_serves_any(engine, schedule)) {
         SF_TRY(catch_up_in_context(engine, schedule, stream));
     }
-    if (never || !are_loaded(fallback->needed[schedule], count)) {
-        fallback->device->general_runs++;
+    if (sf_fallback_serves_any(engine, schedule)) {
+        engine->fallback->device->general_runs++;
     }
     return SUREFFT_OK;
 }

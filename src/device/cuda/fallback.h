@@ -36,6 +36,9 @@ surefft_status sf_fallback_load(sf_cuda_engine *engine, const sf_device *device,
  * for it. If that fails, the general kernel serves and the log says why. */
 surefft_status sf_fallback_update(sf_cuda_engine *engine, int schedule, cu_stream stream);
 
+/* Whether any design of a schedule is to run on the general kernel. */
+bool sf_fallback_serves_any(const sf_cuda_engine *engine, int schedule);
+
 /* Whether a design is to run on the general kernel. */
 static inline bool sf_fallback_serves(const sf_cuda_engine *engine, int kernel) {
     return engine->fallback && (engine->fallback->compiling == SF_COMPILE_NEVER ||

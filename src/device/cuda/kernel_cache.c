@@ -215,9 +215,26 @@ cu_function sf_kernel_function(const sf_kernel *kernel) {
     return kernel->function;
 }
 
+/* In a graph, kernels that start early were measured to be no faster, and some much slower. */
+static surefft_status add_to_draft(const sf_kernel *kernel, int64_t blocks, void *arguments,
+                                   sf_graph_draft *draft) {
+    const sf_kernel_spec *spec = &kernel->compilation.spec;
+    const cu_kernel_node node = {.function = kernel->function,
+                                 .grid = {(unsigned)blocks, 1, 1},
+                                 .block = {(unsigned)spec->threads, 1, 1},
+                                 .shared_bytes = (unsigned)spec->shared_bytes,
+                                 .arguments = &arguments};
+    const cu_node before = draft->last;
+    return SF_CUDA(cuGraphAddKernelNode, &draft->last, draft->graph, before ? &before : NULL,
+                   before != NULL, &node);
+}
+
 surefft_status sf_kernel_launch(const sf_kernel *kernel, int64_t blocks, void *arguments,
                                 sf_start start) {
     const sf_kernel_spec *spec = &kernel->compilation.spec;
+    if (start.draft) {
+        return add_to_draft(kernel, blocks, arguments, start.draft);
+    }
     cu_launch_attribute attributes[] = {{CU_LAUNCH_EARLY, {{1}}},
                                         {CU_LAUNCH_CLUSTER, {{start.cluster, 1, 1}}}};
     const cu_launch launch = {

@@ -39,10 +39,17 @@ bool sf_kernel_note_use(sf_kernel *kernel);
 /* Returns NULL until the kernel is loaded. */
 cu_function sf_kernel_function(const sf_kernel *kernel);
 
+/* A graph that is being put together, in which each kernel follows the one before it. */
+typedef struct {
+    cu_graph graph;
+    cu_node last;
+} sf_graph_draft;
+
 /* A stream, and whether the next kernel may start before the one ahead of it has ended. That needs
  * sm_90, and a kernel that calls follow_earlier_kernel. */
 typedef struct {
     cu_stream stream;
+    sf_graph_draft *draft; /* if set, a compiled kernel is added to it, and is not queued */
     bool early;
     int threads, shared_bytes; /* if there are no threads, both are the specification's */
     int cluster;               /* its blocks, for a kernel whose source does not say */

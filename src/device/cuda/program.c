@@ -8,28 +8,34 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Runs that take longer than moving this many bytes gain less than 1 % by a graph. */
+static const double most_graphed_bytes = 1e9;
+
+typedef struct {
+    const sf_program *program;
+    int schedule;
+    const sf_run *run;
+} job;
+
+/* A job whose passes are being launched. */
 typedef struct {
     const sf_cuda_engine *engine;
-    const sf_program *program;
-    cu_stream stream;
+    const job *job;
+    char *scratch;
+    bool captured;
+    sf_start start; /* of a kernel that waits for the one before it to end */
     int launches;
-    bool early;
     bool multiplies; /* the pass or chain that is being launched has a product */
 } queue;
 
-/* Only our own kernels are overtaken, and not in a graph, whose edges some programs walk. Nor does
- * a kernel start early if it multiplies by spectra that the run itself has made. It reads those as
- * constants, which a compiler may load before the kernel has waited for them. */
-static surefft_status next_start(queue *to, sf_start *start) {
-    if (to->launches++ == 1 && to->engine->architecture >= 90) {
-        sf_capture capture;
-        SF_TRY(sf_capture_find(to->stream, &capture));
-        to->early = !capture.active;
-    }
-    *start =
-        (sf_start){.stream = to->stream,
-                   .early = to->early && !(to->multiplies && to->program->spectra_bytes[0] > 0)};
-    return SUREFFT_OK;
+/* Only our own kernels are overtaken, and not in the caller's graph, whose edges some programs
+ * walk. Nor does a kernel start early if it multiplies by spectra that the run itself has made. It
+ * reads those as constants, which a compiler may load before the kernel has waited for them. */
+static sf_start next_start(queue *to) {
+    sf_start start = to->start;
+    start.early = to->launches++ > 0 && to->engine->architecture >= 90 && !to->captured &&
+                  !(to->multiplies && to->job->program->spectra_bytes[0] > 0);
+    return start;
 }
 
 static const sf_kernel *common_kernel(const sf_cuda_engine *engine, int which) {
@@ -39,8 +45,7 @@ static const sf_kernel *common_kernel(const sf_cuda_engine *engine, int which) {
 static surefft_status launch_general(void *context, const sf_general_design *general,
                                      int64_t blocks, sf_general_arguments *arguments) {
     queue *to = context;
-    sf_start start;
-    SF_TRY(next_start(to, &start));
+    sf_start start = next_start(to);
     start.threads = general->threads;
     start.shared_bytes = general->bytes;
     start.cluster = general->cluster;
@@ -55,25 +60,21 @@ static surefft_status launch_pass(void *context, const sf_pass *pass, sf_argumen
         return sf_general_run_pass(&to->engine->fallback->general[pass->kernel], arguments,
                                    launch_general, to);
     }
-    sf_start start;
-    SF_TRY(next_start(to, &start));
     return sf_kernel_launch_pass(to->engine->kernels[pass->kernel], &pass->recipe.tile, arguments,
-                                 start);
+                                 next_start(to));
 }
 
 /* Some programs update a graph by copying the parameters of its kernels alone, which would leave a
  * memset aimed at other counters. So in a graph the chain's own kernel clears them. */
-static surefft_status clear_counters(const sf_kernel *kernel, const sf_chain_run *arguments,
-                                     int links, cu_stream stream) {
-    sf_capture capture;
-    SF_TRY(sf_capture_find(stream, &capture));
-    if (capture.active) {
+static surefft_status clear_counters(const queue *to, const sf_kernel *kernel,
+                                     const sf_chain_run *arguments, int links) {
+    if (to->captured || to->start.draft) {
         sf_chain_run no_groups = *arguments;
         no_groups.chain.groups = 0;
-        return sf_kernel_launch(kernel, 1, &no_groups, (sf_start){.stream = stream});
+        return sf_kernel_launch(kernel, 1, &no_groups, to->start);
     }
     const size_t counters = SF_FIRST_COUNTER + arguments->chain.slots * (size_t)links;
-    return SF_CUDA(cuMemsetD32Async, arguments->chain.counters, 0, counters, stream);
+    return SF_CUDA(cuMemsetD32Async, arguments->chain.counters, 0, counters, to->start.stream);
 }
 
 static surefft_status launch_chain(void *context, const sf_step *step, sf_chain_run *arguments) {
@@ -97,32 +98,43 @@ static surefft_status launch_chain(void *context, const sf_step *step, sf_chain_
     for (int i = 1; i < step->chain.count; i++) {
         memmove((char *)arguments->pass + (size_t)i * kept, &arguments->pass[i], kept);
     }
-    sf_start start;
-    SF_TRY(next_start(to, &start));
+    const sf_start start = next_start(to);
     if (step->chain.medium == SF_SHARED) {
         const int64_t blocks = chain->groups * sf_max(1, step[1].pass.recipe.tile.cluster);
         return sf_kernel_launch(kernel, blocks, arguments, start);
     }
-    SF_TRY(clear_counters(kernel, arguments, step->chain.count, to->stream));
+    SF_TRY(clear_counters(to, kernel, arguments, step->chain.count));
     return sf_kernel_launch(kernel, sf_tickets_count(chain, step->chain.count), arguments,
-                            (sf_start){.stream = to->stream});
+                            to->start);
 }
 
-typedef struct {
-    const sf_program *program;
-    int schedule;
-    const sf_run *run;
-} job;
+static surefft_status launch_passes(void *subject, cu_stream stream, sf_graph_draft *draft) {
+    queue to = *(const queue *)subject;
+    const job *j = to.job;
+    to.start = (sf_start){.stream = stream, .draft = draft};
+    sf_addresses addresses =
+        sf_program_addresses(j->program, j->schedule, j->run->side, to.scratch, to.engine->tables);
+    sf_addresses_set_calls(&addresses, j->run->call);
+    return sf_program_run(j->program, j->schedule, &addresses,
+                          &(sf_runner){launch_pass, launch_chain}, &to);
+}
 
 static surefft_status queue_passes(const sf_cuda_engine *engine, const void *subject, char *scratch,
                                    cu_stream stream) {
     const job *j = subject;
-    queue to = {.engine = engine, .program = j->program, .stream = stream};
-    sf_addresses addresses =
-        sf_program_addresses(j->program, j->schedule, j->run->side, scratch, engine->tables);
-    sf_addresses_set_calls(&addresses, j->run->call);
-    return sf_program_run(j->program, j->schedule, &addresses,
-                          &(sf_runner){launch_pass, launch_chain}, &to);
+    sf_capture capture;
+    SF_TRY(sf_capture_find(stream, &capture));
+    queue to = {.engine = engine, .job = j, .scratch = scratch, .captured = capture.active};
+    /* A graph would keep the general kernel after the run's own have been compiled. */
+    if (!engine->graphs || capture.active || sf_fallback_serves_any(engine, j->schedule)) {
+        return launch_passes(&to, stream, NULL);
+    }
+    sf_graph_key key = {.schedule = j->schedule, .scratch = scratch};
+    for (int side = 0; side < SF_SIDES; side++) {
+        key.side[side] = j->run->side[side].zero;
+    }
+    memcpy(key.call, j->run->call, sizeof key.call);
+    return sf_graph_cache_queue(engine->graphs, key, stream, launch_passes, &to);
 }
 
 /* A program that is being loaded, and what the host has computed for it. */
@@ -188,6 +200,16 @@ static surefft_status make_tables(loading *l) {
     return sf_cuda_run_now(queue_tables, l);
 }
 
+/* Whether launching is a large part of the time of a program's runs. */
+static bool is_short(const sf_program *program) {
+    for (int i = 0; i < SF_SET_UP; i++) {
+        if (program->schedule[i].cost > most_graphed_bytes) {
+            return false;
+        }
+    }
+    return program->kernel_count > 0;
+}
+
 static surefft_status prepare(sf_cuda_engine *engine, const void *subject) {
     loading l = *(const loading *)subject;
     l.engine = engine;
@@ -196,6 +218,9 @@ static surefft_status prepare(sf_cuda_engine *engine, const void *subject) {
     status = status ? status : make_tables(&l);
     sf_bytecode_destroy(&l.bytecode);
     free(l.values);
+    if (status == SUREFFT_OK && !l.device->has_limit && is_short(l.program)) {
+        engine->graphs = sf_graph_cache_create();
+    }
     return status;
 }
 

@@ -85,8 +85,10 @@ bool expect_no_leak(emulator_counters before) {
     const int64_t streams = now.streams - before.streams;
     const int64_t events = now.events - before.events;
     const int64_t objects = now.user_objects - before.user_objects;
-    return EXPECT_THAT(allocations == 0 && streams == 0 && events == 0 && objects == 0,
+    const int64_t graphs = now.graphs - before.graphs;
+    return EXPECT_THAT(allocations == 0 && streams == 0 && events == 0 && objects == 0 &&
+                           graphs == 0,
                        "leaked %" PRId64 " allocations, %" PRId64 " streams, %" PRId64
-                       " events and %" PRId64 " user objects",
-                       allocations, streams, events, objects);
+                       " events, %" PRId64 " user objects and %" PRId64 " graphs",
+                       allocations, streams, events, objects, graphs);
 }

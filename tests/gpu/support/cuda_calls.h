@@ -129,7 +129,8 @@ bool needs_emulator(const char *reason);
 /* All zero on a real GPU. */
 emulator_counters read_counters(void);
 
-/* Expects as many allocations, streams, events and user objects to be alive as there were. */
+/* Expects as many allocations, streams, events, user objects and graphs to be alive as there were.
+ */
 bool expect_no_leak(emulator_counters before);
 
 #endif
