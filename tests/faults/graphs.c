@@ -98,8 +98,7 @@ static void while_making_a_graph(void) {
     sweep((scenario){.name = work.token,
                      .play = run_often,
                      .subject = &work,
-                     .landmark = "cuGraphInstantiateWithFlags",
-                     .has_extras = true});
+                     .landmark = "cuGraphInstantiateWithFlags"});
     sample_destroy(&work.values);
 }
 

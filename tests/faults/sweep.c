@@ -48,13 +48,20 @@ static bool waited_without_memory(const char *name) {
     return synchronised && strcmp(name, "cuMemAlloc_v2") == 0;
 }
 
+/* A run does without a graph that cannot be made. */
+static bool makes_a_graph(const char *name) {
+    return is_among(name, (const char *[]){"cuGraphCreate", "cuGraphAddKernelNode_v2",
+                                           "cuGraphInstantiateWithFlags", NULL});
+}
+
 /* Calls that give something back, and questions to which the library has another answer. */
 static bool may_go_unreported(const char *name) {
-    return enters_a_context(name) || waited_without_memory(name) ||
-           is_among(name, (const char *[]){"cuCtxPopCurrent_v2", "cuStreamDestroy_v2",
-                                           "cuEventDestroy_v2", "cuMemFree_v2",
-                                           "nvrtcDestroyProgram", "cuCtxGetDevice",
-                                           "cuStreamGetGreenCtx", FAULT_ALLOCATION, NULL});
+    return enters_a_context(name) || waited_without_memory(name) || makes_a_graph(name) ||
+           is_among(name,
+                    (const char *[]){"cuCtxPopCurrent_v2", "cuStreamDestroy_v2",
+                                     "cuEventDestroy_v2", "cuMemFree_v2", "cuGraphDestroy",
+                                     "cuGraphExecDestroy", "nvrtcDestroyProgram", "cuCtxGetDevice",
+                                     "cuStreamGetGreenCtx", FAULT_ALLOCATION, NULL});
 }
 
 /* Whatever the reason, a context that cannot be asked for its identity is taken for lost, and a
