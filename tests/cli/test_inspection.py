@@ -67,7 +67,9 @@ def test_tokens_in_the_help_are_valid(command):
 
 @pytest.mark.emulator
 def test_check_prints_error_and_bound():
-    text = surefft("check", "200x12:axes=1", "--device", DEVICE, "--seed", "7", "--misaligned", "--repeated")
+    text = surefft(
+        "check", "200x12:axes=1", "--device", DEVICE, "--seed", "7", "--misaligned", "--repeated"
+    )
     error, bound = map(float, re.search(r"ok .* error (\S+) +bound (\S+)", text).groups())
     assert text.startswith(DEVICE)
     assert 0 < error <= bound < 1e-6
