@@ -313,7 +313,7 @@ static void start_device(void) {
     static sf_devices devices;
     require(sf_devices_find("cuda:0", 0, false, &devices));
     require(sf_devices_open(&devices));
-    devices.device->has_limit = true; /* so that no run is queued as a graph: see isolate */
+    devices.device->no_extra_memory = true; /* a graph would ignore what isolate changes */
     survey.device = devices.device;
     require(sf_context_enter(&((sf_cuda_engine *)survey.device->state)->context, &(sf_visit){0}));
     void *driver = dlopen("libcuda.so.1", RTLD_LAZY);

@@ -146,7 +146,7 @@ static bool has_driver(void) {
 
 void sf_devices_note_limit(sf_devices *devices, bool has_limit) {
     for (int i = 0; i < devices->count; i++) {
-        devices->device[i].has_limit = has_limit;
+        devices->device[i].no_extra_memory = has_limit;
     }
 }
 

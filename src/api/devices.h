@@ -21,7 +21,7 @@ static inline bool sf_devices_are_gpus(const sf_devices *devices) {
     return devices->device->memory != SUREFFT_MEMORY_HOST;
 }
 
-/* Tells every device whether the caller limits the plan's memory. */
+/* Under a limit, no device takes memory beyond the plan's workspace just to be faster. */
 void sf_devices_note_limit(sf_devices *devices, bool has_limit);
 
 /* Refuses devices that are not open, as those of a dry run are. */

@@ -31,7 +31,7 @@ typedef struct {
     size_t memory_bytes; /* all that a GPU has; 0 for the CPU */
     sf_target target;
     sf_compiling compiling;
-    bool has_limit; /* the caller limits the plan's memory, so it takes none just to be faster */
+    bool no_extra_memory; /* a plan takes none beyond its workspace just to be faster */
     char name[64];
     void *state; /* what `open` made */
 } sf_device;

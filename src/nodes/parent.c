@@ -105,8 +105,8 @@ typedef struct {
 } job;
 
 static surefft_status queue_job(const sf_cuda_engine *engine, const void *subject, char *scratch,
-                                cu_stream stream) {
-    (void)stream; /* it is the run's */
+                                const sf_capture *capture) {
+    (void)capture; /* its stream is the run's */
     const job *own = subject;
     return own->work(
         &(sf_parent_run){own->parent, own->run, engine->tables, sf_aligned(scratch), false});

@@ -107,8 +107,8 @@ static surefft_status queue_patch(const sf_pairs_run *run, sf_pairs_launch *argu
 }
 
 surefft_status sf_pairs_gpu_queue(const sf_cuda_engine *engine, const void *subject, char *scratch,
-                                  cu_stream stream) {
-    (void)stream; /* it is the run's */
+                                  const sf_capture *capture) {
+    (void)capture; /* its stream is the run's */
     const sf_pairs_run *run = subject;
     const sf_pairs_node *node = run->node;
     const sf_pairs_method *method = &node->pairs->method;

@@ -125,7 +125,8 @@ static surefft_status act(void *context, sf_action action, int64_t round) {
     case SF_FINISH_GATHER:
         return sf_stream_follow(&gpu->node.device, options->stream, &streams[SF_INWARD]);
     case SF_COMPUTE:
-        return sf_pairs_gpu_queue(gpu->engine, &part, own->scratch, options->stream);
+        return sf_pairs_gpu_queue(gpu->engine, &part, own->scratch,
+                                  &(sf_capture){.stream = options->stream});
     case SF_START_SCATTER:
         SF_TRY(sf_stream_follow(&gpu->node.device, streams[SF_OUTWARD].handle,
                                 &(sf_stream){options->stream, streams[SF_COMPUTING].event}));
@@ -146,9 +147,9 @@ static surefft_status act(void *context, sf_action action, int64_t round) {
 
 /* Uploads a share's inputs, and makes its chunks. The subject is the run that starts the share. */
 static surefft_status run_chunks(const sf_cuda_engine *engine, const void *subject, char *scratch,
-                                 cu_stream stream) {
+                                 const sf_capture *capture) {
     (void)engine;
-    (void)stream;
+    (void)capture;
     share *own = (share *)subject;
     own->scratch = scratch;
     const sf_pairs_node *node = own->run.node;

@@ -53,7 +53,7 @@ static surefft_status fill(const void *subject, char *tables) {
 }
 
 static surefft_status queue(const sf_cuda_engine *engine, const void *subject, char *scratch,
-                            cu_stream stream) {
+                            const sf_capture *capture) {
     (void)scratch;
     const hooked_pass *hooked = subject;
     struct {
@@ -63,7 +63,7 @@ static surefft_status queue(const sf_cuda_engine *engine, const void *subject, c
     char *const arrays[SF_ARRAYS] = {[SF_INPUT] = hooked->data, [SF_TABLES] = engine->tables};
     sf_pass_resolve(&hooked->pass, arrays, NULL, &arguments.pass);
     return sf_kernel_launch_pass(engine->kernels[0], &hooked->pass.recipe.tile, &arguments.pass,
-                                 (sf_start){.stream = stream});
+                                 (sf_start){.stream = capture->stream});
 }
 
 static surefft_status run_hooked(const surefft_plan *plan, hooked_pass *hooked) {

@@ -123,12 +123,13 @@ void sf_cuda_engine_destroy(void *engine) {
 }
 
 /* Each run waits on the device for the one that had the scratch before it. */
-static surefft_status queue_in_turn(sf_cuda_engine *engine, const sf_cuda_work *work, char *scratch,
-                                    cu_event is_free) {
+static surefft_status queue_in_turn(sf_cuda_engine *engine, const sf_cuda_work *work,
+                                    const sf_capture *capture, const sf_graph_share *share) {
+    const cu_event is_free = share->scratch_is_free;
     pthread_mutex_lock(&engine->lock);
     surefft_status status = SF_CUDA(cuStreamWaitEvent, work->stream, is_free, 0);
     if (status == SUREFFT_OK) {
-        status = work->queue(engine, work->subject, scratch, work->stream);
+        status = work->queue(engine, work->subject, share->resources.scratch, capture);
         const cu_result recorded = sf_driver.cuEventRecord(is_free, work->stream);
         status = status ? status : sf_driver_status(recorded, "cuEventRecord");
     }
@@ -162,9 +163,8 @@ static surefft_status queue_work(sf_cuda_engine *engine, const sf_cuda_work *wor
     const sf_graph_share *share = &own;
     SF_TRY(capture.active ? sf_claim_for_graph(engine, &capture, missing, false, &share)
                           : SUREFFT_OK);
-    SF_TRY(missing > 0
-               ? queue_in_turn(engine, work, share->resources.scratch, share->scratch_is_free)
-               : work->queue(engine, work->subject, work->scratch.begin, work->stream));
+    SF_TRY(missing > 0 ? queue_in_turn(engine, work, &capture, share)
+                       : work->queue(engine, work->subject, work->scratch.begin, &capture));
     /* A run on the host's ordinary memory returns when it is done, however it is carried out. */
     return pageable && !capture.active ? SF_CUDA(cuStreamSynchronize, work->stream) : SUREFFT_OK;
 }

@@ -33,9 +33,9 @@ typedef struct {
     sf_kernel *kernels[];
 } sf_cuda_engine;
 
-/* Queues kernels on a stream, with the engine's context current. */
+/* Queues kernels on the stream that `capture` describes, with the engine's context current. */
 typedef surefft_status sf_queuer(const sf_cuda_engine *engine, const void *subject, char *scratch,
-                                 cu_stream stream);
+                                 const sf_capture *capture);
 
 /* What an engine holds, be it for a program or for other kernels. */
 typedef struct {

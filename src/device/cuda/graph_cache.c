@@ -43,12 +43,16 @@ sf_graph_cache *sf_graph_cache_create(void) {
     return cache;
 }
 
+static void forget_entry(entry *old) {
+    graph_count -= old->graph != NULL;
+    *old = (entry){0};
+}
+
 static void clear_entry(entry *old) {
     if (old->graph) {
         sf_driver.cuGraphExecDestroy(old->graph);
-        graph_count--;
     }
-    *old = (entry){0};
+    forget_entry(old);
 }
 
 /* A new run takes the place of the one that came longest ago. */
@@ -122,7 +126,7 @@ void sf_graph_cache_destroy(sf_graph_cache *cache) {
     if (cache) {
         pthread_mutex_destroy(&cache->lock);
         for (int i = 0; i < ENTRIES; i++) {
-            graph_count -= cache->entry[i].graph != NULL; /* it has gone with its context */
+            forget_entry(&cache->entry[i]); /* a graph that is left has gone with its context */
         }
     }
     free(cache);

@@ -120,21 +120,19 @@ static surefft_status launch_passes(void *subject, cu_stream stream, sf_graph_dr
 }
 
 static surefft_status queue_passes(const sf_cuda_engine *engine, const void *subject, char *scratch,
-                                   cu_stream stream) {
+                                   const sf_capture *capture) {
     const job *j = subject;
-    sf_capture capture;
-    SF_TRY(sf_capture_find(stream, &capture));
-    queue to = {.engine = engine, .job = j, .scratch = scratch, .captured = capture.active};
+    queue to = {.engine = engine, .job = j, .scratch = scratch, .captured = capture->active};
     /* A graph would keep the general kernel after the run's own have been compiled. */
-    if (!engine->graphs || capture.active || sf_fallback_serves_any(engine, j->schedule)) {
-        return launch_passes(&to, stream, NULL);
+    if (!engine->graphs || capture->active || sf_fallback_serves_any(engine, j->schedule)) {
+        return launch_passes(&to, capture->stream, NULL);
     }
     sf_graph_key key = {.schedule = j->schedule, .scratch = scratch};
     for (int side = 0; side < SF_SIDES; side++) {
         key.side[side] = j->run->side[side].zero;
     }
     memcpy(key.call, j->run->call, sizeof key.call);
-    return sf_graph_cache_queue(engine->graphs, key, stream, launch_passes, &to);
+    return sf_graph_cache_queue(engine->graphs, key, capture->stream, launch_passes, &to);
 }
 
 /* A program that is being loaded, and what the host has computed for it. */
@@ -180,7 +178,8 @@ static surefft_status queue_tables(const void *subject, void *stream) {
         }
     }
     SF_TRY(queue_copy(l, copied, tables->bytes, stream));
-    return queue_passes(l->engine, &(job){l->program, SF_SET_UP, &(sf_run){0}}, NULL, stream);
+    return queue_passes(l->engine, &(job){l->program, SF_SET_UP, &(sf_run){0}}, NULL,
+                        &(sf_capture){.stream = stream});
 }
 
 static surefft_status make_tables(loading *l) {
@@ -218,7 +217,7 @@ static surefft_status prepare(sf_cuda_engine *engine, const void *subject) {
     status = status ? status : make_tables(&l);
     sf_bytecode_destroy(&l.bytecode);
     free(l.values);
-    if (status == SUREFFT_OK && !l.device->has_limit && is_short(l.program)) {
+    if (status == SUREFFT_OK && !l.device->no_extra_memory && is_short(l.program)) {
         engine->graphs = sf_graph_cache_create();
     }
     return status;
