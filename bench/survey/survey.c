@@ -1,7 +1,10 @@
 /* Times many designs for each kernel of the problems named on standard input, on the first GPU, and
  * prints what bench/fit_model.py fits the cost model to. Not part of the library.
  *
- *     surefft-survey BEST OTHERS SEED < bench/survey.txt > survey.tsv
+ *     surefft-survey BEST OTHERS SEED < problems.txt > survey.tsv
+ *
+ * One process makes at most MOST_TRIALS timings, so a long list such as bench/survey.txt must be
+ * given in parts, as docs/performance/gpu.md shows.
  *
  * For each kernel of each route it takes the BEST designs that the model likes most and that are
  * not alike, and OTHERS drawn from those that it thinks at most twice as slow. Every output is
